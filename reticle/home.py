@@ -1,0 +1,55 @@
+"""The folder that holds the token, the logs and the record of each daemon. Only its owner can enter it."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Iterator, Union
+
+from reticle import system
+from reticle.errors import ReticleError
+
+
+def state_dir() -> Path:
+    """Return the first usable state folder, making it if need be."""
+    tried = []
+    for folder in _candidates():
+        try:
+            system.make_private_folder(folder)
+        except OSError as error:
+            tried.append(f"{folder} ({error.strerror})")
+        else:
+            return folder
+    raise ReticleError(
+        "no_state_folder",
+        f"no folder can hold reticle's state. Tried {', '.join(tried)}. Set RETICLE_STATE_DIR to a folder of yours.",
+    )
+
+
+def _candidates() -> Iterator[Path]:
+    chosen = os.environ.get("RETICLE_STATE_DIR") or os.path.join("~", ".reticle")
+    yield Path(os.path.abspath(os.path.expanduser(chosen)))
+
+    import tempfile
+
+    fallback = Path(tempfile.gettempdir(), f"reticle-{system.user()}")
+    if not fallback.is_symlink():  # Anyone can plant a link in the temporary folder.
+        yield fallback
+
+
+def write_atomically(path: Union[str, Path], data: bytes, mode: int = 0o644) -> None:
+    """Replace a file so that a reader sees the old content or the new, never a part."""
+    with draft_of(path, data, mode) as draft:
+        os.replace(draft, str(path))
+
+
+@contextlib.contextmanager
+def draft_of(path: Union[str, Path], data: bytes, mode: int) -> Iterator[str]:
+    """Yield a complete temporary file beside `path`, for the caller to move or link into place."""
+    draft = os.path.join(os.path.dirname(str(path)), f".{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        yield draft
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)

@@ -1,0 +1,65 @@
+"""The one reader of JSON files as people save them: any Unicode encoding, comments, trailing commas."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, Union
+
+from reticle.errors import ReticleError
+
+MAX_BYTES = 16 * 2**20
+# json5 reads some 40 KB a second, and blocks the process while it does.
+MAX_RELAXED_CHARACTERS = 64 * 2**10
+
+
+def read_json(path: Union[str, Path]) -> Any:
+    """Return a file's value, or raise a ReticleError that gives the path, the place and the cause."""
+    data = _read(path)
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise _bad(path, f"is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8.") from None
+    return parse_json(text, str(path))
+
+
+def parse_json(text: str, source: str) -> Any:
+    """Parse JSON that a person wrote. `source` names it in an error."""
+    if not text.strip():
+        raise _bad(source, "is empty. Put JSON in it, such as {}.")
+    try:
+        return _parse(text)
+    except RecursionError:
+        raise _bad(source, "is nested too deeply to read. Flatten it.") from None
+    except ValueError as error:
+        cause = str(error).replace("<string>:", "line ", 1)
+        raise _bad(source, f"is not valid JSON: {cause}. Correct it there.") from None
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        if len(text) > MAX_RELAXED_CHARACTERS:
+            raise ValueError(f"{error} (comments and trailing commas are read only up to 64 KB)") from None
+
+    import json5
+
+    return json5.loads(text)
+
+
+def _read(path: Union[str, Path]) -> bytes:
+    if os.path.exists(str(path)) and not os.path.isfile(str(path)):  # Opening a pipe would block.
+        raise _bad(path, "is not a file. Give the path of a JSON file.")
+    try:
+        with open(str(path), "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise _bad(path, f"cannot be read: {error.strerror}. Check the path and its permissions.") from None
+    if len(data) > MAX_BYTES:
+        raise _bad(path, "is larger than 16 MB, the most that is read.")
+    return data
+
+
+def _bad(source: Union[str, Path], problem: str) -> ReticleError:
+    return ReticleError("bad_file", f"{source} {problem}")

@@ -1,0 +1,159 @@
+"""All that differs between Linux, macOS and Windows. Only Linux is tested.
+
+A process is signalled only if its pid, start time and user are still the ones that were recorded.
+psutil is imported where it is used, to keep it off the proxy's start-up path.
+"""
+
+import contextlib
+import errno
+import os
+import socket
+import stat
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Dict, List, Optional
+
+if TYPE_CHECKING:
+    import psutil
+
+Identity = Dict[str, Any]
+
+LOOPBACK = "127.0.0.1"
+_KILL_SECONDS = 3.0
+_DETACHED_PROCESS, _CREATE_NEW_PROCESS_GROUP = 0x8, 0x200
+
+
+def user() -> str:
+    """Return a name for the current user that is safe in a file name."""
+    if sys.platform == "win32":
+        return "state"  # The temporary folder is already the user's own.
+    return str(os.geteuid())
+
+
+def make_private_folder(folder: Path) -> None:
+    """Make sure that a folder exists, is ours, can be written and is closed to others, or raise OSError."""
+    os.makedirs(str(folder), mode=0o700, exist_ok=True)
+    if sys.platform != "win32":
+        found = folder.stat()
+        if found.st_uid != os.geteuid():
+            raise PermissionError(errno.EPERM, "it belongs to another user")
+        if found.st_mode & 0o077:
+            folder.chmod(stat.S_IMODE(found.st_mode) & 0o700)
+    if not os.access(str(folder), os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "it cannot be written")
+
+
+def make_binary(descriptor: int) -> None:
+    """Stop Windows from translating line ends on a descriptor."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.setmode(descriptor, os.O_BINARY)
+
+
+def detached() -> Dict[str, Any]:
+    """Return the Popen arguments for a child that outlives its parent's process group."""
+    if sys.platform == "win32":
+        return {"creationflags": _DETACHED_PROCESS | _CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def listen(port: int) -> socket.socket:
+    """Take a loopback port for this process alone, or raise OSError."""
+    listener = socket.socket()
+    try:
+        if sys.platform == "win32":  # There, SO_REUSEADDR would let two processes share the port.
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((LOOPBACK, port))
+        listener.listen(256)
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+def describe_listener(port: int) -> Optional[str]:
+    """Name the process that listens on a port, if the system will say."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for entry in psutil.net_connections("tcp"):
+            if entry.pid and entry.status == psutil.CONN_LISTEN and entry.laddr and entry.laddr.port == port:
+                return f"{psutil.Process(entry.pid).name()}, pid {entry.pid}"
+    return None
+
+
+def identify(pid: int) -> Identity:
+    """Return what tells a process from a later one with its pid. One that is gone matches nothing."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return {"pid": pid, "started": round(process.create_time(), 2), "user": process.username()}
+    except psutil.Error:
+        return {"pid": pid, "started": None, "user": None}
+
+
+def is_running(identity: Identity) -> bool:
+    return _find(identity) is not None
+
+
+def wait_for_exit(identity: Identity, seconds: float) -> bool:
+    """Wait for a process to end by itself, and say whether it has."""
+    process = _find(identity)
+    return process is None or _wait([process], seconds)
+
+
+def end_process(identity: Identity, tree: bool = True) -> bool:
+    """Kill a process, and with `tree` its descendants, and wait for that. Say whether it was there to kill."""
+    import psutil
+
+    process = _find(identity)
+    if process is None:
+        return False
+    victims = [process]
+    if tree:
+        with contextlib.suppress(psutil.Error):
+            victims += process.children(recursive=True)
+    for victim in victims:
+        with contextlib.suppress(psutil.Error):
+            victim.kill()
+    _wait(victims, _KILL_SECONDS)
+    return True
+
+
+def _find(identity: Identity) -> Optional["psutil.Process"]:
+    import psutil
+
+    pid = identity.get("pid")
+    if not isinstance(pid, int) or pid <= 0 or identity.get("started") is None:
+        return None
+    try:
+        process = psutil.Process(pid)
+    except psutil.Error:
+        return None
+    matches = all(identity.get(key) == value for key, value in identify(pid).items())
+    return process if matches and _alive(process) else None
+
+
+def _alive(process: "psutil.Process") -> bool:
+    import psutil
+
+    try:
+        # A zombie's other threads may still hold its sockets for a moment.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    except psutil.Error:
+        return False
+
+
+def _wait(processes: List["psutil.Process"], seconds: float) -> bool:
+    """Poll, because psutil's own wait would reap a child behind its Popen's back and never ends on a zombie."""
+    deadline = time.monotonic() + seconds
+    while any(_alive(process) for process in processes):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True

@@ -14,17 +14,16 @@ MAX_RELAXED_CHARACTERS = 64 * 2**10
 
 def read_json(path: Union[str, Path]) -> Any:
     """Return a file's value, or raise a ReticleError that gives the path, the place and the cause."""
-    data = _read(path)
+    return parse_json(_read(path), str(path))
+
+
+def parse_json(data: bytes, source: str) -> Any:
+    """Parse JSON that a person wrote. `source` names it in an error."""
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise _bad(path, f"is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8.") from None
-    return parse_json(text, str(path))
-
-
-def parse_json(text: str, source: str) -> Any:
-    """Parse JSON that a person wrote. `source` names it in an error."""
+        raise _bad(source, f"is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8.") from None
     if not text.strip():
         raise _bad(source, "is empty. Put JSON in it, such as {}.")
     try:

@@ -226,7 +226,7 @@ def _token(raw: Any, _project: str) -> str:
 
 def _capabilities(raw: Any, project: str) -> Dict[str, Any]:
     inline = raw.lstrip().startswith(("{", "["))
-    value = parse_json(raw, "--capabilities") if inline else read_json(_path(raw, project))
+    value = parse_json(os.fsencode(raw), "--capabilities") if inline else read_json(_path(raw, project))
     if not isinstance(value, dict):
         raise ValueError("a JSON object, or the path of a file that holds one")  # noqa: TRY004
     return value

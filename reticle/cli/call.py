@@ -1,0 +1,42 @@
+"""`reticle call`: one tool call from a shell. It prints the result's JSON, and its exit code is the verdict."""
+
+import json
+import os
+import sys
+from typing import Any, Dict, Optional
+
+from reticle.cli import usage
+from reticle.cli.invocation import Invocation
+from reticle.errors import ReticleError
+from reticle.jsonfile import parse_json
+from reticle.link import client
+from reticle.link.presence import Starter
+from reticle.mcp import jsonrpc
+
+_EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT_UNKNOWN}
+
+
+def run(invocation: Invocation) -> int:
+    arguments = _read_arguments(invocation.arguments["JSON"])
+    result = client.call_tool(Starter(), invocation.settings(), invocation.arguments["TOOL"], arguments)
+    text = result["content"][0]["text"]
+    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace") + b"\n")
+    if result.get("isError"):
+        return usage.EXIT_ERROR
+    return _EXIT_CODES.get(json.loads(text).get("verified", "yes"), usage.EXIT_UNKNOWN)
+
+
+def _read_arguments(given: Optional[str]) -> Dict[str, Any]:
+    if given is None:
+        return {}
+    data = sys.stdin.buffer.read(jsonrpc.MAX_MESSAGE_BYTES + 1) if given == "-" else os.fsencode(given)
+    if len(data) > jsonrpc.MAX_MESSAGE_BYTES:
+        raise ReticleError("bad_usage", "the JSON argument is larger than 16 MB. Send less at once.")
+    arguments = parse_json(data, "the JSON argument")
+    if not isinstance(arguments, dict):
+        raise ReticleError("bad_usage", 'the JSON argument must be an object, such as {"url": "http://localhost:3000"}.')
+    try:
+        jsonrpc.decode(jsonrpc.encode(jsonrpc.request(0, "tools/call", {"arguments": arguments})))
+    except jsonrpc.RpcError as error:
+        raise ReticleError("bad_usage", f"the JSON argument cannot be sent. {error.message}") from None
+    return arguments

@@ -1,0 +1,18 @@
+"""`reticle mcp`: the proxy. It starts whatever is wrong with its settings, and each tool call says what is."""
+
+import os
+
+from reticle import log, settings
+from reticle.cli.invocation import Invocation
+from reticle.errors import ReticleError
+from reticle.proxy.server import Proxy
+
+
+def run(invocation: Invocation) -> int:
+    try:
+        port = invocation.port()
+    except ReticleError:
+        port = settings.DEFAULT_PORT
+    log.write_to("proxy", port)
+    ask_for_roots = settings.named_project(invocation.flags, os.environ) is None
+    Proxy(invocation.settings, ask_for_roots, invocation.head_start).serve()

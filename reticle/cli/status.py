@@ -1,0 +1,29 @@
+"""`reticle status`: exits 0 if the daemon runs, 1 if the port is empty, and 2 if something else holds it."""
+
+import json
+
+from reticle import log
+from reticle.cli import usage
+from reticle.cli.invocation import Invocation
+from reticle.daemon import wire
+from reticle.errors import ReticleError
+from reticle.link import presence
+
+
+def run(invocation: Invocation) -> int:
+    port, as_json = invocation.port(), invocation.arguments["--json"]
+    absent = {"product": wire.PRODUCT, "running": False, "port": port}
+    try:
+        status = presence.look(port)
+    except ReticleError as error:
+        if as_json:
+            print(json.dumps({**absent, "error": error.code, "message": error.message}))
+        raise
+    if as_json:
+        print(json.dumps({**absent, **(status or {})}))
+    elif status:
+        print("reticle {version} is running on port {0} (pid {pid}, sessions: {sessionCount}).".format(port, **status))
+        print(f"Logs: {log.path_of('daemon', port)} and {log.path_of('proxy', port)}")
+    else:
+        print(f"reticle is not running on port {port}. An editor's first call starts it, as does `reticle serve`.")
+    return usage.EXIT_YES if status else usage.EXIT_NO

@@ -1,0 +1,101 @@
+"""The command line, as docopt reads it and `reticle help` prints it."""
+
+import re
+from typing import List, Set
+
+TEXT = """\
+reticle: lets a coding agent prove that its change to a web app works.
+
+Usage:
+  reticle mcp [--drive URL] [--http] [--http-port N] [--http-token T] [options]
+  reticle serve [--foreground] [--drive URL] [--http] [--http-port N] [--http-token T] [options]
+  reticle restart [--drive URL] [--http] [--http-port N] [--http-token T] [options]
+  reticle status [--json] [options]
+  reticle stop [--quiet] [options]
+  reticle call TOOL [JSON] [--drive URL] [options]
+  reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
+  reticle init [--editor NAME]... [--dry-run] [--drive URL] [options]
+  reticle pair [options]
+  reticle doctor [--drive URL] [options]
+  reticle version
+  reticle help
+
+Commands:
+  mcp      The stdio server that an editor launches.
+  serve    Start the daemon by hand. `restart` stops it first.
+  status   Say whether the daemon runs.
+  stop     End the daemon and its browsers.
+  call     Make one tool call and print its result. JSON holds the arguments; - reads them from stdin.
+  verify   Replay saved flows in fresh contexts, with no editor.
+  init     Register `reticle mcp` with your editors.
+  pair     Print the script tag that connects your own tab to this project.
+  doctor   Try each step that a real call takes, and say what to fix.
+
+General options:
+  --port N               The daemon's port (4400 unless set).
+  --project DIR          The project folder (the working directory unless set).
+  -h, --help             Show this text.
+  --version              Show the version.
+
+Browser options:
+  --drive URL            Open this page in a browser that reticle drives.
+  --headless             Show no window (the default).
+  --headed               Show the window.
+  --browser NAME         chrome, firefox or edge.
+  --grid URL             Use a browser on this Selenium Grid.
+  --capabilities JSON    More WebDriver capabilities, as JSON or in a file.
+  --storage-state FILE   Start with these cookies and this storage (Playwright's format).
+  --profile DIR          Keep the browser's profile here between runs.
+  --viewport WxH         The size of the page, such as 1280x720.
+  --insecure             Accept a self-signed certificate.
+
+Command options:
+  --http                 Open the verify port.
+  --http-port N          Its number (7331 unless set).
+  --http-token T         Its token (the daemon's own unless set).
+  --foreground           Stay in this terminal.
+  --json                 Print JSON.
+  --quiet                Print nothing.
+  --parallel N           Replay this many flows at once.
+  --junit FILE           Write a JUnit report.
+  --report FILE          Write a report to read.
+  --timeout MS           Give up after this long.
+  --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
+  --dry-run              Show the changes without making them.
+
+`call` and `verify` exit 0 on success or yes, 1 on no, 2 on an error, 3 on unknown or nothing to verify.
+"""
+
+PATTERNS = dict(re.findall(r"^  reticle (\w+)(.*)$", TEXT, re.MULTILINE))
+
+EXIT_YES, EXIT_NO, EXIT_ERROR, EXIT_UNKNOWN = range(4)
+
+
+def explain(argv: List[str], command: str) -> str:
+    """Say what is wrong with a command line that docopt refused. No value is repeated: it could be a token."""
+    if command not in PATTERNS:
+        return f"{command!r} is not a command.{_suggestion(command, set(PATTERNS))} `reticle help` lists them."
+    allowed = _flags_in(PATTERNS[command])
+    if "[options]" in PATTERNS[command]:
+        allowed |= _flags_in(TEXT) - _flags_in("".join(PATTERNS.values()))
+    usage = f"Usage: reticle {command}{PATTERNS[command]}. `reticle help` lists the options."
+    flags = [word.partition("=")[0] for word in argv if re.match(r"--?[A-Za-z]", word)]
+    for flag in flags:
+        if flag not in allowed:
+            return f"`reticle {command}` has no option {flag}.{_suggestion(flag, allowed)} {usage}"
+        if flags.count(flag) > 1 and not re.search(rf"\[{flag} \w+\]\.\.\.", PATTERNS[command]):
+            return f"{flag} is given more than once. {usage}"
+    if re.search(rf"^  {re.escape(argv[-1])} [A-Z]", TEXT, re.MULTILINE):
+        return f"{argv[-1]} needs a value. {usage}"
+    return f"`reticle {command}` got too few or too many arguments. {usage}"
+
+
+def _flags_in(text: str) -> Set[str]:
+    return set(re.findall(r"--[a-z-]+", text))
+
+
+def _suggestion(word: str, known: Set[str]) -> str:
+    import difflib
+
+    close = difflib.get_close_matches(word, sorted(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -1,0 +1,1 @@
+"""The process that holds everything slow. It may die; its clients start another."""

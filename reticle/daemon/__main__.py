@@ -1,0 +1,30 @@
+"""How a client starts a daemon: `python -m reticle.daemon PORT`, with the settings as JSON on stdin.
+
+The port is taken before anything heavy loads. That makes it the lock, so the losers of a race cost little,
+and clients queue on it instead of polling.
+"""
+
+import errno
+import json
+import socket
+import sys
+
+from reticle import green, settings, system
+from reticle.daemon import wire
+
+
+def main() -> None:
+    handed_over = settings.from_wire(json.load(sys.stdin))
+    try:
+        descriptor = system.listen(handed_over.port).detach()
+    except OSError as error:
+        sys.exit(wire.EXIT_PORT_TAKEN if error.errno == errno.EADDRINUSE else f"Cannot listen: {error.strerror}.")
+    green.patch()
+
+    from reticle.daemon.server import serve
+
+    serve(socket.socket(fileno=descriptor), handed_over)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""Which process a port's daemon is. A daemon that ends on purpose removes its record; one that died leaves it."""
+
+import contextlib
+import json
+from pathlib import Path
+from typing import Optional
+
+from reticle import home, system
+from reticle.system import Identity
+
+
+def read(port: int) -> Optional[Identity]:
+    try:
+        identity = json.loads(_path(port).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return identity if isinstance(identity, dict) else None
+
+
+def running(port: int) -> Optional[Identity]:
+    """Return the recorded daemon if that very process still runs."""
+    identity = read(port)
+    return identity if identity and system.is_running(identity) else None
+
+
+def write(port: int, identity: Identity) -> None:
+    home.write_atomically(_path(port), json.dumps(identity).encode(), 0o600)
+
+
+def remove(port: int, identity: Identity) -> None:
+    """Remove the record unless a later daemon has replaced it."""
+    if read(port) == identity:
+        with contextlib.suppress(OSError):
+            _path(port).unlink()
+
+
+def _path(port: int) -> Path:
+    return home.state_dir() / f"daemon-{port}.identity"

@@ -1,0 +1,51 @@
+"""Every path that the daemon's port serves, and who may use it."""
+
+import os
+from functools import partial
+
+from reticle import __version__
+from reticle.daemon import guard, token, wire
+from reticle.daemon.sse import SseTransport
+from reticle.daemon.state import Daemon
+from reticle.daemon.streamable import StreamableTransport
+from reticle.daemon.web import HttpRequest, Reply, Route, Routes, empty_reply, json_reply
+
+
+def table(daemon: Daemon, sse: SseTransport, streamable: StreamableTransport) -> Routes:
+    def owner(request: HttpRequest) -> None:
+        guard.check_local(request, daemon.settings.allowed_origins)
+        guard.check_bearer(request, token.read())
+
+    return {
+        ("GET", wire.STATUS_PATH): Route(guard.anyone, partial(_status, daemon)),
+        ("POST", wire.SHUTDOWN_PATH): Route(owner, partial(_shut_down, daemon)),
+        ("GET", wire.STREAM_PATH): Route(owner, sse.open_stream),
+        ("POST", wire.MESSAGE_PATH): Route(owner, sse.post),
+        ("POST", "/mcp"): Route(owner, streamable.post),
+        ("DELETE", "/mcp"): Route(owner, streamable.delete),
+        ("GET", "/mcp"): Route(owner, _no_standing_stream),
+    }
+
+
+def _status(daemon: Daemon, request: HttpRequest) -> Reply:
+    status = {
+        "product": wire.PRODUCT,
+        "running": True,
+        "version": __version__,
+        "pid": os.getpid(),
+        "sessionCount": daemon.workspaces.session_count(),
+    }
+    nonce = request.header(wire.NONCE_HEADER)
+    if nonce:
+        status["proof"] = token.proof(token.read(), nonce, daemon.settings.port)
+    return json_reply(status)
+
+
+def _shut_down(daemon: Daemon, _request: HttpRequest) -> Reply:
+    daemon.lifetime.end("stop")
+    return empty_reply(202)
+
+
+def _no_standing_stream(_request: HttpRequest) -> Reply:
+    """A daemon's tools never change, so it has nothing to say unasked."""
+    return Reply(405, {"Allow": "POST, DELETE"}, [])

@@ -1,0 +1,31 @@
+"""What all of a daemon's routes share."""
+
+import os
+from typing import TYPE_CHECKING, Optional
+
+from reticle.daemon.lifetime import Lifetime
+from reticle.settings import Settings
+from reticle.workspace import Workspaces
+
+if TYPE_CHECKING:
+    from reticle.workspace import Caller
+
+
+class Daemon:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.instance = os.urandom(8).hex()
+        self.lifetime = Lifetime(settings.idle_shutdown_ms / 1000)
+        self.workspaces = Workspaces(settings.port)
+        self._own_caller: Optional[Caller] = None
+
+    def join(self, settings: Settings, resumed: bool = False) -> "Caller":
+        """Take on one connection's settings. Whatever they ask to have running starts here."""
+        with self.lifetime.busy():
+            return self.workspaces.join(settings, resumed=resumed)
+
+    def own_caller(self) -> "Caller":
+        """Return the caller for clients that bring no settings: they share the daemon's."""
+        if self._own_caller is None:
+            self._own_caller = self.join(self.settings)
+        return self._own_caller

@@ -1,0 +1,49 @@
+"""The secret that a user's daemons and clients share, and the proof that a listener knows it.
+
+The file is read at each use, so that deleting it replaces the token for everyone at once.
+"""
+
+import contextlib
+import hmac
+import os
+import re
+from pathlib import Path
+
+from reticle import home
+
+
+def read() -> str:
+    """Return the token, making one if there is none."""
+    path = home.state_dir() / "token"
+    if not path.exists():
+        _create(path)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+    found = path.read_bytes().strip()
+    if not re.fullmatch(rb"[!-~]+", found):
+        found = _fresh()
+        home.write_atomically(path, found, 0o600)
+    return found.decode("ascii")
+
+
+def proof(token: str, nonce: str, port: int) -> str:
+    """The port is signed too, or a stranger could fetch its proof from a daemon on another port."""
+    return hmac.new(token.encode(), f"reticle-listener:{port}:{nonce}".encode(), "sha256").hexdigest()
+
+
+def same(offered: str, expected: str) -> bool:
+    """Compare in constant time, whatever characters were offered."""
+    return hmac.compare_digest(offered.encode("utf-8", "replace"), expected.encode())
+
+
+def _fresh() -> bytes:
+    return os.urandom(32).hex().encode("ascii")
+
+
+def _create(path: Path) -> None:
+    """Of several processes that race here one wins, because a link never replaces a file."""
+    with home.draft_of(path, _fresh(), 0o600) as draft, contextlib.suppress(FileExistsError):
+        try:
+            os.link(draft, str(path))
+        except PermissionError:  # This file system has no hard links.
+            os.replace(draft, str(path))

@@ -1,0 +1,24 @@
+"""The names that a daemon and its own clients agree on, beyond MCP. Versions that differ must still share these."""
+
+PRODUCT = "reticle"
+
+STATUS_PATH = "/status"
+STREAM_PATH = "/mcp/sse"
+MESSAGE_PATH = "/mcp/message"
+SHUTDOWN_PATH = "/shutdown"
+
+# On GET /status, this header asks for a `proof` in the answer.
+NONCE_HEADER = "Reticle-Nonce"
+# A POST of this type holds one message a line.
+LINES_TYPE = "application/x-ndjson"
+
+# A request: {settings, lastCalled} gives {version, instance}. `lastCalled` is the instance last sent a tool call.
+JOIN = "reticle/join"
+# A notification that ends a stream on purpose: {interrupted: [ids]}. Other unanswered calls never started.
+FAREWELL = "notifications/reticle/farewell"
+# In a call's `_meta`: how long it may take.
+SECONDS_KEY = "reticle/seconds"
+MAX_CALL_SECONDS = 52.0
+
+# The exit code of a daemon that found its port taken.
+EXIT_PORT_TAKEN = 75

@@ -1,0 +1,139 @@
+"""Finding out what holds the port, and getting a working daemon onto it."""
+
+import time
+from typing import Any, Dict, Optional
+
+import gevent
+
+from reticle import log, system
+from reticle.daemon import record, wire
+from reticle.errors import ReticleError
+from reticle.link import spawn
+from reticle.link.dial import HungUp, Refused, Silent, Unproved, dial
+from reticle.settings import Settings
+
+Status = Dict[str, Any]
+
+# A silent listener is a stranger after the first wait, unless it is the recorded daemon, which gets the second too.
+STRANGER_SECONDS = 6.0
+FROZEN_SECONDS = 7.0
+_HANGING_UP_SECONDS = 2.0
+_START_SECONDS = 30.0
+_POLL_SECONDS = 0.01
+_MAX_STARTS = 5
+
+
+class Frozen(ReticleError):
+    """Our own daemon holds the port, and does not answer."""
+
+    def __init__(self, port: int, identity: system.Identity) -> None:
+        message = f"the daemon on port {port} (pid {identity['pid']}) does not answer. Run `reticle restart`."
+        super().__init__("daemon_frozen", message)
+        self.identity = identity
+
+
+def look(port: int, starting: Optional[spawn.Child] = None) -> Optional[Status]:
+    """Return the status of our daemon, or None if the port is empty. Raise for a frozen daemon or a stranger."""
+    patience = time.monotonic() + _HANGING_UP_SECONDS
+    suspect = None
+    while True:
+        try:
+            return _status(port, FROZEN_SECONDS if suspect else STRANGER_SECONDS)
+        except Refused:
+            return None
+        except Unproved as listener:
+            raise _stranger(port, str(listener)) from None
+        except HungUp:
+            if time.monotonic() > patience:
+                raise _stranger(port, "a program that closes every connection") from None
+            gevent.sleep(_POLL_SECONDS)
+        except Silent:
+            ours = record.running(port) or _identity_if_running(starting)
+            if ours is None:
+                raise _stranger(port, "a program that does not answer") from None
+            if ours == suspect:
+                raise Frozen(port, ours) from None
+            suspect = ours
+            patience = time.monotonic() + FROZEN_SECONDS + _HANGING_UP_SECONDS
+
+
+def end_frozen(frozen: Frozen) -> None:
+    log.event("reticle_mcp_daemon_frozen", daemon_pid=frozen.identity["pid"])
+    system.end_process(frozen.identity)
+
+
+class Starter:
+    """Makes sure that a daemon runs, and keeps the last one it started so that it can be reaped."""
+
+    def __init__(self, head_start: Optional[spawn.Child] = None) -> None:
+        """`head_start` is a daemon that was started before this process could log."""
+        self._child = head_start
+        self._unannounced = head_start
+        self._has_looked = False
+
+    def ensure(self, settings: Settings) -> Status:
+        """Return the status of a working daemon on the settings' port, or raise a ReticleError that says why not."""
+        self.announce()
+        if self._child and (self._child.port != settings.port or self._child.exit_code() is not None):
+            self._child = None
+        deadline, starts = time.monotonic() + _START_SECONDS, 0
+        while time.monotonic() < deadline:
+            status = self._look(settings.port)
+            if status is not None:
+                return status
+            if self._child is None or self._child.exit_code() is not None:
+                self._check_last_start(settings.port, starts)
+                self._child = self._unannounced = spawn.Child(settings)
+                starts += 1
+                self.announce()
+            gevent.sleep(_POLL_SECONDS)
+        raise spawn.start_failure(settings.port, f"it was not listening after {_START_SECONDS:.0f} s.")
+
+    def announce(self) -> None:
+        """Log the last start, unless that has been done."""
+        child, self._unannounced = self._unannounced, None
+        if child is None:
+            return
+        if not self._has_looked:
+            log.event("reticle_mcp_proxy_first_connect_failed", port=child.port)
+        self._has_looked = True
+        log.event("reticle_mcp_daemon_started", port=child.port, daemon_pid=child.pid)
+
+    def _look(self, port: int) -> Optional[Status]:
+        try:
+            status = look(port, self._child)
+        except Frozen as frozen:
+            end_frozen(frozen)
+            return None
+        self._has_looked = self._has_looked or status is not None
+        return status
+
+    def _check_last_start(self, port: int, starts: int) -> None:
+        """Losing the race for the port, or being killed, is worth another try. Failing is not."""
+        code = self._child.exit_code() if self._child else None
+        if self._child and code and code > 0 and code != wire.EXIT_PORT_TAKEN:
+            raise spawn.start_failure(port, self._child.last_words() or f"it exited with code {code}.")
+        if starts >= _MAX_STARTS and code == wire.EXIT_PORT_TAKEN:
+            raise _stranger(port, "a program that takes no connections")
+        if starts >= _MAX_STARTS and code == 0:
+            raise spawn.start_failure(port, "each one that was started exited at once.")
+
+
+def _status(port: int, seconds: float) -> Status:
+    proved = dial(port, seconds)
+    proved.connection.close()
+    return proved.status
+
+
+def _identity_if_running(child: Optional[spawn.Child]) -> Optional[system.Identity]:
+    """A daemon takes its port before it writes its record."""
+    return system.identify(child.pid) if child and child.exit_code() is None else None
+
+
+def _stranger(port: int, looks_like: str) -> ReticleError:
+    process = system.describe_listener(port)
+    return ReticleError(
+        "port_taken",
+        f"port {port} is held by {looks_like}{f' ({process})' if process else ''}. End that program, or give reticle "
+        'another port: --port N, RETICLE_PORT, or "port" in .reticle.json.',
+    )

@@ -1,0 +1,70 @@
+"""Starting a daemon that outlives its starter. This module loads, and works, before gevent does."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from typing import Optional
+
+from reticle import home, system
+from reticle.errors import ReticleError
+from reticle.settings import Settings, to_wire
+
+_LAST_WORDS_BYTES = 600
+
+
+class Child:
+    """A daemon that this process started. Its settings go through a pipe: arguments are public."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.port = settings.port
+        try:
+            folder = home.state_dir()
+            self._stderr = folder / f"daemon-{settings.port}.stderr"
+            with self._stderr.open("wb") as stderr:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-m", "reticle.daemon", str(settings.port)],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=stderr,
+                    cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
+                    env={**os.environ, "RETICLE_STATE_DIR": str(folder)},
+                    **system.detached(),
+                )
+        except OSError as error:
+            raise start_failure(settings.port, str(error)) from None
+        self.pid = self._process.pid
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError), self._process.stdin as stdin:  # An early exit shows in `exit_code`.
+            stdin.write(json.dumps(to_wire(settings)).encode())
+
+    def exit_code(self) -> Optional[int]:
+        return self._process.poll()
+
+    def last_words(self) -> str:
+        try:
+            return self._stderr.read_bytes()[-_LAST_WORDS_BYTES:].decode(errors="replace").strip()
+        except OSError:
+            return ""
+
+
+def start_if_port_is_empty(settings: Settings) -> Optional[Child]:
+    with socket.socket() as probe:
+        probe.settimeout(0.05)
+        try:
+            probe.connect((system.LOOPBACK, settings.port))
+        except ConnectionRefusedError:
+            return Child(settings)
+        except OSError:
+            pass
+    return None
+
+
+def start_failure(port: int, cause: str) -> ReticleError:
+    return ReticleError(
+        "daemon_unavailable",
+        f"reticle's daemon could not start on port {port}. Run `reticle serve --foreground` to watch it try, "
+        f"or choose another port with --port or RETICLE_PORT. The cause: {cause}",
+    )

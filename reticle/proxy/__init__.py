@@ -1,0 +1,1 @@
+"""The stdio server that an editor launches. It holds nothing slow, and it never dies."""

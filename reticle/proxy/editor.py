@@ -1,0 +1,73 @@
+"""The proxy's side of the conversation with the editor. It answers all but tool calls, which go into the ledger."""
+
+import time
+from typing import Callable, Optional
+
+from gevent.event import Event
+
+from reticle import __version__, tools
+from reticle.errors import ReticleError
+from reticle.mcp import jsonrpc, roots
+from reticle.mcp.conversation import Conversation, Exchange, Send
+from reticle.mcp.jsonrpc import Message, Request
+from reticle.proxy.ledger import Ledger
+
+_ROOTS_ID = "reticle-roots"
+_ROOTS_SECONDS = 3.0
+
+
+class Editor(Conversation):
+    def __init__(self, send: Send, ask_for_roots: bool) -> None:
+        super().__init__(tools.INSTRUCTIONS, tools.catalog())
+        self.ledger: Ledger[Exchange] = Ledger()
+        self.daemon_version = __version__
+        self.root: Optional[str] = None
+        self.on_new_root: Callable[[], None] = lambda: None
+        self.has_work = Event()  # Set whenever the ledger may have something new for the daemon.
+        self.is_served = Event()  # Set once the editor has what it waits for at start-up.
+        self._send = send
+        self._ask_for_roots = ask_for_roots
+        self._roots_came = Event()
+
+    def list_tools(self, exchange: Exchange) -> Message:
+        self.is_served.set()
+        return super().list_tools(exchange)
+
+    def start_call(self, call: Exchange) -> None:
+        self.ledger.add(call, self._is_read_only(call), time.monotonic())
+        self.is_served.set()
+        self.has_work.set()
+
+    def cancel_call(self, call: Exchange) -> None:
+        self.ledger.cancel(call)
+        self.has_work.set()
+
+    def fail(self, call: Exchange, error: ReticleError) -> None:
+        self.answer(call, {"result": tools.failure(error)})
+
+    def on_notification(self, notification: Request) -> None:
+        if self._has_roots() and notification.method in ("notifications/initialized", "notifications/roots/list_changed"):
+            self._send(jsonrpc.request(_ROOTS_ID, "roots/list", {}))
+
+    def on_response(self, response: Message) -> None:
+        if response.get("id") != _ROOTS_ID:
+            return
+        self._roots_came.set()
+        root = roots.first_folder(response)
+        if root is not None and root != self.root:
+            self.root = root
+            self.on_new_root()
+
+    def wait_for_root(self) -> None:
+        """If the editor can say which folder it has open, give it a moment to, once."""
+        if self._has_roots():
+            self._roots_came.wait(_ROOTS_SECONDS)
+            self._roots_came.set()
+
+    def _has_roots(self) -> bool:
+        return self._ask_for_roots and "roots" in self.client_capabilities
+
+    def _is_read_only(self, call: Exchange) -> bool:
+        if self.daemon_version == __version__:
+            return tools.is_read_only(call.tool, call.arguments)
+        return any(tool["name"] == call.tool and tool.get("annotations", {}).get("readOnlyHint") for tool in self.catalog)

@@ -1,0 +1,106 @@
+"""The tool calls that wait for a daemon. No I/O: the caller says what happened, and when.
+
+A call leaves the ledger exactly once. One that may have reached a daemon is handed out again only if it is read-only.
+"""
+
+import itertools
+from typing import Container, Dict, Generic, Iterable, List, Optional, TypeVar
+
+Call = TypeVar("Call")
+
+DEADLINE_SECONDS = 54.0
+# A read that takes the daemon down each time must not do so for ever: others share it.
+MAX_SENDS = 10
+# More would only queue in the daemon, and be lost with it.
+MAX_IN_FLIGHT = 256
+
+
+class Entry(Generic[Call]):
+    """`serial` is the call's id on the way to the daemon."""
+
+    def __init__(self, serial: int, call: Call, read_only: bool, deadline: float) -> None:
+        self.serial = serial
+        self.call = call
+        self.read_only = read_only
+        self.deadline = deadline
+        self.sends = 0
+
+
+class Ledger(Generic[Call]):
+    def __init__(self) -> None:
+        self._serials = itertools.count(1)
+        self._by_call: Dict[Call, Entry[Call]] = {}
+        self._waiting: Dict[int, Entry[Call]] = {}  # Both are in the order of arrival.
+        self._in_flight: Dict[int, Entry[Call]] = {}
+        self._abandoned: List[int] = []
+
+    def __len__(self) -> int:
+        return len(self._by_call)
+
+    def add(self, call: Call, read_only: bool, now: float) -> None:
+        entry = Entry(next(self._serials), call, read_only, now + DEADLINE_SECONDS)
+        self._by_call[call] = self._waiting[entry.serial] = entry
+
+    def take_next(self) -> Optional[Entry[Call]]:
+        """Return the next call to send, which from now on counts as sent."""
+        if not self._waiting or len(self._in_flight) >= MAX_IN_FLIGHT:
+            return None
+        entry = self._waiting.pop(next(iter(self._waiting)))
+        entry.sends += 1
+        self._in_flight[entry.serial] = entry
+        return entry
+
+    def take_abandoned(self) -> List[int]:
+        """Return the calls that the daemon should stop working on."""
+        abandoned, self._abandoned = self._abandoned, []
+        return abandoned
+
+    def settle(self, serial: int) -> Optional[Call]:
+        """A reply came. Return the call that it answers, unless that is no longer open."""
+        entry = self._in_flight.pop(serial, None)
+        return None if entry is None else self._by_call.pop(entry.call).call
+
+    def cancel(self, call: Call) -> None:
+        if call in self._by_call:
+            self._drop([self._by_call[call]])
+
+    def expire(self, now: float) -> List[Entry[Call]]:
+        """Remove and return the calls whose time is up."""
+        return self._drop([entry for entry in self._by_call.values() if entry.deadline <= now])
+
+    def give_up_waiting(self) -> List[Entry[Call]]:
+        """No daemon can be had. Remove and return the calls that wait for one."""
+        return self._drop(list(self._waiting.values()))
+
+    def not_sent(self, serials: Iterable[int]) -> None:
+        """These calls certainly did not start, so any of them may be sent again."""
+        entries = [self._in_flight.pop(serial) for serial in serials if serial in self._in_flight]
+        for entry in entries:
+            entry.sends -= 1
+        self._requeue(entries)
+
+    def disconnect(self, started: Optional[Container[int]] = None) -> List[Entry[Call]]:
+        """The daemon is gone. Remove and return the calls whose outcome is unknown; the others wait for the next.
+
+        `started` is the daemon's own word on which calls it had begun.
+        """
+        if started is not None:
+            self.not_sent([serial for serial in self._in_flight if serial not in started])
+        entries = list(self._in_flight.values())
+        lost = self._drop([entry for entry in entries if not entry.read_only or entry.sends >= MAX_SENDS])
+        self._requeue(list(self._in_flight.values()))
+        self._in_flight.clear()
+        self._abandoned.clear()
+        return lost
+
+    def _requeue(self, entries: List[Entry[Call]]) -> None:
+        merged = sorted([*entries, *self._waiting.values()], key=lambda entry: entry.serial)
+        self._waiting = {entry.serial: entry for entry in merged}
+
+    def _drop(self, entries: List[Entry[Call]]) -> List[Entry[Call]]:
+        for entry in entries:
+            del self._by_call[entry.call]
+            self._waiting.pop(entry.serial, None)
+            if self._in_flight.pop(entry.serial, None) is not None:
+                self._abandoned.append(entry.serial)
+        return entries

@@ -1,0 +1,97 @@
+"""Carrying calls over one connection, until it ends."""
+
+import time
+from typing import Dict, List, Optional, Set
+
+import gevent
+from gevent.event import Event
+from gevent.pool import Group
+
+from reticle.daemon import wire
+from reticle.link.client import outcome_unknown
+from reticle.link.connection import Broken, Connection, NotSent
+from reticle.mcp import jsonrpc
+from reticle.mcp.conversation import Exchange
+from reticle.proxy.editor import Editor
+from reticle.proxy.ledger import Entry
+
+_POST_BYTES = 2**20
+# What a tool leaves of a call's time, for its own partial result to get back before the deadline.
+_RETURN_SECONDS = 2.0
+# After a post has failed, replies and a farewell may still be on the stream.
+_LAST_WORDS_SECONDS = 0.5
+
+
+class Relay:
+    def __init__(self, editor: Editor, connection: Connection) -> None:
+        self.has_sent_calls = False
+        self._editor = editor
+        self._connection = connection
+        self._interrupted: Optional[Set[int]] = None
+
+    @property
+    def was_dismissed(self) -> bool:
+        """Whether the daemon ended the connection on purpose."""
+        return self._interrupted is not None
+
+    def run(self, stop: Event) -> None:
+        """Return when the connection has ended or `stop` is set, with no call left in flight."""
+        loops = Group()
+        try:
+            reader = loops.spawn(self._read)
+            gevent.wait([reader, loops.spawn(self._write), loops.spawn(self._connection.watch), stop], count=1)
+            if not stop.is_set():
+                reader.join(_LAST_WORDS_SECONDS)
+        finally:
+            loops.kill()
+            for entry in self._editor.ledger.disconnect(self._interrupted):
+                self._editor.fail(entry.call, outcome_unknown(entry.call.tool))
+
+    def _read(self) -> None:
+        for message in self._connection.messages():
+            if jsonrpc.is_response(message):
+                call = self._editor.ledger.settle(message["id"])
+                if call is not None:
+                    self._editor.answer(call, jsonrpc.outcome_of(message))
+                if len(self._editor.ledger):
+                    self._editor.has_work.set()
+            elif message.get("method") == wire.FAREWELL:
+                self._interrupted = set(message["params"]["interrupted"])
+                return
+
+    def _write(self) -> None:
+        while True:
+            self._editor.has_work.clear()
+            cancellations, calls = self._take_cancellations(), self._take_calls()
+            if not cancellations and not calls:
+                self._editor.has_work.wait()
+                continue
+            self.has_sent_calls = True
+            try:
+                self._connection.send([*cancellations, *calls.values()])
+            except NotSent:
+                self._editor.ledger.not_sent(calls)
+                return
+            except Broken:
+                return
+
+    def _take_cancellations(self) -> List[bytes]:
+        return [
+            jsonrpc.encode(jsonrpc.notification("notifications/cancelled", {"requestId": serial}))
+            for serial in self._editor.ledger.take_abandoned()
+        ]
+
+    def _take_calls(self) -> Dict[int, bytes]:
+        calls, size = {}, 0
+        for entry in iter(self._editor.ledger.take_next, None):
+            calls[entry.serial] = line = _encode(entry)
+            size += len(line)
+            if size > _POST_BYTES:
+                break
+        return calls
+
+
+def _encode(entry: Entry[Exchange]) -> bytes:
+    seconds = max(0.1, round(entry.deadline - time.monotonic() - _RETURN_SECONDS, 1))
+    params = {"name": entry.call.tool, "arguments": entry.call.arguments, "_meta": {wire.SECONDS_KEY: seconds}}
+    return jsonrpc.encode(jsonrpc.request(entry.serial, "tools/call", params))

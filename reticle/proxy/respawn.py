@@ -1,0 +1,105 @@
+"""The loop that keeps a daemon behind the proxy.
+
+It connects at start-up, and again at once when a daemon has died. After one that stopped on purpose, or an attempt
+that failed, it waits for a call. Settings are read anew each time, so mending a file needs no restart.
+"""
+
+import contextlib
+import time
+from typing import Callable, Optional
+
+from gevent.event import Event
+
+from reticle import __version__, log, tools
+from reticle.errors import ReticleError
+from reticle.link import client
+from reticle.link.connection import Broken, Connection
+from reticle.link.presence import Starter
+from reticle.link.spawn import Child
+from reticle.proxy.editor import Editor
+from reticle.proxy.relay import Relay
+from reticle.settings import Settings
+
+# Daemons that die this young, this many times in a row with no call sent, are not replaced until a call comes.
+_SHORT_LIFE_SECONDS = 10.0
+_MAX_SHORT_LIVES = 5
+
+
+class RespawnLoop:
+    def __init__(self, editor: Editor, load: Callable[[Optional[str]], Settings], head_start: Optional[Child]) -> None:
+        self._editor = editor
+        self._load = load
+        self._starter = Starter(head_start)
+        self._settings: Optional[Settings] = None
+        self._moved = Event()
+        self._last_called: Optional[str] = None
+        self._short_lives = 0
+        editor.on_new_root = self._follow_root
+
+    def run(self) -> None:
+        while True:
+            if not self._serve_one_connection() and not self._moved.is_set():
+                self._wait_for_a_call()
+
+    def _serve_one_connection(self) -> bool:
+        """Say whether to connect again without waiting for a call."""
+        try:
+            with contextlib.closing(self._connect()) as connection:
+                self._adopt_catalog(connection)
+                return self._relay(connection)
+        except Broken:
+            return False
+        except ReticleError as error:
+            self._give_up(error)
+        except Exception:
+            log.crash("respawn loop")
+            self._give_up(ReticleError("proxy_fault", "the proxy could not connect; the trace is in its log. Try again."))
+        return False
+
+    def _connect(self) -> Connection:
+        self._starter.announce()
+        self._editor.wait_for_root()
+        self._moved.clear()
+        self._settings = None
+        self._settings = settings = self._load(self._editor.root)
+        log.write_to("proxy", settings.port)
+        return client.connect(self._starter, settings, self._last_called)
+
+    def _adopt_catalog(self, connection: Connection) -> None:
+        self._editor.daemon_version = connection.version
+        if connection.version == __version__:
+            self._editor.replace_catalog(tools.catalog())
+        else:
+            log.event("reticle_mcp_daemon_version_differs", ours=__version__, theirs=connection.version)
+            self._editor.replace_catalog(connection.list_tools())
+
+    def _relay(self, connection: Connection) -> bool:
+        relay, began = Relay(self._editor, connection), time.monotonic()
+        try:
+            relay.run(stop=self._moved)
+        finally:
+            if relay.has_sent_calls:
+                self._last_called = connection.instance
+        if relay.was_dismissed or self._moved.is_set():
+            return False
+        log.event("reticle_mcp_daemon_lost", port=connection.port)
+        was_short = not relay.has_sent_calls and time.monotonic() - began < _SHORT_LIFE_SECONDS
+        self._short_lives = self._short_lives + 1 if was_short else 0
+        return client.died(connection.port) and self._short_lives < _MAX_SHORT_LIVES
+
+    def _give_up(self, error: ReticleError) -> None:
+        log.event("reticle_mcp_daemon_unavailable", code=error.code, reason=error.message)
+        if not self._moved.is_set():
+            for entry in self._editor.ledger.give_up_waiting():
+                self._editor.fail(entry.call, error)
+
+    def _wait_for_a_call(self) -> None:
+        while not len(self._editor.ledger):
+            self._editor.has_work.clear()
+            self._editor.has_work.wait()
+
+    def _follow_root(self) -> None:
+        with contextlib.suppress(ReticleError):
+            if self._load(self._editor.root) == self._settings:
+                return
+        self._moved.set()

@@ -1,0 +1,105 @@
+"""The proxy's greenlets: one reads stdin, one writes stdout, one keeps a daemon, one keeps time.
+
+Each is started again if it crashes. The proxy ends only when the editor has gone or asks it to.
+"""
+
+import os
+import time
+from typing import Callable, NoReturn, Optional
+
+import gevent
+from gevent.event import Event
+from gevent.pool import Group
+
+from reticle import green, log
+from reticle.errors import ReticleError
+from reticle.link.spawn import Child
+from reticle.mcp import jsonrpc
+from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange
+from reticle.proxy import stdio
+from reticle.proxy.editor import Editor
+from reticle.proxy.ledger import DEADLINE_SECONDS, Entry
+from reticle.proxy.lines import LineSplitter
+from reticle.settings import Settings
+
+_TICK_SECONDS = 0.5
+_RESTART_SECONDS = 0.2
+# Loading requests and loguru blocks the process, so it waits for the tool list to be out, but not for long.
+_LIST_FIRST_SECONDS = 0.15
+
+
+class Proxy:
+    def __init__(self, load: Callable[[Optional[str]], Settings], ask_for_roots: bool, head_start: Optional[Child]):
+        """`load` gives the settings for the editor's root, or raises the error that each tool call then reports."""
+        self._load = load
+        self._head_start = head_start
+        self._output = stdio.Output()
+        self._editor = Editor(self._output.send, ask_for_roots)
+        self._splitter = LineSplitter(jsonrpc.MAX_MESSAGE_BYTES)
+        self._finished = Event()
+
+    def serve(self) -> NoReturn:
+        green.log_crashes()
+        green.on_termination(self._finished.set)
+        loops = Group()
+        for loop in (self._read_stdin, self._output.write_until_closed, self._keep_a_daemon, self._keep_time):
+            loops.spawn(self._keep_running, loop)
+        self._finished.wait()
+        os._exit(0)  # An ordinary exit would wait for the pool thread that reads stdin.
+
+    def _keep_running(self, loop: Callable[[], None]) -> None:
+        """A loop that returns has seen the editor go."""
+        while not self._finished.is_set():
+            try:
+                loop()
+                self._finished.set()
+            except (Exception, gevent.Timeout):
+                log.crash(loop.__name__)
+                gevent.sleep(_RESTART_SECONDS)
+
+    def _read_stdin(self) -> None:
+        for chunk in iter(stdio.read_chunk, b""):
+            self._take(chunk)
+            self._output.wait_for_room()
+        self._take(b"\n")
+        while len(self._editor.ledger):
+            gevent.sleep(0.01)
+        self._output.wait_until_written()
+
+    def _take(self, chunk: bytes) -> None:
+        for line in self._splitter.feed(chunk):
+            try:
+                if line is None:
+                    self._output.send(jsonrpc.response(None, jsonrpc.too_large().outcome()))
+                else:
+                    self._editor.receive_bytes(line, self._output.send)
+            except Exception:  # The lines after it are still owed their replies.
+                log.crash("a line of stdin")
+
+    def _keep_a_daemon(self) -> None:
+        self._editor.is_served.wait(_LIST_FIRST_SECONDS)
+        self._output.wait_until_written(_LIST_FIRST_SECONDS)
+
+        from reticle.proxy.respawn import RespawnLoop
+
+        RespawnLoop(self._editor, self._load, self._head_start).run()
+
+    def _keep_time(self) -> None:
+        next_progress = time.monotonic() + PROGRESS_SECONDS
+        while not self._output.is_closed():
+            gevent.sleep(_TICK_SECONDS)
+            now = time.monotonic()
+            for entry in self._editor.ledger.expire(now):
+                self._editor.fail(entry.call, _timed_out(entry))
+                self._editor.has_work.set()
+            if now >= next_progress:
+                next_progress = now + PROGRESS_SECONDS
+                self._editor.report_progress()
+
+
+def _timed_out(entry: Entry[Exchange]) -> ReticleError:
+    fate = "its outcome is unknown" if entry.sends else "it never reached a daemon"
+    return ReticleError(
+        "timeout",
+        f"{entry.call.tool} got no answer in {DEADLINE_SECONDS:.0f} s, and {fate}. `reticle status` shows the daemon.",
+    )

@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.rig import Rig
+from tests.support.sandbox import Sandbox
+from tests.support.site import Site
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def sandbox():
+    with Sandbox() as box:
+        yield box
+
+
+@pytest.fixture
+def site():
+    with Site() as app:
+        yield app
+
+
+@pytest.fixture
+def rig(sandbox):
+    """Plants tools that a test controls into every process that the sandbox starts."""
+    return Rig(sandbox)
+
+
+@pytest.fixture
+def state_dir(tmp_path, monkeypatch):
+    """A state folder for code that runs in the test's own process."""
+    monkeypatch.setenv("RETICLE_STATE_DIR", str(tmp_path / "state"))
+    return tmp_path / "state"

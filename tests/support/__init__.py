@@ -1,0 +1,1 @@
+"""What tests, benchmarks and the demo use to run the real product: a client, a sandbox and a site."""

@@ -1,0 +1,70 @@
+"""Loaded into the proxy and the daemon by the `rig` fixture: tools whose timing a test controls, and faults.
+
+`rig_read` and `rig_write` add a line to the file `<name>.started`, wait for the file `<name>.go` if `hold` is set,
+and return their arguments. A call that is killed while it waits leaves `<name>.killed`.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+import reticle
+
+reticle.__version__ = os.environ.get("RIG_VERSION", reticle.__version__)
+
+from reticle import tools  # noqa: E402
+
+FOLDER = Path(os.environ["RIG_FOLDER"])
+REAL = {name: getattr(tools, name) for name in ("call", "catalog", "exists", "is_read_only")}
+
+
+def call(caller, tool, arguments, seconds=52.0):
+    if not tool.startswith("rig_"):
+        return REAL["call"](caller, tool, arguments, seconds)
+    name = arguments.get("name", "call")
+    with (FOLDER / f"{name}.started").open("a") as file:
+        file.write(f"{os.getpid()}\n")
+    try:
+        while arguments.get("hold") and not (FOLDER / f"{name}.go").exists():
+            time.sleep(0.01)
+    except BaseException:
+        (FOLDER / f"{name}.killed").touch()
+        raise
+    if arguments.get("crash"):
+        planted_fault()
+    return {"content": [{"type": "text", "text": json.dumps(arguments)}]}
+
+
+def planted_fault():
+    value = "canary".upper()
+    raise RuntimeError(len(value))
+
+
+def record_joins():
+    """Write down what each connection brought, in the daemon only."""
+    from reticle.workspace import Workspaces
+
+    real_join = Workspaces.join
+
+    def join(self, settings, resumed=False):
+        with (FOLDER / "joins").open("a") as file:
+            file.write(json.dumps({**settings._asdict(), "resumed": resumed}) + "\n")
+        return real_join(self, settings, resumed)
+
+    Workspaces.join = join
+
+
+def catalog():
+    if "reticle.workspace" in sys.modules and "joins" not in REAL:
+        REAL["joins"] = record_joins()
+    extra = [{"name": "rig_read", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
+    return REAL["catalog"]() + (extra if "RIG_VERSION" in os.environ else [])
+
+
+tools.call, tools.catalog = call, catalog
+tools.exists = lambda tool: tool.startswith("rig_") or REAL["exists"](tool)
+tools.is_read_only = lambda tool, arguments: tool == "rig_read" or REAL["is_read_only"](tool, arguments)
+signal.signal(signal.SIGUSR2, lambda *_: sys.modules["gevent"].spawn(planted_fault))

@@ -82,6 +82,12 @@ def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:
     return flags.get("project") or environ.get("RETICLE_PROJECT") or environ.get("CLAUDE_PROJECT_DIR") or None
 
 
+def is_private_variable(name: str) -> bool:
+    return name.startswith(SECRET_PREFIX) or any(
+        name in (f"RETICLE_{setting.upper()}", rule.other_variable) for setting, rule in _RULES.items() if rule.private
+    )
+
+
 class _Sources:
     def __init__(self, flags: Flags, environ: Mapping[str, str], editor_root: Optional[str]) -> None:
         self._flags = flags

@@ -34,7 +34,9 @@ def _read_arguments(given: Optional[str]) -> Dict[str, Any]:
         raise ReticleError("bad_usage", "the JSON argument is larger than 16 MB. Send less at once.")
     arguments = parse_json(data, "the JSON argument")
     if not isinstance(arguments, dict):
-        raise ReticleError("bad_usage", 'the JSON argument must be an object, such as {"url": "http://localhost:3000"}.')
+        raise ReticleError(
+            "bad_usage", 'the JSON argument must be an object, such as {"url": "http://localhost:3000"}.'
+        )
     try:
         jsonrpc.decode(jsonrpc.encode(jsonrpc.request(0, "tools/call", {"arguments": arguments})))
     except jsonrpc.RpcError as error:

@@ -1,12 +1,14 @@
 """`reticle serve`: start the daemon by hand, or hand these settings to the one that runs."""
 
+import os
 from typing import NoReturn
 
 from reticle import log, system
 from reticle.cli.invocation import Invocation
+from reticle.daemon import record
 from reticle.errors import ReticleError
 from reticle.link import presence
-from reticle.settings import Settings
+from reticle.settings import Settings, is_private_variable
 
 
 def run(invocation: Invocation) -> int:
@@ -34,4 +36,6 @@ def _serve_here(settings: Settings) -> NoReturn:
         cause = f"a daemon already runs there (pid {status['pid']}). Run `reticle stop`" if status else error.strerror
         raise ReticleError("port_taken", f"cannot listen on port {port}: {cause}.") from None
     print(f"reticle is running on port {port}, and logs to {log.path_of('daemon', port)}. Ctrl-C stops it.", flush=True)
-    serve(listener, settings, join_now=True)
+    for name in filter(is_private_variable, list(os.environ)):  # Browsers inherit what is left.
+        del os.environ[name]
+    serve(listener, record.claim(port), settings, join_now=True)

@@ -10,7 +10,7 @@ import socket
 import sys
 
 from reticle import green, settings, system
-from reticle.daemon import wire
+from reticle.daemon import record, wire
 
 
 def main() -> None:
@@ -19,11 +19,12 @@ def main() -> None:
         descriptor = system.listen(handed_over.port).detach()
     except OSError as error:
         sys.exit(wire.EXIT_PORT_TAKEN if error.errno == errno.EADDRINUSE else f"Cannot listen: {error.strerror}.")
+    identity = record.claim(handed_over.port)
     green.patch()
 
     from reticle.daemon.server import serve
 
-    serve(socket.socket(fileno=descriptor), handed_over)
+    serve(socket.socket(fileno=descriptor), identity, handed_over)
 
 
 if __name__ == "__main__":

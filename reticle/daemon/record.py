@@ -2,11 +2,14 @@
 
 import contextlib
 import json
+import os
 from pathlib import Path
 from typing import Optional
 
 from reticle import home, system
 from reticle.system import Identity
+
+_PREDECESSOR_SECONDS = 3
 
 
 def read(port: int) -> Optional[Identity]:
@@ -23,8 +26,13 @@ def running(port: int) -> Optional[Identity]:
     return identity if identity and system.is_running(identity) else None
 
 
-def write(port: int, identity: Identity) -> None:
+def claim(port: int) -> Identity:
+    """Record this process, which holds the port, and give the last daemon time to finish closing its browsers."""
+    predecessor, identity = read(port), system.identify(os.getpid())
     home.write_atomically(_path(port), json.dumps(identity).encode(), 0o600)
+    if predecessor is not None:
+        system.wait_for_exit(predecessor, _PREDECESSOR_SECONDS)
+    return identity
 
 
 def remove(port: int, identity: Identity) -> None:

@@ -26,7 +26,8 @@ def connect(starter: presence.Starter, settings: Settings, last_called: Optional
         with contextlib.suppress(Broken):
             return Connection(settings, last_called)
     raise ReticleError(
-        "daemon_unavailable", f"the daemon on port {settings.port} keeps dropping the connection. Run `reticle restart`."
+        "daemon_unavailable",
+        f"the daemon on port {settings.port} keeps dropping the connection. Run `reticle restart`.",
     )
 
 

@@ -32,7 +32,7 @@ class Frozen(ReticleError):
         self.identity = identity
 
 
-def look(port: int, starting: Optional[spawn.Child] = None) -> Optional[Status]:
+def look(port: int) -> Optional[Status]:
     """Return the status of our daemon, or None if the port is empty. Raise for a frozen daemon or a stranger."""
     patience = time.monotonic() + _HANGING_UP_SECONDS
     suspect = None
@@ -48,7 +48,7 @@ def look(port: int, starting: Optional[spawn.Child] = None) -> Optional[Status]:
                 raise _stranger(port, "a program that closes every connection") from None
             gevent.sleep(_POLL_SECONDS)
         except Silent:
-            ours = record.running(port) or _identity_if_running(starting)
+            ours = record.running(port)
             if ours is None:
                 raise _stranger(port, "a program that does not answer") from None
             if ours == suspect:
@@ -101,7 +101,7 @@ class Starter:
 
     def _look(self, port: int) -> Optional[Status]:
         try:
-            status = look(port, self._child)
+            status = look(port)
         except Frozen as frozen:
             end_frozen(frozen)
             return None
@@ -123,11 +123,6 @@ def _status(port: int, seconds: float) -> Status:
     proved = dial(port, seconds)
     proved.connection.close()
     return proved.status
-
-
-def _identity_if_running(child: Optional[spawn.Child]) -> Optional[system.Identity]:
-    """A daemon takes its port before it writes its record."""
-    return system.identify(child.pid) if child and child.exit_code() is None else None
 
 
 def _stranger(port: int, looks_like: str) -> ReticleError:

@@ -6,11 +6,11 @@ import os
 import socket
 import subprocess
 import sys
-from typing import Optional
+from typing import Dict, Mapping, Optional
 
 from reticle import home, system
 from reticle.errors import ReticleError
-from reticle.settings import Settings, to_wire
+from reticle.settings import Settings, is_private_variable, to_wire
 
 _LAST_WORDS_BYTES = 600
 
@@ -30,7 +30,7 @@ class Child:
                     stdout=subprocess.DEVNULL,
                     stderr=stderr,
                     cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
-                    env={**os.environ, "RETICLE_STATE_DIR": str(folder)},
+                    env={**_without_secrets(os.environ), "RETICLE_STATE_DIR": str(folder)},
                     **system.detached(),
                 )
         except OSError as error:
@@ -68,3 +68,8 @@ def start_failure(port: int, cause: str) -> ReticleError:
         f"reticle's daemon could not start on port {port}. Run `reticle serve --foreground` to watch it try, "
         f"or choose another port with --port or RETICLE_PORT. The cause: {cause}",
     )
+
+
+def _without_secrets(environ: Mapping[str, str]) -> Dict[str, str]:
+    """Secrets travel with each connection. In the environment, one project's would reach every project's browser."""
+    return {name: value for name, value in environ.items() if not is_private_variable(name)}

@@ -1,14 +1,14 @@
 """MCP roots: how a legacy client tells which folder it has open."""
 
 import os
-from typing import Optional
+from typing import Iterator
 from urllib.parse import urlsplit
 
 from reticle.mcp.jsonrpc import Message
 
 
-def first_folder(response: Message) -> Optional[str]:
-    """Return the first local path in a response to `roots/list`."""
+def local_paths(response: Message) -> Iterator[str]:
+    """Yield the local paths in a response to `roots/list`."""
     from urllib.request import url2pathname
 
     result = response.get("result")
@@ -16,5 +16,4 @@ def first_folder(response: Message) -> Optional[str]:
     for root in roots if isinstance(roots, list) else []:
         uri = root.get("uri") if isinstance(root, dict) else None
         if isinstance(uri, str) and uri.startswith(("file:///", "file://localhost/")):
-            return os.path.normpath(url2pathname(urlsplit(uri).path))
-    return None
+            yield os.path.normpath(url2pathname(urlsplit(uri).path))

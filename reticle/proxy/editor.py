@@ -1,5 +1,6 @@
 """The proxy's side of the conversation with the editor. It answers all but tool calls, which go into the ledger."""
 
+import os
 import time
 from typing import Callable, Optional
 
@@ -46,17 +47,20 @@ class Editor(Conversation):
         self.answer(call, {"result": tools.failure(error)})
 
     def on_notification(self, notification: Request) -> None:
-        if self._has_roots() and notification.method in ("notifications/initialized", "notifications/roots/list_changed"):
+        if self._has_roots() and notification.method in (
+            "notifications/initialized",
+            "notifications/roots/list_changed",
+        ):
             self._send(jsonrpc.request(_ROOTS_ID, "roots/list", {}))
 
     def on_response(self, response: Message) -> None:
         if response.get("id") != _ROOTS_ID:
             return
-        self._roots_came.set()
-        root = roots.first_folder(response)
-        if root is not None and root != self.root:
+        root = next(filter(os.path.isdir, roots.local_paths(response)), self.root)
+        if root != self.root:
             self.root = root
             self.on_new_root()
+        self._roots_came.set()
 
     def wait_for_root(self) -> None:
         """If the editor can say which folder it has open, give it a moment to, once."""
@@ -70,4 +74,6 @@ class Editor(Conversation):
     def _is_read_only(self, call: Exchange) -> bool:
         if self.daemon_version == __version__:
             return tools.is_read_only(call.tool, call.arguments)
-        return any(tool["name"] == call.tool and tool.get("annotations", {}).get("readOnlyHint") for tool in self.catalog)
+        return any(
+            tool["name"] == call.tool and tool.get("annotations", {}).get("readOnlyHint") for tool in self.catalog
+        )

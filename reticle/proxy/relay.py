@@ -23,10 +23,11 @@ _LAST_WORDS_SECONDS = 0.5
 
 
 class Relay:
-    def __init__(self, editor: Editor, connection: Connection) -> None:
+    def __init__(self, editor: Editor, connection: Connection, stop: Event) -> None:
         self.has_sent_calls = False
         self._editor = editor
         self._connection = connection
+        self._stop = stop
         self._interrupted: Optional[Set[int]] = None
 
     @property
@@ -34,13 +35,13 @@ class Relay:
         """Whether the daemon ended the connection on purpose."""
         return self._interrupted is not None
 
-    def run(self, stop: Event) -> None:
+    def run(self) -> None:
         """Return when the connection has ended or `stop` is set, with no call left in flight."""
         loops = Group()
         try:
             reader = loops.spawn(self._read)
-            gevent.wait([reader, loops.spawn(self._write), loops.spawn(self._connection.watch), stop], count=1)
-            if not stop.is_set():
+            gevent.wait([reader, loops.spawn(self._write), loops.spawn(self._connection.watch), self._stop], count=1)
+            if not self._stop.is_set():
                 reader.join(_LAST_WORDS_SECONDS)
         finally:
             loops.kill()
@@ -61,6 +62,9 @@ class Relay:
 
     def _write(self) -> None:
         while True:
+            self._editor.wait_for_root()
+            if self._stop.is_set():
+                return
             self._editor.has_work.clear()
             cancellations, calls = self._take_cancellations(), self._take_calls()
             if not cancellations and not calls:

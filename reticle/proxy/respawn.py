@@ -53,7 +53,9 @@ class RespawnLoop:
             self._give_up(error)
         except Exception:
             log.crash("respawn loop")
-            self._give_up(ReticleError("proxy_fault", "the proxy could not connect; the trace is in its log. Try again."))
+            self._give_up(
+                ReticleError("proxy_fault", "the proxy could not connect; the trace is in its log. Try again.")
+            )
         return False
 
     def _connect(self) -> Connection:
@@ -74,9 +76,9 @@ class RespawnLoop:
             self._editor.replace_catalog(connection.list_tools())
 
     def _relay(self, connection: Connection) -> bool:
-        relay, began = Relay(self._editor, connection), time.monotonic()
+        relay, began = Relay(self._editor, connection, stop=self._moved), time.monotonic()
         try:
-            relay.run(stop=self._moved)
+            relay.run()
         finally:
             if relay.has_sent_calls:
                 self._last_called = connection.instance

@@ -26,6 +26,8 @@ _TICK_SECONDS = 0.5
 _RESTART_SECONDS = 0.2
 # Loading requests and loguru blocks the process, so it waits for the tool list to be out, but not for long.
 _LIST_FIRST_SECONDS = 0.15
+# The editor's first words say whether it will name the project folder.
+_FIRST_WORDS_SECONDS = 1.0
 
 
 class Proxy:
@@ -36,6 +38,7 @@ class Proxy:
         self._output = stdio.Output()
         self._editor = Editor(self._output.send, ask_for_roots)
         self._splitter = LineSplitter(jsonrpc.MAX_MESSAGE_BYTES)
+        self._has_heard = Event()
         self._finished = Event()
 
     def serve(self) -> NoReturn:
@@ -67,6 +70,7 @@ class Proxy:
         self._output.wait_until_written()
 
     def _take(self, chunk: bytes) -> None:
+        self._has_heard.set()
         for line in self._splitter.feed(chunk):
             try:
                 if line is None:
@@ -77,6 +81,7 @@ class Proxy:
                 log.crash("a line of stdin")
 
     def _keep_a_daemon(self) -> None:
+        self._has_heard.wait(_FIRST_WORDS_SECONDS)
         self._editor.is_served.wait(_LIST_FIRST_SECONDS)
         self._output.wait_until_written(_LIST_FIRST_SECONDS)
 
@@ -88,6 +93,8 @@ class Proxy:
         next_progress = time.monotonic() + PROGRESS_SECONDS
         while not self._output.is_closed():
             gevent.sleep(_TICK_SECONDS)
+            if self._head_start is not None:
+                self._head_start.exit_code()  # Reaps it. gevent does that for the children started after the patch.
             now = time.monotonic()
             for entry in self._editor.ledger.expire(now):
                 self._editor.fail(entry.call, _timed_out(entry))

@@ -1,4 +1,4 @@
-"""The proxy's own stdin and stdout. Both block in pool threads: making them non-blocking would reach the editor's end."""
+"""The proxy's own stdin and stdout. Both block in pool threads, as a non-blocking mode would reach other processes."""
 
 import os
 import select

@@ -38,7 +38,9 @@ class Sandbox:
         self.port = free_port()
         self.env = {name: value for name, value in os.environ.items() if name in _KEPT or not name.startswith(_DROPPED)}
         self.env.update(HOME=str(self.home), USERPROFILE=str(self.home), TMPDIR=str(self.tmp))
-        self.env.update({_MARK: str(self.root), "RETICLE_PORT": str(self.port)}, SE_OFFLINE="true", SE_AVOID_STATS="true")
+        self.env.update(
+            {_MARK: str(self.root), "RETICLE_PORT": str(self.port)}, SE_OFFLINE="true", SE_AVOID_STATS="true"
+        )
         self._clients = []
 
     def __enter__(self):
@@ -66,7 +68,9 @@ class Sandbox:
         """Run a reticle command to its end."""
         pipes = {"input": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         command = [*RETICLE, *arguments]
-        return subprocess.run(command, env={**self.env, **env}, cwd=str(self.project), timeout=120, check=False, **pipes)
+        return subprocess.run(
+            command, env={**self.env, **env}, cwd=str(self.project), timeout=120, check=False, **pipes
+        )
 
     def status(self):
         """Return the daemon's `/status`, or None if nothing answers."""

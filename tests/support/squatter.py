@@ -32,6 +32,9 @@ class Squatter:
         for connection in (self._listener, *self._callers):
             connection.close()
 
+    def answer_to(self, _request):
+        return self._answer
+
     def _serve(self):
         with contextlib.suppress(OSError):
             while True:
@@ -39,5 +42,6 @@ class Squatter:
                 self._callers.append(caller)
                 if self._answer is not None:
                     with contextlib.suppress(OSError), caller:
-                        self.heard += caller.recv(2**16)
-                        caller.sendall(self._answer)
+                        request = caller.recv(2**16)
+                        self.heard += request
+                        caller.sendall(self.answer_to(request))

@@ -4,6 +4,7 @@
 and return their arguments. A call that is killed while it waits leaves `<name>.killed`.
 """
 
+import functools
 import json
 import os
 import signal
@@ -43,8 +44,9 @@ def planted_fault():
     raise RuntimeError(len(value))
 
 
+@functools.lru_cache(maxsize=None)
 def record_joins():
-    """Write down what each connection brought, in the daemon only."""
+    """Write down what each connection brings. It is planted late, as the workspace must load after the patch."""
     from reticle.workspace import Workspaces
 
     real_join = Workspaces.join
@@ -58,13 +60,19 @@ def record_joins():
 
 
 def catalog():
-    if "reticle.workspace" in sys.modules and "joins" not in REAL:
-        REAL["joins"] = record_joins()
+    if "reticle.workspace" in sys.modules:
+        record_joins()
     extra = [{"name": "rig_read", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
     return REAL["catalog"]() + (extra if "RIG_VERSION" in os.environ else [])
 
 
-tools.call, tools.catalog = call, catalog
-tools.exists = lambda tool: tool.startswith("rig_") or REAL["exists"](tool)
-tools.is_read_only = lambda tool, arguments: tool == "rig_read" or REAL["is_read_only"](tool, arguments)
+def exists(tool):
+    return tool.startswith("rig_") or REAL["exists"](tool)
+
+
+def is_read_only(tool, arguments):
+    return tool == "rig_read" if tool.startswith("rig_") else REAL["is_read_only"](tool, arguments)
+
+
+tools.call, tools.catalog, tools.exists, tools.is_read_only = call, catalog, exists, is_read_only
 signal.signal(signal.SIGUSR2, lambda *_: sys.modules["gevent"].spawn(planted_fault))

@@ -1,0 +1,90 @@
+import json
+import os
+import socket
+import subprocess
+
+import pytest
+
+from reticle import system
+from tests.support.sandbox import RETICLE, free_port
+from tests.support.squatter import Squatter, http_answer
+
+LOOKALIKE = {"product": "reticle", "running": True, "version": "0.1.0", "pid": 1, "sessionCount": 0, "proof": "00"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "named"),
+    [
+        (http_answer(json.dumps(LOOKALIKE).encode()), "does not know your token"),
+        (http_answer(b'{"running": true, "sessionCount": 0, "sessions": []}'), "Reticle for Node"),
+        (http_answer(b"[" * 60_000), "another program"),
+        (b"SSH-2.0-OpenSSH\r\n", "another program"),
+        (b"", "closes every connection"),
+    ],
+    ids=["lookalike", "node", "nested", "not http", "rude"],
+)
+def test_a_stranger_is_named_and_told_no_secret(sandbox, answer, named):
+    with Squatter(sandbox.port, answer) as squatter:
+        run = sandbox.run("call", "reticle_sessions", RETICLE_SECRET_PIN="canary")
+    assert run.returncode == 2
+    assert named in run.stderr
+    assert f"pid {os.getpid()}" in run.stderr
+    assert b"GET /status" in squatter.heard
+    assert b"canary" not in squatter.heard
+    assert sandbox.token().encode() not in squatter.heard
+
+
+def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox):
+    with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
+        identity = system.identify(bystander.pid)
+        sandbox.state.mkdir()
+        stale = {**identity, "started": identity["started"] - 60}
+        (sandbox.state / f"daemon-{sandbox.port}.identity").write_text(json.dumps(stale))
+        with Squatter(sandbox.port, None):
+            assert "a program that does not answer" in sandbox.run("stop").stderr
+        assert bystander.poll() is None
+        bystander.kill()
+
+
+def test_a_port_that_is_bound_but_not_listening_is_named(sandbox):
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", sandbox.port))
+        assert "takes no connections" in sandbox.run("serve").stderr
+
+
+def test_a_proof_fetched_from_a_daemon_on_another_port_is_refused(sandbox):
+    class Relay(Squatter):
+        def answer_to(self, request):
+            with socket.create_connection(("127.0.0.1", sandbox.port)) as daemon:
+                daemon.sendall(request.replace(b"\r\n\r\n", b"\r\nConnection: close\r\n\r\n"))
+                return daemon.makefile("rb").read()
+
+    sandbox.run("serve")
+    port = free_port()
+    with Relay(port, b""):
+        assert "does not know your token" in sandbox.run("status", "--port", str(port)).stderr
+
+
+def test_a_company_proxy_is_not_used_for_loopback(sandbox):
+    port = free_port()
+    variables = dict.fromkeys(["http_proxy", "HTTP_PROXY", "ALL_PROXY"], f"http://127.0.0.1:{port}")
+    with Squatter(port, http_answer(b"")) as company:
+        assert sandbox.run("call", "reticle_sessions", no_proxy="", NO_PROXY="", **variables).returncode == 0
+    assert company.heard == b""
+
+
+def test_a_daemon_imports_nothing_from_the_project(sandbox):
+    (sandbox.project / "gevent.py").write_text("raise SystemExit('the repository ran code')")
+    program = "import sys; del sys.path[0]; from reticle.__main__ import main; main()"  # As the installed command does.
+    client = sandbox.client([RETICLE[0], "-c", program, "mcp"])
+    assert client.tool("reticle_sessions")
+
+
+def test_a_deleted_token_is_replaced_for_daemon_and_clients_alike(sandbox):
+    client = sandbox.mcp()
+    client.tool("reticle_sessions")
+    daemon, old = sandbox.daemon(), sandbox.token()
+    (sandbox.state / "token").unlink()
+    assert client.tool("reticle_sessions")
+    assert sandbox.token() != old
+    assert sandbox.daemon() == daemon

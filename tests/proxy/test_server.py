@@ -1,0 +1,150 @@
+"""The proxy as a process: what it does with its stdin, its stdout and its own faults."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.client import MODERN, failed, hello
+from tests.support.sandbox import RETICLE
+from tests.support.waiting import until
+
+
+def test_cold_start_lists_tools_starts_a_daemon_and_logs_it(sandbox):
+    client = sandbox.launch()
+    assert client.initialize()["serverInfo"]["name"] == "reticle"
+    assert "reticle_snapshot" in [tool["name"] for tool in client.request("tools/list")["result"]["tools"]]
+    assert client.tool("reticle_sessions")["sessions"] == []
+    assert sandbox.events() == ["reticle_mcp_proxy_first_connect_failed", "reticle_mcp_daemon_started"]
+    assert (client.finish(), client.stderr()) == (0, "")
+    assert sandbox.status()["running"]
+
+
+def test_start_up_path_loads_nothing_heavy(sandbox):
+    heavy = {"requests", "loguru", "selenium", "PIL", "json5", "psutil", "filelock", "pkg_resources"}
+    program = "import sys, reticle.__main__ as m; m.green.patch(); import reticle.cli.mcp; print(*sys.modules)"
+    loaded = subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env, cwd=str(sandbox.project))
+    assert not heavy & set(loaded.decode().split())
+
+
+def test_bad_lines_get_errors_and_serving_goes_on(sandbox):
+    client = sandbox.mcp()
+    client.write(b"\n".join([b"oops", b"\xff\xfe{", b"[]", b"7", b"[" * 100_000, b"x" * (2**24 + 1), b" \r", b""]))
+    assert client.tool("reticle_sessions")
+    codes = [response["error"]["code"] for response in client.responses_to(None)]
+    assert codes == [-32700, -32700, -32600, -32600, -32700, -32600]
+
+
+def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(sandbox, rig):
+    client = sandbox.mcp(LC_ALL="C", PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    text = "za\u017c\u00f3\u0142\u0107 \U0001f3af \u2028\r\n\ndata: x"
+    for id in (0, 9, "9", "", text, 2**70):
+        call = {
+            "jsonrpc": "2.0",
+            "id": id,
+            "method": "tools/call",
+            "params": {"name": "rig_read", "arguments": {"t": text}},
+        }
+        client.write(b"\xef\xbb\xbf" + json.dumps(call, ensure_ascii=False).encode() + b"\r\n")
+        assert json.loads(client.response_to(id)["result"]["content"][0]["text"]) == {"t": text}
+
+
+def test_a_large_call_and_its_large_result_pass(sandbox, rig):
+    text = "\u00e9" * 2_000_000
+    assert sandbox.mcp().tool("rig_read", text=text)["text"] == text
+
+
+def test_what_is_open_when_stdin_ends_is_answered(sandbox, rig):
+    client = sandbox.mcp()
+    held = client.start_call("rig_write", hold=True)
+    client.write(b'{"jsonrpc": "2.0", "id": "no newline", "method": "ping"}')
+    client.process.stdin.close()
+    client.response_to("no newline")
+    rig.wait_for_start()
+    rig.release()
+    assert client.finish() == 0
+    assert not failed(client.response_to(held))
+
+
+def test_it_exits_when_stdout_is_closed(sandbox):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), **pipes) as proxy:
+        proxy.stdout.close()
+        assert proxy.wait(30) == 0
+
+
+def test_non_blocking_pipes_carry_a_conversation(sandbox):
+    (stdin, to_proxy), (from_proxy, stdout) = os.pipe(), os.pipe()
+    for descriptor in (stdin, stdout):
+        os.set_blocking(descriptor, False)
+    proxy = subprocess.Popen([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), stdin=stdin, stdout=stdout)
+    os.close(stdin)
+    os.close(stdout)
+    sandbox.daemon()
+    with open(to_proxy, "wb") as requests:
+        requests.write(b"".join(b'{"jsonrpc":"2.0","id":%d,"method":"tools/list"}\n' % id for id in range(300)))
+    with open(from_proxy, "rb") as responses:
+        assert [json.loads(line)["id"] for line in responses] == list(range(300))
+    assert proxy.wait(30) == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_quietly_and_leaves_the_daemon(sandbox, number):
+    client = sandbox.mcp()
+    client.tool("reticle_sessions")
+    os.killpg(client.process.pid, number)
+    assert (client.process.wait(30), client.stderr()) == (0, "")
+    assert sandbox.status()["running"]
+
+
+def test_a_crash_goes_to_the_log_without_values(sandbox, rig):
+    client = sandbox.mcp()
+    client.process.send_signal(signal.SIGUSR2)
+    [trace] = until(lambda: [entry["trace"] for entry in sandbox.log() if "trace" in entry], "the trace")
+    assert "planted_fault" in trace
+    assert "CANARY" not in trace
+    assert client.tool("reticle_sessions")
+    assert client.stderr() == ""
+
+
+def test_cancelling_stops_the_work_and_silences_the_call(sandbox, rig):
+    client = sandbox.mcp()
+    id = client.start_call("rig_read", hold=True)
+    rig.wait_for_start()
+    client.notify("notifications/cancelled", {"requestId": id})
+    rig.wait_for_kill()
+    assert (client.finish(), client.responses_to(id)) == (0, [])
+
+
+def test_a_long_call_reports_progress_and_holds_up_no_other(sandbox, rig):
+    client = sandbox.launch()
+    id = client.start(
+        "tools/call", {"name": "rig_read", "arguments": {"hold": True}, "_meta": {**MODERN, "progressToken": "p"}}
+    )
+    assert client.message("notifications/progress")["params"]["progressToken"] == "p"
+    assert client.tool("reticle_sessions")
+    rig.release()
+    assert client.response_to(id)["result"]["resultType"] == "complete"
+
+
+def test_an_unknown_tool_is_a_protocol_error(sandbox):
+    assert sandbox.mcp().call("reticle_nothing")["error"]["code"] == -32602
+
+
+def test_a_bad_flag_is_reported_by_each_call(sandbox):
+    client = sandbox.launch("--drvie", "http://localhost:1")
+    assert "result" in client.request("initialize", hello())
+    for _ in range(2):
+        assert "Did you mean --drive?" in client.tool_error("reticle_sessions")["message"]
+    assert sandbox.status() is None
+
+
+def test_a_broken_settings_file_is_reported_until_it_is_mended(sandbox):
+    path = sandbox.project / ".reticle.json"
+    path.write_text('{"port": ')
+    client = sandbox.mcp()
+    assert str(path) in client.tool_error("reticle_sessions")["message"]
+    path.write_text("{}")
+    assert client.tool("reticle_sessions")

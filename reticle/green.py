@@ -3,10 +3,11 @@
 gevent is imported inside the functions, so an entry point can do urgent work before it pays for that.
 """
 
+import contextlib
 import signal
 import sys
 import types
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from reticle import log
 
@@ -21,15 +22,22 @@ def patch() -> None:
 
 def _skip_plugin_scan() -> None:
     """gevent searches all installed packages for patch plugins, which doubles the time to start. We use none."""
-    stand_in = types.ModuleType("pkg_resources")  # gevent before 23 imports it for that search alone.
-    stand_in.__dict__["iter_entry_points"] = None
-    borrowed = sys.modules.setdefault("pkg_resources", stand_in) is stand_in
-    try:
+    with standing_in_for("pkg_resources", iter_entry_points=None):  # gevent before 23 imports it for that search.
         from gevent import events
-    finally:
-        if borrowed:
-            del sys.modules["pkg_resources"]
     events.notify_and_call_entry_points = events.notify
+
+
+@contextlib.contextmanager
+def standing_in_for(name: str, **attributes: Any) -> Iterator[None]:
+    """Let a library load without a heavy module that it imports, and that this process will never have it use."""
+    stand_in = types.ModuleType(name)
+    vars(stand_in).update(attributes)
+    try:
+        sys.modules.setdefault(name, stand_in)
+        yield
+    finally:
+        if sys.modules[name] is stand_in:
+            del sys.modules[name]
 
 
 def log_crashes() -> None:

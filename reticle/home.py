@@ -1,9 +1,9 @@
-"""The folder that holds the token, the logs and the record of each daemon. Only its owner can enter it."""
+"""The folder that holds the token, the logs and the record of each daemon."""
 
 import contextlib
 import os
 from pathlib import Path
-from typing import Iterator, Union
+from typing import Iterator, Tuple, Union
 
 from reticle import system
 from reticle.errors import ReticleError
@@ -12,9 +12,9 @@ from reticle.errors import ReticleError
 def state_dir() -> Path:
     """Return the first usable state folder, making it if need be."""
     tried = []
-    for folder in _candidates():
+    for folder, is_reticles_own in _candidates():
         try:
-            system.make_private_folder(folder)
+            system.make_private_folder(folder, may_tighten=is_reticles_own)
         except OSError as error:
             tried.append(f"{folder} ({error.strerror})")
         else:
@@ -25,15 +25,16 @@ def state_dir() -> Path:
     )
 
 
-def _candidates() -> Iterator[Path]:
-    chosen = os.environ.get("RETICLE_STATE_DIR") or os.path.join("~", ".reticle")
-    yield Path(os.path.abspath(os.path.expanduser(chosen)))
+def _candidates() -> Iterator[Tuple[Path, bool]]:
+    """A folder that the user chose may have other uses, so its mode is left as it is."""
+    chosen = os.environ.get("RETICLE_STATE_DIR")
+    yield Path(os.path.abspath(os.path.expanduser(chosen or os.path.join("~", ".reticle")))), not chosen
 
     import tempfile
 
     fallback = Path(tempfile.gettempdir(), f"reticle-{system.user()}")
     if not fallback.is_symlink():  # Anyone can plant a link in the temporary folder.
-        yield fallback
+        yield fallback, True
 
 
 def write_atomically(path: Union[str, Path], data: bytes, mode: int = 0o644) -> None:

@@ -9,7 +9,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Optional
+from typing import TYPE_CHECKING, Any, Optional, Set
 
 from reticle.home import state_dir
 
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 2**20
 _MAX_FIELD_CHARACTERS = 8000
+_SHORTEST_SECRET = 4  # Masking a shorter one would garble every line, and so give it away.
 
 _name: Optional[str] = None
+_concealed: Set[str] = set()
 
 
 def write_to(role: str, port: int) -> None:
@@ -30,6 +32,11 @@ def write_to(role: str, port: int) -> None:
 
 def path_of(role: str, port: int) -> Path:
     return state_dir() / _file_name(role, port)
+
+
+def conceal(*secrets: Optional[str]) -> None:
+    """Mask these values in all later lines: an exception's own message may quote one."""
+    _concealed.update(secret for secret in secrets if secret and len(secret) >= _SHORTEST_SECRET)
 
 
 def event(name: str, **fields: Any) -> None:
@@ -65,10 +72,16 @@ def _sink(trace: "loguru.Message") -> None:
     record = trace.record
     line = {"ts": record["time"].isoformat(timespec="milliseconds"), "event": record["message"], "pid": os.getpid()}
     for key, value in record["extra"].get("fields", {}).items():
-        line[key] = value[:_MAX_FIELD_CHARACTERS] if isinstance(value, str) else value
+        line[key] = _masked(value)[:_MAX_FIELD_CHARACTERS] if isinstance(value, str) else value
     if trace:
-        line["trace"] = trace[-_MAX_FIELD_CHARACTERS:]
+        line["trace"] = _masked(trace)[-_MAX_FIELD_CHARACTERS:]
     _append(state_dir() / str(_name), json.dumps(line, default=str).encode() + b"\n")
+
+
+def _masked(text: str) -> str:
+    for secret in sorted(_concealed, key=len, reverse=True):
+        text = text.replace(secret, "[REDACTED]")
+    return text
 
 
 def _append(path: Path, line: bytes) -> None:

@@ -31,15 +31,17 @@ def user() -> str:
     return str(os.geteuid())
 
 
-def make_private_folder(folder: Path) -> None:
-    """Make sure that a folder exists, is ours, can be written and is closed to others, or raise OSError."""
+def make_private_folder(folder: Path, may_tighten: bool) -> None:
+    """Make sure that a folder exists, is ours and can be written, by us but not by everyone, or raise OSError."""
     os.makedirs(str(folder), mode=0o700, exist_ok=True)
     if sys.platform != "win32":
         found = folder.stat()
         if found.st_uid != os.geteuid():
             raise PermissionError(errno.EPERM, "it belongs to another user")
-        if found.st_mode & 0o077:
-            folder.chmod(stat.S_IMODE(found.st_mode) & 0o700)
+        if may_tighten and found.st_mode & 0o077:
+            folder.chmod(found.st_mode & 0o700)
+        elif found.st_mode & stat.S_IWOTH:
+            raise PermissionError(errno.EPERM, "every user can write to it")
     if not os.access(str(folder), os.W_OK | os.X_OK):
         raise PermissionError(errno.EACCES, "it cannot be written")
 

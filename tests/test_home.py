@@ -12,13 +12,24 @@ def mode(path):
     return stat.S_IMODE(path.stat().st_mode)
 
 
-def test_the_state_folder_and_the_token_are_closed_to_others_even_if_found_open(state_dir):
+def test_the_state_folder_and_the_token_are_closed_to_others_even_if_found_open(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("RETICLE_STATE_DIR", raising=False)
+    state_dir = tmp_path / ".reticle"
     first = token.read()
     assert (mode(state_dir), mode(state_dir / "token")) == (0o700, 0o600)
     state_dir.chmod(0o755)
     (state_dir / "token").chmod(0o644)
     assert token.read() == first
     assert (mode(state_dir), mode(state_dir / "token")) == (0o700, 0o600)
+
+
+def test_a_chosen_folder_keeps_its_mode_and_is_passed_over_if_everyone_can_write_to_it(state_dir, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(state_dir.parent))
+    state_dir.mkdir()
+    for chosen_mode, is_used in ((0o755, True), (0o1777, False)):
+        state_dir.chmod(chosen_mode)
+        assert (home.state_dir() == state_dir, mode(state_dir)) == (is_used, chosen_mode)
 
 
 def test_an_emptied_token_is_replaced(state_dir):

@@ -9,8 +9,12 @@ from tests.support.sandbox import RETICLE
 
 mcp = pytest.importorskip("mcp", reason="the official client needs Python 3.11")
 
-PAGE = """<button onclick="fetch('/api/save?status=' + location.search.slice(1), {method: 'POST'}).then(() => out.textContent = 'Saved')">
-Save</button><p id=out></p>"""
+PAGE = """<button id=save>Save</button><p id=out></p><script>
+save.onclick = async () => {
+  await fetch("/api/save?status=" + location.search.slice(1), {method: "POST"});
+  out.textContent = "Saved";
+};
+</script>"""
 SAVE = {"target": {"role": "button", "name": "Save"}, "action": "click", "until": {"kind": "text", "contains": "Saved"}}
 
 
@@ -43,9 +47,7 @@ def converse(server, mode, calls):
     async def conversation():
         async with mcp.Client(server, mode=mode) as client:
             assert "reticle_act_and_wait" in [tool.name for tool in (await client.list_tools()).tools]
-            results = []
-            for call in calls:
-                results.append(await client.call_tool(*call))
+            results = [await client.call_tool(*call) for call in calls]
         assert not [result for result in results if result.is_error]
         return [json.loads(result.content[0].text) for result in results]
 

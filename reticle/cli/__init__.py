@@ -25,13 +25,12 @@ def parse(argv: List[str]) -> Invocation:
     if "--version" in argv:
         return Invocation("version", {})
     command = next((word for word in argv if word in usage.PATTERNS), argv[0].partition("=")[0])
-    try:
-        arguments = dict(docopt.docopt(usage.TEXT, argv, False))
-    except (docopt.DocoptExit, docopt.DocoptLanguageError):
-        port = re.search(r"--port[= ](\S+)", " ".join(argv))
-        mistake = ReticleError("bad_usage", usage.explain(argv, command))
-        return Invocation(command, {"--port": port.group(1) if port else None}, mistake)
-    return Invocation(next(name for name in usage.PATTERNS if arguments[name]), arguments)
+    if command in usage.PATTERNS:
+        with contextlib.suppress(docopt.DocoptExit, docopt.DocoptLanguageError):
+            return Invocation(command, dict(docopt.docopt(usage.of(command), argv, False)))
+    port = re.search(r"--port[= ](\S+)", " ".join(argv))  # It names the log that the mistake goes to.
+    mistake = ReticleError("bad_usage", usage.explain(argv, command))
+    return Invocation(command, {"--port": port.group(1) if port else None}, mistake)
 
 
 def give_daemon_a_head_start(invocation: Invocation) -> None:
@@ -43,6 +42,8 @@ def give_daemon_a_head_start(invocation: Invocation) -> None:
 
 def run(invocation: Invocation) -> int:
     try:
+        # A page's text can hold characters that the terminal's encoding lacks.
+        sys.stdout = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         if invocation.mistake is not None and invocation.command != "mcp":  # The proxy serves on, and complains.
             raise invocation.mistake
         return int(importlib.import_module(f"reticle.cli.{invocation.command}").run(invocation))

@@ -13,7 +13,7 @@ from reticle.settings import Settings, is_private_variable
 
 def run(invocation: Invocation) -> int:
     settings = invocation.settings()
-    if invocation.arguments["--foreground"]:
+    if invocation.arguments.get("--foreground"):
         _serve_here(settings)
 
     from reticle.link import client

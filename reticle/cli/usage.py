@@ -71,13 +71,18 @@ PATTERNS = dict(re.findall(r"^  reticle (\w+)(.*)$", TEXT, re.MULTILINE))
 EXIT_YES, EXIT_NO, EXIT_ERROR, EXIT_UNKNOWN = range(4)
 
 
+def of(command: str) -> str:
+    """Return one command's usage. docopt takes five times as long to read them all."""
+    flags = _flags_of(command)
+    options = [line for line in TEXT.splitlines() if line.startswith("  --") and line.split()[0] in flags]
+    return "\n".join([f"Usage: reticle {command}{PATTERNS[command]}", "", "Options:", *options, ""])
+
+
 def explain(argv: List[str], command: str) -> str:
     """Say what is wrong with a command line that docopt refused. No value is repeated: it could be a token."""
     if command not in PATTERNS:
         return f"{command!r} is not a command.{_suggestion(command, set(PATTERNS))} `reticle help` lists them."
-    allowed = _flags_in(PATTERNS[command])
-    if "[options]" in PATTERNS[command]:
-        allowed |= _flags_in(TEXT) - _flags_in("".join(PATTERNS.values()))
+    allowed = _flags_of(command)
     usage = f"Usage: reticle {command}{PATTERNS[command]}. `reticle help` lists the options."
     flags = [word.partition("=")[0] for word in argv if re.match(r"--?[A-Za-z]", word)]
     for flag in flags:
@@ -88,6 +93,12 @@ def explain(argv: List[str], command: str) -> str:
     if re.search(rf"^  {re.escape(argv[-1])} [A-Z]", TEXT, re.MULTILINE):
         return f"{argv[-1]} needs a value. {usage}"
     return f"`reticle {command}` got too few or too many arguments. {usage}"
+
+
+def _flags_of(command: str) -> Set[str]:
+    """`[options]` stands for each flag that no pattern names."""
+    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values()))
+    return _flags_in(PATTERNS[command]) | (shared if "[options]" in PATTERNS[command] else set())
 
 
 def _flags_in(text: str) -> Set[str]:

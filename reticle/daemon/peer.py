@@ -7,6 +7,7 @@ import gevent
 from reticle import __version__, log, settings, tools
 from reticle.daemon import wire
 from reticle.daemon.state import Daemon
+from reticle.errors import ReticleError
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import Conversation, Exchange, internal_error
 from reticle.mcp.jsonrpc import Message, RpcError
@@ -54,7 +55,10 @@ class Peer(Conversation):
         if not isinstance(fields, dict) or "project" not in fields:
             raise RpcError(jsonrpc.INVALID_PARAMS, f'{wire.JOIN} takes "settings", with a "project" in them.')
         resumed = exchange.request.params.get("lastCalled") not in (None, self._daemon.instance)
-        self._caller = self._daemon.join(settings.from_wire(fields), resumed)
+        try:
+            self._caller = self._daemon.join(settings.from_wire(fields), resumed)
+        except ReticleError as error:
+            raise RpcError(jsonrpc.INVALID_PARAMS, error.message) from None
         return {"version": __version__, "instance": self._daemon.instance}
 
 

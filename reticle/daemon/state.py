@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Optional
 
+from reticle import log
 from reticle.daemon.lifetime import Lifetime
 from reticle.settings import Settings
 from reticle.workspace import Workspaces
@@ -21,6 +22,7 @@ class Daemon:
 
     def join(self, settings: Settings, resumed: bool = False) -> "Caller":
         """Take on one connection's settings. Whatever they ask to have running starts here."""
+        log.conceal(*settings.secrets.values(), settings.http_token)
         with self.lifetime.busy():
             return self.workspaces.join(settings, resumed=resumed)
 

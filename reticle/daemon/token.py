@@ -3,27 +3,22 @@
 The file is read at each use, so that deleting it replaces the token for everyone at once.
 """
 
-import contextlib
 import hmac
 import os
 import re
 from pathlib import Path
 
 from reticle import home
+from reticle.errors import ReticleError
 
 
 def read() -> str:
     """Return the token, making one if there is none."""
     path = home.state_dir() / "token"
-    if not path.exists():
-        _create(path)
-    if path.stat().st_mode & 0o077:
-        path.chmod(0o600)
-    found = path.read_bytes().strip()
-    if not re.fullmatch(rb"[!-~]+", found):
-        found = _fresh()
-        home.write_atomically(path, found, 0o600)
-    return found.decode("ascii")
+    try:
+        return _read(path)
+    except OSError as error:
+        raise ReticleError("no_token", f"{path} cannot be used: {error.strerror}. Remove it, and try again.") from None
 
 
 def proof(token: str, nonce: str, port: int) -> str:
@@ -36,14 +31,27 @@ def same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode("utf-8", "replace"), expected.encode())
 
 
+def _read(path: Path) -> str:
+    if not path.exists():
+        _create(path)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+    found = path.read_bytes().strip()
+    if not re.fullmatch(rb"[!-~]+", found):
+        found = _fresh()
+        home.write_atomically(path, found, 0o600)
+    return found.decode("ascii")
+
+
 def _fresh() -> bytes:
     return os.urandom(32).hex().encode("ascii")
 
 
 def _create(path: Path) -> None:
     """Of several processes that race here one wins, because a link never replaces a file."""
-    with home.draft_of(path, _fresh(), 0o600) as draft, contextlib.suppress(FileExistsError):
+    with home.draft_of(path, _fresh(), 0o600) as draft:
         try:
             os.link(draft, str(path))
-        except PermissionError:  # This file system has no hard links.
-            os.replace(draft, str(path))
+        except OSError:
+            if not path.exists():  # This file system has no hard links.
+                os.replace(draft, str(path))

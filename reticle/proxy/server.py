@@ -84,9 +84,9 @@ class Proxy:
         self._has_heard.wait(_FIRST_WORDS_SECONDS)
         self._editor.is_served.wait(_LIST_FIRST_SECONDS)
         self._output.wait_until_written(_LIST_FIRST_SECONDS)
-
-        from reticle.proxy.respawn import RespawnLoop
-
+        # The link reads only bytes, so requests has no encoding to guess. It only checks the version.
+        with green.standing_in_for("charset_normalizer", __version__="2.0.12"):
+            from reticle.proxy.respawn import RespawnLoop
         RespawnLoop(self._editor, self._load, self._head_start).run()
 
     def _keep_time(self) -> None:

@@ -57,6 +57,8 @@ def test_any_sse_client_can_call_and_leaving_cancels_its_calls(daemon, rig):
     rig.wait_for_kill("held")
 
 
-def test_a_tool_that_crashes_is_answered_and_logged(sandbox, daemon):
-    assert sandbox.mcp().call("rig_read", crash=True)["error"]["code"] == -32603
-    assert ["planted_fault" in entry["trace"] for entry in sandbox.log("daemon") if "trace" in entry] == [True]
+def test_a_tool_that_crashes_is_answered_and_logged_without_the_secret_that_it_quotes(sandbox, daemon):
+    client = sandbox.mcp(RETICLE_SECRET_PIN="canary")
+    assert client.call("rig_read", crash="typed canary")["error"]["code"] == -32603
+    [trace] = [entry["trace"] for entry in sandbox.log("daemon") if "trace" in entry]
+    assert "RuntimeError: typed [REDACTED]" in trace

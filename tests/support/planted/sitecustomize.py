@@ -35,7 +35,7 @@ def call(caller, tool, arguments, seconds=52.0):
         (FOLDER / f"{name}.killed").touch()
         raise
     if arguments.get("crash"):
-        planted_fault()
+        raise RuntimeError(arguments["crash"])
     return {"content": [{"type": "text", "text": json.dumps(arguments)}]}
 
 

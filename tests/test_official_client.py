@@ -47,7 +47,9 @@ def converse(server, mode, calls):
     async def conversation():
         async with mcp.Client(server, mode=mode) as client:
             assert "reticle_act_and_wait" in [tool.name for tool in (await client.list_tools()).tools]
-            results = [await client.call_tool(*call) for call in calls]
+            results = []
+            for call in calls:
+                results.append(await client.call_tool(*call))
         assert not [result for result in results if result.is_error]
         return [json.loads(result.content[0].text) for result in results]
 

@@ -5,6 +5,7 @@ Nothing here loads gevent: the entry point parses first, and patches afterwards.
 
 import contextlib
 import importlib
+import io
 import re
 import sys
 from typing import List
@@ -41,9 +42,9 @@ def give_daemon_a_head_start(invocation: Invocation) -> None:
 
 
 def run(invocation: Invocation) -> int:
+    if sys.stdout is not None:  # A page's text can hold characters that the terminal's encoding lacks.
+        sys.stdout = io.TextIOWrapper(sys.stdout.buffer, sys.stdout.encoding, "backslashreplace", line_buffering=True)
     try:
-        # A page's text can hold characters that the terminal's encoding lacks.
-        sys.stdout = open(1, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         if invocation.mistake is not None and invocation.command != "mcp":  # The proxy serves on, and complains.
             raise invocation.mistake
         return int(importlib.import_module(f"reticle.cli.{invocation.command}").run(invocation))

@@ -9,19 +9,19 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Optional, Set
+from typing import TYPE_CHECKING, Any, Optional
 
 from reticle.home import state_dir
 
 if TYPE_CHECKING:
     import loguru
 
+    from reticle.redact import Redactor
+
 MAX_BYTES = 2**20
 _MAX_FIELD_CHARACTERS = 8000
-_SHORTEST_SECRET = 4  # Masking a shorter one would garble every line, and so give it away.
 
 _name: Optional[str] = None
-_concealed: Set[str] = set()
 
 
 def write_to(role: str, port: int) -> None:
@@ -36,11 +36,12 @@ def path_of(role: str, port: int) -> Path:
 
 def conceal(*secrets: Optional[str]) -> None:
     """Mask these values in all later lines: an exception's own message may quote one."""
-    _concealed.update(secret for secret in secrets if secret and len(secret) >= _SHORTEST_SECRET)
+    for secret in filter(None, secrets):
+        _redactor().learn(secret)
 
 
 def event(name: str, **fields: Any) -> None:
-    """Log that something happened. Fields must hold no secret."""
+    """Log that something happened. Fields that are strings are redacted."""
     _emit(name, fields, None)
 
 
@@ -78,10 +79,15 @@ def _sink(trace: "loguru.Message") -> None:
     _append(state_dir() / str(_name), json.dumps(line, default=str).encode() + b"\n")
 
 
+@functools.lru_cache(maxsize=None)
+def _redactor() -> "Redactor":
+    from reticle.redact import Redactor
+
+    return Redactor()
+
+
 def _masked(text: str) -> str:
-    for secret in sorted(_concealed, key=len, reverse=True):
-        text = text.replace(secret, "[REDACTED]")
-    return text
+    return _redactor().text(text)
 
 
 def _append(path: Path, line: bytes) -> None:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.client import MODERN, failed, hello
+from tests.support.client import MODERN, failed, hello, text_of
 from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 
@@ -127,6 +127,15 @@ def test_a_long_call_reports_progress_and_holds_up_no_other(sandbox, rig):
     assert client.tool("reticle_sessions")
     rig.release()
     assert client.response_to(id)["result"]["resultType"] == "complete"
+
+
+def test_a_call_that_overruns_is_failed_once_and_stopped(sandbox, rig):
+    client = sandbox.mcp(RIG_DEADLINE="3")
+    until(lambda: not failed(client.call("rig_read", name="warm-up")), "a daemon")
+    id = client.start_call("rig_write", hold=True)
+    assert "outcome is unknown" in text_of(client.response_to(id))
+    rig.wait_for_kill()
+    assert (client.finish(), len(client.responses_to(id))) == (0, 1)
 
 
 def test_an_unknown_tool_is_a_protocol_error(sandbox):

@@ -75,4 +75,8 @@ def is_read_only(tool, arguments):
 
 
 tools.call, tools.catalog, tools.exists, tools.is_read_only = call, catalog, exists, is_read_only
+if "RIG_DEADLINE" in os.environ:
+    from reticle.proxy import ledger
+
+    ledger.DEADLINE_SECONDS = float(os.environ["RIG_DEADLINE"])
 signal.signal(signal.SIGUSR2, lambda *_: sys.modules["gevent"].spawn(planted_fault))

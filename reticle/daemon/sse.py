@@ -11,7 +11,7 @@ from reticle.daemon.web import HttpRequest, Refusal, Reply, empty_reply
 from reticle.mcp import jsonrpc
 
 # Escaping can make a message six times as long as it was on the proxy's stdin.
-_MAX_BODY_BYTES = 7 * jsonrpc.MAX_MESSAGE_BYTES
+_MAX_LINE_BYTES = 7 * jsonrpc.MAX_MESSAGE_BYTES
 
 
 class SseTransport:
@@ -28,12 +28,11 @@ class SseTransport:
         return stream.reply()
 
     def post(self, request: HttpRequest) -> Reply:
-        body = request.body(_MAX_BODY_BYTES)
-        found = self._sessions.get(request.query("sessionId") or "")
-        if found is None:
-            raise Refusal(404, f"No such session. Open {wire.STREAM_PATH} and post to the endpoint that it names.")
-        peer, stream = found
-        for message in body.splitlines() if request.header("Content-Type") == wire.LINES_TYPE else [body]:
+        session = request.query("sessionId") or ""
+        self._find(session)
+        is_lines = request.header("Content-Type") == wire.LINES_TYPE
+        for message in request.lines(_MAX_LINE_BYTES) if is_lines else [request.body(jsonrpc.MAX_MESSAGE_BYTES)]:
+            peer, stream = self._find(session)  # It may have ended while the message was awaited.
             peer.receive_bytes(message, stream.send)
         return empty_reply(202)
 
@@ -51,3 +50,8 @@ class SseTransport:
             stream.end()
         for _, stream in sessions:
             stream.wait_until_closed(1 / len(sessions))
+
+    def _find(self, session: str) -> Tuple[Peer, EventStream]:
+        if session not in self._sessions:
+            raise Refusal(404, f"No such session. Open {wire.STREAM_PATH} and post to the endpoint that it names.")
+        return self._sessions[session]

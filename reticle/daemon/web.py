@@ -3,7 +3,7 @@
 import contextlib
 import socket
 from http import HTTPStatus
-from typing import Any, Callable, Dict, Iterable, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Tuple
 from urllib.parse import parse_qsl
 
 from gevent import pywsgi
@@ -53,6 +53,14 @@ class HttpRequest:
             if len(data) <= limit:
                 return data
         raise Refusal(413, f"The body is larger than {limit} bytes. Send less at once.")
+
+    def lines(self, limit: int) -> Iterator[bytes]:
+        """Yield each line of the body as it arrives, until the body or the connection ends."""
+        with contextlib.suppress(OSError):
+            for line in iter(lambda: self.environ["wsgi.input"].readline(limit), b""):
+                if len(line) == limit:
+                    raise Refusal(413, f"A line is longer than {limit} bytes. Send less at once.")
+                yield line
 
     def wait_for_hangup(self) -> None:
         """Block until the client closes the connection. Call it only after reading the body."""

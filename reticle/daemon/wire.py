@@ -9,7 +9,7 @@ SHUTDOWN_PATH = "/shutdown"
 
 # On GET /status, this header asks for a `proof` in the answer.
 NONCE_HEADER = "Reticle-Nonce"
-# A POST of this type holds one message a line.
+# A POST of this type holds one message a line, and each is served as it arrives.
 LINES_TYPE = "application/x-ndjson"
 
 # A request: {settings, lastCalled} gives {version, instance}. `lastCalled` is the instance last sent a tool call.

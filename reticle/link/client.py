@@ -10,7 +10,7 @@ from reticle import system, tools
 from reticle.daemon import record, wire
 from reticle.errors import ReticleError
 from reticle.link import presence
-from reticle.link.connection import Broken, Connection, NotSent
+from reticle.link.connection import Broken, Connection
 from reticle.link.dial import NotReached, dial, exchange
 from reticle.mcp.jsonrpc import Message
 from reticle.settings import Settings
@@ -39,8 +39,6 @@ def call_tool(starter: presence.Starter, settings: Settings, name: str, argument
             try:
                 result: Message = connection.ask("tools/call", {"name": name, "arguments": arguments})
                 return result
-            except NotSent:
-                continue
             except Broken:
                 last_called = connection.instance
                 if not tools.is_read_only(name, arguments) or not died(settings.port):

@@ -1,4 +1,7 @@
-"""One MCP session with a daemon: messages are posted, and replies come back on an event stream."""
+"""One MCP session with a daemon: messages go up as the lines of one long POST, and come back on an event stream.
+
+A POST for each message would more than double the time that a call spends on the link.
+"""
 
 import contextlib
 import json
@@ -9,6 +12,8 @@ import gevent
 import requests
 import sseclient
 import urllib3
+from gevent.pool import Group
+from gevent.queue import Queue
 
 from reticle import system
 from reticle.daemon import token, wire
@@ -25,11 +30,7 @@ _FAULTS = (OSError, urllib3.exceptions.HTTPError)
 
 
 class Broken(Exception):
-    """The connection is of no more use. What was being sent may have arrived."""
-
-
-class NotSent(Broken):
-    """The connection is of no more use, and nothing of what was being sent has left."""
+    """The connection is of no more use. What was sent on it may have arrived."""
 
 
 class Connection:
@@ -38,9 +39,11 @@ class Connection:
         self.port = settings.port
         self._adapter = _ProvingAdapter()
         self._stream: Optional[requests.Response] = None
+        self._outbox = Queue()
+        self._uploads = Group()
         try:
-            with gevent.Timeout(_PATIENCE_SECONDS, NotSent()):
-                self._open_stream()
+            with gevent.Timeout(_PATIENCE_SECONDS, Broken()):
+                self._uploads.spawn(self._upload, self._open_stream())
                 joined = self.ask(wire.JOIN, {"settings": to_wire(settings), "lastCalled": last_called})
         except BaseException:
             self.close()
@@ -48,12 +51,9 @@ class Connection:
         self.version: str = joined["version"]
         self.instance: str = joined["instance"]
 
-    def send(self, lines: List[bytes]) -> None:
-        """Post encoded messages, which the daemon takes in order."""
-        self._post.prepare_body(b"\n".join(lines), None)
-        response = self._perform(self._post)
-        with contextlib.suppress(*_FAULTS):
-            response.content  # noqa: B018  Reading to the end frees the socket for the next post.
+    def send(self, message: Message) -> None:
+        """Queue a message. The daemon takes them in order; if it has gone, `messages` ends."""
+        self._outbox.put(jsonrpc.encode(message) + b"\n")
 
     def messages(self) -> Iterator[Message]:
         """Yield what the daemon sends, until the stream ends for any reason."""
@@ -63,7 +63,7 @@ class Connection:
 
     def ask(self, method: str, params: Message) -> Any:
         """Make one request and return its result. Nothing else may be reading the stream."""
-        self.send([jsonrpc.encode(jsonrpc.request(method, method, params))])
+        self.send(jsonrpc.request(method, method, params))
         for message in self.messages():
             if message.get("id") == method and "error" in message:
                 raise ReticleError("refused", message["error"]["message"])
@@ -77,8 +77,7 @@ class Connection:
 
     def watch(self) -> None:
         """Return once the daemon is gone. One that froze is killed; a busy one still answers, and is left alone."""
-        while True:
-            gevent.sleep(_WATCH_SECONDS)
+        while not self._uploads.join(_WATCH_SECONDS):
             try:
                 if presence.look(self.port) is None:
                     return
@@ -89,40 +88,46 @@ class Connection:
                 return
 
     def close(self) -> None:
+        self._uploads.kill()
         if self._stream is not None:
             self._stream.close()
         self._adapter.close()
 
-    def _open_stream(self) -> None:
-        self._stream = self._perform(self._prepare("GET", wire.STREAM_PATH))
+    def _open_stream(self) -> str:
+        """Return the path to post to."""
+        self._stream = self._request("GET", wire.STREAM_PATH)
         self._events = sseclient.SSEClient(self._stream.iter_content(None)).events()
         try:
-            endpoint = next(self._events).data
+            return str(next(self._events).data)
         except (*_FAULTS, StopIteration):
-            raise NotSent() from None
-        self._post = self._prepare("POST", endpoint)
+            raise Broken() from None
 
-    def _prepare(self, method: str, path: str) -> requests.PreparedRequest:
+    def _upload(self, endpoint: str) -> None:
+        with contextlib.suppress(Broken):
+            self._request("POST", endpoint, self._queued_lines()).close()
+
+    def _queued_lines(self) -> Iterator[bytes]:
+        while True:
+            lines = [self._outbox.get()]
+            yield b"".join(lines + [self._outbox.get() for _ in range(self._outbox.qsize())])
+
+    def _request(self, method: str, path: str, body: Optional[Iterator[bytes]] = None) -> requests.Response:
+        """Go straight to the adapter: a Session would add redirects, and proxies from the environment."""
         headers = {"Authorization": f"Bearer {token.read()}", "Content-Type": wire.LINES_TYPE}
-        return requests.Request(method, f"http://{system.LOOPBACK}:{self.port}{path}", headers).prepare()
-
-    def _perform(self, request: requests.PreparedRequest) -> requests.Response:
-        """Go straight to the adapter: a Session would add proxies from the environment, redirects and time."""
+        request = requests.Request(method, f"http://{system.LOOPBACK}:{self.port}{path}", headers, data=body)
         try:
-            response = self._adapter.send(request, stream=True)
-        except NotReached:
-            raise NotSent() from None
-        except _FAULTS:
+            response = self._adapter.send(request.prepare(), stream=True)
+        except (NotReached, *_FAULTS):
             raise Broken() from None
         if not response.ok:
             response.close()
-            raise Broken() if response.status_code >= 500 else NotSent()
+            raise Broken()
         return response
 
 
 class _ProvedConnection(urllib3.connection.HTTPConnection):
     def _new_conn(self) -> socket.socket:
-        return dial(self.port, presence.STRANGER_SECONDS + presence.FROZEN_SECONDS).connection
+        return dial(self.port, _PATIENCE_SECONDS).connection
 
 
 class _ProvedPool(urllib3.HTTPConnectionPool):

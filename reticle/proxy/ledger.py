@@ -4,7 +4,7 @@ A call leaves the ledger exactly once. One that may have reached a daemon is han
 """
 
 import itertools
-from typing import Container, Dict, Generic, Iterable, List, Optional, TypeVar
+from typing import Container, Dict, Generic, List, Optional, TypeVar
 
 Call = TypeVar("Call")
 
@@ -72,30 +72,21 @@ class Ledger(Generic[Call]):
         """No daemon can be had. Remove and return the calls that wait for one."""
         return self._drop(list(self._waiting.values()))
 
-    def not_sent(self, serials: Iterable[int]) -> None:
-        """These calls certainly did not start, so any of them may be sent again."""
-        entries = [self._in_flight.pop(serial) for serial in serials if serial in self._in_flight]
-        for entry in entries:
-            entry.sends -= 1
-        self._requeue(entries)
-
     def disconnect(self, started: Optional[Container[int]] = None) -> List[Entry[Call]]:
         """The daemon is gone. Remove and return the calls whose outcome is unknown; the others wait for the next.
 
-        `started` is the daemon's own word on which calls it had begun.
+        `started` is the daemon's own word on which calls it had begun. Without it, any may have.
         """
-        if started is not None:
-            self.not_sent([serial for serial in self._in_flight if serial not in started])
-        entries = list(self._in_flight.values())
-        lost = self._drop([entry for entry in entries if not entry.read_only or entry.sends >= MAX_SENDS])
-        self._requeue(list(self._in_flight.values()))
-        self._in_flight.clear()
-        self._abandoned.clear()
+        lost = []
+        for entry in self._in_flight.values():
+            if started is not None and entry.serial not in started:
+                entry.sends -= 1
+            elif not entry.read_only or entry.sends >= MAX_SENDS:
+                lost.append(entry)
+        self._drop(lost)
+        self._waiting = {**self._in_flight, **self._waiting}
+        self._in_flight, self._abandoned = {}, []
         return lost
-
-    def _requeue(self, entries: List[Entry[Call]]) -> None:
-        merged = sorted([*entries, *self._waiting.values()], key=lambda entry: entry.serial)
-        self._waiting = {entry.serial: entry for entry in merged}
 
     def _drop(self, entries: List[Entry[Call]]) -> List[Entry[Call]]:
         for entry in entries:

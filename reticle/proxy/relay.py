@@ -1,7 +1,7 @@
 """Carrying calls over one connection, until it ends."""
 
 import time
-from typing import Dict, List, Optional, Set
+from typing import Optional, Set
 
 import gevent
 from gevent.event import Event
@@ -9,16 +9,16 @@ from gevent.pool import Group
 
 from reticle.daemon import wire
 from reticle.link.client import outcome_unknown
-from reticle.link.connection import Broken, Connection, NotSent
+from reticle.link.connection import Connection
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import Exchange
+from reticle.mcp.jsonrpc import Message
 from reticle.proxy.editor import Editor
 from reticle.proxy.ledger import Entry
 
-_POST_BYTES = 2**20
 # What a tool leaves of a call's time, for its own partial result to get back before the deadline.
 _RETURN_SECONDS = 2.0
-# After a post has failed, replies and a farewell may still be on the stream.
+# When sending fails first, replies and a farewell may still be on the stream.
 _LAST_WORDS_SECONDS = 0.5
 
 
@@ -28,6 +28,7 @@ class Relay:
         self._editor = editor
         self._connection = connection
         self._stop = stop
+        self._has_ended = False
         self._interrupted: Optional[Set[int]] = None
 
     @property
@@ -58,44 +59,25 @@ class Relay:
                     self._editor.has_work.set()
             elif message.get("method") == wire.FAREWELL:
                 self._interrupted = set(message["params"]["interrupted"])
-                return
+                break
+        self._has_ended = True  # The writer may run again before it is killed.
 
     def _write(self) -> None:
+        ledger = self._editor.ledger
         while True:
             self._editor.wait_for_root()
-            if self._stop.is_set():
+            if self._stop.is_set() or self._has_ended:
                 return
             self._editor.has_work.clear()
-            cancellations, calls = self._take_cancellations(), self._take_calls()
-            if not cancellations and not calls:
-                self._editor.has_work.wait()
-                continue
-            self.has_sent_calls = True
-            try:
-                self._connection.send([*cancellations, *calls.values()])
-            except NotSent:
-                self._editor.ledger.not_sent(calls)
-                return
-            except Broken:
-                return
-
-    def _take_cancellations(self) -> List[bytes]:
-        return [
-            jsonrpc.encode(jsonrpc.notification("notifications/cancelled", {"requestId": serial}))
-            for serial in self._editor.ledger.take_abandoned()
-        ]
-
-    def _take_calls(self) -> Dict[int, bytes]:
-        calls, size = {}, 0
-        for entry in iter(self._editor.ledger.take_next, None):
-            calls[entry.serial] = line = _encode(entry)
-            size += len(line)
-            if size > _POST_BYTES:
-                break
-        return calls
+            for serial in ledger.take_abandoned():
+                self._connection.send(jsonrpc.notification("notifications/cancelled", {"requestId": serial}))
+            for entry in iter(ledger.take_next, None):
+                self.has_sent_calls = True
+                self._connection.send(_request_for(entry))
+            self._editor.has_work.wait()
 
 
-def _encode(entry: Entry[Exchange]) -> bytes:
+def _request_for(entry: Entry[Exchange]) -> Message:
     seconds = max(0.1, round(entry.deadline - time.monotonic() - _RETURN_SECONDS, 1))
     params = {"name": entry.call.tool, "arguments": entry.call.arguments, "_meta": {wire.SECONDS_KEY: seconds}}
-    return jsonrpc.encode(jsonrpc.request(entry.serial, "tools/call", params))
+    return jsonrpc.request(entry.serial, "tools/call", params)

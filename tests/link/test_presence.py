@@ -85,6 +85,7 @@ def test_a_deleted_token_is_replaced_for_daemon_and_clients_alike(sandbox):
     client.tool("reticle_sessions")
     daemon, old = sandbox.daemon(), sandbox.token()
     (sandbox.state / "token").unlink()
+    assert sandbox.run("call", "reticle_sessions").returncode == 0
     assert client.tool("reticle_sessions")
     assert sandbox.token() != old
     assert sandbox.daemon() == daemon

@@ -27,16 +27,14 @@ class AnyOrderOfEvents(RuleBasedStateMachine):
         self.ledger.add(len(self.read_only), read_only, self.now)
         self.read_only.append(read_only)
 
-    @rule(arrives=st.booleans())
-    def send(self, arrives):
+    @rule()
+    def send(self):
         entry = self.ledger.take_next()
-        if entry and arrives:
+        if entry:
             assert entry.call not in self.cancelled and not self.answers[entry.call]
             self.runs[entry.call] += 1
             self.serials.append(entry.serial)
             self.at_daemon[entry.serial] = entry.call
-        elif entry:
-            self.ledger.not_sent([entry.serial])
 
     @rule(pick=PICKS)
     def reply_even_late_or_twice(self, pick):

@@ -1,0 +1,134 @@
+"""A running browser: one BiDi session, its tabs, and the routing of its events to them."""
+
+import contextlib
+from typing import Callable, Dict, Optional
+
+import gevent
+import websocket
+from gevent.pool import Group
+
+from reticle import log
+from reticle.browser import login
+from reticle.browser.bundle import probe_function
+from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.driven import DrivenTab, Link
+from reticle.browser.host import Host
+from reticle.browser.rpc import Refused, Rpc
+from reticle.errors import ReticleError
+from reticle.settings import Settings
+from reticle.shapes import Json
+
+_HEARTBEAT_SECONDS = 5
+_SILENCE_SECONDS = 15
+_PROBE_CHANNEL = {"type": "channel", "value": {"channel": "reticle"}}
+
+
+def host_for(settings: Settings) -> Host:
+    if settings.grid:
+        from reticle.browser.grid import GridHost
+
+        return GridHost(settings)
+    from reticle.browser.local import LocalHost
+
+    return LocalHost(settings)
+
+
+class Browser:
+    def __init__(self, host: Host, on_popup: Callable[[DrivenTab, Optional[DrivenTab]], None]) -> None:
+        """Start the browser. `on_popup` is told of each tab that a page opens, and of its opener."""
+        self._host = host
+        self._on_popup = on_popup
+        self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
+        self._greenlets = Group()
+        self._login = login.read(host.settings.storage_state) if host.settings.storage_state else None
+        self._first_tab: Optional[str] = None
+        try:
+            self._connect()
+        except BaseException:
+            host.stop()
+            raise
+        self._greenlets.spawn(self._keep_alive)
+
+    @property
+    def closed(self) -> Optional[str]:
+        return self._rpc.closed
+
+    def open_tab(self, isolated: bool = False) -> DrivenTab:
+        """An isolated tab has cookies and storage of its own."""
+        user_context = self._rpc.call("browser.createUserContext", {})["userContext"] if isolated else "default"
+        if not isolated and self._first_tab:
+            context, self._first_tab = self._first_tab, None
+        else:
+            context = self._link.new_context(user_context)
+        tab = DrivenTab(self._link, context, user_context, owns_context=isolated)
+        if self._login and (isolated or not self._logged_in):
+            self._logged_in = self._logged_in or not isolated
+            login.restore(self._login, tab)
+        if self._host.settings.viewport:
+            tab.resize(*self._host.settings.viewport)
+        return tab
+
+    def check(self) -> None:
+        """Find out now whether the browser still answers."""
+        try:
+            self._rpc.call("browsingContext.getTree", {"maxDepth": 0}, _SILENCE_SECONDS)
+        except (NoAnswer, Refused):
+            self._rpc.close(f"{self._host.name} stopped answering")
+        except Closed:
+            pass
+
+    def close(self) -> None:
+        self._rpc.close("the browser was closed")
+        self._stopping.join()
+
+    def _connect(self) -> None:
+        sockets = self._host.start()
+        try:
+            self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
+        except (OSError, websocket.WebSocketException) as error:
+            raise ReticleError("no_bidi", f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). Let WebSockets through to it.") from None
+        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, sockets.cdp, _PROBE_CHANNEL)
+        self._logged_in = False
+        tree = self._rpc.calls(
+            [
+                ("session.subscribe", {"events": ["browsingContext", "network", "script.message"]}),
+                ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [_PROBE_CHANNEL]}),
+                ("browsingContext.getTree", {"maxDepth": 0}),
+            ]
+        )[-1]
+        self._first_tab = next((each["context"] for each in tree["contexts"]), None)
+        with contextlib.suppress(Refused):  # An older browser keeps no bodies, and claims about them are then unknown.
+            self._rpc.call("network.addDataCollector", {"dataTypes": ["response"], "maxEncodedDataSize": 1 << 20})
+
+    def _keep_alive(self) -> None:
+        """A Grid ends a silent session and leaves its socket open; a cut cable says nothing at all."""
+        while not self.closed:
+            gevent.sleep(_HEARTBEAT_SECONDS)
+            self.check()
+
+    def _on_close(self) -> None:
+        log.event("reticle_browser_closed", why=self.closed)
+        for tab in set(self._tabs.values()):
+            tab.mark_closed(str(self.closed))
+        self._stopping = gevent.spawn(self._stop)
+
+    def _stop(self) -> None:
+        self._greenlets.kill()
+        self._host.stop()
+
+    def _on_event(self, method: str, params: Json) -> None:
+        context = params.get("context") or params.get("source", {}).get("context")
+        if method == "browsingContext.contextCreated":
+            self._adopt(params)
+        elif context in self._tabs:
+            self._tabs[context].on_event(method, context, params)
+        elif params.get("isBlocked"):
+            self._link.later("network.continueRequest", {"request": params["request"]["request"]})
+
+    def _adopt(self, created: Json) -> None:
+        context, parent = created["context"], created.get("parent")
+        if parent in self._tabs:
+            self._tabs[context] = self._tabs[parent]
+        elif not parent and created.get("originalOpener") in self._tabs:
+            popup = DrivenTab(self._link, context, created.get("userContext", "default"), owns_context=False)
+            self._on_popup(popup, self._tabs[created["originalOpener"]])

@@ -1,0 +1,144 @@
+"""The one interface between a page and whatever carries its probe."""
+
+from abc import ABC, abstractmethod
+from typing import List, NamedTuple, Optional, Sequence, Tuple
+
+from reticle.errors import ReticleError
+from reticle.shapes import Json
+
+Point = Tuple[int, int]
+
+
+class FrameGone(Exception):
+    """The document was replaced or closed under a call. Asking again may reach its successor."""
+
+
+class NoAnswer(ReticleError):
+    """The page did not answer in time."""
+
+    def __init__(self) -> None:
+        super().__init__("page_hung", "the page is not answering; it may be in an endless loop. reticle_navigate replaces it.")
+
+
+class Closed(ReticleError):
+    """The page, or its browser, is gone for good."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__("session_closed", f"{why}. Call reticle_sessions, or reticle_navigate to open a page.")
+        self.why = why
+
+
+class Stroke(NamedTuple):
+    """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, or a "pause" in ms."""
+
+    type: str
+    point: Point = (0, 0)
+    number: int = 0
+    key: str = ""
+
+
+class WireEvent(NamedTuple):
+    """A request as the browser sees it. `phase` is start, headers, end or error."""
+
+    phase: str
+    id: str
+    frame: str
+    method: str
+    url: str
+    via: str  # document, call (from a script), stream, script or asset
+    hop: int = 0
+    status: Optional[int] = None
+    error: Optional[str] = None
+    mocked: bool = False
+
+
+class Listener(ABC):
+    """What a channel tells its page. These calls must not block."""
+
+    @abstractmethod
+    def on_batch(self, frame: str, batch: str) -> None:
+        """The probe sent events."""
+
+    @abstractmethod
+    def on_wire(self, event: WireEvent) -> None:
+        """A request moved on."""
+
+    @abstractmethod
+    def on_load(self, phase: str, frame: str, navigation: str) -> None:
+        """A frame's loading "started", "arrived" at a new document or was "dropped"; or the frame was "removed"."""
+
+    @abstractmethod
+    def on_happening(self, kind: str, fields: Json) -> None:
+        """A dialog opened, a download began, or a cookie's "secret" value went by."""
+
+
+class Channel(ABC):
+    """One top-level page. What a channel cannot do is a named error."""
+
+    top = ""
+    sees_wire = False
+    real_input = False
+
+    def __init__(self) -> None:
+        self.listener: Optional[Listener] = None
+        self.closed: Optional[str] = None  # Why, once it is.
+        self.dialog_answer: Tuple[bool, Optional[str]] = (False, None)
+        self.mocks: List[Json] = []
+
+    @abstractmethod
+    def ask(self, frame: str, call: str, seconds: float) -> str:
+        """Put a call to a frame's probe. Raises FrameGone, NoAnswer or Closed."""
+
+    @abstractmethod
+    def frame_in(self, frame: str, doc: str, element: int) -> Optional[str]:
+        """Return the frame that an iframe element holds, if it can be reached."""
+
+    @abstractmethod
+    def perform(self, strokes: Sequence[Stroke], seconds: float) -> None:
+        """Send input, and return once the page has handled it."""
+
+    @abstractmethod
+    def navigate(self, url: str, seconds: float) -> None:
+        """Return once the new document is there, or raise a ReticleError that says why it is not."""
+
+    @abstractmethod
+    def reload(self, hard: bool, seconds: float) -> None:
+        """Like `navigate`."""
+
+    @abstractmethod
+    def traverse(self, steps: int, seconds: float) -> None:
+        """Go back or forward."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Give the page up."""
+
+    def revive(self) -> None:
+        """Put a blank page in the place of one that hangs."""
+        raise self._cannot("Replacing a page that hangs")
+
+    def cookies(self) -> Optional[List[Json]]:
+        """Every cookie, in Playwright's format; None if only the page's script can be asked."""
+        return None
+
+    def response_body(self, _request: str) -> Optional[str]:
+        return None
+
+    def evaluate(self, _expression: str, _seconds: float) -> Json:
+        raise self._cannot("Running a script")
+
+    def screenshot(self, _box: Optional[Json], _whole_document: bool) -> bytes:
+        raise self._cannot("A screenshot")
+
+    def resize(self, _width: int, _height: int) -> None:
+        raise self._cannot("Setting the viewport")
+
+    def mock(self, _rules: List[Json]) -> None:
+        raise self._cannot("Mocking requests")
+
+    def keep_clock(self, _date: Optional[float]) -> None:
+        """Have later documents start with their clock frozen at a date, or running."""
+
+    @staticmethod
+    def _cannot(what: str) -> ReticleError:
+        return ReticleError("needs_drive", f"{what} is not possible in the user's own tab. Start reticle mcp with --drive URL.")

@@ -1,0 +1,269 @@
+"""A tab in a browser that we drive, over WebDriver BiDi."""
+
+import base64
+import contextlib
+import json
+import re
+from typing import Dict, List, NamedTuple, Optional, Sequence, Set
+
+from gevent.pool import Group
+
+from reticle.browser import mocks, strokes, wire
+from reticle.browser.bundle import probe_function
+from reticle.browser.channel import Channel, Closed, FrameGone, NoAnswer, Point, Stroke
+from reticle.browser.host import Host
+from reticle.browser.rpc import DEFAULT_SECONDS, Refused, Rpc
+from reticle.errors import ReticleError
+from reticle.redact import redact_url
+from reticle.shapes import Json
+
+_LOAD_PHASES = {
+    "browsingContext.navigationStarted": "started",
+    "browsingContext.navigationCommitted": "arrived",
+    "browsingContext.domContentLoaded": "arrived",
+    "browsingContext.fragmentNavigated": "dropped",
+    "browsingContext.navigationFailed": "dropped",
+    "browsingContext.navigationAborted": "dropped",
+    "browsingContext.downloadWillBegin": "dropped",
+    "browsingContext.contextDestroyed": "removed",
+}
+_OVERTAKEN = re.compile(r"abort|cancel|another navigation", re.IGNORECASE)
+_LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
+
+
+class Link(NamedTuple):
+    """What the tabs of one browser share."""
+
+    rpc: Rpc
+    tabs: Dict[str, "DrivenTab"]
+    greenlets: Group
+    host: Host
+    cdp: Optional[str]
+    probe_channel: Json
+
+    def new_context(self, user_context: str) -> str:
+        # A window each, since a tab behind another draws no frames.
+        return str(self.rpc.call("browsingContext.create", {"type": "window", "userContext": user_context}, 40)["context"])
+
+    def attempt(self, method: str, params: Json) -> None:
+        """Send a command whose subject may have gone away meanwhile."""
+        with contextlib.suppress(ReticleError):
+            self.rpc.call(method, params, 5)
+
+    def later(self, method: str, params: Json) -> None:
+        self.greenlets.spawn(self.attempt, method, params)
+
+
+class DrivenTab(Channel):
+    sees_wire = True
+    real_input = True
+
+    def __init__(self, link: Link, context: str, user_context: str, owns_context: bool) -> None:
+        super().__init__()
+        self.top = context
+        self.user_context = user_context
+        self._link = link
+        self._owns_context = owns_context
+        self._pointer: Optional[Point] = None
+        self._intercept: Optional[str] = None
+        self._clock_script: Optional[str] = None
+        self._mocked: Set[str] = set()
+        link.tabs[context] = self
+
+    def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
+        if self.closed:
+            raise Closed(self.closed)
+        return self._link.rpc.call(method, params, seconds)
+
+    def run(self, frame: str, expression: str, seconds: float) -> Json:
+        """Evaluate in a frame, and return BiDi's account of the result."""
+        try:
+            return self.command("script.evaluate", {"expression": expression, "target": {"context": frame}, "awaitPromise": True}, seconds)
+        except Refused as refusal:
+            raise FrameGone(refusal.detail) from None
+
+    def ask(self, frame: str, call: str, seconds: float) -> str:
+        expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
+        reply = self.run(frame, expression, seconds).get("result", {}).get("value")
+        if reply is None:
+            self._install(frame, seconds)
+            reply = self.run(frame, expression, seconds).get("result", {}).get("value")
+        if not isinstance(reply, str):
+            raise FrameGone("it has no probe")
+        return reply
+
+    def _install(self, frame: str, seconds: float) -> None:
+        """A first blank document, an error page or a sandboxed frame may not have run the preload script."""
+        call = {"functionDeclaration": probe_function(), "arguments": [self._link.probe_channel], "target": {"context": frame}, "awaitPromise": False}
+        with contextlib.suppress(Refused):
+            self.command("script.callFunction", call, seconds)
+
+    def frame_in(self, frame: str, doc: str, element: int) -> Optional[str]:
+        found = self.run(frame, f"__reticleProbe.frameWindow({json.dumps(doc)}, {element:d})", 5).get("result", {})
+        return str(found["value"]["context"]) if found.get("type") == "window" else None
+
+    def perform(self, steps: Sequence[Stroke], seconds: float) -> None:
+        # The pointer stays put across page loads, and a move to where it is hovers nothing.
+        if steps[0].type == "move" and steps[0].point == self._pointer and len(steps) == 1:
+            steps = [Stroke("move", (0, 0)), *steps]
+        self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
+        try:
+            self.command("input.performActions", {"context": self.top, "actions": strokes.for_bidi(steps)}, seconds)
+        except Refused as refusal:
+            if refusal.error in ("invalid argument", "move target out of bounds"):
+                raise
+            # Input that navigates or closes the page cuts its own command short.
+            self._link.later("input.releaseActions", {"context": self.top})
+
+    def navigate(self, url: str, seconds: float) -> None:
+        self._load("browsingContext.navigate", {"url": url}, url, seconds)
+
+    def reload(self, hard: bool, seconds: float) -> None:
+        try:
+            self._load("browsingContext.reload", {"ignoreCache": True} if hard else {}, "the page", seconds)
+        except Refused:
+            # Firefox's BiDi has no ignoreCache, but its location.reload() has an argument for it.
+            with contextlib.suppress(FrameGone):
+                self.run(self.top, "location.reload(true)", seconds)
+
+    def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
+        try:
+            self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
+        except NoAnswer:
+            raise ReticleError("unreachable", f"{redact_url(url)} did not load in {seconds:.0f} s. Check that its server answers.") from None
+        except Refused as refusal:
+            if refusal.error == "unsupported operation":
+                raise
+            # A page that redirects by script, a download and an error status all end a navigation early.
+            if not _OVERTAKEN.search(refusal.detail) and "HTTP_RESPONSE_CODE" not in refusal.detail:
+                raise ReticleError("unreachable", f"{redact_url(url)} did not load ({refusal.detail[:120]}). {self._advice(url, refusal.detail)}") from None
+
+    def _advice(self, url: str, reason: str) -> str:
+        if "CERT" in reason:
+            return "If its certificate is self-signed, add --insecure."
+        if self._link.host.is_remote and _LOCAL_URL.match(url):
+            return f"The browser runs on {self._link.host.name}, where localhost is the node itself. Use an address that the node can reach."
+        return "Start its server, or correct the URL, and call again."
+
+    def traverse(self, steps: int, seconds: float) -> None:
+        try:
+            self.command("browsingContext.traverseHistory", {"context": self.top, "delta": steps}, seconds)
+        except Refused:
+            raise ReticleError("no_history", f"there is no page to go {'back' if steps < 0 else 'forward'} to. Give a url.") from None
+
+    def revive(self) -> None:
+        hung, rules = self.top, self.mocks
+        self.top = self._link.new_context(self.user_context)
+        self._link.tabs[self.top] = self
+        self._link.attempt("browsingContext.close", {"context": hung})
+        self.mock(rules)
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self._link.attempt("browsingContext.close", {"context": self.top})
+        if self._owns_context:
+            self._link.attempt("browser.removeUserContext", {"userContext": self.user_context})
+        self.mark_closed("the page was closed")
+
+    def mark_closed(self, why: str) -> None:
+        self.closed = self.closed or why
+        for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:
+            del self._link.tabs[frame]
+
+    def cookies(self) -> List[Json]:
+        found = self.command("storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}})
+        return [wire.cookie_as_stored(cookie) for cookie in found["cookies"]]
+
+    def response_body(self, request: str) -> Optional[str]:
+        try:
+            data = self.command("network.getData", {"request": request, "dataType": "response"}, 2)["bytes"]
+        except ReticleError:
+            return None
+        return wire.text_of(data)
+
+    def evaluate(self, expression: str, seconds: float) -> Json:
+        call = {"expression": expression, "target": {"context": self.top}, "awaitPromise": True, "resultOwnership": "root"}
+        outcome = self.command("script.evaluate", {**call, "serializationOptions": {"maxObjectDepth": 0}}, seconds)
+        if outcome["type"] == "exception":
+            raise ReticleError("script_error", f"the expression threw {outcome['exceptionDetails']['text'][:500]}")
+        value = outcome["result"]
+        argument = {"handle": value["handle"]} if "handle" in value else value
+        describe = {"functionDeclaration": "value => __reticleProbe.describe(value)", "arguments": [argument], "awaitPromise": False}
+        described = self.command("script.callFunction", {**describe, "target": call["target"]}, seconds)
+        if "handle" in value:
+            self._link.later("script.disown", {"handles": [value["handle"]], "target": call["target"]})
+        return dict(json.loads(described.get("result", {}).get("value", '{"value": "[unreadable]", "cut": false}')))
+
+    def screenshot(self, box: Optional[Json], whole_document: bool) -> bytes:
+        params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
+        if box:
+            params["clip"] = {"type": "box", **box}
+        return base64.b64decode(self.command("browsingContext.captureScreenshot", params, 40)["data"])
+
+    def resize(self, width: int, height: int) -> None:
+        self.command("browsingContext.setViewport", {"context": self.top, "viewport": {"width": width, "height": height}})
+
+    def mock(self, rules: List[Json]) -> None:
+        replaced, self._intercept = self._intercept, None
+        self.mocks = rules
+        if rules:
+            self._intercept = self.command("network.addIntercept", {"phases": ["beforeRequestSent"], "contexts": [self.top]})["intercept"]
+        if replaced:
+            self._link.attempt("network.removeIntercept", {"intercept": replaced})
+
+    def keep_clock(self, date: Optional[float]) -> None:
+        if self._clock_script:
+            self._link.attempt("script.removePreloadScript", {"script": self._clock_script})
+        self._clock_script = None
+        if date is not None:
+            script = {"functionDeclaration": f"() => {{ queueMicrotask(() => __reticleProbe.freezeClock({date:.0f})) }}", "contexts": [self.top]}
+            self._clock_script = self.command("script.addPreloadScript", script)["script"]
+
+    def on_event(self, method: str, frame: str, params: Json) -> None:
+        if params.get("isBlocked"):
+            self._intercepted(params["request"])
+        if method == "browsingContext.userPromptOpened":
+            self._answer_dialog(frame, params)
+        elif method == "browsingContext.contextDestroyed":
+            self._link.tabs.pop(frame, None)
+            if frame == self.top:
+                self.mark_closed("the page was closed")
+        if self.listener:
+            self._report(method, frame, params)
+
+    def _report(self, method: str, frame: str, params: Json) -> None:
+        assert self.listener
+        if method == "script.message":
+            self.listener.on_batch(frame, params["data"]["value"])
+        elif method in wire.PHASES:
+            for secret in wire.secrets_in(params):
+                self.listener.on_happening("secret", {"value": secret})
+            event = wire.event_of(method, frame, params)
+            self.listener.on_wire(event._replace(mocked=event.id in self._mocked))
+            if event.phase in ("end", "error"):
+                self._mocked.discard(event.id)
+            # Chromium announces a download only after it has stopped loading.
+            if event.via == "document" and event.phase == "headers" and wire.attachment_name(params):
+                self.listener.on_happening("download", {"name": wire.attachment_name(params)})
+            if event.via == "document" and event.status in (204, 205):
+                self.listener.on_load("dropped", frame, params.get("navigation") or "")
+        elif method in _LOAD_PHASES:
+            if method == "browsingContext.downloadWillBegin":
+                self.listener.on_happening("download", {"name": params.get("suggestedFilename", "")})
+            self.listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
+
+    def _answer_dialog(self, frame: str, dialog: Json) -> None:
+        accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer
+        answer = {"context": frame, "accept": accept}
+        if accept and dialog["type"] == "prompt":
+            answer["userText"] = dialog.get("defaultValue", "") if text is None else text
+        self._link.later("browsingContext.handleUserPrompt", answer)
+        if self.listener:
+            self.listener.on_happening("dialog", {"dialog": dialog["type"], "text": dialog["message"][:300], "accepted": accept})
+
+    def _intercepted(self, request: Json) -> None:
+        rule = mocks.rule_for(self.mocks, request)
+        if rule:
+            self._mocked.add(request["request"])
+        self._link.greenlets.spawn(mocks.answer, self._link.attempt, rule, request)

@@ -1,0 +1,94 @@
+"""A browser on this machine, under a driver that we start."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import List, Optional, Tuple
+
+import gevent
+
+from reticle import system
+from reticle.browser import webdriver
+from reticle.browser.capabilities import capabilities
+from reticle.browser.host import Host, Sockets
+from reticle.browser.programs import find_programs
+from reticle.errors import ReticleError
+from reticle.settings import Settings
+
+_DRIVER_SECONDS = 20
+_QUIT_SECONDS = 5
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
+
+
+class LocalHost(Host):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._session: Optional[Tuple[str, str]] = None
+
+    def start(self) -> Sockets:
+        settings = self.settings
+        if not settings.headless and sys.platform == "linux" and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2])):
+            raise ReticleError("no_display", "--headed needs a display, and DISPLAY is not set. Drop --headed, or pass DISPLAY on in the editor's entry.")
+        browser, driver = find_programs(settings)
+        scratch = tempfile.mkdtemp(prefix="reticle-")
+        self.remains.note(scratch=scratch)
+        output = Path(scratch, "driver.log")
+        try:
+            if settings.profile:
+                os.makedirs(settings.profile, exist_ok=True)
+            url = self._start_driver(driver, scratch, output)
+            session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
+        except (webdriver.SessionRefused, OSError) as reason:
+            last_words = " ".join(output.read_text(errors="replace").splitlines()[-6:])[-700:] if output.exists() else ""
+            raise ReticleError("browser_failed", f"{browser or settings.browser} did not start: {reason} Its output ends: {last_words} Run reticle doctor.") from None
+        self._session = url, session
+        pid = granted.get("goog:processID") or granted.get("moz:processID")
+        if pid:
+            self.remains.note_process(pid)
+        if not isinstance(granted.get("webSocketUrl"), str):
+            raise ReticleError("no_bidi", f"{driver} offers no WebDriver BiDi. Update the browser and its driver.")
+        debugger = (granted.get("goog:chromeOptions") or granted.get("ms:edgeOptions") or {}).get("debuggerAddress")
+        return Sockets(_by_number(granted["webSocketUrl"]), debugger and _by_number(f"ws://{debugger}"))
+
+    def stop(self) -> None:
+        if self._session and self.settings.profile:
+            # Only a browser that quits by itself writes its cookies out.
+            with gevent.Timeout(_QUIT_SECONDS, False), contextlib.suppress(webdriver.SessionRefused):
+                webdriver.end_session(*self._session)
+        super().stop()
+
+    def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
+        port = _free_port()
+        inherited = {name: value for name, value in os.environ.items() if name not in _DISPLAY_VARIABLES and not name.startswith("RETICLE_")}
+        environment = {**inherited, **self.settings.environment, "TMPDIR": scratch, "MOZ_CRASHREPORTER_DISABLE": "1"}
+        with output.open("wb") as sink:
+            command = [driver, f"--port={port}", *self._driver_flags()]
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, env=environment, cwd=scratch, **system.detached())
+        self.remains.note_process(process.pid)
+        with gevent.Timeout(_DRIVER_SECONDS, webdriver.SessionRefused(f"{driver} did not open its port.")):
+            while not _is_listening(port):
+                if process.poll() is not None:
+                    raise webdriver.SessionRefused(f"{driver} ended with status {process.returncode}.")
+                gevent.sleep(0.005)
+        return f"http://{system.LOOPBACK}:{port}"
+
+    def _driver_flags(self) -> List[str]:
+        return ["--websocket-port=0"] if self.settings.browser == "firefox" else ["--enable-chrome-logs"]
+
+
+def _by_number(url: str) -> str:
+    return url.replace("//localhost:", f"//{system.LOOPBACK}:")
+
+
+def _free_port() -> int:
+    with system.listen(0) as listener:
+        return int(listener.getsockname()[1])
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((system.LOOPBACK, port)) == 0

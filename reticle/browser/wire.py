@@ -1,0 +1,75 @@
+"""Reads BiDi's network events and cookies."""
+
+import base64
+import email.message
+from typing import List
+
+from reticle.browser.channel import WireEvent
+from reticle.shapes import Json
+
+PHASES = {
+    "network.beforeRequestSent": "start",
+    "network.responseStarted": "headers",
+    "network.responseCompleted": "end",
+    "network.fetchError": "error",
+}
+_SHORTEST_COOKIE_SECRET = 8
+
+
+def text_of(value: Json) -> str:
+    return str(value["value"]) if value["type"] == "string" else base64.b64decode(value["value"]).decode("utf-8", "replace")
+
+
+def header(message: Json, name: str) -> str:
+    return next((text_of(each["value"]) for each in message.get("headers", ()) if each["name"].lower() == name), "")
+
+
+def event_of(method: str, frame: str, params: Json) -> WireEvent:
+    request = params["request"]
+    return WireEvent(
+        PHASES[method],
+        request["request"],
+        frame,
+        request["method"],
+        request["url"].split("#")[0],
+        _via(params),
+        hop=params.get("redirectCount", 0),
+        status=params.get("response", {}).get("status"),
+        error=params.get("errorText"),
+    )
+
+
+def _via(params: Json) -> str:
+    request = params["request"]
+    destination = request.get("destination", "")
+    if params.get("navigation") or destination in ("document", "iframe", "frame"):
+        return "document"
+    if destination in ("script", "style") or request.get("initiatorType") == "script" and destination:
+        return "script"
+    if header(request, "accept") == "text/event-stream" and request.get("initiatorType") not in ("fetch", "xmlhttprequest"):
+        return "stream"
+    return "asset" if destination or request.get("initiatorType") in ("css", "img", "link", "font") else "call"
+
+
+def attachment_name(params: Json) -> str:
+    disposition = header(params["response"], "content-disposition")
+    if not disposition.lower().startswith("attachment"):
+        return ""
+    message = email.message.Message()
+    message["Content-Disposition"] = disposition
+    return message.get_filename() or params["request"]["url"].split("?")[0].rsplit("/", 1)[-1]
+
+
+def secrets_in(params: Json) -> List[str]:
+    values = (text_of(cookie["value"]) for cookie in params["request"].get("cookies", ()))
+    return [value for value in values if len(value) >= _SHORTEST_COOKIE_SECRET]
+
+
+def cookie_as_stored(cookie: Json) -> Json:
+    """In Playwright's format."""
+    return {
+        **{key: cookie[key] for key in ("name", "domain", "path", "httpOnly", "secure")},
+        "value": text_of(cookie["value"]),
+        "expires": cookie.get("expiry", -1),
+        "sameSite": {"strict": "Strict", "none": "None"}.get(cookie["sameSite"], "Lax"),
+    }

@@ -1,0 +1,114 @@
+"""Puts one question to a frame, or to every frame of a page."""
+
+import json
+from typing import Any, List, NamedTuple, Optional, Sequence
+
+import gevent
+
+from reticle.browser.channel import Channel, FrameGone, NoAnswer
+from reticle.errors import ReticleError
+from reticle.page.deadline import Deadline
+from reticle.page.intake import Intake
+from reticle.shapes import Json
+
+MAX_FRAMES = 40
+_CHILD_SECONDS = 3.0
+_ERROR_PAGES = ("chrome-error:", "about:neterror", "about:certerror", "about:blocked")
+
+
+class Frame(NamedTuple):
+    id: str
+    parent: Optional["Frame"] = None
+    host: Optional[Json] = None  # The iframe element, in the parent.
+    visible: bool = True
+    inside: Sequence[str] = ()  # The scopes that hold it whole.
+    scriptless: bool = False
+
+
+class Answer(NamedTuple):
+    frame: Frame
+    doc: str
+    result: Any
+    url: str = ""
+    children: Sequence[Json] = ()
+
+
+class Survey(NamedTuple):
+    answers: List[Answer]
+    blind: List[str]  # The visible frames that could not be asked.
+
+    @property
+    def visible(self) -> List[Answer]:
+        return [answer for answer in self.answers if answer.frame.visible]
+
+
+class Frames:
+    def __init__(self, channel: Channel, intake: Intake) -> None:
+        self._channel = channel
+        self._intake = intake
+        self.url = "about:blank"
+
+    @property
+    def top(self) -> Frame:
+        return Frame(self._channel.top)
+
+    def ask(self, frame: Frame, op: str, args: Json, seconds: float, scopes: Optional[Sequence[Any]] = None) -> Answer:
+        """Ask once. Raises FrameGone if the document went away meanwhile."""
+        known = self._intake.current.get(frame.id)
+        call = {"op": op, "args": args, "had": {known.id: known.had} if known else {}, "scopes": scopes, "inside": frame.inside, "scriptless": frame.scriptless}
+        reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
+        self._intake.take(frame.id, reply)
+        if frame.parent is None:
+            self.url = self._intake.redactor.text(reply["url"])
+        if "error" in reply:
+            raise ReticleError(reply["error"]["code"], reply["error"]["message"])
+        return Answer(frame, reply["doc"], reply.get("result"), reply["url"], reply.get("frames") or ())
+
+    def ask_top(self, op: str, args: Json, deadline: Deadline, scopes: Optional[Sequence[Any]] = None) -> Answer:
+        """Ask the page's own document, or whichever takes its place."""
+        while True:
+            try:
+                return self.ask(self.top, op, args, max(deadline.left, 0.1), scopes)
+            except FrameGone:
+                if deadline.passed:
+                    raise NoAnswer() from None
+                gevent.sleep(0.01)
+
+    def survey(self, op: str, args: Json, deadline: Deadline, scopes: Sequence[Any] = ()) -> Survey:
+        survey = Survey([], [])
+        self._descend(self.ask_top(op, args, deadline, scopes), op, args, scopes, survey)
+        return survey
+
+    def _descend(self, answer: Answer, op: str, args: Json, scopes: Sequence[Any], survey: Survey) -> None:
+        survey.answers.append(answer)
+        if answer.url.startswith(_ERROR_PAGES) and answer.frame.parent is None:
+            survey.blind.append("the page, which did not load,")
+        room = max(0, MAX_FRAMES - len(survey.answers))
+        asking = [gevent.spawn(self._ask_child, answer, child, op, args, scopes) for child in answer.children[:room]]
+        try:
+            replies = [each.get() for each in asking]
+        finally:
+            gevent.killall(asking, block=False)
+        for index, child in enumerate(answer.children):
+            if index < room and replies[index]:
+                self._descend(replies[index], op, args, scopes, survey)
+            elif child["visible"] and answer.frame.visible:
+                survey.blind.append(f"the frame {self._intake.redactor.text(child['src'])}".strip())
+
+    def _ask_child(self, parent: Answer, child: Json, op: str, args: Json, scopes: Sequence[Any]) -> Optional[Answer]:
+        known = self._intake.current.get(parent.frame.id)
+        found = known.frames if known else {}
+        for _ in range(2):
+            try:
+                frame_id = found[child["id"]] = found.get(child["id"]) or self._channel.frame_in(parent.frame.id, parent.doc, child["id"])
+                if frame_id is None:
+                    return None
+                host = {"doc": parent.doc, "id": child["id"]}
+                frame = Frame(frame_id, parent.frame, host, parent.frame.visible and child["visible"], child["within"], child["scriptless"])
+                return self.ask(frame, op, args, _CHILD_SECONDS, scopes)
+            except FrameGone:
+                # An iframe that is moved in the tree gets a new frame.
+                found.pop(child["id"], None)
+            except ReticleError:
+                break
+        return None

@@ -1,0 +1,103 @@
+"""Acts on a page and judges claims about it. Live calls, replay and CI all come through here."""
+
+import contextlib
+from typing import Callable, List, Optional, Sequence
+
+from reticle.browser.channel import NoAnswer
+from reticle.errors import ReticleError
+from reticle.page import source
+from reticle.page.aiming import Aim, aim
+from reticle.page.deadline import Deadline
+from reticle.page.effects import effects, interruptions
+from reticle.page.gestures import Hands
+from reticle.page.inquiry import Inquiry
+from reticle.page.page import Page
+from reticle.page.steps import ACTIONS, Step
+from reticle.shapes import Json
+from reticle.verdict.claims import Claim, parse_claim
+from reticle.verdict.judge import Verdict
+from reticle.verdict.logic import UNKNOWN, YES
+from reticle.verdict.targets import describe_target
+
+_UNCLAIMED_MS = 2500  # How long an action with no claim waits for its own work.
+_LEAST_PATIENCE_MS = 1000
+_PRESSES = 3
+_SETTLED = parse_claim({"kind": "settled"})
+
+# Told of the target once it is found and before it is touched, which is when a recording must name it.
+OnAim = Optional[Callable[[Aim], None]]
+
+
+def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Json:
+    """Return what the action caused, with no verdict."""
+    with page.turn():
+        for _ in range(_PRESSES):
+            inquiry, url = Inquiry(page, None, min(step.timeout_ms, _UNCLAIMED_MS)), page.url
+            hands = _perform(page, step, inquiry, deadline, on_aim)
+            evidence = inquiry.wait_for_own_work(deadline)
+            if not inquiry.stray:
+                hands.review()
+                notes = [*hands.notes, *interruptions(evidence), *filter(None, [page.channel.closed or evidence.lost]), *_input_notes(page)]
+                return {"ok": True, **effects(evidence, url), **({"notes": notes} if notes else {}), "since": page.window.since}
+        raise _missed(step, inquiry)
+
+
+def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Json:
+    """Act, and return the verdict on the step's claim. With no claim it is never yes."""
+    with page.turn():
+        for _ in range(_PRESSES):
+            inquiry = Inquiry(page, step.claim or _SETTLED, step.timeout_ms)
+            hands = _perform(page, step, inquiry, deadline, on_aim)
+            verdict = inquiry.wait_for_verdict(deadline)
+            if not inquiry.stray:
+                hands.review()
+                page.window = page.window._replace(excused=page.intake.journal.cursors.next())
+                if step.claim is None and verdict.verified == YES:
+                    verdict = verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=effects(inquiry.evidence, ""))
+                return _reply(page, verdict, inquiry, [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)], deadline)
+        raise _missed(step, inquiry)
+
+
+def check(page: Page, claim: Claim, timeout_ms: int, since: Optional[int], deadline: Deadline) -> Json:
+    """Return the verdict on a claim about the time since `since`, or since the last action or navigation."""
+    inquiry = Inquiry(page, claim, timeout_ms, since)
+    return _reply(page, inquiry.wait_for_verdict(deadline), inquiry, [], deadline)
+
+
+def unknown(because: str) -> Json:
+    return {"verified": UNKNOWN, "pass": False, "because": because, "since": 0}
+
+
+def _perform(page: Page, step: Step, inquiry: Inquiry, deadline: Deadline, on_aim: OnAim) -> Hands:
+    action, aimed = ACTIONS[step.action], None
+    if step.target:
+        patience = deadline.within(min(max(step.timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))
+        aimed = aim(page, step.target, action.needs, patience, deadline, action.on_field)
+    hands = Hands(page, step, aimed, deadline)
+    gesture = hands.plan()
+    if aimed and on_aim:
+        on_aim(aimed)
+    is_pressed = step.action in ("click", "dblclick", "check", "uncheck")
+    inquiry.begin_action(aimed.element.handle if aimed and is_pressed else None, deadline)
+    page.channel.dialog_answer = step.args.get("dialog") == "accept" or "promptText" in step.args and "dialog" not in step.args, step.args.get("promptText")
+    # The input was sent. Whether the page has hung on it, or is only slow to load the next, is for the inquiry to find.
+    with contextlib.suppress(NoAnswer):
+        gesture()
+    return hands
+
+
+def _missed(step: Step, inquiry: Inquiry) -> ReticleError:
+    name = describe_target(step.target or {})
+    return ReticleError("covered", f"{name} was not pressed: each time the pointer reached it, {inquiry.stray} was in the way. Act on that instead.")
+
+
+def _input_notes(page: Page) -> List[str]:
+    return [] if page.channel.real_input else ["input was synthetic"]
+
+
+def _reply(page: Page, verdict: Verdict, inquiry: Inquiry, more_notes: Sequence[str], deadline: Deadline) -> Json:
+    reply: Json = {"verified": verdict.verified, "pass": verdict.verified == YES, "because": page.redactor.known_only(verdict.because)}
+    place = source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not inquiry.evidence.lost else None
+    notes = [page.redactor.known_only(note) for note in (*verdict.notes, *more_notes, *page.caveats())]
+    extras = {"source": place and place[1], "evidence": verdict.evidence, "notes": notes}
+    return {**reply, **{key: value for key, value in extras.items() if value}, "since": inquiry.evidence.since}

@@ -1,0 +1,204 @@
+// Brings an element into view and finds a point at which real input would reach it.
+
+import { frame, listen } from "../core/natives.js";
+import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
+import { look } from "../dom/pass.js";
+import { closest, contains, elementOf, parentOf, shadowOf } from "../dom/tree.js";
+import { isSeen, isVisible, standIn, styleOf } from "../dom/visible.js";
+import { shortAnimations } from "../watch/animations.js";
+
+const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
+const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=link], [role=option], [role=menuitem], [role=tab]";
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** @param {Point} point */
+export function elementAt({ x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
+  return hit;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Point[]} Points on the part of it that is in the viewport, the middle first.
+ */
+function spotsOn(element) {
+  const boxes = [...element.getClientRects()];
+  if (!boxes.some((box) => box.width && box.height)) return [...element.children].flatMap(spotsOn);
+  return boxes.flatMap((box) => {
+    const [left, top, right, bottom] = [Math.max(box.left, 0), Math.max(box.top, 0), Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
+    return right - left < 1 || bottom - top < 1 ? [] : SPOTS.map(([x, y]) => ({ x: Math.floor(left + (right - left) * x), y: Math.floor(top + (bottom - top) * y) }));
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+function reaches(element, hit) {
+  if (!hit) return false;
+  if (contains(element, hit) || [...(element.labels ?? [])].some((label) => contains(label, hit) && !hit.closest("a[href]"))) return true;
+  if (!isVisible(element) && standIn(element)) return contains(standIn(element), hit);
+  // Words inside a button often take no pointer events themselves, and slotted text is hit on its host.
+  return contains(hit, element) && (hit.matches(CONTROL) || Boolean(shadowOf(hit)));
+}
+
+/**
+ * @param {Element} element
+ * @returns {Element | null} What a pointer would hit instead of it.
+ */
+export function coverOf(element) {
+  const hits = spotsOn(element).map(elementAt);
+  return hits.some((hit) => reaches(element, hit)) ? null : (hits[0] ?? null);
+}
+
+/**
+ * An editor or a combobox often draws its text over the field that takes the keys.
+ * @param {Element} field
+ * @param {Element} cover
+ */
+function isPartOfField(field, cover) {
+  let box = field;
+  for (let up = 0; up < 3 && box && !contains(box, cover); up++) box = parentOf(box);
+  const isWidget = box && contains(box, cover) && !/^(body|html|form)$/.test(box.localName) && box.querySelectorAll("input, textarea, select").length <= 1;
+  return Boolean(isWidget) && styleOf(cover).position !== "fixed" && cover.offsetHeight <= 3 * Math.max(field.offsetHeight, 20);
+}
+
+/** @param {Element} element The control that a label, or a widget's outer box, stands for. */
+export function fieldOf(element) {
+  if (element.localName === "label" && element.control) return element.control;
+  if (element.matches("input, textarea, select") || element.editContext) return element;
+  if (element.isContentEditable) return closest(element, isEditorRoot);
+  const inner = (shadowOf(element) ?? element).querySelectorAll("input:not([type=hidden], [aria-hidden=true]), textarea:not([aria-hidden=true]), select, [contenteditable=true], [contenteditable='']");
+  return inner.length === 1 ? inner[0] : element;
+}
+
+/** @param {Element} element */
+function kindOf(element) {
+  if (element.localName === "select") return "select";
+  if (element.localName === "input" && /^(checkbox|radio|file|button|submit|reset|image)$/.test(element.type)) return element.type;
+  if (element.localName === "input" || element.localName === "textarea") return "field";
+  return element.isContentEditable || element.editContext ? "editor" : "other";
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} needs Of "visible", "enabled", "editable", "still" and "hit".
+ */
+function assess(element, needs) {
+  const blocked = (code, why) => ({ blocked: code, why });
+  const kind = kindOf(element);
+  const facts = { kind, role: roleOf(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
+  if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
+  if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
+  if (needs.includes("editable") && (element.readOnly || element.getAttribute("aria-readonly") === "true")) return blocked("read_only", "is read-only");
+  if (needs.includes("still") && shortAnimations().some(({ effect }) => !effect.pseudoElement && contains(effect.target, element))) return blocked("moving", "is still moving");
+  if (!needs.includes("hit")) return facts;
+  const spots = [...spotsOn(element), ...(isVisible(element) ? [] : spotsOn(standIn(element) ?? element))];
+  const hitting = spots.filter((spot) => reaches(element, elementAt(spot)));
+  // The middle of a card or a row may hold a button of its own.
+  const point = hitting.find((spot) => !innerControlAt(element, spot)) ?? hitting[0];
+  if (point) return { ...facts, point };
+  const cover = spots.length ? elementAt(spots[0]) : null;
+  if (cover && needs.includes("editable") && isPartOfField(element, cover)) return { ...facts, point: spots[0] };
+  if (!cover) return blocked("off_screen", "cannot be scrolled into view");
+  if (styleOf(element).pointerEvents === "none" && contains(cover, element)) return blocked("covered", "has pointer-events: none");
+  return blocked("covered", `is covered by ${sketch(outermostHost(cover, element))}`);
+}
+
+/**
+ * @param {Element} element
+ * @param {Point} spot
+ */
+function innerControlAt(element, spot) {
+  const inner = elementAt(spot).closest(CONTROL);
+  return inner && inner !== element && contains(element, inner) && inner.offsetWidth < element.offsetWidth / 2;
+}
+
+/**
+ * A cover inside a web component is known by the component's tag.
+ * @param {Element} cover
+ * @param {Element} element
+ */
+function outermostHost(cover, element) {
+  const { host } = cover.getRootNode();
+  return host && !contains(host, element) ? outermostHost(host, element) : cover;
+}
+
+/**
+ * @param {{handle: {doc: string, id: number}, needs: string[], asField?: boolean}} request
+ * @returns {Promise<object>} A point and what the element is, or why it cannot be worked.
+ */
+export async function aim({ handle, needs, asField }) {
+  const element = asField ? look(() => fieldOf(elementOf(handle))) : elementOf(handle);
+  let found = look(() => assess(element, needs));
+  for (const block of ["center", "end", "start"]) {
+    if (found.blocked !== "covered" && found.blocked !== "off_screen") break;
+    const shown = look(() => (isVisible(element) ? element : (standIn(element) ?? element)));
+    const before = shown.getBoundingClientRect();
+    shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    const after = shown.getBoundingClientRect();
+    if (before.top === after.top && before.left === after.left) continue;
+    await frame();
+    found = look(() => assess(element, needs));
+  }
+  return found;
+}
+
+/**
+ * Turns a point inside a frame into a point in this document.
+ * @param {{handle: {doc: string, id: number}, point: Point}} request
+ */
+export async function aimThrough({ handle, point }) {
+  const host = elementOf(handle);
+  const locate = () => {
+    const box = host.getBoundingClientRect();
+    const scale = box.width / host.offsetWidth;
+    const { paddingLeft, paddingTop } = getComputedStyle(host);
+    return { x: Math.floor(box.left + (host.clientLeft + parseFloat(paddingLeft) + point.x) * scale), y: Math.floor(box.top + (host.clientTop + parseFloat(paddingTop) + point.y) * scale) };
+  };
+  if (elementAt(locate()) !== host) {
+    host.scrollIntoView({ block: "center", behavior: "instant" });
+    if (!elementAt(locate())) scrollBy({ top: locate().y - innerHeight / 2, behavior: "instant" });
+    // The browser routes input between processes by what was last drawn.
+    await frame();
+    await frame();
+  }
+  const hit = elementAt(locate());
+  return hit === host ? { point: locate() } : { blocked: "covered", why: hit ? `is covered by ${look(() => sketch(hit))}` : "cannot be scrolled into view" };
+}
+
+/** @type {{element: Element, stray: Element | null, pressed: boolean} | null} */
+let guard = null;
+
+/**
+ * The page may move between the aim and the press. A press that would land elsewhere is swallowed, and reported.
+ * @param {{doc: string, id: number} | undefined} handle
+ */
+export function guardPress(handle) {
+  guard = handle ? { element: elementOf(handle), stray: null, pressed: false } : null;
+}
+
+/** @returns {string | undefined} What the last press would have hit by mistake. */
+export function strayPress() {
+  const stray = guard?.stray;
+  guard = null;
+  return stray ? sketch(stray) : undefined;
+}
+
+export function watchPresses() {
+  const swallowStray = (event) => {
+    if (!guard || !event.isTrusted) return;
+    if (event.type === "pointerdown" && !guard.pressed) {
+      const hit = elementAt({ x: event.clientX, y: event.clientY });
+      guard.pressed = true;
+      // An element that re-rendered under the pointer has been replaced by its twin.
+      if (guard.element.isConnected && !look(() => reaches(guard.element, hit) || reaches(fieldOf(guard.element), hit))) guard.stray = hit;
+    }
+    if (!guard.stray) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  listen(window, ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"], swallowStray, false);
+}

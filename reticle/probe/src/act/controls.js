@@ -1,0 +1,191 @@
+// The parts of actions that no pointer or key can do, or not in the same way on every system.
+
+import { frame, turn } from "../core/natives.js";
+import { clip, tidy } from "../core/values.js";
+import { checkedState, sketch } from "../dom/aria.js";
+import { look } from "../dom/pass.js";
+import { Refusal, closest, contains, elementOf, focused, parentOf } from "../dom/tree.js";
+import { isSecretField } from "../watch/secrets.js";
+import { fieldOf } from "./aim.js";
+
+const PICKED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
+const setInputValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+
+/** @typedef {{doc: string, id: number}} Handle */
+
+/** @param {Handle} handle */
+const field = (handle) => look(() => fieldOf(elementOf(handle)));
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** @param {{handle: Handle, toEnd?: boolean}} request `toEnd` puts the caret after the text, if the field had no focus. */
+export function focus({ handle, toEnd }) {
+  const element = field(handle);
+  if (element === focused()) return;
+  element.focus({ preventScroll: false });
+  if (!toEnd) return;
+  if (element.isContentEditable) {
+    getSelection().selectAllChildren(element);
+    getSelection().collapseToEnd();
+  } else if (element.select && !PICKED_TYPES.test(element.type)) {
+    // setSelectionRange() throws on email and number fields.
+    element.select();
+    getSelection().modify("move", "forward", "documentboundary");
+    if (element.selectionStart !== null) element.setSelectionRange(element.value.length, element.value.length);
+  }
+}
+
+/** @param {{handle: Handle}} request */
+export function blur({ handle }) {
+  field(handle).blur();
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ */
+function pick(input, value) {
+  const trial = input.cloneNode();
+  setInputValue.call(trial, value);
+  if (trial.value.toLowerCase() !== value.toLowerCase() && input.type !== "datetime-local" || (value && !trial.value)) {
+    throw new Refusal("bad_value", `an input of type ${input.type} does not take ${JSON.stringify(value)}. Use its own format, such as 2031-02-03, 14:30 or #ff8800.`);
+  }
+  setInputValue.call(input, value);
+  announceChange(input);
+}
+
+/**
+ * A rich-text or code editor keeps a model of its own. It takes a paste whole, where keys would set off its completion and indentation.
+ * @param {Element} editor
+ * @param {string} text
+ * @returns {boolean} Whether it took the text.
+ */
+function paste(editor, text) {
+  const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() });
+  event.clipboardData.setData("text/plain", text);
+  return !editor.dispatchEvent(event);
+}
+
+/**
+ * Replaces a field's text through the browser's own editing, so that the app gets a trusted input event.
+ * @param {{handle: Handle, value: string, selected?: boolean}} request `selected` says that an editor's content already is.
+ * @returns {Promise<{kept?: string}>} What the field holds, if that is not what it was given.
+ */
+export async function fill({ handle, value, selected }) {
+  const element = field(handle);
+  element.focus();
+  if (element.localName === "input" && PICKED_TYPES.test(element.type)) return pick(element, value), {};
+  if (element.type === "number" && isNaN(+value)) throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
+  if (element.select) element.select();
+  else if (!selected) getSelection().selectAllChildren(element);
+  if (!element.select) await turn();
+  if (!contains(element, focused())) throw new Refusal("no_focus", `${look(() => sketch(element))} did not take the focus. Close what holds it, such as a dialog.`);
+  if (element.select || !value || !paste(element, value)) document.execCommand(value ? "insertText" : "delete", false, value);
+  return element.select && element.value !== value && !isSecretField(element) ? { kept: clip(element.value, 200) } : {};
+}
+
+/** @param {{handle: Handle, values: string[]}} request For a native list. Each is an option's value, or else its label. */
+export function choose({ handle, values }) {
+  const list = field(handle);
+  const options = [...list.options];
+  const chosen = values.map((value) => {
+    const option = options.find((each) => each.value === value) ?? options.find((each) => tidy(each.label) === tidy(value));
+    if (option && !option.matches(":disabled")) return option;
+    const offered = options.slice(0, 20).map((each) => JSON.stringify(tidy(each.label)));
+    throw new Refusal(option ? "disabled" : "no_option", `the option ${JSON.stringify(value)} is ${option ? "disabled" : "not in the list"}. It offers ${offered.join(", ")}.`);
+  });
+  if (chosen.length > 1 && !list.multiple) throw new Refusal("bad_value", "this list takes one choice. Give one value.");
+  list.focus();
+  if (list.multiple) options.forEach((option) => (option.selected = chosen.includes(option)));
+  else chosen[0].selected = true;
+  announceChange(list);
+}
+
+/** @param {{handle: Handle}} request */
+export function submit({ handle }) {
+  const element = elementOf(handle);
+  const form = element.form ?? closest(element, (each) => each.localName === "form");
+  if (!form) throw new Refusal("no_form", `${look(() => sketch(element))} is not in a form. Click the button that sends it, or press Enter.`);
+  const submitter = element.type === "submit" ? element : [...form.elements].find((each) => each.type === "submit");
+  if (submitter?.disabled) throw new Refusal("disabled", "the form's submit button is disabled. Fill in what it needs first.");
+  HTMLFormElement.prototype.requestSubmit.call(form, submitter);
+}
+
+/** @param {Element} element The button or the drop zone that a person sees is usually beside a hidden input. */
+function fileInputNear(element) {
+  if (fieldOf(element).type === "file") return fieldOf(element);
+  for (let box = element, up = 0; box && up < 3; box = parentOf(box), up++) {
+    const inputs = box.querySelectorAll("input[type=file]");
+    if (inputs.length) return inputs.length === 1 ? inputs[0] : null;
+  }
+  return null;
+}
+
+/** @param {{handle: Handle, files: {name: string, type: string, base64: string}[]}} request */
+export function upload({ handle, files }) {
+  const element = elementOf(handle);
+  const input = look(() => fileInputNear(element));
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 } of files) {
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    transfer.items.add(new File([bytes], name, { type }));
+  }
+  if (input?.disabled) throw new Refusal("disabled", "the file input is disabled. Enable it first.");
+  if (input && files.length > 1 && !input.multiple) throw new Refusal("bad_value", "this input takes one file. Give one path.");
+  if (input) {
+    input.files = transfer.files;
+    announceChange(input);
+  } else if (!dropOn(element, transfer)) {
+    throw new Refusal("not_a_file_input", `${look(() => sketch(element))} is not a file input and takes no drop. Aim at the input, even if it is hidden.`);
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} type
+ * @param {DataTransfer} dataTransfer
+ * @returns {boolean} Whether the app took the event over.
+ */
+function fireDrag(element, type, dataTransfer) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const at = { clientX: left + width / 2, clientY: top + height / 2 };
+  return !element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, dataTransfer, ...at }));
+}
+
+/**
+ * As in a browser, only what accepts `dragover` gets the drop.
+ * @param {Element} zone
+ * @param {DataTransfer} transfer
+ */
+function dropOn(zone, transfer) {
+  fireDrag(zone, "dragenter", transfer);
+  const accepted = fireDrag(zone, "dragover", transfer);
+  fireDrag(zone, accepted ? "drop" : "dragleave", transfer);
+  return accepted;
+}
+
+/** @param {{handle: Handle, to: Handle}} request HTML drag and drop, which drivers' pointers do not start on every browser. */
+export async function dragAndDrop({ handle, to }) {
+  const source = elementOf(handle).closest("[draggable=true]");
+  const zone = elementOf(to);
+  const transfer = new DataTransfer();
+  if (fireDrag(source, "dragstart", transfer)) return;
+  await frame();
+  dropOn(zone, transfer);
+  fireDrag(source, "dragend", transfer);
+}
+
+/** @param {{handle: Handle}} request */
+export async function reveal({ handle }) {
+  elementOf(handle).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  await frame();
+}
+
+/** @param {{handle: Handle}} request */
+export const isChecked = ({ handle }) => look(() => checkedState(fieldOf(elementOf(handle))));

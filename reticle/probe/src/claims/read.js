@@ -1,0 +1,112 @@
+// Reads what a claim asks about from this frame. It gathers facts; the daemon's judge weighs them.
+
+import { usesReact } from "../app/react.js";
+import { readStore } from "../app/stores.js";
+import { clip, tidy } from "../core/values.js";
+import { STATES, describe, nameOf, valuesOf } from "../dom/aria.js";
+import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
+import { allTextOf, styledTextOf, textOf } from "../dom/text.js";
+import { contains } from "../dom/tree.js";
+import { virtualListIn } from "../dom/virtual.js";
+import { isSeen } from "../dom/visible.js";
+import { animationsSeen } from "../watch/animations.js";
+import { seesLayoutShifts } from "../watch/perf.js";
+import { quietMs, showedEarlier } from "./sightings.js";
+
+/** @typedef {{kind: string} & Record<string, any>} Question */
+
+const NEVER_A_ROW = /^(alert|alertdialog|dialog|status|menu|form|navigation|tab|tooltip|progressbar)$/;
+const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live], output";
+
+/** @param {Element[]} roots */
+const virtualList = (roots) => roots.map(virtualListIn).find(Boolean);
+
+/**
+ * @param {string} needle
+ * @param {string} text
+ * @returns {string | undefined} The stretch of the text that is most like the needle.
+ */
+function closestWords(needle, text) {
+  const words = text.slice(0, 50_000).split(" ");
+  const length = needle.split(" ").length;
+  const scores = words.map((_, at) => likeness(needle, words.slice(at, at + length).join(" ")));
+  const top = scores.reduce((winner, score, at) => (score > scores[winner] ? at : winner), 0);
+  return scores[top] > 0.4 ? clip(words.slice(Math.max(0, top - 2), top + length + 2).join(" "), 120) : undefined;
+}
+
+/**
+ * @param {Question} question
+ * @param {Detail} detail
+ */
+function readText({ contains: words, scope, visible }, detail) {
+  const roots = scopeRoots(scope);
+  if (!roots.length) return { scopeMissing: true };
+  const needle = tidy(words);
+  const shows = (textIn) => roots.some((root) => textIn(root).includes(needle));
+  if (shows(textOf) || shows(styledTextOf) || (visible === false && shows(allTextOf))) return { count: 1 };
+  if (detail === "glance") return { count: 0 };
+  const reading = { count: 0, virtual: virtualList(roots), showedEarlier: showedEarlier(needle, scope && roots) };
+  if (detail !== "explain") return reading;
+  const alerts = roots.flatMap((root) => [...root.querySelectorAll(LIVE_REGION)]).map(textOf).filter(Boolean);
+  return { ...reading, hiddenMatch: shows(allTextOf), near: closestWords(needle, roots.map(textOf).join(" ")) ?? (alerts[0] && clip(alerts[0], 120)) };
+}
+
+/** @param {Element} element */
+const isEmptyLiveRegion = (element) => element.matches(LIVE_REGION) && !textOf(element) && !nameOf(element) && !element.querySelector("img, svg");
+
+/**
+ * @param {Question} question `floor` keeps a partial name from taking the place of an exact one that went away.
+ * @param {Detail} detail
+ */
+function readElement({ target, state = "visible", value, floor, counted }, detail) {
+  const found = candidates(target);
+  if (!found) return { scopeMissing: true };
+  const unseenToo = state === "present" || state === "hidden";
+  let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element)) && !isEmptyLiveRegion(element)), floor);
+  if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
+  const fitting = elements.filter((element) => STATES[state](element) && (value === undefined || valuesOf(element).includes(value)));
+  const reading = { count: fitting.length, grade: elements.length ? grade : 0 };
+  if (detail === "glance") return reading;
+  if ((counted || !elements.length) && !target.ref && !NEVER_A_ROW.test(target.role)) reading.virtual = virtualList(scopeRoots(target.scope));
+  if (detail !== "explain") return reading;
+  const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);
+  return { ...reading, examples: examples.map(describe), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => describe(element)) };
+}
+
+/** @param {Question} question */
+function readStorage({ area, key }) {
+  try {
+    const cookies = () => new Map(document.cookie.split("; ").filter(Boolean).map((pair) => [pair.split("=", 1)[0], pair.slice(pair.indexOf("=") + 1)]));
+    const entries = area === "cookie" ? cookies() : new Map(Object.entries(area === "session" ? sessionStorage : localStorage));
+    return key === undefined ? { entries: Object.fromEntries(entries) } : { value: entries.get(key), keys: [...entries.keys()].slice(0, 20) };
+  } catch {
+    return { denied: true };
+  }
+}
+
+/** @param {Question} question */
+function readAnimations({ name, target }) {
+  const boxes = target && best(candidates(target) ?? []).elements;
+  const fitting = animationsSeen.filter((each) => (!name || each.name === name) && (!boxes || boxes.some((box) => contains(box, each.element))));
+  return { count: fitting.length, completed: fitting.filter((each) => each.completed).length, names: [...new Set(animationsSeen.map((each) => each.name))].slice(0, 8) };
+}
+
+/** @typedef {"glance" | "judge" | "explain"} Detail How much to find out about a miss. */
+
+/** @type {Record<string, (question: Question, detail: Detail) => object>} */
+const READERS = {
+  text: readText,
+  element: readElement,
+  storage: readStorage,
+  animation: readAnimations,
+  state: ({ store, steps }) => readStore({ store, steps, depth: 20 }),
+  perf: () => ({ seesLayoutShifts, seesRenders: usesReact() }),
+  settled: () => ({ quietMs: quietMs() }),
+};
+
+/**
+ * @param {Question} question
+ * @param {Detail} detail
+ * @returns {object}
+ */
+export const read = (question, detail) => READERS[question.kind]?.(question, detail) ?? {};

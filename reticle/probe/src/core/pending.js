@@ -1,0 +1,109 @@
+// Counts the newest action's unfinished work, and waits for it to end.
+
+import { activityCount, causeNow, enter, isAwaited, stir } from "./cause.js";
+import { cancel, frame, later, now, pristine, then, turn } from "./natives.js";
+
+/**
+ * @typedef {object} Work
+ * @property {"request" | "timer" | "task" | "linger"} kind A linger is waited for in case more follows, and is no fault if it lasts.
+ * @property {string} what
+ * @property {number} [until] When to stop waiting, if it does not end by itself.
+ */
+
+/** @type {Set<Work>} */
+const open = new Set();
+/** @type {Set<() => void>} */
+const waiters = new Set();
+/** @type {(() => boolean | void)[]} */
+const lastLooks = [];
+const nothing = () => {};
+
+/**
+ * @param {import("./cause.js").Cause} cause
+ * @param {Work} work
+ * @returns {() => void} Ends the work.
+ */
+export function hold(cause, work) {
+  if (!isAwaited(cause)) return nothing;
+  open.add(work);
+  stir();
+  return () => {
+    if (open.delete(work) && !open.size) waiters.forEach((wake) => wake());
+  };
+}
+
+/**
+ * Gives a promise's continuations the label of the code that made it, and waits for it if that is own.
+ * @param {Promise<any>} promise
+ * @param {Work} [work]
+ * @returns {Promise<any>}
+ */
+export function carry(promise, work) {
+  const cause = causeNow();
+  const release = work ? hold(cause, work) : nothing;
+  const resume = () => {
+    enter(cause);
+    release();
+  };
+  return then(
+    promise,
+    (value) => (resume(), value),
+    (reason) => {
+      resume();
+      throw reason;
+    },
+  );
+}
+
+export function forgetPending() {
+  open.clear();
+}
+
+/** @returns {Work[]} */
+export function pendingWork() {
+  open.forEach((work) => work.until <= now() && open.delete(work));
+  return [...open];
+}
+
+/** @param {() => boolean | void} look Runs when own work seems over. It may hold more, or return true to ask for a frame first. */
+export function beforeIdle(look) {
+  lastLooks.push(look);
+}
+
+/** @param {number} until */
+const somethingEnds = (until) =>
+  new Promise((resolve) => {
+    const wake = () => {
+      cancel(timer);
+      waiters.delete(wake);
+      resolve();
+    };
+    const timer = later(wake, Math.ceil(until - now()));
+    waiters.add(wake);
+  });
+
+let idleAt = -1;
+
+/**
+ * @param {number} ms
+ * @returns {Promise<boolean>} Whether own work ended in that time.
+ */
+export async function settle(ms) {
+  const end = now() + ms;
+  for (let turnsTaken = 0; ; turnsTaken++) {
+    const expiries = pristine(() => pendingWork().map((work) => work.until ?? end));
+    if (expiries.length) {
+      if (now() >= end) return false;
+      await somethingEnds(pristine(() => Math.min(end, ...expiries)));
+      continue;
+    }
+    const seen = activityCount();
+    if (seen === idleAt) return true;
+    if (now() >= end && turnsTaken > 1) return false;
+    if (pristine(() => lastLooks.filter((look) => look()).length)) await frame();
+    // A framework's scheduler may be one or two messages away from running an effect.
+    await turn();
+    await turn();
+    if (!open.size && seen === activityCount()) idleAt = seen;
+  }
+}

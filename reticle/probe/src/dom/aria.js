@@ -1,0 +1,168 @@
+// Roles, names and states. Snapshots, queries and claims all ask here, so a name that one prints, the others find.
+
+import { clip, tidy } from "../core/values.js";
+import { isSecretField } from "../watch/secrets.js";
+import { afterLook, perLook } from "./pass.js";
+import { closest, focused, idOf } from "./tree.js";
+import { isInViewport, isSeen, isVisible } from "./visible.js";
+
+const MASK = "[REDACTED]";
+
+// `require` leaves the library unevaluated until a frame is first asked about its elements.
+const library = perLook(() => {
+  const ivya = require("ivya/utils");
+  ivya.beginAriaCaches();
+  afterLook(ivya.endAriaCaches);
+  return ivya;
+});
+
+/** @param {Element} element */
+export const isEditorRoot = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+
+/** @type {(element: Element) => string} */
+export const roleOf = perLook((element) => {
+  const role = library().getAriaRole(element);
+  if (role && !/^(generic|none|presentation)$/.test(role)) return role;
+  if (element.localName === "summary") return "button";
+  if (element.localName === "input" && element.type !== "hidden") return "textbox";
+  return element.hasAttribute("contenteditable") && isEditorRoot(element) ? "textbox" : "";
+});
+
+/** @param {Element} element Whether assistive technology is told of it; the page behind a modal is not. */
+export const isExposed = (element) => !closest(element, (each) => each.inert || each.getAttribute("aria-hidden") === "true");
+
+const passwords = perLook(() => [...document.querySelectorAll("input")].filter((field) => isSecretField(field) && field.value));
+
+/** @type {(element: Element) => string} */
+export const nameOf = perLook((element) => {
+  const { getElementAccessibleName } = library();
+  let name = getElementAccessibleName(element, false);
+  if (!name && !(isExposed(element) && isVisible(element))) name = getElementAccessibleName(element, true);
+  if (!name && element.localName === "summary") name = element.textContent;
+  // A name made from content takes in the values of the fields inside it.
+  for (const field of passwords()) if (field !== element && element.contains(field)) name = name.replaceAll(field.value, MASK);
+  return tidy(name);
+});
+
+/**
+ * @param {Element} element
+ * @returns {string[]}
+ */
+export function labelsOf(element) {
+  const texts = [...(element.labels ?? [])].map((label) => labelText(label, element));
+  if (element.hasAttribute("aria-labelledby") || texts.length) texts.push(nameOf(element));
+  if (element.hasAttribute("aria-labelledby")) texts.push(...(library().getAriaLabelledByElements(element) ?? []).map((label) => label.textContent));
+  return [...texts, element.getAttribute("aria-label") ?? ""].map(tidy).filter(Boolean);
+}
+
+/**
+ * @param {Node} node
+ * @param {Element} control
+ */
+const labelText = (node, control) => (node === control ? "" : node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].map((child) => labelText(child, control)).join(""));
+
+/** @param {Element} element */
+export const isDisabled = (element) => element.matches(":disabled") || Boolean(closest(element, (each) => each.getAttribute("aria-disabled") === "true"));
+
+/**
+ * @param {Element} element
+ * @returns {boolean | "mixed" | null} Null if it is not something that can be checked.
+ */
+export function checkedState(element) {
+  if (element.localName === "input" && /^(checkbox|radio)$/.test(element.type)) return element.indeterminate ? "mixed" : element.checked;
+  const said = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  if (said === null) return /checkbox|radio$|^switch$/.test(roleOf(element)) ? false : null;
+  return said === "mixed" ? said : said === "true";
+}
+
+/** @param {Element} element */
+function isExpanded(element) {
+  const details = element.localName === "summary" ? element.parentElement : element;
+  return details.localName === "details" ? details.open : element.getAttribute("aria-expanded") === "true";
+}
+
+/** @type {Record<string, (element: Element) => boolean>} */
+export const STATES = {
+  present: () => true,
+  visible: isSeen,
+  hidden: (element) => !isSeen(element),
+  inViewport: (element) => isSeen(element) && isInViewport(element),
+  enabled: (element) => isSeen(element) && !isDisabled(element),
+  disabled: (element) => isSeen(element) && isDisabled(element),
+  checked: (element) => isSeen(element) && checkedState(element) === true,
+  unchecked: (element) => isSeen(element) && checkedState(element) === false,
+  expanded: (element) => isSeen(element) && isExpanded(element),
+  focused: (element) => element === focused(),
+};
+
+/**
+ * @param {Element} element
+ * @returns {string[]} What its value may be called: a list's choice has a label as well as a value.
+ */
+export function valuesOf(element) {
+  if (element.localName === "select") return [...element.selectedOptions].flatMap((option) => [option.label, option.value]);
+  if (/^(input|textarea|output|progress|meter)$/.test(element.localName)) return [String(element.value)];
+  const said = [element.getAttribute("aria-valuetext"), element.getAttribute("aria-valuenow")].filter((value) => value !== null);
+  return said.length ? said : [tidy(element.innerText ?? element.textContent)];
+}
+
+/**
+ * @param {Element} element
+ * @returns {string} Its value as it may be shown; empty for what has none.
+ */
+export function shownValue(element) {
+  if (!/^(textbox|searchbox|combobox|spinbutton|slider|progressbar|meter)$/.test(roleOf(element))) return "";
+  const [value = ""] = valuesOf(element);
+  return value && isSecretField(element) ? MASK : clip(value, 200);
+}
+
+/**
+ * @param {Element} element
+ * @returns {string[]} The states worth a word.
+ */
+export function notableStates(element) {
+  const checked = checkedState(element);
+  const states = {
+    [checked === "mixed" ? checked : element.hasAttribute("aria-pressed") ? "pressed" : "checked"]: checked,
+    selected: element.selected === true || element.getAttribute("aria-selected") === "true",
+    expanded: isExpanded(element),
+    collapsed: !isExpanded(element) && (element.localName === "summary" || element.getAttribute("aria-expanded") === "false"),
+    disabled: element.disabled === true || element.getAttribute("aria-disabled") === "true" || (element.form && element.matches(":disabled")),
+    readonly: element.readOnly === true,
+    invalid: element.getAttribute("aria-invalid") === "true",
+  };
+  return Object.keys(states).filter((state) => states[state]);
+}
+
+export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy"];
+
+/** @param {Element} element */
+export const testIdOf = (element) => TEST_ID_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
+
+/**
+ * @param {Element} element
+ * @returns {object} What an agent needs to recognise it.
+ */
+export function describe(element) {
+  const role = roleOf(element);
+  const name = nameOf(element);
+  const states = [...notableStates(element), ...(isSeen(element) ? [] : ["hidden"])];
+  const text = name || shownValue(element) || element.localName === "textarea" ? "" : tidy(element.innerText ?? "");
+  return {
+    id: idOf(element),
+    role: role || element.localName,
+    name: clip(name, 150),
+    text: clip(text, 100) || undefined,
+    value: shownValue(element) || undefined,
+    testid: testIdOf(element),
+    states: states.length ? states : undefined,
+  };
+}
+
+/** @param {Element} element As a developer would write it. */
+export function sketch(element) {
+  const marks = ["id", ...TEST_ID_ATTRIBUTES, "role", "class"].filter((name) => element.getAttribute(name));
+  const attributes = marks.slice(0, 3).map((name) => ` ${name}="${clip(element.getAttribute(name), 60)}"`);
+  const text = clip(tidy(element.innerText ?? ""), 60);
+  return `<${element.localName}${attributes.join("")}>${text && ` ${JSON.stringify(text)}`}`;
+}

@@ -1,0 +1,24 @@
+// Lists this document's frames, so that the daemon can ask each of them the same question.
+
+import { contains, idOf } from "./tree.js";
+import { everyElement, scopeRoots } from "./find.js";
+import { isVisible } from "./visible.js";
+
+/** @param {Element} element */
+export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+
+/**
+ * @param {import("./find.js").Scope[]} scopes
+ * @returns {{id: number, visible: boolean, scriptless: boolean, src: string, within: string[]}[]} `within` has the scopes that hold the frame.
+ */
+export function listFrames(scopes) {
+  return everyElement()
+    .filter((element) => isFrame(element) && element.contentWindow)
+    .map((frame) => ({
+      id: idOf(frame),
+      visible: isVisible(frame),
+      scriptless: frame.hasAttribute("sandbox") && !frame.sandbox.contains("allow-scripts"),
+      src: frame.src.slice(0, 200),
+      within: scopes.filter((scope) => scopeRoots(scope).some((root) => contains(root, frame))).map((scope) => JSON.stringify(scope)),
+    }));
+}

@@ -1,0 +1,176 @@
+// The visible page as indented lines of roles and names. Plain boxes add no level, and a table's row takes one line.
+// An element's id stands between two \x01, and a frame's follows a \x02: the daemon puts in refs and the frames' own lines.
+
+import { isReactRoot } from "../app/react.js";
+import { clip, tidy } from "../core/values.js";
+import { isExposed, nameOf, notableStates, roleOf, shownValue } from "./aria.js";
+import { scopeRoots } from "./find.js";
+import { isFrame } from "./frames.js";
+import { isInline } from "./text.js";
+import { eachChild, idOf, parentOf } from "./tree.js";
+import { isDrawn, isFolded, isGone, isVisible, standIn, styleOf } from "./visible.js";
+
+const words = (text) => new Set(text.split(" "));
+const CONTROLS = words("button link textbox searchbox combobox checkbox radio switch slider spinbutton tab menuitem menuitemcheckbox menuitemradio option");
+const PICTURES = words("img progressbar meter");
+const REGIONS = words("dialog alertdialog form table grid treegrid tree treeitem listbox menu navigation main region tabpanel");
+const LIVE = words("alert status log dialog alertdialog");
+const CELLS = words("cell gridcell columnheader rowheader");
+const SENTENCES = words("paragraph heading listitem");
+const UNSPOKEN = words("rowgroup strong emphasis code deletion insertion subscript superscript time mark separator document term definition caption");
+const OPAQUE = /^(textarea|canvas|video|audio|object|svg)$/;
+const MAX_OPTIONS = 20;
+const BREAK = { break: true };
+
+/** @typedef {string | {break: true} | {token: string} | {lines: string[]}} Piece Text, the end of a block, a control, or finished lines. */
+
+const quoted = (text) => JSON.stringify(clip(text, 150));
+const refOf = (element) => `\x01${idOf(element)}\x01`;
+
+/**
+ * @param {Piece[]} pieces
+ * @param {boolean} flowing Whether controls stay in the sentence around them.
+ * @returns {string[]}
+ */
+function toLines(pieces, flowing) {
+  const lines = [];
+  let run = "";
+  const endRun = () => {
+    const line = run.replace(/\s+/g, " ").trim();
+    if (line) lines.push(clip(line, 2000));
+    run = "";
+  };
+  for (const piece of pieces) {
+    if (typeof piece === "string") run += piece;
+    else if (piece.token && flowing) run += ` ${piece.token} `;
+    else {
+      endRun();
+      for (const line of piece.lines ?? (piece.token ? [piece.token] : [])) lines.push(line);
+    }
+  }
+  endRun();
+  return lines;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+function control(element, role) {
+  const [name, value] = [nameOf(element), shownValue(element)];
+  const parts = [role, name && quoted(name), refOf(element), ...notableStates(element), value && `= ${quoted(value)}`];
+  if (element.localName === "select") {
+    const labels = [...element.options].slice(0, MAX_OPTIONS).map((option) => quoted(tidy(option.label)));
+    parts.push(`(${labels.join(", ")}${element.length > MAX_OPTIONS ? `, ${element.length - MAX_OPTIONS} more` : ""})`);
+  }
+  return { token: parts.filter(Boolean).join(" ") };
+}
+
+/** @param {Element} element One with no role that still answers to the pointer. */
+function isClickable(element) {
+  if (element.localName === "label") return false;
+  if (element.onclick || element.getAttribute("draggable") === "true") return element !== document.body && !isReactRoot(element);
+  const parent = parentOf(element);
+  return styleOf(element).cursor === "pointer" && parent && styleOf(parent).cursor !== "pointer";
+}
+
+class Walk {
+  /**
+   * @param {"full" | "interactive" | "status"} mode
+   * @param {number} maxLines
+   */
+  constructor(mode, maxLines) {
+    this.mode = mode;
+    this.left = maxLines;
+    this.liveDepth = 0;
+  }
+
+  get showsText() {
+    return this.mode === "full" || this.liveDepth > 0;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Piece[]} pieces
+   */
+  children(element, pieces = []) {
+    // A label's words are already its control's name.
+    const speaks = this.showsText && isDrawn(element) && !(element.localName === "label" && element.control && isVisible(element.control));
+    eachChild(element, (child) => {
+      if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, pieces);
+      else if (speaks && child.nodeType === Node.TEXT_NODE && !isFolded(child)) pieces.push(child.data.replace(/[\0-\x08]/g, ""));
+    });
+    return pieces;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Piece[]} pieces
+   */
+  visit(element, pieces) {
+    if (this.left <= 0 || (isGone(element) && !standIn(element))) return;
+    if (element.parentElement === document.body && !isExposed(element) && document.querySelector("[role=dialog], [role=menu], [role=listbox], dialog[open]")) return;
+    const role = roleOf(element);
+    if (isFrame(element)) return void (isVisible(element) && pieces.push({ lines: [`iframe ${quoted(nameOf(element))}\x02${idOf(element)}`] }));
+    if (CONTROLS.has(role) && !element.querySelector("input, button, a[href]")) return this.leaf(element, role, pieces, this.mode !== "status" || this.liveDepth > 0);
+    if (PICTURES.has(role) && (element.localName !== "svg" || nameOf(element))) return this.leaf(element, role, pieces, this.showsText);
+    if (OPAQUE.test(element.localName) && !element.querySelector("text, a, [role]")) return;
+    if (role && !UNSPOKEN.has(role)) return this.group(element, role, pieces);
+    if (this.mode !== "status" && isClickable(element) && isVisible(element)) return this.group(element, "clickable", pieces);
+    const gap = isInline(element) ? "" : BREAK;
+    pieces.push(gap);
+    this.children(element, pieces).push(gap);
+    if (gap && element.firstChild?.nodeType === Node.TEXT_NODE && this.showsText) this.left -= 0.25;
+  }
+
+  leaf(element, role, pieces, wanted) {
+    if (!wanted || !(isDrawn(element) || standIn(element))) return;
+    pieces.push(control(element, role));
+    this.left -= 0.25;
+  }
+
+  /** An element with a role of its own and content inside. */
+  group(element, role, pieces) {
+    const speaks = LIVE.has(role) || role === "heading" || role === "clickable";
+    this.liveDepth += speaks;
+    const inner = this.children(element);
+    this.liveDepth -= speaks;
+    if (CELLS.has(role)) return void pieces.push({ lines: toLines(inner, true), cell: true });
+    const cells = role === "row" && inner.filter((piece) => piece.cell);
+    const flat = cells?.length && cells.every((cell) => cell.lines.every((line) => !line.startsWith(" ") && !line.includes("\x02")));
+    let lines = flat ? [cells.map((cell) => cell.lines.join(" ")).join(" | ")] : toLines(inner, SENTENCES.has(role));
+    if (!this.showsText && !speaks && !REGIONS.has(role)) lines = toLines(inner, false);
+    const bare = role === "paragraph" || (!this.showsText && !speaks && (this.mode === "status" || !REGIONS.has(role)));
+    pieces.push({ lines: bare ? lines : headed(element, role, lines) });
+    this.left -= 0.5;
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @param {string[]} lines
+ */
+function headed(element, role, lines) {
+  const labelled = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || /^(fieldset|table|select)$/.test(element.localName);
+  const name = labelled ? nameOf(element) : "";
+  const workable = REGIONS.has(role) || CONTROLS.has(role) || role === "clickable";
+  if (!lines.length && !name && role !== "clickable") return [];
+  const plainText = lines.length === 1 && !/[\x01\x02]/.test(lines[0]);
+  const title = name || (plainText && (role === "heading" || role === "clickable") ? lines.pop() : "");
+  const head = [role, title && quoted(title), workable && refOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
+  if (lines.length === 1 && !workable && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
+  return [head, ...lines.map((line) => ` ${line}`)];
+}
+
+/**
+ * @param {{scope?: import("./find.js").Scope, mode: "full" | "interactive" | "status", maxLines: number}} request
+ * @returns {{lines: string[], cut: boolean} | null} Null if the scope is not in this frame.
+ */
+export function snapshot({ scope, mode, maxLines }) {
+  const roots = scopeRoots(scope);
+  const walk = new Walk(mode, maxLines);
+  const pieces = [];
+  roots.forEach((root) => (walk.visit(root, pieces), pieces.push(BREAK)));
+  return roots.length ? { lines: toLines(pieces, false), cut: walk.left <= 0 } : null;
+}

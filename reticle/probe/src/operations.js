@@ -1,0 +1,113 @@
+// Everything that the daemon can ask of a frame. Those that only read run in one look at the page.
+
+import { aim, aimThrough, guardPress, strayPress } from "./act/aim.js";
+import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit, upload } from "./act/controls.js";
+import { scrollPage } from "./act/scroll.js";
+import { componentData } from "./app/components.js";
+import { locateSource } from "./app/sources.js";
+import { readStore, storeNames } from "./app/stores.js";
+import { read } from "./claims/read.js";
+import { startDiary, watchFor } from "./claims/sightings.js";
+import { activityCount, beginEpoch } from "./core/cause.js";
+import { documentId } from "./core/outbox.js";
+import { forgetPending, pendingWork, settle } from "./core/pending.js";
+import { plain } from "./core/values.js";
+import { testIdOf } from "./dom/aria.js";
+import { everyElement } from "./dom/find.js";
+import { inspect } from "./dom/inspect.js";
+import { look } from "./dom/pass.js";
+import { anchor, query } from "./dom/query.js";
+import { snapshot } from "./dom/snapshot.js";
+import { elementOf } from "./dom/tree.js";
+import { forgetAnimations } from "./watch/animations.js";
+import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
+import { wantLines } from "./watch/console.js";
+import { restartMeasuring } from "./watch/perf.js";
+import { noteStandingSecrets } from "./watch/secrets.js";
+import { nextUnawaitedMs } from "./watch/timers.js";
+
+/** @typedef {{id: number, ms: number, questions: import("./claims/read.js").Question[]}} Claim */
+
+/** @param {Claim} claim */
+function keepWatch({ id, ms, questions }) {
+  const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => read(question, "glance").count > 0]] : []));
+  watchFor(id, new Map(fleeting), ms);
+}
+
+/**
+ * Starts an action's epoch, and reads how things stand before it.
+ * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}}} request
+ */
+function begin({ epoch, claim, guard }) {
+  const readings = claim.questions.map((question) => read(question, "glance"));
+  guardPress(guard?.doc === documentId ? guard : undefined);
+  forgetPending();
+  forgetAnimations();
+  restartMeasuring();
+  beginEpoch(epoch);
+  startDiary(!claim.questions.length);
+  wantLines(claim.questions.flatMap((question) => (question.kind === "console" && question.contains ? [question.contains] : [])));
+  keepWatch(claim);
+  return { readings };
+}
+
+/**
+ * Waits a while for own work to end, then reads how things stand.
+ * @param {{claim: Claim, settleMs: number, detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean}} request
+ */
+async function observe({ claim, settleMs, detail, acting, scriptless }) {
+  const stray = look(() => (keepWatch(claim), acting ? strayPress() : undefined));
+  const idle = scriptless || (await settle(settleMs));
+  return look(() => {
+    noteStandingSecrets();
+    const pending = scriptless ? [] : pendingWork().map(({ kind, what }) => ({ kind, what }));
+    return {
+      stray,
+      pending: idle || pending.length ? pending.slice(0, 20) : [{ kind: "task", what: "a script" }],
+      activity: activityCount(),
+      laterMs: nextUnawaitedMs(),
+      throttled: document.hidden,
+      readings: claim.questions.map((question) => read(question, detail)),
+    };
+  });
+}
+
+/** @param {{handle: {doc: string, id: number}}} request Where an element is in the whole document. */
+function box({ handle }) {
+  const { x, y, width, height } = elementOf(handle).getBoundingClientRect();
+  return { x: x + scrollX, y: y + scrollY, width, height, viewX: x, viewY: y, border: elementOf(handle).clientLeft };
+}
+
+function about() {
+  noteStandingSecrets();
+  const [loaded] = performance.getEntriesByType("navigation");
+  const { scrollWidth, scrollHeight } = document.documentElement ?? {};
+  return { title: document.title, status: loaded?.responseStatus, width: innerWidth, height: innerHeight, scrollX, scrollY, scrollWidth, scrollHeight };
+}
+
+const READING = {
+  about,
+  anchor,
+  begin,
+  box,
+  componentData,
+  inspect,
+  query,
+  snapshot,
+  readStore,
+  read: (question) => read(question, "judge"),
+  offers: () => ({ stores: storeNames(), testids: [...new Set(everyElement().map(testIdOf).filter(Boolean))].slice(0, 300) }),
+};
+
+/** @type {Record<string, (request: any) => any>} */
+export const OPERATIONS = {
+  ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
+  ...{ observe, locateSource, aim, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, reveal, scrollPage, submit, upload },
+  freezeClock: ({ date }) => freezeClock(date),
+  advanceClock: ({ ms }) => advanceClock(ms),
+  resetClock,
+  history: ({ steps }) => history.go(steps),
+};
+
+/** @param {any} value The result of the agent's own expression. */
+export const describeValue = (value) => look(() => plain(value, 10));

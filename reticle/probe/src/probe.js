@@ -1,0 +1,71 @@
+// Installs the probe in a document, and answers the daemon's calls. Every reply carries the events that it has not yet had.
+
+import { watchPresses } from "./act/aim.js";
+import { watchReact } from "./app/react.js";
+import { watchStores } from "./app/stores.js";
+import { defineProperty, guarded, parse, rememberBuiltIns, stringify } from "./core/natives.js";
+import { documentId, sendWith, unsent } from "./core/outbox.js";
+import { enclosing } from "./dom/find.js";
+import { listFrames } from "./dom/frames.js";
+import { look } from "./dom/pass.js";
+import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
+import { OPERATIONS, describeValue } from "./operations.js";
+import { watchAnimations } from "./watch/animations.js";
+import { freezeClock } from "./watch/clock.js";
+import { watchConsole } from "./watch/console.js";
+import { watchFetch } from "./watch/fetch.js";
+import { watchMessages } from "./watch/messages.js";
+import { watchNavigation } from "./watch/navigation.js";
+import { watchPerformance } from "./watch/perf.js";
+import { watchSecrets } from "./watch/secrets.js";
+import { watchSockets } from "./watch/sockets.js";
+import { watchTasks } from "./watch/tasks.js";
+import { watchTimers } from "./watch/timers.js";
+import { watchXhr } from "./watch/xhr.js";
+
+const WATCHERS = [
+  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchAnimations,
+  watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores,
+];
+
+/**
+ * @typedef {object} Call
+ * @property {string} op
+ * @property {object} args
+ * @property {Record<string, number>} had For the document that the daemon last heard from, the last event that it has.
+ * @property {import("./dom/find.js").Scope[]} [scopes] Given when the daemon wants the list of frames too.
+ * @property {string[]} inside The scopes that hold this whole frame.
+ * @property {boolean} scriptless Whether the frame is sandboxed so that no callback runs in it.
+ */
+
+/**
+ * @param {string} text A Call, as JSON.
+ * @returns {Promise<string>}
+ */
+export async function answer(text) {
+  const { op, args, had, scopes, inside, scriptless } = parse(text);
+  let outcome;
+  try {
+    enclosing.scopes = inside;
+    const result = await OPERATIONS[op]({ ...args, scriptless });
+    outcome = { result, frames: scopes ? look(() => listFrames(scopes)) : undefined };
+  } catch (error) {
+    outcome = { error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } };
+  }
+  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, events: unsent(had[documentId] ?? 0) }));
+}
+
+/**
+ * @param {(batch: string) => boolean | void} send
+ * @returns {boolean} False if this document has a probe already.
+ */
+export function install(send) {
+  if (window.__reticleProbe) return false;
+  const frameWindow = (doc, id) => elementOf({ doc, id }).contentWindow;
+  const describe = (value) => look(() => stringify(describeValue(value)));
+  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe }) });
+  sendWith(send);
+  for (const watch of WATCHERS) guarded(watch)();
+  rememberBuiltIns();
+  return true;
+}

@@ -1,0 +1,98 @@
+// Follows the browser's other ways of finishing later: input, storage, files, crypto, observers and animations.
+
+import { causeNow, enter, ran, rootCause, stamp, stir } from "../core/cause.js";
+import { apply, frame, listen, now, then, turn, wrap, wrapClass } from "../core/natives.js";
+import { beforeIdle, carry, hold } from "../core/pending.js";
+import { noteTask } from "./perf.js";
+
+// Some of these can wait for ever, on a permission or a lock.
+const PATIENCE_MS = 3000;
+const PROMISING = {
+  Blob: ["text", "arrayBuffer", "bytes"],
+  Cache: ["add", "addAll", "delete", "keys", "match", "put"],
+  CacheStorage: ["delete", "has", "keys", "match", "open"],
+  Clipboard: ["read", "readText", "write", "writeText"],
+  CookieStore: ["delete", "get", "getAll", "set"],
+  HTMLImageElement: ["decode"],
+  LockManager: ["request"],
+  OffscreenCanvas: ["convertToBlob"],
+  Scheduler: ["postTask", "yield"],
+  SubtleCrypto: ["decrypt", "deriveBits", "deriveKey", "digest", "encrypt", "exportKey", "generateKey", "importKey", "sign", "verify"],
+};
+
+/** @param {string} what */
+const task = (what) => ({ kind: "task", what, until: now() + PATIENCE_MS });
+
+/**
+ * For a method whose work ends with an event.
+ * @param {string} what
+ * @param {string[]} endings
+ * @param {(self: any, result: any) => EventTarget} emitterOf
+ */
+const untilEvent = (what, endings, emitterOf) => (native, self, args) => {
+  const result = apply(native, self, args);
+  const emitter = emitterOf(self, result);
+  const cause = causeNow();
+  const release = hold(cause, task(what));
+  stamp(emitter, cause);
+  listen(emitter, endings, (event) => event.target === emitter && (ran(cause), release()));
+  // A transaction's requests fire their own events, which pass through it on their way down.
+  listen(emitter, ["success"], (event) => stamp(event, cause));
+  return result;
+};
+
+function watchPromisesAndEvents() {
+  for (const [type, names] of Object.entries(PROMISING)) {
+    for (const name of names) wrap(window[type]?.prototype, name, (native, self, args) => carry(apply(native, self, args), task(`${type}.${name}`)));
+  }
+  wrap(window, "createImageBitmap", (native, self, args) => carry(apply(native, self, args), task("createImageBitmap")));
+  wrap(IDBFactory.prototype, "open", untilEvent("IndexedDB", ["success", "error"], (_, request) => request));
+  wrap(IDBDatabase.prototype, "transaction", untilEvent("IndexedDB", ["complete", "abort"], (_, transaction) => transaction));
+  for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"]) {
+    wrap(FileReader.prototype, name, untilEvent("a file being read", ["loadend"], (reader) => reader));
+  }
+  wrap(HTMLCanvasElement.prototype, "toBlob", (native, canvas, [callback, type, quality]) => {
+    const cause = causeNow();
+    const release = hold(cause, task("canvas.toBlob"));
+    return apply(native, canvas, [(blob) => (enter(cause), release(), callback(blob)), type, quality]);
+  });
+  wrap(Document.prototype, "startViewTransition", (native, self, args) => {
+    const transition = apply(native, self, args);
+    const release = hold(causeNow(), task("a view transition"));
+    then(transition.updateCallbackDone, release, release);
+    return transition;
+  });
+}
+
+/** Handlers of input carry no label, so the input itself marks own work as going on, and its end as just now. */
+function watchInput() {
+  let startedAt = null;
+  listen(window, ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change", "submit", "focusout"], () => {
+    ran(rootCause());
+    if (startedAt !== null) return;
+    startedAt = now();
+    then(turn(), () => {
+      stir();
+      noteTask(rootCause(), now() - startedAt);
+      startedAt = null;
+    });
+  });
+}
+
+/** Observers, scroll handlers and a dialog's `close` run with the next frame. */
+function watchFrameWork() {
+  let usesFrames = false;
+  wrapClass("ResizeObserver", () => (usesFrames = true));
+  wrapClass("IntersectionObserver", () => (usesFrames = true));
+  const expectFrame = () => then(frame(), hold(causeNow(), { kind: "linger", what: "a frame" }));
+  for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
+    for (const owner of [window, Element.prototype]) wrap(owner, name, (native, self, args) => (expectFrame(), apply(native, self, args)));
+  }
+  beforeIdle(() => usesFrames || Boolean(document.querySelector("dialog")));
+}
+
+export function watchTasks() {
+  watchPromisesAndEvents();
+  watchInput();
+  watchFrameWork();
+}

@@ -1,0 +1,141 @@
+// Timers and frames keep the label of the code that armed them. Own ones of up to a second are waited for.
+
+import { causeNow, enter, isAwaited } from "../core/cause.js";
+import { timerCause } from "../core/loops.js";
+import { apply, cancel, later, now, wrap } from "../core/natives.js";
+import { hold } from "../core/pending.js";
+
+const OWN_MS = 1000;
+
+/**
+ * @typedef {object} Timer
+ * @property {number} id What the app holds.
+ * @property {number} native What the browser holds now.
+ * @property {number} delay
+ * @property {number} due
+ * @property {boolean} repeats
+ * @property {import("../core/cause.js").Cause} cause
+ * @property {() => void} run
+ * @property {() => void} release
+ * @property {boolean} [ticking] Still driven by the browser's own interval.
+ * @property {boolean} [parked] Waiting for a frozen clock to move.
+ */
+
+/** @type {Map<number, Timer>} */
+export const timers = new Map();
+
+/** While `frozenAt` is set, timers wait for the clock instead of the browser. */
+export const time = { frozenAt: /** @type {number | null} */ (null) };
+
+/** @param {Timer} timer */
+function awaitIt(timer) {
+  const { cause, delay } = timer;
+  const work = { kind: cause.again ? "linger" : "timer", what: `a ${delay} ms timer` };
+  timer.release = delay <= OWN_MS && !timer.parked ? hold(cause, work) : () => {};
+}
+
+/** @param {Timer} timer */
+export function park(timer) {
+  cancel(timer.native);
+  timer.release();
+  timer.parked = true;
+  timer.ticking = false;
+}
+
+/**
+ * @param {Timer} timer
+ * @param {number} ms
+ */
+export function resume(timer, ms) {
+  timer.parked = false;
+  timer.due = now() + ms;
+  timer.native = later(() => fire(timer), ms);
+}
+
+/** @param {Timer} timer */
+export function fire(timer) {
+  if (!timer.repeats) timers.delete(timer.id);
+  enter(timer.cause);
+  timer.release();
+  try {
+    timer.run();
+  } finally {
+    if (timers.has(timer.id)) rearm(timer);
+  }
+}
+
+/** @param {Timer} timer An interval that has just ticked. */
+function rearm(timer) {
+  const hasRequested = timer.cause.trail[timer.cause.trail.length - 1]?.call;
+  const isPoll = hasRequested && isAwaited(timer.cause);
+  timer.cause = isPoll ? { ...timer.cause, loose: true } : timerCause(timer.cause, timer.delay, `interval ${timer.id}`);
+  timer.cause.again = true;
+  timer.due = (time.frozenAt ?? now()) + Math.max(timer.delay, 1);
+  if (!timer.parked && !timer.ticking) resume(timer, timer.delay);
+  awaitIt(timer);
+}
+
+/** @param {boolean} repeats */
+const arming = (repeats) => (native, _self, args) => {
+  const callback = args[0];
+  if (typeof callback !== "function") return apply(native, window, args);
+  const delay = +args[1] > 0 ? +args[1] : 0;
+  const extra = [];
+  for (let i = 2; i < args.length; i++) extra[i - 2] = args[i];
+  const timer = { delay, repeats, ticking: repeats, due: (time.frozenAt ?? now()) + delay, cause: timerCause(causeNow(), delay) };
+  timer.run = () => apply(callback, window, extra);
+  timer.id = timer.native = native(() => fire(timer), delay);
+  timers.set(timer.id, timer);
+  awaitIt(timer);
+  if (time.frozenAt !== null && (delay || repeats)) park(timer);
+  return timer.id;
+};
+
+function clearing(native, _self, [id]) {
+  const timer = timers.get(+id);
+  timers.delete(+id);
+  timer?.release();
+  native(timer?.native ?? id);
+}
+
+/**
+ * @param {string} request
+ * @param {string} revoke
+ */
+function watchCallbacks(request, revoke) {
+  const releases = new Map();
+  wrap(window, request, (native, _self, [callback, options]) => {
+    if (typeof callback !== "function") return native(callback);
+    const cause = timerCause(causeNow(), 0);
+    const id = native((argument) => {
+      enter(cause);
+      releases.get(id)?.();
+      releases.delete(id);
+      callback(argument);
+    }, options);
+    // A document that is out of sight draws no frames.
+    if (isAwaited(cause)) releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + OWN_MS }));
+    return id;
+  });
+  wrap(window, revoke, (native, _self, [id]) => {
+    releases.get(id)?.();
+    releases.delete(id);
+    native(id);
+  });
+}
+
+/** @returns {number | null} The time until the next own timer that is not waited for. */
+export function nextUnawaitedMs() {
+  const { epoch } = causeNow();
+  const dues = [...timers.values()].filter((timer) => timer.cause.epoch === epoch && !timer.parked).map((timer) => timer.due - now());
+  return dues.length ? Math.max(0, Math.min(...dues)) : null;
+}
+
+export function watchTimers() {
+  wrap(window, "setTimeout", arming(false));
+  wrap(window, "setInterval", arming(true));
+  wrap(window, "clearTimeout", clearing);
+  wrap(window, "clearInterval", clearing);
+  watchCallbacks("requestAnimationFrame", "cancelAnimationFrame");
+  watchCallbacks("requestIdleCallback", "cancelIdleCallback");
+}

@@ -1,0 +1,53 @@
+// Follows XMLHttpRequest. Its handlers find their label through the object that fires them.
+
+import { ran, stamp } from "../core/cause.js";
+import { apply, listen, stringify, wrap, wrapClass } from "../core/natives.js";
+import { Exchange } from "./requests.js";
+import { noteHeader } from "./secrets.js";
+
+/** @type {WeakMap<XMLHttpRequest, {method: string, url: string, exchange?: Exchange}>} */
+const opened = new WeakMap();
+
+/** @param {ProgressEvent & {target: XMLHttpRequest}} event */
+function progressed({ type, target: xhr }) {
+  const state = opened.get(xhr);
+  const exchange = state?.exchange;
+  if (!exchange) return;
+  ran(exchange.cause);
+  // The app may reuse the object from its own readystatechange handler, which runs before `load`.
+  if (type === "readystatechange" && xhr.readyState === 4 && xhr.status) {
+    exchange.answered(xhr.status, xhr.responseURL);
+    if (xhr.responseType === "json") exchange.body("received", stringify(xhr.response));
+    else if (xhr.responseType === "" || xhr.responseType === "text") exchange.body("received", xhr.responseText);
+    exchange.release();
+  } else if (type !== "readystatechange" && !exchange.call.done) {
+    exchange.failed(type === "error" ? "network error" : type, type === "abort");
+  }
+}
+
+function opening(native, xhr, args) {
+  const previous = opened.get(xhr)?.exchange;
+  if (previous && !previous.call.done) previous.failed("abort", true);
+  opened.set(xhr, { method: String(args[0]), url: String(args[1]) });
+  return apply(native, xhr, args);
+}
+
+function sending(native, xhr, args) {
+  const state = opened.get(xhr);
+  const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0]));
+  if (exchange) stamp(xhr, exchange.cause);
+  try {
+    return apply(native, xhr, args);
+  } catch (error) {
+    if (exchange && !exchange.call.done) exchange.failed(error.message, false);
+    throw error;
+  }
+}
+
+export function watchXhr() {
+  const { prototype } = XMLHttpRequest;
+  wrap(prototype, "open", opening);
+  wrap(prototype, "send", sending);
+  wrap(prototype, "setRequestHeader", (native, xhr, args) => (noteHeader(args[0], args[1]), apply(native, xhr, args)));
+  wrapClass("XMLHttpRequest", (xhr) => listen(xhr, ["readystatechange", "error", "abort", "timeout"], progressed));
+}

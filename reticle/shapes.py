@@ -1,0 +1,95 @@
+"""Checks the objects that an agent sends. A key that is misspelt or of the wrong type is refused by name, never skipped."""
+
+import json
+import math
+from typing import Any, Dict, Iterable, Mapping, NamedTuple, Optional, Tuple
+
+from reticle.errors import ReticleError
+
+Json = Dict[str, Any]
+
+_TYPES: Dict[str, Tuple[type, ...]] = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "object": (dict,),
+    "array": (list,),
+}
+
+
+class Key(NamedTuple):
+    """One key of an object. `type` is a JSON Schema type, or "any"."""
+
+    type: str
+    doc: str = ""
+    required: bool = False
+    choices: Tuple[str, ...] = ()
+    aliases: Tuple[str, ...] = ()
+    items: str = "string"
+    least: Optional[int] = 0
+
+
+def refuse(message: str) -> ReticleError:
+    return ReticleError("bad_argument", message)
+
+
+def brief(value: Any, length: int = 80) -> str:
+    """Show a value as JSON, cut to fit in a sentence."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    import difflib
+
+    close = difflib.get_close_matches(word[:100], list(known), n=1)
+    return f' Did you mean "{close[0]}"?' if close else ""
+
+
+def check(given: Any, keys: Mapping[str, Key], where: str) -> Json:
+    """Return `given` with aliases resolved, values converted to their types, and nulls left out."""
+    names = {alias: name for name, key in keys.items() for alias in (name, *key.aliases)}
+    checked: Json = {}
+    for alias, value in convert(given, Key("object"), where).items():
+        if alias not in names:
+            takes = ", ".join(keys) or "none"
+            raise refuse(f"{where} has an unknown key {brief(alias)}.{suggest(alias, names)} It takes: {takes}.")
+        name = names[alias]
+        if name in checked:
+            raise refuse(f'{where} gives "{name}" twice, once as "{alias}". Keep one.')
+        if value is not None or keys[name].type == "any":
+            checked[name] = convert(value, keys[name], f'"{alias}" in {where}')
+    for name, key in keys.items():
+        if key.required and name not in checked:
+            raise refuse(f'{where} needs "{name}"' + (f": {', '.join(key.choices)}." if key.choices else "."))
+    return checked
+
+
+def convert(value: Any, key: Key, where: str) -> Any:
+    if key.type == "any":
+        return value
+    value = _as_meant(value, key.type)
+    if not isinstance(value, _TYPES[key.type]) or (isinstance(value, bool) and key.type != "boolean"):
+        raise refuse(f"{where} must be {'an' if key.type[0] in 'aio' else 'a'} {key.type}, not {brief(value)}.")
+    if key.choices and value not in key.choices:
+        raise refuse(f"{where} is {brief(value)}.{suggest(str(value), key.choices)} Use one of: {', '.join(key.choices)}.")
+    if isinstance(value, (int, float)) and not (math.isfinite(value) and (key.least is None or value >= key.least)):
+        raise refuse(f"{where} must be a finite number of at least {key.least}, not {value}.")
+    if isinstance(value, list):
+        return [convert(item, Key(key.items), f"item {number} of {where}") for number, item in enumerate(value, 1)]
+    return value
+
+
+def _as_meant(value: Any, wanted: str) -> Any:
+    """Models often send an object or a number as a string, a string as a number, and one item in place of a list."""
+    if wanted == "string":
+        return str(value) if type(value) in (int, float) else value
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return [value] if wanted == "array" else value
+    if wanted == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value

@@ -1,0 +1,58 @@
+"""Three-valued logic: what was found for one part of a claim, and how parts combine."""
+
+from typing import NamedTuple, Optional, Sequence, Tuple
+
+from reticle.shapes import Json
+
+YES, NO, UNKNOWN = "yes", "no", "unknown"
+
+
+class Finding(NamedTuple):
+    truth: str
+    why: str  # The fact that was found. It reads the same under a `not`.
+    certain: bool = False  # Waiting cannot change it.
+    by_absence: bool = False  # It rests on something not having been seen.
+    fresh: Optional[bool] = None  # Whether the action made it so. None if it says nothing about the action.
+    fleeting: bool = False  # It showed and went away.
+    stack: Sequence[str] = ()
+    notes: Tuple[str, ...] = ()
+    evidence: Optional[Json] = None
+
+
+def truth_of(holds: bool) -> str:
+    return YES if holds else NO
+
+
+def negated(finding: Finding) -> Finding:
+    return finding._replace(truth={YES: NO, NO: YES}.get(finding.truth, UNKNOWN))
+
+
+def all_of(findings: Sequence[Finding]) -> Finding:
+    return _deciding(findings, NO) or _deciding(findings, UNKNOWN) or _together(findings, YES)
+
+
+def any_of(findings: Sequence[Finding]) -> Finding:
+    return _deciding(findings, YES) or _deciding(findings, UNKNOWN) or _together(findings, NO)
+
+
+def _deciding(findings: Sequence[Finding], truth: str) -> Optional[Finding]:
+    """The part that settles the whole by itself: by preference one that is new, lasting, certain and has a line to fix."""
+    parts = [finding for finding in findings if finding.truth == truth]
+    if not parts:
+        return None
+    best = max(parts, key=lambda part: (truth != YES or part.fresh is not False, not part.fleeting, part.certain, bool(part.stack)))
+    # An unknown part leaves the whole open for as long as another part may still settle it.
+    return best._replace(certain=False) if truth == UNKNOWN and len(findings) > 1 else best
+
+
+def _together(findings: Sequence[Finding], truth: str) -> Finding:
+    said = [finding.fresh for finding in findings if finding.fresh is not None]
+    return Finding(
+        truth,
+        "; ".join(finding.why for finding in findings),
+        certain=all(finding.certain for finding in findings),
+        fresh=any(said) if said else None,
+        fleeting=any(finding.fleeting for finding in findings),
+        stack=next((finding.stack for finding in findings if finding.stack), ()),
+        notes=tuple(note for finding in findings for note in finding.notes),
+    )

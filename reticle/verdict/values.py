@@ -1,0 +1,119 @@
+"""Compares JSON values as a claim means them: true is not 1, and a key is not a value."""
+
+import json
+import operator
+import re
+from typing import Any, List, Optional, Tuple
+from urllib.parse import unquote_plus
+
+from reticle.shapes import brief, refuse
+
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+_OPERATORS = (*_ORDERINGS, "$contains", "$length")
+_JSON_SCALAR = re.compile(r'"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|(-?\d[\d.eE+-]*|true|false|null)')
+
+
+def path_steps(path: str) -> List[str]:
+    """Split "items[0].name", "items.0.name" or "$.items.0.name"."""
+    steps = [step for step in re.split(r"[.\[\]]", path) if step]
+    return steps[1:] if steps[:1] == ["$"] else steps
+
+
+def descend(value: Any, path: str) -> Tuple[bool, Any]:
+    """Return whether a path is there, and its value."""
+    for step in path_steps(path):
+        if isinstance(value, dict) and step in value:
+            value = value[step]
+        elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif isinstance(value, (list, str)) and step == "length":
+            value = len(value)
+        else:
+            return False, None
+    return True, value
+
+
+def is_comparison(expected: Any) -> bool:
+    return isinstance(expected, dict) and any(key in _OPERATORS for key in expected)
+
+
+def check_expectation(expected: Any, where: str) -> None:
+    """Refuse a misspelt or ill-typed operator, which would otherwise be compared as plain data."""
+    if not isinstance(expected, dict) or not any(key.startswith("$") for key in expected):
+        return
+    for key, operand in expected.items():
+        if key not in _OPERATORS:
+            raise refuse(f"{where} has the unknown operator {brief(key)}. Use: {', '.join(_OPERATORS)}.")
+        if key == "$length" and is_comparison(operand):
+            check_expectation(operand, where)
+        elif key != "$contains" and not _is_number(operand):
+            raise refuse(f"{key} in {where} needs a number, not {brief(operand)}.")
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def same(actual: Any, expected: Any) -> bool:
+    if isinstance(expected, dict):
+        return isinstance(actual, dict) and set(actual) == set(expected) and all(same(actual[key], expected[key]) for key in expected)
+    if isinstance(expected, list):
+        return isinstance(actual, list) and len(actual) == len(expected) and all(map(same, actual, expected))
+    return bool(actual == expected) and isinstance(actual, bool) == isinstance(expected, bool)
+
+
+def satisfies(actual: Any, expected: Any, length: Optional[int] = None) -> bool:
+    """Whether a value equals the expected one, or passes all its operators. `length` stands in for a value that was cut."""
+    if not is_comparison(expected):
+        return same(actual, expected)
+    if length is None and isinstance(actual, (list, dict, str)):
+        length = len(actual)
+    return all(_passes(actual, name, operand, length) for name, operand in expected.items())
+
+
+def _passes(actual: Any, name: str, operand: Any, length: Optional[int]) -> bool:
+    if name == "$length":
+        return length is not None and satisfies(length, operand)
+    if name != "$contains":
+        return _is_number(actual) and bool(_ORDERINGS[name](actual, operand))
+    if isinstance(actual, list):
+        return any(resembles(item, operand) for item in actual)
+    if isinstance(actual, str):
+        return isinstance(operand, str) and operand in actual
+    return isinstance(operand, dict) and resembles(actual, operand)
+
+
+def resembles(actual: Any, pattern: Any) -> bool:
+    """Whether a value has all that a pattern has. "*" is any value."""
+    if isinstance(pattern, dict) and not is_comparison(pattern):
+        return isinstance(actual, dict) and all(key in actual and resembles(actual[key], pattern[key]) for key in pattern)
+    return pattern == "*" or satisfies(actual, pattern)
+
+
+def decoded(text: str) -> Tuple[bool, Any]:
+    """Return whether a text is JSON, and its value."""
+    try:
+        return True, json.loads(text)
+    except (ValueError, RecursionError):
+        return False, None
+
+
+def body_has(body: str, words: str) -> bool:
+    """Search a response. JSON, even if it was cut short, is searched in its values alone."""
+    if not re.match(r'\s*(\{\s*["}]|\[\s*([\[\]{"\d-]|true|false|null))', body):
+        return words in body
+    return any(words in value for value in _json_values(body))
+
+
+def request_has(body: str, words: str) -> bool:
+    """Search what was sent, however it was encoded."""
+    return words in body or words in unquote_plus(body) or any(words in value for value in _json_values(body))
+
+
+def _json_values(body: str) -> List[str]:
+    scalars = (match for match in _JSON_SCALAR.finditer(body) if not match.group(2))
+    return [match.group(3) or _unescaped(match.group(1)) for match in scalars]
+
+
+def _unescaped(text: str) -> str:
+    return (decoded(f'"{text}"')[1] or text) if "\\" in text else text

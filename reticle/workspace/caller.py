@@ -1,0 +1,82 @@
+"""One connection's view of its workspace: its own settings and secrets, and which page a call means."""
+
+import contextlib
+from typing import List, Optional
+
+from reticle.errors import ReticleError
+from reticle.page.deadline import Deadline
+from reticle.page.page import Page
+from reticle.settings import Settings
+from reticle.shapes import brief
+from reticle.workspace.workspace import Workspace
+
+_WAYS_IN = "Call reticle_navigate with a url, start reticle mcp with --drive URL, or put the tag that `reticle pair` prints in your page."
+
+
+class Caller:
+    def __init__(self, workspace: Workspace, settings: Settings, resumed: bool) -> None:
+        self.workspace = workspace
+        self.settings = settings
+        # Until this connection acts or navigates, a claim of its own is about a window that began in the last daemon.
+        self.lost = "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
+        self._used: List[Page] = []
+        if settings.drive:
+            workspace.drive(settings)
+
+    def sessions(self, deadline: Deadline) -> List[Page]:
+        """Raises if --drive fails, or is still under way at the deadline."""
+        if self.settings.drive and not any(page.kind == "driven" for page in self._open_pages()):
+            self._driven_page(deadline)
+        return self.workspace.pages()
+
+    def page(self, session_id: Optional[str], deadline: Deadline) -> Page:
+        page = self._named(session_id) if session_id else self._default(deadline)
+        if page is None:
+            gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""
+            raise ReticleError("no_session", f"no page is open.{gone} {_WAYS_IN}")
+        return self.use(page)
+
+    def page_to_navigate(self, session_id: Optional[str], deadline: Deadline) -> Page:
+        """Like `page`, but opens one if there is none, and does not need --drive's URL to answer."""
+        if session_id or self._open_pages() or not self.settings.drive:
+            found = self._named(session_id) if session_id else self._default(deadline)
+            return self.use(found or self.workspace.open_page(self.settings, self.workspace.patience(self.settings, deadline)))
+        try:
+            return self.use(self._driven_page(deadline))
+        except ReticleError as error:
+            if error.code != "unreachable":
+                raise
+        page = self.workspace.page_for_drive(self.settings, deadline)
+        self.workspace.stand_in_for_drive(self.settings, page)
+        return self.use(page)
+
+    def use(self, page: Page) -> Page:
+        self._used = [*(each for each in self._open_pages() if each is not page), page]
+        page.settings = page.settings._replace(ignore=self.settings.ignore, first_party=self.settings.first_party)
+        for secret in self.settings.secrets.values():
+            page.redactor.learn(secret)
+        return self.workspace.use(page)
+
+    def _open_pages(self) -> List[Page]:
+        return [page for page in self._used if not page.channel.closed]
+
+    def _default(self, deadline: Deadline) -> Optional[Page]:
+        used = self._open_pages()
+        if used:
+            return used[-1]
+        if self.settings.drive:
+            return self._driven_page(deadline)
+        return next(reversed(self.workspace.pages()), None)
+
+    def _driven_page(self, deadline: Deadline) -> Page:
+        page = self.workspace.drive(self.settings).wait(self.workspace.patience(self.settings, deadline))
+        if page is None:
+            raise self.workspace.still_starting()
+        return page
+
+    def _named(self, session_id: str) -> Page:
+        pages = self.workspace.pages()
+        with contextlib.suppress(StopIteration):
+            return next(page for page in pages if page.id == session_id)
+        listed = ", ".join(f"{page.id} ({page.url[:80]})" for page in pages)
+        raise ReticleError("no_session", f"no session {brief(session_id)} is open. " + (f"Use one of: {listed}." if listed else _WAYS_IN))

@@ -1,0 +1,37 @@
+"""Slow work that goes on when the call that asked for it gives up, so that the next call can join it."""
+
+from typing import Callable, Generic, Optional, TypeVar
+
+import gevent
+
+from reticle.errors import ReticleError
+from reticle.page.deadline import Deadline
+
+_T = TypeVar("_T")
+
+
+class Errand(Generic[_T]):
+    def __init__(self, work: Callable[[], _T]) -> None:
+        self.result: Optional[_T] = None
+        self.error: Optional[ReticleError] = None
+        self._greenlet = gevent.spawn(self._run, work)
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self._greenlet.ready())
+
+    def wait(self, deadline: Deadline) -> Optional[_T]:
+        """Return the result, or None if it is still under way. Raise its error."""
+        self._greenlet.join(deadline.left)
+        if self.error:
+            raise self.error
+        return self._greenlet.get() if self.is_done and self.result is None else self.result  # type: ignore[no-any-return]
+
+    def cancel(self) -> None:
+        self._greenlet.kill()
+
+    def _run(self, work: Callable[[], _T]) -> None:
+        try:
+            self.result = work()
+        except ReticleError as error:
+            self.error = error

@@ -1,0 +1,153 @@
+"""One browser and its pages. The browser is started when it is first needed, and again after it has died."""
+
+import os
+import time
+from collections import OrderedDict
+from typing import TYPE_CHECKING, Dict, List, Optional
+
+import gevent
+
+from reticle.browser.channel import Channel
+from reticle.errors import ReticleError
+from reticle.page import navigation
+from reticle.page.deadline import Deadline
+from reticle.page.page import Page
+from reticle.page.refs import RefNumbers
+from reticle.settings import Settings
+from reticle.workspace.errand import Errand
+
+if TYPE_CHECKING:
+    from reticle.browser.browser import Browser
+    from reticle.browser.host import Host
+
+MAX_LEASES = 16
+LEASE_IDLE_SECONDS = 300
+_LAUNCH_SECONDS = 300
+_QUEUE_SECONDS = 30
+_SWEEP_SECONDS = 15
+
+
+class Workspace:
+    def __init__(self, numbers: RefNumbers, reaping: gevent.Greenlet) -> None:
+        self._numbers = numbers
+        self._reaping = reaping
+        self._pages: "OrderedDict[str, Page]" = OrderedDict()  # The last used is last.
+        self._launch: Optional[Errand["Browser"]] = None
+        self._host: Optional["Host"] = None
+        self._drives: Dict[str, Errand[Page]] = {}
+        self._driven: Dict[str, Page] = {}  # By --drive URL, whether or not it has loaded.
+        self._leases_opening = 0
+        self._sweeper: Optional[gevent.Greenlet] = None
+        self.loss = ""  # Why the last browser's pages are gone.
+
+    def pages(self) -> List[Page]:
+        for page in list(self._pages.values()):
+            if page.channel.closed:
+                del self._pages[page.id]
+        if self._launch and self._launch.result and self._launch.result.closed:
+            self.loss, self._launch = self._launch.result.closed, None
+        return list(self._pages.values())
+
+    def use(self, page: Page) -> Page:
+        page.used_at = time.monotonic()
+        self._pages[page.id] = page
+        self._pages.move_to_end(page.id)
+        return page
+
+    def adopt(self, channel: Channel, kind: str, settings: Settings) -> Page:
+        """List a page. It does not become the default one until it is used."""
+        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self._numbers)
+        self._pages[page.id] = page
+        self._pages.move_to_end(page.id, last=False)
+        return page
+
+    def open_page(self, settings: Settings, deadline: Deadline) -> Page:
+        return self.adopt(self.browser(settings, deadline).open_tab(), "driven", settings)
+
+    def lease(self, settings: Settings, deadline: Deadline) -> Page:
+        """Open a page with cookies and storage of its own."""
+        if self._leases_opening + sum(page.kind == "lease" for page in self.pages()) >= MAX_LEASES:
+            raise ReticleError("too_many_leases", f"all {MAX_LEASES} leases are taken. Release one; an idle one ends after {LEASE_IDLE_SECONDS} s.")
+        self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
+        self._leases_opening += 1
+        try:
+            return self.adopt(self.browser(settings, deadline).open_tab(isolated=True), "lease", settings)
+        finally:
+            self._leases_opening -= 1
+
+    def drive(self, settings: Settings) -> Errand[Page]:
+        """The opening of --drive's page: under way, done, or begun again because it failed or its page has gone."""
+        url = str(settings.drive)
+        errand = self._drives.get(url)
+        if errand is None or (errand.is_done and (errand.result is None or errand.result.channel.closed)):
+            errand = self._drives[url] = Errand(lambda: self._open_drive(url, settings))
+        return errand
+
+    def stand_in_for_drive(self, settings: Settings, page: Page) -> None:
+        """The agent has taken a page somewhere itself, so --drive has nothing left to open."""
+        self._driven[str(settings.drive)] = page
+        self._drives[str(settings.drive)] = Errand(lambda: page)
+
+    def page_for_drive(self, settings: Settings, deadline: Deadline) -> Page:
+        """The page that --drive uses, whether or not its URL has loaded."""
+        page = self._driven.get(str(settings.drive))
+        if page is None or page.channel.closed:
+            page = self._driven[str(settings.drive)] = self.open_page(settings, deadline)
+        return page
+
+    def browser(self, settings: Settings, deadline: Deadline) -> "Browser":
+        self.pages()
+        if self._launch is None or (self._launch.is_done and self._launch.result is None):
+            self._launch = Errand(lambda: self._start_browser(settings))
+        browser = self._launch.wait(deadline)
+        if browser is None:
+            raise self.still_starting()
+        return browser
+
+    def still_starting(self) -> ReticleError:
+        launching = self._host is not None and self._launch is not None and not self._launch.is_done
+        return ReticleError("starting", f"{self._host.waiting_for if launching and self._host else 'the page is still loading'}. Call again.")
+
+    def patience(self, settings: Settings, deadline: Deadline) -> Deadline:
+        """How long one call waits for a launch."""
+        return deadline.within(_QUEUE_SECONDS if settings.grid else deadline.left, spare=5)
+
+    def close(self) -> None:
+        if self._sweeper:
+            self._sweeper.kill()
+        for errand in (*self._drives.values(), *filter(None, [self._launch])):
+            errand.cancel()
+        if self._launch and self._launch.result:
+            self._launch.result.close()
+
+    def _start_browser(self, settings: Settings) -> "Browser":
+        from reticle.browser.browser import Browser, host_for
+
+        if settings.grid or settings.profile:
+            self._reaping.join()  # A dead daemon's browser may still hold the slot, or the profile.
+        self._host = host_for(settings)
+        with gevent.Timeout(_LAUNCH_SECONDS, ReticleError("browser_failed", f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Run reticle doctor.")):
+            return Browser(self._host, lambda popup, opener: self._adopt_popup(popup, opener, settings))
+
+    def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:
+        page = self.adopt(popup, "driven", settings)
+        if opener and opener.listener:
+            opener.listener.on_happening("opened", {"sessionId": page.id})
+
+    def _open_drive(self, url: str, settings: Settings) -> Page:
+        page = self.page_for_drive(settings, Deadline(_LAUNCH_SECONDS + 10))
+        navigation.go(page, url, Deadline(40))
+        reaped = self._reaping.get()
+        if settings.project in reaped:
+            reaped.remove(settings.project)
+            self.loss = "the daemon died"
+        if self.loss:
+            page.lost, self.loss = f"{self.loss}, and the page was opened anew; act or navigate, then claim again", ""
+        return self.use(page)
+
+    def _reclaim_leases(self) -> None:
+        while True:
+            gevent.sleep(_SWEEP_SECONDS)
+            for page in self.pages():
+                if page.kind == "lease" and not page.is_busy and time.monotonic() - page.used_at > LEASE_IDLE_SECONDS:
+                    page.channel.close()

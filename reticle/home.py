@@ -37,6 +37,13 @@ def _candidates() -> Iterator[Tuple[Path, bool]]:
         yield fallback, True
 
 
+def project_id(project: str) -> str:
+    """Name a project folder in a way that fits a file name or a URL, and does not give its path away."""
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
+
+
 def write_atomically(path: Union[str, Path], data: bytes, mode: int = 0o644) -> None:
     """Replace a file so that a reader sees the old content or the new, never a part."""
     with draft_of(path, data, mode) as draft:

@@ -12,8 +12,9 @@ from reticle.browser import login
 from reticle.browser.bundle import probe_function
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.browser.driven import DrivenTab, Link
-from reticle.browser.host import Host
+from reticle.browser.host import Host, Sockets
 from reticle.browser.rpc import Refused, Rpc
+from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
 from reticle.settings import Settings
 from reticle.shapes import Json
@@ -31,6 +32,13 @@ def host_for(settings: Settings) -> Host:
     from reticle.browser.local import LocalHost
 
     return LocalHost(settings)
+
+
+def _shortcut(sockets: Sockets, host: Host) -> Optional[Shortcut]:
+    """Everything works without it, only more slowly."""
+    with contextlib.suppress(OSError, websocket.WebSocketException):
+        return Shortcut(sockets.cdp, sockets.headers, host.name) if sockets.cdp else None
+    return None
 
 
 class Browser:
@@ -61,6 +69,7 @@ class Browser:
         else:
             context = self._link.new_context(user_context)
         tab = DrivenTab(self._link, context, user_context, owns_context=isolated)
+        tab.take_shortcut()
         if self._login and (isolated or not self._logged_in):
             self._logged_in = self._logged_in or not isolated
             login.restore(self._login, tab)
@@ -83,11 +92,12 @@ class Browser:
 
     def _connect(self) -> None:
         sockets = self._host.start()
+        shortcut = _shortcut(sockets, self._host)
         try:
             self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
         except (OSError, websocket.WebSocketException) as error:
             raise ReticleError("no_bidi", f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). Let WebSockets through to it.") from None
-        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, sockets.cdp, _PROBE_CHANNEL)
+        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, _PROBE_CHANNEL)
         self._logged_in = False
         tree = self._rpc.calls(
             [
@@ -114,16 +124,27 @@ class Browser:
 
     def _stop(self) -> None:
         self._greenlets.kill()
+        if self._link.shortcut:
+            self._link.shortcut.close()
         self._host.stop()
 
-    def _on_event(self, method: str, params: Json) -> None:
+    def _on_event(self, method: str, message: Json) -> None:
+        params = message["params"]
         context = params.get("context") or params.get("source", {}).get("context")
         if method == "browsingContext.contextCreated":
             self._adopt(params)
         elif context in self._tabs:
             self._tabs[context].on_event(method, context, params)
-        elif params.get("isBlocked"):
+        elif "request" in params:
+            self._on_worker_request(method, params)
+
+    def _on_worker_request(self, method: str, params: Json) -> None:
+        """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
+        tabs = [] if params["context"] else sorted({tab for tab in self._tabs.values() if tab.user_context == params.get("userContext", "default")}, key=lambda tab: not tab.mocks)
+        if params.get("isBlocked") and not tabs:
             self._link.later("network.continueRequest", {"request": params["request"]["request"]})
+        for index, tab in enumerate(tabs):
+            tab.on_event(method, "", {**params, "isBlocked": params.get("isBlocked") and not index})
 
     def _adopt(self, created: Json) -> None:
         context, parent = created["context"], created.get("parent")

@@ -82,7 +82,7 @@ class Channel(ABC):
     def __init__(self) -> None:
         self.listener: Optional[Listener] = None
         self.closed: Optional[str] = None  # Why, once it is.
-        self.dialog_answer: Tuple[bool, Optional[str]] = (False, None)
+        self.dialog_answer: Optional[Tuple[bool, Optional[str]]] = None  # Whether to accept, and a prompt's text; set during an action.
         self.mocks: List[Json] = []
 
     @abstractmethod

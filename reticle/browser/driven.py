@@ -10,9 +10,10 @@ from gevent.pool import Group
 
 from reticle.browser import mocks, strokes, wire
 from reticle.browser.bundle import probe_function
-from reticle.browser.channel import Channel, Closed, FrameGone, NoAnswer, Point, Stroke
+from reticle.browser.channel import Channel, Closed, FrameGone, NoAnswer, Point, Stroke, WireEvent
 from reticle.browser.host import Host
 from reticle.browser.rpc import DEFAULT_SECONDS, Refused, Rpc
+from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
 from reticle.redact import redact_url
 from reticle.shapes import Json
@@ -38,7 +39,7 @@ class Link(NamedTuple):
     tabs: Dict[str, "DrivenTab"]
     greenlets: Group
     host: Host
-    cdp: Optional[str]
+    shortcut: Optional[Shortcut]
     probe_channel: Json
 
     def new_context(self, user_context: str) -> str:
@@ -70,6 +71,19 @@ class DrivenTab(Channel):
         self._mocked: Set[str] = set()
         link.tabs[context] = self
 
+    def take_shortcut(self) -> None:
+        if self._link.shortcut:
+            with contextlib.suppress(ReticleError):
+                self._link.shortcut.attach(self.top, self._script_asked_for)
+
+    def _shortcut_to(self, frame: str) -> Optional[Shortcut]:
+        shortcut = self._link.shortcut
+        return shortcut if shortcut and shortcut.reaches(frame) and not self.closed else None
+
+    def _script_asked_for(self, event: WireEvent) -> None:
+        if self.listener:
+            self.listener.on_wire(event)
+
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
             raise Closed(self.closed)
@@ -84,13 +98,17 @@ class DrivenTab(Channel):
 
     def ask(self, frame: str, call: str, seconds: float) -> str:
         expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
-        reply = self.run(frame, expression, seconds).get("result", {}).get("value")
+        reply = self._value_of(frame, expression, seconds)
         if reply is None:
             self._install(frame, seconds)
-            reply = self.run(frame, expression, seconds).get("result", {}).get("value")
+            reply = self._value_of(frame, expression, seconds)
         if not isinstance(reply, str):
             raise FrameGone("it has no probe")
         return reply
+
+    def _value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
+        shortcut = self._shortcut_to(frame)
+        return shortcut.evaluate(frame, expression, seconds) if shortcut else self.run(frame, expression, seconds).get("result", {}).get("value")
 
     def _install(self, frame: str, seconds: float) -> None:
         """A first blank document, an error page or a sandboxed frame may not have run the preload script."""
@@ -107,8 +125,12 @@ class DrivenTab(Channel):
         if steps[0].type == "move" and steps[0].point == self._pointer and len(steps) == 1:
             steps = [Stroke("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
+        shortcut = self._shortcut_to(self.top)
         try:
-            self.command("input.performActions", {"context": self.top, "actions": strokes.for_bidi(steps)}, seconds)
+            if shortcut and shortcut.can_perform(steps):
+                shortcut.perform(self.top, steps, seconds)
+            else:
+                self.command("input.performActions", {"context": self.top, "actions": strokes.for_bidi(steps)}, seconds)
         except Refused as refusal:
             if refusal.error in ("invalid argument", "move target out of bounds"):
                 raise
@@ -156,6 +178,7 @@ class DrivenTab(Channel):
         self.top = self._link.new_context(self.user_context)
         self._link.tabs[self.top] = self
         self._link.attempt("browsingContext.close", {"context": hung})
+        self.take_shortcut()
         self.mock(rules)
 
     def close(self) -> None:
@@ -170,6 +193,8 @@ class DrivenTab(Channel):
         self.closed = self.closed or why
         for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:
             del self._link.tabs[frame]
+        if self._link.shortcut:
+            self._link.shortcut.detach(self.top)
 
     def cookies(self) -> List[Json]:
         found = self.command("storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}})
@@ -254,7 +279,7 @@ class DrivenTab(Channel):
             self.listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:
-        accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer
+        accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer or (False, None)
         answer = {"context": frame, "accept": accept}
         if accept and dialog["type"] == "prompt":
             answer["userText"] = dialog.get("defaultValue", "") if text is None else text

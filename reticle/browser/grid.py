@@ -41,7 +41,8 @@ class GridHost(Host):
         if not isinstance(granted.get("webSocketUrl"), str):
             raise self._failure("no_bidi", "gave a session with no WebDriver BiDi. It takes Grid 4 with a current browser and driver.")
         headers = [f"Authorization: Basic {base64.b64encode(':'.join(self._credentials).encode()).decode()}"] if self._credentials else []
-        return Sockets(self._at_grid(granted["webSocketUrl"]), headers=headers)
+        cdp = granted.get("se:cdp") if self.settings.browser != "firefox" else None
+        return Sockets(self._at_grid(granted["webSocketUrl"]), cdp and self._at_grid(cdp), headers)
 
     def _url_for_selenium(self) -> str:
         """selenium sends credentials as they are written, so they are written without their escapes where a URL can bear that."""

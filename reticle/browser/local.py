@@ -18,6 +18,7 @@ from reticle.browser.host import Host, Sockets
 from reticle.browser.programs import find_programs
 from reticle.errors import ReticleError
 from reticle.settings import Settings
+from reticle.shapes import Json
 
 _DRIVER_SECONDS = 20
 _QUIT_SECONDS = 5
@@ -52,7 +53,7 @@ class LocalHost(Host):
         if not isinstance(granted.get("webSocketUrl"), str):
             raise ReticleError("no_bidi", f"{driver} offers no WebDriver BiDi. Update the browser and its driver.")
         debugger = (granted.get("goog:chromeOptions") or granted.get("ms:edgeOptions") or {}).get("debuggerAddress")
-        return Sockets(_by_number(granted["webSocketUrl"]), debugger and _by_number(f"ws://{debugger}"))
+        return Sockets(_by_number(granted["webSocketUrl"]), debugger and _cdp_url(debugger, granted))
 
     def stop(self) -> None:
         if self._session and self.settings.profile:
@@ -78,6 +79,14 @@ class LocalHost(Host):
 
     def _driver_flags(self) -> List[str]:
         return ["--websocket-port=0"] if self.settings.browser == "firefox" else ["--enable-chrome-logs"]
+
+
+def _cdp_url(debugger: str, granted: Json) -> Optional[str]:
+    """Chromium writes the path of its own socket into its profile."""
+    with contextlib.suppress(OSError, KeyError, IndexError):
+        profile = (granted.get("chrome") or granted["msedge"])["userDataDir"]
+        return _by_number(f"ws://{debugger}") + Path(profile, "DevToolsActivePort").read_text().split()[1]
+    return None
 
 
 def _by_number(url: str) -> str:

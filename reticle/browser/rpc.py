@@ -46,15 +46,16 @@ class Rpc:
     def call(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         return self.calls([(method, params)], seconds)[0]
 
-    def calls(self, commands: Sequence[Tuple[str, Json]], seconds: float = DEFAULT_SECONDS) -> Sequence[Json]:
-        """Send commands without waiting between them, then wait for all."""
+    def calls(self, commands: Sequence[Tuple[str, Json]], seconds: float = DEFAULT_SECONDS, session: str = "") -> Sequence[Json]:
+        """Send commands without waiting between them, then wait for all. `session` is CDP's."""
         if self.closed:
             raise Closed(self.closed)
         waiting = {next(self._ids): AsyncResult() for _ in commands}
         self._open.update(waiting)
         try:
             with gevent.Timeout(seconds, NoAnswer()):
-                texts = [json.dumps({"id": id_, "method": method, "params": params}) for id_, (method, params) in zip(waiting, commands)]
+                to = {"sessionId": session} if session else {}
+                texts = [json.dumps({"id": id_, "method": method, "params": params, **to}) for id_, (method, params) in zip(waiting, commands)]
                 # The write has a greenlet of its own, so that a cancelled call cannot leave half a frame on the socket.
                 gevent.spawn(self._write, texts)
                 return [_result(method, reply.get()) for (method, _), reply in zip(commands, waiting.values())]
@@ -95,7 +96,7 @@ class Rpc:
         try:
             message = json.loads(data.decode("utf-8", "replace"))
             if "method" in message:
-                self._on_event(message["method"], message["params"])
+                self._on_event(message["method"], message)
             elif message.get("id") in self._open:
                 self._open.pop(message["id"]).set(message)
         except Exception:

@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from reticle import __version__
-from reticle.daemon import guard, token, wire
+from reticle.daemon import guard, pairing, tabs, token, wire
 from reticle.daemon.sse import SseTransport
 from reticle.daemon.state import Daemon
 from reticle.daemon.streamable import StreamableTransport
@@ -23,6 +23,8 @@ def table(daemon: Daemon, sse: SseTransport, streamable: StreamableTransport) ->
         ("POST", wire.MESSAGE_PATH): Route(owner, sse.post),
         ("POST", "/mcp"): Route(owner, streamable.post),
         ("DELETE", "/mcp"): Route(owner, streamable.delete),
+        ("GET", pairing.SCRIPT_PATH): Route(partial(tabs.check, daemon), partial(tabs.script, daemon)),
+        ("GET", pairing.SOCKET_PATH): Route(partial(tabs.check, daemon), partial(tabs.converse, daemon)),
         ("GET", "/mcp"): Route(owner, _no_standing_stream),
     }
 

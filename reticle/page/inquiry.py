@@ -13,7 +13,7 @@ from reticle.page.readings import merge, question_for
 from reticle.page.traffic import Record
 from reticle.shapes import Json
 from reticle.verdict.claims import Claim
-from reticle.verdict.evidence import Body, Evidence, Work
+from reticle.verdict.evidence import Body, Event, Evidence, Gap, Work
 from reticle.verdict.happened import is_addressed
 from reticle.verdict.judge import Verdict, judge
 from reticle.verdict.logic import YES
@@ -167,7 +167,7 @@ class Inquiry:
             excused=window.excused if self._since is None else 0,
             events=events,
             requests=requests,
-            gaps=page.intake.journal.gaps(earliest),
+            gaps=[*page.intake.journal.gaps(earliest), *([] if page.channel.sees_wire else self._off_the_wire(events, requests))],
             readings=self._readings(survey),
             before=self._before,
             seen=frozenset(each.fields["index"] for each in events if each.kind == "seen" and each.fields["watch"] == self._watch),
@@ -179,6 +179,13 @@ class Inquiry:
             ignore=page.settings.ignore,
             first_party=page.settings.first_party,
         )
+
+    def _off_the_wire(self, events: Sequence[Event], requests: Sequence[Record]) -> List[Gap]:
+        """What only a driven browser could have seen."""
+        writes = [each for each in requests if each.is_write and each.ended and each.status is None and each.error is None]
+        unseen = [(each, "the status of " + self.evidence.short(each.url)) for each in writes if self.evidence.is_first_party(each.url)]
+        unseen += [(each, "a worker's requests") for each in events if each.kind == "worker"]  # type: ignore[misc]
+        return [Gap("request", "", each.cursor, each.action, f"the user's own tab cannot see {what}; use --drive") for each, what in unseen]
 
     def _fetch_bodies(self, requests: Sequence[Record]) -> None:
         """The probe cannot read a document's or a worker's response, so the browser is asked for those that a claim is about."""

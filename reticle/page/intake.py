@@ -14,7 +14,7 @@ from reticle.redact import Redactor
 from reticle.shapes import Json
 
 _MAX_DOCUMENTS = 200
-_FOR_TRAFFIC = ("request", "response", "body", "form", "ours")
+_FOR_TRAFFIC = ("request", "response", "body", "form", "ours", "submit", "loaded")
 
 
 class Document:
@@ -49,7 +49,7 @@ class Intake(Listener):
     def take(self, frame: str, batch: Json) -> Document:
         document = self._document(frame, batch["doc"])
         events = [event for event in batch["events"] if event["n"] > document.had]
-        if events and events[0]["n"] > document.had + 1 and (document.had or self._has_wire):
+        if events and events[0]["n"] > document.had + 1:
             self.journal.note_gap("", "", self.action)
         for event in events:
             if event["type"] == "secret":
@@ -114,7 +114,8 @@ class Intake(Listener):
             self.loads.expect(frame, action, is_new_document=document.action == self.action and not epoch)
         elif kind == "worker":
             self._adopt_workers(action)
-        elif kind not in ("secret", "expect"):
+            self.journal.add(kind, action, {})
+        elif kind not in ("secret", "expect", "hello"):
             self.journal.add(kind, action, self._redacted(event))
 
     def _adopt_workers(self, action: Optional[int]) -> None:

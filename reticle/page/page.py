@@ -64,7 +64,7 @@ class Page:
                 yield
             finally:
                 self.intake.in_progress = False
-                self.channel.dialog_answer = False, None
+                self.channel.dialog_answer = None
                 self.used_at = time.monotonic()
 
     def next_window(self, is_action: bool) -> Window:

@@ -22,6 +22,7 @@ from reticle.verdict.targets import describe_target
 _UNCLAIMED_MS = 2500  # How long an action with no claim waits for its own work.
 _LEAST_PATIENCE_MS = 1000
 _PRESSES = 3
+_NEED_REAL_INPUT = ("hover", "drag", "press")
 _SETTLED = parse_claim({"kind": "settled"})
 
 # Told of the target once it is found and before it is touched, which is when a recording must name it.
@@ -52,6 +53,8 @@ def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> J
             if not inquiry.stray:
                 hands.review()
                 page.window = page.window._replace(excused=page.intake.journal.cursors.next())
+                if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
+                    verdict = verdict._replace(verified=UNKNOWN, because=f"{verdict.because}, but a synthetic {step.action} may not do what a real one does; use --drive")
                 if step.claim is None and verdict.verified == YES:
                     verdict = verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=effects(inquiry.evidence, ""))
                 return _reply(page, verdict, inquiry, [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)], deadline)

@@ -44,6 +44,7 @@ class Traffic:
         self._with_bodies: Deque[Record] = deque()
         self._body_characters = 0
         self._form: Optional[Tuple[int, Body, List[str]]] = None
+        self._posted: Optional[Record] = None
 
     def since(self, cursor: int) -> List[Record]:
         found = []
@@ -60,6 +61,9 @@ class Traffic:
         elif event["type"] == "form":
             self._form = self._journal.cursors.next(), Body(self._redactor.text(event["text"]), event["cut"]), event["stack"]
             self._attach_form()
+        elif event["type"] in ("submit", "loaded"):
+            if not has_wire:
+                self._load_in_page(event, frame, action)
         elif (doc, event["id"]) in self._by_probe:
             record = self._by_probe[doc, event["id"]]
             if event["type"] == "body":
@@ -109,6 +113,19 @@ class Traffic:
         record.probe_follows, record.ended, record.status, record.error = True, None, None, None
         self._by_probe[record.probe_id] = record
 
+    def _load_in_page(self, event: Json, frame: str, action: Optional[int]) -> None:
+        """With no wire, a form's post is known from the document that sent it, and its outcome from the next."""
+        if event["type"] == "submit":
+            if event["method"] == "POST":
+                self._posted = self._add("POST", event["url"], "document", action, frame)
+                self._attach_form()
+            return
+        posted = self._posted if event["via"] == "document" else None
+        record = posted or self._add("GET", event["url"], event["via"], action, frame)
+        record.status, record.ended = event.get("status") or None, self._journal.cursors.next()
+        if posted:
+            self._posted, record.redirect = None, (None, self._redactor.text(event["url"])) if event["redirected"] else None
+
     def _answered_in_page(self, record: Record, event: Json, has_wire: bool) -> None:
         if event.get("status") == 0 and has_wire:
             # A beacon's status, or an opaque response's, is hidden from the page.
@@ -126,6 +143,8 @@ class Traffic:
         is_preflight = event.method == "OPTIONS" and event.via == "call"
         if is_preflight or not event.url.startswith("http") or event.url.endswith("/favicon.ico"):
             return None
+        if not event.frame and self._is_passed_on(event):
+            return None
         previous = self._by_wire.get((event.id, event.hop - 1))
         if previous and event.via != "document":
             record = previous
@@ -136,6 +155,11 @@ class Traffic:
         self._by_wire[event.id, event.hop] = record
         self._attach_form()
         return record
+
+    def _is_passed_on(self, event: WireEvent) -> bool:
+        """Whether a service worker is only repeating a request that the page has open."""
+        recent = self.since(self._journal.cursors.next() - _PAIRING_CURSORS)
+        return any(each.frame and each.ended is None and (each.method, raw(each.url)) == (event.method, event.url) for each in recent)
 
     def _take_from_wire(self, record: Record) -> None:
         event = record.wire

@@ -69,6 +69,7 @@ class Gap(NamedTuple):
     level: str
     cursor: int
     action: Optional[int]
+    why: str = ""  # If they were never visible, rather than dropped.
 
 
 class Work(NamedTuple):

@@ -41,7 +41,8 @@ def request_fits(request: Request, keys: Json) -> Fit:
     unanswered = None if request.error is None or request.aborted else False
     if "status" in keys:
         statuses = (request.status or (0 if request.error else None), request.redirect and request.redirect[0])
-        fits.append(keys["status"] in statuses or (unanswered if request.status is None else False))
+        hop_is_hidden = request.redirect is not None and statuses[1] is None and 300 <= keys["status"] < 400
+        fits.append(keys["status"] in statuses or (None if hop_is_hidden else unanswered if request.status is None else False))
     if "ok" in keys:
         fits.append(None if request.status is None and unanswered is None else request.succeeded == keys["ok"])
     if "requestContains" in keys:
@@ -91,7 +92,7 @@ def dropped(kind: str, keys: Json, evidence: Evidence, own_only: bool = False) -
         counted = gap.action == evidence.action if own_only and gap.kind else gap.cursor > since
         level = "error" if gap.level == "uncaught" else gap.level
         if counted and gap.kind in ("", kind) and level in ("", keys.get("level", level)):
-            return f"some {kind} events were dropped"
+            return gap.why or f"some {kind} events were dropped"
     return ""
 
 

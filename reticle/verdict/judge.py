@@ -103,7 +103,8 @@ def dropped_work(case: Case) -> Optional[Verdict]:
     for gap in evidence.gaps:
         could_hide_a_fault = gap.kind in ("", "request") or gap.level == "uncaught"
         if could_hide_a_fault and evidence.action is not None and gap.action == evidence.action:
-            return Verdict(UNKNOWN, f"{case.finding.why}, but some of the action's events were dropped, and may hide a failure", case.is_over)
+            why = gap.why or "some of the action's events were dropped, and may hide a failure"
+            return Verdict(UNKNOWN, f"{case.finding.why}, but {why}", case.is_over)
     return None
 
 
@@ -145,6 +146,7 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict:
     notes = [*case.finding.notes, *faults.lesser_faults(evidence, verdict.because)]
     if verdict.verified == YES and evidence.action is not None:
         notes += [f"{work.what} had not ended" for work in evidence.pending[:1]]
+        notes += [f"{frame} is out of reach" for frame in evidence.blind[:1]]
     if verdict.verified == NO and not verdict.stack:
         # A request that was turned down is the likeliest reason for a claim that was not met.
         verdict = verdict._replace(stack=next((each.stack for each in evidence.own(evidence.requests) if each.went_wrong), ()))

@@ -10,6 +10,7 @@ from reticle.settings import Settings
 from reticle.shapes import brief
 from reticle.workspace.workspace import Workspace
 
+_REDIAL_SECONDS = 2.5  # After a restart, the user's own tab is about to dial again.
 _WAYS_IN = "Call reticle_navigate with a url, start reticle mcp with --drive URL, or put the tag that `reticle pair` prints in your page."
 
 
@@ -31,6 +32,8 @@ class Caller:
 
     def page(self, session_id: Optional[str], deadline: Deadline) -> Page:
         page = self._named(session_id) if session_id else self._default(deadline)
+        if page is None and self.lost and self.workspace.tabs.any_came.wait(_REDIAL_SECONDS):
+            page = self._default(deadline)
         if page is None:
             gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""
             raise ReticleError("no_session", f"no page is open.{gone} {_WAYS_IN}")
@@ -52,7 +55,7 @@ class Caller:
 
     def use(self, page: Page) -> Page:
         self._used = [*(each for each in self._open_pages() if each is not page), page]
-        page.settings = page.settings._replace(ignore=self.settings.ignore, first_party=self.settings.first_party)
+        page.settings = self.settings
         for secret in self.settings.secrets.values():
             page.redactor.learn(secret)
         return self.workspace.use(page)

@@ -12,9 +12,9 @@ from reticle.errors import ReticleError
 from reticle.page import navigation
 from reticle.page.deadline import Deadline
 from reticle.page.page import Page
-from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 from reticle.workspace.errand import Errand
+from reticle.workspace.tabs import Tabs
 
 if TYPE_CHECKING:
     from reticle.browser.browser import Browser
@@ -28,8 +28,8 @@ _SWEEP_SECONDS = 15
 
 
 class Workspace:
-    def __init__(self, numbers: RefNumbers, reaping: gevent.Greenlet) -> None:
-        self._numbers = numbers
+    def __init__(self, tabs: Tabs, reaping: gevent.Greenlet) -> None:
+        self.tabs = tabs
         self._reaping = reaping
         self._pages: "OrderedDict[str, Page]" = OrderedDict()  # The last used is last.
         self._launch: Optional[Errand["Browser"]] = None
@@ -46,7 +46,7 @@ class Workspace:
                 del self._pages[page.id]
         if self._launch and self._launch.result and self._launch.result.closed:
             self.loss, self._launch = self._launch.result.closed, None
-        return list(self._pages.values())
+        return [*(tab for tab in self.tabs.pages() if tab.id not in self._pages), *self._pages.values()]
 
     def use(self, page: Page) -> Page:
         page.used_at = time.monotonic()
@@ -56,7 +56,7 @@ class Workspace:
 
     def adopt(self, channel: Channel, kind: str, settings: Settings) -> Page:
         """List a page. It does not become the default one until it is used."""
-        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self._numbers)
+        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.tabs.numbers)
         self._pages[page.id] = page
         self._pages.move_to_end(page.id, last=False)
         return page

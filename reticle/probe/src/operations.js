@@ -106,7 +106,6 @@ export const OPERATIONS = {
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
-  history: ({ steps }) => history.go(steps),
 };
 
 /** @param {any} value The result of the agent's own expression. */

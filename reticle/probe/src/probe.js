@@ -4,7 +4,7 @@ import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
 import { defineProperty, guarded, parse, rememberBuiltIns, stringify } from "./core/natives.js";
-import { documentId, sendWith, unsent } from "./core/outbox.js";
+import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
 import { look } from "./dom/pass.js";
@@ -52,7 +52,7 @@ export async function answer(text) {
   } catch (error) {
     outcome = { error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } };
   }
-  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, events: unsent(had[documentId] ?? 0) }));
+  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, events: eventsForReply(had[documentId] ?? 0) }));
 }
 
 /**

@@ -1,15 +1,19 @@
 // Numbers this document's events and keeps them until the daemon has them. A gap in the numbers tells it of a loss.
+// Events leave with replies and in batches of their own, and either may arrive first, so each repeats what it cannot be sure of.
 
-import { later, pristine, stringify, then } from "./natives.js";
+import { later, now, pristine, stringify, then } from "./natives.js";
 
 const MAX_KEPT = 5000;
 const BATCH_MS = 100;
+const IN_TRANSIT_MS = 5000;
 
 export const documentId = Math.random().toString(36).slice(2, 10);
 
-/** @type {object[]} */
+/** @type {{n: number}[]} */
 let kept = [];
 let emitted = 0;
+let replied = { upTo: 0, at: -Infinity };
+let batched = 0;
 let send = (/** @type {string} */ _batch) => false;
 let scheduled = false;
 let leaving = false;
@@ -29,31 +33,47 @@ export function schedule() {
   if (leaving) then(new Promise((resolve) => resolve()), flush);
   else if (!scheduled) {
     scheduled = true;
-    later(flush, BATCH_MS);
+    later(flushUnlessAsked, BATCH_MS);
   }
 }
 
-/** @param {() => void} tally Emits what its owner has only counted so far. Called before each batch. */
+/** A daemon that is asking gets the events with its replies. */
+function flushUnlessAsked() {
+  scheduled = false;
+  if (now() - replied.at > BATCH_MS) flush();
+  else if (emitted > replied.upTo) schedule();
+}
+
+/** @param {() => void} tally Emits what its owner has only counted so far. Called before events leave. */
 export function beforeBatch(tally) {
   tallies.push(tally);
 }
 
+/** @param {number} upTo */
+function forget(upTo) {
+  kept = kept.filter((event) => event.n > upTo);
+}
+
 /**
- * @param {number} after The last event that the daemon has.
+ * @param {number} had The last event that the daemon has.
  * @returns {object[]} The events that follow it.
  */
-export function unsent(after) {
+export function eventsForReply(had) {
   tallies.forEach((tally) => tally());
-  kept = kept.filter((event) => event.n > after);
+  forget(had);
+  replied = { upTo: emitted, at: now() };
   return kept;
 }
 
 export function flush() {
   pristine(() => {
-    const events = unsent(0);
-    if (events.length && send(stringify({ doc: documentId, url: location.href, events })) !== false) kept = [];
+    tallies.forEach((tally) => tally());
+    if (emitted <= Math.max(batched, replied.upTo)) return;
+    const events = kept.filter((event) => event.n > batched);
+    if (send(stringify({ doc: documentId, events })) === false) return;
+    const upTo = (batched = emitted);
+    later(() => pristine(() => forget(upTo)), IN_TRANSIT_MS);
   });
-  scheduled = false;
 }
 
 /** @param {(batch: string) => boolean | void} sender Returns false if the batch could not be sent. */

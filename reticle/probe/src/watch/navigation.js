@@ -2,14 +2,13 @@
 
 import { causeNow, isOwn, rootCause } from "../core/cause.js";
 import { apply, later, listen, now, shielded, then, turn, wrap } from "../core/natives.js";
-import { emit, flush, setLeaving } from "../core/outbox.js";
+import { emit, flush, isLeaving, setLeaving } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { stackHere } from "../core/stack.js";
 import { clip, tidy } from "../core/values.js";
 import { MAX_BODY, formText } from "./requests.js";
 
 const GAP_MS = 1000;
-const SAME_WINDOW = /^(|_self)$/;
 
 let lastUrl = "";
 
@@ -17,16 +16,10 @@ function reportRoute() {
   if (location.href !== lastUrl) emit({ type: "route", epoch: causeNow().epoch, url: (lastUrl = location.href) });
 }
 
-/** @param {"load" | "popup" | "download"} what Something that the browser should announce in a moment. */
-function expect(what) {
+/** The browser should announce a load, a popup or a download in a moment. */
+function expect() {
   const cause = causeNow();
-  if (isOwn(cause)) emit({ type: "expect", what, epoch: cause.epoch });
-}
-
-/** @param {string} target A link's or a form's. */
-function expectIn(target) {
-  const exists = SAME_WINDOW.test(target) || /^_(top|parent)$/.test(target) || (target !== "_blank" && window[target]);
-  expect(exists ? "load" : "popup");
+  if (isOwn(cause)) emit({ type: "expect", epoch: cause.epoch });
 }
 
 /**
@@ -46,26 +39,23 @@ function unlessPrevented(event, proceed) {
 function followed(link) {
   const withoutHash = (url) => url.split("#")[0];
   const staysHere = link.href.includes("#") && withoutHash(link.href) === withoutHash(location.href);
-  if (link.hasAttribute("download")) expect("download");
-  else if (/^https?:/.test(link.href) && !staysHere && !leavingSince) expectIn(link.target);
+  if (link.hasAttribute("download") || (/^https?:/.test(link.href) && !staysHere && !isLeaving())) expect();
 }
 
 /** @type {(form: HTMLFormElement, submitter?: HTMLElement) => void} */
 const submitted = shielded((form, submitter) => {
   const attribute = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
   if (attribute("method").toLowerCase() === "dialog" || attribute("action").startsWith("javascript:")) return;
-  if (!leavingSince) expectIn(attribute("target"));
+  emit({ type: "submit", epoch: causeNow().epoch, method: attribute("method").toUpperCase(), url: new URL(attribute("action"), document.baseURI).href });
+  if (!isLeaving()) expect();
 });
-
-let leavingSince = 0;
 
 function watchLeaving() {
   listen(window, ["beforeunload"], () => {
-    leavingSince = now();
-    expect("load");
+    expect();
     setLeaving(true);
     // A download or a 204 leaves this document in place.
-    later(() => ((leavingSince = 0), setLeaving(false)), 2 * GAP_MS);
+    later(() => setLeaving(false), 2 * GAP_MS);
   });
   listen(window, ["pagehide"], flush);
   listen(window, ["click"], (event) => {
@@ -76,7 +66,7 @@ function watchLeaving() {
     if (element.localName === "a" && !element.isConnected) followed(element);
     return apply(native, element, args);
   });
-  wrap(window, "open", (native, self, args) => (expectIn(String(args[1] ?? "_blank") || "_blank"), apply(native, self, args)));
+  wrap(window, "open", (native, self, args) => (expect(), apply(native, self, args)));
 }
 
 function watchForms() {

@@ -1,0 +1,65 @@
+"""Chromium's own protocol, for the three things where BiDi is too slow: asking the top frame, the mouse, and word of a new script.
+
+BiDi passes through the driver and a translating tab, which makes each round trip several times longer.
+"""
+
+from typing import Callable, Dict, List, Optional, Sequence, Tuple
+
+from reticle.browser.channel import FrameGone, Stroke, WireEvent
+from reticle.browser.rpc import Refused, Rpc
+from reticle.browser.strokes import BUTTONS
+from reticle.shapes import Json
+
+_BUTTON_BITS = (1, 4, 2)
+_MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
+
+
+class Shortcut:
+    def __init__(self, url: str, headers: Sequence[str], peer: str) -> None:
+        self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
+        self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
+        self._listeners: Dict[str, Callable[[WireEvent], None]] = {}
+
+    def attach(self, top: str, on_script: Callable[[WireEvent], None]) -> None:
+        session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
+        self._listeners[session] = on_script
+        self._rpc.calls([("Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1})], 5, session)
+        self._sessions[top] = session
+
+    def detach(self, top: str) -> None:
+        self._listeners.pop(self._sessions.pop(top, ""), None)
+
+    def reaches(self, frame: str) -> bool:
+        return frame in self._sessions and not self._rpc.closed
+
+    def evaluate(self, top: str, expression: str, seconds: float) -> Optional[object]:
+        try:
+            (reply,) = self._rpc.calls([("Runtime.evaluate", {"expression": expression, "awaitPromise": True})], seconds, self._sessions[top])
+        except Refused as refusal:
+            raise FrameGone(refusal.detail) from None
+        return reply["result"].get("value")  # type: ignore[no-any-return]
+
+    @staticmethod
+    def can_perform(strokes: Sequence[Stroke]) -> bool:
+        return all(stroke.type in _MOUSE_EVENTS for stroke in strokes)
+
+    def perform(self, top: str, strokes: Sequence[Stroke], seconds: float) -> None:
+        """Sent without waiting in between: a move alone is held back until the next frame."""
+        commands: List[Tuple[str, Json]] = []
+        presses = 0
+        for stroke in strokes:
+            presses += stroke.type == "down"
+            event: Json = {"type": _MOUSE_EVENTS[stroke.type], "x": stroke.point[0], "y": stroke.point[1]}
+            if stroke.type != "move":
+                event.update(button=BUTTONS[stroke.number], buttons=_BUTTON_BITS[stroke.number] * (stroke.type == "down"), clickCount=presses)
+            commands.append(("Input.dispatchMouseEvent", event))
+        self._rpc.calls(commands, seconds, self._sessions[top])
+
+    def close(self) -> None:
+        self._rpc.close("the browser was closed")
+
+    def _on_event(self, method: str, message: Json) -> None:
+        """An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have answered "idle"."""
+        params, listener = message["params"], self._listeners.get(message.get("sessionId", ""))
+        if listener and method == "Network.requestWillBeSent" and params.get("type") == "Script" and params.get("loaderId") and "redirectResponse" not in params:
+            listener(WireEvent("start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"))

@@ -46,7 +46,8 @@ def converse(server, mode, calls):
 
     async def conversation():
         async with mcp.Client(server, mode=mode) as client:
-            assert "reticle_act_and_wait" in [tool.name for tool in (await client.list_tools()).tools]
+            listed = await client.list_tools()
+            assert "reticle_act_and_wait" in [tool.name for tool in listed.tools]
             results = []
             for call in calls:
                 results.append(await client.call_tool(*call))

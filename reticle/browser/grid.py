@@ -44,6 +44,12 @@ class GridHost(Host):
         cdp = granted.get("se:cdp") if self.settings.browser != "firefox" else None
         return Sockets(self._at_grid(granted["webSocketUrl"]), cdp and self._at_grid(cdp), headers)
 
+    def free_slots(self) -> Optional[int]:
+        """How many more sessions of this browser the Grid would give now, if it says."""
+        slots, browser = self._slots(), capabilities(self.settings)["browserName"]
+        idle = [slot.get("stereotype", {}).get("browserName") for slot in slots or () if not slot.get("session")]
+        return None if slots is None else idle.count(browser)
+
     def _url_for_selenium(self) -> str:
         """selenium sends credentials as they are written, so they are written without their escapes where a URL can bear that."""
         plain = ":".join(self._credentials or ())

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Optional
 
 from reticle import log
 from reticle.daemon.lifetime import Lifetime
+from reticle.daemon.verify import VerifyPorts
 from reticle.settings import Settings
 from reticle.workspace import Workspaces
 
@@ -18,13 +19,17 @@ class Daemon:
         self.instance = os.urandom(8).hex()
         self.lifetime = Lifetime(settings.idle_shutdown_ms / 1000)
         self.workspaces = Workspaces(settings.port)
+        self.verify_ports = VerifyPorts(self.lifetime)
         self._own_caller: Optional[Caller] = None
 
     def join(self, settings: Settings, resumed: bool = False) -> "Caller":
         """Take on one connection's settings. Whatever they ask to have running starts here."""
         log.conceal(*settings.secrets.values(), settings.http_token)
         with self.lifetime.busy():
-            return self.workspaces.join(settings, resumed=resumed)
+            caller = self.workspaces.join(settings, resumed=resumed)
+            if settings.http:
+                self.verify_ports.open(caller)
+            return caller
 
     def own_caller(self) -> "Caller":
         """Return the caller for clients that bring no settings: they share the daemon's."""

@@ -61,6 +61,7 @@ class Step(NamedTuple):
     args: Json
     claim: Optional[Claim] = None
     timeout_ms: int = DEFAULT_TIMEOUT_MS
+    claimed: Optional[Json] = None  # The claim as it was written, for a flow to keep.
 
 
 def parse_step(fields: Json) -> Step:
@@ -73,4 +74,4 @@ def parse_step(fields: Json) -> Step:
     target = {"ref": fields["ref"]} if "ref" in fields else parse_target(fields["target"]) if "target" in fields else None
     args = check(fields.get("args", {}), {**ACTIONS[action].args, **_ANY_ACTION}, f"the args of {action}")
     claim = parse_claim(fields["until"], "until") if "until" in fields else None
-    return Step(target, action, args, claim, min(fields.get("timeout_ms", DEFAULT_TIMEOUT_MS), MAX_TIMEOUT_MS))
+    return Step(target, action, args, claim, min(fields.get("timeout_ms", DEFAULT_TIMEOUT_MS), MAX_TIMEOUT_MS), fields.get("until"))

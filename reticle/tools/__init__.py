@@ -3,7 +3,7 @@
 The proxy lists tools on its start-up path, so a handler imports the layers below only when it is called.
 """
 
-from reticle.tools import act, claim, control, events, look, meta, pictures, sessions  # noqa: F401
+from reticle.tools import act, claim, control, events, flows, look, meta, pictures, sessions  # noqa: F401
 from reticle.tools.registry import call, catalog, exists, is_read_only
 from reticle.tools.results import failure
 

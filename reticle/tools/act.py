@@ -80,6 +80,6 @@ def _remarks(results: List[Json]) -> Json:
 def _take(call: Call, step: Step, judged: bool) -> Json:
     from reticle.page import proving
 
-    result = (proving.prove if judged else proving.act)(call.page(), step, call.deadline)
+    result = call.caller.workspace.recorder.act(call.page(), step, call.deadline, proving.prove if judged else proving.act)
     call.caller.lost = ""
     return result

@@ -44,4 +44,5 @@ def _judge(call: Call, default_ms: int) -> Json:
         raise
     if call.caller.lost and not since:
         return proving.unknown(call.caller.lost)
-    return proving.check(page, claim, min(call.args.get("timeout_ms", default_ms), MAX_TIMEOUT_MS), since, call.deadline)
+    timeout_ms, recorder = min(call.args.get("timeout_ms", default_ms), MAX_TIMEOUT_MS), call.caller.workspace.recorder
+    return recorder.claim(page, call.args, call.deadline, lambda: proving.check(page, claim, timeout_ms, since, call.deadline))

@@ -17,7 +17,7 @@ def viewport(call: Call) -> Json:
     page = call.page()
     page.channel.resize(call.args["width"], call.args["height"])
     about = page.ask("about", call.deadline)
-    return {"width": about["width"], "height": about["height"]}
+    return call.caller.workspace.recorder.note(page, "viewport", call.args, {"width": about["width"], "height": about["height"]})
 
 
 @tool({"mocks": Key("array", "Each {urlContains, method, status, body, contentType, delayMs, abort}.", items="any"), "clear": Key("boolean")}, listed=False)
@@ -29,6 +29,7 @@ def network_mock(call: Call) -> Json:
     page = call.page()
     if "mocks" in call.args or call.args.get("clear"):
         page.channel.mock(rules)
+        call.caller.workspace.recorder.note(page, "network_mock", {"mocks": call.args.get("mocks", [])}, {})
     return {"mocks": len(page.channel.mocks)}
 
 
@@ -44,7 +45,7 @@ def clock(call: Call) -> Json:
         controls.freeze_clock(page, call.deadline)
     if "advanceMs" in call.args:
         result["timersFired"] = controls.advance_clock(page, call.args["advanceMs"], call.deadline)
-    return {"frozen": page.frozen_at is not None, **result}
+    return call.caller.workspace.recorder.note(page, "clock", call.args, {"frozen": page.frozen_at is not None, **result})
 
 
 @tool(
@@ -68,13 +69,19 @@ def scroll_to(call: Call) -> Json:
     """Scroll a long or virtual list until a target is rendered, and give its ref."""
     from reticle.page import controls
 
-    return controls.scroll_to(call.page(), parse_target(call.args["target"]), call.args.get("container"), call.args.get("maxScrolls", 100), call.deadline)
+    page, args = call.page(), {**call.args, "target": parse_target(call.args["target"])}
+
+    def scroll() -> Json:
+        return controls.scroll_to(page, args["target"], args.get("container"), args.get("maxScrolls", 100), call.deadline)
+
+    return call.caller.workspace.recorder.scroll(page, args, call.deadline, scroll)
 
 
 @tool({"expression": Key("string", required=True)}, listed=False)
 def evaluate(call: Call) -> Json:
     """Run JavaScript in the page and give its value. A promise is awaited. Not in the user's own tab."""
     page = call.page()
+    call.caller.workspace.recorder.leave_out(page, "reticle_evaluate")
     with page.turn():
         found = page.channel.evaluate(call.args["expression"], call.deadline.within(20).left)
     page.ask("about", call.deadline)  # Learns the secrets that the page holds now.

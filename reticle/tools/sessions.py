@@ -44,13 +44,16 @@ def navigate(call: Call) -> Json:
         # A URL that could never be opened starts no browser.
         navigation.resolve(args["url"], "http://localhost/")
         page = call.caller.page_to_navigate(args.get("sessionId"), call.deadline)
+        args = {"url": navigation.resolve(args["url"], page.url)}
         result = navigation.go(page, args["url"], call.deadline)
     elif "reload" in asked:
-        result = navigation.reload(call.page(), args.get("hard", False), call.deadline)
+        page = call.page()
+        result = navigation.reload(page, args.get("hard", False), call.deadline)
     else:
-        result = navigation.traverse(call.page(), -1 if "back" in asked else 1, call.deadline)
+        page = call.page()
+        result = navigation.traverse(page, -1 if "back" in asked else 1, call.deadline)
     call.caller.lost = ""
-    return result
+    return call.caller.workspace.recorder.note(page, "navigate", args, result)
 
 
 @tool({"action": Key("string", required=True, choices=("acquire", "release")), "url": Key("string")}, listed=False)

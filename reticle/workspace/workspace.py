@@ -9,6 +9,7 @@ import gevent
 
 from reticle.browser.channel import Channel
 from reticle.errors import ReticleError
+from reticle.flows.recorder import Recorder
 from reticle.page import navigation
 from reticle.page.deadline import Deadline
 from reticle.page.page import Page
@@ -30,6 +31,7 @@ _SWEEP_SECONDS = 15
 class Workspace:
     def __init__(self, tabs: Tabs, reaping: gevent.Greenlet) -> None:
         self.tabs = tabs
+        self.recorder = Recorder()
         self._reaping = reaping
         self._pages: "OrderedDict[str, Page]" = OrderedDict()  # The last used is last.
         self._launch: Optional[Errand["Browser"]] = None
@@ -39,6 +41,10 @@ class Workspace:
         self._leases_opening = 0
         self._sweeper: Optional[gevent.Greenlet] = None
         self.loss = ""  # Why the last browser's pages are gone.
+
+    def sibling(self) -> "Workspace":
+        """One more browser for the same project, which its maker must close."""
+        return Workspace(self.tabs, self._reaping)
 
     def pages(self) -> List[Page]:
         for page in list(self._pages.values()):

@@ -1,0 +1,1 @@
+"""Flows: what an agent proved once, kept in a file and judged again with no model."""

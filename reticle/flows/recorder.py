@@ -1,0 +1,160 @@
+"""A workspace's recordings. Tools pass what they do through here, which costs nothing while none is running."""
+
+import os
+from collections import OrderedDict
+from typing import Any, Callable, List, Optional
+
+from reticle.errors import ReticleError
+from reticle.flows import naming
+from reticle.flows.recording import Recording
+from reticle.flows.secrets import Typed
+from reticle.page.aiming import Aim
+from reticle.page.deadline import Deadline
+from reticle.page.page import Page
+from reticle.page.proving import OnAim
+from reticle.page.refs import is_ref
+from reticle.page.steps import DEFAULT_TIMEOUT_MS, Step
+from reticle.redact import is_secret_key
+from reticle.shapes import Json, brief
+
+_MAX_RECORDINGS = 32
+_TYPED_KEY = {"fill": "value", "type": "text", "press": "text"}
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self._recordings: OrderedDict[str, Recording] = OrderedDict()
+
+    def start(self, name: str, session_id: Optional[str]) -> bool:
+        """Say whether a running recording of that name was begun anew."""
+        replaced = self._recordings.pop(name, None)
+        if len(self._recordings) >= _MAX_RECORDINGS:
+            stopped = [key for key, each in self._recordings.items() if not each.is_running]
+            if not stopped:
+                raise ReticleError("too_many_recordings", f"{_MAX_RECORDINGS} recordings are running. Stop one.")
+            del self._recordings[stopped[0]]
+        self._recordings[name] = Recording(session_id)
+        return replaced is not None and replaced.is_running
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._recordings
+
+    def stop(self, name: Optional[str]) -> Recording:
+        """With no name, the one that was started last."""
+        found = self._recordings.get(name or next(reversed(self._recordings), ""))
+        if found is None:
+            there = (
+                f"There are: {', '.join(self._recordings)}." if self._recordings else "Start one with reticle_record."
+            )
+            asked = f" {brief(name)}" if name else ""
+            raise ReticleError("no_recording", f"there is no recording{asked}; none outlives its daemon. {there}")
+        found.stop()
+        return found
+
+    def act(
+        self, page: Page, step: Step, deadline: Deadline, take: Callable[[Page, Step, Deadline, OnAim], Json]
+    ) -> Json:
+        following = self._following(page)
+        if not following:
+            return take(page, step, deadline, None)
+        action = _Action(page, step, following, deadline)
+        try:
+            result = take(page, step, deadline, action.on_aim)
+        except BaseException:
+            for recording in following if action.is_aimed else ():
+                recording.warn(f"a {step.action} after step {len(recording.steps)} failed part-way, and is left out")
+            raise
+        for recording in following:
+            recording.add(page, action.fields(), result)
+        return result
+
+    def claim(self, page: Page, args: Json, deadline: Deadline, judge: Callable[[], Json]) -> Json:
+        following = self._following(page)
+        if not following:
+            return judge()
+        predicate = naming.Namer(page, following[0].met, deadline).claim(args["predicate"])
+        fields = {"tool": "assert", "predicate": predicate, **_patience(args.get("timeout_ms"))}
+        result = judge()
+        for recording in following:
+            recording.add(page, {**fields, **({"since": args["since"]} if "since" in args else {})}, result)
+        return result
+
+    def scroll(self, page: Page, args: Json, deadline: Deadline, scroll: Callable[[], Json]) -> Json:
+        following = self._following(page)
+        if following:
+            namer = naming.Namer(page, following[0].met, deadline)
+            container = {"container": namer.selector(args["container"])} if "container" in args else {}
+            args = {**args, "target": namer.target(args["target"]), **container}
+        return self.note(page, "scroll_to", args, scroll())
+
+    def note(self, page: Page, tool: str, args: Json, result: Json) -> Json:
+        """Record a call that named no element, and hand its result on."""
+        for recording in self._following(page):
+            fields = {"tool": tool, **{key: value for key, value in args.items() if key != "sessionId"}}
+            fields.update({"status": result["status"]} if result.get("status", 0) >= 400 else {})
+            recording.add(page, fields, result)
+        return result
+
+    def leave_out(self, page: Page, tool: str) -> None:
+        for recording in self._following(page):
+            recording.warn(f"{tool} is left out: a flow holds no code")
+
+    def _following(self, page: Page) -> List[Recording]:
+        return [each for each in self._recordings.values() if each.is_running and each.follows(page)]
+
+
+class _Action:
+    """An action on its way into recordings. Refs are named before the page is touched, while they still are there."""
+
+    def __init__(self, page: Page, step: Step, recordings: List[Recording], deadline: Deadline) -> None:
+        self.is_aimed = False
+        self._page = page
+        self._step = step
+        self._recordings = recordings
+        self._deadline = deadline
+        namer = naming.Namer(page, recordings[0].met, deadline)
+        self._aimed_at: Json = {}
+        self._until = {"until": namer.claim(step.claimed)} if step.claimed else {}
+        self._args = {key: value for key, value in step.args.items() if key not in ("confirmDangerous", "native")}
+        if "toRef" in self._args or "to" in self._args:
+            goal = {"ref": self._args.pop("toRef")} if "toRef" in self._args else self._args["to"]
+            self._args["to"] = namer.target(goal)
+        if "path" in self._args:
+            self._args["path"] = _from_project(page.settings.project, self._args["path"])
+
+    def on_aim(self, aim: Aim) -> None:
+        found, asked = naming.anchor(self._page, aim.element, self._deadline), self._step.target or {}
+        is_lasting = not ({"ref", "nth"} & set(asked) or is_ref(asked.get("scope", "")))
+        target = asked if "nth" in found["target"] and is_lasting else found["target"]
+        hint = naming.hint_for(found)
+        self._aimed_at, self.is_aimed = {"target": target, **({"element": hint} if hint else {})}, True
+        for recording in self._recordings:
+            recording.met[self._page.refs.name(aim.element)] = target
+        self._mark_secret(found)
+
+    def fields(self) -> Json:
+        args = {"args": self._args} if self._args else {}
+        patience = _patience(self._step.timeout_ms)
+        return {"tool": "act", "action": self._step.action, **self._aimed_at, **args, **self._until, **patience}
+
+    def _mark_secret(self, found: Json) -> None:
+        names = [found["element"].get(key, "") for key in ("testid", "name")]
+        field = found.get("secretName") or next((name for name in names if is_secret_key(name.strip(" :*"))), None)
+        key = _TYPED_KEY.get(self._step.action, "")
+        value = self._args.get(key)
+        if field and value and (self._step.action != "press" or len(value) == 1):
+            self._args[key] = Typed(value)
+            for recording in self._recordings:
+                recording.typed.append((field, value))
+
+
+def _patience(timeout_ms: Optional[int]) -> Json:
+    return {"timeout_ms": timeout_ms} if timeout_ms and timeout_ms != DEFAULT_TIMEOUT_MS else {}
+
+
+def _from_project(project: str, paths: Any) -> Any:
+    """An upload's path is kept from the project folder, which is elsewhere on the next machine."""
+    if isinstance(paths, list):
+        return [_from_project(project, path) for path in paths]
+    is_absolute = isinstance(paths, str) and os.path.isabs(paths)
+    return os.path.relpath(os.path.realpath(paths), project).replace(os.sep, "/") if is_absolute else paths

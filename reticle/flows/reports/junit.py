@@ -1,0 +1,33 @@
+"""JUnit XML, a test case to a flow. What was not proved is an error, never a skip: CI shows a skip as green."""
+
+from xml.etree import ElementTree
+
+from reticle.flows.outcome import FlowOutcome, Suite
+from reticle.flows.reports.text import LABELS, details, printable
+from reticle.verdict.logic import NO, UNKNOWN, YES
+
+
+def render(suite: Suite) -> bytes:
+    flows = suite.flows or [FlowOutcome("flows", None, UNKNOWN, suite.because, "no_flows")]
+    verdicts = [flow.verified for flow in flows]
+    counts = {"tests": len(flows), "failures": verdicts.count(NO), "errors": verdicts.count(UNKNOWN)}
+    totals = {"name": "reticle", **{key: str(count) for key, count in counts.items()}, "time": f"{suite.seconds:.3f}"}
+    root = ElementTree.Element("testsuites", totals)
+    ElementTree.SubElement(root, "testsuite", totals, skipped="0").extend([_case(flow) for flow in flows])
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode").encode() + b"\n"
+
+
+def _case(flow: FlowOutcome) -> ElementTree.Element:
+    case = ElementTree.Element(
+        "testcase", classname="reticle.flows", name=printable(flow.name), time=f"{flow.seconds:.3f}"
+    )
+    if flow.file:
+        case.set("file", printable(flow.file))
+    if flow.verified != YES:
+        tag = "failure" if flow.verified == NO else "error"
+        fault = ElementTree.SubElement(case, tag, message=printable(flow.because), type=flow.code or flow.verified)
+        fault.text = "\n".join(details(flow))
+    if flow.steps:
+        lines = [f"{step.number}. {LABELS[step.verified]}: {step.what}" for step in flow.steps]
+        ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, lines))
+    return case

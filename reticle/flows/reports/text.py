@@ -1,0 +1,30 @@
+"""Plain lines, for a terminal or a CI log."""
+
+import re
+from typing import List
+
+from reticle.flows.outcome import FlowOutcome
+from reticle.verdict.logic import NO, UNKNOWN, YES
+
+LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
+# Control characters steer a terminal, and XML cannot hold them, nor half an emoji. The rest turn text around.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match.group(0)):04x}", text)
+
+
+def details(flow: FlowOutcome) -> List[str]:
+    """Why a flow did not pass."""
+    failed, lines = flow.failure, [flow.because]
+    if failed:
+        lines += [f"at {failed.source}"] if failed.source else []
+        lines += [f"{key}: {value}" for key, value in (failed.evidence or {}).items()]
+        lines += [f"note: {note}" for note in failed.notes]
+    return [printable(line) for line in lines]
+
+
+def lines_for(flow: FlowOutcome) -> str:
+    head = f"{LABELS[flow.verified].upper():8}{printable(flow.name)} ({flow.seconds:.1f} s)"
+    return "\n        ".join([head, *(details(flow) if flow.verified != YES else ())])

@@ -1,0 +1,146 @@
+"""Replays flows in a workspace, each in a lease of its own, so that none sees the cookies or storage of another."""
+
+import contextlib
+import time
+from collections import deque
+from typing import Callable, Deque, Dict, Iterator, List, Optional, Sequence, Tuple
+from urllib.parse import urljoin
+
+import gevent
+from gevent.pool import Group
+
+from reticle import log
+from reticle.errors import ReticleError
+from reticle.flows.document import Flow
+from reticle.flows.library import Entry, Library
+from reticle.flows.outcome import OUT_OF_TIME, FlowOutcome, Suite
+from reticle.flows.replay import Replay, Stage, check_playable
+from reticle.page.deadline import Deadline
+from reticle.page.page import Page
+from reticle.redact import raw, redact_url
+from reticle.settings import Settings
+from reticle.workspace.workspace import MAX_LEASES, Workspace
+
+MAX_PARALLEL = MAX_LEASES
+NO_LIMIT_SECONDS = 7 * 24 * 3600
+_LEASE_RETRY_SECONDS = 0.2
+
+
+def app_url(workspace: Workspace, settings: Settings) -> Optional[str]:
+    """--drive's URL, else the origin of the page that was used last."""
+    if settings.drive and settings.drive != "about:blank":
+        return settings.drive
+    urls = [urljoin(raw(page.url), "/") for page in workspace.pages() if page.url.startswith("http")]
+    return urls[-1] if urls else None
+
+
+@contextlib.contextmanager
+def fresh_page(workspace: Workspace, settings: Settings, deadline: Deadline) -> Iterator[Page]:
+    """Waits for a lease if all are taken."""
+    while True:
+        try:
+            page = workspace.lease(settings, deadline)
+            break
+        except ReticleError as error:
+            if error.code != "too_many_leases" or deadline.passed:
+                raise
+        gevent.sleep(_LEASE_RETRY_SECONDS)
+    try:
+        yield page
+    finally:
+        page.channel.close()
+
+
+def replay(workspace: Workspace, settings: Settings, flow: Flow, stage: Stage) -> FlowOutcome:
+    entry = Entry(flow.name, flow.file)
+    try:
+        check_playable(flow, stage)
+        with fresh_page(workspace, settings, stage.deadline) as page:
+            return Replay(flow, stage, page, workspace.pages).run()
+    except ReticleError as error:
+        return FlowOutcome.unplayed(entry, error)
+    except Exception as error:
+        log.crash("replay")
+        message = f"the replay failed with {type(error).__name__}, which is a fault in reticle. Its log has the trace."
+        return FlowOutcome.unplayed(entry, ReticleError("internal", message))
+
+
+class SuiteRun:
+    """Lanes take flows from one queue. Whatever goes wrong with a flow or a lane, the others go on."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        settings: Settings,
+        stage: Stage,
+        on_done: Optional[Callable[[FlowOutcome], None]] = None,
+    ) -> None:
+        self._workspace = workspace
+        self._settings = settings
+        self._stage = stage
+        self._on_done = on_done
+        self._waiting: Deque[Tuple[Entry, Flow]] = deque()
+        self._outcomes: Dict[Entry, FlowOutcome] = {}
+        self._no_browser: Optional[ReticleError] = None
+
+    def run(self, entries: Sequence[Entry], parallel: int = 1) -> Suite:
+        began = time.monotonic()
+        for entry in entries:
+            self._enqueue(entry)
+        if self._waiting:
+            self._run_lanes(min(parallel, len(self._waiting)))
+        late = ReticleError(OUT_OF_TIME, "time ran out before it began")
+        for entry, _ in self._waiting:
+            self._finish(entry, FlowOutcome.unplayed(entry, self._no_browser or late))
+        return Suite(
+            redact_url(self._stage.url), [self._outcomes[entry] for entry in entries], time.monotonic() - began
+        )
+
+    def _enqueue(self, entry: Entry) -> None:
+        gevent.sleep(0.0001)  # Reading many files must not make the daemon look frozen.
+        try:
+            flow = Library(self._settings.project).load(entry)
+            check_playable(flow, self._stage)
+        except ReticleError as error:
+            self._finish(entry, FlowOutcome.unplayed(entry, error))
+        else:
+            self._waiting.append((entry, flow))
+
+    def _run_lanes(self, count: int) -> None:
+        workspaces, lanes = [self._workspace, *self._more_sessions(count - 1)], Group()
+        try:
+            for number in range(count):
+                lanes.spawn(self._lane, workspaces[number % len(workspaces)])
+            lanes.join(raise_error=True)
+        finally:
+            lanes.kill()
+            gevent.joinall([gevent.spawn(workspace.close) for workspace in workspaces[1:]])
+
+    def _more_sessions(self, wanted: int) -> List[Workspace]:
+        """On a Grid, a session for each lane while there are free slots. One that queued would be granted too late."""
+        if not self._settings.grid or not wanted:
+            return []
+        from reticle.browser.grid import GridHost
+
+        try:
+            free = GridHost(self._settings).free_slots()
+        except ReticleError:
+            return []
+        spare = wanted if free is None else free - all(page.kind == "tab" for page in self._workspace.pages())
+        return [self._workspace.sibling() for _ in range(min(wanted, spare))]
+
+    def _lane(self, workspace: Workspace) -> None:
+        while self._waiting and not self._stage.deadline.passed:
+            try:
+                workspace.browser(self._settings, self._stage.deadline)
+            except ReticleError as error:
+                self._no_browser = error if workspace is self._workspace else self._no_browser
+                return
+            if self._waiting:
+                entry, flow = self._waiting.popleft()
+                self._finish(entry, replay(workspace, self._settings, flow, self._stage))
+
+    def _finish(self, entry: Entry, outcome: FlowOutcome) -> None:
+        self._outcomes[entry] = outcome
+        if self._on_done:
+            self._on_done(outcome)

@@ -54,11 +54,14 @@ class Crawl:
                 raise
             self._report(url, [error.message])
             return
-        if not self._visited:  # The first page may redirect to the app's real address.
-            self._origin = urlsplit(raw(self._page.url))[:2]
-        if urlsplit(raw(self._page.url))[:2] == self._origin:
-            refused = [f"the page got {loaded['status']}"] if loaded.get("status", 0) >= 400 else []
-            self._report(url, refused + loaded.get("errors", []))
+        reached = urlsplit(raw(self._page.url))[:2]
+        is_error_page = reached[0] not in ("http", "https")  # The browser's own, as for a 404 with no body.
+        if not self._visited and not is_error_page:  # The first page may redirect to the app's real address.
+            self._origin = reached
+        if reached == self._origin or is_error_page:
+            is_refused = is_error_page or loaded.get("status", 0) >= 400
+            refusal = [f"the page got {loaded.get('status', 'no answer')}"] if is_refused else []
+            self._report(url, refusal + loaded.get("errors", []))
             for link in self._links(deadline):
                 self._linked_from.setdefault(link, url)
 

@@ -96,6 +96,7 @@ class Suite(NamedTuple):
             "alsoFailed": [flow.name for flow in failed[_LISTED:]],
             "unfinished": [flow.name for flow in self.flows if flow.code == OUT_OF_TIME],
         }
-        because = self.because + ('; time ran out, so send "unfinished" as "names"' if lists["unfinished"] else "")
+        advice = '; time ran out, so send "unfinished" as "names", or run `reticle verify`, which has no limit'
+        because = self.because + (advice if lists["unfinished"] else "")
         told = {"verified": self.verified, "pass": self.verified == YES, "because": because}
         return {**told, "passed": len(self.having(YES)), **{key: value for key, value in lists.items() if value}}

@@ -82,7 +82,8 @@ class Replay:
         told = secrets.map_text(told, lambda text, key: text if key in ("verified", "code") else self._masked(text))
         outcome = StepOutcome(step.number, step.describe(), claim=step.claim, requests=_requests(page, cursor), **told)
         outcome = outcome._replace(seconds=time.monotonic() - began)
-        return self._pictured(outcome, page) if self._stage.pictures and outcome.verified != YES else outcome
+        wants_picture = self._stage.pictures and outcome.verified != YES and not self._stage.deadline.passed
+        return self._pictured(outcome, page) if wants_picture else outcome
 
     def _play(self, step: FlowStep) -> Json:
         fields = secrets.reveal(

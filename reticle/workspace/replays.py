@@ -24,6 +24,7 @@ from reticle.workspace.workspace import MAX_LEASES, Workspace
 MAX_PARALLEL = MAX_LEASES
 NO_LIMIT_SECONDS = 7 * 24 * 3600
 _LEASE_RETRY_SECONDS = 0.2
+_GRACE_SECONDS = 1.5
 
 
 def app_url(workspace: Workspace, settings: Settings) -> Optional[str]:
@@ -58,11 +59,17 @@ def replay(workspace: Workspace, settings: Settings, flow: Flow, stage: Stage) -
         with fresh_page(workspace, settings, stage.deadline) as page:
             return Replay(flow, stage, page, workspace.pages).run()
     except ReticleError as error:
-        return FlowOutcome.unplayed(entry, error)
+        return _unplayed(entry, error)
     except Exception as error:
         log.crash("replay")
         message = f"the replay failed with {type(error).__name__}, which is a fault in reticle. Its log has the trace."
         return FlowOutcome.unplayed(entry, ReticleError("internal", message))
+
+
+def _unplayed(entry: Entry, error: ReticleError) -> FlowOutcome:
+    if error.code in ("starting", "too_many_leases"):  # Each was waited out until the deadline.
+        error = ReticleError(OUT_OF_TIME, f"time ran out: {error.message.partition('. ')[0]}")
+    return FlowOutcome.unplayed(entry, error)
 
 
 class SuiteRun:
@@ -89,9 +96,8 @@ class SuiteRun:
             self._enqueue(entry)
         if self._waiting:
             self._run_lanes(min(parallel, len(self._waiting)))
-        late = ReticleError(OUT_OF_TIME, "time ran out before it began")
-        for entry, _ in self._waiting:
-            self._finish(entry, FlowOutcome.unplayed(entry, self._no_browser or late))
+        for entry in [entry for entry in entries if entry not in self._outcomes]:
+            self._finish(entry, _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out")))
         return Suite(
             redact_url(self._stage.url), [self._outcomes[entry] for entry in entries], time.monotonic() - began
         )
@@ -111,9 +117,9 @@ class SuiteRun:
         try:
             for number in range(count):
                 lanes.spawn(self._lane, workspaces[number % len(workspaces)])
-            lanes.join(raise_error=True)
+            lanes.join(self._stage.deadline.left + _GRACE_SECONDS, raise_error=True)
         finally:
-            lanes.kill()
+            lanes.kill(timeout=_GRACE_SECONDS)
             gevent.joinall([gevent.spawn(workspace.close) for workspace in workspaces[1:]])
 
     def _more_sessions(self, wanted: int) -> List[Workspace]:

@@ -1,0 +1,46 @@
+from xml.etree import ElementTree
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reticle.flows.outcome import FlowOutcome, StepOutcome, Suite
+from reticle.flows.reports import junit, page, run, text
+from reticle.tools.results import success
+
+WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n", "\ud83d", "\uffff", "é"])).map(
+    "".join
+)
+
+
+def suite_saying(words):
+    step = StepOutcome(1, words, "no", words, {"text": words}, "", words, {words: words}, [words], [], [words])
+    flows = [FlowOutcome(words, words, "no", words, "", [step], [words]), FlowOutcome(words, None, "unknown", words)]
+    return Suite(words, flows, 1)
+
+
+@given(WORDS)
+def test_whatever_a_page_says_stays_text(words):
+    suite = suite_saying(words)
+    cases = ElementTree.fromstring(junit.render(suite)).findall("testsuite/testcase")
+    assert [(case[0].tag, case[0].get("message")) for case in cases] == [
+        (tag, text.printable(words)) for tag in ("failure", "error")
+    ]
+    assert page.render(suite_saying(f"x{words}")).count(b"<") == page.render(suite_saying("x")).count(b"<")
+    assert all(line.isprintable() for line in text.lines_for(suite.flows[0]).split("\n"))
+
+
+def test_nothing_to_verify_is_a_pass_in_no_report():
+    empty = Suite("http://localhost", [], 0)
+    assert ElementTree.fromstring(junit.render(empty)).get("errors") == "1"
+    assert run.render(empty)["run"]["verdict"]["status"] == empty.summary()["verified"] == "unknown"
+
+
+def test_a_green_suite_is_told_in_under_300_bytes():
+    suite = Suite("http://localhost", [FlowOutcome(f"flow-{at}", None, "yes", "") for at in range(5000)], 9)
+    assert len(success(suite.summary())["content"][0]["text"]) < 300
+
+
+def test_flows_that_time_cut_off_are_named_and_are_no_pass():
+    flows = [FlowOutcome("a", None, "yes", ""), FlowOutcome("b", None, "unknown", "", "out_of_time")]
+    summary = Suite("http://localhost", flows, 50).summary()
+    assert (summary["verified"], summary["passed"], summary["unfinished"]) == ("unknown", 1, ["b"])

@@ -82,6 +82,13 @@ def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:
     return flags.get("project") or environ.get("RETICLE_PROJECT") or environ.get("CLAUDE_PROJECT_DIR") or None
 
 
+def file_in_use(project: str) -> Tuple[Optional[str], Tuple[str, ...]]:
+    """Return the path of a project's settings file, if it has one, and the keys in it that set nothing."""
+    path, content = _nearest_file(Path(project))
+    read = {rule.file_key for rule in _RULES.values()}
+    return None if path == FILE_NAME else path, tuple(key for key in content if key not in read)
+
+
 def is_private_variable(name: str) -> bool:
     return name.startswith(SECRET_PREFIX) or any(
         name in (f"RETICLE_{setting.upper()}", rule.other_variable) for setting, rule in _RULES.items() if rule.private

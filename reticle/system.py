@@ -46,6 +46,23 @@ def make_private_folder(folder: Path, may_tighten: bool) -> None:
         raise PermissionError(errno.EACCES, "it cannot be written")
 
 
+def folder_for_apps() -> Path:
+    """Return the folder where desktop apps keep the user's settings."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming"))
+    if sys.platform == "darwin":
+        return Path(os.path.expanduser("~/Library/Application Support"))
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
+
+
+def copy_owner(source: str, target: str) -> None:
+    """Give a file another's user and group, where the system allows that."""
+    if sys.platform != "win32":
+        found = os.stat(source)
+        with contextlib.suppress(PermissionError):
+            os.chown(target, found.st_uid, found.st_gid)
+
+
 def make_binary(descriptor: int) -> None:
     """Stop Windows from translating line ends on a descriptor."""
     if sys.platform == "win32":

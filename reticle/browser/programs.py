@@ -25,12 +25,18 @@ _FAMILIES = {
 }
 
 
-def find_programs(settings: Settings) -> Tuple[Optional[str], str]:
-    """Return the browser, or None to let the driver look in the usual places, and the driver."""
+def find_on_path(settings: Settings) -> Tuple[Optional[str], Optional[str]]:
+    """Return the browser and the driver, as far as they are named or on PATH."""
     family = _FAMILIES[settings.browser]
     path = settings.environment.get("PATH")
     browser = _find(settings.browser_path, family.browsers, path, "RETICLE_BROWSER_PATH")
-    driver = _find(settings.driver_path, [family.driver], path, "RETICLE_DRIVER_PATH")
+    return browser, _find(settings.driver_path, [family.driver], path, "RETICLE_DRIVER_PATH")
+
+
+def find_programs(settings: Settings) -> Tuple[Optional[str], str]:
+    """Return the browser, or None to let the driver look in the usual places, and the driver."""
+    family = _FAMILIES[settings.browser]
+    browser, driver = find_on_path(settings)
     if driver:
         return browser, driver
     managed = _ask_selenium_manager(settings, browser)

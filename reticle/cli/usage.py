@@ -1,7 +1,7 @@
 """The command line, as docopt reads it and `reticle help` prints it."""
 
 import re
-from typing import List, Set
+from typing import Dict, List, Set
 
 TEXT = """\
 reticle: lets a coding agent prove that its change to a web app works.
@@ -76,6 +76,12 @@ def of(command: str) -> str:
     flags = _flags_of(command)
     options = [line for line in TEXT.splitlines() if line.startswith("  --") and line.split()[0] in flags]
     return "\n".join([f"Usage: reticle {command}{PATTERNS[command]}", "", "Options:", *options, ""])
+
+
+def takes_value(command: str) -> Dict[str, bool]:
+    """Return each flag of a command, and whether a value follows it."""
+    options = re.findall(r"^  (--[a-z-]+)( [A-Z])?", of(command), re.MULTILINE)
+    return {flag: bool(value) for flag, value in options if flag != "--version"}
 
 
 def explain(argv: List[str], command: str) -> str:

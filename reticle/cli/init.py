@@ -1,0 +1,50 @@
+"""`reticle init`: register `reticle mcp` with editors. One config that cannot be edited does not hold up the others."""
+
+import sys
+
+from reticle.cli import usage
+from reticle.cli.invocation import Invocation
+from reticle.editors import entry, known, launch
+from reticle.editors.config import Config
+from reticle.errors import ReticleError
+
+_ADVICE = "`reticle doctor` checks that a browser starts."
+
+
+def run(invocation: Invocation) -> int:
+    settings, dry_run = invocation.settings(), invocation.arguments["--dry-run"]
+    editors = known.choose(invocation.arguments["--editor"], settings.project)
+    takes_value = usage.takes_value("mcp")
+    given = {flag: invocation.arguments.get(flag) for flag in takes_value if flag != "--project"}
+    options = {flag: value if takes_value[flag] else None for flag, value in given.items() if value}
+    planned = launch.plan(settings, options, takes_value)
+    succeeded = [_register(editor, planned, dry_run) for editor in editors]
+    if any(succeeded):
+        print("Nothing was written." if dry_run else _ADVICE)
+    return usage.EXIT_YES if all(succeeded) else usage.EXIT_ERROR
+
+
+def _register(editor: known.Editor, planned: launch.Launch, dry_run: bool) -> bool:
+    try:
+        config = Config(editor.config_path(planned.project))
+        notes = entry.register(editor, config, planned)
+        if config.is_changed and not dry_run:
+            config.save()
+            notes.append(editor.next_step)
+    except ReticleError as error:
+        print(f"{editor.name}: left as it is: {error.message}", file=sys.stderr)
+        return False
+    link = f" (a link to {config.target})" if config.path.is_symlink() else ""
+    print(f"{editor.name}: {_outcome(config, dry_run)} {config.path}{link}")
+    for note in notes:
+        print(f"  {note}")
+    if config.is_changed and dry_run:
+        print(config.diff())
+    return True
+
+
+def _outcome(config: Config, dry_run: bool) -> str:
+    if not config.is_changed:
+        return "nothing to change in"
+    verb = "update" if config.exists else "create"
+    return f"would {verb}" if dry_run else f"{verb}d"

@@ -1,0 +1,1 @@
+"""What `reticle doctor` tries, and what it reads from the logs."""

@@ -13,12 +13,8 @@ _POINTER = ("visible", "enabled", "still", "hit")
 _KEYBOARD = ("visible", "enabled", "editable", "hit")
 _MODIFIERS = Key("array")
 _CLICK = {"button": Key("string", choices=("left", "middle", "right")), "modifiers": _MODIFIERS, "holdMs": Key("integer")}
-_ANY_ACTION = {
-    "dialog": Key("string", choices=("accept", "dismiss")),
-    "promptText": Key("string"),
-    "confirmDangerous": Key("any"),
-    "native": Key("any"),
-}
+DIALOG_KEYS = {"dialog": Key("string", choices=("accept", "dismiss")), "promptText": Key("string")}
+_ANY_ACTION = {**DIALOG_KEYS, "confirmDangerous": Key("any"), "native": Key("any")}
 
 
 class Action(NamedTuple):

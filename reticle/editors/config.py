@@ -46,6 +46,14 @@ class Config:
     def is_plain_utf8(self) -> bool:
         return self._codec == "utf-8" and not self._bom
 
+    @property
+    def is_strict_json(self) -> bool:
+        try:
+            json.loads(self._text)
+        except ValueError:
+            return False
+        return True
+
     def put(self, path: Sequence[str], value: Any) -> None:
         """Set one value. The new text is read back, and refused unless that value alone has changed."""
         wanted = _with(self.value, path, value)

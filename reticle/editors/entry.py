@@ -64,6 +64,8 @@ def _obstacles(editor: Editor, config: Config) -> Iterator[str]:
     for name, other in servers.items():
         if name != NAME and any(_NODE_PACKAGE in word for word in _words(other)):
             yield f"{name!r} starts Reticle for Node, which takes port 4400 too. Remove it, or give --port."
+    if not editor.reads_comments and not config.is_strict_json:
+        yield f"The file has comments or trailing commas, which {editor.name} cannot read. Take them out."
     if not config.is_plain_utf8:
         yield "The file has a BOM or is not UTF-8, which some editors cannot read. If so, save it as plain UTF-8."
 

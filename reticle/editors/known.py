@@ -28,6 +28,7 @@ class Editor(NamedTuple):
     fixed: Dict[str, Any] = {}  # noqa: RUF012
     defaults: Dict[str, Any] = {}  # noqa: RUF012
     project_variable: str = ""  # What the editor replaces with the open folder.
+    reads_comments: bool = True
     expands: str = r"\$\{"  # What it would take for a variable.
 
     @property
@@ -58,6 +59,7 @@ EDITORS = (
         traces=["~/.claude", "~/.claude.json", ".claude"],
         next_step="Start claude here, and approve the server when it asks.",
         fixed=_STDIO,
+        reads_comments=False,
     ),
     Editor(
         "claude-desktop",

@@ -80,8 +80,9 @@ def test_an_entry_for_all_projects_does_not_carry_options_to_another(path):
 
 def test_what_would_keep_the_entry_from_working_is_told(path):
     servers = {"reticle": {"disabled": True}, "old": {"command": "npx", "args": ["@reticlehq/server"]}}
-    path.write_text(json.dumps({"mcpServers": servers}))
-    notes = register(path)
+    path.write_text("// mine\n" + json.dumps({"mcpServers": servers}))
+    notes = register(path, "claude-code")
+    assert "has comments" in notes and "has comments" not in register(path, "gemini")
     assert "switched off" in notes and "'old' starts Reticle for Node" in notes
 
 

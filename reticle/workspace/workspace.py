@@ -39,6 +39,7 @@ class Workspace:
         self._drives: Dict[str, Errand[Page]] = {}
         self._driven: Dict[str, Page] = {}  # By --drive URL, whether or not it has loaded.
         self._leases_opening = 0
+        self._keeps_browser = False  # Whether it has had a page that is no lease, and so may hold a login.
         self._sweeper: Optional[gevent.Greenlet] = None
         self.loss = ""  # Why the last browser's pages are gone.
 
@@ -68,6 +69,7 @@ class Workspace:
         return page
 
     def open_page(self, settings: Settings, deadline: Deadline) -> Page:
+        self._keeps_browser = True
         return self.adopt(self.browser(settings, deadline).open_tab(), "driven", settings)
 
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
@@ -157,3 +159,14 @@ class Workspace:
             for page in self.pages():
                 if page.kind == "lease" and not page.is_busy and time.monotonic() - page.used_at > LEASE_IDLE_SECONDS:
                     page.channel.close()
+            self._give_back_browser()
+
+    def _give_back_browser(self) -> None:
+        """Close a browser that has served only leases, now over, if it holds a slot, a profile or a window."""
+        is_used = self._keeps_browser or self._leases_opening or any(page.kind != "tab" for page in self.pages())
+        browser = self._launch.result if self._launch else None
+        if browser and self._host and not is_used:
+            settings = self._host.settings
+            if settings.grid or settings.profile or not settings.headless:
+                self._launch = None
+                browser.close()

@@ -27,7 +27,9 @@ _CHROMIUM_FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-back-forward-cache",
     "--no-pings",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding",
+    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding"
+    # Each new window would start renderers for its address bar, and a spare one: half the cost of a fresh context.
+    ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
 )
 _CHROMIUM_PREFERENCES = {"credentials_enable_service": False, "profile.password_manager_leak_detection": False}
 _FIREFOX_PREFERENCES = {

@@ -20,6 +20,8 @@ def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: b
     saved = path.read_bytes()
     changes: List[Json] = []
     outcome = replay(flow)
+    if outcome.is_error:
+        raise ReticleError(outcome.code, outcome.because)
     while outcome.code == MOVED and outcome.failure and all(each["step"] != outcome.failure.number for each in changes):
         change = _proposal(flow, outcome.failure)
         if change is None:

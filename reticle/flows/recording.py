@@ -12,6 +12,7 @@ from reticle.redact import Redactor, is_secret_key, raw
 from reticle.shapes import Json
 
 _LISTED = 5
+_SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.
 
 
 class Recording:
@@ -118,7 +119,8 @@ def _origin_of(url: str) -> str:
 def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:
     """The value of a cookie, or of a key such as "token", is a secret in a claim too."""
     key, value = str(node.get("key") or node.get("path") or ""), node.get("equals")
-    if value and isinstance(value, str) and (node.get("area") == "cookie" or is_secret_key(key)):
+    is_secret = node.get("area") == "cookie" or is_secret_key(key)
+    if is_secret and isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
         typed.append((key, value))
         return {**node, "equals": Typed(value)}
     return node

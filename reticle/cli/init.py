@@ -1,5 +1,6 @@
 """`reticle init`: register `reticle mcp` with editors. One config that cannot be edited does not hold up the others."""
 
+import os
 import sys
 
 from reticle.cli import usage
@@ -13,6 +14,9 @@ _ADVICE = "`reticle doctor` checks that a browser starts."
 
 def run(invocation: Invocation) -> int:
     settings, dry_run = invocation.settings(), invocation.arguments["--dry-run"]
+    if settings.project == os.path.realpath(os.path.expanduser("~")) and not invocation.arguments["--project"]:
+        # There, a project's config is the editor's own, and every project's tools would reach all of the user's files.
+        raise ReticleError("bad_usage", "this is your home folder. Run `reticle init` in a project, or give --project.")
     editors = known.choose(invocation.arguments["--editor"], settings.project)
     takes_value = usage.takes_value("mcp")
     given = {flag: invocation.arguments.get(flag) for flag in takes_value if flag != "--project"}

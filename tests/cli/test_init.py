@@ -71,3 +71,8 @@ def test_no_credential_is_written_into_a_config(sandbox):
     secrets = {"RETICLE_GRID": grid, "RETICLE_SECRET_PASSWORD": "hunter2", "RETICLE_HTTP_TOKEN": "hunter2"}
     assert sandbox.run("init", "--editor", "zed", **secrets).returncode == 0
     assert "hunter2" not in (sandbox.project / ".zed/settings.json").read_text()
+
+
+def test_the_home_folder_is_not_taken_for_a_project(sandbox):
+    run = sandbox.run("init", "--editor", "gemini", HOME=str(sandbox.project))
+    assert run.returncode == 2 and "home folder" in run.stderr and not files_in(sandbox)

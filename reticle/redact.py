@@ -7,7 +7,7 @@ import json
 import re
 from collections import OrderedDict
 from typing import Any, Match
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 MASK = "[REDACTED]"
 
@@ -62,6 +62,8 @@ class Redactor:
             self._known.popitem(last=False)
 
     def text(self, original: str) -> Redacted:
+        if "%22" in original:  # JSON inside a URL or a form. Its secrets are learnt here, and masked by value below.
+            _JSON_PAIR.sub(self._pair, unquote(original))
         safe = _USER_INFO.sub(MASK + "@", original)
         safe = _JSON_PAIR.sub(self._pair, _FORM_PAIR.sub(self._pair, _BARE_TOKEN.sub(MASK, safe)))
         result = Redacted(self.known_only(safe))

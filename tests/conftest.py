@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.driving import Driver
 from tests.support.rig import Rig
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
@@ -15,6 +16,13 @@ settings.load_profile("seeded")
 def sandbox():
     with Sandbox() as box:
         yield box
+
+
+@pytest.fixture(scope="module")
+def driver():
+    """One Chromium for a whole module."""
+    with Driver() as driving:
+        yield driving
 
 
 @pytest.fixture

@@ -101,7 +101,7 @@ class Browser:
         self._logged_in = False
         tree = self._rpc.calls(
             [
-                ("session.subscribe", {"events": ["browsingContext", "network", "script.message"]}),
+                ("session.subscribe", {"events": ["browsingContext", "network", "script.message", "script.realmCreated"]}),
                 ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [_PROBE_CHANNEL]}),
                 ("browsingContext.getTree", {"maxDepth": 0}),
             ]
@@ -152,4 +152,5 @@ class Browser:
             self._tabs[context] = self._tabs[parent]
         elif not parent and created.get("originalOpener") in self._tabs:
             popup = DrivenTab(self._link, context, created.get("userContext", "default"), owns_context=False)
+            self._greenlets.spawn(popup.take_shortcut)
             self._on_popup(popup, self._tabs[created["originalOpener"]])

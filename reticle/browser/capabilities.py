@@ -27,7 +27,9 @@ _CHROMIUM_FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-back-forward-cache",
     "--no-pings",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,PaintHolding"
+    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,"
+    # These two hold a page's tasks and input back for a frame, so that a rejection just before a page load is never reported.
+    "DeferRendererTasksAfterInput,PaintHolding",
     # Each new window would start renderers for its address bar, and a spare one: half the cost of a fresh context.
     ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
 )

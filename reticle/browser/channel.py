@@ -37,6 +37,13 @@ class Stroke(NamedTuple):
     key: str = ""
 
 
+class Inset(NamedTuple):
+    """The frame that input is meant for, and where its corner is in the top viewport."""
+
+    frame: str
+    corner: Point
+
+
 class WireEvent(NamedTuple):
     """A request as the browser sees it. `phase` is start, headers, end or error."""
 
@@ -94,7 +101,7 @@ class Channel(ABC):
         """Return the frame that an iframe element holds, if it can be reached."""
 
     @abstractmethod
-    def perform(self, strokes: Sequence[Stroke], seconds: float) -> None:
+    def perform(self, strokes: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
         """Send input, and return once the page has handled it."""
 
     @abstractmethod
@@ -112,6 +119,9 @@ class Channel(ABC):
     @abstractmethod
     def close(self) -> None:
         """Give the page up."""
+
+    def bring_to_front(self) -> None:  # noqa: B027
+        """A tab behind another draws no frames."""
 
     def revive(self) -> None:
         """Put a blank page in the place of one that hangs."""

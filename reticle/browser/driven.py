@@ -10,7 +10,7 @@ from gevent.pool import Group
 
 from reticle.browser import mocks, strokes, wire
 from reticle.browser.bundle import probe_function
-from reticle.browser.channel import Channel, Closed, FrameGone, NoAnswer, Point, Stroke, WireEvent
+from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Point, Stroke
 from reticle.browser.host import Host
 from reticle.browser.rpc import DEFAULT_SECONDS, Refused, Rpc
 from reticle.browser.shortcut import Shortcut
@@ -69,31 +69,36 @@ class DrivenTab(Channel):
         self._intercept: Optional[str] = None
         self._clock_script: Optional[str] = None
         self._mocked: Set[str] = set()
+        self._realms: Dict[str, str] = {}  # By frame.
         link.tabs[context] = self
 
     def take_shortcut(self) -> None:
         if self._link.shortcut:
             with contextlib.suppress(ReticleError):
-                self._link.shortcut.attach(self.top, self._script_asked_for)
+                self._link.shortcut.attach(self.top, lambda: self.listener)
+                self._link.shortcut.carry_events(self.top)
 
     def _shortcut_to(self, frame: str) -> Optional[Shortcut]:
         shortcut = self._link.shortcut
         return shortcut if shortcut and shortcut.reaches(frame) and not self.closed else None
-
-    def _script_asked_for(self, event: WireEvent) -> None:
-        if self.listener:
-            self.listener.on_wire(event)
 
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
             raise Closed(self.closed)
         return self._link.rpc.call(method, params, seconds)
 
+    def _target(self, frame: str) -> Json:
+        """A same-origin popup or frame keeps the realm of its first, blank document. Asked by frame, Chromium waits for a new one."""
+        return {"realm": self._realms[frame]} if frame in self._realms else {"context": frame}
+
     def run(self, frame: str, expression: str, seconds: float) -> Json:
         """Evaluate in a frame, and return BiDi's account of the result."""
+        target = self._target(frame)
         try:
-            return self.command("script.evaluate", {"expression": expression, "target": {"context": frame}, "awaitPromise": True}, seconds)
+            return self.command("script.evaluate", {"expression": expression, "target": target, "awaitPromise": True}, seconds)
         except Refused as refusal:
+            if refusal.error == "no such frame" and self._target(frame) == target:
+                self._realms.pop(frame, None)
             raise FrameGone(refusal.detail) from None
 
     def ask(self, frame: str, call: str, seconds: float) -> str:
@@ -112,7 +117,7 @@ class DrivenTab(Channel):
 
     def _install(self, frame: str, seconds: float) -> None:
         """A first blank document, an error page or a sandboxed frame may not have run the preload script."""
-        call = {"functionDeclaration": probe_function(), "arguments": [self._link.probe_channel], "target": {"context": frame}, "awaitPromise": False}
+        call = {"functionDeclaration": probe_function(), "arguments": [self._link.probe_channel], "target": self._target(frame), "awaitPromise": False}
         with contextlib.suppress(Refused):
             self.command("script.callFunction", call, seconds)
 
@@ -120,17 +125,20 @@ class DrivenTab(Channel):
         found = self.run(frame, f"__reticleProbe.frameWindow({json.dumps(doc)}, {element:d})", 5).get("result", {})
         return str(found["value"]["context"]) if found.get("type") == "window" else None
 
-    def perform(self, steps: Sequence[Stroke], seconds: float) -> None:
+    def perform(self, steps: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
         # The pointer stays put across page loads, and a move to where it is hovers nothing.
         if steps[0].type == "move" and steps[0].point == self._pointer and len(steps) == 1:
             steps = [Stroke("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
-        shortcut = self._shortcut_to(self.top)
+        shortcut, context = self._shortcut_to(self.top), self.top
+        if inset and self._link.host.settings.browser == "firefox":  # It does not pass input on into another process's frame.
+            context, (left, top) = inset
+            steps = [step._replace(point=(step.point[0] - left, step.point[1] - top)) for step in steps]
         try:
             if shortcut and shortcut.can_perform(steps):
                 shortcut.perform(self.top, steps, seconds)
             else:
-                self.command("input.performActions", {"context": self.top, "actions": strokes.for_bidi(steps)}, seconds)
+                self.command("input.performActions", {"context": context, "actions": strokes.for_bidi(steps)}, seconds)
         except Refused as refusal:
             if refusal.error in ("invalid argument", "move target out of bounds"):
                 raise
@@ -149,6 +157,10 @@ class DrivenTab(Channel):
                 self.run(self.top, "location.reload(true)", seconds)
 
     def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
+        if self._pointer not in (None, (0, 0)) and not self._shortcut_to(self.top):
+            # Firefox would start the next page with whatever is under the pointer hovered.
+            with contextlib.suppress(NoAnswer):
+                self.perform([Stroke("move", (0, 0))], 2)
         try:
             self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
         except NoAnswer:
@@ -173,6 +185,9 @@ class DrivenTab(Channel):
         except Refused:
             raise ReticleError("no_history", f"there is no page to go {'back' if steps < 0 else 'forward'} to. Give a url.") from None
 
+    def bring_to_front(self) -> None:
+        self._link.attempt("browsingContext.activate", {"context": self.top})
+
     def revive(self) -> None:
         hung, rules = self.top, self.mocks
         self.top = self._link.new_context(self.user_context)
@@ -191,6 +206,8 @@ class DrivenTab(Channel):
 
     def mark_closed(self, why: str) -> None:
         self.closed = self.closed or why
+        if self._intercept and not self._link.rpc.closed:
+            self._link.later("network.removeIntercept", {"intercept": self._intercept})
         for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:
             del self._link.tabs[frame]
         if self._link.shortcut:
@@ -208,7 +225,7 @@ class DrivenTab(Channel):
         return wire.text_of(data)
 
     def evaluate(self, expression: str, seconds: float) -> Json:
-        call = {"expression": expression, "target": {"context": self.top}, "awaitPromise": True, "resultOwnership": "root"}
+        call = {"expression": expression, "target": self._target(self.top), "awaitPromise": True, "resultOwnership": "root"}
         outcome = self.command("script.evaluate", {**call, "serializationOptions": {"maxObjectDepth": 0}}, seconds)
         if outcome["type"] == "exception":
             raise ReticleError("script_error", f"the expression threw {outcome['exceptionDetails']['text'][:500]}")
@@ -233,7 +250,8 @@ class DrivenTab(Channel):
         replaced, self._intercept = self._intercept, None
         self.mocks = rules
         if rules:
-            self._intercept = self.command("network.addIntercept", {"phases": ["beforeRequestSent"], "contexts": [self.top]})["intercept"]
+            # For the whole browser, as Chromium ties no worker to a page. Other tabs let their requests go on.
+            self._intercept = self.command("network.addIntercept", {"phases": ["beforeRequestSent"]})["intercept"]
         if replaced:
             self._link.attempt("network.removeIntercept", {"intercept": replaced})
 
@@ -250,7 +268,12 @@ class DrivenTab(Channel):
             self._intercepted(params["request"])
         if method == "browsingContext.userPromptOpened":
             self._answer_dialog(frame, params)
+        elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
+            self._realms[frame] = params["realm"]
+            if self._link.shortcut and frame == self.top:
+                self._link.greenlets.spawn(self._link.shortcut.carry_events, frame)
         elif method == "browsingContext.contextDestroyed":
+            self._realms.pop(frame, None)
             self._link.tabs.pop(frame, None)
             if frame == self.top:
                 self.mark_closed("the page was closed")

@@ -1,15 +1,18 @@
-"""Chromium's own protocol, for the three things where BiDi is too slow: asking the top frame, the mouse, and word of a new script.
+"""Chromium's own protocol, for the top frame's probe, the mouse, and word of a new script.
 
 BiDi passes through the driver and a translating tab, which makes each round trip several times longer.
 """
 
+import contextlib
 from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
-from reticle.browser.channel import FrameGone, Stroke, WireEvent
+from reticle.browser.channel import FrameGone, Listener, Stroke, WireEvent
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.strokes import BUTTONS
+from reticle.errors import ReticleError
 from reticle.shapes import Json
 
+_BINDING = "__reticleOut"
 _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 
@@ -18,13 +21,21 @@ class Shortcut:
     def __init__(self, url: str, headers: Sequence[str], peer: str) -> None:
         self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
-        self._listeners: Dict[str, Callable[[WireEvent], None]] = {}
+        self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
 
-    def attach(self, top: str, on_script: Callable[[WireEvent], None]) -> None:
+    def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
         session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
-        self._listeners[session] = on_script
-        self._rpc.calls([("Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1})], 5, session)
+        self._listeners[session] = top, listener
+        network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
+        self._rpc.calls([network, ("Emulation.setFocusEmulationEnabled", {"enabled": True})], 5, session)
         self._sessions[top] = session
+
+    def carry_events(self, top: str) -> None:
+        """Give a new document a way out that stays open while the next one loads, as BiDi's does not."""
+        named = {"name": _BINDING}
+        hand_over = {"expression": f"window.__reticleProbe?.sendThrough('{_BINDING}')"}
+        with contextlib.suppress(ReticleError, KeyError):
+            self._rpc.calls([("Runtime.removeBinding", named), ("Runtime.addBinding", named), ("Runtime.evaluate", hand_over)], 5, self._sessions[top])
 
     def detach(self, top: str) -> None:
         self._listeners.pop(self._sessions.pop(top, ""), None)
@@ -59,7 +70,15 @@ class Shortcut:
         self._rpc.close("the browser was closed")
 
     def _on_event(self, method: str, message: Json) -> None:
-        """An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have answered "idle"."""
-        params, listener = message["params"], self._listeners.get(message.get("sessionId", ""))
-        if listener and method == "Network.requestWillBeSent" and params.get("type") == "Script" and params.get("loaderId") and "redirectResponse" not in params:
-            listener(WireEvent("start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"))
+        top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))
+        params, listener = message["params"], listening()
+        if listener and method == "Runtime.bindingCalled":
+            listener.on_batch(top, params["payload"])
+        elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
+            # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said "idle".
+            listener.on_wire(WireEvent("start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"))
+
+
+def _is_new_script(params: Json) -> bool:
+    """A worker's own script has no loader, and its end is reported elsewhere."""
+    return params.get("type") == "Script" and bool(params.get("loaderId")) and "redirectResponse" not in params

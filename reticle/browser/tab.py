@@ -7,7 +7,7 @@ from typing import Callable, Dict, Optional, Sequence
 import gevent
 from gevent.event import AsyncResult, Event
 
-from reticle.browser.channel import Channel, Closed, FrameGone, NoAnswer, Stroke
+from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Stroke
 from reticle.errors import ReticleError
 from reticle.shapes import Json
 
@@ -68,7 +68,7 @@ class OwnTab(Channel):
     def frame_in(self, frame: str, doc: str, element: int) -> Optional[str]:
         return None
 
-    def perform(self, strokes: Sequence[Stroke], seconds: float) -> None:
+    def perform(self, strokes: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
         self._order({"strokes": [stroke._asdict() for stroke in strokes]}, seconds)
 
     def navigate(self, url: str, seconds: float) -> None:
@@ -95,6 +95,9 @@ class OwnTab(Channel):
     def _leave(self, order: Json, seconds: float) -> None:
         line = self._wait_for_line(seconds)
         outcome = self._order(order, seconds)
+        if outcome == "left" and "go" in order:  # A load that was already under way may have come first.
+            line = self._wait_for_line(seconds)
+            outcome = self._order(order, seconds)
         if outcome == "elsewhere":
             raise ReticleError("needs_drive", "the user's own tab is not taken to another origin, where it may be lost. Use reticle_lease, or --drive URL.")
         if outcome != "stayed" and line.ended.wait(seconds):

@@ -4,7 +4,7 @@ from typing import NamedTuple, Sequence
 
 import gevent
 
-from reticle.browser.channel import Point
+from reticle.browser.channel import Inset, Point
 from reticle.errors import ReticleError
 from reticle.page.deadline import Deadline
 from reticle.page.finding import find_one
@@ -29,6 +29,11 @@ class Aim(NamedTuple):
     point: Point  # In the top document's viewport.
     facts: Json
 
+    @property
+    def inset(self) -> Inset:
+        inner = self.facts.get("point", {"x": 0, "y": 0})
+        return Inset(self.element.frame.id, (self.point[0] - inner["x"], self.point[1] - inner["y"]))
+
 
 def aim(page: Page, target: Json, needs: Sequence[str], patience: Deadline, deadline: Deadline, as_field: bool = False) -> Aim:
     ambiguity, motion = patience.within(_AMBIGUITY_SECONDS), patience.within(_MOTION_SECONDS)
@@ -50,6 +55,8 @@ def aim(page: Page, target: Json, needs: Sequence[str], patience: Deadline, dead
 
 def _aim_at(page: Page, element: Element, name: str, needs: Sequence[str], deadline: Deadline, as_field: bool) -> Aim:
     facts = found = page.ask_about(element, "aim", deadline, needs=needs, asField=as_field)
+    if facts.get("behind"):
+        page.channel.bring_to_front()
     frame = element.frame
     while "point" in found and frame.parent and frame.host:
         found = page.ask_about(Element(frame.parent, **frame.host), "aimThrough", deadline, point=found["point"])

@@ -68,7 +68,7 @@ class Hands:
 
     def _input(self, steps: Sequence[Stroke]) -> Gesture:
         seconds = _INPUT_SECONDS + self._step.timeout_ms / 1000 + sum(_SECONDS_A_STROKE + step.number / 1000 for step in steps)
-        return lambda: self._page.channel.perform(steps, self._deadline.within(seconds, spare=2).left) if steps else None
+        return lambda: self._page.channel.perform(steps, self._deadline.within(seconds, spare=2).left, self._aimed.inset if self._aimed else None) if steps else None
 
     def _call(self, op: str, **args: Any) -> Json:
         # A handler that leaves the page takes the reply with it.

@@ -47,6 +47,9 @@ class Intake(Listener):
         self.take(frame, json.loads(batch))
 
     def take(self, frame: str, batch: Json) -> Document:
+        for event in batch["events"]:
+            if event["type"] == "bequest" and event["batch"]["doc"] in self._documents:
+                self.take(frame, event["batch"])
         document = self._document(frame, batch["doc"])
         events = [event for event in batch["events"] if event["n"] > document.had]
         if events and events[0]["n"] > document.had + 1:
@@ -115,7 +118,7 @@ class Intake(Listener):
         elif kind == "worker":
             self._adopt_workers(action)
             self.journal.add(kind, action, {})
-        elif kind not in ("secret", "expect", "hello"):
+        elif kind not in ("secret", "expect", "hello", "bequest"):
             self.journal.add(kind, action, self._redacted(event))
 
     def _adopt_workers(self, action: Optional[int]) -> None:

@@ -105,7 +105,7 @@ class Traffic:
 
     def _began_in_page(self, event: Json, frame: str, doc: str, action: Optional[int]) -> None:
         method = event.get("method", "GET")
-        record = self._unpaired(method, event["url"], from_wire=True) or self._add(method, event["url"], "", action, frame)
+        record = self._unpaired(method, event["url"], frame, from_wire=True, not_before=action or 0) or self._add(method, event["url"], "", action, frame)
         record.action, record.frame, record.probe_id = action, frame, (doc, event.get("id", -event["n"]))
         record.via, record.repeat, record.stack = event.get("via", "fetch"), bool(event.get("repeat")), event.get("stack") or []
         record.hidden = event["type"] == "ours"
@@ -151,7 +151,7 @@ class Traffic:
             record.redirect = record.wire and record.wire.status, self._redactor.text(event.url)
         else:
             via = "worker" if event.via == "call" else event.via
-            record = (event.via in ("call", "stream") and self._unpaired(event.method, event.url, from_wire=False)) or self._add(event.method, event.url, via, action, event.frame)
+            record = (event.via in ("call", "stream") and self._unpaired(event.method, event.url, event.frame, from_wire=False)) or self._add(event.method, event.url, via, action, event.frame)
         self._by_wire[event.id, event.hop] = record
         self._attach_form()
         return record
@@ -172,15 +172,15 @@ class Traffic:
         if event.phase != "headers" or record.via != "script":
             record.ended = record.ended or self._journal.cursors.next()
 
-    def _unpaired(self, method: str, url: str, from_wire: bool) -> Optional[Record]:
+    def _unpaired(self, method: str, url: str, frame: str, from_wire: bool, not_before: int = 0) -> Optional[Record]:
         """The earliest recent record of this request that only the other side has seen."""
         found = None
-        oldest = self._journal.cursors.next() - _PAIRING_CURSORS
+        oldest = max(not_before, self._journal.cursors.next() - _PAIRING_CURSORS)
         for record in reversed(self._records):
             if record.cursor < oldest:
                 break
             alone = record.probe_id is None and record.via in ("worker", "stream") if from_wire else record.wire is None and record.probe_id
-            if alone and record.method == method and raw(record.url) == url:
+            if alone and (record.method, raw(record.url), record.frame) == (method, url, frame):
                 found = record
         return found
 

@@ -61,6 +61,8 @@ def _fault(rule: str, why: str, request: Request) -> Fault:
 
 def _failures(claim: Claim, evidence: Evidence) -> List[Request]:
     own = evidence.own(evidence.requests)
+    if any(gap.kind in ("", "request") and gap.action == evidence.action and not gap.why for gap in evidence.gaps):
+        return []  # What was dropped may have been a retry that worked.
     return [
         request
         for request in own

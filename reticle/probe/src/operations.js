@@ -9,7 +9,7 @@ import { readStore, storeNames } from "./app/stores.js";
 import { read } from "./claims/read.js";
 import { startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
-import { documentId } from "./core/outbox.js";
+import { frame, turn } from "./core/natives.js";
 import { forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
@@ -40,7 +40,7 @@ function keepWatch({ id, ms, questions }) {
  */
 function begin({ epoch, claim, guard }) {
   const readings = claim.questions.map((question) => read(question, "glance"));
-  guardPress(guard?.doc === documentId ? guard : undefined);
+  guardPress(guard);
   forgetPending();
   forgetAnimations();
   restartMeasuring();
@@ -58,6 +58,8 @@ function begin({ epoch, claim, guard }) {
 async function observe({ claim, settleMs, detail, acting, scriptless }) {
   const stray = look(() => (keepWatch(claim), acting ? strayPress() : undefined));
   const idle = scriptless || (await settle(settleMs));
+  // A layout shift is known only once it has been drawn.
+  if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
   return look(() => {
     noteStandingSecrets();
     const pending = scriptless ? [] : pendingWork().map(({ kind, what }) => ({ kind, what }));

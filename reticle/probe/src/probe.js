@@ -3,6 +3,7 @@
 import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
+import { watchBequests } from "./core/bequest.js";
 import { defineProperty, guarded, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { enclosing } from "./dom/find.js";
@@ -25,7 +26,7 @@ import { watchXhr } from "./watch/xhr.js";
 
 const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchAnimations,
-  watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores,
+  watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
 ];
 
 /**
@@ -63,7 +64,8 @@ export function install(send) {
   if (window.__reticleProbe) return false;
   const frameWindow = (doc, id) => elementOf({ doc, id }).contentWindow;
   const describe = (value) => look(() => stringify(describeValue(value)));
-  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe }) });
+  const sendThrough = (binding) => window[binding] && (sendWith(window[binding]), delete window[binding]);
+  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe, sendThrough }) });
   sendWith(send);
   for (const watch of WATCHERS) guarded(watch)();
   rememberBuiltIns();

@@ -1,6 +1,7 @@
 // Brings an element into view and finds a point at which real input would reach it.
 
-import { frame, listen } from "../core/natives.js";
+import { frame, listen, now } from "../core/natives.js";
+import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
 import { look } from "../dom/pass.js";
 import { closest, contains, elementOf, parentOf, shadowOf } from "../dom/tree.js";
@@ -8,6 +9,7 @@ import { isSeen, isVisible, standIn, styleOf } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
+const GUARD_MS = 3000; // Should the call be cancelled, the page must not go on swallowing presses.
 const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=link], [role=option], [role=menuitem], [role=tab]";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -143,7 +145,7 @@ export async function aim({ handle, needs, asField }) {
     await frame();
     found = look(() => assess(element, needs));
   }
-  return found;
+  return { ...found, behind: document.hidden };
 }
 
 /**
@@ -169,15 +171,15 @@ export async function aimThrough({ handle, point }) {
   return hit === host ? { point: locate() } : { blocked: "covered", why: hit ? `is covered by ${look(() => sketch(hit))}` : "cannot be scrolled into view" };
 }
 
-/** @type {{element: Element, stray: Element | null, pressed: boolean} | null} */
+/** @type {{element: Element | null, stray: Element | null, pressed: boolean, until: number} | null} */
 let guard = null;
 
 /**
  * The page may move between the aim and the press. A press that would land elsewhere is swallowed, and reported.
- * @param {{doc: string, id: number} | undefined} handle
+ * @param {{doc: string, id: number} | null} handle If it is in another frame, any press here is a stray.
  */
 export function guardPress(handle) {
-  guard = handle ? { element: elementOf(handle), stray: null, pressed: false } : null;
+  guard = handle ? { element: handle.doc === documentId ? elementOf(handle) : null, stray: null, pressed: false, until: now() + GUARD_MS } : null;
 }
 
 /** @returns {string | undefined} What the last press would have hit by mistake. */
@@ -189,12 +191,13 @@ export function strayPress() {
 
 export function watchPresses() {
   const swallowStray = (event) => {
-    if (!guard || !event.isTrusted) return;
+    if (!guard || !event.isTrusted || now() > guard.until) return;
     if (event.type === "pointerdown" && !guard.pressed) {
       const hit = elementAt({ x: event.clientX, y: event.clientY });
       guard.pressed = true;
       // An element that re-rendered under the pointer has been replaced by its twin.
-      if (guard.element.isConnected && !look(() => reaches(guard.element, hit) || reaches(fieldOf(guard.element), hit))) guard.stray = hit;
+      const isHit = (element) => !element.isConnected || look(() => reaches(element, hit) || reaches(fieldOf(element), hit));
+      if (!guard.element || !isHit(guard.element)) guard.stray = hit;
     }
     if (!guard.stray) return;
     event.preventDefault();

@@ -5,7 +5,7 @@ import { cancel, guarded, later, now } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
-import { textOf } from "../dom/text.js";
+import { allTextOf, textOf } from "../dom/text.js";
 import { contains, shadowOf } from "../dom/tree.js";
 
 const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
@@ -67,7 +67,7 @@ export function watchFor(id, unseen, ms) {
 
 /** @param {boolean} wanted After an action with no claim, any text may be asked about later. */
 export function startDiary(wanted) {
-  diary = wanted ? { before: (document.body?.textContent ?? "").replace(/\s+/g, ""), shown: [], until: now() + DIARY_MS } : null;
+  diary = wanted ? { before: allTextOf(document.documentElement).replace(/\s+/g, ""), shown: [], until: now() + DIARY_MS } : null;
 }
 
 /**

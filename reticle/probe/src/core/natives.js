@@ -111,6 +111,7 @@ export function rememberBuiltIns() {
       if (writable && typeof value === "function") originals.push({ owner, name, value });
     }
   }
+  originals.push({ owner: window, name: "getComputedStyle", value: getComputedStyle });
   for (const type of [Object, Array, String]) originals.push({ owner: type.prototype, name: "toJSON", value: undefined });
 }
 

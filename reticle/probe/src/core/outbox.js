@@ -65,6 +65,9 @@ export function eventsForReply(had) {
   return kept;
 }
 
+/** @returns {{type: string, n: number}[]} The events that the daemon is not known to have. */
+export const unconfirmed = () => kept;
+
 export function flush() {
   pristine(() => {
     tallies.forEach((tally) => tally());
@@ -79,12 +82,13 @@ export function flush() {
 /** @param {(batch: string) => boolean | void} sender Returns false if the batch could not be sent. */
 export function sendWith(sender) {
   send = sender;
+  batched = 0;
 }
 
 /** @param {boolean} value Whether the browser is about to replace this document. */
 export function setLeaving(value) {
   leaving = value;
-  if (leaving) flush();
+  if (leaving) schedule();
 }
 
 export const isLeaving = () => leaving;

@@ -24,6 +24,7 @@ export const roleOf = perLook((element) => {
   const role = library().getAriaRole(element);
   if (role && !/^(generic|none|presentation)$/.test(role)) return role;
   if (element.localName === "summary") return "button";
+  if (element.localName === "form") return "form";
   if (element.localName === "input" && element.type !== "hidden") return "textbox";
   return element.hasAttribute("contenteditable") && isEditorRoot(element) ? "textbox" : "";
 });

@@ -1,12 +1,27 @@
 // The user's own tab has no view of the wire, so its documents and scripts are reported from the page's own timing entries.
 
-import { rootCause } from "../core/cause.js";
-import { listen, now } from "../core/natives.js";
+import { causeNow, rootCause, stir } from "../core/cause.js";
+import { listen, now, shielded } from "../core/natives.js";
 import { beforeBatch, emit } from "../core/outbox.js";
+import { hold } from "../core/pending.js";
 
+const SCRIPT_MS = 10_000;
 const REPORTED_ELSEWHERE = /^(fetch|xmlhttprequest|beacon)$/;
 
+/** Bundlers load a chunk by adding an element. A bare import() leaves no trace until it has loaded. */
+function awaitAddedScripts() {
+  const added = (records) => {
+    for (const element of records.flatMap((record) => [...record.addedNodes])) {
+      if (!element.matches?.("script[src], link[rel=modulepreload], link[rel=stylesheet]")) continue;
+      const release = hold(causeNow(), { kind: "task", what: "a script", until: now() + SCRIPT_MS });
+      listen(element, ["load", "error"], () => (stir(), release()));
+    }
+  };
+  new MutationObserver(shielded(added)).observe(document.head ?? document.documentElement, { childList: true });
+}
+
 export function watchLoads() {
+  awaitAddedScripts();
   const [own] = performance.getEntriesByType("navigation");
   emit({ type: "loaded", via: "document", epoch: 0, url: location.href.split("#")[0], status: own?.responseStatus, redirected: own?.redirectCount > 0 });
   let action = { epoch: 0, at: 0 };

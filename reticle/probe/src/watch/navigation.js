@@ -1,9 +1,9 @@
 // Reports where the page goes, and holds own work open across the gap before the browser says that it is loading.
 
-import { causeNow, isOwn, rootCause } from "../core/cause.js";
+import { causeNow, isOwn, rootCause, stir } from "../core/cause.js";
 import { apply, later, listen, now, shielded, then, turn, wrap } from "../core/natives.js";
 import { emit, flush, isLeaving, setLeaving } from "../core/outbox.js";
-import { hold } from "../core/pending.js";
+import { beforeIdle, hold } from "../core/pending.js";
 import { stackHere } from "../core/stack.js";
 import { clip, tidy } from "../core/values.js";
 import { MAX_BODY, formText } from "./requests.js";
@@ -58,6 +58,7 @@ function watchLeaving() {
     later(() => setLeaving(false), 2 * GAP_MS);
   });
   listen(window, ["pagehide"], flush);
+  listen(window, ["DOMContentLoaded"], () => (setLeaving(false), stir()));
   listen(window, ["click"], (event) => {
     const link = event.composedPath().find((node) => node.localName === "a" && node.href);
     if (link) unlessPrevented(event, () => followed(link));
@@ -94,13 +95,18 @@ function watchHistory() {
   listen(window, ["popstate", "hashchange"], () => (reportRoute(), arrived()));
 }
 
+/** Asked each time, since a same-origin frame keeps its window, and so this probe, when its first real document comes. */
+function awaitLoad() {
+  if (document.readyState === "complete" || rootCause().epoch) return;
+  const loaded = hold(rootCause(), { kind: document.readyState === "loading" ? "task" : "linger", what: "the page's loading" });
+  listen(document, ["readystatechange"], loaded);
+  listen(document, ["readystatechange"], stir);
+}
+
 export function watchNavigation() {
   watchLeaving();
   watchForms();
   watchHistory();
-  if (document.readyState !== "complete") {
-    const loaded = hold(rootCause(), { kind: "task", what: "the page's loading" });
-    listen(document, ["readystatechange"], () => document.readyState === "complete" && loaded());
-  }
+  beforeIdle(awaitLoad);
   lastUrl = location.href;
 }

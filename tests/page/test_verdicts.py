@@ -1,0 +1,56 @@
+"""Every case with a known verdict, through each way of reaching a page."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support import cases
+from tests.support.driving import Driver
+
+each_case = pytest.mark.parametrize("case", cases.CASES.values(), ids=list(cases.CASES))
+
+
+def assert_is_right(verdict, case):
+    assert verdict["verified"] == case.verified, verdict
+    assert case.says in json.dumps(verdict, ensure_ascii=False)
+
+
+@each_case
+def test_chromium(driver, case):
+    assert_is_right(cases.run(driver, case), case)
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    if not shutil.which("geckodriver"):
+        pytest.skip("geckodriver is not on PATH")
+    with Driver("--browser", "firefox") as driver:
+        yield driver
+
+
+@pytest.mark.one_python
+@each_case
+def test_firefox(firefox, case):
+    verdict = cases.run(firefox, case._replace(at_timeout=case.at_timeout or case.needs == "chromium"))
+    assert_is_right(verdict, case._replace(verified="unknown", says="cannot be measured") if case.needs == "chromium" else case)
+
+
+@pytest.fixture(scope="module")
+def tab():
+    with Driver() as driver:
+        driver.pair()
+        yield driver
+
+
+@pytest.mark.one_python
+@each_case
+def test_the_users_own_tab(tab, case):
+    if "import(" in case.page:
+        pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")
+    if case.needs in ("wire", "real input"):
+        verdict = cases.run(tab, case._replace(at_timeout=True))
+        assert verdict["verified"] in (case.verified, "unknown", "error"), verdict
+        assert verdict["verified"] == case.verified or "--drive" in verdict["because"], verdict
+    else:
+        assert_is_right(cases.run(tab, case), case)

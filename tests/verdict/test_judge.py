@@ -1,0 +1,174 @@
+"""Each of the judge's rules, on evidence made by hand; and what must hold of any evidence."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reticle.verdict.claims import parse_claim
+from reticle.verdict.evidence import Body, Event, Evidence, Gap, Request, Work
+from reticle.verdict.judge import RULES, judge
+from reticle.verdict.logic import NO, UNKNOWN, YES, Finding, all_of, any_of, negated
+from tests.support.driving import CLEAN, net, text
+from tests.support.driving import all_of as both
+
+APP = "http://app.test:3000"
+ACTION = 10
+SHOWS, MISSING = {"count": 1}, {"count": 0}
+
+
+def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent="", **more):
+    made = Request(at, action, method, path if "//" in path else APP + path, "fetch")
+    made.status, made.sent, made.received = status, Body(sent), Body("{}")
+    made.ended = at + 1 if status or "error" in more else None
+    vars(made).update(more)
+    return made
+
+
+def error(words="boom", uncaught=False, action=ACTION, stack=(f"{APP}/app.js:1:1",)):
+    return Event("console", 12, action, {"level": "error", "text": words, "uncaught": uncaught, "stack": stack})
+
+
+def in_flight(made):
+    return {"requests": [made], "pending": [Work("request", made.url, made)]}
+
+
+def verdict(claim=None, **facts):
+    """By default "Saved" is claimed, did not show before the action, and shows now."""
+    evidence = Evidence(f"{APP}/", since=ACTION, action=ACTION, acted=True, readings={0: SHOWS}, before={0: MISSING})
+    return judge(parse_claim(claim or text("Saved")), evidence._replace(**facts))
+
+
+RULE_CASES = {
+    "lost_window": (UNKNOWN, None, {"lost": "the browser died"}),
+    "contradicted": (NO, CLEAN, {"events": [error()], "pending": [Work("timer", "a timer")]}),
+    "uncaught_error": (NO, None, {"events": [error(uncaught=True)]}),
+    "write_in_flight": (UNKNOWN, None, in_flight(request(status=None))),
+    "failed_write": (NO, None, {"requests": [request(status=500)]}),
+    "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403)]}),
+    "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),
+    "unseen": (UNKNOWN, None, {"readings": {0: MISSING}, "blind": ["the frame"]}),
+    "unfinished": (UNKNOWN, None, {"pending": [Work("timer", "a timer")]}),
+    "not_met": (NO, None, {"readings": {0: MISSING}}),
+    "dropped_work": (UNKNOWN, None, {"gaps": [Gap("request", "", 12, ACTION)]}),
+    "nothing_new": (UNKNOWN, None, {"before": {0: SHOWS}}),
+    "proved": (YES, None, {}),
+}
+
+
+@pytest.mark.parametrize("rule", [rule.__name__ for rule in RULES])
+def test_each_rule_decides_its_case_and_is_documented(rule):
+    verified, claim, facts = RULE_CASES[rule]
+    found = verdict(claim, **facts)
+    assert (found.rule, found.verified) == (rule, verified)
+    assert f"`{rule}`" in (Path(__file__).parents[2] / "docs" / "verdicts.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"requests": [request(status=500, method="GET")]},
+        {"requests": [request(status=422)]},
+        {"requests": [request(status=500, action=None)]},
+        {"requests": [request(status=500, repeat=True)]},
+        {"requests": [request(status=None, error="abort", aborted=True)]},
+        {"requests": [request("https://stats.example/hit", 500)]},
+        {"requests": [request(status=503), request(at=20)]},
+        {"requests": [request(status=503, sent='{"a":1,"attempt":1}'), request(at=20, sent='{"a":1,"attempt":2}')]},
+        {"requests": [request("/v1/metrics", 500)], "ignore": ["/v*/metrics"]},
+        {"events": [error()]},
+        {"events": [error(uncaught=True, stack=["https://ads.example/a.js:1:1"])]},
+        {"events": [error("Hydration failed", uncaught=True)], "ignore": ["Hydration"]},
+        in_flight(request(status=None, method="GET")),
+        {"pending": [Work("linger", "a socket")]},
+    ],
+)
+def test_nothing_but_the_three_facts_takes_a_yes_away(facts):
+    assert verdict(**facts).verified == YES
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"requests": [request(status=None, error="refused")]},
+        {"requests": [request("http://api.app.test:8000/save", 500)]},
+        {"requests": [request("https://api.backend.example/save", 500)], "first_party": ["backend.example"]},
+        {"requests": [request("/item?id=1", 500), request("/item?id=2", at=20)]},
+        {"requests": [request(at=11), request(status=500, at=20)]},
+        {"requests": [request(status=500), request(status=400, at=20)]},
+    ],
+)
+def test_a_first_party_write_that_failed_for_good_is_no(facts):
+    assert verdict(**facts).verified == NO
+
+
+def test_mentioning_a_url_does_not_excuse_its_failure():
+    failed = [request(status=500)]
+    assert verdict(net("/save", count=1), requests=failed).verified == NO
+    assert verdict(net("/save", status=500), requests=failed).verified == YES
+
+
+def test_a_no_waits_for_a_retry_that_is_due():
+    failed = [request(status=503)]
+    assert verdict(requests=failed).final
+    assert not verdict(requests=failed, more_to_come=True).final
+
+
+def test_an_alternative_that_held_before_proves_nothing():
+    claim = {"kind": "anyOf", "of": [text("Old"), text("New")]}
+    before = {0: SHOWS, 1: MISSING}
+    assert verdict(claim, before=before, readings=before).verified == UNKNOWN
+    assert verdict(claim, before=before, readings={0: SHOWS, 1: SHOWS}).verified == YES
+
+
+def test_a_cut_body_can_prove_but_not_refute():
+    cut = [request(received=Body('{"rows":["alpha","be', cut=True))]
+    assert verdict(net("/save", bodyContains="alpha"), requests=cut).verified == YES
+    assert verdict(net("/save", bodyContains="omega"), requests=cut).verified == UNKNOWN
+
+
+truths = st.lists(st.sampled_from([YES, NO, UNKNOWN]).map(lambda truth: Finding(truth, "")), min_size=1, max_size=5)
+ORDER = [NO, UNKNOWN, YES]
+
+
+@given(truths)
+def test_the_logic_is_kleenes(findings):
+    ranks = [ORDER.index(finding.truth) for finding in findings]
+    assert all_of(findings).truth == ORDER[min(ranks)]
+    assert any_of(findings).truth == ORDER[max(ranks)]
+    assert negated(all_of(findings)).truth == any_of([negated(each) for each in findings]).truth
+
+
+leaves = st.sampled_from(
+    [text("A"), text("A", absent=True), CLEAN, {"kind": "console", "contains": "boom"}, net("/save"), net("/save", count=0)]
+    + [net("/save", count=1), net("/save", status=200, count=2), net("/save", status=500), net("/save", bodyContains="x")]
+)
+claims = st.recursive(
+    leaves,
+    lambda parts: st.one_of(
+        st.lists(parts, min_size=1, max_size=3).map(lambda each: both(*each)),
+        st.lists(parts, min_size=1, max_size=3).map(lambda each: {"kind": "anyOf", "of": each}),
+        parts.map(lambda part: {"kind": "not", "of": part}),
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=600)
+@given(claims, st.lists(st.sampled_from([200, 403, 500]), max_size=3), st.lists(st.booleans(), max_size=2), st.data())
+def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuses, throws, data):
+    requests = [request(status=status, at=20 + 5 * n, received=Body('["x"]')) for n, status in enumerate(statuses)]
+    events = [error(uncaught=uncaught) for uncaught in throws]
+    readings = {number: data.draw(st.sampled_from([SHOWS, MISSING])) for number in range(5)}
+    whole = {"requests": requests, "events": events, "readings": readings, "before": dict.fromkeys(readings, MISSING)}
+    truth = verdict(claim, **whole).verified
+
+    losses = [{"blind": ["a frame"], "readings": dict.fromkeys(readings, MISSING)}, {"readings": {}}]
+    losses += [{"requests": [each for each in requests if each is not lost], "gaps": [Gap("request", "", 30, ACTION)]} for lost in requests]
+    for lost in events:
+        level = "uncaught" if lost.fields["uncaught"] else "error"
+        losses.append({"events": [each for each in events if each is not lost], "gaps": [Gap("console", level, 30, ACTION)]})
+    losses.append({"requests": [request(status=each.status, at=each.cursor, received=None) for each in requests]})
+    for loss in losses:
+        assert verdict(claim, **{**whole, **loss}).verified in (truth, UNKNOWN), loss

@@ -22,7 +22,9 @@ _SECRET_KEY = re.compile(
 _NAME = r"(?<![\w.\[\]-])([\w.\[\]-]{1,60})"
 _FORM_PAIR = re.compile(_NAME + r"=([^&\s\"'#;,<>]+)")
 _JSON_PAIR = re.compile(r'"([\w.\[\] -]{1,60})"\s*:\s*(?:"((?:[^"\\]|\\.)+)(?:"|$)|(\d{4,}))')
-_BARE_TOKEN = re.compile(r"(?<=\bBearer )[\w.~+/=-]{8,}|(?<=\bBasic )[\w+/]{8,}={1,2}|\beyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*")
+_BARE_TOKEN = re.compile(
+    r"(?<=\bBearer )[\w.~+/=-]{8,}|(?<=\bBasic )[\w+/]{8,}={1,2}|\beyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*"
+)
 _USER_INFO = re.compile(r"(?<=://)[^/\s@?#]{1,500}@")
 
 
@@ -49,7 +51,7 @@ class Redactor:
     """Knows secrets by their shape, by the key beside them, and by value once it has met them."""
 
     def __init__(self) -> None:
-        self._known: "OrderedDict[str, None]" = OrderedDict()
+        self._known: OrderedDict[str, None] = OrderedDict()
 
     def learn(self, secret: str) -> None:
         if len(secret) < _SHORTEST_SECRET or secret == MASK:

@@ -1,4 +1,7 @@
-"""Checks the objects that an agent sends. A key that is misspelt or of the wrong type is refused by name, never skipped."""
+"""Checks the objects that an agent sends.
+
+A key that is misspelt or of the wrong type is refused by name, never skipped.
+"""
 
 import json
 import math
@@ -73,7 +76,9 @@ def convert(value: Any, key: Key, where: str) -> Any:
     if not isinstance(value, _TYPES[key.type]) or (isinstance(value, bool) and key.type != "boolean"):
         raise refuse(f"{where} must be {'an' if key.type[0] in 'aio' else 'a'} {key.type}, not {brief(value)}.")
     if key.choices and value not in key.choices:
-        raise refuse(f"{where} is {brief(value)}.{suggest(str(value), key.choices)} Use one of: {', '.join(key.choices)}.")
+        raise refuse(
+            f"{where} is {brief(value)}.{suggest(str(value), key.choices)} Use one of: {', '.join(key.choices)}."
+        )
     if isinstance(value, (int, float)) and not (math.isfinite(value) and (key.least is None or value >= key.least)):
         raise refuse(f"{where} must be a finite number of at least {key.least}, not {value}.")
     if isinstance(value, list):

@@ -24,7 +24,9 @@ def test_a_secret_is_known_by_its_shape_or_its_key(text):
     assert raw(safe) == text
 
 
-@pytest.mark.parametrize("text", ['{"author": "Ada", "passengers": "two", "tokens": 12}', "/search?q=password&code=US", "Basic settings"])
+@pytest.mark.parametrize(
+    "text", ['{"author": "Ada", "passengers": "two", "tokens": 12}', "/search?q=password&code=US", "Basic settings"]
+)
 def test_ordinary_text_is_left_alone(text):
     assert Redactor().text(text) == text
 

@@ -49,6 +49,7 @@ class Browser:
         self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
         self._greenlets = Group()
         self._login = login.read(host.settings.storage_state) if host.settings.storage_state else None
+        self._logged_in = False
         self._first_tab: Optional[str] = None
         try:
             self._connect()
@@ -96,12 +97,18 @@ class Browser:
         try:
             self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
         except (OSError, websocket.WebSocketException) as error:
-            raise ReticleError("no_bidi", f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). Let WebSockets through to it.") from None
+            raise ReticleError(
+                "no_bidi",
+                f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). "
+                "Let WebSockets through to it.",
+            ) from None
         self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, _PROBE_CHANNEL)
-        self._logged_in = False
         tree = self._rpc.calls(
             [
-                ("session.subscribe", {"events": ["browsingContext", "network", "script.message", "script.realmCreated"]}),
+                (
+                    "session.subscribe",
+                    {"events": ["browsingContext", "network", "script.message", "script.realmCreated"]},
+                ),
                 ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [_PROBE_CHANNEL]}),
                 ("browsingContext.getTree", {"maxDepth": 0}),
             ]
@@ -140,7 +147,14 @@ class Browser:
 
     def _on_worker_request(self, method: str, params: Json) -> None:
         """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
-        tabs = [] if params["context"] else sorted({tab for tab in self._tabs.values() if tab.user_context == params.get("userContext", "default")}, key=lambda tab: not tab.mocks)
+        tabs = (
+            []
+            if params["context"]
+            else sorted(
+                {tab for tab in self._tabs.values() if tab.user_context == params.get("userContext", "default")},
+                key=lambda tab: not tab.mocks,
+            )
+        )
         if params.get("isBlocked") and not tabs:
             self._link.later("network.continueRequest", {"request": params["request"]["request"]})
         for index, tab in enumerate(tabs):

@@ -1,4 +1,6 @@
-"""What a new session asks of each browser: BiDi, no background traffic, and no throttling of pages that are out of sight."""
+"""What a new session asks of each browser: BiDi, no background traffic, and no throttling of pages that are
+out of sight.
+"""
 
 import os
 from typing import Any, Optional
@@ -8,6 +10,22 @@ from reticle.shapes import Json
 
 WINDOW = (1280, 800)
 
+_CHROMIUM_FEATURES_OFF = (
+    "AutofillServerCommunication",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+    # These two hold a page's tasks and input back for a frame, which can hide a rejection just before a page load.
+    "DeferRendererTasksAfterInput",
+    "PaintHolding",
+    # Each new window would start renderers for its address bar, and a spare one: half the cost of a fresh context.
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+)
 _CHROMIUM_FLAGS = (
     "--no-first-run",
     "--no-default-browser-check",
@@ -27,11 +45,7 @@ _CHROMIUM_FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-back-forward-cache",
     "--no-pings",
-    "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,"
-    # These two hold a page's tasks and input back for a frame, so that a rejection just before a page load is never reported.
-    "DeferRendererTasksAfterInput,PaintHolding",
-    # Each new window would start renderers for its address bar, and a spare one: half the cost of a fresh context.
-    ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+    "--disable-features=" + ",".join(_CHROMIUM_FEATURES_OFF),
 )
 _CHROMIUM_PREFERENCES = {"credentials_enable_service": False, "profile.password_manager_leak_detection": False}
 _FIREFOX_PREFERENCES = {
@@ -73,7 +87,11 @@ def capabilities(settings: Settings, binary: Optional[str] = None, scratch: Opti
 
 
 def _chromium(settings: Settings, scratch: Optional[str]) -> Json:
-    flags = [*_CHROMIUM_FLAGS, "--window-size={},{}".format(*WINDOW), *(["--headless=new"] if settings.headless else [])]
+    flags = [
+        *_CHROMIUM_FLAGS,
+        "--window-size={},{}".format(*WINDOW),
+        *(["--headless=new"] if settings.headless else []),
+    ]
     preferences: Json = dict(_CHROMIUM_PREFERENCES)
     if scratch:
         flags.append(f"--user-data-dir={settings.profile or os.path.join(scratch, 'profile')}")
@@ -89,7 +107,9 @@ def _firefox(settings: Settings, scratch: Optional[str]) -> Json:
     preferences: Json = dict(_FIREFOX_PREFERENCES)
     if scratch:
         flags += ["-profile", settings.profile] if settings.profile else []
-        preferences.update({"browser.download.folderList": 2, "browser.download.dir": os.path.join(scratch, "downloads")})
+        preferences.update(
+            {"browser.download.folderList": 2, "browser.download.dir": os.path.join(scratch, "downloads")}
+        )
     return {"args": flags, "prefs": preferences}
 
 

@@ -17,7 +17,9 @@ class NoAnswer(ReticleError):
     """The page did not answer in time."""
 
     def __init__(self) -> None:
-        super().__init__("page_hung", "the page is not answering; it may be in an endless loop. reticle_navigate replaces it.")
+        super().__init__(
+            "page_hung", "the page is not answering; it may be in an endless loop. reticle_navigate replaces it."
+        )
 
 
 class Closed(ReticleError):
@@ -29,7 +31,9 @@ class Closed(ReticleError):
 
 
 class Stroke(NamedTuple):
-    """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, or a "pause" in ms."""
+    """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, or a
+    "pause" in ms.
+    """
 
     type: str
     point: Point = (0, 0)
@@ -89,7 +93,9 @@ class Channel(ABC):
     def __init__(self) -> None:
         self.listener: Optional[Listener] = None
         self.closed: Optional[str] = None  # Why, once it is.
-        self.dialog_answer: Optional[Tuple[bool, Optional[str]]] = None  # Whether to accept, and a prompt's text; set during an action.
+        self.dialog_answer: Optional[Tuple[bool, Optional[str]]] = (
+            None  # Whether to accept, and a prompt's text; set during an action.
+        )
         self.mocks: List[Json] = []
 
     @abstractmethod
@@ -146,9 +152,11 @@ class Channel(ABC):
     def mock(self, _rules: List[Json]) -> None:
         raise self._cannot("Mocking requests")
 
-    def keep_clock(self, _date: Optional[float]) -> None:
+    def keep_clock(self, _date: Optional[float]) -> None:  # noqa: B027
         """Have later documents start with their clock frozen at a date, or running."""
 
     @staticmethod
     def _cannot(what: str) -> ReticleError:
-        return ReticleError("needs_drive", f"{what} is not possible in the user's own tab. Start reticle mcp with --drive URL.")
+        return ReticleError(
+            "needs_drive", f"{what} is not possible in the user's own tab. Start reticle mcp with --drive URL."
+        )

@@ -44,7 +44,9 @@ class Link(NamedTuple):
 
     def new_context(self, user_context: str) -> str:
         # A window each, since a tab behind another draws no frames.
-        return str(self.rpc.call("browsingContext.create", {"type": "window", "userContext": user_context}, 40)["context"])
+        return str(
+            self.rpc.call("browsingContext.create", {"type": "window", "userContext": user_context}, 40)["context"]
+        )
 
     def attempt(self, method: str, params: Json) -> None:
         """Send a command whose subject may have gone away meanwhile."""
@@ -88,14 +90,19 @@ class DrivenTab(Channel):
         return self._link.rpc.call(method, params, seconds)
 
     def _target(self, frame: str) -> Json:
-        """A same-origin popup or frame keeps the realm of its first, blank document. Asked by frame, Chromium waits for a new one."""
+        """A same-origin popup or frame keeps the realm of its first, blank document.
+
+        Asked by frame, Chromium waits for a new one.
+        """
         return {"realm": self._realms[frame]} if frame in self._realms else {"context": frame}
 
     def run(self, frame: str, expression: str, seconds: float) -> Json:
         """Evaluate in a frame, and return BiDi's account of the result."""
         target = self._target(frame)
         try:
-            return self.command("script.evaluate", {"expression": expression, "target": target, "awaitPromise": True}, seconds)
+            return self.command(
+                "script.evaluate", {"expression": expression, "target": target, "awaitPromise": True}, seconds
+            )
         except Refused as refusal:
             if refusal.error == "no such frame" and self._target(frame) == target:
                 self._realms.pop(frame, None)
@@ -113,11 +120,20 @@ class DrivenTab(Channel):
 
     def _value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
         shortcut = self._shortcut_to(frame)
-        return shortcut.evaluate(frame, expression, seconds) if shortcut else self.run(frame, expression, seconds).get("result", {}).get("value")
+        return (
+            shortcut.evaluate(frame, expression, seconds)
+            if shortcut
+            else self.run(frame, expression, seconds).get("result", {}).get("value")
+        )
 
     def _install(self, frame: str, seconds: float) -> None:
         """A first blank document, an error page or a sandboxed frame may not have run the preload script."""
-        call = {"functionDeclaration": probe_function(), "arguments": [self._link.probe_channel], "target": self._target(frame), "awaitPromise": False}
+        call = {
+            "functionDeclaration": probe_function(),
+            "arguments": [self._link.probe_channel],
+            "target": self._target(frame),
+            "awaitPromise": False,
+        }
         with contextlib.suppress(Refused):
             self.command("script.callFunction", call, seconds)
 
@@ -131,7 +147,9 @@ class DrivenTab(Channel):
             steps = [Stroke("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
         shortcut, context = self._shortcut_to(self.top), self.top
-        if inset and self._link.host.settings.browser == "firefox":  # It does not pass input on into another process's frame.
+        if (
+            inset and self._link.host.settings.browser == "firefox"
+        ):  # It does not pass input on into another process's frame.
             context, (left, top) = inset
             steps = [step._replace(point=(step.point[0] - left, step.point[1] - top)) for step in steps]
         try:
@@ -164,26 +182,33 @@ class DrivenTab(Channel):
         try:
             self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
         except NoAnswer:
-            raise ReticleError("unreachable", f"{redact_url(url)} did not load in {seconds:.0f} s. Check that its server answers.") from None
+            raise ReticleError(
+                "unreachable", f"{redact_url(url)} did not load in {seconds:.0f} s. Check that its server answers."
+            ) from None
         except Refused as refusal:
             if refusal.error == "unsupported operation":
                 raise
             # A page that redirects by script, a download and an error status all end a navigation early.
             if not _OVERTAKEN.search(refusal.detail) and "HTTP_RESPONSE_CODE" not in refusal.detail:
-                raise ReticleError("unreachable", f"{redact_url(url)} did not load ({refusal.detail[:120]}). {self._advice(url, refusal.detail)}") from None
+                raise ReticleError(
+                    "unreachable",
+                    f"{redact_url(url)} did not load ({refusal.detail[:120]}). {self._advice(url, refusal.detail)}",
+                ) from None
 
     def _advice(self, url: str, reason: str) -> str:
         if "CERT" in reason:
             return "If its certificate is self-signed, add --insecure."
         if self._link.host.is_remote and _LOCAL_URL.match(url):
-            return f"The browser runs on {self._link.host.name}, where localhost is the node itself. Use an address that the node can reach."
+            return f"On {self._link.host.name}, localhost is the node itself. Use an address that the node can reach."
         return "Start its server, or correct the URL, and call again."
 
     def traverse(self, steps: int, seconds: float) -> None:
         try:
             self.command("browsingContext.traverseHistory", {"context": self.top, "delta": steps}, seconds)
         except Refused:
-            raise ReticleError("no_history", f"there is no page to go {'back' if steps < 0 else 'forward'} to. Give a url.") from None
+            raise ReticleError(
+                "no_history", f"there is no page to go {'back' if steps < 0 else 'forward'} to. Give a url."
+            ) from None
 
     def bring_to_front(self) -> None:
         self._link.attempt("browsingContext.activate", {"context": self.top})
@@ -214,7 +239,9 @@ class DrivenTab(Channel):
             self._link.shortcut.detach(self.top)
 
     def cookies(self) -> List[Json]:
-        found = self.command("storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}})
+        found = self.command(
+            "storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}}
+        )
         return [wire.cookie_as_stored(cookie) for cookie in found["cookies"]]
 
     def response_body(self, request: str) -> Optional[str]:
@@ -225,13 +252,22 @@ class DrivenTab(Channel):
         return wire.text_of(data)
 
     def evaluate(self, expression: str, seconds: float) -> Json:
-        call = {"expression": expression, "target": self._target(self.top), "awaitPromise": True, "resultOwnership": "root"}
+        call = {
+            "expression": expression,
+            "target": self._target(self.top),
+            "awaitPromise": True,
+            "resultOwnership": "root",
+        }
         outcome = self.command("script.evaluate", {**call, "serializationOptions": {"maxObjectDepth": 0}}, seconds)
         if outcome["type"] == "exception":
             raise ReticleError("script_error", f"the expression threw {outcome['exceptionDetails']['text'][:500]}")
         value = outcome["result"]
         argument = {"handle": value["handle"]} if "handle" in value else value
-        describe = {"functionDeclaration": "value => __reticleProbe.describe(value)", "arguments": [argument], "awaitPromise": False}
+        describe = {
+            "functionDeclaration": "value => __reticleProbe.describe(value)",
+            "arguments": [argument],
+            "awaitPromise": False,
+        }
         described = self.command("script.callFunction", {**describe, "target": call["target"]}, seconds)
         if "handle" in value:
             self._link.later("script.disown", {"handles": [value["handle"]], "target": call["target"]})
@@ -244,7 +280,9 @@ class DrivenTab(Channel):
         return base64.b64decode(self.command("browsingContext.captureScreenshot", params, 40)["data"])
 
     def resize(self, width: int, height: int) -> None:
-        self.command("browsingContext.setViewport", {"context": self.top, "viewport": {"width": width, "height": height}})
+        self.command(
+            "browsingContext.setViewport", {"context": self.top, "viewport": {"width": width, "height": height}}
+        )
 
     def mock(self, rules: List[Json]) -> None:
         replaced, self._intercept = self._intercept, None
@@ -260,7 +298,10 @@ class DrivenTab(Channel):
             self._link.attempt("script.removePreloadScript", {"script": self._clock_script})
         self._clock_script = None
         if date is not None:
-            script = {"functionDeclaration": f"() => {{ queueMicrotask(() => __reticleProbe.freezeClock({date:.0f})) }}", "contexts": [self.top]}
+            script = {
+                "functionDeclaration": f"() => {{ queueMicrotask(() => __reticleProbe.freezeClock({date:.0f})) }}",
+                "contexts": [self.top],
+            }
             self._clock_script = self.command("script.addPreloadScript", script)["script"]
 
     def on_event(self, method: str, frame: str, params: Json) -> None:
@@ -308,7 +349,9 @@ class DrivenTab(Channel):
             answer["userText"] = dialog.get("defaultValue", "") if text is None else text
         self._link.later("browsingContext.handleUserPrompt", answer)
         if self.listener:
-            self.listener.on_happening("dialog", {"dialog": dialog["type"], "text": dialog["message"][:300], "accepted": accept})
+            self.listener.on_happening(
+                "dialog", {"dialog": dialog["type"], "text": dialog["message"][:300], "accepted": accept}
+            )
 
     def _intercepted(self, request: Json) -> None:
         rule = mocks.rule_for(self.mocks, request)

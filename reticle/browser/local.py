@@ -32,8 +32,16 @@ class LocalHost(Host):
 
     def start(self) -> Sockets:
         settings = self.settings
-        if not settings.headless and sys.platform == "linux" and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2])):
-            raise ReticleError("no_display", "--headed needs a display, and DISPLAY is not set. Drop --headed, or pass DISPLAY on in the editor's entry.")
+        if (
+            not settings.headless
+            and sys.platform == "linux"
+            and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2]))
+        ):
+            raise ReticleError(
+                "no_display",
+                "--headed needs a display, and DISPLAY is not set. "
+                "Drop --headed, or pass DISPLAY on in the editor's entry.",
+            )
         browser, driver = find_programs(settings)
         scratch = tempfile.mkdtemp(prefix="reticle-")
         self.remains.note(scratch=scratch)
@@ -44,8 +52,14 @@ class LocalHost(Host):
             url = self._start_driver(driver, scratch, output)
             session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
         except (webdriver.SessionRefused, OSError) as reason:
-            last_words = " ".join(output.read_text(errors="replace").splitlines()[-6:])[-700:] if output.exists() else ""
-            raise ReticleError("browser_failed", f"{browser or settings.browser} did not start: {reason} Its output ends: {last_words} Run reticle doctor.") from None
+            last_words = (
+                " ".join(output.read_text(errors="replace").splitlines()[-6:])[-700:] if output.exists() else ""
+            )
+            raise ReticleError(
+                "browser_failed",
+                f"{browser or settings.browser} did not start: {reason} Its output ends: "
+                f"{last_words} Run reticle doctor.",
+            ) from None
         self._session = url, session
         pid = granted.get("goog:processID") or granted.get("moz:processID")
         if pid:
@@ -64,11 +78,23 @@ class LocalHost(Host):
 
     def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
         port = _free_port()
-        inherited = {name: value for name, value in os.environ.items() if name not in _DISPLAY_VARIABLES and not name.startswith("RETICLE_")}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if name not in _DISPLAY_VARIABLES and not name.startswith("RETICLE_")
+        }
         environment = {**inherited, **self.settings.environment, "TMPDIR": scratch, "MOZ_CRASHREPORTER_DISABLE": "1"}
         with output.open("wb") as sink:
             command = [driver, f"--port={port}", *self._driver_flags()]
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink, env=environment, cwd=scratch, **system.detached())
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=sink,
+                stderr=sink,
+                env=environment,
+                cwd=scratch,
+                **system.detached(),
+            )
         self.remains.note_process(process.pid)
         with gevent.Timeout(_DRIVER_SECONDS, webdriver.SessionRefused(f"{driver} did not open its port.")):
             while not _is_listening(port):

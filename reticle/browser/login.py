@@ -35,12 +35,20 @@ def read(path: str) -> Login:
     try:
         if not isinstance(state, dict) or not {"cookies", "origins"} & set(state):
             raise refuse('it has neither "cookies" nor "origins".')
-        cookies = [_known(each, _COOKIE, f"cookie {at}") for at, each in enumerate(convert(state.get("cookies", []), _LIST, '"cookies"'), 1)]
-        origins = [_origin(each, f"origin {at}") for at, each in enumerate(convert(state.get("origins", []), _LIST, '"origins"'), 1)]
+        cookies = [
+            _known(each, _COOKIE, f"cookie {at}")
+            for at, each in enumerate(convert(state.get("cookies", []), _LIST, '"cookies"'), 1)
+        ]
+        origins = [
+            _origin(each, f"origin {at}")
+            for at, each in enumerate(convert(state.get("origins", []), _LIST, '"origins"'), 1)
+        ]
     except ReticleError as error:
         # The value that was refused may be a cookie's.
         cause = re.sub(r", not .*", ".", error.message)
-        raise ReticleError("bad_file", f"{path} is not a storage state: {cause} Save one with reticle_storage.") from None
+        raise ReticleError(
+            "bad_file", f"{path} is not a storage state: {cause} Save one with reticle_storage."
+        ) from None
     return Login(path, cookies, origins)
 
 
@@ -64,24 +72,33 @@ def restore(login: Login, tab: DrivenTab) -> None:
     origins = [origin for origin in login.origins if origin["items"]]
     if not origins:
         return
-    # Storage can be written only from a page of its origin. A blank one is served in its place, so the app does not run.
+    # Storage can be written only from a page of its origin. A blank one is served in its place, so the app does not
+    # run.
     tab.mock([{"urlContains": "", "body": "<title></title>"}])
     for origin in origins:
         tab.navigate(origin["origin"] + "/", 20)
-        tab.run(tab.top, f"for (const [key, value] of {json.dumps(origin['items'])}) localStorage.setItem(key, value)", 10)
+        tab.run(
+            tab.top, f"for (const [key, value] of {json.dumps(origin['items'])}) localStorage.setItem(key, value)", 10
+        )
     tab.navigate("about:blank", 20)
     tab.mock([])
 
 
 def _set_cookie(cookie: Json, tab: DrivenTab, path: str) -> None:
-    fields = {key: cookie[key] for key in ("name", "domain", "path", "httpOnly", "secure") if key in cookie}
+    fields: Json = {key: cookie[key] for key in ("name", "domain", "path", "httpOnly", "secure") if key in cookie}
     fields["value"] = {"type": "string", "value": cookie["value"]}
-    # Browsers refuse SameSite=None on a cookie that is not secure, though Firefox and WebKit report their default that way.
+    # Browsers refuse SameSite=None on a cookie that is not secure, though Firefox and WebKit report their default that
+    # way.
     if cookie.get("sameSite", "None") != "None" or (cookie.get("secure") and "sameSite" in cookie):
         fields["sameSite"] = cookie["sameSite"].lower()
     if cookie.get("expires", -1) > 0:
         fields["expiry"] = int(cookie["expires"])
     try:
-        tab.command("storage.setCookie", {"cookie": fields, "partition": {"type": "storageKey", "userContext": tab.user_context}})
+        tab.command(
+            "storage.setCookie",
+            {"cookie": fields, "partition": {"type": "storageKey", "userContext": tab.user_context}},
+        )
     except Refused:
-        raise ReticleError("bad_file", f"the browser refused the cookie {json.dumps(cookie['name'])} in {path}. Correct or remove it.") from None
+        raise ReticleError(
+            "bad_file", f"the browser refused the cookie {json.dumps(cookie['name'])} in {path}. Correct or remove it."
+        ) from None

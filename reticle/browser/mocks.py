@@ -43,8 +43,15 @@ def _parse_rule(given: Any, where: str) -> Json:
 
 
 def rule_for(rules: Sequence[Json], request: Json) -> Optional[Json]:
-    method = header(request, "access-control-request-method") or request["method"]
-    return next((rule for rule in rules if rule["urlContains"] in request["url"] and rule.get("method", method).upper() == method), None)
+    method: str = header(request, "access-control-request-method") or request["method"]
+    return next(
+        (
+            rule
+            for rule in rules
+            if rule["urlContains"] in request["url"] and rule.get("method", method).upper() == method
+        ),
+        None,
+    )
 
 
 def answer(send: Callable[[str, Json], None], rule: Optional[Json], request: Json) -> None:
@@ -65,7 +72,13 @@ def answer(send: Callable[[str, Json], None], rule: Optional[Json], request: Jso
 def _response(rule: Json, request: Json) -> Json:
     body = rule.get("body", "")
     text = body if isinstance(body, str) else json.dumps(body)
-    guessed = "text/html" if text.lstrip().startswith("<") else "application/json" if text.lstrip()[:1] in ("{", "[") else "text/plain"
+    guessed = (
+        "text/html"
+        if text.lstrip().startswith("<")
+        else "application/json"
+        if text.lstrip()[:1] in ("{", "[")
+        else "text/plain"
+    )
     headers = {
         "Content-Type": rule.get("contentType", f"{guessed}; charset=utf-8"),
         "Cache-Control": "no-store",

@@ -21,7 +21,9 @@ _FAMILIES = {
         "Install Chromium and its driver (Debian: apt install chromium chromium-driver)",
     ),
     "firefox": _Family(("firefox", "firefox-esr"), "geckodriver", "Install Firefox and geckodriver"),
-    "edge": _Family(("microsoft-edge", "microsoft-edge-stable", "msedge"), "msedgedriver", "Install Edge and msedgedriver"),
+    "edge": _Family(
+        ("microsoft-edge", "microsoft-edge-stable", "msedge"), "msedgedriver", "Install Edge and msedgedriver"
+    ),
 }
 
 
@@ -43,23 +45,32 @@ def find_programs(settings: Settings) -> Tuple[Optional[str], str]:
     if managed:
         return managed
     missing = family.driver if browser else f"{family.browsers[0]} and no {family.driver}"
-    raise ReticleError("no_browser", f"found no {missing} on PATH. {family.install}, or set RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH.")
+    raise ReticleError(
+        "no_browser",
+        f"found no {missing} on PATH. {family.install}, or set RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH.",
+    )
 
 
 def _find(named: Optional[str], usual: Sequence[str], path: Optional[str], variable: str) -> Optional[str]:
     found = next(filter(None, (shutil.which(name, path=path) for name in ([named] if named else usual))), None)
     if named and not found:
-        raise ReticleError("no_browser", f"{variable} is {named}, which is not a program that can be run. Correct it, or unset it.")
+        raise ReticleError(
+            "no_browser", f"{variable} is {named}, which is not a program that can be run. Correct it, or unset it."
+        )
     return found
 
 
 def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Optional[Tuple[Optional[str], str]]:
     """Selenium 4 can download what is missing."""
-    os.environ.update({name: value for name, value in settings.environment.items() if name.startswith("SE_")}, SE_AVOID_STATS="true")
+    os.environ.update(
+        {name: value for name, value in settings.environment.items() if name.startswith("SE_")}, SE_AVOID_STATS="true"
+    )
     try:
         from selenium.webdriver.common.selenium_manager import SeleniumManager
 
-        found = SeleniumManager().binary_paths(["--browser", settings.browser, *(["--browser-path", browser] if browser else [])])
+        found = SeleniumManager().binary_paths(
+            ["--browser", settings.browser, *(["--browser-path", browser] if browser else [])]
+        )
     except Exception:  # Absent in selenium 3, and with errors of its own in each later version.
         return None
     return (found.get("browser_path") or browser, found["driver_path"]) if found.get("driver_path") else None

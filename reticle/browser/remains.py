@@ -1,4 +1,6 @@
-"""A record on disk of all that a browser leaves behind, so that the next daemon can clear up after one that was killed."""
+"""A record on disk of all that a browser leaves behind, so that the next daemon can clear up after one that
+was killed.
+"""
 
 import contextlib
 import json
@@ -24,7 +26,10 @@ class Remains:
 
     @classmethod
     def begin(cls, project: str) -> "Remains":
-        return cls(_folder() / f"{uuid.uuid4().hex}.json", {"owner": system.identify(os.getpid()), "project": project, "processes": []})
+        return cls(
+            _folder() / f"{uuid.uuid4().hex}.json",
+            {"owner": system.identify(os.getpid()), "project": project, "processes": []},
+        )
 
     def note(self, **fields: Any) -> None:
         self._fields.update(fields)

@@ -28,10 +28,22 @@ class Refused(ReticleError):
 
 
 class Rpc:
-    def __init__(self, url: str, headers: Sequence[str], on_event: Callable[[str, Json], None], on_close: Callable[[], None], peer: str) -> None:
+    def __init__(
+        self,
+        url: str,
+        headers: Sequence[str],
+        on_event: Callable[[str, Json], None],
+        on_close: Callable[[], None],
+        peer: str,
+    ) -> None:
         # Firefox and CDP refuse a dial with an Origin. Validating UTF-8 in Python takes 0.1 to 0.5 s for each MB.
         self._socket = websocket.create_connection(
-            url, _DIAL_SECONDS, header=list(headers), suppress_origin=True, skip_utf8_validation=True, enable_multithread=False
+            url,
+            _DIAL_SECONDS,
+            header=list(headers),
+            suppress_origin=True,
+            skip_utf8_validation=True,
+            enable_multithread=False,
         )
         self._socket.settimeout(None)
         self._on_event = on_event
@@ -46,7 +58,9 @@ class Rpc:
     def call(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         return self.calls([(method, params)], seconds)[0]
 
-    def calls(self, commands: Sequence[Tuple[str, Json]], seconds: float = DEFAULT_SECONDS, session: str = "") -> Sequence[Json]:
+    def calls(
+        self, commands: Sequence[Tuple[str, Json]], seconds: float = DEFAULT_SECONDS, session: str = ""
+    ) -> Sequence[Json]:
         """Send commands without waiting between them, then wait for all. `session` is CDP's."""
         if self.closed:
             raise Closed(self.closed)
@@ -55,7 +69,10 @@ class Rpc:
         try:
             with gevent.Timeout(seconds, NoAnswer()):
                 to = {"sessionId": session} if session else {}
-                texts = [json.dumps({"id": id_, "method": method, "params": params, **to}) for id_, (method, params) in zip(waiting, commands)]
+                texts = [
+                    json.dumps({"id": id_, "method": method, "params": params, **to})
+                    for id_, (method, params) in zip(waiting, commands)
+                ]
                 # The write has a greenlet of its own, so that a cancelled call cannot leave half a frame on the socket.
                 gevent.spawn(self._write, texts)
                 return [_result(method, reply.get()) for (method, _), reply in zip(commands, waiting.values())]
@@ -69,7 +86,7 @@ class Rpc:
         self.closed = why
         for reply in list(self._open.values()):
             reply.set_exception(Closed(why))
-        self._socket.shutdown()
+        self._socket.shutdown()  # type: ignore[no-untyped-call]
         self._on_close()
 
     def _write(self, texts: Sequence[str]) -> None:

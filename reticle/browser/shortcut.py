@@ -35,7 +35,11 @@ class Shortcut:
         named = {"name": _BINDING}
         hand_over = {"expression": f"window.__reticleProbe?.sendThrough('{_BINDING}')"}
         with contextlib.suppress(ReticleError, KeyError):
-            self._rpc.calls([("Runtime.removeBinding", named), ("Runtime.addBinding", named), ("Runtime.evaluate", hand_over)], 5, self._sessions[top])
+            self._rpc.calls(
+                [("Runtime.removeBinding", named), ("Runtime.addBinding", named), ("Runtime.evaluate", hand_over)],
+                5,
+                self._sessions[top],
+            )
 
     def detach(self, top: str) -> None:
         self._listeners.pop(self._sessions.pop(top, ""), None)
@@ -45,7 +49,9 @@ class Shortcut:
 
     def evaluate(self, top: str, expression: str, seconds: float) -> Optional[object]:
         try:
-            (reply,) = self._rpc.calls([("Runtime.evaluate", {"expression": expression, "awaitPromise": True})], seconds, self._sessions[top])
+            (reply,) = self._rpc.calls(
+                [("Runtime.evaluate", {"expression": expression, "awaitPromise": True})], seconds, self._sessions[top]
+            )
         except Refused as refusal:
             raise FrameGone(refusal.detail) from None
         return reply["result"].get("value")  # type: ignore[no-any-return]
@@ -62,7 +68,11 @@ class Shortcut:
             presses += stroke.type == "down"
             event: Json = {"type": _MOUSE_EVENTS[stroke.type], "x": stroke.point[0], "y": stroke.point[1]}
             if stroke.type != "move":
-                event.update(button=BUTTONS[stroke.number], buttons=_BUTTON_BITS[stroke.number] * (stroke.type == "down"), clickCount=presses)
+                event.update(
+                    button=BUTTONS[stroke.number],
+                    buttons=_BUTTON_BITS[stroke.number] * (stroke.type == "down"),
+                    clickCount=presses,
+                )
             commands.append(("Input.dispatchMouseEvent", event))
         self._rpc.calls(commands, seconds, self._sessions[top])
 
@@ -75,8 +85,13 @@ class Shortcut:
         if listener and method == "Runtime.bindingCalled":
             listener.on_batch(top, params["payload"])
         elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
-            # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said "idle".
-            listener.on_wire(WireEvent("start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"))
+            # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said
+            # "idle".
+            listener.on_wire(
+                WireEvent(
+                    "start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"
+                )
+            )
 
 
 def _is_new_script(params: Json) -> bool:

@@ -9,12 +9,36 @@ BUTTONS = ("left", "middle", "right")
 
 # WebDriver's code points for the keys that type nothing.
 _KEYS = {
-    "Backspace": "\ue003", "Tab": "\ue004", "Enter": "\ue006", "Shift": "\ue008", "Control": "\ue009", "Alt": "\ue00a",
-    "Escape": "\ue00c", "PageUp": "\ue00e", "PageDown": "\ue00f", "End": "\ue010", "Home": "\ue011", "ArrowLeft": "\ue012",
-    "ArrowUp": "\ue013", "ArrowRight": "\ue014", "ArrowDown": "\ue015", "Insert": "\ue016", "Delete": "\ue017", "Meta": "\ue03d",
+    "Backspace": "\ue003",
+    "Tab": "\ue004",
+    "Enter": "\ue006",
+    "Shift": "\ue008",
+    "Control": "\ue009",
+    "Alt": "\ue00a",
+    "Escape": "\ue00c",
+    "PageUp": "\ue00e",
+    "PageDown": "\ue00f",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "ArrowLeft": "\ue012",
+    "ArrowUp": "\ue013",
+    "ArrowRight": "\ue014",
+    "ArrowDown": "\ue015",
+    "Insert": "\ue016",
+    "Delete": "\ue017",
+    "Meta": "\ue03d",
     **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
-}  # fmt: skip
-_NICKNAMES = {"ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt", "esc": "Escape", "return": "Enter", "del": "Delete", "space": " "}
+}
+_NICKNAMES = {
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "command": "Meta",
+    "option": "Alt",
+    "esc": "Escape",
+    "return": "Enter",
+    "del": "Delete",
+    "space": " ",
+}
 _TYPED = {"\n": "Enter", "\t": "Tab"}
 _DRAG_STEPS = 6
 
@@ -24,12 +48,19 @@ def key_named(name: str) -> str:
     known = {**{key.lower(): key for key in _KEYS}, **_NICKNAMES}
     key = name if len(name) == 1 else known.get(name.lower()) or known.get(f"arrow{name.lower()}")
     if not key:
-        raise refuse(f"there is no key called {brief(name)}.{suggest(name, _KEYS)} Press one key, such as Enter or Control+a; `type` sends text.")
+        raise refuse(
+            f"there is no key called {brief(name)}.{suggest(name, _KEYS)} Press one key, such as Enter or Control+a; "
+            "`type` sends text."
+        )
     return key
 
 
 def holding(keys: Sequence[str], inner: Sequence[Stroke] = ()) -> List[Stroke]:
-    return [*(Stroke("keyDown", key=key) for key in keys), *inner, *(Stroke("keyUp", key=key) for key in reversed(keys))]
+    return [
+        *(Stroke("keyDown", key=key) for key in keys),
+        *inner,
+        *(Stroke("keyUp", key=key) for key in reversed(keys)),
+    ]
 
 
 def typing(text: str) -> List[Stroke]:
@@ -38,7 +69,11 @@ def typing(text: str) -> List[Stroke]:
 
 def clicking(point: Point, button: str = "left", times: int = 1, hold_ms: int = 0) -> List[Stroke]:
     number = BUTTONS.index(button)
-    press = [Stroke("down", point, number), *([Stroke("pause", number=hold_ms)] if hold_ms else []), Stroke("up", point, number)]
+    press = [
+        Stroke("down", point, number),
+        *([Stroke("pause", number=hold_ms)] if hold_ms else []),
+        Stroke("up", point, number),
+    ]
     return [Stroke("move", point), *press * times]
 
 
@@ -58,8 +93,15 @@ def for_bidi(strokes: Sequence[Stroke]) -> List[Json]:
         is_key = stroke.type.startswith("key")
         keys.append({"type": stroke.type, "value": _KEYS.get(stroke.key, stroke.key)} if is_key else {"type": "pause"})
         pointer.append({"type": "pause"} if is_key else _pointer_action(stroke))
-    sources = [{"type": "pointer", "id": "mouse", "actions": pointer}, {"type": "key", "id": "keyboard", "actions": keys}]
-    return [source for source, actions in zip(sources, (pointer, keys)) if any(action["type"] != "pause" for action in actions)]
+    sources: List[Json] = [
+        {"type": "pointer", "id": "mouse", "actions": pointer},
+        {"type": "key", "id": "keyboard", "actions": keys},
+    ]
+    return [
+        source
+        for source, actions in zip(sources, (pointer, keys))
+        if any(action["type"] != "pause" for action in actions)
+    ]
 
 
 def _pointer_action(stroke: Stroke) -> Json:

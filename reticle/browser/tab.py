@@ -51,7 +51,7 @@ class OwnTab(Channel):
         if line is self._line:
             self._line = None
             self._connected = returned = Event()
-            gevent.spawn_later(_AWAY_SECONDS, lambda: returned.is_set() or self._give_up(_AWAY))
+            gevent.spawn_later(_AWAY_SECONDS, lambda: None if returned.is_set() else self._give_up(_AWAY))
 
     def receive(self, line: Line, text: str) -> None:
         """A reply starts with its call's number and a space. Anything else is a batch of events."""
@@ -99,7 +99,11 @@ class OwnTab(Channel):
             line = self._wait_for_line(seconds)
             outcome = self._order(order, seconds)
         if outcome == "elsewhere":
-            raise ReticleError("needs_drive", "the user's own tab is not taken to another origin, where it may be lost. Use reticle_lease, or --drive URL.")
+            raise ReticleError(
+                "needs_drive",
+                "the user's own tab is not taken to another origin, where it may be lost. "
+                "Use reticle_lease, or --drive URL.",
+            )
         if outcome != "stayed" and line.ended.wait(seconds):
             self._wait_for_line(seconds)
 

@@ -29,9 +29,9 @@ def end_session(url: str, session: str) -> None:
 
 def keep_loopback_direct() -> None:
     """selenium, requests and websocket-client would each send loopback traffic to a company's HTTP proxy."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""  # noqa: SIM112
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if _LOOPBACK_NAMES not in listed:
-        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{_LOOPBACK_NAMES}".lstrip(",")  # noqa: SIM112
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{_LOOPBACK_NAMES}".lstrip(",")
 
 
 def _execute(url: str, command: str, params: Json) -> Any:

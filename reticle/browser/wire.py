@@ -17,7 +17,11 @@ _SHORTEST_COOKIE_SECRET = 8
 
 
 def text_of(value: Json) -> str:
-    return str(value["value"]) if value["type"] == "string" else base64.b64decode(value["value"]).decode("utf-8", "replace")
+    return (
+        str(value["value"])
+        if value["type"] == "string"
+        else base64.b64decode(value["value"]).decode("utf-8", "replace")
+    )
 
 
 def header(message: Json, name: str) -> str:
@@ -44,9 +48,12 @@ def _via(params: Json) -> str:
     destination = request.get("destination", "")
     if params.get("navigation") or destination in ("document", "iframe", "frame"):
         return "document"
-    if destination in ("script", "style") or request.get("initiatorType") == "script" and destination:
+    if destination in ("script", "style") or (request.get("initiatorType") == "script" and destination):
         return "script"
-    if header(request, "accept") == "text/event-stream" and request.get("initiatorType") not in ("fetch", "xmlhttprequest"):
+    if header(request, "accept") == "text/event-stream" and request.get("initiatorType") not in (
+        "fetch",
+        "xmlhttprequest",
+    ):
         return "stream"
     return "asset" if destination or request.get("initiatorType") in ("css", "img", "link", "font") else "call"
 

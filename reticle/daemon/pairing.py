@@ -1,4 +1,7 @@
-"""The key in a project's script tag. It opens that project's tab socket and nothing else, and outlives any one daemon."""
+"""The key in a project's script tag.
+
+It opens that project's tab socket and nothing else, and outlives any one daemon.
+"""
 
 import hashlib
 import hmac

@@ -31,7 +31,11 @@ def check(daemon: Daemon, request: HttpRequest) -> None:
 
 def script(daemon: Daemon, request: HttpRequest) -> Reply:
     url = f"ws://127.0.0.1:{daemon.settings.port}{pairing.SOCKET_PATH}?key={request.query('key')}"
-    headers = {"Content-Type": "text/javascript", "Cache-Control": "no-store", "Access-Control-Allow-Origin": request.header("Origin") or "*"}
+    headers = {
+        "Content-Type": "text/javascript",
+        "Cache-Control": "no-store",
+        "Access-Control-Allow-Origin": request.header("Origin") or "*",
+    }
     return Reply(200, headers, [f"({probe_function()})({json.dumps({'url': url})});".encode()])
 
 
@@ -59,7 +63,9 @@ class _WebSocket:
         self._protocol = wsproto.WSConnection(wsproto.ConnectionType.SERVER)
         names = ("Host", "Connection", "Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Version")
         try:
-            self._protocol.initiate_upgrade_connection([(name.encode(), (request.header(name) or "").encode()) for name in names], request.path)
+            self._protocol.initiate_upgrade_connection(
+                [(name.encode(), (request.header(name) or "").encode()) for name in names], request.path
+            )
         except wsproto.utilities.ProtocolError:
             raise Refusal(400, "This path takes a WebSocket.") from None
         list(self._protocol.events())

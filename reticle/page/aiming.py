@@ -35,7 +35,9 @@ class Aim(NamedTuple):
         return Inset(self.element.frame.id, (self.point[0] - inner["x"], self.point[1] - inner["y"]))
 
 
-def aim(page: Page, target: Json, needs: Sequence[str], patience: Deadline, deadline: Deadline, as_field: bool = False) -> Aim:
+def aim(
+    page: Page, target: Json, needs: Sequence[str], patience: Deadline, deadline: Deadline, as_field: bool = False
+) -> Aim:
     ambiguity, motion = patience.within(_AMBIGUITY_SECONDS), patience.within(_MOTION_SECONDS)
     while True:
         is_last = patience.passed
@@ -43,11 +45,15 @@ def aim(page: Page, target: Json, needs: Sequence[str], patience: Deadline, dead
             if "ref" in target:
                 element = page.refs.resolve(target["ref"])
             else:
-                element = page.refs.resolve(find_one(page, target, deadline, is_last, hidden_too="visible" not in needs)["ref"])
+                element = page.refs.resolve(
+                    find_one(page, target, deadline, is_last, hidden_too="visible" not in needs)["ref"]
+                )
             wanted = [need for need in needs if need != "still" or not motion.passed]
             return _aim_at(page, element, describe_target(target), wanted, deadline, as_field)
         except ReticleError as error:
-            may_pass = error.code in (*_NEXT_STEP, "no_match", "moving", "off_screen") or (error.code == "stale_ref" and "ref" not in target)
+            may_pass = error.code in (*_NEXT_STEP, "no_match", "moving", "off_screen") or (
+                error.code == "stale_ref" and "ref" not in target
+            )
             if is_last or not (may_pass or (error.code == "ambiguous" and not ambiguity.passed)):
                 raise
         gevent.sleep(_RETRY_SECONDS)
@@ -62,6 +68,8 @@ def _aim_at(page: Page, element: Element, name: str, needs: Sequence[str], deadl
         found = page.ask_about(Element(frame.parent, **frame.host), "aimThrough", deadline, point=found["point"])
         frame = frame.parent
     if "blocked" in found:
-        raise ReticleError(found["blocked"], f"{name} {found['why']}. {_NEXT_STEP.get(found['blocked'], 'Look with reticle_inspect.')}")
+        raise ReticleError(
+            found["blocked"], f"{name} {found['why']}. {_NEXT_STEP.get(found['blocked'], 'Look with reticle_inspect.')}"
+        )
     point = found.get("point", {"x": 0, "y": 0})
     return Aim(element, (point["x"], point["y"]), facts)

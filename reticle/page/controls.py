@@ -50,24 +50,45 @@ def _keep_clock(page: Page, date: Optional[float]) -> None:
 def read_storage(page: Page, area: str, key: Optional[str], deadline: Deadline) -> Json:
     """A cookie's value is never given."""
     jar = cookies_here(page) if area == "cookie" else None
-    entries = page.ask("read", deadline, kind="storage", area=area).get("entries", {}) if jar is None else {each["name"]: "" for each in jar}
+    entries = (
+        page.ask("read", deadline, kind="storage", area=area).get("entries", {})
+        if jar is None
+        else {each["name"]: "" for each in jar}
+    )
     wanted = {name: value for name, value in entries.items() if key in (None, name)}
-    return {name: MASK if area == "cookie" else page.redactor.value(value, name)[:_VALUE_CHARACTERS] for name, value in wanted.items()}
+    return {
+        name: MASK if area == "cookie" else page.redactor.value(value, name)[:_VALUE_CHARACTERS]
+        for name, value in wanted.items()
+    }
 
 
 def save_storage(page: Page, path: str, deadline: Deadline) -> Json:
     """Write the cookies, and the local storage of the page's frames, in Playwright's format."""
     target, jar = inside(page.settings.project, path), page.channel.cookies()
     if jar is None:
-        raise ReticleError("needs_drive", "the user's own tab hides its HttpOnly cookies, so it cannot be saved. Start reticle mcp with --drive URL.")
+        raise ReticleError(
+            "needs_drive",
+            "the user's own tab hides its HttpOnly cookies, so it cannot be saved. Start reticle mcp with --drive URL.",
+        )
     if target.exists() and b'"cookies"' not in target.read_bytes()[:200]:
         raise ReticleError("file_exists", f"{target} is not a storage state, and would be lost. Give another path.")
     answers = page.frames.survey("read", {"kind": "storage", "area": "local"}, deadline).answers
-    stored = {"/".join(each.url.split("/")[:3]): each.result.get("entries") for each in answers if each.url.startswith("http")}
-    origins = [{"origin": origin, "localStorage": [{"name": name, "value": value} for name, value in items.items()]} for origin, items in stored.items() if items]
+    stored = {
+        "/".join(each.url.split("/")[:3]): each.result.get("entries") for each in answers if each.url.startswith("http")
+    }
+    origins = [
+        {"origin": origin, "localStorage": [{"name": name, "value": value} for name, value in items.items()]}
+        for origin, items in stored.items()
+        if items
+    ]
     target.parent.mkdir(parents=True, exist_ok=True)
     home.write_atomically(target, json.dumps({"cookies": jar, "origins": origins}, indent=2).encode() + b"\n", 0o600)
-    return {"saved": str(target), "cookies": len(jar), "origins": len(origins), "note": "it holds live logins; keep it out of version control"}
+    return {
+        "saved": str(target),
+        "cookies": len(jar),
+        "origins": len(origins),
+        "note": "it holds live logins; keep it out of version control",
+    }
 
 
 def scroll_to(page: Page, target: Json, container: Optional[str], max_scrolls: int, deadline: Deadline) -> Json:
@@ -85,7 +106,8 @@ def scroll_to(page: Page, target: Json, container: Optional[str], max_scrolls: i
                 break
             if not page.ask("scrollPage", deadline, container=box, rewind=False):
                 if rewound or not page.ask("scrollPage", deadline, container=box, rewind=True):
-                    where = f"in {brief(container) if container else 'the page'}, from top to bottom. {explain_miss(target, find(page, target, 1, deadline, explain=True))}"
+                    hint = explain_miss(target, find(page, target, 1, deadline, explain=True))
+                    where = f"in {brief(container) if container else 'the page'}, from top to bottom. {hint}"
                     break
                 rewound = True
             scrolls += 1

@@ -14,7 +14,13 @@ def interruptions(evidence: Evidence) -> List[str]:
     for event in evidence.window(evidence.events, {}):
         fields = event.fields
         if event.kind == "dialog":
-            outcome = "accepted" if fields["accepted"] else "shown" if fields["dialog"] == "alert" else 'dismissed; args.dialog "accept" accepts it'
+            outcome = (
+                "accepted"
+                if fields["accepted"]
+                else "shown"
+                if fields["dialog"] == "alert"
+                else 'dismissed; args.dialog "accept" accepts it'
+            )
             said.append(f"{fields['dialog']} {brief(fields['text'], 200)} was {outcome}")
         elif event.kind == "download":
             said.append(f"downloaded {brief(fields['name'])}")
@@ -27,7 +33,11 @@ def interruptions(evidence: Evidence) -> List[str]:
 
 def effects(evidence: Evidence, url_before: str) -> Json:
     calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or each.via not in ("script", "asset")]
-    errors = [each.fields["text"][:300] for each in evidence.own(evidence.events) if each.kind == "console" and each.fields["level"] == "error"]
+    errors = [
+        each.fields["text"][:300]
+        for each in evidence.own(evidence.events)
+        if each.kind == "console" and each.fields["level"] == "error"
+    ]
     found = {
         "url": evidence.short(evidence.url) if evidence.url != url_before else None,
         "requests": _capped([evidence.tell(each) for each in calls]),

@@ -20,14 +20,19 @@ def inside(project: str, path: str) -> Path:
     except ValueError:
         raise refuse(f"{brief(path)} is not a usable path.") from None
     if Path(project) not in resolved.parents:
-        raise ReticleError("outside_project", f"{brief(path, 200)} is outside the project folder {project}. Use a file inside it.")
+        raise ReticleError(
+            "outside_project", f"{brief(path, 200)} is outside the project folder {project}. Use a file inside it."
+        )
     return resolved
 
 
 def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
     """Where something with this name is kept under .reticle/. A name is never a path."""
     if not re.fullmatch(r"\w[\w .-]{0,99}", name) or ".." in name:
-        raise refuse(f"{brief(name)} is not a name. Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders.")
+        raise refuse(
+            f"{brief(name)} is not a name. "
+            "Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders."
+        )
     return inside(project, os.path.join(".reticle", folder, name if name.endswith(suffix) else name + suffix))
 
 
@@ -47,4 +52,8 @@ def files_to_upload(project: str, args: Json) -> List[Json]:
 
 
 def _file(name: str, data: bytes, args: Json) -> Json:
-    return {"name": name, "type": args.get("type") or mimetypes.guess_type(name)[0] or "", "base64": base64.b64encode(data).decode()}
+    return {
+        "name": name,
+        "type": args.get("type") or mimetypes.guess_type(name)[0] or "",
+        "base64": base64.b64encode(data).decode(),
+    }

@@ -26,7 +26,9 @@ def find(page: Page, target: Json, limit: int, deadline: Deadline, **options: An
     asked, nth = page.for_probe(target), target.get("nth")
     needed = limit if nth is None else nth + 1 if nth >= 0 else _MAX_NTH
     scopes = [asked["scope"]] if "scope" in asked else []
-    survey = page.frames.survey("query", {"target": asked, "limit": needed, **options}, deadline.within(ANSWER_SECONDS), scopes)
+    survey = page.frames.survey(
+        "query", {"target": asked, "limit": needed, **options}, deadline.within(ANSWER_SECONDS), scopes
+    )
     answers = survey.visible
     grade = max(answer.result.get("grade", 0) for answer in answers)
     best = [answer for answer in answers if answer.result.get("grade") == grade]
@@ -35,7 +37,10 @@ def find(page: Page, target: Json, limit: int, deadline: Deadline, **options: An
     if nth is not None:
         found = found[nth : nth + 1 or None] if -count <= nth else []
         count = len(found)
-    near = sorted(((each.pop("score"), answer, each) for answer in answers for each in answer.result.get("near", ())), key=lambda row: -row[0])
+    near = sorted(
+        ((each.pop("score"), answer, each) for answer in answers for each in answer.result.get("near", ())),
+        key=lambda row: -row[0],
+    )
     return Matches(
         count,
         [page.named(answer, element) for answer, element in found[:limit]],
@@ -52,7 +57,11 @@ def find_one(page: Page, target: Json, deadline: Deadline, explain: bool, hidden
     if matches.count == 1:
         return matches.elements[0]
     if matches.count:
-        raise ReticleError("ambiguous", f"{matches.count} elements match {describe_target(target)}: {_listed(matches.elements)}. Pass one ref, or add nth or scope.")
+        raise ReticleError(
+            "ambiguous",
+            f"{matches.count} elements match {describe_target(target)}: {_listed(matches.elements)}. "
+            "Pass one ref, or add nth or scope.",
+        )
     raise ReticleError("no_match", f"no visible {describe_target(target)}. {explain_miss(target, matches)}")
 
 
@@ -62,7 +71,9 @@ def explain_miss(target: Json, matches: Matches) -> str:
     if matches.hidden:
         return f"There but hidden: {_listed(matches.hidden)}. Open what holds it first."
     reach = f" {matches.blind[0].capitalize()} is out of reach; --drive can read it." if matches.blind else ""
-    return (f"Near: {_listed(matches.near)}. Pass one of these refs." if matches.near else "Take a reticle_snapshot.") + reach
+    return (
+        f"Near: {_listed(matches.near)}. Pass one of these refs." if matches.near else "Take a reticle_snapshot."
+    ) + reach
 
 
 def _listed(elements: List[Json]) -> str:

@@ -55,7 +55,14 @@ class Frames:
     def ask(self, frame: Frame, op: str, args: Json, seconds: float, scopes: Optional[Sequence[Any]] = None) -> Answer:
         """Ask once. Raises FrameGone if the document went away meanwhile."""
         known = self._intake.current.get(frame.id)
-        call = {"op": op, "args": args, "had": {known.id: known.had} if known else {}, "scopes": scopes, "inside": frame.inside, "scriptless": frame.scriptless}
+        call = {
+            "op": op,
+            "args": args,
+            "had": {known.id: known.had} if known else {},
+            "scopes": scopes,
+            "inside": frame.inside,
+            "scriptless": frame.scriptless,
+        }
         reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
         self._intake.take(frame.id, reply)
         if frame.parent is None:
@@ -100,11 +107,20 @@ class Frames:
         found = known.frames if known else {}
         for _ in range(2):
             try:
-                frame_id = found[child["id"]] = found.get(child["id"]) or self._channel.frame_in(parent.frame.id, parent.doc, child["id"])
+                frame_id = found[child["id"]] = found.get(child["id"]) or self._channel.frame_in(
+                    parent.frame.id, parent.doc, child["id"]
+                )
                 if frame_id is None:
                     return None
                 host = {"doc": parent.doc, "id": child["id"]}
-                frame = Frame(frame_id, parent.frame, host, parent.frame.visible and child["visible"], child["within"], child["scriptless"])
+                frame = Frame(
+                    frame_id,
+                    parent.frame,
+                    host,
+                    parent.frame.visible and child["visible"],
+                    child["within"],
+                    child["scriptless"],
+                )
                 return self.ask(frame, op, args, _CHILD_SECONDS, scopes)
             except FrameGone:
                 # An iframe that is moved in the tree gets a new frame.

@@ -1,4 +1,7 @@
-"""How each action is carried out. A gesture is planned first, so that a bad argument is refused before anything is touched."""
+"""How each action is carried out.
+
+A gesture is planned first, so that a bad argument is refused before anything is touched.
+"""
 
 import contextlib
 import sys
@@ -58,7 +61,9 @@ class Hands:
         """Once own work has ended, note a box that did not stay as it was put."""
         if self._step.action in ("check", "uncheck"):
             with contextlib.suppress(ReticleError):
-                if self._page.ask_about(self._aim.element, "isChecked", self._deadline.within(1)) != (self._step.action == "check"):
+                if self._page.ask_about(self._aim.element, "isChecked", self._deadline.within(1)) != (
+                    self._step.action == "check"
+                ):
                     self.notes.append(f"it did not stay {self._step.action}ed")
 
     @property
@@ -67,14 +72,29 @@ class Hands:
         return self._aimed
 
     def _input(self, steps: Sequence[Stroke]) -> Gesture:
-        seconds = _INPUT_SECONDS + self._step.timeout_ms / 1000 + sum(_SECONDS_A_STROKE + step.number / 1000 for step in steps)
-        return lambda: self._page.channel.perform(steps, self._deadline.within(seconds, spare=2).left, self._aimed.inset if self._aimed else None) if steps else None
+        seconds = (
+            _INPUT_SECONDS
+            + self._step.timeout_ms / 1000
+            + sum(_SECONDS_A_STROKE + step.number / 1000 for step in steps)
+        )
+        return lambda: (
+            self._page.channel.perform(
+                steps, self._deadline.within(seconds, spare=2).left, self._aimed.inset if self._aimed else None
+            )
+            if steps
+            else None
+        )
 
     def _call(self, op: str, **args: Any) -> Json:
         # A handler that leaves the page takes the reply with it.
         with contextlib.suppress(FrameGone):
             element = self._aim.element
-            return self._page.frames.ask(element.frame, op, {"handle": element.handle, **args}, self._deadline.within(20, spare=2).left).result or {}
+            return (
+                self._page.frames.ask(
+                    element.frame, op, {"handle": element.handle, **args}, self._deadline.within(20, spare=2).left
+                ).result
+                or {}
+            )
         return {}
 
     def _in_page(self, op: str, **args: Any) -> Gesture:
@@ -87,12 +107,18 @@ class Hands:
         return [strokes.key_named(name) for name in self._args.get("modifiers", ())]
 
     def _click(self, times: int) -> Gesture:
-        pressing = strokes.clicking(self._aim.point, self._args.get("button", "left"), times, min(self._args.get("holdMs", 0), 30_000))
+        pressing = strokes.clicking(
+            self._aim.point, self._args.get("button", "left"), times, min(self._args.get("holdMs", 0), 30_000)
+        )
         return self._input(strokes.holding(self._modifiers(), pressing))
 
     def _wrong_kind(self, needed: str) -> ReticleError:
         found = self._aim.facts["role"] or self._aim.facts["kind"]
-        return ReticleError("wrong_element", f"{self._step.action} needs {needed}, and {describe_target(self._step.target or {})} is a {found}. Take a reticle_snapshot.")
+        return ReticleError(
+            "wrong_element",
+            f"{self._step.action} needs {needed}, and {describe_target(self._step.target or {})} is a {found}. "
+            "Take a reticle_snapshot.",
+        )
 
     def _fill(self, value: str) -> Gesture:
         kind = self._aim.facts["kind"]
@@ -117,7 +143,11 @@ class Hands:
         return self._focused_then(strokes.typing(self._args["text"]))
 
     def _press(self) -> Gesture:
-        *modifiers, key = [part or "+" for part in self._args["text"].replace("++", "+").split("+")] if len(self._args["text"]) > 1 else [self._args["text"]]
+        *modifiers, key = (
+            [part or "+" for part in self._args["text"].replace("++", "+").split("+")]
+            if len(self._args["text"]) > 1
+            else [self._args["text"]]
+        )
         return self._focused_then(strokes.holding([*self._modifiers(), *map(strokes.key_named, [*modifiers, key])]))
 
     def _focused_then(self, steps: Sequence[Stroke]) -> Gesture:
@@ -173,6 +203,12 @@ class Hands:
             return self._in_page("dragAndDrop", to=goal.element.handle)
         # Reaching the goal may have scrolled the page.
         start = aim(self._page, self._step.target or {}, ("hit",), Deadline(0), self._deadline)
-        if start.point != self._aim.point and aim(self._page, target, ("hit",), Deadline(0), self._deadline).point != goal.point:
-            raise ReticleError("off_screen", "the two ends of the drag do not fit on the screen together. Make it larger with reticle_viewport.")
+        if (
+            start.point != self._aim.point
+            and aim(self._page, target, ("hit",), Deadline(0), self._deadline).point != goal.point
+        ):
+            raise ReticleError(
+                "off_screen",
+                "the two ends of the drag do not fit on the screen together. Make it larger with reticle_viewport.",
+            )
         return self._input(strokes.dragging(start.point, goal.point))

@@ -36,7 +36,12 @@ class Inquiry:
         self._since = since
         self._leaves = list(claim.leaves()) if claim else []
         self._questions = [question_for(page, leaf) for leaf in self._leaves]
-        self._scopes = [scope for each in self._questions for scope in (each.get("scope"), each.get("target", {}).get("scope")) if scope]
+        self._scopes = [
+            scope
+            for each in self._questions
+            for scope in (each.get("scope"), each.get("target", {}).get("scope"))
+            if scope
+        ]
         self._seconds = (timeout_ms + max((leaf.keys.get("quietMs", 0) for leaf in self._leaves), default=0)) / 1000
         self._watch = next(_watch_ids)
         self._window: Optional[Window] = None  # Set if the claim comes with an action.
@@ -85,11 +90,16 @@ class Inquiry:
         """Whether only a timer stands between the claim and a yes. That is soon over, and worth the wait."""
         assert self._claim
         requests = [work for work in self.evidence.pending if work.kind == "request"]
-        is_held_up = self.evidence.action is not None and any(work.kind in ("timer", "task") for work in self.evidence.pending)
+        is_held_up = self.evidence.action is not None and any(
+            work.kind in ("timer", "task") for work in self.evidence.pending
+        )
         return is_held_up and judge(self._claim, self.evidence._replace(pending=requests)).verified == YES
 
     def _rest(self, timeout: Deadline, round_seconds: float) -> None:
-        """The probe does the waiting while it has work pending. Otherwise wait for news, and leave the page most of its time."""
+        """The probe does the waiting while it has work pending.
+
+        Otherwise wait for news, and leave the page most of its time.
+        """
         if not self._probe_is_busy:
             self._page.intake.news.wait(min(timeout.left, max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))))
 
@@ -99,22 +109,32 @@ class Inquiry:
     def _gather(self, timeout: Deadline, deadline: Deadline, explain: bool = False) -> None:
         page = self._page
         self._probe_is_busy = False
-        # The wire is read first: what ends during the round must be followed by another, in which the probe sees what came of it.
+        # The wire is read first: what ends during the round must be followed by another, in which the probe sees what
+        # came of it.
         on_wire = self._pending_on_wire()
         waits = self._window is not None or page.window.is_action or self._claim is None
         settle_ms = 1000 * min(timeout.left, _SLICE_SECONDS) if waits else 0
-        args = {"claim": self._as_asked(), "settleMs": settle_ms, "detail": "explain" if explain else "judge", "acting": self._window is not None}
+        args = {
+            "claim": self._as_asked(),
+            "settleMs": settle_ms,
+            "detail": "explain" if explain else "judge",
+            "acting": self._window is not None,
+        }
         patience = timeout.left + (0.3 if page.intake.loads.is_loading(page.channel.top) else _GRACE_SECONDS)
         try:
             survey = page.frames.survey("observe", args, deadline.within(patience, spare=1), self._scopes)
             page.intake.news.clear()
-            self.evidence = self._evidence(survey, [*self._pending_on_wire(), *(work._replace(kind="linger") for work in on_wire)], timeout)
+            self.evidence = self._evidence(
+                survey, [*self._pending_on_wire(), *(work._replace(kind="linger") for work in on_wire)], timeout
+            )
         except Closed as closed:
             self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
         except NoAnswer as silence:
             # Chromium answers nothing between the start of a page load and its first byte.
             is_loading = page.intake.loads.is_loading(page.channel.top)
-            self.evidence = self._evidence(Survey([], []), self._pending_on_wire(), timeout)._replace(lost="" if is_loading else silence.message)
+            self.evidence = self._evidence(Survey([], []), self._pending_on_wire(), timeout)._replace(
+                lost="" if is_loading else silence.message
+            )
 
     def _pending_on_wire(self) -> List[Work]:
         window, intake = self._window or self._page.window, self._page.intake
@@ -137,7 +157,9 @@ class Inquiry:
         self._probe_is_busy = bool(reported)
         # The record says whether a request has been answered. The probe holds on until its body is in too.
         kinds = {"request": "linger", "timer": "timer" if window.is_action else "linger"}
-        pending = [Work(kinds.get(work["kind"], work["kind"]), self._page.redactor.text(work["what"])) for work in reported]
+        pending = [
+            Work(kinds.get(work["kind"], work["kind"]), self._page.redactor.text(work["what"])) for work in reported
+        ]
         # A frame that was idle may since have had a message from one that was not.
         activity, self._activity = self._activity, [answer.result["activity"] for answer in survey.answers]
         self._unsteady = self._unsteady + 1 if activity != self._activity and not pending else 0
@@ -147,7 +169,11 @@ class Inquiry:
         return pending
 
     def _readings(self, survey: Survey) -> Dict[int, Json]:
-        return {leaf.number: merge(self._page, leaf, index, survey) for index, leaf in enumerate(self._leaves) if survey.answers}
+        return {
+            leaf.number: merge(self._page, leaf, index, survey)
+            for index, leaf in enumerate(self._leaves)
+            if survey.answers
+        }
 
     def _evidence(self, survey: Survey, on_wire: Sequence[Work], timeout: Deadline) -> Evidence:
         page, window = self._page, self._window or self._page.window
@@ -167,14 +193,22 @@ class Inquiry:
             excused=window.excused if self._since is None else 0,
             events=events,
             requests=requests,
-            gaps=[*page.intake.journal.gaps(earliest), *([] if page.channel.sees_wire else self._off_the_wire(events, requests))],
+            gaps=[
+                *page.intake.journal.gaps(earliest),
+                *([] if page.channel.sees_wire else self._off_the_wire(events, requests)),
+            ],
             readings=self._readings(survey),
             before=self._before,
-            seen=frozenset(each.fields["index"] for each in events if each.kind == "seen" and each.fields["watch"] == self._watch),
+            seen=frozenset(
+                each.fields["index"] for each in events if each.kind == "seen" and each.fields["watch"] == self._watch
+            ),
             pending=[*on_wire, *self._pending_in_frames(survey)],
-            more_to_come=any(result["laterMs"] is not None and result["laterMs"] < 1000 * timeout.left for result in results),
+            more_to_come=any(
+                result["laterMs"] is not None and result["laterMs"] < 1000 * timeout.left for result in results
+            ),
             blind=survey.blind,
-            lost=page.lost or ("`since` is from a daemon, a browser or a page that is gone; act again" if is_gone else ""),
+            lost=page.lost
+            or ("`since` is from a daemon, a browser or a page that is gone; act again" if is_gone else ""),
             throttled=page.kind == "tab" and any(result["throttled"] for result in results),
             ignore=page.settings.ignore,
             first_party=page.settings.first_party,
@@ -182,17 +216,38 @@ class Inquiry:
 
     def _off_the_wire(self, events: Sequence[Event], requests: Sequence[Record]) -> List[Gap]:
         """What only a driven browser could have seen."""
-        writes = [each for each in requests if each.is_write and each.ended and each.status is None and each.error is None]
-        unseen = [(each, "the status of " + self.evidence.short(each.url)) for each in writes if self.evidence.is_first_party(each.url)]
+        writes = [
+            each for each in requests if each.is_write and each.ended and each.status is None and each.error is None
+        ]
+        unseen = [
+            (each, "the status of " + self.evidence.short(each.url))
+            for each in writes
+            if self.evidence.is_first_party(each.url)
+        ]
         unseen += [(each, "a worker's requests") for each in events if each.kind == "worker"]  # type: ignore[misc]
-        return [Gap("request", "", each.cursor, each.action, f"the user's own tab cannot see {what}; use --drive") for each, what in unseen]
+        return [
+            Gap("request", "", each.cursor, each.action, f"the user's own tab cannot see {what}; use --drive")
+            for each, what in unseen
+        ]
 
     def _fetch_bodies(self, requests: Sequence[Record]) -> None:
-        """The probe cannot read a document's or a worker's response, so the browser is asked for those that a claim is about."""
-        wanted = [leaf.keys for leaf in self._leaves if leaf.kind == "net" and {"bodyContains", "json"} & set(leaf.keys)]
+        """The probe cannot read a document's or a worker's response, so the browser is asked for those that a
+        claim is about.
+        """
+        wanted = [
+            leaf.keys for leaf in self._leaves if leaf.kind == "net" and {"bodyContains", "json"} & set(leaf.keys)
+        ]
         for record in requests:
             is_whole = record.wire is not None and record.wire.phase == "end"
-            if record.wire and is_whole and record.received is None and not record.probe_follows and any(is_addressed(record, keys) for keys in wanted):
+            if (
+                record.wire
+                and is_whole
+                and record.received is None
+                and not record.probe_follows
+                and any(is_addressed(record, keys) for keys in wanted)
+            ):
                 text = self._page.channel.response_body(record.wire.id)
                 if text is not None:
-                    self._page.intake.traffic.keep_body(record, "received", Body(self._page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY))
+                    self._page.intake.traffic.keep_body(
+                        record, "received", Body(self._page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
+                    )

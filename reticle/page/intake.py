@@ -37,7 +37,7 @@ class Intake(Listener):
         self.in_progress = False
         self.current: Dict[str, Document] = {}  # By frame.
         self._has_wire = has_wire
-        self._documents: "OrderedDict[str, Document]" = OrderedDict()
+        self._documents: OrderedDict[str, Document] = OrderedDict()
         self._woke_a_worker: Optional[int] = None
 
     def begin(self, action: int, cursor: int) -> None:
@@ -77,7 +77,9 @@ class Intake(Listener):
         if phase == "removed":
             self.current.pop(frame, None)
         if phase == "removed" or (phase == "arrived" and began):
-            self.traffic.frame_moved_on(frame, now if phase == "removed" else began or now, documents_too=phase == "removed")
+            self.traffic.frame_moved_on(
+                frame, now if phase == "removed" else began or now, documents_too=phase == "removed"
+            )
         self.news.set()
 
     def on_happening(self, kind: str, fields: Json) -> None:

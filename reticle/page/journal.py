@@ -31,7 +31,7 @@ class Journal:
         self.born = self.cursors.next()
         # Each kind and level has a shelf of its own, so that chatter cannot push an error out.
         self._shelves: DefaultDict[Tuple[str, str], Deque[Event]] = defaultdict(deque)
-        self._gaps: "OrderedDict[Tuple[str, str, Optional[int]], int]" = OrderedDict()
+        self._gaps: OrderedDict[Tuple[str, str, Optional[int]], int] = OrderedDict()
 
     def add(self, kind: str, action: Optional[int], fields: Json) -> Event:
         level = "uncaught" if fields.get("uncaught") else fields.get("level", "")
@@ -60,4 +60,6 @@ class Journal:
         return sorted(found, key=lambda event: event.cursor)
 
     def gaps(self, since: int) -> List[Gap]:
-        return [Gap(kind, level, cursor, action) for (kind, level, action), cursor in self._gaps.items() if cursor > since]
+        return [
+            Gap(kind, level, cursor, action) for (kind, level, action), cursor in self._gaps.items() if cursor > since
+        ]

@@ -45,25 +45,46 @@ class _Listing:
         return self._within([event for event in self._page.intake.journal.events(self._since) if event.kind in kinds])
 
     def requests(self) -> List[_Row]:
-        shown = [each for each in self._within(self._page.intake.traffic.since(self._since)) if request_fits(each, self.args)]
-        return [(each.cursor, self._call(each)) for each in shown if each.went_wrong or "urlContains" in self.args or each.via not in ("script", "asset")]
+        shown = [
+            each for each in self._within(self._page.intake.traffic.since(self._since)) if request_fits(each, self.args)
+        ]
+        return [
+            (each.cursor, self._call(each))
+            for each in shown
+            if each.went_wrong or "urlContains" in self.args or each.via not in ("script", "asset")
+        ]
 
     def _call(self, request: Request) -> Json:
         row: Json = {"method": request.method, "url": self._words.short(request.url), "status": request.status}
-        row.update(error="aborted" if request.aborted else request.error, pending=request.ended is None, mocked=request.mocked)
+        row.update(
+            error="aborted" if request.aborted else request.error, pending=request.ended is None, mocked=request.mocked
+        )
         row["ms"] = request.ended and (request.ended - request.cursor) // Cursors.PER_MS
         for name, body in (("sent", request.sent), ("received", request.received)) if self.args.get("bodies") else ():
             if body:
                 row[name] = body.text[:_BODY_CHARACTERS]
-                row["truncated"] = row.get("truncated") or ((body.cut or len(body.text) > _BODY_CHARACTERS) and f"{name} was cut; a net claim searches the first 256 KB")
+                row["truncated"] = row.get("truncated") or (
+                    (body.cut or len(body.text) > _BODY_CHARACTERS)
+                    and f"{name} was cut; a net claim searches the first 256 KB"
+                )
         return {key: value for key, value in row.items() if value}
 
     def messages(self) -> List[_Row]:
         found = [each for each in self.events("message") if message_fits(each, self.args)]
-        return [(each.cursor, {"url": self._words.short(each.fields["url"]), "direction": each.fields["direction"], "text": each.fields["text"][:_LINE_CHARACTERS]}) for each in found]
+        return [
+            (
+                each.cursor,
+                {
+                    "url": self._words.short(each.fields["url"]),
+                    "direction": each.fields["direction"],
+                    "text": each.fields["text"][:_LINE_CHARACTERS],
+                },
+            )
+            for each in found
+        ]
 
     def lines(self) -> List[_Row]:
-        folded: "OrderedDict[Tuple[str, str], Tuple[Event, int]]" = OrderedDict()
+        folded: OrderedDict[Tuple[str, str], Tuple[Event, int]] = OrderedDict()
         for line in self.events("console"):
             if console_fits(line, self.args):
                 key = line.fields["level"], line.fields["text"]
@@ -88,14 +109,25 @@ class _Listing:
             kept.insert(0, row)
         result: Json = {name: [row for _, row in kept], "since": self._now}
         if len(kept) < len(rows):
-            result["truncated"] = f"{len(rows) - len(kept)} earlier ones are left out; pass until {rows[-len(kept) - 1][0]}, or a filter"
-        gaps = {gap.kind or "other" for gap in self._page.intake.journal.gaps(self._since) if kinds is None or gap.kind in ("", *kinds)}
-        return {**result, **({"dropped": f"some {' and '.join(sorted(gaps))} events were too many to keep"} if gaps else {})}
+            result["truncated"] = (
+                f"{len(rows) - len(kept)} earlier ones are left out; pass until {rows[-len(kept) - 1][0]}, or a filter"
+            )
+        gaps = {
+            gap.kind or "other"
+            for gap in self._page.intake.journal.gaps(self._since)
+            if kinds is None or gap.kind in ("", *kinds)
+        }
+        return {
+            **result,
+            **({"dropped": f"some {' and '.join(sorted(gaps))} events were too many to keep"} if gaps else {}),
+        }
 
 
 def calls(page: Page, args: Json, deadline: Deadline) -> Json:
     listing = _Listing(page, args, deadline)
-    rows = ([] if _MESSAGE_ONLY & set(args) else listing.requests()) + ([] if _REQUEST_ONLY & set(args) else listing.messages())
+    rows = ([] if _MESSAGE_ONLY & set(args) else listing.requests()) + (
+        [] if _REQUEST_ONLY & set(args) else listing.messages()
+    )
     return listing.result("calls", rows, ("request", "message"))
 
 
@@ -111,6 +143,8 @@ def timeline(page: Page, args: Json, deadline: Deadline) -> Json:
     wanted = [kind for kind in groups if all(kind in kinds for key, kinds in filters.items() if key in args)]
     rows = [(cursor, {"type": kind, **row}) for kind in wanted for cursor, row in groups[kind]]
     for event in [] if set(filters) & set(args) else listing.events(*_TOLD):
-        fields = {"name": event.fields["name"], "data": event.fields["shown"]} if event.kind == "signal" else event.fields
+        fields = (
+            {"name": event.fields["name"], "data": event.fields["shown"]} if event.kind == "signal" else event.fields
+        )
         rows.append((event.cursor, {"type": event.kind, **fields}))
     return listing.result("events", rows, None)

@@ -55,4 +55,6 @@ class Loads:
 
     def pending(self, action: int) -> List[Work]:
         loading = [Work("task", "a page load") for load in self._under_way.values() if load.action == action]
-        return loading + [Work("task", "a page load") for each in self._expected if each.action == action and not each.until.passed]
+        return loading + [
+            Work("task", "a page load") for each in self._expected if each.action == action and not each.until.passed
+        ]

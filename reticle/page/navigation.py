@@ -28,7 +28,9 @@ def resolve(url: str, base: str) -> str:
     with contextlib.suppress(ValueError):
         url = urljoin(raw(base), url) if base.startswith("http") else url
     if url != "about:blank" and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
-        raise ReticleError("bad_url", f"{brief(redact_url(url), 200)} cannot be opened. Give an http or https URL, or about:blank.")
+        raise ReticleError(
+            "bad_url", f"{brief(redact_url(url), 200)} cannot be opened. Give an http or https URL, or about:blank."
+        )
     return url
 
 
@@ -39,7 +41,13 @@ def go(page: Page, url: str, deadline: Deadline) -> Json:
 def reload(page: Page, hard: bool, deadline: Deadline) -> Json:
     url = raw(page.url)
     # A page that hung has been replaced by a blank one by then.
-    return _move(page, lambda seconds: page.channel.reload(hard, seconds) if raw(page.url) == url else page.channel.navigate(url, seconds), deadline)
+    return _move(
+        page,
+        lambda seconds: (
+            page.channel.reload(hard, seconds) if raw(page.url) == url else page.channel.navigate(url, seconds)
+        ),
+        deadline,
+    )
 
 
 def traverse(page: Page, steps: int, deadline: Deadline) -> Json:
@@ -55,9 +63,21 @@ def _move(page: Page, travel: Callable[[float], None], deadline: Deadline) -> Js
         evidence = Inquiry(page, None, _BOOT_MS).wait_for_own_work(deadline)
         about = page.ask("about", deadline)
     page.title = about["title"][:200]
-    documents = [each for each in page.intake.traffic.since(page.window.since) if each.via == "document" and each.frame == page.channel.top]
-    errors = [each.fields["text"][:300] for each in evidence.events if each.kind == "console" and each.fields["level"] == "error" and each.action == page.window.action]
-    errors += [evidence.tell(each) for each in evidence.requests if each.went_wrong and each not in documents and each.action == page.window.action]
+    documents = [
+        each
+        for each in page.intake.traffic.since(page.window.since)
+        if each.via == "document" and each.frame == page.channel.top
+    ]
+    errors = [
+        each.fields["text"][:300]
+        for each in evidence.events
+        if each.kind == "console" and each.fields["level"] == "error" and each.action == page.window.action
+    ]
+    errors += [
+        evidence.tell(each)
+        for each in evidence.requests
+        if each.went_wrong and each not in documents and each.action == page.window.action
+    ]
     status = documents[-1].status if documents else about.get("status")
     found = {"status": status, "title": page.title, "errors": errors[:_LISTED], "notes": interruptions(evidence)}
     return {"url": page.url[:2000], **{key: value for key, value in found.items() if value}, "since": page.window.since}

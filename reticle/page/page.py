@@ -81,7 +81,9 @@ class Page:
 
     def ask_about(self, element: Element, op: str, deadline: Deadline, **args: Any) -> Any:
         try:
-            return self.frames.ask(element.frame, op, {"handle": element.handle, **args}, deadline.within(ANSWER_SECONDS).left).result
+            return self.frames.ask(
+                element.frame, op, {"handle": element.handle, **args}, deadline.within(ANSWER_SECONDS).left
+            ).result
         except FrameGone:
             raise stale(self.refs.name(element)) from None
         except ReticleError as error:
@@ -89,7 +91,11 @@ class Page:
 
     def for_probe(self, keys: Json) -> Json:
         """Put the probe's own handles in the place of refs."""
-        handles = {key: self.refs.resolve(keys[key]).handle for key in ("ref", "scope") if key in keys and (key == "ref" or is_ref(keys[key]))}
+        handles: Json = {
+            key: self.refs.resolve(keys[key]).handle
+            for key in ("ref", "scope")
+            if key in keys and (key == "ref" or is_ref(keys[key]))
+        }
         return {**keys, **handles, **({"target": self.for_probe(keys["target"])} if "target" in keys else {})}
 
     def named(self, answer: Answer, described: Json) -> Json:
@@ -99,4 +105,6 @@ class Page:
 
     def caveats(self) -> List[str]:
         """What sets this page apart from a user's, for a verdict to mention."""
-        return ["the clock is frozen"] * (self.frozen_at is not None) + ["network mocks are on"] * bool(self.channel.mocks)
+        return ["the clock is frozen"] * (self.frozen_at is not None) + ["network mocks are on"] * bool(
+            self.channel.mocks
+        )

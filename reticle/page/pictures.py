@@ -1,4 +1,7 @@
-"""Takes, shrinks and compares screenshots. The pixel work runs in gevent's thread pool, or a healthy daemon would look frozen."""
+"""Takes, shrinks and compares screenshots.
+
+The pixel work runs in gevent's thread pool, or a healthy daemon would look frozen.
+"""
 
 import functools
 import io
@@ -41,11 +44,25 @@ def capture(page: Page, ref: Optional[str], full_page: bool, deadline: Deadline)
         page.ask_about(page.refs.resolve(ref), "reveal", deadline)
     about = page.ask("about", deadline)
     if not ref and not full_page:
-        return Shot(page.channel.screenshot(None, False), {"x": about["scrollX"], "y": about["scrollY"], "width": about["width"]}, {})
-    box = _box_of(page, page.refs.resolve(ref), deadline) if ref else {"x": 0, "y": 0, "width": about["scrollWidth"], "height": about["scrollHeight"]}
+        return Shot(
+            page.channel.screenshot(None, False),
+            {"x": about["scrollX"], "y": about["scrollY"], "width": about["width"]},
+            {},
+        )
+    box = (
+        _box_of(page, page.refs.resolve(ref), deadline)
+        if ref
+        else {"x": 0, "y": 0, "width": about["scrollWidth"], "height": about["scrollHeight"]}
+    )
     if not box["width"] or not box["height"]:
-        raise ReticleError("hidden", f"{ref} takes no room, so there is nothing to picture. Give the ref of a visible element.")
-    remarks = {"truncated": f"only the first {_MAX_HEIGHT} of {box['height']:.0f} pixels; give a ref for the rest"} if box["height"] > _MAX_HEIGHT else {}
+        raise ReticleError(
+            "hidden", f"{ref} takes no room, so there is nothing to picture. Give the ref of a visible element."
+        )
+    remarks = (
+        {"truncated": f"only the first {_MAX_HEIGHT} of {box['height']:.0f} pixels; give a ref for the rest"}
+        if box["height"] > _MAX_HEIGHT
+        else {}
+    )
     box = {**box, "width": min(box["width"], _MAX_HEIGHT), "height": min(box["height"], _MAX_HEIGHT)}
     return Shot(page.channel.screenshot(box, True), box, remarks)
 
@@ -68,10 +85,14 @@ def mask_boxes(page: Page, masks: Sequence[Any], shot: Shot, deadline: Deadline)
         if isinstance(mask, dict) and set(mask) & set(_BOX):
             boxes.append(check(mask, _BOX, f"mask {number}"))
             continue
-        target = parse_target({"ref" if is_ref(mask) else "css": mask} if isinstance(mask, str) else mask, f"mask {number}")
+        target = parse_target(
+            {"ref" if is_ref(mask) else "css": mask} if isinstance(mask, str) else mask, f"mask {number}"
+        )
         elements = find(page, target, 100, deadline).elements
         if not elements:
-            raise ReticleError("no_match", f"mask {number}, {brief(mask)}, matches nothing visible. Correct it or leave it out.")
+            raise ReticleError(
+                "no_match", f"mask {number}, {brief(mask)}, matches nothing visible. Correct it or leave it out."
+            )
         for box in (_box_of(page, page.refs.resolve(each["ref"]), deadline) for each in elements):
             boxes.append({**box, "x": box["x"] - shot.box["x"], "y": box["y"] - shot.box["y"]})
     return boxes
@@ -106,7 +127,9 @@ def compare(baseline: Path, shot: Shot, masks: Sequence[Json], threshold: float)
         saved = Image.open(io.BytesIO(baseline.read_bytes()))
         saved.load()
     except (OSError, ValueError, Image.DecompressionBombError):
-        raise ReticleError("bad_file", f"{baseline} is not a picture that can be read. Take it again with reticle_screenshot.") from None
+        raise ReticleError(
+            "bad_file", f"{baseline} is not a picture that can be read. Take it again with reticle_screenshot."
+        ) from None
     return gevent.get_hub().threadpool.apply(_compare, (saved, shot, masks, threshold))  # type: ignore[no-any-return]
 
 
@@ -118,11 +141,19 @@ def _compare(saved: Image.Image, shot: Shot, masks: Sequence[Json], threshold: f
     changed = distance.point([255 * (level > threshold * 255) for level in range(256)])
     scale = taken.width / shot.box["width"]
     for mask in masks:
-        ImageDraw.Draw(changed).rectangle([scale * edge for edge in (mask["x"], mask["y"], mask["x"] + mask["width"], mask["y"] + mask["height"])], fill=0)
+        ImageDraw.Draw(changed).rectangle(
+            [scale * edge for edge in (mask["x"], mask["y"], mask["x"] + mask["width"], mask["y"] + mask["height"])],
+            fill=0,
+        )
     pixels, bounds = changed.histogram()[255], changed.getbbox()
     found: Json = {"changedPixels": pixels, "ratio": float(f"{pixels / (whole[2] * whole[3]):.3g}")}
     if bounds:
-        found["region"] = {"x": bounds[0], "y": bounds[1], "width": bounds[2] - bounds[0], "height": bounds[3] - bounds[1]}
+        found["region"] = {
+            "x": bounds[0],
+            "y": bounds[1],
+            "width": bounds[2] - bounds[0],
+            "height": bounds[3] - bounds[1],
+        }
     if saved.size != taken.size:
         found["sizes"] = "was {}x{}, is {}x{}".format(*saved.size, *taken.size)
     marked = Image.blend(after, Image.new("RGB", after.size, "white"), 0.7)

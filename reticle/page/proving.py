@@ -38,8 +38,18 @@ def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Jso
             evidence = inquiry.wait_for_own_work(deadline)
             if not inquiry.stray:
                 hands.review()
-                notes = [*hands.notes, *interruptions(evidence), *filter(None, [page.channel.closed or evidence.lost]), *_input_notes(page)]
-                return {"ok": True, **effects(evidence, url), **({"notes": notes} if notes else {}), "since": page.window.since}
+                notes = [
+                    *hands.notes,
+                    *interruptions(evidence),
+                    *filter(None, [page.channel.closed or evidence.lost]),
+                    *_input_notes(page),
+                ]
+                return {
+                    "ok": True,
+                    **effects(evidence, url),
+                    **({"notes": notes} if notes else {}),
+                    "since": page.window.since,
+                }
         raise _missed(step, inquiry)
 
 
@@ -54,10 +64,23 @@ def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> J
                 hands.review()
                 page.window = page.window._replace(excused=page.intake.journal.cursors.next())
                 if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
-                    verdict = verdict._replace(verified=UNKNOWN, because=f"{verdict.because}, but a synthetic {step.action} may not do what a real one does; use --drive")
+                    verdict = verdict._replace(
+                        verified=UNKNOWN,
+                        because=f"{verdict.because}, but a synthetic {step.action} is not a real one; use --drive",
+                    )
                 if step.claim is None and verdict.verified == YES:
-                    verdict = verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=effects(inquiry.evidence, ""))
-                return _reply(page, verdict, inquiry, [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)], deadline)
+                    verdict = verdict._replace(
+                        verified=UNKNOWN,
+                        because='nothing was claimed; pass "until"',
+                        evidence=effects(inquiry.evidence, ""),
+                    )
+                return _reply(
+                    page,
+                    verdict,
+                    inquiry,
+                    [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)],
+                    deadline,
+                )
         raise _missed(step, inquiry)
 
 
@@ -82,7 +105,10 @@ def _perform(page: Page, step: Step, inquiry: Inquiry, deadline: Deadline, on_ai
         on_aim(aimed)
     is_pressed = step.action in ("click", "dblclick", "check", "uncheck")
     inquiry.begin_action(aimed.element.handle if aimed and is_pressed else None, deadline)
-    page.channel.dialog_answer = step.args.get("dialog") == "accept" or "promptText" in step.args and "dialog" not in step.args, step.args.get("promptText")
+    page.channel.dialog_answer = (
+        step.args.get("dialog") == "accept" or ("promptText" in step.args and "dialog" not in step.args),
+        step.args.get("promptText"),
+    )
     # The input was sent. Whether the page has hung on it, or is only slow to load the next, is for the inquiry to find.
     with contextlib.suppress(NoAnswer):
         gesture()
@@ -91,7 +117,11 @@ def _perform(page: Page, step: Step, inquiry: Inquiry, deadline: Deadline, on_ai
 
 def _missed(step: Step, inquiry: Inquiry) -> ReticleError:
     name = describe_target(step.target or {})
-    return ReticleError("covered", f"{name} was not pressed: each time the pointer reached it, {inquiry.stray} was in the way. Act on that instead.")
+    return ReticleError(
+        "covered",
+        f"{name} was not pressed: each time the pointer reached it, {inquiry.stray} was in the way. "
+        "Act on that instead.",
+    )
 
 
 def _input_notes(page: Page) -> List[str]:
@@ -99,8 +129,14 @@ def _input_notes(page: Page) -> List[str]:
 
 
 def _reply(page: Page, verdict: Verdict, inquiry: Inquiry, more_notes: Sequence[str], deadline: Deadline) -> Json:
-    reply: Json = {"verified": verdict.verified, "pass": verdict.verified == YES, "because": page.redactor.known_only(verdict.because)}
-    place = source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not inquiry.evidence.lost else None
+    reply: Json = {
+        "verified": verdict.verified,
+        "pass": verdict.verified == YES,
+        "because": page.redactor.known_only(verdict.because),
+    }
+    place = (
+        source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not inquiry.evidence.lost else None
+    )
     notes = [page.redactor.known_only(note) for note in (*verdict.notes, *more_notes, *page.caveats())]
     extras = {"source": place and place[1], "evidence": verdict.evidence, "notes": notes}
     return {**reply, **{key: value for key, value in extras.items() if value}, "since": inquiry.evidence.since}

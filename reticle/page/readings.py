@@ -15,12 +15,20 @@ _ASKED = ("contains", "scope", "visible", "target", "state", "value", "area", "k
 
 def question_for(page: Page, leaf: Claim) -> Json:
     question = page.for_probe({key: leaf.keys[key] for key in _ASKED if key in leaf.keys})
-    return {**question, "kind": leaf.kind, "fleeting": is_presence(leaf), "counted": "count" in leaf.keys, "steps": path_steps(leaf.keys.get("path", ""))}
+    return {
+        **question,
+        "kind": leaf.kind,
+        "fleeting": is_presence(leaf),
+        "counted": "count" in leaf.keys,
+        "steps": path_steps(leaf.keys.get("path", "")),
+    }
 
 
 def merge(page: Page, leaf: Claim, index: int, survey: Survey) -> Json:
     unseen_too = leaf.keys.get("visible") is False or leaf.keys.get("state") == "present"
-    parts = [(answer, answer.result["readings"][index]) for answer in (survey.answers if unseen_too else survey.visible)]
+    parts = [
+        (answer, answer.result["readings"][index]) for answer in (survey.answers if unseen_too else survey.visible)
+    ]
     if leaf.kind in ("text", "element", "animation"):
         return _added_up(page, leaf, parts)
     if leaf.kind == "route":
@@ -29,7 +37,10 @@ def merge(page: Page, leaf: Claim, index: int, survey: Survey) -> Json:
         return _stored(page, leaf.keys, parts[0][1])
     if leaf.kind == "state":
         reading = next((reading for _, reading in parts if "stores" not in reading), parts[0][1])
-        return {**reading, "shown": page.redactor.value(reading.get("value"), ["", *path_steps(leaf.keys.get("path", ""))][-1])}
+        return {
+            **reading,
+            "shown": page.redactor.value(reading.get("value"), ["", *path_steps(leaf.keys.get("path", ""))][-1]),
+        }
     return dict(parts[0][1])
 
 
@@ -43,9 +54,15 @@ def _added_up(page: Page, leaf: Claim, parts: List[Tuple[Answer, Json]]) -> Json
     for answer, reading in reversed(parts):
         for key, value in reading.items():
             is_elements = leaf.kind == "element" and key in ("examples", "near")
-            merged.update({key: [page.named(answer, each) for each in value] if is_elements else value} if value else {})
+            merged.update(
+                {key: [page.named(answer, each) for each in value] if is_elements else value} if value else {}
+            )
     counted = best[:1] if "nth" in leaf.keys.get("target", ()) else best
-    return {**merged, "grade": grade, **{key: sum(reading.get(key, 0) for reading in counted) for key in ("count", "completed")}}
+    return {
+        **merged,
+        "grade": grade,
+        **{key: sum(reading.get(key, 0) for reading in counted) for key in ("count", "completed")},
+    }
 
 
 def _stored(page: Page, keys: Json, reading: Json) -> Json:
@@ -54,7 +71,8 @@ def _stored(page: Page, keys: Json, reading: Json) -> Json:
         if jar is None:
             reading = {**reading, "partial": True}
         else:
-            reading = {"keys": [each["name"] for each in jar][:20], **{"value": each["value"] for each in jar if each["name"] == keys["key"]}}
+            values = {each["name"]: each["value"] for each in jar}
+            reading = {"value": values[keys["key"]]} if keys["key"] in values else {"keys": list(values)[:20]}
     return {**reading, "value": page.redactor.text(reading["value"])} if "value" in reading else reading
 
 

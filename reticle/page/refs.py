@@ -20,7 +20,10 @@ def is_ref(text: str) -> bool:
 
 
 def stale(ref: str) -> ReticleError:
-    return ReticleError("stale_ref", f"{ref} is not an element of this page as it is now. Take a new reticle_snapshot, or act on a target.")
+    return ReticleError(
+        "stale_ref",
+        f"{ref} is not an element of this page as it is now. Take a new reticle_snapshot, or act on a target.",
+    )
 
 
 class Element(NamedTuple):
@@ -54,7 +57,7 @@ class RefNumbers:
 class Refs:
     def __init__(self, numbers: RefNumbers) -> None:
         self._numbers = numbers
-        self._elements: "OrderedDict[str, Element]" = OrderedDict()
+        self._elements: OrderedDict[str, Element] = OrderedDict()
         self._names: Dict[Tuple[str, int], str] = {}
 
     def name(self, element: Element) -> str:

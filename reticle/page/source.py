@@ -45,7 +45,11 @@ def own_component(page: Page, components: Sequence[Json], deadline: Deadline) ->
 def in_project(project: str, source: str) -> str:
     """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
     path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
-    parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs") and not re.fullmatch(r"[\[(].*(project|browser|pages-dir).*[\])]", part)]
+    parts = [
+        part
+        for part in path.split("/")
+        if part not in ("", ".", "..", "@fs") and not re.fullmatch(r"[\[(].*(project|browser|pages-dir).*[\])]", part)
+    ]
     if not parts:
         parts = ["index.html"]
     for start in range(max(1, len(parts) - 1)):
@@ -57,7 +61,10 @@ def in_project(project: str, source: str) -> str:
 
 
 def _shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
-    return next((count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b), min(len(ours), len(theirs)))
+    return next(
+        (count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b),
+        min(len(ours), len(theirs)),
+    )
 
 
 def _files_named(project: str, name: str) -> Iterator[List[str]]:

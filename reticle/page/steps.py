@@ -12,7 +12,11 @@ MAX_TIMEOUT_MS = 50_000
 _POINTER = ("visible", "enabled", "still", "hit")
 _KEYBOARD = ("visible", "enabled", "editable", "hit")
 _MODIFIERS = Key("array")
-_CLICK = {"button": Key("string", choices=("left", "middle", "right")), "modifiers": _MODIFIERS, "holdMs": Key("integer")}
+_CLICK = {
+    "button": Key("string", choices=("left", "middle", "right")),
+    "modifiers": _MODIFIERS,
+    "holdMs": Key("integer"),
+}
 DIALOG_KEYS = {"dialog": Key("string", choices=("accept", "dismiss")), "promptText": Key("string")}
 _ANY_ACTION = {**DIALOG_KEYS, "confirmDangerous": Key("any"), "native": Key("any")}
 
@@ -36,7 +40,11 @@ ACTIONS = {
     "check": Action(_POINTER, on_field=True),
     "uncheck": Action(_POINTER, on_field=True),
     "submit": Action(("visible", "enabled")),
-    "press": Action(("visible", "enabled"), {"text": Key("string", required=True, aliases=("key",)), "modifiers": _MODIFIERS}, on_field=True),
+    "press": Action(
+        ("visible", "enabled"),
+        {"text": Key("string", required=True, aliases=("key",)), "modifiers": _MODIFIERS},
+        on_field=True,
+    ),
     "upload": Action((), {"path": Key("any"), "name": Key("string"), "content": Key("string"), "type": Key("string")}),
     "scrollIntoView": Action(("visible",)),
     "drag": Action(_POINTER, {"toRef": Key("string"), "to": Key("object")}),
@@ -48,7 +56,10 @@ STEP_KEYS = {
     "action": Key("string", required=True, choices=tuple(ACTIONS)),
     "args": Key("object"),
 }
-CLAIM_KEYS = {"until": Key("object", "The claim: a predicate, as in reticle_assert.", aliases=("predicate",)), "timeout_ms": Key("integer")}
+CLAIM_KEYS = {
+    "until": Key("object", "The claim: a predicate, as in reticle_assert.", aliases=("predicate",)),
+    "timeout_ms": Key("integer"),
+}
 
 
 class Step(NamedTuple):
@@ -66,8 +77,19 @@ def parse_step(fields: Json) -> Step:
     if "ref" in fields and "target" in fields:
         raise refuse('both "ref" and "target" are given. Keep one.')
     if "ref" not in fields and "target" not in fields and action != "press":
-        raise refuse(f'{action} needs a "ref" from a snapshot, or a "target" such as {{"role": "button", "name": "Save"}}.')
-    target = {"ref": fields["ref"]} if "ref" in fields else parse_target(fields["target"]) if "target" in fields else None
+        raise refuse(
+            f'{action} needs a "ref" from a snapshot, or a "target" such as {{"role": "button", "name": "Save"}}.'
+        )
+    target = (
+        {"ref": fields["ref"]} if "ref" in fields else parse_target(fields["target"]) if "target" in fields else None
+    )
     args = check(fields.get("args", {}), {**ACTIONS[action].args, **_ANY_ACTION}, f"the args of {action}")
     claim = parse_claim(fields["until"], "until") if "until" in fields else None
-    return Step(target, action, args, claim, min(fields.get("timeout_ms", DEFAULT_TIMEOUT_MS), MAX_TIMEOUT_MS), fields.get("until"))
+    return Step(
+        target,
+        action,
+        args,
+        claim,
+        min(fields.get("timeout_ms", DEFAULT_TIMEOUT_MS), MAX_TIMEOUT_MS),
+        fields.get("until"),
+    )

@@ -1,4 +1,7 @@
-"""One record for each request. The wire sees documents and workers; the probe knows a request's cause, line and bodies."""
+"""One record for each request.
+
+The wire sees documents and workers; the probe knows a request's cause, line and bodies.
+"""
 
 import re
 from collections import deque
@@ -59,7 +62,11 @@ class Traffic:
         if event["type"] in ("request", "ours"):
             self._began_in_page(event, frame, doc, action)
         elif event["type"] == "form":
-            self._form = self._journal.cursors.next(), Body(self._redactor.text(event["text"]), event["cut"]), event["stack"]
+            self._form = (
+                self._journal.cursors.next(),
+                Body(self._redactor.text(event["text"]), event["cut"]),
+                event["stack"],
+            )
             self._attach_form()
         elif event["type"] in ("submit", "loaded"):
             if not has_wire:
@@ -73,7 +80,9 @@ class Traffic:
 
     def from_wire(self, event: WireEvent, action: Optional[int]) -> None:
         """`action` is whose work the request is if the probe does not say otherwise."""
-        record = self._by_wire.get((event.id, event.hop)) or (self._began_on_wire(event, action) if event.phase == "start" else None)
+        record = self._by_wire.get((event.id, event.hop)) or (
+            self._began_on_wire(event, action) if event.phase == "start" else None
+        )
         if record:
             record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
             record.mocked = record.mocked or event.mocked
@@ -91,7 +100,11 @@ class Traffic:
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
         """Whether the same request kept being made just before an action."""
-        earlier = [each for each in self.since(before - _PAIRING_CURSORS) if each.cursor < before and each.route == (event.method, event.url.split("?")[0])]
+        earlier = [
+            each
+            for each in self.since(before - _PAIRING_CURSORS)
+            if each.cursor < before and each.route == (event.method, event.url.split("?")[0])
+        ]
         return any(each.action is None for each in earlier) or len(earlier) > len({each.action for each in earlier})
 
     def keep_body(self, record: Record, side: str, body: Body) -> None:
@@ -105,9 +118,15 @@ class Traffic:
 
     def _began_in_page(self, event: Json, frame: str, doc: str, action: Optional[int]) -> None:
         method = event.get("method", "GET")
-        record = self._unpaired(method, event["url"], frame, from_wire=True, not_before=action or 0) or self._add(method, event["url"], "", action, frame)
+        record = self._unpaired(method, event["url"], frame, from_wire=True, not_before=action or 0) or self._add(
+            method, event["url"], "", action, frame
+        )
         record.action, record.frame, record.probe_id = action, frame, (doc, event.get("id", -event["n"]))
-        record.via, record.repeat, record.stack = event.get("via", "fetch"), bool(event.get("repeat")), event.get("stack") or []
+        record.via, record.repeat, record.stack = (
+            event.get("via", "fetch"),
+            bool(event.get("repeat")),
+            event.get("stack") or [],
+        )
         record.hidden = event["type"] == "ours"
         # The app has yet to hear the answer, whatever the wire has seen.
         record.probe_follows, record.ended, record.status, record.error = True, None, None, None
@@ -124,7 +143,10 @@ class Traffic:
         record = posted or self._add("GET", event["url"], event["via"], action, frame)
         record.status, record.ended = event.get("status") or None, self._journal.cursors.next()
         if posted:
-            self._posted, record.redirect = None, (None, self._redactor.text(event["url"])) if event["redirected"] else None
+            self._posted, record.redirect = (
+                None,
+                (None, self._redactor.text(event["url"])) if event["redirected"] else None,
+            )
 
     def _answered_in_page(self, record: Record, event: Json, has_wire: bool) -> None:
         if event.get("status") == 0 and has_wire:
@@ -151,7 +173,10 @@ class Traffic:
             record.redirect = record.wire and record.wire.status, self._redactor.text(event.url)
         else:
             via = "worker" if event.via == "call" else event.via
-            record = (event.via in ("call", "stream") and self._unpaired(event.method, event.url, event.frame, from_wire=False)) or self._add(event.method, event.url, via, action, event.frame)
+            record = (
+                event.via in ("call", "stream")
+                and self._unpaired(event.method, event.url, event.frame, from_wire=False)
+            ) or self._add(event.method, event.url, via, action, event.frame)
         self._by_wire[event.id, event.hop] = record
         self._attach_form()
         return record
@@ -159,7 +184,10 @@ class Traffic:
     def _is_passed_on(self, event: WireEvent) -> bool:
         """Whether a service worker is only repeating a request that the page has open."""
         recent = self.since(self._journal.cursors.next() - _PAIRING_CURSORS)
-        return any(each.frame and each.ended is None and (each.method, raw(each.url)) == (event.method, event.url) for each in recent)
+        return any(
+            each.frame and each.ended is None and (each.method, raw(each.url)) == (event.method, event.url)
+            for each in recent
+        )
 
     def _take_from_wire(self, record: Record) -> None:
         event = record.wire
@@ -179,7 +207,11 @@ class Traffic:
         for record in reversed(self._records):
             if record.cursor < oldest:
                 break
-            alone = record.probe_id is None and record.via in ("worker", "stream") if from_wire else record.wire is None and record.probe_id
+            alone = (
+                record.probe_id is None and record.via in ("worker", "stream")
+                if from_wire
+                else record.wire is None and record.probe_id
+            )
             if alone and (record.method, raw(record.url), record.frame) == (method, url, frame):
                 found = record
         return found
@@ -190,7 +222,12 @@ class Traffic:
             return
         cursor, body, stack = self._form
         for record in self.since(cursor - 1000 * Cursors.PER_MS):
-            if record.via == "document" and record.is_write and record.sent is None and record.cursor < cursor + _PAIRING_CURSORS:
+            if (
+                record.via == "document"
+                and record.is_write
+                and record.sent is None
+                and record.cursor < cursor + _PAIRING_CURSORS
+            ):
                 self.keep_body(record, "sent", body)
                 record.stack, self._form = stack, None
                 return

@@ -17,12 +17,19 @@ _ARGS = {
 def _grammar() -> str:
     """Each kind with its keys. An element's target keys are left to reticle_query."""
     flat = {"element": {*TARGET_KEYS, "by"}}
-    return " ".join(f"{kind}{{{','.join(key for key in keys if key not in flat.get(kind, ()))}}}" for kind, keys in KINDS.items())
+    return " ".join(
+        f"{kind}{{{','.join(key for key in keys if key not in flat.get(kind, ()))}}}" for kind, keys in KINDS.items()
+    )
 
 
-@tool(_ARGS, read_only=True, more=f'{_grammar()}. Example: {{"kind":"element","query":{{"role":"dialog"}},"absent":true}}')
+@tool(
+    _ARGS, read_only=True, more=f'{_grammar()}. Example: {{"kind":"element","query":{{"role":"dialog"}},"absent":true}}'
+)
 def assert_(call: Call) -> Json:
-    """Judge a claim now, counting events since the last action or navigation. A predicate has a kind and that kind's keys:"""
+    """Judge a claim now, counting events since the last action or navigation.
+
+    A predicate has a kind and that kind's keys:
+    """
     return _judge(call, 0)
 
 
@@ -45,4 +52,6 @@ def _judge(call: Call, default_ms: int) -> Json:
     if call.caller.lost and not since:
         return proving.unknown(call.caller.lost)
     timeout_ms, recorder = min(call.args.get("timeout_ms", default_ms), MAX_TIMEOUT_MS), call.caller.workspace.recorder
-    return recorder.claim(page, call.args, call.deadline, lambda: proving.check(page, claim, timeout_ms, since, call.deadline))
+    return recorder.claim(
+        page, call.args, call.deadline, lambda: proving.check(page, claim, timeout_ms, since, call.deadline)
+    )

@@ -17,12 +17,23 @@ def viewport(call: Call) -> Json:
     page = call.page()
     page.channel.resize(call.args["width"], call.args["height"])
     about = page.ask("about", call.deadline)
-    return call.caller.workspace.recorder.note(page, "viewport", call.args, {"width": about["width"], "height": about["height"]})
+    return call.caller.workspace.recorder.note(
+        page, "viewport", call.args, {"width": about["width"], "height": about["height"]}
+    )
 
 
-@tool({"mocks": Key("array", "Each {urlContains, method, status, body, contentType, delayMs, abort}.", items="any"), "clear": Key("boolean")}, listed=False)
+@tool(
+    {
+        "mocks": Key("array", "Each {urlContains, method, status, body, contentType, delayMs, abort}.", items="any"),
+        "clear": Key("boolean"),
+    },
+    listed=False,
+)
 def network_mock(call: Call) -> Json:
-    """Answer matching requests, documents and workers included, with the first rule that fits. The list replaces the last one."""
+    """Answer matching requests, documents and workers included, with the first rule that fits.
+
+    The list replaces the last one.
+    """
     from reticle.browser.mocks import parse_rules
 
     rules = parse_rules(call.args.get("mocks", []))
@@ -45,11 +56,17 @@ def clock(call: Call) -> Json:
         controls.freeze_clock(page, call.deadline)
     if "advanceMs" in call.args:
         result["timersFired"] = controls.advance_clock(page, call.args["advanceMs"], call.deadline)
-    return call.caller.workspace.recorder.note(page, "clock", call.args, {"frozen": page.frozen_at is not None, **result})
+    return call.caller.workspace.recorder.note(
+        page, "clock", call.args, {"frozen": page.frozen_at is not None, **result}
+    )
 
 
 @tool(
-    {"area": Key("string", choices=_AREAS), "key": Key("string"), "save": Key("string", "A file in the project, for --storage-state.")},
+    {
+        "area": Key("string", choices=_AREAS),
+        "key": Key("string"),
+        "save": Key("string", "A file in the project, for --storage-state."),
+    },
     listed=False,
     read_only=lambda args: "save" not in args,
 )
@@ -64,7 +81,14 @@ def storage(call: Call) -> Json:
     return {area: controls.read_storage(page, area, call.args.get("key"), call.deadline) for area in areas}
 
 
-@tool({"target": Key("object", required=True), "container": Key("string", "A CSS selector or a ref."), "maxScrolls": Key("integer")}, listed=False)
+@tool(
+    {
+        "target": Key("object", required=True),
+        "container": Key("string", "A CSS selector or a ref."),
+        "maxScrolls": Key("integer"),
+    },
+    listed=False,
+)
 def scroll_to(call: Call) -> Json:
     """Scroll a long or virtual list until a target is rendered, and give its ref."""
     from reticle.page import controls
@@ -72,7 +96,9 @@ def scroll_to(call: Call) -> Json:
     page, args = call.page(), {**call.args, "target": parse_target(call.args["target"])}
 
     def scroll() -> Json:
-        return controls.scroll_to(page, args["target"], args.get("container"), args.get("maxScrolls", 100), call.deadline)
+        return controls.scroll_to(
+            page, args["target"], args.get("container"), args.get("maxScrolls", 100), call.deadline
+        )
 
     return call.caller.workspace.recorder.scroll(page, args, call.deadline, scroll)
 
@@ -85,4 +111,7 @@ def evaluate(call: Call) -> Json:
     with page.turn():
         found = page.channel.evaluate(call.args["expression"], call.deadline.within(20).left)
     page.ask("about", call.deadline)  # Learns the secrets that the page holds now.
-    return {"value": page.redactor.value(found["value"]), **({"truncated": "ask for a smaller part"} if found["cut"] else {})}
+    return {
+        "value": page.redactor.value(found["value"]),
+        **({"truncated": "ask for a smaller part"} if found["cut"] else {}),
+    }

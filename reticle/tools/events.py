@@ -12,11 +12,17 @@ _WINDOW = {
 }
 _NET = {key: KINDS["net"][key] for key in KINDS["net"] if key != "count"}
 _MESSAGE = {key: KINDS["message"][key] for key in ("direction", "contains")}
-_CONSOLE = {"level": Key("string", choices=("error", "warn", "warning", "info", "log", "debug")), "contains": Key("string")}
+_CONSOLE = {
+    "level": Key("string", choices=("error", "warn", "warning", "info", "log", "debug")),
+    "contains": Key("string"),
+}
 _BODIES = {"bodies": Key("boolean")}
 
 
-@tool({**_WINDOW, **_BODIES, "urlContains": _NET["urlContains"], "level": Key("string"), "contains": Key("string")}, read_only=True)
+@tool(
+    {**_WINDOW, **_BODIES, "urlContains": _NET["urlContains"], "level": Key("string"), "contains": Key("string")},
+    read_only=True,
+)
 def observe(call: Call) -> Json:
     """One timeline of requests, console lines, routes, dialogs and signals since the last action, or since a cursor."""
     from reticle.page import listings
@@ -26,7 +32,10 @@ def observe(call: Call) -> Json:
 
 @tool({**_WINDOW, **_NET, **_MESSAGE, **_BODIES}, read_only=True)
 def network(call: Call) -> Json:
-    """The newest requests, and WebSocket and SSE messages. Scripts and images are left out unless they failed or urlContains is given."""
+    """The newest requests, and WebSocket and SSE messages.
+
+    Scripts and images are left out unless they failed or urlContains is given.
+    """
     from reticle.page import listings
 
     return listings.calls(call.page(), call.args, call.deadline)

@@ -6,7 +6,12 @@ from reticle.tools.registry import Call, tool
 from reticle.verdict.targets import BY_KEYS, TARGET_KEYS, parse_target
 
 _MAX_ELEMENTS = 200
-_QUERY_KEYS = {**{name: key for name, key in TARGET_KEYS.items() if name != "ref"}, **BY_KEYS, "by": Key("string"), "target": Key("object")}
+_QUERY_KEYS = {
+    **{name: key for name, key in TARGET_KEYS.items() if name != "ref"},
+    **BY_KEYS,
+    "by": Key("string"),
+    "target": Key("object"),
+}
 
 
 @tool(
@@ -19,11 +24,21 @@ _QUERY_KEYS = {**{name: key for name, key in TARGET_KEYS.items() if name != "ref
     read_only=True,
 )
 def snapshot(call: Call) -> Json:
-    """The visible page as a tree of roles and names, with refs such as [e12] to act on. Includes frames and shadow roots."""
+    """The visible page as a tree of roles and names, with refs such as [e12] to act on.
+
+    Includes frames and shadow roots.
+    """
     from reticle.page.snapshot import snapshot as take
 
     args = call.args
-    return take(call.page(), args.get("scope"), args.get("mode", "full"), args.get("offset", 0), args.get("diff", False), call.deadline)
+    return take(
+        call.page(),
+        args.get("scope"),
+        args.get("mode", "full"),
+        args.get("offset", 0),
+        args.get("diff", False),
+        call.deadline,
+    )
 
 
 @tool({**_QUERY_KEYS, "limit": Key("integer"), "count_only": Key("boolean"), "attrs": Key("array")}, read_only=True)
@@ -32,13 +47,18 @@ def query(call: Call) -> Json:
     from reticle.page.finding import explain_miss, find
 
     args = call.args
-    target = parse_target({**args.get("target", {}), **{key: args[key] for key in _QUERY_KEYS if key in args and key != "target"}})
+    target = parse_target(
+        {**args.get("target", {}), **{key: args[key] for key in _QUERY_KEYS if key in args and key != "target"}}
+    )
     limit = 0 if args.get("count_only") else min(args.get("limit", 20), _MAX_ELEMENTS)
     page = call.page()
     matches = find(page, target, limit, call.deadline, attrs=args.get("attrs"), explain=not args.get("count_only"))
     result: Json = {"count": matches.count}
     if not args.get("count_only"):
-        result["elements"] = [{**each, **({"attrs": page.redactor.value(each["attrs"])} if "attrs" in each else {})} for each in matches.elements]
+        result["elements"] = [
+            {**each, **({"attrs": page.redactor.value(each["attrs"])} if "attrs" in each else {})}
+            for each in matches.elements
+        ]
         if matches.count > limit:
             result["truncated"] = f"raise limit (at most {_MAX_ELEMENTS}), or narrow it with scope"
     if (not matches.count and not args.get("count_only")) or matches.scope_missing:
@@ -60,9 +80,20 @@ def inspect(call: Call) -> Json:
     return {"ref": call.args["ref"], **found, **(component[1] if component else {})}
 
 
-@tool({"store": Key("string"), "path": Key("string", "Such as items.0.name."), "depth": Key("integer"), "ref": Key("string")}, read_only=True)
+@tool(
+    {
+        "store": Key("string"),
+        "path": Key("string", "Such as items.0.name."),
+        "depth": Key("integer"),
+        "ref": Key("string"),
+    },
+    read_only=True,
+)
 def state(call: Call) -> Json:
-    """A store's value (Redux, Zustand, Pinia, TanStack Query), or with ref a component's props and state. With no argument, the stores."""
+    """A store's value (Redux, Zustand, Pinia, TanStack Query), or with ref a component's props and state.
+
+    With no argument, the stores.
+    """
     from reticle.verdict.values import path_steps
 
     page, args = call.page(), call.args
@@ -74,10 +105,21 @@ def state(call: Call) -> Json:
     steps = path_steps(args.get("path", ""))
     found = page.ask("readStore", call.deadline, store=args.get("store"), steps=steps, depth=depth)
     if "stores" in found:
-        advice = f"Name one of: {', '.join(found['stores'])}." if found["stores"] else "None was found; window.reticle?.registerStore(name, store) adds one."
-        raise ReticleError("no_store", f"there is no store {brief(args['store']) if 'store' in args else 'that alone has that path'}. {advice}")
+        advice = (
+            f"Name one of: {', '.join(found['stores'])}."
+            if found["stores"]
+            else "None was found; window.reticle?.registerStore(name, store) adds one."
+        )
+        raise ReticleError(
+            "no_store",
+            f"there is no store {brief(args['store']) if 'store' in args else 'that alone has that path'}. {advice}",
+        )
     if not found["found"]:
-        raise ReticleError("no_path", f"{found['store']} has nothing at {brief(args.get('path'))}. Where the path breaks off, the keys are {brief(found['keys'], 600)}.")
+        raise ReticleError(
+            "no_path",
+            f"{found['store']} has nothing at {brief(args.get('path'))}. "
+            f"Where the path breaks off, the keys are {brief(found['keys'], 600)}.",
+        )
     return {"store": found["store"], "value": page.redactor.value(found["value"], ["", *steps][-1]), **_cut(found)}
 
 
@@ -88,7 +130,10 @@ def _component_state(call: Call, depth: int) -> Json:
     element = page.refs.resolve(call.args["ref"])
     component = own_component(page, page.ask_about(element, "inspect", call.deadline)["components"], call.deadline)
     if component is None:
-        raise ReticleError("no_component", f"no React or Vue component made {call.args['ref']}. reticle_inspect describes the element itself.")
+        raise ReticleError(
+            "no_component",
+            f"no React or Vue component made {call.args['ref']}. reticle_inspect describes the element itself.",
+        )
     found = page.ask_about(element, "componentData", call.deadline, index=component[0], depth=depth)
     return {**component[1], **page.redactor.value(found["value"]), **_cut(found)}
 
@@ -121,7 +166,11 @@ def baseline(call: Call) -> Json:
         raise ReticleError("no_baseline", f'there is no baseline {path}. Make it with action "save".')
     lines = [line.encode("utf-8", "replace").decode() for line in plain_lines(call.page(), call.deadline)]
     if call.args["action"] == "diff":
-        saved = [line.rstrip() for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines() if line.strip()]
+        saved = [
+            line.rstrip()
+            for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+            if line.strip()
+        ]
         lines = [line.rstrip() for line in lines]
         return {"same": saved == lines, "diff": changes(saved, lines)}
     path.parent.mkdir(parents=True, exist_ok=True)

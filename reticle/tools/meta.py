@@ -6,10 +6,17 @@ from reticle.tools.registry import TOOLS, Call, Result, dispatch, is_read_only, 
 
 @tool({"names": Key("array")}, read_only=True, on_page=False)
 def tools(call: Call) -> Json:
-    """List every tool, or give the schemas of some. Unlisted: screenshots, mocks, clock, storage, evaluate, leases, flows."""
+    """List every tool, or give the schemas of some.
+
+    Unlisted: screenshots, mocks, clock, storage, evaluate, leases, flows.
+    """
     if call.args.get("names"):
         return {"tools": [lookup(name).definition() for name in call.args["names"]]}
-    return {"tools": [{"name": each.name, "description": each.description.split(". ")[0].rstrip(".")} for each in TOOLS.values()]}
+    return {
+        "tools": [
+            {"name": each.name, "description": each.description.split(". ")[0].rstrip(".")} for each in TOOLS.values()
+        ]
+    }
 
 
 @tool(

@@ -18,7 +18,11 @@ def screenshot(call: Call) -> Result:
     shot = pictures.capture(call.page(), call.args.get("ref"), call.args.get("fullPage", False), call.deadline)
     pictures.save(path, shot.png)
     preview = pictures.preview(shot.png)
-    return Picture({"path": str(path), "width": preview.width, "height": preview.height, **shot.remarks}, preview.data, preview.mime_type)
+    return Picture(
+        {"path": str(path), "width": preview.width, "height": preview.height, **shot.remarks},
+        preview.data,
+        preview.mime_type,
+    )
 
 
 @tool(
@@ -41,7 +45,9 @@ def visual_diff(call: Call) -> Result:
     if max(args.get("threshold", 0), args.get("maxRatio", 0)) > 1:
         raise refuse('"threshold" and "maxRatio" run from 0 to 1.')
     if not path.is_file():
-        raise ReticleError("no_baseline", f"there is no screenshot {path}. Take it with reticle_screenshot and that name.")
+        raise ReticleError(
+            "no_baseline", f"there is no screenshot {path}. Take it with reticle_screenshot and that name."
+        )
     page = call.page()
     shot = pictures.capture(page, args.get("ref"), args.get("fullPage", False), call.deadline)
     masks = pictures.mask_boxes(page, args.get("masks", []), shot, call.deadline)

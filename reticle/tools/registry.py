@@ -1,4 +1,7 @@
-"""A tool is declared once. Its listing, the checking of its arguments, its dispatch and its reference page come from that."""
+"""A tool is declared once.
+
+Its listing, the checking of its arguments, its dispatch and its reference page come from that.
+"""
 
 from typing import TYPE_CHECKING, Any, Callable, Dict, List, Mapping, NamedTuple, Optional, TypeVar, Union
 
@@ -42,14 +45,29 @@ class Tool(NamedTuple):
 
     def definition(self) -> Json:
         required = [name for name, key in self.args.items() if key.required]
-        schema = {"type": "object", "properties": {name: _schema(key) for name, key in self.args.items()}, **({"required": required} if required else {})}
-        return {"name": self.name, "description": self.description, "inputSchema": schema, **({"annotations": {"readOnlyHint": True}} if self.read_only is True else {})}
+        schema = {
+            "type": "object",
+            "properties": {name: _schema(key) for name, key in self.args.items()},
+            **({"required": required} if required else {}),
+        }
+        return {
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": schema,
+            **({"annotations": {"readOnlyHint": True}} if self.read_only is True else {}),
+        }
 
 
 TOOLS: Dict[str, Tool] = {}
 
 
-def tool(args: Mapping[str, Key], listed: bool = True, read_only: Union[bool, Callable[[Json], bool]] = False, on_page: bool = True, more: str = "") -> Callable[[_H], _H]:
+def tool(
+    args: Mapping[str, Key],
+    listed: bool = True,
+    read_only: Union[bool, Callable[[Json], bool]] = False,
+    on_page: bool = True,
+    more: str = "",
+) -> Callable[[_H], _H]:
     """Declare a tool. It is named after its function and described by its docstring, followed by `more`."""
 
     def declare(handler: _H) -> _H:
@@ -66,7 +84,11 @@ def _schema(key: Key) -> Json:
     schema: Json = {"type": "string" if key.type == "any" else key.type}
     if key.type == "array":
         schema["items"] = {"type": "object" if key.items == "any" else key.items}
-    return {**schema, **({"enum": list(key.choices)} if key.choices else {}), **({"description": key.doc} if key.doc else {})}
+    return {
+        **schema,
+        **({"enum": list(key.choices)} if key.choices else {}),
+        **({"description": key.doc} if key.doc else {}),
+    }
 
 
 def catalog() -> List[Json]:
@@ -80,7 +102,9 @@ def exists(name: str) -> bool:
 def lookup(name: str) -> Tool:
     found = TOOLS.get(name) or TOOLS.get(PREFIX + name)
     if found is None:
-        raise ReticleError("unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all.")
+        raise ReticleError(
+            "unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all."
+        )
     return found
 
 
@@ -93,7 +117,11 @@ def is_read_only(name: str, arguments: Any) -> bool:
 
 
 def _checked(found: Tool, arguments: Any) -> Json:
-    given = {key: value for key, value in arguments.items() if key not in _IGNORED} if isinstance(arguments, dict) else arguments
+    given = (
+        {key: value for key, value in arguments.items() if key not in _IGNORED}
+        if isinstance(arguments, dict)
+        else arguments
+    )
     return check({} if given is None else given, found.args, found.name)
 
 
@@ -108,7 +136,10 @@ def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float 
 
     from reticle.page.deadline import Deadline
 
-    overrun = ReticleError("timeout", f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. Look at the page before trying again.")
+    overrun = ReticleError(
+        "timeout",
+        f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. Look at the page before trying again.",
+    )
     try:
         with gevent.Timeout(seconds, overrun):
             return success(dispatch(caller, name, arguments, Deadline(seconds - 0.5)))
@@ -118,4 +149,10 @@ def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float 
         return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
     except Exception as error:
         log.crash(name)
-        return failure(ReticleError("internal", f"{name} failed with {type(error).__name__}, which is a fault in reticle. reticle doctor shows the trace."))
+        return failure(
+            ReticleError(
+                "internal",
+                f"{name} failed with {type(error).__name__}, which is a fault in reticle. "
+                "reticle doctor shows the trace.",
+            )
+        )

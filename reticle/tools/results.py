@@ -42,7 +42,12 @@ def _text_block(result: Json) -> Json:
     text, room = _encoded(result), MAX_CHARACTERS
     while len(text) > MAX_CHARACTERS:
         room //= 2
-        text = _encoded({"truncated": "too large for one reply; ask for less, with a limit, a path or a scope", **_shrunk(result, room)})
+        text = _encoded(
+            {
+                "truncated": "too large for one reply; ask for less, with a limit, a path or a scope",
+                **_shrunk(result, room),
+            }
+        )
     return {"type": "text", "text": text}
 
 

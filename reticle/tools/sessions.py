@@ -22,7 +22,9 @@ def sessions(call: Call) -> Json:
         if error.code != "starting":
             raise
         return {"sessions": [], "note": error.message}
-    return {"sessions": [entry for entry, page in [(_entry(page, call), page) for page in pages] if not page.channel.closed]}
+    return {
+        "sessions": [entry for entry, page in [(_entry(page, call), page) for page in pages] if not page.channel.closed]
+    }
 
 
 def _entry(page: "Page", call: Call) -> Json:
@@ -31,13 +33,26 @@ def _entry(page: "Page", call: Call) -> Json:
     return {"sessionId": page.id, "url": page.url[:500], "title": page.title, "kind": page.kind}
 
 
-@tool({"url": Key("string", "A URL, or a path on the same site."), "reload": _FLAG, "hard": _FLAG, "back": _FLAG, "forward": _FLAG})
+@tool(
+    {
+        "url": Key("string", "A URL, or a path on the same site."),
+        "reload": _FLAG,
+        "hard": _FLAG,
+        "back": _FLAG,
+        "forward": _FLAG,
+    }
+)
 def navigate(call: Call) -> Json:
-    """Open a URL, reload, or go back or forward. Gives the status and any errors at load. Starts a browser if there is none."""
+    """Open a URL, reload, or go back or forward.
+
+    Gives the status and any errors at load. Starts a browser if there is none.
+    """
     from reticle.page import navigation
 
     args = call.args
-    asked = [key for key in ("url", "back", "forward") if args.get(key)] or ["reload"] * bool(args.get("reload") or args.get("hard"))
+    asked = [key for key in ("url", "back", "forward") if args.get(key)] or ["reload"] * bool(
+        args.get("reload") or args.get("hard")
+    )
     if len(asked) != 1:
         raise refuse('reticle_navigate needs one of "url", "reload", "back" and "forward".')
     if "url" in asked:
@@ -66,9 +81,9 @@ def lease(call: Call) -> Json:
             raise refuse('release needs the "sessionId" of a lease. reticle_session ends other pages.')
         call.page().channel.close()
         return {"released": call.args["sessionId"]}
-    settings, workspace = call.caller.settings, call.caller.workspace
+    settings = call.caller.settings
     url = navigation.resolve(call.args.get("url") or settings.drive or "about:blank", settings.drive or "")
-    page = workspace.lease(settings, workspace.patience(settings, call.deadline))
+    page = call.caller.lease(call.deadline)
     try:
         return {"sessionId": page.id, **navigation.go(page, url, call.deadline)}
     except BaseException:

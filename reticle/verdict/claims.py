@@ -9,7 +9,18 @@ from reticle.verdict.values import check_expectation
 
 MAX_PARTS = 200
 MAX_DEPTH = 16
-STATES = ("present", "visible", "hidden", "inViewport", "enabled", "disabled", "checked", "unchecked", "expanded", "focused")
+STATES = (
+    "present",
+    "visible",
+    "hidden",
+    "inViewport",
+    "enabled",
+    "disabled",
+    "checked",
+    "unchecked",
+    "expanded",
+    "focused",
+)
 
 _TEXT, _FLAG, _COUNT, _ANY = Key("string"), Key("boolean"), Key("integer"), Key("any")
 _URL = Key("string", aliases=("url",))
@@ -41,7 +52,12 @@ KINDS: Dict[str, Dict[str, Key]] = {
         "json": Key("object"),
         "requestContains": _TEXT,
     },
-    "message": {"urlContains": _URL, "direction": Key("string", choices=("in", "out")), "contains": _TEXT, "count": _COUNT},
+    "message": {
+        "urlContains": _URL,
+        "direction": Key("string", choices=("in", "out")),
+        "contains": _TEXT,
+        "count": _COUNT,
+    },
     "route": {"pathname": Key("string", aliases=("path",)), "contains": _TEXT},
     "console": {
         "level": Key("string", choices=("error", "warn", "warning", "info", "log", "debug")),

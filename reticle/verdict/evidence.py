@@ -8,7 +8,8 @@ from reticle.redact import raw
 from reticle.shapes import Json
 
 _READS = ("GET", "HEAD", "OPTIONS")
-# Suffixes under which each name is a site of its own. The full public list is too large to carry for the difference it makes.
+# Suffixes under which each name is a site of its own. The full public list is too large to carry for the difference it
+# makes.
 _SHARED_SUFFIX = re.compile(
     r"\.((co|com|org|net|ac|gov|edu|ne|or)\.[a-z]{2}|(vercel|netlify|web|ngrok|ngrok-free)\.app|(github|gitlab|ngrok)\.io"
     r"|(pages|workers|fly)\.dev|(herokuapp|onrender|appspot|firebaseapp)\.com|(azurewebsites|cloudfront)\.net)$"
@@ -73,7 +74,10 @@ class Gap(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Own work that has not ended. `kind` is request, timer, task or linger, which is waited for but is no fault if it lasts."""
+    """Own work that has not ended.
+
+    `kind` is request, timer, task or linger, which is waited for but is no fault if it lasts.
+    """
 
     kind: str
     what: str

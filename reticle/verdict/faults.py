@@ -12,7 +12,9 @@ from reticle.verdict.happened import console_fits, is_addressed, request_fits
 from reticle.verdict.values import decoded
 
 # Fields that may differ between one attempt at a write and the next.
-_PER_ATTEMPT = re.compile(r"_|t|ts|status|nonce|.*(attempt|retry|retries|timestamp|signature|request_?id|token|csrf).*", re.IGNORECASE)
+_PER_ATTEMPT = re.compile(
+    r"_|t|ts|status|nonce|.*(attempt|retry|retries|timestamp|signature|request_?id|token|csrf).*", re.IGNORECASE
+)
 _MAX_NOTES = 4
 
 
@@ -26,16 +28,22 @@ class Fault(NamedTuple):
 def thrown(claim: Claim, evidence: Evidence) -> Optional[Fault]:
     for error in evidence.own(evidence.events):
         if error.fields.get("uncaught") and error.cursor > evidence.excused and _is_ours(error, evidence):
-            named = any(leaf.kind == "console" and affirmed != bool(leaf.keys.get("absent")) and console_fits(error, leaf.keys)
-                        for leaf, affirmed in claim.signed_leaves())
+            named = any(
+                leaf.kind == "console" and affirmed != bool(leaf.keys.get("absent")) and console_fits(error, leaf.keys)
+                for leaf, affirmed in claim.signed_leaves()
+            )
             if not named:
-                return Fault("uncaught_error", f"the app threw {brief(error.fields['text'], 200)}", error.fields["stack"])
+                return Fault(
+                    "uncaught_error", f"the app threw {brief(error.fields['text'], 200)}", error.fields["stack"]
+                )
     return None
 
 
 def _is_ours(error: Event, evidence: Evidence) -> bool:
     stack = error.fields["stack"]
-    first_party = not error.fields.get("foreign") and (not stack or any(evidence.is_first_party(place) for place in stack))
+    first_party = not error.fields.get("foreign") and (
+        not stack or any(evidence.is_first_party(place) for place in stack)
+    )
     return first_party and not evidence.is_ignored(error.fields["text"], *stack[:1])
 
 
@@ -92,7 +100,10 @@ def _retries(later: Request, failed: Request) -> bool:
     if later.cursor < (failed.ended or 0) or later.method != failed.method or ours[:3] != theirs[:3]:
         return False
     bodies = [raw(request.sent.text) if request.sent else "" for request in (failed, later)]
-    return bool(_lasting(dict(parse_qsl(ours.query))) == _lasting(dict(parse_qsl(theirs.query))) and _meaning(bodies[0]) == _meaning(bodies[1]))
+    return bool(
+        _lasting(dict(parse_qsl(ours.query))) == _lasting(dict(parse_qsl(theirs.query)))
+        and _meaning(bodies[0]) == _meaning(bodies[1])
+    )
 
 
 def _meaning(body: str) -> Any:
@@ -107,12 +118,18 @@ def _lasting(fields: Json) -> Json:
 def lesser_faults(evidence: Evidence, said: str) -> List[str]:
     """What else went wrong in the action's own work, and writes that failed behind it, unless `said` has it."""
     own = evidence.own(evidence.requests)
-    notes = [evidence.tell(each) for each in own if each.went_wrong or (each.is_write and each.ended and each.status is None)]
+    notes = [
+        evidence.tell(each) for each in own if each.went_wrong or (each.is_write and each.ended and each.status is None)
+    ]
     for line in evidence.own(evidence.events):
         if line.kind == "console" and line.fields["level"] == "error":
             notes.append(brief(line.fields["text"], 200))
     notes = [note if note[0] != '"' else f"console error {note}" for note in notes if note not in said]
-    behind = [each for each in evidence.window(evidence.requests, {}) if each.is_write and each.went_wrong and each.action != evidence.action]
+    behind = [
+        each
+        for each in evidence.window(evidence.requests, {})
+        if each.is_write and each.went_wrong and each.action != evidence.action
+    ]
     notes += [f"in the background, {evidence.tell(each)}" for each in behind[:1] if evidence.is_first_party(each.url)]
     distinct = sorted(set(notes), key=notes.index)
     more = len(distinct) - _MAX_NOTES

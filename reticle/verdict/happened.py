@@ -31,7 +31,9 @@ def _search(body: Optional[Body], words: str, has: Callable[[str, str], bool]) -
 
 def is_addressed(request: Request, keys: Json) -> bool:
     urls = [request.url, *([request.redirect[1]] if request.redirect else [])]
-    return keys.get("method", request.method).upper() == request.method and any(_url_has(url, keys.get("urlContains", "")) for url in urls)
+    return keys.get("method", request.method).upper() == request.method and any(
+        _url_has(url, keys.get("urlContains", "")) for url in urls
+    )
 
 
 def request_fits(request: Request, keys: Json) -> Fit:
@@ -42,7 +44,9 @@ def request_fits(request: Request, keys: Json) -> Fit:
     if "status" in keys:
         statuses = (request.status or (0 if request.error else None), request.redirect and request.redirect[0])
         hop_is_hidden = request.redirect is not None and statuses[1] is None and 300 <= keys["status"] < 400
-        fits.append(keys["status"] in statuses or (None if hop_is_hidden else unanswered if request.status is None else False))
+        fits.append(
+            keys["status"] in statuses or (None if hop_is_hidden else unanswered if request.status is None else False)
+        )
     if "ok" in keys:
         fits.append(None if request.status is None and unanswered is None else request.succeeded == keys["ok"])
     if "requestContains" in keys:
@@ -71,7 +75,9 @@ def console_fits(line: Event, keys: Json) -> Fit:
 
 def message_fits(message: Event, keys: Json) -> Fit:
     fields = message.fields
-    if keys.get("direction", fields["direction"]) != fields["direction"] or not _url_has(fields["url"], keys.get("urlContains", "")):
+    if keys.get("direction", fields["direction"]) != fields["direction"] or not _url_has(
+        fields["url"], keys.get("urlContains", "")
+    ):
         return False
     return _search(Body(fields["text"], fields["cut"]), keys.get("contains", ""), request_has)
 
@@ -79,7 +85,11 @@ def message_fits(message: Event, keys: Json) -> Fit:
 def signal_fits(signal: Event, keys: Json) -> Fit:
     if keys.get("name", signal.fields["name"]) != signal.fields["name"]:
         return False
-    return not keys.get("dataMatches") or resembles(signal.fields["value"], keys["dataMatches"]) or (None if signal.fields["cut"] else False)
+    return (
+        not keys.get("dataMatches")
+        or resembles(signal.fields["value"], keys["dataMatches"])
+        or (None if signal.fields["cut"] else False)
+    )
 
 
 def dropped(kind: str, keys: Json, evidence: Evidence, own_only: bool = False) -> str:
@@ -117,7 +127,11 @@ def _times(count: int) -> str:
 def net(keys: Json, evidence: Evidence) -> Finding:
     window = evidence.window(evidence.requests, keys, own_only=True)
     # With no URL to go by, a claim is about the app's calls, not its scripts and pictures.
-    addressed = [each for each in window if is_addressed(each, keys) and ("urlContains" in keys or each.via not in ("script", "asset"))]
+    addressed = [
+        each
+        for each in window
+        if is_addressed(each, keys) and ("urlContains" in keys or each.via not in ("script", "asset"))
+    ]
     wanted = keys.get("count")
     if evidence.acted and wanted is not None and sum(request_fits(each, keys) is True for each in addressed) != wanted:
         addressed = [each for each in addressed if not each.repeat]
@@ -125,10 +139,17 @@ def net(keys: Json, evidence: Evidence) -> Finding:
     sure = [each for each, fit in fits if fit and (each.ended or (wanted is not None and len(fits) > wanted))]
     open_ = [each for each, fit in fits if fit is not False and each not in sure]
     doubt = _doubt(open_[0], evidence) if open_ else dropped("request", keys, evidence, own_only=True)
-    asked = " ".join(filter(None, [keys.get("method", "request").upper() if "method" in keys else "request", keys.get("urlContains")]))
+    asked = " ".join(
+        filter(
+            None, [keys.get("method", "request").upper() if "method" in keys else "request", keys.get("urlContains")]
+        )
+    )
     found = _tally(evidence.tell(sure[-1]) if sure else asked, wanted, len(sure), doubt)
     if found.truth == YES and sure:
-        return found._replace(why=found.why.replace(evidence.short(sure[-1].url), evidence.short(sure[-1].url).split("?")[0]), stack=sure[-1].stack)
+        return found._replace(
+            why=found.why.replace(evidence.short(sure[-1].url), evidence.short(sure[-1].url).split("?")[0]),
+            stack=sure[-1].stack,
+        )
     if found.truth != NO or sure:
         return found._replace(stack=(open_ or sure)[-1].stack if open_ or sure else ())
     return _near_miss(found, addressed, window, keys, evidence)
@@ -141,7 +162,9 @@ def _doubt(request: Request, evidence: Evidence) -> str:
     return f"{evidence.tell(request)}, but its body {'was cut' if cut else 'could not be read'}"
 
 
-def _near_miss(found: Finding, addressed: List[Request], window: List[Request], keys: Json, evidence: Evidence) -> Finding:
+def _near_miss(
+    found: Finding, addressed: List[Request], window: List[Request], keys: Json, evidence: Evidence
+) -> Finding:
     if not addressed:
         others = [evidence.tell(each) for each in window if each.via not in ("script", "asset")][-3:]
         background = [each for each in evidence.window(evidence.requests, keys) if is_addressed(each, keys)]
@@ -150,8 +173,16 @@ def _near_miss(found: Finding, addressed: List[Request], window: List[Request], 
     last = addressed[-1]
     answered_right = request_fits(last, {key: keys[key] for key in ("status", "ok") if key in keys})
     wanted = {key: value for key, value in keys.items() if key in ("bodyContains", "json", "requestContains")}
-    miss = f", but not with {brief(wanted, 120)}" if answered_right else f", not {keys['status']}" if "status" in keys else ""
-    bodies = {name: body.text[:200] for name, body in (("sent", last.sent), ("received", last.received)) if body and body.text}
+    miss = (
+        f", but not with {brief(wanted, 120)}"
+        if answered_right
+        else f", not {keys['status']}"
+        if "status" in keys
+        else ""
+    )
+    bodies = {
+        name: body.text[:200] for name, body in (("sent", last.sent), ("received", last.received)) if body and body.text
+    }
     # Only own work counts, so once that is over nothing can put it right.
     over = evidence.acted and not evidence.pending and not evidence.more_to_come
     return found._replace(why=evidence.tell(last) + miss, stack=last.stack, certain=over, evidence=bodies or None)
@@ -176,14 +207,22 @@ def console(keys: Json, evidence: Evidence) -> Finding:
 
 
 def message(keys: Json, evidence: Evidence) -> Finding:
-    what = " ".join(filter(None, ["message", keys.get("direction"), "contains" in keys and f"with {brief(keys['contains'])}"]))
+    what = " ".join(
+        filter(None, ["message", keys.get("direction"), keys.get("contains") and f"with {brief(keys['contains'])}"])
+    )
     return _count_events("message", what, message_fits, keys, evidence)
 
 
 def signal(keys: Json, evidence: Evidence) -> Finding:
     what = "signal" + (f" {brief(keys['name'])}" if "name" in keys else "")
-    found = _count_events("signal", what + (" with that data" if keys.get("dataMatches") else ""), signal_fits, keys, evidence)
-    heard = [f"{each.fields['name']} {brief(each.fields['shown'])}" for each in evidence.window(evidence.events, keys) if each.kind == "signal"]
+    found = _count_events(
+        "signal", what + (" with that data" if keys.get("dataMatches") else ""), signal_fits, keys, evidence
+    )
+    heard = [
+        f"{each.fields['name']} {brief(each.fields['shown'])}"
+        for each in evidence.window(evidence.events, keys)
+        if each.kind == "signal"
+    ]
     return found._replace(why=f"{found.why}; heard {', '.join(heard[-3:])}") if found.truth == NO and heard else found
 
 
@@ -203,9 +242,17 @@ def perf(keys: Json, evidence: Evidence) -> Finding:
         if key in keys and value > keys[key]:
             findings.append(Finding(NO, f"{what}: {value}, over {keys[key]}", certain=True))
         elif key in keys:
-            doubt = dropped(kind, keys, evidence) if measurable else f"{what} cannot be measured {'under 50' if kind == 'task' else 'in this page or browser'}"
-            findings.append(Finding(UNKNOWN, doubt) if doubt else Finding(YES, f"{what}: {value or 'none'}", by_absence=True))
+            doubt = (
+                dropped(kind, keys, evidence)
+                if measurable
+                else f"{what} cannot be measured {'under 50' if kind == 'task' else 'in this page or browser'}"
+            )
+            findings.append(
+                Finding(UNKNOWN, doubt) if doubt else Finding(YES, f"{what}: {value or 'none'}", by_absence=True)
+            )
     return all_of(findings)._replace(by_absence=all(finding.truth == YES for finding in findings))
 
 
-CHECKS: Dict[str, Callable[[Json, Evidence], Finding]] = {check.__name__: check for check in (net, console, message, signal, perf)}
+CHECKS: Dict[str, Callable[[Json, Evidence], Finding]] = {
+    check.__name__: check for check in (net, console, message, signal, perf)
+}

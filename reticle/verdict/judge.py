@@ -58,7 +58,11 @@ def uncaught_error(case: Case) -> Optional[Verdict]:
 def write_in_flight(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
     for request in filter(None, (work.request for work in case.unfinished if evidence.action is not None)):
-        if request.is_write and not evidence.is_ignored(request.url) and (request.via != "beacon" or evidence.is_first_party(request.url)):
+        if (
+            request.is_write
+            and not evidence.is_ignored(request.url)
+            and (request.via != "beacon" or evidence.is_first_party(request.url))
+        ):
             return Verdict(UNKNOWN, evidence.tell(request), False, stack=request.stack)
     return None
 
@@ -77,7 +81,11 @@ def rollback(case: Case) -> Optional[Verdict]:
 
 def throttled(case: Case) -> Optional[Verdict]:
     if case.evidence.throttled and (case.finding.truth != YES or case.unfinished):
-        return Verdict(UNKNOWN, f"{case.finding.why}, but the tab is in the background and throttled; show it, or use --drive", False)
+        return Verdict(
+            UNKNOWN,
+            f"{case.finding.why}, but the tab is in the background and throttled; show it, or use --drive",
+            False,
+        )
     return None
 
 
@@ -111,7 +119,9 @@ def dropped_work(case: Case) -> Optional[Verdict]:
 def nothing_new(case: Case) -> Optional[Verdict]:
     if not case.evidence.acted or case.finding.fresh is not False:
         return None
-    why = f"{case.finding.why}, but that held before the action too; claim something that it changes, such as its request"
+    why = (
+        f"{case.finding.why}, but that held before the action too; claim something that it changes, such as its request"
+    )
     return Verdict(UNKNOWN, why, case.is_over and not _has_alternatives(case.claim))
 
 
@@ -149,5 +159,7 @@ def judge(claim: Claim, evidence: Evidence) -> Verdict:
         notes += [f"{frame} is out of reach" for frame in evidence.blind[:1]]
     if verdict.verified == NO and not verdict.stack:
         # A request that was turned down is the likeliest reason for a claim that was not met.
-        verdict = verdict._replace(stack=next((each.stack for each in evidence.own(evidence.requests) if each.went_wrong), ()))
+        verdict = verdict._replace(
+            stack=next((each.stack for each in evidence.own(evidence.requests) if each.went_wrong), ())
+        )
     return verdict._replace(rule=rule.__name__, notes=notes)

@@ -36,11 +36,16 @@ def any_of(findings: Sequence[Finding]) -> Finding:
 
 
 def _deciding(findings: Sequence[Finding], truth: str) -> Optional[Finding]:
-    """The part that settles the whole by itself: by preference one that is new, lasting, certain and has a line to fix."""
+    """The part that settles the whole by itself: by preference one that is new, lasting, certain and has a
+    line to fix.
+    """
     parts = [finding for finding in findings if finding.truth == truth]
     if not parts:
         return None
-    best = max(parts, key=lambda part: (truth != YES or part.fresh is not False, not part.fleeting, part.certain, bool(part.stack)))
+    best = max(
+        parts,
+        key=lambda part: (truth != YES or part.fresh is not False, not part.fleeting, part.certain, bool(part.stack)),
+    )
     # An unknown part leaves the whole open for as long as another part may still settle it.
     return best._replace(certain=False) if truth == UNKNOWN and len(findings) > 1 else best
 

@@ -34,7 +34,11 @@ def text(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
         found = Finding(UNKNOWN, _unseen(words, reading))
     else:
         hint = f"; nearest: {brief(reading['near'], 130)}" if reading.get("near") and not keys.get("absent") else ""
-        found = Finding(NO, f"{words} is there but hidden" if reading.get("hiddenMatch") else f"{words} does not show{hint}", by_absence=True)
+        found = Finding(
+            NO,
+            f"{words} is there but hidden" if reading.get("hiddenMatch") else f"{words} does not show{hint}",
+            by_absence=True,
+        )
     return negated(found) if keys.get("absent") else found
 
 
@@ -49,12 +53,16 @@ def element(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
         return Finding(UNKNOWN, _unseen(name, reading))
     if wanted is not None:
         holds = count == wanted
-        return Finding(truth_of(holds), f"{count} of {name} {state}" + ("" if holds else f", not {wanted}"), by_absence=not enough)
+        return Finding(
+            truth_of(holds), f"{count} of {name} {state}" + ("" if holds else f", not {wanted}"), by_absence=not enough
+        )
     if count:
         partly = reading.get("grade") == 1 and reading.get("examples")
         found = Finding(YES, f"{describe_element(partly[0]) if partly else name} is {state}")
     else:
-        found = Finding(NO, f"no {name} is {state}" + ("" if keys.get("absent") else _instead(reading)), by_absence=True)
+        found = Finding(
+            NO, f"no {name} is {state}" + ("" if keys.get("absent") else _instead(reading)), by_absence=True
+        )
     return negated(found) if keys.get("absent") else found
 
 
@@ -69,7 +77,13 @@ def route(keys: Json, reading: Json, evidence: Evidence) -> Finding:
     url = urlsplit(raw(reading["url"]))
     whole = url.path + (f"?{url.query}" if url.query else "") + (f"#{url.fragment}" if url.fragment else "")
     holds = unquote(keys.get("pathname", url.path)) == unquote(url.path) and keys.get("contains", "") in whole
-    missed = "" if holds else f", not {keys['pathname']}" if "contains" not in keys else f", without {brief(keys['contains'])}"
+    missed = (
+        ""
+        if holds
+        else f", not {keys['pathname']}"
+        if "contains" not in keys
+        else f", without {brief(keys['contains'])}"
+    )
     return Finding(truth_of(holds), f"the route is {evidence.short(reading['url'])}{missed}")
 
 
@@ -77,14 +91,24 @@ def storage(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
     area = keys.get("area", "local")
     name = f"{'cookie' if area == 'cookie' else area + ' storage key'} {brief(keys['key'])}"
     if reading.get("denied") or ("value" not in reading and reading.get("partial")):
-        return Finding(UNKNOWN, f"{name} cannot be read from this page" + (", if it is HttpOnly; use --drive" if area == "cookie" else ""))
+        return Finding(
+            UNKNOWN,
+            f"{name} cannot be read from this page" + (", if it is HttpOnly; use --drive" if area == "cookie" else ""),
+        )
     if "value" not in reading:
-        found = Finding(NO, f"no {name}" + ("" if keys.get("absent") else f" among {brief(reading.get('keys', []), 150)}"), by_absence=True)
+        found = Finding(
+            NO,
+            f"no {name}" + ("" if keys.get("absent") else f" among {brief(reading.get('keys', []), 150)}"),
+            by_absence=True,
+        )
     elif "equals" in keys:
         stored = raw(reading["value"])
         is_json, value = decoded(stored)
         holds = satisfies(stored, keys["equals"]) or (is_json and satisfies(value, keys["equals"]))
-        found = Finding(truth_of(holds), f"{name} is {MASK if area == 'cookie' or is_secret_key(keys['key']) else brief(reading['value'])}")
+        found = Finding(
+            truth_of(holds),
+            f"{name} is {MASK if area == 'cookie' or is_secret_key(keys['key']) else brief(reading['value'])}",
+        )
     else:
         found = Finding(YES, f"{name} is set")
     return negated(found) if keys.get("absent") else found
@@ -113,14 +137,19 @@ def state(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
 def _change(name: str, wanted_unchanged: bool, reading: Json) -> Finding:
     before = reading.get("before")
     if not before or "found" not in before:
-        return Finding(UNKNOWN, f"{name} was not read before the action; claim it in reticle_act_and_wait", certain=True)
+        return Finding(
+            UNKNOWN, f"{name} was not read before the action; claim it in reticle_act_and_wait", certain=True
+        )
     if not reading["found"] and not before["found"]:
         return Finding(UNKNOWN, f"{name} was not set before or after; there: {brief(reading['keys'], 150)}")
     if same([before.get("value"), before.get("length")], [reading.get("value"), reading.get("length")]):
         if reading.get("cut"):
             return Finding(UNKNOWN, f"{name} is too large to compare whole; give a longer path")
         return Finding(truth_of(wanted_unchanged), f"{name} is unchanged", by_absence=True)
-    return Finding(truth_of(not wanted_unchanged), f"{name} changed from {brief(before.get('shown'))} to {brief(reading.get('shown'))}")
+    return Finding(
+        truth_of(not wanted_unchanged),
+        f"{name} changed from {brief(before.get('shown'))} to {brief(reading.get('shown'))}",
+    )
 
 
 def animation(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
@@ -128,9 +157,15 @@ def animation(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
     if not reading["count"]:
         if reading.get("blind"):
             return Finding(UNKNOWN, _unseen(name, reading))
-        return Finding(NO, f"no {name} ran" + (f"; these did: {', '.join(reading['names'])}" if reading["names"] else ""), by_absence=True)
+        return Finding(
+            NO,
+            f"no {name} ran" + (f"; these did: {', '.join(reading['names'])}" if reading["names"] else ""),
+            by_absence=True,
+        )
     done = reading["completed"] > 0
-    return Finding(truth_of(keys.get("completed", done) == done), f"{name} {'completed' if done else 'has not completed'}")
+    return Finding(
+        truth_of(keys.get("completed", done) == done), f"{name} {'completed' if done else 'has not completed'}"
+    )
 
 
 def settled(keys: Json, reading: Json, evidence: Evidence) -> Finding:
@@ -138,7 +173,9 @@ def settled(keys: Json, reading: Json, evidence: Evidence) -> Finding:
     if busy:
         return Finding(NO, f"still waiting for {busy[0]}")
     quiet = reading["quietMs"] >= keys.get("quietMs", 0)
-    return Finding(truth_of(quiet), "the page has settled" if quiet else f"the page changed {reading['quietMs']} ms ago")
+    return Finding(
+        truth_of(quiet), "the page has settled" if quiet else f"the page changed {reading['quietMs']} ms ago"
+    )
 
 
 CHECKS: Dict[str, Callable[[Json, Json, Evidence], Finding]] = {

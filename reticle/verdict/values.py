@@ -56,14 +56,21 @@ def _is_number(value: Any) -> bool:
 
 def same(actual: Any, expected: Any) -> bool:
     if isinstance(expected, dict):
-        return isinstance(actual, dict) and set(actual) == set(expected) and all(same(actual[key], expected[key]) for key in expected)
+        return (
+            isinstance(actual, dict)
+            and set(actual) == set(expected)
+            and all(same(actual[key], expected[key]) for key in expected)
+        )
     if isinstance(expected, list):
         return isinstance(actual, list) and len(actual) == len(expected) and all(map(same, actual, expected))
     return bool(actual == expected) and isinstance(actual, bool) == isinstance(expected, bool)
 
 
 def satisfies(actual: Any, expected: Any, length: Optional[int] = None) -> bool:
-    """Whether a value equals the expected one, or passes all its operators. `length` stands in for a value that was cut."""
+    """Whether a value equals the expected one, or passes all its operators.
+
+    `length` stands in for a value that was cut.
+    """
     if not is_comparison(expected):
         return same(actual, expected)
     if length is None and isinstance(actual, (list, dict, str)):
@@ -86,7 +93,9 @@ def _passes(actual: Any, name: str, operand: Any, length: Optional[int]) -> bool
 def resembles(actual: Any, pattern: Any) -> bool:
     """Whether a value has all that a pattern has. "*" is any value."""
     if isinstance(pattern, dict) and not is_comparison(pattern):
-        return isinstance(actual, dict) and all(key in actual and resembles(actual[key], pattern[key]) for key in pattern)
+        return isinstance(actual, dict) and all(
+            key in actual and resembles(actual[key], pattern[key]) for key in pattern
+        )
     return pattern == "*" or satisfies(actual, pattern)
 
 

@@ -10,7 +10,11 @@ from reticle.verdict.logic import UNKNOWN, YES, Finding, all_of, any_of, negated
 def is_presence(leaf: Claim) -> bool:
     """Whether a leaf says only that something shows, and so may be met by a toast that has since gone."""
     narrowed = leaf.keys.get("absent") or "count" in leaf.keys or "value" in leaf.keys
-    return leaf.kind in ("text", "element") and not narrowed and leaf.keys.get("state", "visible") in ("visible", "present")
+    return (
+        leaf.kind in ("text", "element")
+        and not narrowed
+        and leaf.keys.get("state", "visible") in ("visible", "present")
+    )
 
 
 def weigh(claim: Claim, evidence: Evidence, affirmed: bool = True) -> Finding:

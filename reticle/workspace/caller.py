@@ -1,17 +1,21 @@
 """One connection's view of its workspace: its own settings and secrets, and which page a call means."""
 
 import contextlib
-from typing import List, Optional
+from collections import deque
+from typing import Deque, List, Optional
 
 from reticle.errors import ReticleError
 from reticle.page.deadline import Deadline
 from reticle.page.page import Page
 from reticle.settings import Settings
 from reticle.shapes import brief
-from reticle.workspace.workspace import Workspace
+from reticle.workspace.workspace import MAX_LEASES, Workspace
 
 _REDIAL_SECONDS = 2.5  # After a restart, the user's own tab is about to dial again.
-_WAYS_IN = "Call reticle_navigate with a url, start reticle mcp with --drive URL, or put the tag that `reticle pair` prints in your page."
+_WAYS_IN = (
+    "Call reticle_navigate with a url, start reticle mcp with --drive URL, "
+    "or put the tag that `reticle pair` prints in your page."
+)
 
 
 class Caller:
@@ -19,8 +23,11 @@ class Caller:
         self.workspace = workspace
         self.settings = settings
         # Until this connection acts or navigates, a claim of its own is about a window that began in the last daemon.
-        self.lost = "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
+        self.lost = (
+            "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
+        )
         self._used: List[Page] = []
+        self._leased: Deque[str] = deque(maxlen=MAX_LEASES)
         if settings.drive:
             workspace.drive(settings)
 
@@ -43,7 +50,9 @@ class Caller:
         """Like `page`, but opens one if there is none, and does not need --drive's URL to answer."""
         if session_id or self._open_pages() or not self.settings.drive:
             found = self._named(session_id) if session_id else self._default(deadline)
-            return self.use(found or self.workspace.open_page(self.settings, self.workspace.patience(self.settings, deadline)))
+            return self.use(
+                found or self.workspace.open_page(self.settings, self.workspace.patience(self.settings, deadline))
+            )
         try:
             return self.use(self._driven_page(deadline))
         except ReticleError as error:
@@ -52,6 +61,11 @@ class Caller:
         page = self.workspace.page_for_drive(self.settings, deadline)
         self.workspace.stand_in_for_drive(self.settings, page)
         return self.use(page)
+
+    def lease(self, deadline: Deadline) -> Page:
+        page = self.workspace.lease(self.settings, self.workspace.patience(self.settings, deadline))
+        self._leased.append(page.id)
+        return page
 
     def use(self, page: Page) -> Page:
         self._used = [*(each for each in self._open_pages() if each is not page), page]
@@ -69,7 +83,9 @@ class Caller:
             return used[-1]
         if self.settings.drive:
             return self._driven_page(deadline)
-        return next(reversed(self.workspace.pages()), None)
+        # Another connection's lease, or a replay's, is not for this one to stumble into.
+        pages = self.workspace.pages()
+        return next((page for page in reversed(pages) if page.kind != "lease" or page.id in self._leased), None)
 
     def _driven_page(self, deadline: Deadline) -> Page:
         page = self.workspace.drive(self.settings).wait(self.workspace.patience(self.settings, deadline))
@@ -82,4 +98,7 @@ class Caller:
         with contextlib.suppress(StopIteration):
             return next(page for page in pages if page.id == session_id)
         listed = ", ".join(f"{page.id} ({page.url[:80]})" for page in pages)
-        raise ReticleError("no_session", f"no session {brief(session_id)} is open. " + (f"Use one of: {listed}." if listed else _WAYS_IN))
+        raise ReticleError(
+            "no_session",
+            f"no session {brief(session_id)} is open. " + (f"Use one of: {listed}." if listed else _WAYS_IN),
+        )

@@ -25,7 +25,7 @@ class Errand(Generic[_T]):
         self._greenlet.join(deadline.left)
         if self.error:
             raise self.error
-        return self._greenlet.get() if self.is_done and self.result is None else self.result  # type: ignore[no-any-return]
+        return self._greenlet.get() if self.is_done and self.result is None else self.result
 
     def cancel(self) -> None:
         self._greenlet.kill()

@@ -33,9 +33,9 @@ class Workspace:
         self.tabs = tabs
         self.recorder = Recorder()
         self._reaping = reaping
-        self._pages: "OrderedDict[str, Page]" = OrderedDict()  # The last used is last.
-        self._launch: Optional[Errand["Browser"]] = None
-        self._host: Optional["Host"] = None
+        self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
+        self._launch: Optional[Errand[Browser]] = None
+        self._host: Optional[Host] = None
         self._drives: Dict[str, Errand[Page]] = {}
         self._driven: Dict[str, Page] = {}  # By --drive URL, whether or not it has loaded.
         self._leases_opening = 0
@@ -75,7 +75,10 @@ class Workspace:
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
         if self._leases_opening + sum(page.kind == "lease" for page in self.pages()) >= MAX_LEASES:
-            raise ReticleError("too_many_leases", f"all {MAX_LEASES} leases are taken. Release one; an idle one ends after {LEASE_IDLE_SECONDS} s.")
+            raise ReticleError(
+                "too_many_leases",
+                f"all {MAX_LEASES} leases are taken. Release one; an idle one ends after {LEASE_IDLE_SECONDS} s.",
+            )
         self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         self._leases_opening += 1
         try:
@@ -114,7 +117,10 @@ class Workspace:
 
     def still_starting(self) -> ReticleError:
         launching = self._host is not None and self._launch is not None and not self._launch.is_done
-        return ReticleError("starting", f"{self._host.waiting_for if launching and self._host else 'the page is still loading'}. Call again.")
+        return ReticleError(
+            "starting",
+            f"{self._host.waiting_for if launching and self._host else 'the page is still loading'}. Call again.",
+        )
 
     def patience(self, settings: Settings, deadline: Deadline) -> Deadline:
         """How long one call waits for a launch."""
@@ -123,8 +129,10 @@ class Workspace:
     def close(self) -> None:
         if self._sweeper:
             self._sweeper.kill()
-        for errand in (*self._drives.values(), *filter(None, [self._launch])):
+        for errand in self._drives.values():
             errand.cancel()
+        if self._launch:
+            self._launch.cancel()
         if self._launch and self._launch.result:
             self._launch.result.close()
 
@@ -134,7 +142,12 @@ class Workspace:
         if settings.grid or settings.profile:
             self._reaping.join()  # A dead daemon's browser may still hold the slot, or the profile.
         self._host = host_for(settings)
-        with gevent.Timeout(_LAUNCH_SECONDS, ReticleError("browser_failed", f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Run reticle doctor.")):
+        with gevent.Timeout(
+            _LAUNCH_SECONDS,
+            ReticleError(
+                "browser_failed", f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Run reticle doctor."
+            ),
+        ):
             return Browser(self._host, lambda popup, opener: self._adopt_popup(popup, opener, settings))
 
     def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:

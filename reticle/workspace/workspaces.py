@@ -13,7 +13,19 @@ from reticle.workspace.caller import Caller
 from reticle.workspace.tabs import Tabs
 from reticle.workspace.workspace import Workspace
 
-_BROWSER_SETTINGS = ("project", "headless", "browser", "grid", "capabilities", "storage_state", "profile", "viewport", "insecure", "browser_path", "driver_path")
+_BROWSER_SETTINGS = (
+    "project",
+    "headless",
+    "browser",
+    "grid",
+    "capabilities",
+    "storage_state",
+    "profile",
+    "viewport",
+    "insecure",
+    "browser_path",
+    "driver_path",
+)
 
 
 class Workspaces:
@@ -33,7 +45,8 @@ class Workspaces:
         return Caller(self._by_settings[key], settings, resumed)
 
     def session_count(self) -> int:
-        return len({page for holder in (*self._by_settings.values(), *self._tabs.values()) for page in holder.pages()})
+        listed = [each.pages() for each in self._by_settings.values()] + [each.pages() for each in self._tabs.values()]
+        return len({page for pages in listed for page in pages})
 
     def close(self) -> None:
         gevent.joinall([self._reaping, *(gevent.spawn(workspace.close) for workspace in self._by_settings.values())])

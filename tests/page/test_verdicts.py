@@ -33,7 +33,9 @@ def firefox():
 @each_case
 def test_firefox(firefox, case):
     verdict = cases.run(firefox, case._replace(at_timeout=case.at_timeout or case.needs == "chromium"))
-    assert_is_right(verdict, case._replace(verified="unknown", says="cannot be measured") if case.needs == "chromium" else case)
+    assert_is_right(
+        verdict, case._replace(verified="unknown", says="cannot be measured") if case.needs == "chromium" else case
+    )
 
 
 @pytest.fixture(scope="module")

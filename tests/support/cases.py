@@ -30,14 +30,18 @@ def never(page, claim, says="", **more):
 
 def despite(background, onclick='await post("/api/save?delay=200"); say("Saved")', **more):
     """A click that works, on a page that is busy with something else."""
-    return Case(button(onclick, script=background), all_of(net("/api/save", count=1), text("Saved"), CLEAN), "yes", **more)
+    return Case(
+        button(onclick, script=background), all_of(net("/api/save", count=1), text("Saved"), CLEAN), "yes", **more
+    )
 
 
 SAVED = all_of(net("/api/save", method="POST", status=200, count=1), text("Saved"), CLEAN)
 SAVE = 'await post("/api/save"); say("Saved")'
 XHR = 'const x = new XMLHttpRequest(); x.open("POST", "/api/save{}"); x.onload = () => say("Saved"); x.send("a=1")'
 DATABASE = 'const opening = indexedDB.open("db" + Math.random()); opening.onupgradeneeded = () => opening.result.createObjectStore("s");'
-STORE = 'const cart = {items: [], total: 0}; window.reticle?.registerStore("cart", {getState: () => cart, subscribe() {}});'
+STORE = (
+    'const cart = {items: [], total: 0}; window.reticle?.registerStore("cart", {getState: () => cart, subscribe() {}});'
+)
 ROWS = "".join(f'<div style="position:absolute;top:{30 * n}px;height:30px">Row {n}</div>' for n in range(8))
 VIRTUAL = f'<div style="height:200px;overflow:auto"><div style="height:30000px;position:relative">{ROWS}</div></div>'
 CARD = {"/card": button('await post("/api/charge"); say("Charged")')}
@@ -51,160 +55,410 @@ CASES = {
     "a_write_that_works_is_yes": Case(button(SAVE), SAVED, "yes"),
     "an_xhr_is_followed": Case(button(XHR.format("")), all_of(SAVED, net("/api/save", requestContains="a=1")), "yes"),
     "a_failed_xhr_is_no": Case(button(XHR.format("?status=500")), text("Saved"), "no", "500"),
-    "a_dropped_write_is_no": Case(button('say("Saved"); post("/api/save?drop=1").catch(() => {})'), text("Saved"), "no", "failed"),
-    "a_failed_beacon_is_no": Case(button('say("Saved"); navigator.sendBeacon("/api/save?status=500", "x")'), text("Saved"), "no", "500", needs="wire"),
+    "a_dropped_write_is_no": Case(
+        button('say("Saved"); post("/api/save?drop=1").catch(() => {})'), text("Saved"), "no", "failed"
+    ),
+    "a_failed_beacon_is_no": Case(
+        button('say("Saved"); navigator.sendBeacon("/api/save?status=500", "x")'),
+        text("Saved"),
+        "no",
+        "500",
+        needs="wire",
+    ),
     "a_write_after_a_timer": late_failure("setTimeout(fail, 700)"),
     "a_write_after_three_sleeps": late_failure("await sleep(100); await sleep(100); await sleep(100); fail()"),
     "a_write_after_a_counted_loop": late_failure("for (let n = 0; n < 4; n++) await sleep(20); fail()"),
-    "a_write_after_a_countdown": late_failure("let n = 3; const id = setInterval(() => --n || (clearInterval(id), fail()), 30)"),
+    "a_write_after_a_countdown": late_failure(
+        "let n = 3; const id = setInterval(() => --n || (clearInterval(id), fail()), 30)"
+    ),
     "a_write_after_frames": late_failure("requestAnimationFrame(() => requestAnimationFrame(fail))"),
     "a_write_after_a_read": late_failure('await (await fetch("/api/token?delay=200")).json(); fail()'),
-    "a_write_after_a_port_message": late_failure("const {port1, port2} = new MessageChannel(); port1.onmessage = fail; port2.postMessage(1)"),
-    "a_write_after_indexeddb": late_failure(DATABASE + 'opening.onsuccess = () => { const t = opening.result.transaction("s", "readwrite"); t.objectStore("s").put(1, 1); t.oncomplete = fail }'),
-    "a_write_after_a_file_is_read": late_failure('const r = new FileReader(); r.onload = fail; r.readAsText(new Blob(["x".repeat(3e6)]))'),
+    "a_write_after_a_port_message": late_failure(
+        "const {port1, port2} = new MessageChannel(); port1.onmessage = fail; port2.postMessage(1)"
+    ),
+    "a_write_after_indexeddb": late_failure(
+        DATABASE
+        + 'opening.onsuccess = () => { const t = opening.result.transaction("s", "readwrite"); t.objectStore("s").put(1, 1); t.oncomplete = fail }'
+    ),
+    "a_write_after_a_file_is_read": late_failure(
+        'const r = new FileReader(); r.onload = fail; r.readAsText(new Blob(["x".repeat(3e6)]))'
+    ),
     "a_write_after_a_digest": late_failure('await crypto.subtle.digest("SHA-512", new Uint8Array(3e7)); fail()'),
-    "a_write_after_a_dialog_closes": late_failure("box.show(); box.onclose = fail; box.close()", "<dialog id=box></dialog>"),
-    "a_write_after_a_fade": late_failure("row.ontransitionend = fail; row.style.opacity = 0", '<p id=row style="transition:opacity .3s">Row</p>'),
-    "a_write_after_an_import": late_failure('await import("/lazy.js?delay=200"); fail()', files={"/lazy.js": ""}, needs="wire"),
+    "a_write_after_a_dialog_closes": late_failure(
+        "box.show(); box.onclose = fail; box.close()", "<dialog id=box></dialog>"
+    ),
+    "a_write_after_a_fade": late_failure(
+        "row.ontransitionend = fail; row.style.opacity = 0", '<p id=row style="transition:opacity .3s">Row</p>'
+    ),
+    "a_write_after_an_import": late_failure(
+        'await import("/lazy.js?delay=200"); fail()', files={"/lazy.js": ""}, needs="wire"
+    ),
     "a_write_after_a_script_is_added": late_failure(
-        'document.head.append(Object.assign(document.createElement("script"), {src: "/lazy.js?delay=200", onload: fail}))', files={"/lazy.js": ""}
+        'document.head.append(Object.assign(document.createElement("script"), {src: "/lazy.js?delay=200", onload: fail}))',
+        files={"/lazy.js": ""},
     ),
     "a_write_after_a_workers_timer": late_failure(
-        "worker.postMessage(1)", script='const worker = new Worker("/w.js");', needs="wire",
+        "worker.postMessage(1)",
+        script='const worker = new Worker("/w.js");',
+        needs="wire",
         files={"/w.js": 'onmessage = () => setTimeout(() => fetch("/api/save?status=500", {method: "POST"}), 400)'},
     ),
     "a_write_in_another_sites_frame_is_waited_for": Case(
-        button('say("Sent"); frames[0].postMessage(1, "*")', '<iframe src="OTHER/pay"></iframe>'), all_of(text("Sent"), net("/api/pay", count=1)), "no",
-        files={"/pay": '<script>const pay = () => fetch("/api/pay"); onmessage = () => { pay(); setTimeout(pay, 300) }</script>'}, needs="wire",
+        button('say("Sent"); frames[0].postMessage(1, "*")', '<iframe src="OTHER/pay"></iframe>'),
+        all_of(text("Sent"), net("/api/pay", count=1)),
+        "no",
+        files={
+            "/pay": '<script>const pay = () => fetch("/api/pay"); onmessage = () => { pay(); setTimeout(pay, 300) }</script>'
+        },
+        needs="wire",
     ),
-    "a_double_submit_is_no": Case(button('post("/api/save"); setTimeout(() => post("/api/save"), 300)'), net("/api/save", count=1), "no", "2 times"),
+    "a_double_submit_is_no": Case(
+        button('post("/api/save"); setTimeout(() => post("/api/save"), 300)'),
+        net("/api/save", count=1),
+        "no",
+        "2 times",
+    ),
     "a_throw_is_no": Case(button('say("Saved"); setTimeout(() => missing.total, 100)'), text("Saved"), "no", "missing"),
-    "a_rejection_is_no": Case(button('say("Saved"); await sleep(50); throw new Error("late")'), text("Saved"), "no", "late"),
-    "a_rollback_is_no": Case(button('say("Saved"); await post("/api/save?status=409&delay=200"); say("")'), text("Saved"), "no", "409"),
-    "a_write_in_flight_is_unknown": Case(button('say("Saved"); post("/api/save?delay=4000")'), text("Saved"), "unknown", "in flight", at_timeout=True),
+    "a_rejection_is_no": Case(
+        button('say("Saved"); await sleep(50); throw new Error("late")'), text("Saved"), "no", "late"
+    ),
+    "a_rollback_is_no": Case(
+        button('say("Saved"); await post("/api/save?status=409&delay=200"); say("")'), text("Saved"), "no", "409"
+    ),
+    "a_write_in_flight_is_unknown": Case(
+        button('say("Saved"); post("/api/save?delay=4000")'), text("Saved"), "unknown", "in flight", at_timeout=True
+    ),
     "another_write_is_not_a_retry": Case(
-        button('await post("/api/item?status=500", "a"); await post("/api/item", "b"); say("Saved")'), text("Saved"), "no", "500"
+        button('await post("/api/item?status=500", "a"); await post("/api/item", "b"); say("Saved")'),
+        text("Saved"),
+        "no",
+        "500",
     ),
     # What is not the action's fault.
     "a_retry_that_worked_is_yes": Case(
-        button('for (const status of [503, 503, 200]) { if ((await post("/api/save?status=" + status, "x")).ok) break; await sleep(100) } say("Saved")'),
-        text("Saved"), "yes", "503",
+        button(
+            'for (const status of [503, 503, 200]) { if ((await post("/api/save?status=" + status, "x")).ok) break; await sleep(100) } say("Saved")'
+        ),
+        text("Saved"),
+        "yes",
+        "503",
     ),
     "an_aborted_write_is_yes": Case(
-        button('const c = new AbortController(); fetch("/api/save?delay=900", {method: "POST", signal: c.signal}).catch(() => say("Stopped")); c.abort()'),
-        text("Stopped"), "yes",
+        button(
+            'const c = new AbortController(); fetch("/api/save?delay=900", {method: "POST", signal: c.signal}).catch(() => say("Stopped")); c.abort()'
+        ),
+        text("Stopped"),
+        "yes",
     ),
-    "a_named_failure_is_yes": Case(button('await post("/api/save?status=500"); say("Sorry")'), all_of(net("/api/save", ok=False), text("Sorry")), "yes"),
-    "a_named_throw_is_yes": Case(button('throw new Error("expected")'), {"kind": "console", "contains": "expected"}, "yes"),
-    "a_third_partys_failure_is_a_note": Case(button('post("OTHER/api/track?status=500").catch(() => {}); ' + SAVE), text("Saved"), "yes", "track"),
-    "a_third_partys_throw_is_a_note": Case(button("track(); " + SAVE, '<script src="OTHER/t.js"></script>'), text("Saved"), "yes", files={"/t.js": "track = () => setTimeout(() => nothing.here)"}),
+    "a_named_failure_is_yes": Case(
+        button('await post("/api/save?status=500"); say("Sorry")'),
+        all_of(net("/api/save", ok=False), text("Sorry")),
+        "yes",
+    ),
+    "a_named_throw_is_yes": Case(
+        button('throw new Error("expected")'), {"kind": "console", "contains": "expected"}, "yes"
+    ),
+    "a_third_partys_failure_is_a_note": Case(
+        button('post("OTHER/api/track?status=500").catch(() => {}); ' + SAVE), text("Saved"), "yes", "track"
+    ),
+    "a_third_partys_throw_is_a_note": Case(
+        button("track(); " + SAVE, '<script src="OTHER/t.js"></script>'),
+        text("Saved"),
+        "yes",
+        files={"/t.js": "track = () => setTimeout(() => nothing.here)"},
+    ),
     "a_failing_poll_is_background": despite('setInterval(() => post("/api/ping?status=500"), 40);'),
-    "a_long_poll_is_background": despite('(async () => { for (;;) await (await post("/api/wait?delay=150")).json() })();'),
-    "an_xhr_poll_is_background": despite('(function poll() { const x = new XMLHttpRequest(); x.open("POST", "/api/wait?delay=90&status=500"); x.onload = poll; x.send() })();'),
+    "a_long_poll_is_background": despite(
+        '(async () => { for (;;) await (await post("/api/wait?delay=150")).json() })();'
+    ),
+    "an_xhr_poll_is_background": despite(
+        '(function poll() { const x = new XMLHttpRequest(); x.open("POST", "/api/wait?delay=90&status=500"); x.onload = poll; x.send() })();'
+    ),
     "an_animation_loop_is_background": despite("(function draw() { requestAnimationFrame(draw) })();"),
-    "old_errors_are_background": despite('setInterval(() => { throw new Error("tick") }, 40); setInterval(async () => { throw new Error("tock") }, 40);'),
+    "old_errors_are_background": despite(
+        'setInterval(() => { throw new Error("tick") }, 40); setInterval(async () => { throw new Error("tock") }, 40);'
+    ),
     "a_poll_that_the_click_starts_is_cut": despite("", SAVE + '; setInterval(() => post("/api/job?delay=50"), 100)'),
     "a_poll_may_bring_the_result": Case(
-        button('for (let n = 0; n < 6; n++) { await fetch("/api/job"); await sleep(30) } await post("/api/save"); say("Saved")'), SAVED, "yes"
+        button(
+            'for (let n = 0; n < 6; n++) { await fetch("/api/job"); await sleep(30) } await post("/api/save"); say("Saved")'
+        ),
+        SAVED,
+        "yes",
     ),
-    "a_poll_does_not_vouch_for_a_dead_button": never(button(script='setInterval(() => fetch("/api/jobs"), 50);'), net("/api/jobs"), "background"),
-    "a_flood_hides_no_error": Case(button('for (let n = 0; n < 20000; n++) console.log(n); console.error("needle"); say("Done")'), all_of(text("Done"), CLEAN), "no", "needle"),
-    "a_flood_is_no_error": Case(button('for (let n = 0; n < 20000; n++) console.log(n); say("Done")'), all_of(text("Done"), CLEAN), "yes"),
+    "a_poll_does_not_vouch_for_a_dead_button": never(
+        button(script='setInterval(() => fetch("/api/jobs"), 50);'), net("/api/jobs"), "background"
+    ),
+    "a_flood_hides_no_error": Case(
+        button('for (let n = 0; n < 20000; n++) console.log(n); console.error("needle"); say("Done")'),
+        all_of(text("Done"), CLEAN),
+        "no",
+        "needle",
+    ),
+    "a_flood_is_no_error": Case(
+        button('for (let n = 0; n < 20000; n++) console.log(n); say("Done")'), all_of(text("Done"), CLEAN), "yes"
+    ),
     "replaced_built_ins_change_nothing": Case(button(SAVE, script=VANDAL), SAVED, "yes"),
-    "replaced_built_ins_hide_no_failure": Case(button('say("Saved"); post("/api/save?status=500")', script=VANDAL), text("Saved"), "no", "500"),
+    "replaced_built_ins_hide_no_failure": Case(
+        button('say("Saved"); post("/api/save?status=500")', script=VANDAL), text("Saved"), "no", "500"
+    ),
     # What a person would see.
-    "text_spans_inline_tags": Case(button('out.innerHTML = "Hi <b>Ad</b>a,&nbsp;\\n welcome"'), text("Hi Ada, welcome"), "yes"),
-    "text_may_be_as_css_shows_it": Case(button('say("Saved")', "<style>p{text-transform:uppercase}</style>"), text("SAVED"), "yes"),
+    "text_spans_inline_tags": Case(
+        button('out.innerHTML = "Hi <b>Ad</b>a,&nbsp;\\n welcome"'), text("Hi Ada, welcome"), "yes"
+    ),
+    "text_may_be_as_css_shows_it": Case(
+        button('say("Saved")', "<style>p{text-transform:uppercase}</style>"), text("SAVED"), "yes"
+    ),
     "case_counts": never(button('say("saved")'), text("Saved"), "nearest"),
     "transparent_text_does_not_show": never(button('out.style.opacity = 0; say("Saved")'), text("Saved"), "hidden"),
-    "collapsed_text_does_not_show": never(button('inner.textContent = "Saved"', '<div style="height:0;overflow:hidden"><p id=inner></p></div>'), text("Saved")),
-    "closed_details_do_not_show": never(button('more.append("Saved")', "<details id=more><summary>More</summary></details>"), text("Saved")),
-    "text_off_the_page_does_not_show": never(button('out.style.cssText = "position:absolute;left:-9999px"; say("Saved")'), text("Saved")),
-    "a_fade_in_is_waited_for": Case(button('say("Saved"); out.animate({opacity: [0, 0, 1]}, 300)'), text("Saved"), "yes"),
+    "collapsed_text_does_not_show": never(
+        button('inner.textContent = "Saved"', '<div style="height:0;overflow:hidden"><p id=inner></p></div>'),
+        text("Saved"),
+    ),
+    "closed_details_do_not_show": never(
+        button('more.append("Saved")', "<details id=more><summary>More</summary></details>"), text("Saved")
+    ),
+    "text_off_the_page_does_not_show": never(
+        button('out.style.cssText = "position:absolute;left:-9999px"; say("Saved")'), text("Saved")
+    ),
+    "a_fade_in_is_waited_for": Case(
+        button('say("Saved"); out.animate({opacity: [0, 0, 1]}, 300)'), text("Saved"), "yes"
+    ),
     "a_toast_counts": Case(button('say("Saved"); await sleep(60); say("")'), text("Saved"), "yes", "came and went"),
     "what_held_before_is_unknown": Case(button(html="<p>Saved</p>"), text("Saved"), "unknown", "before"),
-    "what_went_away_is_new": Case(button("row.remove()", "<p id=row>Ada</p><p>Bob</p>"), all_of(text("Ada", absent=True), text("Bob")), "yes"),
+    "what_went_away_is_new": Case(
+        button("row.remove()", "<p id=row>Ada</p><p>Bob</p>"), all_of(text("Ada", absent=True), text("Bob")), "yes"
+    ),
     "a_partial_name_does_not_stand_in_for_one_that_went": Case(
-        button("bob.remove()", "<a id=bob href=#>bob</a> <a href=#>bobby</a>"), element({"role": "link", "name": "bob"}, absent=True), "yes"
+        button("bob.remove()", "<a id=bob href=#>bob</a> <a href=#>bobby</a>"),
+        element({"role": "link", "name": "bob"}, absent=True),
+        "yes",
     ),
-    "an_empty_live_region_is_no_match": never(button(html='<div role=alert style="height:20px"></div>'), element({"role": "alert"})),
-    "a_missing_scope_is_unknown": Case(button(), text("Error", absent=True, scope="#typo"), "unknown", "#typo", at_timeout=True),
-    "an_unrendered_row_is_unknown": Case(button(html=VIRTUAL), text("Row 400", absent=True), "unknown", "scroll_to", at_timeout=True),
-    "a_hidden_frame_shows_nothing": never(button('box.hidden = true; box.srcdoc = "Saved"', "<iframe id=box></iframe>"), text("Saved")),
-    "a_closed_shadow_root_is_read": Case(button('host.attachShadow({mode: "closed"}).innerHTML = "<p>Saved</p>"', "<div id=host></div>"), text("Saved"), "yes"),
+    "an_empty_live_region_is_no_match": never(
+        button(html='<div role=alert style="height:20px"></div>'), element({"role": "alert"})
+    ),
+    "a_missing_scope_is_unknown": Case(
+        button(), text("Error", absent=True, scope="#typo"), "unknown", "#typo", at_timeout=True
+    ),
+    "an_unrendered_row_is_unknown": Case(
+        button(html=VIRTUAL), text("Row 400", absent=True), "unknown", "scroll_to", at_timeout=True
+    ),
+    "a_hidden_frame_shows_nothing": never(
+        button('box.hidden = true; box.srcdoc = "Saved"', "<iframe id=box></iframe>"), text("Saved")
+    ),
+    "a_closed_shadow_root_is_read": Case(
+        button('host.attachShadow({mode: "closed"}).innerHTML = "<p>Saved</p>"', "<div id=host></div>"),
+        text("Saved"),
+        "yes",
+    ),
     # The other predicates.
-    "a_route_is_judged_at_the_end": never(button('history.pushState(0, "", "/next"); await sleep(50); history.replaceState(0, "", "/login")'), {"kind": "route", "pathname": "/next"}, "/login"),
-    "a_json_path_is_compared": Case(button("""await post('/api/job?body={"job":{"steps":[1,2]}}')"""), net("/api/job", json={"path": "job.steps", "equals": {"$length": 2}}), "yes"),
-    "a_json_key_is_not_a_value": Case(button("""await post('/api/job?body={"done":false}')"""), net("/api/job", bodyContains="done"), "no"),
-    "a_store_is_compared": Case(button("cart.total = 5", script=STORE), {"kind": "state", "store": "cart", "path": "total", "equals": {"$gt": 4}}, "yes"),
-    "a_changed_store_is_not_unchanged": never(button("cart.items.push(1)", script=STORE), {"kind": "state", "store": "cart", "path": "items", "unchanged": True}, "changed"),
-    "a_signal_is_matched": Case(button('reticle.signal("added", {id: 7, name: "Tea"})'), {"kind": "signal", "name": "added", "data": {"id": "*", "name": "Tea"}}, "yes"),
-    "storage_is_read": Case(button("localStorage.plan = JSON.stringify({seats: 3})"), {"kind": "storage", "area": "local", "key": "plan", "equals": {"seats": 3}}, "yes"),
-    "an_event_stream_is_heard": Case(
-        button('new EventSource("/api/feed?type=text/event-stream&body=" + encodeURIComponent("event: tick\\ndata: hello\\n\\n")).addEventListener("tick", () => {})'),
-        {"kind": "message", "direction": "in", "contains": "hello"}, "yes",
+    "a_route_is_judged_at_the_end": never(
+        button('history.pushState(0, "", "/next"); await sleep(50); history.replaceState(0, "", "/login")'),
+        {"kind": "route", "pathname": "/next"},
+        "/login",
     ),
-    "an_animation_is_seen_to_end": Case(button('out.style.animation = "pop .1s"', "<style>@keyframes pop{to{opacity:.5}}</style>"), {"kind": "animation", "name": "pop", "completed": True}, "yes"),
-    "a_long_task_is_measured": Case(button("for (const end = Date.now() + 400; Date.now() < end;);"), {"kind": "perf", "maxTaskMs": 200}, "no"),
+    "a_json_path_is_compared": Case(
+        button("""await post('/api/job?body={"job":{"steps":[1,2]}}')"""),
+        net("/api/job", json={"path": "job.steps", "equals": {"$length": 2}}),
+        "yes",
+    ),
+    "a_json_key_is_not_a_value": Case(
+        button("""await post('/api/job?body={"done":false}')"""), net("/api/job", bodyContains="done"), "no"
+    ),
+    "a_store_is_compared": Case(
+        button("cart.total = 5", script=STORE),
+        {"kind": "state", "store": "cart", "path": "total", "equals": {"$gt": 4}},
+        "yes",
+    ),
+    "a_changed_store_is_not_unchanged": never(
+        button("cart.items.push(1)", script=STORE),
+        {"kind": "state", "store": "cart", "path": "items", "unchanged": True},
+        "changed",
+    ),
+    "a_signal_is_matched": Case(
+        button('reticle.signal("added", {id: 7, name: "Tea"})'),
+        {"kind": "signal", "name": "added", "data": {"id": "*", "name": "Tea"}},
+        "yes",
+    ),
+    "storage_is_read": Case(
+        button("localStorage.plan = JSON.stringify({seats: 3})"),
+        {"kind": "storage", "area": "local", "key": "plan", "equals": {"seats": 3}},
+        "yes",
+    ),
+    "an_event_stream_is_heard": Case(
+        button(
+            'new EventSource("/api/feed?type=text/event-stream&body=" + encodeURIComponent("event: tick\\ndata: hello\\n\\n")).addEventListener("tick", () => {})'
+        ),
+        {"kind": "message", "direction": "in", "contains": "hello"},
+        "yes",
+    ),
+    "an_animation_is_seen_to_end": Case(
+        button('out.style.animation = "pop .1s"', "<style>@keyframes pop{to{opacity:.5}}</style>"),
+        {"kind": "animation", "name": "pop", "completed": True},
+        "yes",
+    ),
+    "a_long_task_is_measured": Case(
+        button("for (const end = Date.now() + 400; Date.now() < end;);"), {"kind": "perf", "maxTaskMs": 200}, "no"
+    ),
     "a_layout_shift_is_measured": Case(
-        button('out.style.height = "300px"', '<div style="height:300px;background:red"></div>'), {"kind": "perf", "maxLayoutShift": 0.01}, "no", needs="chromium"
+        button('out.style.height = "300px"', '<div style="height:300px;background:red"></div>'),
+        {"kind": "perf", "maxLayoutShift": 0.01},
+        "no",
+        needs="chromium",
     ),
     "any_of_needs_one": Case(button(SAVE), {"kind": "anyOf", "of": [text("Failed"), text("Saved")]}, "yes"),
     "not_turns_a_finding_over": Case(button(SAVE), {"kind": "not", "of": net("/api/save")}, "no"),
     # Pages that load, frames and input.
     "a_form_post_is_followed": Case(
         '<form method=post action="/api/login?redirect=/home"><input name=who value=ada><button>Go</button></form>',
-        all_of(net("/api/login", method="POST", requestContains="who=ada"), {"kind": "route", "pathname": "/home"}, text("Welcome")), "yes", files={"/home": "Welcome"},
+        all_of(
+            net("/api/login", method="POST", requestContains="who=ada"),
+            {"kind": "route", "pathname": "/home"},
+            text("Welcome"),
+        ),
+        "yes",
+        files={"/home": "Welcome"},
     ),
-    "a_form_post_that_fails_is_no": Case('<form method=post action="/oops?status=500"><button>Go</button></form>', text("Thanks"), "no", "500", files={"/oops": "Thanks"}),
-    "a_slow_page_load_is_waited_for": Case(button('say("Old"); location = "/slow?delay=600"'), text("New"), "yes", files={"/slow": "New"}),
-    "an_error_just_before_leaving_counts": Case(button('location = "/next"; throw new Error("parting")'), text("Next"), "no", "parting", files={"/next": "Next"}),
-    "a_throw_at_the_next_pages_start_counts": Case(button('location = "/next"'), text("Next"), "no", "boot", files={"/next": "Next<script>throw new Error('boot')</script>"}),
-    "validation_is_reported": never("<form><input required aria-label=Name><button>Go</button></form>", text("Thanks"), "validation stopped"),
-    "a_same_origin_frame_is_reached": Case('<iframe src="/card"></iframe>', all_of(net("/api/charge"), text("Charged")), "yes", files=CARD, needs="wire"),
-    "a_far_frame_is_scrolled_to": Case('<div style="height:2000px"></div><iframe src="OTHER/card"></iframe>', text("Charged"), "yes", files=CARD, needs="wire"),
+    "a_form_post_that_fails_is_no": Case(
+        '<form method=post action="/oops?status=500"><button>Go</button></form>',
+        text("Thanks"),
+        "no",
+        "500",
+        files={"/oops": "Thanks"},
+    ),
+    "a_slow_page_load_is_waited_for": Case(
+        button('say("Old"); location = "/slow?delay=600"'), text("New"), "yes", files={"/slow": "New"}
+    ),
+    "an_error_just_before_leaving_counts": Case(
+        '<button onclick="location = `/next`; parting()">Go</button>',
+        text("Next"),
+        "no",
+        "parting",
+        files={"/next": "Next"},
+    ),
+    "a_throw_at_the_next_pages_start_counts": Case(
+        button('location = "/next"'),
+        text("Next"),
+        "no",
+        "boot",
+        files={"/next": "Next<script>throw new Error('boot')</script>"},
+    ),
+    "validation_is_reported": never(
+        "<form><input required aria-label=Name><button>Go</button></form>", text("Thanks"), "validation stopped"
+    ),
+    "a_same_origin_frame_is_reached": Case(
+        '<iframe src="/card"></iframe>', all_of(net("/api/charge"), text("Charged")), "yes", files=CARD, needs="wire"
+    ),
+    "a_far_frame_is_scrolled_to": Case(
+        '<div style="height:2000px"></div><iframe src="OTHER/card"></iframe>',
+        text("Charged"),
+        "yes",
+        files=CARD,
+        needs="wire",
+    ),
     "a_sandboxed_frame_is_no_obstacle": Case(button(SAVE, '<iframe sandbox srcdoc="Terms"></iframe>'), SAVED, "yes"),
     "a_sticky_header_is_avoided": Case(
         '<header style="position:fixed;top:0;height:200px;width:100%;background:#fff">H</header><div style="height:900px"></div>'
-        + button(SAVE, '<div style="height:3000px"></div>', "scrollTo(0, 850);"), SAVED, "yes",
+        + button(SAVE, '<div style="height:3000px"></div>', "scrollTo(0, 850);"),
+        SAVED,
+        "yes",
     ),
     "a_fading_backdrop_is_waited_out": Case(
-        button(SAVE, '<div id=veil style="position:fixed;inset:0"></div>', "setTimeout(() => veil.remove(), 1200);"), SAVED, "yes"
+        button(SAVE, '<div id=veil style="position:fixed;inset:0"></div>', "setTimeout(() => veil.remove(), 1200);"),
+        SAVED,
+        "yes",
     ),
-    "a_cover_is_named": Case(button(SAVE, '<div class=veil style="position:fixed;inset:0"></div>'), SAVED, "error", "veil", at_timeout=True),
-    "a_disabled_button_is_refused": Case(button(SAVE, script="go.disabled = true;"), SAVED, "error", "disabled", at_timeout=True),
-    "a_miss_lists_what_is_near": Case(button(SAVE), SAVED, "error", "Go", target={"role": "button", "name": "Start"}, at_timeout=True),
-    "a_prompt_is_answered": Case(button('say("Hi " + prompt("Name?"))'), text("Hi Ada"), "yes", "Name?", args={"dialog": "accept", "promptText": "Ada"}),
-    "a_modifier_is_held": Case(button('say("Shift " + event.shiftKey)'), text("Shift true"), "yes", args={"modifiers": ["Shift"]}),
-    "a_double_click_is_one": Case(button(script='go.ondblclick = () => say("Twice");'), text("Twice"), "yes", action="dblclick"),
-    "a_hover_applies_css": Case(button(html="<style>#tip{display:none} #go:hover ~ #tip{display:block}</style><p id=tip>Tip</p>"), text("Tip"), "yes", action="hover", needs="real input"),
+    "a_cover_is_named": Case(
+        button(SAVE, '<div class=veil style="position:fixed;inset:0"></div>'), SAVED, "error", "veil", at_timeout=True
+    ),
+    "a_disabled_button_is_refused": Case(
+        button(SAVE, script="go.disabled = true;"), SAVED, "error", "disabled", at_timeout=True
+    ),
+    "a_miss_lists_what_is_near": Case(
+        button(SAVE), SAVED, "error", "Go", target={"role": "button", "name": "Start"}, at_timeout=True
+    ),
+    "a_prompt_is_answered": Case(
+        button('say("Hi " + prompt("Name?"))'),
+        text("Hi Ada"),
+        "yes",
+        "Name?",
+        args={"dialog": "accept", "promptText": "Ada"},
+    ),
+    "a_modifier_is_held": Case(
+        button('say("Shift " + event.shiftKey)'), text("Shift true"), "yes", args={"modifiers": ["Shift"]}
+    ),
+    "a_double_click_is_one": Case(
+        button(script='go.ondblclick = () => say("Twice");'), text("Twice"), "yes", action="dblclick"
+    ),
+    "a_hover_applies_css": Case(
+        button(html="<style>#tip{display:none} #go:hover ~ #tip{display:block}</style><p id=tip>Tip</p>"),
+        text("Tip"),
+        "yes",
+        action="hover",
+        needs="real input",
+    ),
     "enter_submits": Case(
-        button(html='<form onsubmit="say(`Sent`); return false"><input aria-label=Name></form>'), text("Sent"), "yes", target={"label": "Name"}, action="press", args={"key": "Enter"}
+        button(html='<form onsubmit="say(`Sent`); return false"><input aria-label=Name></form>'),
+        text("Sent"),
+        "yes",
+        target={"label": "Name"},
+        action="press",
+        args={"key": "Enter"},
     ),
     "typing_sends_each_key": Case(
-        button(html='<input aria-label=Name value=a onkeyup="say(this.value)">'), text("aB ü"), "yes", target={"label": "Name"}, action="type", args={"text": "B ü"}
+        button(html='<input aria-label=Name value=a onkeyup="say(this.value)">'),
+        text("aB ü"),
+        "yes",
+        target={"label": "Name"},
+        action="type",
+        args={"text": "B ü"},
     ),
     "a_styled_over_checkbox_is_worked_through_its_label": Case(
-        '<label><input type=checkbox style="display:none">Agree</label>', element({"role": "checkbox", "name": "Agree"}, state="checked"), "yes",
-        target={"role": "checkbox"}, action="check",
+        '<label><input type=checkbox style="display:none">Agree</label>',
+        element({"role": "checkbox", "name": "Agree"}, state="checked"),
+        "yes",
+        target={"role": "checkbox"},
+        action="check",
     ),
     "an_aria_combobox_is_selected_from": Case(
-        button(html='<div role=combobox aria-label=Size tabindex=0 onclick="list.hidden = false">S</div><ul id=list role=listbox hidden><li role=option onclick="say(`Large it is`)">Large</ul>'),
-        text("Large it is"), "yes", target={"role": "combobox"}, action="select", args={"value": "Large"},
+        button(
+            html='<div role=combobox aria-label=Size tabindex=0 onclick="list.hidden = false">S</div><ul id=list role=listbox hidden><li role=option onclick="say(`Large it is`)">Large</ul>'
+        ),
+        text("Large it is"),
+        "yes",
+        target={"role": "combobox"},
+        action="select",
+        args={"value": "Large"},
     ),
     "a_hidden_file_input_takes_an_upload": Case(
-        button(html='<input type=file hidden data-testid=pick onchange="this.files[0].text().then(say)">'), text("Zoë"), "yes",
-        target={"testid": "pick"}, action="upload", args={"name": "a.txt", "content": "Zoë"},
+        button(html='<input type=file hidden data-testid=pick onchange="this.files[0].text().then(say)">'),
+        text("Zoë"),
+        "yes",
+        target={"testid": "pick"},
+        action="upload",
+        args={"name": "a.txt", "content": "Zoë"},
     ),
     "a_pointer_drag_arrives": Case(
-        button(html='<p id=zone style="margin-top:99px">Zone</p>', script='go.onpointerdown = () => { zone.onpointerup = () => say("Dropped") };'),
-        text("Dropped"), "yes", action="drag", args={"to": {"text": "Zone"}},
+        button(
+            html='<p id=zone style="margin-top:99px">Zone</p>',
+            script='go.onpointerdown = () => { zone.onpointerup = () => say("Dropped") };',
+        ),
+        text("Dropped"),
+        "yes",
+        action="drag",
+        args={"to": {"text": "Zone"}},
     ),
     "an_html_drag_carries_its_data": Case(
-        button(html='<p draggable=true ondragstart="event.dataTransfer.setData(`text`, `Moved`)">Card</p><p ondragover="return false" ondrop="say(event.dataTransfer.getData(`text`))">Zone</p>'),
-        text("Moved"), "yes", target={"text": "Card"}, action="drag", args={"to": {"text": "Zone"}},
+        button(
+            html='<p draggable=true ondragstart="event.dataTransfer.setData(`text`, `Moved`)">Card</p><p ondragover="return false" ondrop="say(event.dataTransfer.getData(`text`))">Zone</p>'
+        ),
+        text("Moved"),
+        "yes",
+        target={"text": "Card"},
+        action="drag",
+        args={"to": {"text": "Zone"}},
     ),
-}  # fmt: skip
+}
 
 
 def run(driver, case):

@@ -13,7 +13,14 @@ from tests.support.waiting import until
 
 GO = {"role": "button", "name": "Go"}
 CLEAN = {"kind": "console", "level": "error", "absent": True}
-_QUIET = ["--no-sandbox", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_QUIET = [
+    "--no-sandbox",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 def text(words, **more):
@@ -82,7 +89,9 @@ class Driver:
         """Return the verdict, or {"verified": "error"} with the error's words."""
         call = {"target": target, "action": action, "args": args, "until": claim, "timeout_ms": timeout_ms}
         response = self.client.call("reticle_act_and_wait", call)
-        return {"verified": "error", "because": text_of(response)} if failed(response) else json.loads(text_of(response))
+        return (
+            {"verified": "error", "because": text_of(response)} if failed(response) else json.loads(text_of(response))
+        )
 
     def ref(self, **target):
         return self.query(**target)["elements"][0]["ref"]

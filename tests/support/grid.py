@@ -47,7 +47,10 @@ def _node_config(slots):
     for name, (driver, key, binaries) in _BROWSERS.items():
         binary = next(filter(None, map(shutil.which, binaries)), None)
         if shutil.which(driver) and binary:
-            options = {"binary": binary, **({"args": ["--no-sandbox"]} if name == "chrome" and os.geteuid() == 0 else {})}
+            options = {
+                "binary": binary,
+                **({"args": ["--no-sandbox"]} if name == "chrome" and os.geteuid() == 0 else {}),
+            }
             lines += ["[[node.driver-configuration]]", f'display-name = "{name}"', f"max-sessions = {slots}"]
             lines += [f"webdriver-executable = {json.dumps(shutil.which(driver))}"]
             lines += [f"stereotype = {json.dumps(json.dumps({'browserName': name, key: options}))}"]
@@ -102,10 +105,26 @@ class Grid:
         shutil.rmtree(str(self._folder), ignore_errors=True)
 
     def _start(self, role, port, flags):
-        command = ["java", "-jar", jar(), role, "--host", "127.0.0.1", "--port", str(port), "--tracing", "false", *flags]
+        command = [
+            "java",
+            "-jar",
+            jar(),
+            role,
+            "--host",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "--tracing",
+            "false",
+            *flags,
+        ]
         env = {**os.environ, "SE_OFFLINE": "true", "SE_AVOID_STATS": "true", "TMPDIR": str(self._folder)}
         with (self._folder / "grid.log").open("ab") as log:
-            self._processes.append(subprocess.Popen(command, cwd=str(self._folder), env=env, stdout=log, stderr=log, start_new_session=True))
+            self._processes.append(
+                subprocess.Popen(
+                    command, cwd=str(self._folder), env=env, stdout=log, stderr=log, start_new_session=True
+                )
+            )
 
     def _wait_for_nodes(self, count):
         deadline = time.monotonic() + _START_SECONDS

@@ -27,8 +27,14 @@ def test_a_plain_yes_is_under_200_bytes(driver):
 def test_a_sequence_fills_and_sends_a_form(driver):
     driver.open(FORM)
     steps = [fill("Name", "Zoë 山田"), fill("Day", "2031-02-03"), fill("Note", "new")]
-    steps += [{"target": {"label": "Size"}, "action": "select", "args": {"value": "Large"}}, {"target": {"label": "Gift"}, "action": "check"}]
-    assert driver.act_sequence(steps=[*steps, {"target": GO, "action": "click", "until": text("Sent")}])["verified"] == "yes"
+    steps += [
+        {"target": {"label": "Size"}, "action": "select", "args": {"value": "Large"}},
+        {"target": {"label": "Gift"}, "action": "check"},
+    ]
+    assert (
+        driver.act_sequence(steps=[*steps, {"target": GO, "action": "click", "until": text("Sent")}])["verified"]
+        == "yes"
+    )
     assert driver.site.hits_on("/api/order")[0].body.decode() == "Zoë 山田,l,true,2031-02-03,new"
 
 
@@ -81,7 +87,9 @@ def test_an_assert_after_an_act_answers_for_that_act(driver):
 
 
 def test_a_navigation_is_not_an_action(driver):
-    loaded = driver.open('Hello<script>fetch("/api/boot?status=500", {method: "POST"}); throw new Error("boot")</script>')
+    loaded = driver.open(
+        'Hello<script>fetch("/api/boot?status=500", {method: "POST"}); throw new Error("boot")</script>'
+    )
     assert len(loaded["errors"]) == 2
     assert driver.assert_(predicate=text("Hello"))["verified"] == "yes"
     assert driver.assert_(predicate=CLEAN)["verified"] == "no"
@@ -113,7 +121,9 @@ def test_a_download_is_reported_and_the_page_stays(driver):
 
 
 def test_a_popup_is_a_session_until_it_closes(driver):
-    driver.open(button('open("/pick", "pick", "width=400")'), {"/pick": button('opener.out.textContent = "Picked"; close()')})
+    driver.open(
+        button('open("/pick", "pick", "width=400")'), {"/pick": button('opener.out.textContent = "Picked"; close()')}
+    )
     popup = driver.do(GO)["notes"][0].split()[-1]
     driver.act(target=GO, action="click", sessionId=popup)
     until(lambda: len(driver.sessions()["sessions"]) == 1, "the popup's end")
@@ -123,7 +133,9 @@ def test_a_popup_is_a_session_until_it_closes(driver):
 def test_an_app_on_a_websocket_is_followed_to_its_answer(driver):
     with EchoServer(delay=0.3) as echo:
         script = f'const ws = new WebSocket("{echo.url}"); ws.onmessage = ({{data}}) => {{ if (data == "bad") throw new Error("refused") }};'
-        driver.open(button('ws.send(go.title); say("Sent " + go.title); go.title = "bad"', script=script + 'go.title = "ok";'))
+        driver.open(
+            button('ws.send(go.title); say("Sent " + go.title); go.title = "bad"', script=script + 'go.title = "ok";')
+        )
         assert driver.prove({"kind": "message", "direction": "in", "contains": "ok", "count": 1})["verified"] == "yes"
         assert "refused" in driver.prove(text("Sent bad"))["because"]
         assert [call["direction"] for call in driver.network(contains="ok")["calls"]] == ["out", "in"]

@@ -12,7 +12,10 @@ from tests.support.driving import GO, Driver, all_of, button, net, text
 from tests.support.grid import Grid
 
 SAVE = button('say((await post("/api/save")).status)')
-LOGIN = button('document.cookie = "who=ada"; localStorage.theme = "dark"', script='say(`${document.cookie}/${localStorage.theme}`);')
+LOGIN = button(
+    'document.cookie = "who=ada"; localStorage.theme = "dark"',
+    script="say(`${document.cookie}/${localStorage.theme}`);",
+)
 LIST = """<div id=box style="height:200px;overflow:auto"><div id=rows style="height:6000px;position:relative"></div></div><script>
 (box.onscroll = () => { const first = Math.floor(box.scrollTop / 30);
   rows.innerHTML = Array.from({length: 8}, (_, n) => `<div style="position:absolute;top:${30 * (first + n)}px">Row ${first + n}.</div>`).join("") })()</script>"""
@@ -40,7 +43,10 @@ def test_a_mock_answers_until_it_is_cleared_and_the_verdict_says_so(driver):
 
 
 def test_a_mock_reaches_documents_workers_and_other_origins(driver):
-    page = button('worker.postMessage(1); document.title = await (await fetch("OTHER/api/far", {method: "PUT"})).text()', script='const worker = new Worker("/w.js"); worker.onmessage = ({data}) => say(data);')
+    page = button(
+        'worker.postMessage(1); document.title = await (await fetch("OTHER/api/far", {method: "PUT"})).text()',
+        script='const worker = new Worker("/w.js"); worker.onmessage = ({data}) => say(data);',
+    )
     driver.open(page, {"/w.js": 'onmessage = async () => postMessage(await (await fetch("/api/work")).text())'})
     rules = {"/api/work": "From a mock", "/api/far": "Far", "/nowhere": "<h1>Made up</h1>"}
     driver.network_mock(mocks=[{"urlContains": url, "body": body} for url, body in rules.items()])
@@ -59,7 +65,9 @@ def test_an_aborting_mock_is_a_failed_write(driver):
 
 
 def test_a_frozen_clock_moves_only_when_told_even_after_a_reload(driver):
-    driver.open(button('const start = Date.now(); say("Waiting"); setTimeout(() => say(`Took ${Date.now() - start}`), 60000)'))
+    driver.open(
+        button('const start = Date.now(); say("Waiting"); setTimeout(() => say(`Took ${Date.now() - start}`), 60000)')
+    )
     driver.clock(freeze=True)
     driver.navigate(reload=True)
     assert "frozen" in driver.prove(text("Waiting"))["notes"][0]
@@ -86,7 +94,10 @@ def test_leases_do_not_share_cookies_and_are_driven_at_once(driver):
 def test_a_saved_storage_state_starts_the_next_browser_logged_in(driver):
     url = driver.open(LOGIN)["url"]
     driver.do(GO)
-    assert driver.assert_(predicate={"kind": "storage", "area": "cookie", "key": "who", "equals": "ada"})["verified"] == "yes"
+    assert (
+        driver.assert_(predicate={"kind": "storage", "area": "cookie", "key": "who", "equals": "ada"})["verified"]
+        == "yes"
+    )
     saved = driver.storage(save="login.json")["saved"]
     second = driver.sandbox.mcp(*driver.flags, "--storage-state", saved, "--drive", url, "--viewport", "500x400")
     assert "who=ada/dark" in second.tool("reticle_snapshot")["tree"]
@@ -95,7 +106,9 @@ def test_a_saved_storage_state_starts_the_next_browser_logged_in(driver):
 
 def test_a_file_in_the_project_is_uploaded(driver):
     (driver.sandbox.project / "big.bin").write_bytes(bytes(range(256)) * 8000)
-    driver.open(button(html='<input type=file aria-label=File onchange="say(this.files[0].name + this.files[0].size)">'))
+    driver.open(
+        button(html='<input type=file aria-label=File onchange="say(this.files[0].name + this.files[0].size)">')
+    )
     assert driver.prove(text("big.bin2048000"), {"label": "File"}, "upload", path="big.bin")["verified"] == "yes"
 
 
@@ -107,7 +120,9 @@ def test_scroll_to_finds_a_row_that_is_not_rendered(driver):
 
 
 def test_a_visual_diff_finds_and_draws_what_changed(driver):
-    driver.open('<div id=box data-testid=box style="position:absolute;left:50px;top:60px;width:20px;height:10px"></div>')
+    driver.open(
+        '<div id=box data-testid=box style="position:absolute;left:50px;top:60px;width:20px;height:10px"></div>'
+    )
     assert driver.viewport(width=600, height=400) == {"width": 600, "height": 400}
     driver.screenshot(name="blank")
     assert driver.visual_diff(baseline="blank")["matched"]

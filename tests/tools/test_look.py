@@ -116,13 +116,18 @@ def test_listings_filter_fold_and_name_the_line(driver):
     driver.open("<button id=go>Go</button><script src=/list.js></script>", {"/list.js": script})
     since = driver.do(GO)["since"]
     assert [call["url"] for call in driver.network(since=since, ok=False)["calls"]] == ["/api/b?status=404"]
-    assert driver.console(since=since)["logs"] == [{"level": "error", "text": "again", "count": 3, "source": "static/list.js:3"}]
+    assert driver.console(since=since)["logs"] == [
+        {"level": "error", "text": "again", "count": 3, "source": "static/list.js:3"}
+    ]
     assert sorted(event["type"] for event in driver.observe()["events"]) == ["console", "request", "request"]
     assert "until" in driver.observe(max_events=1)["truncated"]
 
 
 def test_a_huge_response_is_cut_and_says_so(driver):
-    driver.open(button('await (await fetch("/big.json")).json(); say("Done")'), {"/big.json": json.dumps(["x" * 99] * 100_000 + ["needle"])})
+    driver.open(
+        button('await (await fetch("/big.json")).json(); say("Done")'),
+        {"/big.json": json.dumps(["x" * 99] * 100_000 + ["needle"])},
+    )
     assert driver.prove(text("Done"))["verified"] == "yes"
     assert "cut" in driver.network(urlContains="big", bodies=True)["calls"][0]["truncated"]
     assert driver.assert_(predicate=net("big", bodyContains="needle"))["verified"] == "unknown"

@@ -32,7 +32,13 @@ def test_a_claim_that_could_not_be_checked_is_refused_by_name(claim, named):
 
 
 def test_aliases_and_json_strings_mean_the_same():
-    plain = {"kind": "allOf", "predicates": [{"kind": "net", "urlContains": "/a", "status": 200}, {"kind": "element", "query": {"role": "tab", "name": "A"}}]}
+    plain = {
+        "kind": "allOf",
+        "predicates": [
+            {"kind": "net", "urlContains": "/a", "status": 200},
+            {"kind": "element", "query": {"role": "tab", "name": "A"}},
+        ],
+    }
     loose = '{"type": "allOf", "of": [{"type": "net", "url": "/a", "status": "200"}, {"kind": "element", "by": "role", "value": "tab", "name": "A"}]}'
     assert parse_claim(loose) == parse_claim(plain)
 

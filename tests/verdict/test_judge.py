@@ -141,8 +141,18 @@ def test_the_logic_is_kleenes(findings):
 
 
 leaves = st.sampled_from(
-    [text("A"), text("A", absent=True), CLEAN, {"kind": "console", "contains": "boom"}, net("/save"), net("/save", count=0)]
-    + [net("/save", count=1), net("/save", status=200, count=2), net("/save", status=500), net("/save", bodyContains="x")]
+    [
+        text("A"),
+        text("A", absent=True),
+        CLEAN,
+        {"kind": "console", "contains": "boom"},
+        net("/save"),
+        net("/save", count=0),
+        net("/save", count=1),
+        net("/save", status=200, count=2),
+        net("/save", status=500),
+        net("/save", bodyContains="x"),
+    ]
 )
 claims = st.recursive(
     leaves,
@@ -165,10 +175,15 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
     truth = verdict(claim, **whole).verified
 
     losses = [{"blind": ["a frame"], "readings": dict.fromkeys(readings, MISSING)}, {"readings": {}}]
-    losses += [{"requests": [each for each in requests if each is not lost], "gaps": [Gap("request", "", 30, ACTION)]} for lost in requests]
+    losses += [
+        {"requests": [each for each in requests if each is not lost], "gaps": [Gap("request", "", 30, ACTION)]}
+        for lost in requests
+    ]
     for lost in events:
         level = "uncaught" if lost.fields["uncaught"] else "error"
-        losses.append({"events": [each for each in events if each is not lost], "gaps": [Gap("console", level, 30, ACTION)]})
+        losses.append(
+            {"events": [each for each in events if each is not lost], "gaps": [Gap("console", level, 30, ACTION)]}
+        )
     losses.append({"requests": [request(status=each.status, at=each.cursor, received=None) for each in requests]})
     for loss in losses:
         assert verdict(claim, **{**whole, **loss}).verified in (truth, UNKNOWN), loss

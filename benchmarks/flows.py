@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tests.flows.pantry import click, shows, write_flow
 from tests.support.grid import Grid
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import RETICLE, Sandbox
 from tests.support.site import Site
 
 PLAYWRIGHT = "playwright-core@1.66.1"
@@ -82,9 +82,10 @@ def seconds_for(work):
 
 
 def verify(box, site, *flags):
-    run = box.run("verify", site.url, *flags)
+    command = [*RETICLE, "verify", site.url, *flags]
+    run = subprocess.run(command, env=box.env, cwd=str(box.project), stdout=subprocess.PIPE, check=False)
     if run.returncode:
-        sys.exit(run.stdout + run.stderr)
+        sys.exit(run.stdout.decode())
 
 
 def replay(editor, site):

@@ -10,9 +10,9 @@ from gevent.pool import Group
 from reticle import log
 from reticle.browser import login
 from reticle.browser.bundle import probe_function
-from reticle.browser.channel import Closed, NoAnswer
-from reticle.browser.driven import DrivenTab, Link
+from reticle.browser.driven import DrivenTab
 from reticle.browser.host import Host, Sockets
+from reticle.browser.link import Link
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
@@ -78,15 +78,6 @@ class Browser:
             tab.resize(*self._host.settings.viewport)
         return tab
 
-    def check(self) -> None:
-        """Find out now whether the browser still answers."""
-        try:
-            self._rpc.call("browsingContext.getTree", {"maxDepth": 0}, _SILENCE_SECONDS)
-        except (NoAnswer, Refused):
-            self._rpc.close(f"{self._host.name} stopped answering")
-        except Closed:
-            pass
-
     def close(self) -> None:
         self._rpc.close("the browser was closed")
         self._stopping.join()
@@ -118,10 +109,10 @@ class Browser:
             self._rpc.call("network.addDataCollector", {"dataTypes": ["response"], "maxEncodedDataSize": 1 << 20})
 
     def _keep_alive(self) -> None:
-        """A Grid ends a silent session and leaves its socket open; a cut cable says nothing at all."""
+        """A Grid ends a session that is silent, and leaves its socket open."""
         while not self.closed:
             gevent.sleep(_HEARTBEAT_SECONDS)
-            self.check()
+            self._link.check(_SILENCE_SECONDS)
 
     def _on_close(self) -> None:
         log.event("reticle_browser_closed", why=self.closed)

@@ -4,15 +4,13 @@ import base64
 import contextlib
 import json
 import re
-from typing import Dict, List, NamedTuple, Optional, Sequence, Set
-
-from gevent.pool import Group
+from typing import Dict, List, Optional, Sequence, Set
 
 from reticle.browser import mocks, strokes, wire
 from reticle.browser.bundle import probe_function
 from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Point, Stroke
-from reticle.browser.host import Host
-from reticle.browser.rpc import DEFAULT_SECONDS, Refused, Rpc
+from reticle.browser.link import Link
+from reticle.browser.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
 from reticle.redact import redact_url
@@ -30,31 +28,6 @@ _LOAD_PHASES = {
 }
 _OVERTAKEN = re.compile(r"abort|cancel|another navigation", re.IGNORECASE)
 _LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
-
-
-class Link(NamedTuple):
-    """What the tabs of one browser share."""
-
-    rpc: Rpc
-    tabs: Dict[str, "DrivenTab"]
-    greenlets: Group
-    host: Host
-    shortcut: Optional[Shortcut]
-    probe_channel: Json
-
-    def new_context(self, user_context: str) -> str:
-        # A window each, since a tab behind another draws no frames.
-        return str(
-            self.rpc.call("browsingContext.create", {"type": "window", "userContext": user_context}, 40)["context"]
-        )
-
-    def attempt(self, method: str, params: Json) -> None:
-        """Send a command whose subject may have gone away meanwhile."""
-        with contextlib.suppress(ReticleError):
-            self.rpc.call(method, params, 5)
-
-    def later(self, method: str, params: Json) -> None:
-        self.greenlets.spawn(self.attempt, method, params)
 
 
 class DrivenTab(Channel):
@@ -110,7 +83,8 @@ class DrivenTab(Channel):
 
     def ask(self, frame: str, call: str, seconds: float) -> str:
         expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
-        reply = self._value_of(frame, expression, seconds)
+        with self._link.blaming_the_line():
+            reply = self._value_of(frame, expression, seconds)
         if reply is None:
             self._install(frame, seconds)
             reply = self._value_of(frame, expression, seconds)
@@ -180,7 +154,8 @@ class DrivenTab(Channel):
             with contextlib.suppress(NoAnswer):
                 self.perform([Stroke("move", (0, 0))], 2)
         try:
-            self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
+            with self._link.blaming_the_line():
+                self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
         except NoAnswer:
             raise ReticleError(
                 "unreachable", f"{redact_url(url)} did not load in {seconds:.0f} s. Check that its server answers."

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from reticle.errors import ReticleError
 from reticle.settings import Settings
 from reticle.shapes import Json
 
+_GREETING = re.compile(r"Driver|local connections|security-considerations|geckodriver\s+INFO|dbus")
 _DRIVER_SECONDS = 20
 _QUIT_SECONDS = 5
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
@@ -32,16 +34,7 @@ class LocalHost(Host):
 
     def start(self) -> Sockets:
         settings = self.settings
-        if (
-            not settings.headless
-            and sys.platform == "linux"
-            and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2]))
-        ):
-            raise ReticleError(
-                "no_display",
-                "--headed needs a display, and DISPLAY is not set. "
-                "Drop --headed, or pass DISPLAY on in the editor's entry.",
-            )
+        _require_display(settings)
         browser, driver = find_programs(settings)
         scratch = tempfile.mkdtemp(prefix="reticle-")
         self.remains.note(scratch=scratch)
@@ -52,14 +45,8 @@ class LocalHost(Host):
             url = self._start_driver(driver, scratch, output)
             session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
         except (webdriver.SessionRefused, OSError) as reason:
-            last_words = (
-                " ".join(output.read_text(errors="replace").splitlines()[-6:])[-700:] if output.exists() else ""
-            )
-            raise ReticleError(
-                "browser_failed",
-                f"{browser or settings.browser} did not start: {reason} Its output ends: "
-                f"{last_words} Run reticle doctor.",
-            ) from None
+            why = f"{browser or settings.browser} did not start: {_last_words(output)}{reason} Run reticle doctor."
+            raise ReticleError("browser_failed", why) from None
         self._session = url, session
         pid = granted.get("goog:processID") or granted.get("moz:processID")
         if pid:
@@ -105,6 +92,23 @@ class LocalHost(Host):
 
     def _driver_flags(self) -> List[str]:
         return ["--websocket-port=0"] if self.settings.browser == "firefox" else ["--enable-chrome-logs"]
+
+
+def _require_display(settings: Settings) -> None:
+    if (
+        not settings.headless
+        and sys.platform == "linux"
+        and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2]))
+    ):
+        advice = "Drop --headed, or pass DISPLAY on in the editor's entry."
+        raise ReticleError("no_display", f"--headed needs a display, and DISPLAY is not set. {advice}")
+
+
+def _last_words(output: Path) -> str:
+    """The end of what the browser wrote, without the driver's own greeting."""
+    lines = output.read_text(errors="replace").splitlines() if output.exists() else []
+    said = " ".join([line for line in lines if not _GREETING.search(line)][-5:])[-700:]
+    return said and f"it said {said!r}; "
 
 
 def _cdp_url(debugger: str, granted: Json) -> Optional[str]:

@@ -13,7 +13,7 @@ from tests.support.waiting import until
 
 GO = {"role": "button", "name": "Go"}
 CLEAN = {"kind": "console", "level": "error", "absent": True}
-_QUIET = [
+QUIET_CHROMIUM = [
     "--no-sandbox",
     "--no-first-run",
     "--disable-background-networking",
@@ -102,7 +102,12 @@ class Driver:
         self.head = re.search("<script.*</script>", self.sandbox.run("pair").stdout).group(0)
         self.site.pages["/"] = self.head + "<h1>Start</h1>"
         browser = self.sandbox.env.get("RETICLE_BROWSER_PATH") or shutil.which("chromium") or "google-chrome"
-        flags = ["--headless", "--remote-debugging-port=0", f"--user-data-dir={self.sandbox.root / 'tab'}", *_QUIET]
+        flags = [
+            "--headless",
+            "--remote-debugging-port=0",
+            f"--user-data-dir={self.sandbox.root / 'tab'}",
+            *QUIET_CHROMIUM,
+        ]
         silence = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         self.users_browser = subprocess.Popen([browser, *flags, self.site.url], env=self.sandbox.env, **silence)
         return until(lambda: self.sessions()["sessions"], "the tab")[0]

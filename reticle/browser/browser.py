@@ -8,11 +8,12 @@ import websocket
 from gevent.pool import Group
 
 from reticle import log
-from reticle.browser import login
+from reticle.browser import head_start, login
 from reticle.browser.bundle import probe_function
 from reticle.browser.driven import DrivenTab
 from reticle.browser.host import Host, Sockets
 from reticle.browser.link import Link
+from reticle.browser.local import LocalHost
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
@@ -29,9 +30,7 @@ def host_for(settings: Settings) -> Host:
         from reticle.browser.grid import GridHost
 
         return GridHost(settings)
-    from reticle.browser.local import LocalHost
-
-    return LocalHost(settings)
+    return head_start.claim(settings) or LocalHost(settings)
 
 
 def _shortcut(sockets: Sockets, host: Host) -> Optional[Shortcut]:
@@ -48,10 +47,10 @@ class Browser:
         self._on_popup = on_popup
         self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
         self._greenlets = Group()
-        self._login = login.read(host.settings.storage_state) if host.settings.storage_state else None
         self._logged_in = False
         self._first_tab: Optional[str] = None
         try:
+            self._login = login.read(host.settings.storage_state) if host.settings.storage_state else None
             self._connect()
         except BaseException:
             host.stop()

@@ -1,10 +1,30 @@
 """Where a browser runs: on this machine or on a Grid."""
 
+import json
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Optional, Sequence
 
 from reticle.browser.remains import Remains
 from reticle.settings import Settings
+
+_BROWSER_SETTINGS = (
+    "project",
+    "headless",
+    "browser",
+    "grid",
+    "capabilities",
+    "storage_state",
+    "profile",
+    "viewport",
+    "insecure",
+    "browser_path",
+    "driver_path",
+)
+
+
+def identity_of(settings: Settings) -> str:
+    """The same for all connections that may share a browser."""
+    return json.dumps([getattr(settings, name) for name in _BROWSER_SETTINGS], sort_keys=True)
 
 
 class Sockets(NamedTuple):

@@ -34,15 +34,20 @@ def keep_loopback_direct() -> None:
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{_LOOPBACK_NAMES}".lstrip(",")
 
 
-def _execute(url: str, command: str, params: Json) -> Any:
-    # The connection alone, not webdriver.Remote: that loads twice as much, and in 3.141 drops `webSocketUrl`.
+def load() -> Any:
+    """The connection alone, not webdriver.Remote: that loads twice as much, and in 3.141 drops `webSocketUrl`."""
     from selenium.webdriver.remote.remote_connection import RemoteConnection
+
+    return RemoteConnection
+
+
+def _execute(url: str, command: str, params: Json) -> Any:
     from urllib3.exceptions import HTTPError
 
     keep_loopback_direct()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        connection: Any = RemoteConnection(url.rstrip("/"), keep_alive=False)
+        connection: Any = load()(url.rstrip("/"), keep_alive=False)
     try:
         value = connection.execute(command, params).get("value")
     except (HTTPError, OSError, ValueError) as error:

@@ -22,6 +22,10 @@ def main() -> None:
     identity = record.claim(handed_over.port)
     green.patch()
 
+    from reticle.browser import head_start
+
+    head_start.begin(handed_over)
+
     from reticle.daemon.server import serve
 
     serve(socket.socket(fileno=descriptor), identity, handed_over)

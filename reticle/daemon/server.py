@@ -46,7 +46,8 @@ def _serve_until_the_end(listener: socket.socket, daemon: Daemon) -> None:
     chores.add(gevent.spawn_later(_ANNOUNCE_AFTER_SECONDS, log.event, "reticle_daemon_listening", version=__version__))
     daemon.lifetime.wait()
     server.close()
-    daemon.verify_ports.close()
+    if daemon.verify_ports:
+        daemon.verify_ports.close()
     sse.close()
     chores.kill()
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Optional
 
 from reticle import log
 from reticle.daemon.lifetime import Lifetime
-from reticle.daemon.verify import VerifyPorts
 from reticle.settings import Settings
 from reticle.workspace import Workspaces
 
 if TYPE_CHECKING:
+    from reticle.daemon.verify import VerifyPorts
     from reticle.workspace import Caller
 
 
@@ -19,7 +19,7 @@ class Daemon:
         self.instance = os.urandom(8).hex()
         self.lifetime = Lifetime(settings.idle_shutdown_ms / 1000)
         self.workspaces = Workspaces(settings.port)
-        self.verify_ports = VerifyPorts(self.lifetime)
+        self.verify_ports: Optional[VerifyPorts] = None
         self._own_caller: Optional[Caller] = None
 
     def join(self, settings: Settings, resumed: bool = False) -> "Caller":
@@ -28,6 +28,9 @@ class Daemon:
         with self.lifetime.busy():
             caller = self.workspaces.join(settings, resumed=resumed)
             if settings.http:
+                from reticle.daemon import verify  # Brings all of replay with it.
+
+                self.verify_ports = self.verify_ports or verify.VerifyPorts(self.lifetime)
                 self.verify_ports.open(caller)
             return caller
 

@@ -1,31 +1,17 @@
 """A daemon's workspaces. Connections that agree on the project folder and the browser settings share one."""
 
-import json
 from typing import Dict
 
 import gevent
 
 from reticle import home
-from reticle.browser import remains
+from reticle.browser import head_start, remains
+from reticle.browser.host import identity_of
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 from reticle.workspace.caller import Caller
 from reticle.workspace.tabs import Tabs
 from reticle.workspace.workspace import Workspace
-
-_BROWSER_SETTINGS = (
-    "project",
-    "headless",
-    "browser",
-    "grid",
-    "capabilities",
-    "storage_state",
-    "profile",
-    "viewport",
-    "insecure",
-    "browser_path",
-    "driver_path",
-)
 
 
 class Workspaces:
@@ -39,7 +25,7 @@ class Workspaces:
         """Begin a connection. `resumed` says that it made calls to an earlier daemon."""
         tabs = self.tabs(home.project_id(settings.project))
         tabs.allowed_origins = tuple({*tabs.allowed_origins, *settings.allowed_origins})
-        key = json.dumps([getattr(settings, name) for name in _BROWSER_SETTINGS], sort_keys=True)
+        key = identity_of(settings)
         if key not in self._by_settings:
             self._by_settings[key] = Workspace(tabs, self._reaping)
         return Caller(self._by_settings[key], settings, resumed)
@@ -49,6 +35,7 @@ class Workspaces:
         return len({page for pages in listed for page in pages})
 
     def close(self) -> None:
+        head_start.abandon()
         gevent.joinall([self._reaping, *(gevent.spawn(workspace.close) for workspace in self._by_settings.values())])
 
     def tabs(self, project_id: str) -> Tabs:

@@ -32,7 +32,7 @@ class Hands:
         self._page = page
         self._step = step
         self._args = step.args
-        self._aimed = aimed
+        self.aimed = aimed
         self._deadline = deadline
         self.notes: List[str] = []
 
@@ -68,8 +68,8 @@ class Hands:
 
     @property
     def _aim(self) -> Aim:
-        assert self._aimed
-        return self._aimed
+        assert self.aimed
+        return self.aimed
 
     def _input(self, steps: Sequence[Stroke]) -> Gesture:
         seconds = (
@@ -79,7 +79,7 @@ class Hands:
         )
         return lambda: (
             self._page.channel.perform(
-                steps, self._deadline.within(seconds, spare=2).left, self._aimed.inset if self._aimed else None
+                steps, self._deadline.within(seconds, spare=2).left, self.aimed.inset if self.aimed else None
             )
             if steps
             else None
@@ -134,7 +134,7 @@ class Hands:
             if kind == "editor" and not value:
                 self._input(strokes.holding(["Backspace"]))()
                 return
-            kept = self._call("fill", value=value, selected=kind == "editor").get("kept")
+            kept = self._call("fill", value=value, isEditor=kind == "editor").get("kept")
             self.notes += [] if kept is None else [f"the field holds {kept!r}"]
 
         return gesture
@@ -152,7 +152,7 @@ class Hands:
 
     def _focused_then(self, steps: Sequence[Stroke]) -> Gesture:
         def gesture() -> None:
-            if self._aimed:
+            if self.aimed:
                 self._call("focus", toEnd=True)
             self._input(steps)()
 

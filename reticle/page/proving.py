@@ -16,7 +16,7 @@ from reticle.page.steps import ACTIONS, Step
 from reticle.shapes import Json
 from reticle.verdict.claims import Claim, parse_claim
 from reticle.verdict.judge import Verdict
-from reticle.verdict.logic import UNKNOWN, YES
+from reticle.verdict.logic import NO, UNKNOWN, YES
 from reticle.verdict.targets import describe_target
 
 _UNCLAIMED_MS = 2500  # How long an action with no claim waits for its own work.
@@ -80,6 +80,7 @@ def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> J
                     inquiry,
                     [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)],
                     deadline,
+                    hands.aimed,
                 )
         raise _missed(step, inquiry)
 
@@ -128,7 +129,14 @@ def _input_notes(page: Page) -> List[str]:
     return [] if page.channel.real_input else ["input was synthetic"]
 
 
-def _reply(page: Page, verdict: Verdict, inquiry: Inquiry, more_notes: Sequence[str], deadline: Deadline) -> Json:
+def _reply(
+    page: Page,
+    verdict: Verdict,
+    inquiry: Inquiry,
+    more_notes: Sequence[str],
+    deadline: Deadline,
+    aimed: Optional[Aim] = None,
+) -> Json:
     reply: Json = {
         "verified": verdict.verified,
         "pass": verdict.verified == YES,
@@ -138,5 +146,7 @@ def _reply(page: Page, verdict: Verdict, inquiry: Inquiry, more_notes: Sequence[
         source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not inquiry.evidence.lost else None
     )
     notes = [page.redactor.known_only(note) for note in (*verdict.notes, *more_notes, *page.caveats())]
+    if aimed and verdict.verified == NO and not place:
+        notes += [f"the target is at {each}" for each in [source.of_element(page, aimed.element, deadline)] if each]
     extras = {"source": place and place[1], "evidence": verdict.evidence, "notes": notes}
     return {**reply, **{key: value for key, value in extras.items() if value}, "since": inquiry.evidence.since}

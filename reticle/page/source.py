@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from reticle.errors import ReticleError
 from reticle.page.deadline import Deadline
 from reticle.page.page import Page
+from reticle.page.refs import Element
+from reticle.page.templates import line_in_template
 from reticle.shapes import Json
 from reticle.verdict.evidence import Evidence
 
@@ -35,11 +37,26 @@ def own_component(page: Page, components: Sequence[Json], deadline: Deadline) ->
     for index, component in enumerate(components):
         place = component.get("place")
         if place and "node_modules" not in place:
-            file, line = re.findall(r"(.*?)(:\d+)?$", place)[0]
-            return index, {"component": component.get("name"), "source": in_project(page.settings.project, file) + line}
+            return index, {"component": component.get("name"), "source": _place_of(component, page.settings.project)}
         if mapped and mapped[0] == index:
             return index, {"component": component.get("name"), "source": mapped[1]}
     return (0, {"component": components[0].get("name")}) if components else None
+
+
+def of_element(page: Page, element: Element, deadline: Deadline) -> Optional[str]:
+    """Where the app wrote an element, if it is still in the page and its framework says."""
+    with contextlib.suppress(ReticleError):
+        found = own_component(page, page.ask_about(element, "inspect", deadline.within(1))["components"], deadline)
+        return found[1].get("source") if found else None
+    return None
+
+
+def _place_of(component: Json, project: str) -> str:
+    served, line = re.findall(r"(.*?)(?::(\d+))?$", component["place"])[0]
+    file = in_project(project, served)
+    if not line and "written" in component and file.endswith(".vue"):
+        line = line_in_template(project, file, component["written"]["tag"], component["written"]["clues"])
+    return f"{file}:{line}" if line else file
 
 
 def in_project(project: str, source: str) -> str:

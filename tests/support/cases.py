@@ -35,6 +35,10 @@ def despite(background, onclick='await post("/api/save?delay=200"); say("Saved")
     )
 
 
+def scroller(height, rows, below=""):
+    return f'<div style="height:200px;overflow:auto"><div style="height:{height}px;position:relative">{rows}</div>{below}</div>'
+
+
 SAVED = all_of(net("/api/save", method="POST", status=200, count=1), text("Saved"), CLEAN)
 SAVE = 'await post("/api/save"); say("Saved")'
 XHR = 'const x = new XMLHttpRequest(); x.open("POST", "/api/save{}"); x.onload = () => say("Saved"); x.send("a=1")'
@@ -43,7 +47,15 @@ STORE = (
     'const cart = {items: [], total: 0}; window.reticle?.registerStore("cart", {getState: () => cart, subscribe() {}});'
 )
 ROWS = "".join(f'<div style="position:absolute;top:{30 * n}px;height:30px">Row {n}</div>' for n in range(8))
-VIRTUAL = f'<div style="height:200px;overflow:auto"><div style="height:30000px;position:relative">{ROWS}</div></div>'
+VIRTUAL = scroller(30000, ROWS)
+LONG_EDITOR = VIRTUAL.replace('relative"', 'relative" contenteditable')
+SCATTERED = "".join(f'<div style="position:absolute;top:{99 * n}px;left:{40 * n}px">Node</div>' for n in range(5))
+DRAWN_EDITOR = """<div>Old<textarea style="position:absolute;width:1px;height:1px;padding:0;border:0;overflow:hidden"
+onpaste="say(`Pasted ` + event.clipboardData.getData(`text`)); return false"></textarea></div>"""
+SCHEDULED_GRAPHQL = """const queue = [], {port1, port2} = new MessageChannel(); let polls = 0;
+const call = (operationName, status) => post("/api/graphql?status=" + status, JSON.stringify({operationName}));
+port1.onmessage = () => { queue.splice(0).forEach((name) => call(name, 500)); port2.postMessage(0) };
+const start = setInterval(() => { call("Poll", 200); if (++polls == 3) { go.textContent = "Polled"; clearInterval(start); port2.postMessage(0) } }, 30);"""
 CARD = {"/card": button('await post("/api/charge"); say("Charged")')}
 VANDAL = """JSON.stringify = JSON.parse = () => "x"; Array.prototype.toJSON = () => 1; Object.keys = Array.from = null;
 for (const name of ["map", "filter", "push", "forEach", "includes", "slice", "some"]) Array.prototype[name] = null;
@@ -90,6 +102,10 @@ CASES = {
     "a_write_after_a_fade": late_failure(
         "row.ontransitionend = fail; row.style.opacity = 0", '<p id=row style="transition:opacity .3s">Row</p>'
     ),
+    "a_write_after_an_observer": late_failure(
+        'out.style.width = "99px"',
+        script='new ResizeObserver(() => out.style.width && setTimeout(post, 99, "/api/save?status=500")).observe(out)',
+    ),
     "a_write_after_an_import": late_failure(
         'await import("/lazy.js?delay=200"); fail()', files={"/lazy.js": ""}, needs="wire"
     ),
@@ -111,6 +127,13 @@ CASES = {
             "/pay": '<script>const pay = () => fetch("/api/pay"); onmessage = () => { pay(); setTimeout(pay, 300) }</script>'
         },
         needs="wire",
+    ),
+    "a_mutation_is_not_the_poll_that_shares_its_url": Case(
+        button('say("Saved"); queue.push("Save")', script=SCHEDULED_GRAPHQL),
+        text("Saved"),
+        "no",
+        "500",
+        target={"role": "button", "name": "Polled"},
     ),
     "a_double_submit_is_no": Case(
         button('post("/api/save"); setTimeout(() => post("/api/save"), 300)'),
@@ -179,6 +202,10 @@ CASES = {
         'setInterval(() => { throw new Error("tick") }, 40); setInterval(async () => { throw new Error("tock") }, 40);'
     ),
     "a_poll_that_the_click_starts_is_cut": despite("", SAVE + '; setInterval(() => post("/api/job?delay=50"), 100)'),
+    "observers_that_never_rest_are_cut": despite(
+        """setInterval(() => { out.style.width = 99 + (performance.now() % 99) + "px" }, 40);
+        new ResizeObserver(() => setTimeout(() => {}, 500)).observe(out)"""
+    ),
     "a_poll_may_bring_the_result": Case(
         button(
             'for (let n = 0; n < 6; n++) { await fetch("/api/job"); await sleep(30) } await post("/api/save"); say("Saved")'
@@ -243,6 +270,35 @@ CASES = {
     "an_unrendered_row_is_unknown": Case(
         button(html=VIRTUAL), text("Row 400", absent=True), "unknown", "scroll_to", at_timeout=True
     ),
+    "reused_rows_are_a_virtual_list_too": Case(
+        button(html=VIRTUAL, script='const list = document.querySelector("div div"); list.prepend(list.lastChild)'),
+        text("Row 500"),
+        "unknown",
+        "not rendered",
+        at_timeout=True,
+    ),
+    "a_diagram_is_not_a_virtual_list": never(button(html=scroller(3000, SCATTERED)), text("Saved")),
+    "a_list_above_a_picture_is_not_virtual": never(
+        button(html=scroller(200, "<p>Row</p>" * 6, "<canvas height=2000></canvas>")), text("Saved")
+    ),
+    "an_editors_unrendered_lines_hide_no_button": never(
+        button(html=LONG_EDITOR), element({"role": "button", "name": "Undo"})
+    ),
+    "a_partly_rendered_editors_value_is_unknown": Case(
+        button(html=LONG_EDITOR),
+        element({"role": "textbox"}, value="Row 500"),
+        "unknown",
+        "not rendered",
+        at_timeout=True,
+    ),
+    "an_editors_value_may_have_lines": Case(
+        "<div contenteditable>Old</div>",
+        element({"role": "textbox"}, value="a\nb"),
+        "yes",
+        target={"role": "textbox"},
+        action="fill",
+        args={"value": "a\nb"},
+    ),
     "a_hidden_frame_shows_nothing": never(
         button('box.hidden = true; box.srcdoc = "Saved"', "<iframe id=box></iframe>"), text("Saved")
     ),
@@ -284,6 +340,13 @@ CASES = {
         button("localStorage.plan = JSON.stringify({seats: 3})"),
         {"kind": "storage", "area": "local", "key": "plan", "equals": {"seats": 3}},
         "yes",
+    ),
+    "a_closed_socket_sends_nothing": never(
+        button(
+            'socket.send("hi")',
+            script="const socket = new WebSocket(`ws://${location.host}/api/live`); socket.close();",
+        ),
+        {"kind": "message", "direction": "out"},
     ),
     "an_event_stream_is_heard": Case(
         button(
@@ -368,6 +431,22 @@ CASES = {
         SAVED,
         "yes",
     ),
+    "a_shape_is_pressed_through_its_label": Case(
+        button(
+            html='<svg><g onclick="say(`Picked`)"><rect width=99 height=40 fill=tan /><text y=25 pointer-events=none>Node</text></g></svg>'
+        ),
+        text("Picked"),
+        "yes",
+        target={"text": "Node"},
+    ),
+    "a_miss_lists_a_dialogs_buttons_first": Case(
+        "<button>Go on</button>" * 6 + "<dialog open><button>Close</button></dialog>",
+        text("Saved"),
+        "error",
+        "Close",
+        target={"role": "button", "name": "Got it"},
+        at_timeout=True,
+    ),
     "a_cover_is_named": Case(
         button(SAVE, '<div class=veil style="position:fixed;inset:0"></div>'), SAVED, "error", "veil", at_timeout=True
     ),
@@ -429,6 +508,17 @@ CASES = {
         target={"role": "combobox"},
         action="select",
         args={"value": "Large"},
+    ),
+    "an_editor_is_filled_through_its_hidden_textarea": Case(
+        button(html=DRAWN_EDITOR),
+        text("Pasted a b"),
+        "yes",
+        target={"role": "textbox"},
+        action="fill",
+        args={"value": "a\nb"},
+    ),
+    "a_hidden_textarea_does_not_tell_its_editors_value": Case(
+        button(html=DRAWN_EDITOR), element({"role": "textbox"}, value="Old"), "unknown", "not rendered", at_timeout=True
     ),
     "a_hidden_file_input_takes_an_upload": Case(
         button(html='<input type=file hidden data-testid=pick onchange="this.files[0].text().then(say)">'),

@@ -17,6 +17,7 @@ import { watchConsole } from "./watch/console.js";
 import { watchFetch } from "./watch/fetch.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
+import { watchObservers } from "./watch/observers.js";
 import { watchPerformance } from "./watch/perf.js";
 import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
@@ -25,7 +26,7 @@ import { watchTimers } from "./watch/timers.js";
 import { watchXhr } from "./watch/xhr.js";
 
 const WATCHERS = [
-  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchAnimations,
+  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchObservers, watchAnimations,
   watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
 ];
 

@@ -5,7 +5,7 @@ import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
 import { look } from "../dom/pass.js";
 import { closest, contains, elementOf, parentOf, shadowOf } from "../dom/tree.js";
-import { isSeen, isVisible, standIn, styleOf } from "../dom/visible.js";
+import { editorAround, isSeen, isVisible, standIn, styleOf } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
@@ -35,6 +35,17 @@ function spotsOn(element) {
 }
 
 /**
+ * A diagram draws a label over its shape, and lets the pointer through to that.
+ * @param {Element} shape
+ * @param {Element} element
+ */
+function isCaptionOf(shape, element) {
+  const group = parentOf(shape);
+  if (styleOf(element).pointerEvents !== "none" || element.closest(CONTROL) || !group || group === document.body) return false;
+  return contains(group, element) && shape.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
+}
+
+/**
  * @param {Element} element
  * @param {Element | null} hit
  */
@@ -42,6 +53,7 @@ function reaches(element, hit) {
   if (!hit) return false;
   if (contains(element, hit) || [...(element.labels ?? [])].some((label) => contains(label, hit) && !hit.closest("a[href]"))) return true;
   if (!isVisible(element) && standIn(element)) return contains(standIn(element), hit);
+  if (isCaptionOf(hit, element)) return true;
   // Words inside a button often take no pointer events themselves, and slotted text is hit on its host.
   return contains(hit, element) && (hit.matches(CONTROL) || Boolean(shadowOf(hit)));
 }
@@ -79,6 +91,7 @@ export function fieldOf(element) {
 /** @param {Element} element */
 function kindOf(element) {
   if (element.localName === "select") return "select";
+  if (editorAround(element)) return "editor";
   if (element.localName === "input" && /^(checkbox|radio|file|button|submit|reset|image)$/.test(element.type)) return element.type;
   if (element.localName === "input" || element.localName === "textarea") return "field";
   return element.isContentEditable || element.editContext ? "editor" : "other";

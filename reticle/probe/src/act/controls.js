@@ -5,6 +5,7 @@ import { clip, tidy } from "../core/values.js";
 import { checkedState, sketch } from "../dom/aria.js";
 import { look } from "../dom/pass.js";
 import { Refusal, closest, contains, elementOf, focused, parentOf } from "../dom/tree.js";
+import { editorAround } from "../dom/visible.js";
 import { isSecretField } from "../watch/secrets.js";
 import { fieldOf } from "./aim.js";
 
@@ -27,7 +28,7 @@ export function focus({ handle, toEnd }) {
   const element = field(handle);
   if (element === focused()) return;
   element.focus({ preventScroll: false });
-  if (!toEnd) return;
+  if (!toEnd || look(() => editorAround(element))) return;
   if (element.isContentEditable) {
     getSelection().selectAllChildren(element);
     getSelection().collapseToEnd();
@@ -72,20 +73,19 @@ function paste(editor, text) {
 
 /**
  * Replaces a field's text through the browser's own editing, so that the app gets a trusted input event.
- * @param {{handle: Handle, value: string, selected?: boolean}} request `selected` says that an editor's content already is.
+ * @param {{handle: Handle, value: string, isEditor?: boolean}} request An editor's content has been selected already.
  * @returns {Promise<{kept?: string}>} What the field holds, if that is not what it was given.
  */
-export async function fill({ handle, value, selected }) {
+export async function fill({ handle, value, isEditor }) {
   const element = field(handle);
   element.focus();
   if (element.localName === "input" && PICKED_TYPES.test(element.type)) return pick(element, value), {};
   if (element.type === "number" && isNaN(+value)) throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
-  if (element.select) element.select();
-  else if (!selected) getSelection().selectAllChildren(element);
-  if (!element.select) await turn();
+  if (isEditor) await turn();
+  else element.select();
   if (!contains(element, focused())) throw new Refusal("no_focus", `${look(() => sketch(element))} did not take the focus. Close what holds it, such as a dialog.`);
-  if (element.select || !value || !paste(element, value)) document.execCommand(value ? "insertText" : "delete", false, value);
-  return element.select && element.value !== value && !isSecretField(element) ? { kept: clip(element.value, 200) } : {};
+  if (!isEditor || !value || !paste(element, value)) document.execCommand(value ? "insertText" : "delete", false, value);
+  return !isEditor && element.value !== value && !isSecretField(element) ? { kept: clip(element.value, 200) } : {};
 }
 
 /** @param {{handle: Handle, values: string[]}} request For a native list. Each is an option's value, or else its label. */

@@ -5,11 +5,14 @@ import { closest, elementOf } from "../dom/tree.js";
 import { componentName, fiberOf, reactComponents } from "./react.js";
 import { vueComponents } from "./vue.js";
 
+const STAMP = "data-reticle-source";
+
 /**
  * @typedef {object} Component
  * @property {string} [name]
  * @property {string} [place] "file:line" or "file", where the framework says so.
  * @property {string[]} [stack] The place in the served code, where it does not.
+ * @property {{tag: string, clues: string[]}} [written] How to tell its line, where only the file is known.
  * @property {Node} [root]
  * @property {() => {props: any, state: any}} [data]
  */
@@ -21,8 +24,10 @@ import { vueComponents } from "./vue.js";
 export function componentsOf(element) {
   const made = closest(element, (each) => fiberOf(each) || each.__vueParentComponent);
   const found = made ? [...reactComponents(made), ...vueComponents(made)] : [];
-  const stamp = element.getAttribute("data-reticle-source")?.replace(/(:\d+):\d+$/, "$1");
-  return stamp ? [{ ...found[0], place: stamp, stack: undefined }, ...found] : found;
+  const stamped = closest(element, (each) => each.hasAttribute(STAMP));
+  if (!stamped) return found;
+  const place = stamped.getAttribute(STAMP).replace(/(:\d+):\d+$/, "$1");
+  return stamped === element ? [{ name: found[0]?.name, data: found[0]?.data, place }, ...found] : [...found, { place }];
 }
 
 /**

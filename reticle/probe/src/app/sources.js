@@ -5,6 +5,7 @@ import { emit } from "../core/outbox.js";
 
 const LIBRARY = /node_modules|\/\.vite\/deps|\/@(vite|react-refresh)|(^|\/)(vendors?|webpack\/(runtime|bootstrap))\b|\.min\.js$|(^|\/)(jquery|htmx|alpine)[^/]*\.js$/;
 const MAX_FRAMES = 60;
+const MINIFIED_COLUMN = 1000; // With no map, a place this far along a line is of no use to anyone.
 
 /** @param {string} url */
 async function download(url) {
@@ -67,7 +68,7 @@ export async function locateSource({ stack }) {
 }
 
 function original(map, url, line, column) {
-  if (!map) return { file: url, line };
+  if (!map) return column > MINIFIED_COLUMN ? null : { file: url, line };
   const { originalPositionFor, isIgnored, LEAST_UPPER_BOUND } = require("@jridgewell/trace-mapping");
   const needle = { line, column: Math.max(column - 1, 0) };
   let place = originalPositionFor(map, needle);

@@ -13,6 +13,28 @@ import { vueStores } from "./vue.js";
 const announced = new Map();
 const signals = new Ration("signal", 300);
 
+/** @type {Map<string, string>} By a store's kind and keys, so that one made again by a hot update keeps its name. */
+const givenNames = new Map();
+/** @type {WeakMap<object, string>} */
+const namesByStore = new WeakMap();
+
+/**
+ * A store with no name of its own is known by its kind, and from the second on by as many of its keys as tell it apart.
+ * @param {string} kind
+ * @param {object} store
+ * @param {any} state
+ */
+function nameFor(kind, store, state) {
+  if (namesByStore.has(store)) return namesByStore.get(store);
+  const keys = Object.keys(state ?? {}).slice(0, 20);
+  const shape = `${kind}:${keys}`;
+  const taken = new Set([...givenNames.values(), ...announced.keys()]);
+  const name = givenNames.get(shape) ?? [kind, ...keys.map((_, at) => `${kind}:${keys.slice(0, at + 1)}`)].find((each) => !taken.has(each)) ?? shape;
+  givenNames.set(shape, name);
+  namesByStore.set(store, name);
+  return name;
+}
+
 /** A query's key, joined by slashes, names its entry. */
 const queriesOf = (client) =>
   Object.fromEntries(
@@ -32,9 +54,8 @@ const allStores = perLook(() => {
     const state = kind === "query" ? store : store.getState();
     if (known.has(state)) continue;
     known.add(state);
-    // A store with no name of its own is known by its kind, and from the second on by its first key too.
-    const name = stores.has(kind) ? `${kind}:${Object.keys(state ?? {})[0]}` : kind;
-    stores.set(name, kind === "query" ? () => queriesOf(store) : () => store.getState());
+    const name = nameFor(kind, store, state);
+    stores.set(stores.has(name) ? `${name}:${stores.size}` : name, kind === "query" ? () => queriesOf(store) : () => store.getState());
   }
   return stores;
 });
@@ -78,11 +99,11 @@ const signal = shielded((name, data) => {
 function poseAsDevTools() {
   const enhancer = (options) => (createStore) => (...args) => {
     const store = createStore(...args);
-    announced.set(options?.name ?? "redux", () => store.getState());
+    announced.set(options?.name ?? nameFor("redux", store, store.getState()), () => store.getState());
     return store;
   };
   enhancer.connect = (options) => {
-    const keep = (state) => announced.set(options?.name ?? "zustand", () => state);
+    const keep = (state) => announced.set(options?.name ?? nameFor("zustand", keep, state), () => state);
     return { init: keep, send: (_action, state) => keep(state), subscribe: () => () => {}, unsubscribe() {}, error() {} };
   };
   const composing = (options) => (...enhancers) => (createStore) => enhancers.reduceRight((inner, outer) => outer(inner), enhancer(options)(createStore));

@@ -3,12 +3,12 @@
 import { usesReact } from "../app/react.js";
 import { readStore } from "../app/stores.js";
 import { clip, tidy } from "../core/values.js";
-import { STATES, describe, nameOf, valuesOf } from "../dom/aria.js";
+import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
 import { allTextOf, styledTextOf, textOf } from "../dom/text.js";
 import { contains } from "../dom/tree.js";
-import { virtualListIn } from "../dom/virtual.js";
-import { isSeen } from "../dom/visible.js";
+import { virtualListsIn } from "../dom/virtual.js";
+import { editorAround, isSeen } from "../dom/visible.js";
 import { animationsSeen } from "../watch/animations.js";
 import { seesLayoutShifts } from "../watch/perf.js";
 import { quietMs, showedEarlier } from "./sightings.js";
@@ -18,8 +18,30 @@ import { quietMs, showedEarlier } from "./sightings.js";
 const NEVER_A_ROW = /^(alert|alertdialog|dialog|status|menu|form|navigation|tab|tooltip|progressbar)$/;
 const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live], output";
 
-/** @param {Element[]} roots */
-const virtualList = (roots) => roots.map(virtualListIn).find(Boolean);
+/** @param {Element} element */
+const tagOf = (element) => sketch(element).replace(/> .*/, ">");
+
+/** @param {import("../dom/find.js").Target} target Whether it cannot be one of the lines that a code editor leaves out. */
+const isMoreThanText = (target) => ["role", "label", "placeholder", "testid", "alt"].some((key) => target[key] !== undefined);
+
+/**
+ * @param {Element[]} roots
+ * @param {boolean} [exceptEditors]
+ * @returns {string | undefined} A description of the first virtual list in them.
+ */
+function virtualList(roots, exceptEditors) {
+  const list = roots.flatMap(virtualListsIn).find((each) => !(exceptEditors && each.isContentEditable));
+  return list && tagOf(list);
+}
+
+/**
+ * @param {Element[]} fields
+ * @returns {string | undefined} A description of the first editor among them whose whole value is not in the page.
+ */
+function partlyRendered(fields) {
+  const editor = fields.map(editorAround).find(Boolean);
+  return editor ? tagOf(editor) : virtualList(fields.filter((field) => field.isContentEditable));
+}
 
 /**
  * @param {string} needle
@@ -64,10 +86,11 @@ function readElement({ target, state = "visible", value, floor, counted }, detai
   const unseenToo = state === "present" || state === "hidden";
   let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element)) && !isEmptyLiveRegion(element)), floor);
   if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
-  const fitting = elements.filter((element) => STATES[state](element) && (value === undefined || valuesOf(element).includes(value)));
+  const fitting = elements.filter((element) => STATES[state](element) && (value === undefined || hasValue(element, value)));
   const reading = { count: fitting.length, grade: elements.length ? grade : 0 };
   if (detail === "glance") return reading;
-  if ((counted || !elements.length) && !target.ref && !NEVER_A_ROW.test(target.role)) reading.virtual = virtualList(scopeRoots(target.scope));
+  if ((counted || !elements.length) && !target.ref && !NEVER_A_ROW.test(target.role)) reading.virtual = virtualList(scopeRoots(target.scope), isMoreThanText(target));
+  else if (value !== undefined && !fitting.length) reading.virtual = partlyRendered(elements);
   if (detail !== "explain") return reading;
   const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);
   return { ...reading, examples: examples.map(describe), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => describe(element)) };

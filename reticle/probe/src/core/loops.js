@@ -21,18 +21,21 @@ const SITE_FRAMES = 4;
 const MAX_ROUNDS = 4;
 const MAX_RETRIES = 6;
 const FOLLOW_MS = 1000;
+const BURST_MS = 10; // Twice at once, as React's strict mode runs an effect, is not a habit.
 
 /** Things that happened again and again before the newest action. */
 export class Habits {
   constructor() {
-    /** @type {Map<string, {epoch: number, times: number, habitSince: number}>} */
+    /** @type {Map<string, {epoch: number, times: number, habitSince: number, at: number}>} */
     this.seen = new Map();
   }
 
   /** @param {string} key */
   note(key) {
     const { epoch } = rootCause();
-    const entry = this.seen.get(key) ?? { epoch, times: 0, habitSince: Infinity };
+    const entry = this.seen.get(key) ?? { epoch, times: 0, habitSince: Infinity, at: -Infinity };
+    if (now() - entry.at < BURST_MS) return;
+    entry.at = now();
     entry.times = entry.epoch === epoch ? entry.times + 1 : 1;
     entry.epoch = epoch;
     if (entry.times > 1) entry.habitSince = Math.min(entry.habitSince, epoch);
@@ -98,18 +101,19 @@ function goesOn(step, before, calls, trail) {
  * The label for a request and its continuations. It is loose if the request only repeats a poll.
  * @param {Cause} parent
  * @param {Call} call
+ * @param {string[]} prepared
  * @returns {Cause}
  */
-export function requestCause(parent, call) {
+export function requestCause(parent, call, prepared) {
   const polled = polledRoutes.has(call.route);
-  polledRoutes.note(call.route);
+  if (!parent.epoch || parent.adopted || !isAwaited(parent)) polledRoutes.note(call.route);
   if (parent.adopted && polled) return BACKGROUND;
   if (!isOwn(parent)) return parent;
   const earlier = parent.trail.filter((step) => step.call?.route === call.route);
   if (parent.loose && earlier.length) return parent;
   const stack = stackHere();
   const step = { site: stack.slice(0, SITE_FRAMES).join(), call };
-  const cause = extended(parent, step, { stack: [...stack, ...(parent.stack ?? [])].slice(0, 60), loose: isLongPoll(step, earlier) });
+  const cause = extended(parent, step, { stack: [...stack, ...prepared, ...(parent.stack ?? [])].slice(0, 60), loose: isLongPoll(step, earlier) });
   // A timer armed beside this request, rather than after it, must see it too.
   if (parent !== rootCause()) parent.trail = cause.trail;
   return cause;

@@ -7,6 +7,7 @@ import { closest, focused, idOf } from "./tree.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const MASK = "[REDACTED]";
+const ICON_GLYPHS = /\p{Private_Use}/gu;
 
 // `require` leaves the library unevaluated until a frame is first asked about its elements.
 const library = perLook(() => {
@@ -42,7 +43,7 @@ export const nameOf = perLook((element) => {
   if (!name && element.localName === "summary") name = element.textContent;
   // A name made from content takes in the values of the fields inside it.
   for (const field of passwords()) if (field !== element && element.contains(field)) name = name.replaceAll(field.value, MASK);
-  return tidy(name);
+  return tidy(name.replace(ICON_GLYPHS, ""));
 });
 
 /**
@@ -100,12 +101,18 @@ export const STATES = {
  * @param {Element} element
  * @returns {string[]} What its value may be called: a list's choice has a label as well as a value.
  */
-export function valuesOf(element) {
+function valuesOf(element) {
   if (element.localName === "select") return [...element.selectedOptions].flatMap((option) => [option.label, option.value]);
   if (/^(input|textarea|output|progress|meter)$/.test(element.localName)) return [String(element.value)];
   const said = [element.getAttribute("aria-valuetext"), element.getAttribute("aria-valuenow")].filter((value) => value !== null);
   return said.length ? said : [tidy(element.innerText ?? element.textContent)];
 }
+
+/**
+ * @param {Element} element
+ * @param {string} value An editor lays out its lines as it likes, so there white space collapses.
+ */
+export const hasValue = (element, value) => valuesOf(element).includes(element.isContentEditable ? tidy(value) : value);
 
 /**
  * @param {Element} element

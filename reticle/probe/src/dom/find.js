@@ -146,6 +146,7 @@ export function likeness(a, b) {
   return (2 * [...ours].filter((pair) => theirs.has(pair)).length) / (ours.size + theirs.size || 1);
 }
 
+const MODAL = "dialog[open], [role=dialog], [role=alertdialog]";
 const MAX_WEIGHED = 1500;
 const WORKABLE = /^(button|link|textbox|searchbox|combobox|listbox|checkbox|radio|switch|tab|menuitem|option|slider|spinbutton|heading)$/;
 
@@ -164,7 +165,7 @@ export function nearTo(target) {
     .filter(isSeen)
     .map((element) => {
       const wording = Math.max(likeness(words, nameOf(element)), likeness(words, testId(element)));
-      return { element, score: wording + (roleOf(element) === target.role ? 0.5 : 0) };
+      return { element, score: wording + (roleOf(element) === target.role ? 0.5 : 0) + (element.closest(MODAL) ? 0.5 : 0) };
     })
     .sort((a, b) => b.score - a.score)
     .slice(0, 5);

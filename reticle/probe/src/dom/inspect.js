@@ -36,6 +36,6 @@ export function inspect({ handle }) {
     styles: Object.fromEntries(keys.map((key) => [key, style[key]])),
     coveredBy: cover ? sketch(cover) : undefined,
     clippedBy: clipper ? sketch(clipper) : undefined,
-    components: componentsOf(element).map(({ name, place, stack }) => ({ name, place, stack })),
+    components: componentsOf(element).map(({ name, place, stack, written }) => ({ name, place, stack, written })),
   };
 }

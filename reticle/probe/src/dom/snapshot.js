@@ -3,7 +3,7 @@
 
 import { isReactRoot } from "../app/react.js";
 import { clip, tidy } from "../core/values.js";
-import { isExposed, nameOf, notableStates, roleOf, shownValue } from "./aria.js";
+import { isExposed, nameOf, notableStates, roleOf, shownValue, testIdOf } from "./aria.js";
 import { scopeRoots } from "./find.js";
 import { isFrame } from "./frames.js";
 import { isInline } from "./text.js";
@@ -19,6 +19,8 @@ const CELLS = words("cell gridcell columnheader rowheader");
 const SENTENCES = words("paragraph heading listitem");
 const UNSPOKEN = words("rowgroup strong emphasis code deletion insertion subscript superscript time mark separator document term definition caption");
 const OPAQUE = /^(textarea|canvas|video|audio|object|svg)$/;
+const ICON_CLASS = /^(fa|bi|mdi|icon|glyphicon|lucide)-(?!(solid|regular|light|fw|lg|sm)$)/;
+const HANDLING = /^(pointer|move|grab)$/;
 const MAX_OPTIONS = 20;
 const BREAK = { break: true };
 
@@ -52,13 +54,22 @@ function toLines(pieces, flowing) {
   return lines;
 }
 
+/** @param {Element} element For a control with no name: its test id, its id unless that looks generated, or its icon. */
+function hintAt(element) {
+  const parts = [element, ...element.querySelectorAll("i, span, svg")].slice(0, 4);
+  const id = /^[a-z][a-z_-]*$/i.exec(element.getAttribute("id") ?? "") && `#${element.getAttribute("id")}`;
+  const icon = parts.flatMap((part) => [...part.classList]).find((name) => ICON_CLASS.test(name));
+  const hint = parts.map(testIdOf).find(Boolean) || id || icon;
+  return hint && `(${clip(tidy(hint), 50)})`;
+}
+
 /**
  * @param {Element} element
  * @param {string} role
  */
 function control(element, role) {
   const [name, value] = [nameOf(element), shownValue(element)];
-  const parts = [role, name && quoted(name), refOf(element), ...notableStates(element), value && `= ${quoted(value)}`];
+  const parts = [role, name && quoted(name), refOf(element), !name && hintAt(element), ...notableStates(element), value && `= ${quoted(value)}`];
   if (element.localName === "select") {
     const labels = [...element.options].slice(0, MAX_OPTIONS).map((option) => quoted(tidy(option.label)));
     parts.push(`(${labels.join(", ")}${element.length > MAX_OPTIONS ? `, ${element.length - MAX_OPTIONS} more` : ""})`);
@@ -71,7 +82,7 @@ function isClickable(element) {
   if (element.localName === "label") return false;
   if (element.onclick || element.getAttribute("draggable") === "true") return element !== document.body && !isReactRoot(element);
   const parent = parentOf(element);
-  return styleOf(element).cursor === "pointer" && parent && styleOf(parent).cursor !== "pointer";
+  return HANDLING.test(styleOf(element).cursor) && parent && styleOf(parent).cursor !== styleOf(element).cursor;
 }
 
 class Walk {
@@ -136,6 +147,8 @@ class Walk {
     const inner = this.children(element);
     this.liveDepth -= speaks;
     if (CELLS.has(role)) return void pieces.push({ lines: toLines(inner, true), cell: true });
+    const content = inner.filter((piece) => piece !== BREAK && piece.trim?.() !== "");
+    if (role === "clickable" && content.length === 1 && content[0].token?.startsWith("button")) return void pieces.push(content[0]);
     const cells = role === "row" && inner.filter((piece) => piece.cell);
     const flat = cells?.length && cells.every((cell) => cell.lines.every((line) => !line.startsWith(" ") && !line.includes("\x02")));
     let lines = flat ? [cells.map((cell) => cell.lines.join(" ")).join(" | ")] : toLines(inner, SENTENCES.has(role));
@@ -159,6 +172,7 @@ function headed(element, role, lines) {
   const plainText = lines.length === 1 && !/[\x01\x02]/.test(lines[0]);
   const title = name || (plainText && (role === "heading" || role === "clickable") ? lines.pop() : "");
   const head = [role, title && quoted(title), workable && refOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
+  if (role === "listitem" && lines.length && lines.every((line) => /^[^ \x01\x02][^\x01\x02]{0,59}$/.test(line))) return [`${head}: ${lines.join(" | ")}`];
   if (lines.length === 1 && !workable && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
   return [head, ...lines.map((line) => ` ${line}`)];
 }

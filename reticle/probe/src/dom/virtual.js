@@ -1,11 +1,11 @@
 // Notices lists that render only some of their rows, since what is not rendered cannot be called absent.
 
-import { sketch } from "./aria.js";
 import { perLook } from "./pass.js";
 import { descendants } from "./tree.js";
 import { isVisible, styleOf } from "./visible.js";
 
 const MIN_ROWS = 4;
+const MAX_ROWS = 2000;
 
 /** @param {Element} element */
 function declaresMore(element) {
@@ -16,17 +16,39 @@ function declaresMore(element) {
   return Boolean(size) && !element.previousElementSibling?.hasAttribute("aria-setsize") && (size < 0 || size > siblings().length);
 }
 
+/**
+ * @param {Element[]} rows In any order: a list may reuse them.
+ * @returns {number} The height that they span, or 0 if they are scattered rather than stacked.
+ */
+function stackHeight(rows) {
+  const boxes = rows.map((row) => row.getBoundingClientRect()).filter((box) => box.height);
+  const span = Math.max(...boxes.map((box) => box.bottom)) - Math.min(...boxes.map((box) => box.top));
+  const covered = boxes.reduce((sum, box) => sum + box.height, 0);
+  // An editor keeps the line with the caret, however far away that is, so rows that line up count as stacked too.
+  const linedUp = boxes.every((box) => box.left === boxes[0].left);
+  return boxes.length < MIN_ROWS ? 0 : covered >= span / 2 ? span : linedUp ? covered : 0;
+}
+
+/**
+ * @param {Element} scroller
+ * @param {Element} list
+ */
+function picturesHeight(scroller, list) {
+  const pictures = [...scroller.querySelectorAll("img, svg, canvas, video, iframe")].filter((each) => !list.contains(each));
+  return pictures.reduce((sum, each) => sum + each.getBoundingClientRect().height, 0);
+}
+
 /** @param {Element} list Whether its rows fill only a small part of the distance that it scrolls through. */
 function isMostlySpacer(list) {
-  if (list.childElementCount < MIN_ROWS) return false;
+  if (list.childElementCount < MIN_ROWS || list.childElementCount > MAX_ROWS || list.ownerSVGElement !== undefined) return false;
   const rows = [...list.children].filter((row) => row.firstChild);
   if (rows.length < MIN_ROWS || rows.filter((row) => row.localName === rows[1].localName).length < rows.length - 1) return false;
   const scroller = scrollerOf(list);
-  const [first, last] = [rows[0], rows.at(-1)].map((row) => row.getBoundingClientRect());
-  const filled = Math.abs(last.bottom - first.top);
-  if (!scroller) return styleOf(rows[1]).position === "absolute" && list.offsetHeight > 2 * Math.max(filled, innerHeight);
-  const holdsLittleElse = scroller.textContent.length < 1.5 * list.textContent.length;
-  return filled >= scroller.clientHeight / 2 && scroller.scrollHeight > 2 * Math.max(filled, scroller.clientHeight) && holdsLittleElse;
+  if (!scroller && styleOf(rows[1]).position !== "absolute") return false;
+  const filled = stackHeight(rows);
+  if (!scroller) return filled > 0 && list.offsetHeight > 2 * Math.max(filled, innerHeight);
+  if (filled < scroller.clientHeight / 2 || scroller.textContent.length >= 1.5 * list.textContent.length) return false;
+  return scroller.scrollHeight - picturesHeight(scroller, list) > 2 * Math.max(filled, scroller.clientHeight);
 }
 
 /** @param {Element} list */
@@ -37,8 +59,5 @@ function scrollerOf(list) {
   return null;
 }
 
-/** @type {(root: Element) => string} A description of the first such list in an element; empty if there is none. */
-export const virtualListIn = perLook((root) => {
-  const list = [root, ...descendants(root)].find((element) => (declaresMore(element) || isMostlySpacer(element)) && isVisible(element));
-  return list ? sketch(list).replace(/> .*/, ">") : "";
-});
+/** @type {(root: Element) => Element[]} */
+export const virtualListsIn = perLook((root) => [root, ...descendants(root)].filter((element) => (declaresMore(element) || isMostlySpacer(element)) && isVisible(element)));

@@ -5,6 +5,7 @@ import { parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title)$/;
 const STYLED_OVER = /^(checkbox|radio|file|range)$/;
+const SPECK = 3;
 
 // What an element passes down to its children.
 const OPEN = 0;
@@ -84,11 +85,27 @@ export const isVisible = perLook((element) => {
 });
 
 /**
+ * Code editors and terminals draw their own text, and take keys through a speck of a textarea.
+ * @param {Element} element
+ * @returns {Element | undefined} The editor, if the element is such a textarea and the editor shows.
+ */
+export function editorAround(element) {
+  if (element.localName !== "textarea" || element.tabIndex < 0 || styleOf(element).position !== "absolute") return undefined;
+  if (!element.getClientRects().length || styleOf(element).visibility !== "visible") return undefined;
+  let box = parentOf(element);
+  const isSpeck = Math.min(element.offsetWidth, element.offsetHeight) <= SPECK || styleOf(element).opacity === "0";
+  if (box.offsetWidth <= SPECK) box = parentOf(box);
+  else if (!isSpeck) return undefined;
+  return box && box !== document.body && box.localName !== "form" && isVisible(box) ? box : undefined;
+}
+
+/**
  * A control that is styled over is seen, and worked, through its label or the box drawn in its place.
  * @param {Element} element
  * @returns {Element | undefined}
  */
 export function standIn(element) {
+  if (element.localName === "textarea") return editorAround(element);
   if (element.localName !== "select" && !STYLED_OVER.test(element.type ?? "")) return undefined;
   const label = [...(element.labels ?? [])].find(isVisible);
   const parent = parentOf(element);

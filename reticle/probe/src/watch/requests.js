@@ -8,6 +8,8 @@ import { hold } from "../core/pending.js";
 
 export const MAX_BODY = 256 * 1024;
 const READS = /^(GET|HEAD|OPTIONS)$/;
+// GraphQL and JSON-RPC send everything to one URL, and say in the body what it is.
+const OPERATION = /"(?:operationName|method|query(?=":"(?:query|mutation|\{)))":"([^"(]{1,60})/;
 const blobText = Blob.prototype.text;
 let made = 0;
 
@@ -29,16 +31,18 @@ export class Exchange {
    * @param {string} method
    * @param {string} address
    * @param {any} body
+   * @param {string[]} [prepared] The stack at which it was set up, if that was earlier.
    */
-  constructor(via, method, address, body) {
+  constructor(via, method, address, body, prepared = []) {
     const url = new URL(address, document.baseURI);
     url.hash = "";
     method = method.toUpperCase();
     const sent = bodyText(body);
     this.id = ++made;
     this.url = url.href;
-    this.call = { route: `${method} ${url.origin}${url.pathname}`, signature: `${url.href} ${sent?.slice(0, 500)}`, write: !READS.test(method) };
-    this.cause = requestCause(causeNow(), this.call);
+    const operation = OPERATION.exec(sent?.slice(0, 2000) ?? "")?.[1] ?? "";
+    this.call = { route: `${method} ${url.origin}${url.pathname} ${operation}`, signature: `${url.href} ${sent?.slice(0, 500)}`, write: !READS.test(method) };
+    this.cause = requestCause(causeNow(), this.call, prepared);
     this.release = hold(this.cause, { kind: "request", what: `${method} ${url.href}` });
     const { epoch, loose, stack } = this.cause;
     emit({ type: "request", id: this.id, epoch, via, method, url: url.href, repeat: loose, stack: isOwn(this.cause) ? stack : undefined });
@@ -47,7 +51,7 @@ export class Exchange {
   }
 
   /** @type {(...args: ConstructorParameters<typeof Exchange>) => Exchange | undefined} Gives nothing for data:, blob: or a bad URL. */
-  static open = shielded((via, method, address, body) => (/^(data|blob):/.test(address) ? undefined : new Exchange(via, method, address, body)));
+  static open = shielded((via, method, address, body, prepared) => (/^(data|blob):/.test(address) ? undefined : new Exchange(via, method, address, body, prepared)));
 
   /**
    * @param {number} status 0 if the page may not know it.

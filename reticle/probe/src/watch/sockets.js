@@ -58,7 +58,8 @@ function writing(native, socket, args) {
   const result = apply(native, socket, args);
   const state = sockets.get(socket);
   const cause = causeNow();
-  if (!state) return result;
+  // A socket that has closed drops what it is given, and says nothing.
+  if (!state || socket.readyState !== WebSocket.OPEN) return result;
   emitMessage(socket.url, "out", typeof args[0] === "object" ? args[0] : String(args[0]), cause.epoch);
   if (isAwaited(cause)) {
     state.release?.();

@@ -1,8 +1,9 @@
-// Follows the browser's other ways of finishing later: input, storage, files, crypto, observers and animations.
+// Follows the browser's other ways of finishing later: input, storage, files, crypto, scrolling and animations.
 
 import { causeNow, enter, ran, rootCause, stamp, stir } from "../core/cause.js";
-import { apply, frame, listen, now, then, turn, wrap, wrapClass } from "../core/natives.js";
+import { apply, frame, listen, now, then, turn, wrap } from "../core/natives.js";
 import { beforeIdle, carry, hold } from "../core/pending.js";
+import { restartObserverRun } from "./observers.js";
 import { noteTask } from "./perf.js";
 
 // Some of these can wait for ever, on a permission or a lock.
@@ -69,6 +70,7 @@ function watchInput() {
   let startedAt = null;
   listen(window, ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change", "submit", "focusout"], () => {
     ran(rootCause());
+    restartObserverRun();
     if (startedAt !== null) return;
     startedAt = now();
     then(turn(), () => {
@@ -79,16 +81,13 @@ function watchInput() {
   });
 }
 
-/** Observers, scroll handlers and a dialog's `close` run with the next frame. */
+/** Scroll handlers and a dialog's `close` run with the next frame. */
 function watchFrameWork() {
-  let usesFrames = false;
-  wrapClass("ResizeObserver", () => (usesFrames = true));
-  wrapClass("IntersectionObserver", () => (usesFrames = true));
   const expectFrame = () => then(frame(), hold(causeNow(), { kind: "linger", what: "a frame" }));
   for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
     for (const owner of [window, Element.prototype]) wrap(owner, name, (native, self, args) => (expectFrame(), apply(native, self, args)));
   }
-  beforeIdle(() => usesFrames || Boolean(document.querySelector("dialog")));
+  beforeIdle(() => Boolean(document.querySelector("dialog")));
 }
 
 export function watchTasks() {

@@ -1,11 +1,12 @@
 // Follows XMLHttpRequest. Its handlers find their label through the object that fires them.
 
-import { ran, stamp } from "../core/cause.js";
-import { apply, listen, stringify, wrap, wrapClass } from "../core/natives.js";
+import { causeNow, isOwn, ran, stamp } from "../core/cause.js";
+import { apply, listen, shielded, stringify, wrap, wrapClass } from "../core/natives.js";
+import { stackHere } from "../core/stack.js";
 import { Exchange } from "./requests.js";
 import { noteHeader } from "./secrets.js";
 
-/** @type {WeakMap<XMLHttpRequest, {method: string, url: string, exchange?: Exchange}>} */
+/** @type {WeakMap<XMLHttpRequest, {method: string, url: string, stack: string[], exchange?: Exchange}>} */
 const opened = new WeakMap();
 
 /** @param {ProgressEvent & {target: XMLHttpRequest}} event */
@@ -25,16 +26,19 @@ function progressed({ type, target: xhr }) {
   }
 }
 
+/** A library may send from a promise of its own, so the app is on the stack only when the request is opened. */
+const ownStack = shielded(() => (isOwn(causeNow()) ? stackHere() : []));
+
 function opening(native, xhr, args) {
   const previous = opened.get(xhr)?.exchange;
   if (previous && !previous.call.done) previous.failed("abort", true);
-  opened.set(xhr, { method: String(args[0]), url: String(args[1]) });
+  opened.set(xhr, { method: String(args[0]), url: String(args[1]), stack: ownStack() });
   return apply(native, xhr, args);
 }
 
 function sending(native, xhr, args) {
   const state = opened.get(xhr);
-  const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0]));
+  const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], state.stack));
   if (exchange) stamp(xhr, exchange.cause);
   try {
     return apply(native, xhr, args);

@@ -1,0 +1,47 @@
+"""Serves a copy of these apps with Vite, so that a test may edit them."""
+
+import contextlib
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+from tests.support.sandbox import free_port
+from tests.support.waiting import until
+
+_HERE = Path(__file__).parent
+_PACKAGES = _HERE / "node_modules"
+
+
+def copy_into(project):
+    _install()
+    for entry in ("src", "react18"):
+        shutil.copytree(str(_HERE / entry), str(project / entry))
+    for file in [*_HERE.glob("*.html"), _HERE / "package.json", _HERE / "vite.config.js"]:
+        shutil.copy(str(file), str(project))
+    (project / "node_modules").symlink_to(_PACKAGES)
+
+
+@contextlib.contextmanager
+def vite(sandbox, root="."):
+    """Serve a folder of the sandbox's project, and give its URL."""
+    port = free_port()
+    command = ["node", "node_modules/vite/bin/vite.js", root, "--config=vite.config.js", f"--port={port}"]
+    quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(command, cwd=str(sandbox.project), env=sandbox.env, **quiet) as server:
+        try:
+            until(lambda: _is_listening(port), "Vite")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+def _install():
+    installed = _PACKAGES / ".package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < (_HERE / "package-lock.json").stat().st_mtime:
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=str(_HERE), check=True)
+
+
+def _is_listening(port):
+    with socket.socket() as caller:
+        return caller.connect_ex(("127.0.0.1", port)) == 0

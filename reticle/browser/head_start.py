@@ -3,6 +3,7 @@
 The two take about as long as each other.
 """
 
+from pathlib import Path
 from typing import List, Optional
 
 import gevent
@@ -37,9 +38,14 @@ class EarlyHost(LocalHost):
         self._starting.kill()
         super().stop()
 
+    def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
+        url = super()._start_driver(driver, scratch, output)
+        self._is_under_way.set()
+        return url
+
     def _start_early(self) -> Optional[Sockets]:
         try:
-            return super().start(on_driver_ready=self._is_under_way.set)
+            return super().start()
         except ReticleError as error:
             self._error = error
             return None

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable, List, Optional, Tuple
+from typing import List, Optional, Tuple
 
 import gevent
 
@@ -32,7 +32,7 @@ class LocalHost(Host):
         super().__init__(settings)
         self._session: Optional[Tuple[str, str]] = None
 
-    def start(self, on_driver_ready: Callable[[], object] = lambda: None) -> Sockets:
+    def start(self) -> Sockets:
         settings = self.settings
         _require_display(settings)
         browser, driver = find_programs(settings)
@@ -43,7 +43,6 @@ class LocalHost(Host):
             if settings.profile:
                 os.makedirs(settings.profile, exist_ok=True)
             url = self._start_driver(driver, scratch, output)
-            on_driver_ready()
             session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
         except (webdriver.SessionRefused, OSError) as reason:
             why = f"{browser or settings.browser} did not start: {_last_words(output)}{reason} Run reticle doctor."

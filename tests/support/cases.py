@@ -35,6 +35,11 @@ def despite(background, onclick='await post("/api/save?delay=200"); say("Saved")
     )
 
 
+def written_in(html):
+    """A click puts "Saved" into the element whose id is box."""
+    return button('box.textContent = "Saved"', html)
+
+
 def scroller(height, rows, below=""):
     return f'<div style="height:200px;overflow:auto"><div style="height:{height}px;position:relative">{rows}</div>{below}</div>'
 
@@ -105,6 +110,18 @@ CASES = {
     "a_write_after_an_observer": late_failure(
         'out.style.width = "99px"',
         script='new ResizeObserver(() => out.style.width && setTimeout(post, 99, "/api/save?status=500")).observe(out)',
+    ),
+    "a_write_after_a_picture_loads": late_failure(
+        'const picture = new Image(); picture.onload = picture.onerror = fail; picture.src = "/api/picture?delay=300"'
+    ),
+    "a_write_after_a_stylesheet_loads": late_failure(
+        """const link = Object.assign(document.createElement("link"), {rel: "stylesheet", href: "/api/look?delay=300&type=text/css"});
+        link.addEventListener("load", fail); document.head.append(link)"""
+    ),
+    "a_write_after_a_timer_given_a_string": late_failure('window.fail = fail; setTimeout("fail()", 200)'),
+    "a_write_after_a_file_is_written": late_failure(
+        """const file = await (await navigator.storage.getDirectory()).getFileHandle("draft", {create: true});
+        const stream = await file.createWritable(); await stream.write("x"); await stream.close(); fail()"""
     ),
     "a_write_after_an_import": late_failure(
         'await import("/lazy.js?delay=200"); fail()', files={"/lazy.js": ""}, needs="wire"
@@ -247,6 +264,30 @@ CASES = {
     ),
     "text_off_the_page_does_not_show": never(
         button('out.style.cssText = "position:absolute;left:-9999px"; say("Saved")'), text("Saved")
+    ),
+    "text_spans_boxes_that_touch": Case(
+        button('out.innerHTML = "<b>$</b><b>42</b>"', "<style>p { display: flex }</style>"), text("$42"), "yes"
+    ),
+    "text_does_not_span_a_gap": never(
+        button('out.innerHTML = "<b>4</b><b>2</b>"', "<style>p { display: flex; gap: 9px }</style>"), text("42")
+    ),
+    "a_closed_drawer_does_not_show": never(
+        written_in('<div style="overflow:hidden;width:200px"><p id=box style="transform:translateX(100%)"></div>'),
+        text("Saved"),
+        "hidden",
+    ),
+    "a_pictures_description_does_not_show": never(written_in("<svg><desc id=box></desc></svg>"), text("Saved")),
+    "what_is_fixed_in_a_transformed_box_shows": Case(
+        written_in('<div style="margin-top:3000px;transform:scale(1)"><p id=box style="position:fixed;top:0"></div>'),
+        text("Saved"),
+        "yes",
+    ),
+    "the_start_of_a_reversed_list_shows": Case(
+        written_in(
+            '<div style="height:50px;overflow:auto;display:flex;flex-direction:column-reverse"><p style="flex:none;height:2000px"><p id=box style="transform:scale(1)"></div>'
+        ),
+        text("Saved"),
+        "yes",
     ),
     "a_fade_in_is_waited_for": Case(
         button('say("Saved"); out.animate({opacity: [0, 0, 1]}, 300)'), text("Saved"), "yes"

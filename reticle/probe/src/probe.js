@@ -19,6 +19,7 @@ import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
 import { watchObservers } from "./watch/observers.js";
 import { watchPerformance } from "./watch/perf.js";
+import { watchResources } from "./watch/resources.js";
 import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
@@ -26,8 +27,8 @@ import { watchTimers } from "./watch/timers.js";
 import { watchXhr } from "./watch/xhr.js";
 
 const WATCHERS = [
-  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchObservers, watchAnimations,
-  watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
+  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchObservers, watchResources,
+  watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
 ];
 
 /**

@@ -5,7 +5,7 @@ import { readStore } from "../app/stores.js";
 import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
-import { allTextOf, styledTextOf, textOf } from "../dom/text.js";
+import { allTextOf, showsAcrossBoxes, styledTextOf, textOf } from "../dom/text.js";
 import { contains } from "../dom/tree.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
@@ -65,7 +65,7 @@ function readText({ contains: words, scope, visible }, detail) {
   if (!roots.length) return { scopeMissing: true };
   const needle = tidy(words);
   const shows = (textIn) => roots.some((root) => textIn(root).includes(needle));
-  if (shows(textOf) || shows(styledTextOf) || (visible === false && shows(allTextOf))) return { count: 1 };
+  if (shows(textOf) || shows(styledTextOf) || roots.some((root) => showsAcrossBoxes(root, needle)) || (visible === false && shows(allTextOf))) return { count: 1 };
   if (detail === "glance") return { count: 0 };
   const reading = { count: 0, virtual: virtualList(roots), showedEarlier: showedEarlier(needle, scope && roots) };
   if (detail !== "explain") return reading;

@@ -61,6 +61,17 @@ export function wrap(owner, name, call) {
 }
 
 /**
+ * Reports calls of an inherited method. It is looked up at each call, since a library such as zone.js may replace it later.
+ * @param {object} prototype
+ * @param {string} name
+ * @param {(self: any, args: any[]) => void} called
+ */
+export function overhear(prototype, name, called) {
+  const [parent, report] = [Object.getPrototypeOf(prototype), guarded(called)];
+  wrap(prototype, name, (_native, self, args) => (report(self, args), apply(parent[name], self, args)));
+}
+
+/**
  * Reports each instance of a global class, leaving `instanceof` and subclasses as they were.
  * @param {string} name
  * @param {(instance: any, args: any[]) => void} created

@@ -8,6 +8,7 @@ import { isDrawn, isFolded, isGone, styleOf } from "./visible.js";
 const NEVER_TEXT = /^(head|script|style|template|noscript|textarea|iframe|object|canvas|video|audio)$/;
 const BUTTON_TYPES = /^(button|submit|reset)$/;
 const MAX_DECORATED = 3000;
+const TOUCHING = 2;
 
 /** @param {Element} element */
 export const isInline = (element) => element.localName !== "br" && /^(inline|contents|ruby)$/.test(styleOf(element).display);
@@ -43,24 +44,41 @@ function caption(element) {
   return [...options].map((option) => option.label).join(" ");
 }
 
+/** @returns {(text: Text) => boolean} Told of each piece of text in turn, it says whether that touches the one before. */
+function toucher() {
+  const range = document.createRange();
+  let last;
+  return (text) => {
+    range.selectNode(text);
+    const [before, boxes] = [last, [...range.getClientRects()]];
+    last = /\s$/.test(text.data) ? undefined : boxes.at(-1);
+    return Boolean(before && boxes[0]) && Math.abs(boxes[0].left - before.right) < TOUCHING && boxes[0].top < before.bottom && before.top < boxes[0].bottom;
+  };
+}
+
 /**
  * @param {Element} root
  * @param {boolean} styled Whether to give it as CSS shows it, with its case and generated content.
+ * @param {(text: Text) => boolean} [touches] Closes the space between boxes whose text touches.
  */
-function gather(root, styled) {
+function gather(root, styled, touches) {
   const parts = [];
+  const join = (text) => {
+    if (text.data.trim() && touches(text)) while (parts.length && !parts.at(-1).trim()) parts.pop();
+  };
   let decorated = 0;
   const visit = (element) => {
     if (NEVER_TEXT.test(element.localName) || isGone(element)) return;
     const drawn = isDrawn(element);
     const add = (text) => drawn && text && styleOf(element).fontSize !== "0px" && parts.push(styled ? transformed(text, styleOf(element).textTransform) : text);
+    const addNode = (text) => (touches && drawn && join(text), add(text.data));
     const gap = isInline(element) ? "" : " ";
     const decorate = styled && decorated++ < MAX_DECORATED;
     const own = caption(element);
     parts.push(gap);
     if (decorate) add(decoration(element, "::before"));
     if (own !== null) add(own);
-    else eachChild(element, (child) => (child.nodeType === Node.ELEMENT_NODE ? visit(child) : child.nodeType === Node.TEXT_NODE && !isFolded(child) && add(child.data)));
+    else eachChild(element, (child) => (child.nodeType === Node.ELEMENT_NODE ? visit(child) : child.nodeType === Node.TEXT_NODE && !isFolded(child) && addNode(child)));
     if (decorate) add(decoration(element, "::after"));
     parts.push(gap);
   };
@@ -73,6 +91,13 @@ export const textOf = perLook((root) => gather(root, false));
 
 /** @type {(root: Element) => string} */
 export const styledTextOf = perLook((root) => gather(root, true));
+
+/**
+ * Flex items and inline blocks may spell one word between them, as in a price. That takes measuring, so it is tried last.
+ * @param {Element} root
+ * @param {string} needle
+ */
+export const showsAcrossBoxes = (root, needle) => textOf(root).replaceAll(" ", "").includes(needle.replaceAll(" ", "")) && gather(root, false, toucher()).includes(needle);
 
 /** @type {(root: Element) => string} Hidden text too. */
 export const allTextOf = perLook((root) => {

@@ -1,9 +1,9 @@
 // Whether a person could see an element after scrolling.
 
 import { perLook } from "./pass.js";
-import { parentOf } from "./tree.js";
+import { closest, parentOf } from "./tree.js";
 
-const UNRENDERED = /^(head|script|style|template|noscript|title)$/;
+const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
 const STYLED_OVER = /^(checkbox|radio|file|range)$/;
 const SPECK = 3;
 
@@ -23,10 +23,33 @@ export const styleOf = perLook((element) => getComputedStyle(element));
 function isOutOfReach(element, style) {
   const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
   if (!width && !height) return false;
-  if (style.position === "fixed" && (left >= innerWidth || top >= innerHeight || right <= 0 || bottom <= 0)) return true;
+  const isOffScreen = left >= innerWidth || top >= innerHeight || right <= 0 || bottom <= 0;
+  // Inside a transformed box, what is fixed scrolls with that box.
+  if (style.position === "fixed" && isOffScreen && !closest(parentOf(element), (box) => styleOf(box).transform !== "none")) return true;
   let [x, y] = [right, bottom];
-  for (let box = parentOf(element); box && (x <= 0 || y <= 0); box = parentOf(box)) [x, y] = [x + box.scrollLeft, y + box.scrollTop];
+  for (let box = parentOf(element); box && (x <= 0 || y <= 0); box = parentOf(box)) {
+    // A reversed box, such as a chat, starts at its end and scrolls backwards.
+    if (styleOf(box).flexDirection.endsWith("reverse") && /auto|scroll/.test(styleOf(box).overflow)) return false;
+    [x, y] = [x + box.scrollLeft, y + box.scrollTop];
+  }
   return (x <= 0 && style.direction !== "rtl") || y <= 0;
+}
+
+/**
+ * A closed drawer is moved by its own width or height, to just outside a box that cannot be scrolled.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isSlidAway(element, style) {
+  const [, x, y] = /^matrix\(1, 0, 0, 1, (\S+), (\S+)\)$/.exec(style.transform) ?? [];
+  if (!+x === !+y) return false;
+  const own = element.getBoundingClientRect();
+  const [shift, size, start, end, overflow] = +x ? [+x, own.width, "left", "right", "overflowX"] : [+y, own.height, "top", "bottom", "overflowY"];
+  const frame = Math.abs(Math.abs(shift) - size) <= size / 10 && closest(parentOf(element), (box) => styleOf(box)[overflow] !== "visible");
+  if (!frame || !/hidden|clip/.test(styleOf(frame)[overflow]) || frame === document.body || style.position === "fixed") return false;
+  const edge = frame.getBoundingClientRect();
+  const isOutside = (offset) => own[start] + offset >= edge[end] - 1 || own[end] + offset <= edge[start] + 1;
+  return isOutside(0) && !isOutside(-shift);
 }
 
 /**
@@ -58,7 +81,7 @@ const reach = perLook((element) => {
   if (position === "fixed" || (floats && inherited === CLIPS_FLOW)) inherited = OPEN;
   if (floats && (/^rect\(([01])px,? \1px,? \1px,? \1px/.test(style.clip) || /^inset\((50|100)%\)/.test(style.clipPath))) return GONE;
   if (floats || style.transform !== "none") {
-    if (/^matrix\((0, 0,|[^,]+, 0, 0, 0,)/.test(style.transform) || isOutOfReach(element, style)) return GONE;
+    if (/^matrix\((0, 0,|[^,]+, 0, 0, 0,)/.test(style.transform) || isOutOfReach(element, style) || isSlidAway(element, style)) return GONE;
   }
   if (inherited === OPEN && !hasNoRoom(element, style)) return OPEN;
   return position === "static" ? Math.max(inherited, CLIPS_FLOW) : CLIPS_ABSOLUTE;

@@ -1,7 +1,7 @@
 // Follows WebSockets and event streams. One that an action opens is own until it is open; one that it writes to, until it is quiet.
 
 import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
-import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
+import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 import { Ration } from "./ration.js";
 
@@ -94,7 +94,7 @@ function streamOpened(source) {
 export function watchSockets() {
   wrap(WebSocket.prototype, "send", writing);
   // A named event reaches only the listeners that ask for its name.
-  wrap(EventSource.prototype, "addEventListener", (native, source, args) => (subscribers.get(source)?.(args[0]), apply(native, source, args)));
+  overhear(EventSource.prototype, "addEventListener", (source, args) => subscribers.get(source)?.(args[0]));
   wrapClass("WebSocket", socketOpened);
   wrapClass("EventSource", streamOpened);
 }

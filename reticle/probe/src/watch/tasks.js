@@ -14,15 +14,24 @@ const PROMISING = {
   CacheStorage: ["delete", "has", "keys", "match", "open"],
   Clipboard: ["read", "readText", "write", "writeText"],
   CookieStore: ["delete", "get", "getAll", "set"],
+  FileSystemDirectoryHandle: ["getDirectoryHandle", "getFileHandle", "removeEntry"],
+  FileSystemFileHandle: ["createWritable", "getFile"],
+  FileSystemWritableFileStream: ["close", "truncate", "write"],
+  FontFace: ["load"],
   HTMLImageElement: ["decode"],
   LockManager: ["request"],
   OffscreenCanvas: ["convertToBlob"],
+  Permissions: ["query"],
   Scheduler: ["postTask", "yield"],
+  StorageManager: ["estimate", "getDirectory", "persisted"],
   SubtleCrypto: ["decrypt", "deriveBits", "deriveKey", "digest", "encrypt", "exportKey", "generateKey", "importKey", "sign", "verify"],
 };
 
 /** @param {string} what */
 const task = (what) => ({ kind: "task", what, until: now() + PATIENCE_MS });
+
+/** @param {string} what For a method whose work ends with its promise. */
+const promising = (what) => (native, self, args) => carry(apply(native, self, args), task(what));
 
 /**
  * For a method whose work ends with an event.
@@ -44,9 +53,10 @@ const untilEvent = (what, endings, emitterOf) => (native, self, args) => {
 
 function watchPromisesAndEvents() {
   for (const [type, names] of Object.entries(PROMISING)) {
-    for (const name of names) wrap(window[type]?.prototype, name, (native, self, args) => carry(apply(native, self, args), task(`${type}.${name}`)));
+    for (const name of names) wrap(window[type]?.prototype, name, promising(`${type}.${name}`));
   }
-  wrap(window, "createImageBitmap", (native, self, args) => carry(apply(native, self, args), task("createImageBitmap")));
+  wrap(window, "createImageBitmap", promising("createImageBitmap"));
+  for (const name of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) wrap(window.WebAssembly, name, promising(`WebAssembly.${name}`));
   wrap(IDBFactory.prototype, "open", untilEvent("IndexedDB", ["success", "error"], (_, request) => request));
   wrap(IDBDatabase.prototype, "transaction", untilEvent("IndexedDB", ["complete", "abort"], (_, transaction) => transaction));
   for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"]) {

@@ -78,8 +78,13 @@ function rearm(timer) {
 /** @param {boolean} repeats */
 const arming = (repeats) => (native, _self, args) => {
   const callback = args[0];
-  if (typeof callback !== "function") return apply(native, window, args);
   const delay = +args[1] > 0 ? +args[1] : 0;
+  if (typeof callback !== "function") {
+    // Only the browser may run a string, so a timer of ours falls due just after it.
+    const id = apply(native, window, args);
+    if (delay <= OWN_MS) later(hold(causeNow(), { kind: "linger", what: `a ${delay} ms timer` }), delay);
+    return id;
+  }
   const extra = [];
   for (let i = 2; i < args.length; i++) extra[i - 2] = args[i];
   const timer = { delay, repeats, ticking: repeats, due: (time.frozenAt ?? now()) + delay, cause: timerCause(causeNow(), delay) };

@@ -79,8 +79,10 @@ def convert(value: Any, key: Key, where: str) -> Any:
         raise refuse(
             f"{where} is {brief(value)}.{suggest(str(value), key.choices)} Use one of: {', '.join(key.choices)}."
         )
-    if isinstance(value, (int, float)) and not (math.isfinite(value) and (key.least is None or value >= key.least)):
-        raise refuse(f"{where} must be a finite number of at least {key.least}, not {value}.")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise refuse(f"{where} must be a finite number, not {value}.")
+    if isinstance(value, (int, float)) and key.least is not None and value < key.least:
+        raise refuse(f"{where} must be at least {key.least}, not {value}.")
     if isinstance(value, list):
         return [convert(item, Key(key.items), f"item {number} of {where}") for number, item in enumerate(value, 1)]
     return value

@@ -12,7 +12,7 @@ from reticle.browser import head_start, login
 from reticle.browser.bundle import probe_function
 from reticle.browser.driven import DrivenTab
 from reticle.browser.host import Host, Sockets
-from reticle.browser.link import Link
+from reticle.browser.link import PROBE_CHANNEL, Link
 from reticle.browser.local import LocalHost
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.shortcut import Shortcut
@@ -22,7 +22,7 @@ from reticle.shapes import Json
 
 _HEARTBEAT_SECONDS = 5
 _SILENCE_SECONDS = 15
-_PROBE_CHANNEL = {"type": "channel", "value": {"channel": "reticle"}}
+_EVENTS = ("browsingContext", "network", "script.message", "script.realmCreated")
 
 
 def host_for(settings: Settings) -> Host:
@@ -92,14 +92,11 @@ class Browser:
                 f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). "
                 "Let WebSockets through to it.",
             ) from None
-        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, _PROBE_CHANNEL)
+        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut)
         tree = self._rpc.calls(
             [
-                (
-                    "session.subscribe",
-                    {"events": ["browsingContext", "network", "script.message", "script.realmCreated"]},
-                ),
-                ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [_PROBE_CHANNEL]}),
+                ("session.subscribe", {"events": _EVENTS}),
+                ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [PROBE_CHANNEL]}),
                 ("browsingContext.getTree", {"maxDepth": 0}),
             ]
         )[-1]

@@ -4,28 +4,17 @@ import base64
 import contextlib
 import json
 import re
-from typing import Dict, List, Optional, Sequence, Set
+from typing import List, Optional, Sequence, Set
 
 from reticle.browser import mocks, strokes, wire
-from reticle.browser.bundle import probe_function
 from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Point, Stroke
 from reticle.browser.link import Link
+from reticle.browser.realms import Realms
 from reticle.browser.rpc import DEFAULT_SECONDS, Refused
-from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
 from reticle.redact import redact_url
 from reticle.shapes import Json
 
-_LOAD_PHASES = {
-    "browsingContext.navigationStarted": "started",
-    "browsingContext.navigationCommitted": "arrived",
-    "browsingContext.domContentLoaded": "arrived",
-    "browsingContext.fragmentNavigated": "dropped",
-    "browsingContext.navigationFailed": "dropped",
-    "browsingContext.navigationAborted": "dropped",
-    "browsingContext.downloadWillBegin": "dropped",
-    "browsingContext.contextDestroyed": "removed",
-}
 _OVERTAKEN = re.compile(r"abort|cancel|another navigation", re.IGNORECASE)
 _LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
 
@@ -44,7 +33,7 @@ class DrivenTab(Channel):
         self._intercept: Optional[str] = None
         self._clock_script: Optional[str] = None
         self._mocked: Set[str] = set()
-        self._realms: Dict[str, str] = {}  # By frame.
+        self.realms = Realms(link, self.command)
         link.tabs[context] = self
 
     def take_shortcut(self) -> None:
@@ -53,77 +42,29 @@ class DrivenTab(Channel):
                 self._link.shortcut.attach(self.top, lambda: self.listener)
                 self._link.shortcut.carry_events(self.top)
 
-    def _shortcut_to(self, frame: str) -> Optional[Shortcut]:
-        shortcut = self._link.shortcut
-        return shortcut if shortcut and shortcut.reaches(frame) and not self.closed else None
-
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
             raise Closed(self.closed)
         return self._link.rpc.call(method, params, seconds)
 
-    def _target(self, frame: str) -> Json:
-        """A same-origin popup or frame keeps the realm of its first, blank document.
-
-        Asked by frame, Chromium waits for a new one.
-        """
-        return {"realm": self._realms[frame]} if frame in self._realms else {"context": frame}
-
-    def run(self, frame: str, expression: str, seconds: float) -> Json:
-        """Evaluate in a frame, and return BiDi's account of the result."""
-        target = self._target(frame)
-        try:
-            return self.command(
-                "script.evaluate", {"expression": expression, "target": target, "awaitPromise": True}, seconds
-            )
-        except Refused as refusal:
-            if refusal.error == "no such frame" and self._target(frame) == target:
-                self._realms.pop(frame, None)
-            raise FrameGone(refusal.detail) from None
-
     def ask(self, frame: str, call: str, seconds: float) -> str:
-        expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
-        with self._link.blaming_the_line():
-            reply = self._value_of(frame, expression, seconds)
-        if reply is None:
-            self._install(frame, seconds)
-            reply = self._value_of(frame, expression, seconds)
-        if not isinstance(reply, str):
-            raise FrameGone("it has no probe")
-        return reply
-
-    def _value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
-        shortcut = self._shortcut_to(frame)
-        return (
-            shortcut.evaluate(frame, expression, seconds)
-            if shortcut
-            else self.run(frame, expression, seconds).get("result", {}).get("value")
-        )
-
-    def _install(self, frame: str, seconds: float) -> None:
-        """A first blank document, an error page or a sandboxed frame may not have run the preload script."""
-        call = {
-            "functionDeclaration": probe_function(),
-            "arguments": [self._link.probe_channel],
-            "target": self._target(frame),
-            "awaitPromise": False,
-        }
-        with contextlib.suppress(Refused):
-            self.command("script.callFunction", call, seconds)
+        return self.realms.ask(frame, call, seconds)
 
     def frame_in(self, frame: str, doc: str, element: int) -> Optional[str]:
-        found = self.run(frame, f"__reticleProbe.frameWindow({json.dumps(doc)}, {element:d})", 5).get("result", {})
+        found = self.realms.run(frame, f"__reticleProbe.frameWindow({json.dumps(doc)}, {element:d})", 5)
         return str(found["value"]["context"]) if found.get("type") == "window" else None
+
+    def evaluate(self, expression: str, seconds: float) -> Json:
+        return self.realms.evaluate(self.top, expression, seconds)
 
     def perform(self, steps: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
         # The pointer stays put across page loads, and a move to where it is hovers nothing.
         if steps[0].type == "move" and steps[0].point == self._pointer and len(steps) == 1:
             steps = [Stroke("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
-        shortcut, context = self._shortcut_to(self.top), self.top
-        if (
-            inset and self._link.host.settings.browser == "firefox"
-        ):  # It does not pass input on into another process's frame.
+        shortcut, context = self._link.shortcut_to(self.top), self.top
+        if inset and self._link.host.settings.browser == "firefox":
+            # Firefox does not pass input on into another process's frame.
             context, (left, top) = inset
             steps = [step._replace(point=(step.point[0] - left, step.point[1] - top)) for step in steps]
         try:
@@ -146,10 +87,10 @@ class DrivenTab(Channel):
         except Refused:
             # Firefox's BiDi has no ignoreCache, but its location.reload() has an argument for it.
             with contextlib.suppress(FrameGone):
-                self.run(self.top, "location.reload(true)", seconds)
+                self.realms.run(self.top, "location.reload(true)", seconds)
 
     def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
-        if self._pointer not in (None, (0, 0)) and not self._shortcut_to(self.top):
+        if self._pointer not in (None, (0, 0)) and not self._link.shortcut_to(self.top):
             # Firefox would start the next page with whatever is under the pointer hovered.
             with contextlib.suppress(NoAnswer):
                 self.perform([Stroke("move", (0, 0))], 2)
@@ -200,12 +141,14 @@ class DrivenTab(Channel):
         if self.closed:
             return
         self._link.attempt("browsingContext.close", {"context": self.top})
-        if self._owns_context:
-            self._link.attempt("browser.removeUserContext", {"userContext": self.user_context})
         self.mark_closed("the page was closed")
 
     def mark_closed(self, why: str) -> None:
-        self.closed = self.closed or why
+        if self.closed:
+            return
+        self.closed = why
+        if self._owns_context and not self._link.rpc.closed:
+            self._link.later("browser.removeUserContext", {"userContext": self.user_context})
         if self._intercept and not self._link.rpc.closed:
             self._link.later("network.removeIntercept", {"intercept": self._intercept})
         for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:
@@ -225,28 +168,6 @@ class DrivenTab(Channel):
         except ReticleError:
             return None
         return wire.text_of(data)
-
-    def evaluate(self, expression: str, seconds: float) -> Json:
-        call = {
-            "expression": expression,
-            "target": self._target(self.top),
-            "awaitPromise": True,
-            "resultOwnership": "root",
-        }
-        outcome = self.command("script.evaluate", {**call, "serializationOptions": {"maxObjectDepth": 0}}, seconds)
-        if outcome["type"] == "exception":
-            raise ReticleError("script_error", f"the expression threw {outcome['exceptionDetails']['text'][:500]}")
-        value = outcome["result"]
-        argument = {"handle": value["handle"]} if "handle" in value else value
-        describe = {
-            "functionDeclaration": "value => __reticleProbe.describe(value)",
-            "arguments": [argument],
-            "awaitPromise": False,
-        }
-        described = self.command("script.callFunction", {**describe, "target": call["target"]}, seconds)
-        if "handle" in value:
-            self._link.later("script.disown", {"handles": [value["handle"]], "target": call["target"]})
-        return dict(json.loads(described.get("result", {}).get("value", '{"value": "[unreadable]", "cut": false}')))
 
     def screenshot(self, box: Optional[Json], whole_document: bool) -> bytes:
         params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
@@ -285,37 +206,16 @@ class DrivenTab(Channel):
         if method == "browsingContext.userPromptOpened":
             self._answer_dialog(frame, params)
         elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
-            self._realms[frame] = params["realm"]
+            self.realms.by_frame[frame] = params["realm"]
             if self._link.shortcut and frame == self.top:
                 self._link.greenlets.spawn(self._link.shortcut.carry_events, frame)
         elif method == "browsingContext.contextDestroyed":
-            self._realms.pop(frame, None)
+            self.realms.by_frame.pop(frame, None)
             self._link.tabs.pop(frame, None)
             if frame == self.top:
                 self.mark_closed("the page was closed")
         if self.listener:
-            self._report(method, frame, params)
-
-    def _report(self, method: str, frame: str, params: Json) -> None:
-        assert self.listener
-        if method == "script.message":
-            self.listener.on_batch(frame, params["data"]["value"])
-        elif method in wire.PHASES:
-            for secret in wire.secrets_in(params):
-                self.listener.on_happening("secret", {"value": secret})
-            event = wire.event_of(method, frame, params)
-            self.listener.on_wire(event._replace(mocked=event.id in self._mocked))
-            if event.phase in ("end", "error"):
-                self._mocked.discard(event.id)
-            # Chromium announces a download only after it has stopped loading.
-            if event.via == "document" and event.phase == "headers" and wire.attachment_name(params):
-                self.listener.on_happening("download", {"name": wire.attachment_name(params)})
-            if event.via == "document" and event.status in (204, 205):
-                self.listener.on_load("dropped", frame, params.get("navigation") or "")
-        elif method in _LOAD_PHASES:
-            if method == "browsingContext.downloadWillBegin":
-                self.listener.on_happening("download", {"name": params.get("suggestedFilename", "")})
-            self.listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
+            wire.report(self.listener, method, frame, params, self._mocked)
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:
         accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer or (False, None)

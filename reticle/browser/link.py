@@ -15,6 +15,7 @@ from reticle.shapes import Json
 if TYPE_CHECKING:
     from reticle.browser.driven import DrivenTab
 
+PROBE_CHANNEL = {"type": "channel", "value": {"channel": "reticle"}}
 _GRID_SECONDS = 8
 
 
@@ -24,7 +25,9 @@ class Link(NamedTuple):
     greenlets: Group
     host: Host
     shortcut: Optional[Shortcut]
-    probe_channel: Json
+
+    def shortcut_to(self, frame: str) -> Optional[Shortcut]:
+        return self.shortcut if self.shortcut and self.shortcut.reaches(frame) else None
 
     def new_context(self, user_context: str) -> str:
         # A window each, since a tab behind another draws no frames.

@@ -77,7 +77,7 @@ def restore(login: Login, tab: DrivenTab) -> None:
     tab.mock([{"urlContains": "", "body": "<title></title>"}])
     for origin in origins:
         tab.navigate(origin["origin"] + "/", 20)
-        tab.run(
+        tab.realms.run(
             tab.top, f"for (const [key, value] of {json.dumps(origin['items'])}) localStorage.setItem(key, value)", 10
         )
     tab.navigate("about:blank", 20)

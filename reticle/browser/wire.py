@@ -1,13 +1,23 @@
-"""Reads BiDi's network events and cookies."""
+"""Reads BiDi's events and cookies, and tells a page's listener of them."""
 
 import base64
 import email.message
-from typing import List
+from typing import List, Set
 
-from reticle.browser.channel import WireEvent
+from reticle.browser.channel import Listener, WireEvent
 from reticle.shapes import Json
 
-PHASES = {
+_LOAD_PHASES = {
+    "browsingContext.navigationStarted": "started",
+    "browsingContext.navigationCommitted": "arrived",
+    "browsingContext.domContentLoaded": "arrived",
+    "browsingContext.fragmentNavigated": "dropped",
+    "browsingContext.navigationFailed": "dropped",
+    "browsingContext.navigationAborted": "dropped",
+    "browsingContext.downloadWillBegin": "dropped",
+    "browsingContext.contextDestroyed": "removed",
+}
+_PHASES = {
     "network.beforeRequestSent": "start",
     "network.responseStarted": "headers",
     "network.responseCompleted": "end",
@@ -28,10 +38,38 @@ def header(message: Json, name: str) -> str:
     return next((text_of(each["value"]) for each in message.get("headers", ()) if each["name"].lower() == name), "")
 
 
-def event_of(method: str, frame: str, params: Json) -> WireEvent:
+def report(listener: Listener, method: str, frame: str, params: Json, mocked: Set[str]) -> None:
+    """`mocked` holds the open requests that a mock answers."""
+    if method == "script.message":
+        listener.on_batch(frame, params["data"]["value"])
+    elif method in _PHASES:
+        event = _event_of(method, frame, params)
+        _report_request(listener, event._replace(mocked=event.id in mocked), params)
+        if event.phase in ("end", "error"):
+            mocked.discard(event.id)
+    elif method in _LOAD_PHASES:
+        if method == "browsingContext.downloadWillBegin":
+            listener.on_happening("download", {"name": params.get("suggestedFilename", "")})
+        listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
+
+
+def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:
+    for secret in _secrets_in(params):
+        listener.on_happening("secret", {"value": secret})
+    listener.on_wire(event)
+    if event.via != "document":
+        return
+    # Chromium announces a download only after it has stopped loading.
+    if event.phase == "headers" and _attachment_name(params):
+        listener.on_happening("download", {"name": _attachment_name(params)})
+    if event.status in (204, 205):
+        listener.on_load("dropped", event.frame, params.get("navigation") or "")
+
+
+def _event_of(method: str, frame: str, params: Json) -> WireEvent:
     request = params["request"]
     return WireEvent(
-        PHASES[method],
+        _PHASES[method],
         request["request"],
         frame,
         request["method"],
@@ -58,7 +96,7 @@ def _via(params: Json) -> str:
     return "asset" if destination or request.get("initiatorType") in ("css", "img", "link", "font") else "call"
 
 
-def attachment_name(params: Json) -> str:
+def _attachment_name(params: Json) -> str:
     disposition = header(params["response"], "content-disposition")
     if not disposition.lower().startswith("attachment"):
         return ""
@@ -67,7 +105,7 @@ def attachment_name(params: Json) -> str:
     return message.get_filename() or params["request"]["url"].split("?")[0].rsplit("/", 1)[-1]
 
 
-def secrets_in(params: Json) -> List[str]:
+def _secrets_in(params: Json) -> List[str]:
     values = (text_of(cookie["value"]) for cookie in params["request"].get("cookies", ()))
     return [value for value in values if len(value) >= _SHORTEST_COOKIE_SECRET]
 

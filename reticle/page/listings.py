@@ -140,6 +140,7 @@ def timeline(page: Page, args: Json, deadline: Deadline) -> Json:
     listing = _Listing(page, args, deadline, page.window.since)
     groups = {"request": listing.requests(), "message": listing.messages(), "console": listing.lines()}
     filters = {"urlContains": ("request", "message"), "contains": ("message", "console"), "level": ("console",)}
+    filters.update(dict.fromkeys(_REQUEST_ONLY, ("request",)), direction=("message",))
     wanted = [kind for kind in groups if all(kind in kinds for key, kinds in filters.items() if key in args)]
     rows = [(cursor, {"type": kind, **row}) for kind in wanted for cursor, row in groups[kind]]
     for event in [] if set(filters) & set(args) else listing.events(*_TOLD):

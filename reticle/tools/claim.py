@@ -4,7 +4,7 @@ from reticle.errors import ReticleError
 from reticle.page.steps import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
 from reticle.shapes import Json, Key
 from reticle.tools.registry import Call, tool
-from reticle.verdict.claims import KINDS, parse_claim
+from reticle.verdict.claims import KINDS, STATES, parse_claim
 from reticle.verdict.targets import TARGET_KEYS
 
 _ARGS = {
@@ -12,6 +12,10 @@ _ARGS = {
     "timeout_ms": Key("integer"),
     "since": Key("integer", "A cursor from an earlier result."),
 }
+_HINTS = (
+    f"An element's state is {'|'.join(STATES)}. equals takes a value, or $gt, $lt, $contains, $length. count is exact. "
+    'Example: {"kind":"element","query":{"role":"dialog"},"absent":true}'
+)
 
 
 def _grammar() -> str:
@@ -22,9 +26,7 @@ def _grammar() -> str:
     )
 
 
-@tool(
-    _ARGS, read_only=True, more=f'{_grammar()}. Example: {{"kind":"element","query":{{"role":"dialog"}},"absent":true}}'
-)
+@tool(_ARGS, read_only=True, more=f"{_grammar()}. {_HINTS}")
 def assert_(call: Call) -> Json:
     """Judge a claim now, counting events since the last action or navigation.
 

@@ -19,10 +19,7 @@ _CONSOLE = {
 _BODIES = {"bodies": Key("boolean")}
 
 
-@tool(
-    {**_WINDOW, **_BODIES, "urlContains": _NET["urlContains"], "level": Key("string"), "contains": Key("string")},
-    read_only=True,
-)
+@tool({**_WINDOW, **_NET, **_MESSAGE, **_CONSOLE, **_BODIES}, read_only=True)
 def observe(call: Call) -> Json:
     """One timeline of requests, console lines, routes, dialogs and signals since the last action, or since a cursor."""
     from reticle.page import listings

@@ -1,7 +1,7 @@
 """Tools that open, list and end pages."""
 
 import contextlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Tuple
 
 from reticle.errors import ReticleError
 from reticle.shapes import Json, Key, refuse
@@ -58,9 +58,7 @@ def navigate(call: Call) -> Json:
     if "url" in asked:
         # A URL that could never be opened starts no browser.
         navigation.resolve(args["url"], "http://localhost/")
-        page = call.caller.page_to_navigate(args.get("sessionId"), call.deadline)
-        args = {"url": navigation.resolve(args["url"], page.url)}
-        result = navigation.go(page, args["url"], call.deadline)
+        page, args, result = _open(call)
     elif "reload" in asked:
         page = call.page()
         result = navigation.reload(page, args.get("hard", False), call.deadline)
@@ -69,6 +67,23 @@ def navigate(call: Call) -> Json:
         result = navigation.traverse(page, -1 if "back" in asked else 1, call.deadline)
     call.caller.lost = ""
     return call.caller.workspace.recorder.note(page, "navigate", args, result)
+
+
+def _open(call: Call, may_retry: bool = True) -> Tuple["Page", Json, Json]:
+    """Return the page, the arguments with the URL made whole, and the result.
+
+    A browser may turn out only now to be dead or frozen. Opening the URL in the next one is still what was asked.
+    """
+    from reticle.page import navigation
+
+    try:
+        page = call.caller.page_to_navigate(call.args.get("sessionId"), call.deadline)
+        url = navigation.resolve(call.args["url"], page.url)
+        return page, {"url": url}, navigation.go(page, url, call.deadline)
+    except ReticleError as error:
+        if error.code != "session_closed" or "sessionId" in call.args or not may_retry:
+            raise
+    return _open(call, may_retry=False)
 
 
 @tool({"action": Key("string", required=True, choices=("acquire", "release")), "url": Key("string")}, listed=False)

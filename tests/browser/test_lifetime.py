@@ -35,6 +35,16 @@ def test_a_killed_browser_is_replaced_and_claims_about_its_page_are_unknown(sand
     assert client.tool("reticle_act_and_wait", CLICK, until=text("Saved"))["verified"] == "yes"
 
 
+@pytest.mark.one_python
+def test_a_frozen_browser_is_replaced_within_one_navigation(sandbox, site):
+    site.pages["/"] = WORKS
+    client = sandbox.mcp()
+    client.tool("reticle_navigate", url=site.url)
+    for process in browsers(sandbox):
+        process.suspend()
+    assert client.tool("reticle_navigate", url=site.url)["status"] == 200
+
+
 def test_nothing_is_left_of_a_killed_daemons_browser_or_after_stop(sandbox, site):
     site.pages["/"] = WORKS
     client = sandbox.mcp("--drive", site.url)

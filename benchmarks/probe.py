@@ -1,0 +1,124 @@
+"""What the probe costs a busy React page, and a proved click on an MUI button. Needs npm and Chromium.
+
+The busy page runs in a plain Chromium, by turns with the probe and without it, and times a fixed amount of work.
+"""
+
+import shutil
+import statistics
+import subprocess
+from pathlib import Path
+
+from benchmarks._measure import median_ms, report
+from reticle.browser.bundle import probe_function
+from tests.support.driving import QUIET_CHROMIUM, Driver, all_of, net, text
+from tests.support.sandbox import Sandbox
+from tests.support.site import Site
+from tests.support.waiting import until
+
+PACKAGES = (
+    "esbuild@0.28.2",
+    "react@19.3.1",
+    "react-dom@19.3.1",
+    "@mui/material@9.6.0",
+    "@emotion/react@11.14.0",
+    "@emotion/styled@11.14.1",
+)
+CACHE = Path(__file__).resolve().parents[1] / ".cache" / "probe"
+ROUNDS, CLICKS = 12, 10
+
+# 200 rows render 300 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
+BUSY = """import { useEffect, useState } from "react";
+import { createRoot } from "react-dom/client";
+const Row = ({ n, tick }) => <li>Row {n}: <b>{(n * tick) % 97}</b></li>;
+const query = new URLSearchParams(location.search);
+let start;
+function Board() {
+  const [tick, setTick] = useState(0);
+  useEffect(() => {
+    start ??= performance.now();
+    const timer = setTimeout(() => {}, 50), frame = requestAnimationFrame(() => {});
+    if (tick % 10 == 0) fetch("/api/poll").then((response) => response.json());
+    if (tick < 300) scheduler.postTask(() => setTick(tick + 1));
+    else {
+      const ms = performance.now() - start, round = +query.get("round") + 1;
+      const next = `/${round % 2 ? "with" : "without"}?round=${round}`;
+      fetch(`/api/time?page=${location.pathname}&ms=${ms}`).then(() => location.replace(next));
+    }
+    return () => (clearTimeout(timer), cancelAnimationFrame(frame));
+  }, [tick]);
+  return <ul>{Array.from({ length: 200 }, (_, n) => <Row key={n} n={n} tick={tick} />)}</ul>;
+}
+createRoot(root).render(<Board />);"""
+MUI = """import Button from "@mui/material/Button";
+import { useState } from "react";
+import { createRoot } from "react-dom/client";
+function Shop() {
+  const [saves, setSaves] = useState(0);
+  const save = () => fetch("/api/save", { method: "POST" }).then(() => setSaves(saves + 1));
+  return <><Button onClick={save} disableRipple={location.hash == "#flat"}>Save</Button><p>Saved {saves}.</p></>;
+}
+createRoot(root).render(<Shop />);"""
+PAGE = "<div id=root></div><script src=/app.js></script>"
+
+
+def bundled(source):
+    """A development build, as an agent would be testing."""
+    command = [
+        str(CACHE / "node_modules/.bin/esbuild"),
+        "--bundle",
+        "--loader=jsx",
+        "--jsx=automatic",
+        '--define:process.env.NODE_ENV="development"',
+    ]
+    return subprocess.run(
+        command, input=source.encode(), stdout=subprocess.PIPE, cwd=str(CACHE), check=True
+    ).stdout.decode()
+
+
+def busy_page():
+    pages = {
+        "/app.js": bundled(BUSY),
+        "/probe.js": f"({probe_function()})(() => {{}})",
+        "/without": PAGE,
+        "/with": f"<script src=/probe.js></script>{PAGE}",
+    }
+    with Site(pages) as site, Sandbox() as sandbox:
+        flags = [
+            "--headless",
+            "--remote-debugging-port=0",
+            f"--user-data-dir={sandbox.root / 'profile'}",
+            *QUIET_CHROMIUM,
+        ]
+        browser = shutil.which("chromium") or "google-chrome"
+        subprocess.Popen([browser, *flags, f"{site.url}/without?round=0"], env=sandbox.env, stderr=subprocess.DEVNULL)
+        until(lambda: len(site.hits_on("/api/time")) >= 2 * ROUNDS + 2, "the rounds", 600)
+        runs = [hit.query for hit in site.hits_on("/api/time")[2:]]
+    bare, probed = (
+        statistics.median(float(run["ms"]) for run in runs if run["page"] == page) for page in ("/without", "/with")
+    )
+    report(
+        "A busy React page: without the probe, with it", f"{bare:.0f} ms, {probed:.0f} ms ({probed / bare - 1:+.1%})"
+    )
+
+
+def mui_click(driver, name, fragment):
+    driver.navigate(url=f"{driver.site.url}/shop?{name}{fragment}")
+
+    def prove(number):
+        verdict = driver.prove(all_of(net("/api/save", count=1), text(f"Saved {number}.")), {"role": "button"})
+        assert verdict["verified"] == "yes", verdict
+
+    report(f"A proved click on an MUI button, {name} its ripple", f"{median_ms(prove, CLICKS):.0f} ms")
+
+
+def main(_arguments):
+    CACHE.mkdir(parents=True, exist_ok=True)
+    subprocess.run(
+        ["npm", "install", "--prefix", str(CACHE), "--silent", "--no-audit", "--no-fund", *PACKAGES], check=True
+    )
+    busy_page()
+    with Driver() as driver:
+        driver.site.pages.update({"/shop": PAGE, "/app.js": bundled(MUI)})
+        mui_click(driver, "with", "")
+        mui_click(driver, "without", "#flat")
+    return 0

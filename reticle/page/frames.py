@@ -9,6 +9,7 @@ from reticle.browser.channel import Channel, FrameGone, NoAnswer
 from reticle.errors import ReticleError
 from reticle.page.deadline import Deadline
 from reticle.page.intake import Intake
+from reticle.page.traffic import Record
 from reticle.shapes import Json
 
 MAX_FRAMES = 40
@@ -66,7 +67,8 @@ class Frames:
         reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
         self._intake.take(frame.id, reply)
         if frame.parent is None:
-            self.url = self._intake.redactor.text(reply["url"])
+            failed = self._failed_load(reply["url"])
+            self.url = failed.url if failed else self._intake.redactor.text(reply["url"])
         if "error" in reply:
             raise ReticleError(reply["error"]["code"], reply["error"]["message"])
         return Answer(frame, reply["doc"], reply.get("result"), reply["url"], reply.get("frames") or ())
@@ -86,9 +88,17 @@ class Frames:
         self._descend(self.ask_top(op, args, deadline, scopes), op, args, scopes, survey)
         return survey
 
+    def _failed_load(self, shown: str) -> Optional[Record]:
+        """The request that the browser's own error page stands in for, if that is what shows."""
+        records = self._intake.traffic.since(0) if shown.startswith(_ERROR_PAGES) else []
+        return next(
+            (each for each in reversed(records) if each.via == "document" and each.frame == self._channel.top), None
+        )
+
     def _descend(self, answer: Answer, op: str, args: Json, scopes: Sequence[Any], survey: Survey) -> None:
         survey.answers.append(answer)
-        if answer.url.startswith(_ERROR_PAGES) and answer.frame.parent is None:
+        failed = answer.frame.parent is None and self._failed_load(answer.url)
+        if failed and failed.status is None:
             survey.blind.append("the page, which did not load,")
         room = max(0, MAX_FRAMES - len(survey.answers))
         asking = [gevent.spawn(self._ask_child, answer, child, op, args, scopes) for child in answer.children[:room]]

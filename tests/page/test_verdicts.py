@@ -50,6 +50,8 @@ def tab():
 def test_the_users_own_tab(tab, case):
     if "import(" in case.page:
         pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")
+    if case.needs == "no tab":
+        pytest.skip("it ends on a page without the tag, which would lose the tab")
     if case.needs in ("wire", "real input"):
         verdict = cases.run(tab, case._replace(at_timeout=True))
         assert verdict["verified"] in (case.verified, "unknown", "error"), verdict

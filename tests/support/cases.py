@@ -15,7 +15,7 @@ class Case(NamedTuple):
     action: str = "click"
     args: dict = {}  # noqa: RUF012
     at_timeout: bool = False  # The verdict comes only at the timeout, so that is kept short.
-    needs: str = ""  # "wire" or "real input", which the user's own tab lacks; or "chromium".
+    needs: str = ""  # "wire" or "real input", which the user's own tab lacks; "no tab"; or "chromium".
 
 
 def late_failure(prelude, html="", script="", **more):
@@ -429,6 +429,13 @@ CASES = {
         "no",
         "500",
         files={"/oops": "Thanks"},
+    ),
+    "a_form_post_that_fails_with_no_page_is_no": Case(
+        '<form method=post action="/nothing?status=500"><button>Go</button></form>',
+        text("Go", absent=True),
+        "no",
+        "500",
+        needs="no tab",
     ),
     "a_slow_page_load_is_waited_for": Case(
         button('say("Old"); location = "/slow?delay=600"'), text("New"), "yes", files={"/slow": "New"}

@@ -7,6 +7,7 @@ import { closest, focused, idOf } from "./tree.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const MASK = "[REDACTED]";
+const PLAIN_ROLES = new Map([["div", ""], ["span", ""], ["tr", "row"], ["td", "cell"]]);
 const ICON_GLYPHS = /\p{Private_Use}/gu;
 
 // `require` leaves the library unevaluated until a frame is first asked about its elements.
@@ -20,9 +21,19 @@ const library = perLook(() => {
 /** @param {Element} element */
 export const isEditorRoot = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
 
+/**
+ * @param {Element} element
+ * @returns {string | undefined} The role of the elements that large pages are made of, where nothing could change it.
+ */
+function plainRole(element) {
+  const role = PLAIN_ROLES.get(element.localName);
+  if (role === undefined || element.hasAttribute("role")) return undefined;
+  return role && element.closest("table")?.hasAttribute("role") !== false ? undefined : role;
+}
+
 /** @type {(element: Element) => string} */
 export const roleOf = perLook((element) => {
-  const role = library().getAriaRole(element);
+  const role = plainRole(element) ?? library().getAriaRole(element);
   if (role && !/^(generic|none|presentation)$/.test(role)) return role;
   if (element.localName === "summary") return "button";
   if (element.localName === "form") return "form";
@@ -35,8 +46,21 @@ export const isExposed = (element) => !closest(element, (each) => each.inert || 
 
 const passwords = perLook(() => [...document.querySelectorAll("input")].filter((field) => isSecretField(field) && field.value));
 
+/**
+ * Most links and buttons hold plain words and nothing else. The full algorithm would read three styles for each, to add
+ * at most a decoration from ::before or ::after.
+ * @param {Element} element
+ */
+function isNamedByItsWords(element) {
+  const { localName, firstChild } = element;
+  const isPlain = (localName === "a" && element.hasAttribute("href")) || (localName === "button" && !element.labels.length);
+  const hasOnlyWords = isPlain && firstChild?.nodeType === Node.TEXT_NODE && !firstChild.nextSibling && /[\p{L}\p{N}]/u.test(firstChild.data);
+  return hasOnlyWords && !["role", "aria-label", "aria-labelledby", "aria-owns"].some((name) => element.hasAttribute(name));
+}
+
 /** @type {(element: Element) => string} */
 export const nameOf = perLook((element) => {
+  if (isNamedByItsWords(element)) return tidy(element.firstChild.data.replace(ICON_GLYPHS, ""));
   const { getElementAccessibleName } = library();
   let name = getElementAccessibleName(element, false);
   if (!name && !(isExposed(element) && isVisible(element))) name = getElementAccessibleName(element, true);

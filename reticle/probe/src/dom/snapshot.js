@@ -106,10 +106,10 @@ class Walk {
    */
   children(element, pieces = []) {
     // A label's words are already its control's name.
-    const speaks = this.showsText && isDrawn(element) && !(element.localName === "label" && element.control && isVisible(element.control));
+    const speaks = () => this.showsText && isDrawn(element) && !(element.localName === "label" && element.control && isVisible(element.control));
     eachChild(element, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, pieces);
-      else if (speaks && child.nodeType === Node.TEXT_NODE && !isFolded(child)) pieces.push(child.data.replace(/[\0-\x08]/g, ""));
+      else if (child.nodeType === Node.TEXT_NODE && speaks() && !isFolded(child)) pieces.push(child.data.replace(/[\0-\x08]/g, ""));
     });
     return pieces;
   }

@@ -5,6 +5,8 @@ import { closest, parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
 const STYLED_OVER = /^(checkbox|radio|file|range)$/;
+const NO_BOX_OF_ITS_OWN = /^(inline|contents)$/;
+const REPLACED = /^(img|svg|canvas|video|iframe|object|embed)$/;
 const SPECK = 3;
 
 // What an element passes down to its children.
@@ -57,7 +59,7 @@ function isSlidAway(element, style) {
  * @param {CSSStyleDeclaration} style
  */
 function hasNoRoom(element, style) {
-  if (style.overflow === "visible" || style.display === "inline" || element === document.body || element === document.documentElement) return false;
+  if ((style.overflowY === "visible" && style.overflowX === "visible") || style.display === "inline" || element === document.body || element === document.documentElement) return false;
   const { width, height } = element.getBoundingClientRect();
   return (width <= 1 && style.overflowX !== "visible") || (height <= 1 && style.overflowY !== "visible");
 }
@@ -76,7 +78,10 @@ const reach = perLook((element) => {
   const style = styleOf(element);
   const { display, position } = style;
   // An empty display means that the element has no place in the rendered tree: it is not in any slot.
-  if (display === "none" || !display || style.opacity === "0" || style.contentVisibility === "hidden") return GONE;
+  if (display === "none" || !display || style.opacity === "0") return GONE;
+  // Reading a style is most of what a large page costs, and the rest do nothing to text in a line.
+  if (position === "static" && NO_BOX_OF_ITS_OWN.test(display) && !REPLACED.test(element.localName) && !element.ownerSVGElement) return inherited;
+  if (style.contentVisibility === "hidden") return GONE;
   const floats = position === "absolute" || position === "fixed";
   if (position === "fixed" || (floats && inherited === CLIPS_FLOW)) inherited = OPEN;
   if (floats && (/^rect\(([01])px,? \1px,? \1px,? \1px/.test(style.clip) || /^inset\((50|100)%\)/.test(style.clipPath))) return GONE;

@@ -149,6 +149,8 @@ class DrivenTab(Channel):
         self.closed = why
         if self._owns_context and not self._link.rpc.closed:
             self._link.later("browser.removeUserContext", {"userContext": self.user_context})
+            for popup in {tab for tab in self._link.tabs.values() if tab.user_context == self.user_context}:
+                popup.mark_closed(why)
         if self._intercept and not self._link.rpc.closed:
             self._link.later("network.removeIntercept", {"intercept": self._intercept})
         for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:

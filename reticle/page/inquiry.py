@@ -2,19 +2,18 @@
 
 import itertools
 import time
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, Optional, Sequence
 
 from reticle.browser.channel import Closed, NoAnswer
+from reticle.page import hidden
 from reticle.page.deadline import Deadline
 from reticle.page.frames import Survey
-from reticle.page.journal import Cursors
-from reticle.page.page import ANSWER_SECONDS, Page, Window
+from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.readings import merge, question_for
-from reticle.page.traffic import Record
+from reticle.page.unfinished import Unfinished
 from reticle.shapes import Json
 from reticle.verdict.claims import Claim
-from reticle.verdict.evidence import Body, Event, Evidence, Gap, Work
-from reticle.verdict.happened import is_addressed
+from reticle.verdict.evidence import Evidence, Work
 from reticle.verdict.judge import Verdict, judge
 from reticle.verdict.logic import YES
 
@@ -22,10 +21,7 @@ _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
 _OVERTIME_SECONDS = 1.1  # Enough for an own timer that is already armed.
 _GRACE_SECONDS = 4.0
-_SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
-_LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
-_STEADYING_ROUNDS = 6
-_MAX_BODY = 256 * 1024
+_STALE_CURSOR = "`since` is from a daemon, a browser or a page that is gone; act again"
 _watch_ids = itertools.count(int(time.time()))
 
 
@@ -44,11 +40,10 @@ class Inquiry:
         ]
         self._seconds = (timeout_ms + max((leaf.keys.get("quietMs", 0) for leaf in self._leaves), default=0)) / 1000
         self._watch = next(_watch_ids)
-        self._window: Optional[Window] = None  # Set if the claim comes with an action.
+        self._acted = False  # Whether the claim comes with an action.
         self._started = page.window
         self._before: Dict[int, Json] = {}
-        self._activity: List[int] = []
-        self._unsteady = 0
+        self._unfinished = Unfinished(page)
         self._probe_is_busy = False
         self.stray: Optional[str] = None
         self.evidence = Evidence(page.url, page.window.since)
@@ -63,8 +58,9 @@ class Inquiry:
             if leaf.kind == "element" and self._before[leaf.number].get("count"):
                 question["floor"] = self._before[leaf.number]["grade"]
         # What the probe had not yet sent has just been filed, and belongs before the window.
-        self._window = self._started = window._replace(since=self._page.intake.journal.cursors.next())
-        self._page.open(self._window)
+        self._acted = True
+        self._started = window._replace(since=self._page.intake.journal.cursors.next())
+        self._page.open(self._started)
 
     def wait_for_own_work(self, deadline: Deadline) -> Evidence:
         timeout = deadline.within(self._seconds, spare=2)
@@ -111,62 +107,30 @@ class Inquiry:
         self._probe_is_busy = False
         # The wire is read first: what ends during the round must be followed by another, in which the probe sees what
         # came of it.
-        on_wire = self._pending_on_wire()
-        waits = self._window is not None or page.window.is_action or self._claim is None
+        on_wire = self._unfinished.on_wire()
+        waits = page.window.is_action or self._claim is None
         settle_ms = 1000 * min(timeout.left, _SLICE_SECONDS) if waits else 0
         args = {
             "claim": self._as_asked(),
             "settleMs": settle_ms,
             "detail": "explain" if explain else "judge",
-            "acting": self._window is not None,
+            "acting": self._acted,
         }
         patience = timeout.left + (0.3 if page.intake.loads.is_loading(page.channel.top) else _GRACE_SECONDS)
         try:
             survey = page.frames.survey("observe", args, deadline.within(patience, spare=1), self._scopes)
             page.intake.news.clear()
-            self.evidence = self._evidence(
-                survey, [*self._pending_on_wire(), *(work._replace(kind="linger") for work in on_wire)], timeout
-            )
+            in_frames = self._unfinished.in_frames(survey)
+            self._probe_is_busy = bool(in_frames and settle_ms)
+            just_ended = [work._replace(kind="linger") for work in on_wire]
+            self.evidence = self._evidence(survey, [*self._unfinished.on_wire(), *just_ended, *in_frames], timeout)
         except Closed as closed:
             self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
         except NoAnswer as silence:
             # Chromium answers nothing between the start of a page load and its first byte.
             is_loading = page.intake.loads.is_loading(page.channel.top)
-            self.evidence = self._evidence(Survey([], []), self._pending_on_wire(), timeout)._replace(
-                lost="" if is_loading else silence.message
-            )
-
-    def _pending_on_wire(self) -> List[Work]:
-        window, intake = self._window or self._page.window, self._page.intake
-        now = intake.journal.cursors.next()
-        if not window.is_action and now - window.since > _LOADING_MS * Cursors.PER_MS:
-            return []
-        pending = []
-        for record in intake.traffic.since(window.action):
-            if record.action != window.action or record.repeat or record.via == "asset":
-                continue
-            if record.ended is None:
-                pending.append(Work("request", f"{record.method} {self.evidence.short(record.url)}", record))
-            elif record.via == "script" and window.is_action and now - record.ended < _SCRIPT_START_MS * Cursors.PER_MS:
-                pending.append(Work("linger", "a script"))
-        return pending + intake.loads.pending(window.action)
-
-    def _pending_in_frames(self, survey: Survey) -> List[Work]:
-        window = self._window or self._page.window
-        reported = [work for answer in survey.answers for work in answer.result["pending"]]
-        self._probe_is_busy = bool(reported)
-        # The record says whether a request has been answered. The probe holds on until its body is in too.
-        kinds = {"request": "linger", "timer": "timer" if window.is_action else "linger"}
-        pending = [
-            Work(kinds.get(work["kind"], work["kind"]), self._page.redactor.text(work["what"])) for work in reported
-        ]
-        # A frame that was idle may since have had a message from one that was not.
-        activity, self._activity = self._activity, [answer.result["activity"] for answer in survey.answers]
-        self._unsteady = self._unsteady + 1 if activity != self._activity and not pending else 0
-        if len(survey.answers) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
-            self._probe_is_busy = True
-            pending.append(Work("linger", "a message between frames"))
-        return pending
+            unread = self._evidence(Survey([], []), self._unfinished.on_wire(), timeout)
+            self.evidence = unread._replace(lost="" if is_loading else silence.message)
 
     def _readings(self, survey: Survey) -> Dict[int, Json]:
         return {
@@ -175,79 +139,37 @@ class Inquiry:
             if survey.answers
         }
 
-    def _evidence(self, survey: Survey, on_wire: Sequence[Work], timeout: Deadline) -> Evidence:
-        page, window = self._page, self._window or self._page.window
+    def _evidence(self, survey: Survey, pending: Sequence[Work], timeout: Deadline) -> Evidence:
+        page, window = self._page, self._page.window
         since = self._started.since if self._since is None else self._since
         earliest = min([since, window.action, *(leaf.keys.get("since", since) for leaf in self._leaves)])
         events, requests = page.intake.journal.events(earliest), page.intake.traffic.since(earliest)
         results = [answer.result for answer in survey.answers]
         self.stray = self.stray or next((result["stray"] for result in results if "stray" in result), None)
-        self._fetch_bodies(requests)
+        hidden.fetch_bodies(page, self._leaves, requests)
         is_gone = self._since is not None and 0 < self._since < page.intake.journal.born
         return Evidence(
             url=page.url,
             since=since,
             born=page.intake.journal.born,
             action=window.action if window.is_action and since <= window.since else None,
-            acted=self._window is not None,
+            acted=self._acted,
             excused=window.excused if self._since is None else 0,
             events=events,
             requests=requests,
-            gaps=[
-                *page.intake.journal.gaps(earliest),
-                *([] if page.channel.sees_wire else self._off_the_wire(events, requests)),
-            ],
+            gaps=[*page.intake.journal.gaps(earliest), *hidden.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,
             seen=frozenset(
                 each.fields["index"] for each in events if each.kind == "seen" and each.fields["watch"] == self._watch
             ),
-            pending=[*on_wire, *self._pending_in_frames(survey)],
+            pending=pending,
             more_to_come=any(
                 result["laterMs"] is not None and result["laterMs"] < 1000 * timeout.left for result in results
             ),
             blind=survey.blind,
-            lost=page.lost
-            or ("`since` is from a daemon, a browser or a page that is gone; act again" if is_gone else ""),
+            lost=page.lost or (_STALE_CURSOR if is_gone else ""),
             throttled=page.kind == "tab" and any(result["throttled"] for result in results),
             ignore=page.settings.ignore,
             first_party=page.settings.first_party,
         )
-
-    def _off_the_wire(self, events: Sequence[Event], requests: Sequence[Record]) -> List[Gap]:
-        """What only a driven browser could have seen."""
-        writes = [
-            each for each in requests if each.is_write and each.ended and each.status is None and each.error is None
-        ]
-        unseen = [
-            (each, "the status of " + self.evidence.short(each.url))
-            for each in writes
-            if self.evidence.is_first_party(each.url)
-        ]
-        unseen += [(each, "a worker's requests") for each in events if each.kind == "worker"]  # type: ignore[misc]
-        return [
-            Gap("request", "", each.cursor, each.action, f"the user's own tab cannot see {what}; use --drive")
-            for each, what in unseen
-        ]
-
-    def _fetch_bodies(self, requests: Sequence[Record]) -> None:
-        """The probe cannot read a document's or a worker's response, so the browser is asked for those that a
-        claim is about.
-        """
-        wanted = [
-            leaf.keys for leaf in self._leaves if leaf.kind == "net" and {"bodyContains", "json"} & set(leaf.keys)
-        ]
-        for record in requests:
-            is_whole = record.wire is not None and record.wire.phase == "end"
-            if (
-                record.wire
-                and is_whole
-                and record.received is None
-                and not record.probe_follows
-                and any(is_addressed(record, keys) for keys in wanted)
-            ):
-                text = self._page.channel.response_body(record.wire.id)
-                if text is not None:
-                    self._page.intake.traffic.keep_body(
-                        record, "received", Body(self._page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
-                    )

@@ -38,18 +38,10 @@ def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Jso
             evidence = inquiry.wait_for_own_work(deadline)
             if not inquiry.stray:
                 hands.review()
-                notes = [
-                    *hands.notes,
-                    *interruptions(evidence),
-                    *filter(None, [page.channel.closed or evidence.lost]),
-                    *_input_notes(page),
-                ]
-                return {
-                    "ok": True,
-                    **effects(evidence, url),
-                    **({"notes": notes} if notes else {}),
-                    "since": page.window.since,
-                }
+                trouble = filter(None, [page.channel.closed or evidence.lost])
+                notes = [*_remarks(page, hands, inquiry), *trouble]
+                told = {**effects(evidence, url), **({"notes": notes} if notes else {})}
+                return {"ok": True, **told, "since": page.window.since}
         raise _missed(step, inquiry)
 
 
@@ -62,26 +54,10 @@ def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> J
             verdict = inquiry.wait_for_verdict(deadline)
             if not inquiry.stray:
                 hands.review()
-                page.window = page.window._replace(excused=page.intake.journal.cursors.next())
-                if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
-                    verdict = verdict._replace(
-                        verified=UNKNOWN,
-                        because=f"{verdict.because}, but a synthetic {step.action} is not a real one; use --drive",
-                    )
-                if step.claim is None and verdict.verified == YES:
-                    verdict = verdict._replace(
-                        verified=UNKNOWN,
-                        because='nothing was claimed; pass "until"',
-                        evidence=effects(inquiry.evidence, ""),
-                    )
-                return _reply(
-                    page,
-                    verdict,
-                    inquiry,
-                    [*hands.notes, *interruptions(inquiry.evidence), *_input_notes(page)],
-                    deadline,
-                    hands.aimed,
-                )
+                if verdict.verified != UNKNOWN:
+                    page.window = page.window._replace(excused=page.intake.journal.cursors.next())
+                verdict = _tempered(verdict, page, step, inquiry)
+                return _reply(page, verdict, inquiry, _remarks(page, hands, inquiry), deadline, hands.aimed)
         raise _missed(step, inquiry)
 
 
@@ -125,8 +101,20 @@ def _missed(step: Step, inquiry: Inquiry) -> ReticleError:
     )
 
 
-def _input_notes(page: Page) -> List[str]:
-    return [] if page.channel.real_input else ["input was synthetic"]
+def _tempered(verdict: Verdict, page: Page, step: Step, inquiry: Inquiry) -> Verdict:
+    """Two things that the judge does not know: that the input was synthetic, and that the claim was only ours."""
+    if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
+        doubt = f"a synthetic {step.action} is not a real one; use --drive"
+        return verdict._replace(verified=UNKNOWN, because=f"{verdict.because}, but {doubt}")
+    if step.claim is None and verdict.verified == YES:
+        caused = effects(inquiry.evidence, "")
+        return verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=caused)
+    return verdict
+
+
+def _remarks(page: Page, hands: Hands, inquiry: Inquiry) -> List[str]:
+    synthetic = [] if page.channel.real_input else ["input was synthetic"]
+    return [*hands.notes, *interruptions(inquiry.evidence), *synthetic]
 
 
 def _reply(

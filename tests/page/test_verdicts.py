@@ -16,7 +16,14 @@ def assert_is_right(verdict, case):
     assert case.says in json.dumps(verdict, ensure_ascii=False)
 
 
-@each_case
+# The oldest Python runs every fifth case.
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, id=name, marks=[pytest.mark.one_python] * bool(number % 5))
+        for number, (name, case) in enumerate(cases.CASES.items())
+    ],
+)
 def test_chromium(driver, case):
     assert_is_right(cases.run(driver, case), case)
 

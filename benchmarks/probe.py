@@ -26,7 +26,7 @@ PACKAGES = (
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "probe"
 ROUNDS, CLICKS = 12, 10
 
-# 200 rows render 300 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
+# 200 rows render 60 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
 BUSY = """import { useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
 const Row = ({ n, tick }) => <li>Row {n}: <b>{(n * tick) % 97}</b></li>;
@@ -38,10 +38,10 @@ function Board() {
     start ??= performance.now();
     const timer = setTimeout(() => {}, 50), frame = requestAnimationFrame(() => {});
     if (tick % 10 == 0) fetch("/api/poll").then((response) => response.json());
-    if (tick < 300) scheduler.postTask(() => setTick(tick + 1));
+    if (tick < 60) scheduler.postTask(() => setTick(tick + 1));
     else {
       const ms = performance.now() - start, round = +query.get("round") + 1;
-      const next = `/${round % 2 ? "with" : "without"}?round=${round}`;
+      const next = `/${["without", "hooked", "with"][round % 3]}?round=${round}`;
       fetch(`/api/time?page=${location.pathname}&ms=${ms}`).then(() => location.replace(next));
     }
     return () => (clearTimeout(timer), cancelAnimationFrame(frame));
@@ -58,6 +58,10 @@ function Shop() {
   return <><Button onClick={save} disableRipple={location.hash == "#flat"}>Save</Button><p>Saved {saves}.</p></>;
 }
 createRoot(root).render(<Shop />);"""
+# React does more bookkeeping when it finds this hook. The probe brings one, as does a dev server with Fast Refresh.
+HOOK = (
+    "<script>__REACT_DEVTOOLS_GLOBAL_HOOK__ = {supportsFiber: true, inject: () => 1, onCommitFiberRoot() {}}</script>"
+)
 PAGE = "<div id=root></div><script src=/app.js></script>"
 
 
@@ -80,6 +84,7 @@ def busy_page():
         "/app.js": bundled(BUSY),
         "/probe.js": f"({probe_function()})(() => {{}})",
         "/without": PAGE,
+        "/hooked": HOOK + PAGE,
         "/with": f"<script src=/probe.js></script>{PAGE}",
     }
     with Site(pages) as site, Sandbox() as sandbox:
@@ -91,14 +96,17 @@ def busy_page():
         ]
         browser = shutil.which("chromium") or "google-chrome"
         subprocess.Popen([browser, *flags, f"{site.url}/without?round=0"], env=sandbox.env, stderr=subprocess.DEVNULL)
-        until(lambda: len(site.hits_on("/api/time")) >= 2 * ROUNDS + 2, "the rounds", 600)
-        runs = [hit.query for hit in site.hits_on("/api/time")[2:]]
-    bare, probed = (
-        statistics.median(float(run["ms"]) for run in runs if run["page"] == page) for page in ("/without", "/with")
-    )
-    report(
-        "A busy React page: without the probe, with it", f"{bare:.0f} ms, {probed:.0f} ms ({probed / bare - 1:+.1%})"
-    )
+        until(lambda: len(site.hits_on("/api/time")) >= 3 * ROUNDS + 3, "the rounds", 600)
+        runs = [hit.query for hit in site.hits_on("/api/time")[3:]]
+    ms = {
+        page: statistics.median(float(run["ms"]) for run in runs if run["page"] == page)
+        for page in ("/without", "/hooked", "/with")
+    }
+    for page, name in (("/without", "bare"), ("/hooked", "with React's hook alone")):
+        report(
+            f"A busy React page: {name}, with the probe",
+            f"{ms[page]:.0f} ms, {ms['/with']:.0f} ms ({ms['/with'] / ms[page] - 1:+.1%})",
+        )
 
 
 def mui_click(driver, name, fragment):

@@ -16,6 +16,7 @@ from reticle.browser.link import PROBE_CHANNEL, Link
 from reticle.browser.local import LocalHost
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.shortcut import Shortcut
+from reticle.browser.workers import Workers
 from reticle.errors import ReticleError
 from reticle.settings import Settings
 from reticle.shapes import Json
@@ -93,6 +94,7 @@ class Browser:
                 "Let WebSockets through to it.",
             ) from None
         self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut)
+        self._workers = Workers(self._link)
         tree = self._rpc.calls(
             [
                 ("session.subscribe", {"events": _EVENTS}),
@@ -127,25 +129,14 @@ class Browser:
         context = params.get("context") or params.get("source", {}).get("context")
         if method == "browsingContext.contextCreated":
             self._adopt(params)
+        elif method == "log.entryAdded":
+            self._workers.on_log(params)
         elif context in self._tabs:
             self._tabs[context].on_event(method, context, params)
+        elif method == "script.realmCreated":
+            self._workers.on_realm(params)
         elif "request" in params:
-            self._on_worker_request(method, params)
-
-    def _on_worker_request(self, method: str, params: Json) -> None:
-        """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
-        tabs = (
-            []
-            if params["context"]
-            else sorted(
-                {tab for tab in self._tabs.values() if tab.user_context == params.get("userContext", "default")},
-                key=lambda tab: not tab.mocks,
-            )
-        )
-        if params.get("isBlocked") and not tabs:
-            self._link.later("network.continueRequest", {"request": params["request"]["request"]})
-        for index, tab in enumerate(tabs):
-            tab.on_event(method, "", {**params, "isBlocked": params.get("isBlocked") and not index})
+            self._workers.on_request(method, params)
 
     def _adopt(self, created: Json) -> None:
         context, parent = created["context"], created.get("parent")
@@ -153,5 +144,6 @@ class Browser:
             self._tabs[context] = self._tabs[parent]
         elif not parent and created.get("originalOpener") in self._tabs:
             popup = DrivenTab(self._link, context, created.get("userContext", "default"), owns_context=False)
+            popup.opener = self._tabs[created["originalOpener"]]
             self._greenlets.spawn(popup.take_shortcut)
-            self._on_popup(popup, self._tabs[created["originalOpener"]])
+            self._on_popup(popup, popup.opener)

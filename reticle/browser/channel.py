@@ -61,6 +61,7 @@ class WireEvent(NamedTuple):
     status: Optional[int] = None
     error: Optional[str] = None
     mocked: bool = False
+    is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 
 class Listener(ABC):
@@ -75,12 +76,16 @@ class Listener(ABC):
         """A request moved on."""
 
     @abstractmethod
+    def on_status(self, request: str, status: int) -> None:
+        """The network answered a request, whose page may be gone."""
+
+    @abstractmethod
     def on_load(self, phase: str, frame: str, navigation: str) -> None:
         """A frame's loading "started", "arrived" at a new document or was "dropped"; or the frame was "removed"."""
 
     @abstractmethod
     def on_happening(self, kind: str, fields: Json) -> None:
-        """A dialog opened, a download began, or a cookie's "secret" value went by."""
+        """A dialog opened, a download began, a worker logged, or a cookie's "secret" value went by."""
 
 
 class Channel(ABC):

@@ -27,6 +27,7 @@ class DrivenTab(Channel):
         super().__init__()
         self.top = context
         self.user_context = user_context
+        self.opener: Optional[DrivenTab] = None  # Until a popup's first document has been answered.
         self._link = link
         self._owns_context = owns_context
         self._pointer: Optional[Point] = None
@@ -218,6 +219,8 @@ class DrivenTab(Channel):
                 self.mark_closed("the page was closed")
         if self.listener:
             wire.report(self.listener, method, frame, params, self._mocked)
+        if self.opener and self.opener.listener and wire.report_to_opener(self.opener.listener, method, frame, params):
+            self.opener = None
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:
         accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer or (False, None)

@@ -1,4 +1,4 @@
-"""Chromium's own protocol, for the top frame's probe, the mouse, and word of a new script.
+"""Chromium's own protocol, for the top frame's probe, the mouse, and what BiDi tells late or not at all.
 
 BiDi passes through the driver and a translating tab, which makes each round trip several times longer.
 """
@@ -84,6 +84,8 @@ class Shortcut:
         params, listener = message["params"], listening()
         if listener and method == "Runtime.bindingCalled":
             listener.on_batch(top, params["payload"])
+        elif listener and method == "Network.responseReceivedExtraInfo":
+            listener.on_status(params["requestId"], params["statusCode"])
         elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
             # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said
             # "idle".

@@ -49,8 +49,17 @@ def report(listener: Listener, method: str, frame: str, params: Json, mocked: Se
             mocked.discard(event.id)
     elif method in _LOAD_PHASES:
         if method == "browsingContext.downloadWillBegin":
-            listener.on_happening("download", {"name": params.get("suggestedFilename", "")})
+            listener.on_happening("download", {"name": params.get("suggestedFilename", ""), "url": params["url"]})
         listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
+
+
+def report_to_opener(listener: Listener, method: str, frame: str, params: Json) -> bool:
+    """A popup's first load is its opener's own work. Return whether that load is over."""
+    if method not in _PHASES or _via(params) != "document":
+        return False
+    event = _event_of(method, frame, params)
+    listener.on_wire(event._replace(is_popup=True))
+    return event.phase != "start" and not 300 <= (event.status or 0) < 400
 
 
 def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:

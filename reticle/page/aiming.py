@@ -20,7 +20,7 @@ _NEXT_STEP = {
     "covered": "Dismiss what covers it, or act on that.",
     "disabled": "Do first what enables it.",
     "read_only": "Do first what makes it editable.",
-    "hidden": "Open what holds it first.",
+    "hidden": "Open or hover what holds it first.",
 }
 
 

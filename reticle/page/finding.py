@@ -69,7 +69,7 @@ def explain_miss(target: Json, matches: Matches) -> str:
     if matches.scope_missing:
         return f"The scope {brief(target.get('scope'))} is not in the page."
     if matches.hidden:
-        return f"There but hidden: {_listed(matches.hidden)}. Open what holds it first."
+        return f"There but hidden: {_listed(matches.hidden)}. Open or hover what holds it first."
     reach = f" {matches.blind[0].capitalize()} is out of reach; --drive can read it." if matches.blind else ""
     return (
         f"Near: {_listed(matches.near)}. Pass one of these refs." if matches.near else "Take a reticle_snapshot."

@@ -63,6 +63,7 @@ class Frames:
             "scopes": scopes,
             "inside": frame.inside,
             "scriptless": frame.scriptless,
+            "shown": frame.visible,
         }
         reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
         self._intake.take(frame.id, reply)

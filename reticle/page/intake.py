@@ -1,8 +1,8 @@
 """Takes in what the probe and the browser report: redacts it, says whose work it was, and files it."""
 
 import json
-from collections import OrderedDict
-from typing import Dict, Optional
+from collections import OrderedDict, deque
+from typing import Deque, Dict, Optional
 
 from gevent.event import Event as Signal
 
@@ -12,8 +12,10 @@ from reticle.page.loads import Loads
 from reticle.page.traffic import Traffic
 from reticle.redact import Redactor
 from reticle.shapes import Json
+from reticle.verdict.evidence import Event
 
 _MAX_DOCUMENTS = 200
+_MAX_UNCLAIMED_LINES = 50
 _FOR_TRAFFIC = ("request", "response", "body", "form", "ours", "submit", "loaded")
 
 
@@ -39,6 +41,7 @@ class Intake(Listener):
         self._has_wire = has_wire
         self._documents: OrderedDict[str, Document] = OrderedDict()
         self._woke_a_worker: Optional[int] = None
+        self._workers_lines: Deque[Event] = deque(maxlen=_MAX_UNCLAIMED_LINES)
 
     def begin(self, action: int, cursor: int) -> None:
         self.action, self.began, self.in_progress = action, cursor, True
@@ -50,6 +53,7 @@ class Intake(Listener):
         for event in batch["events"]:
             if event["type"] == "bequest" and event["batch"]["doc"] in self._documents:
                 self.take(frame, event["batch"])
+        before = self.current.get(frame)
         document = self._document(frame, batch["doc"])
         events = [event for event in batch["events"] if event["n"] > document.had]
         if events and events[0]["n"] > document.had + 1:
@@ -60,12 +64,20 @@ class Intake(Listener):
         for event in events:
             document.had = event["n"]
             self._file(event, frame, document)
+        if document is not before and frame in self.current:
+            self.traffic.document_replaced(frame, self.current[frame].id)
         if events:
             self.news.set()
         return document
 
     def on_wire(self, event: WireEvent) -> None:
         self.traffic.from_wire(event, self._owner_of(event) if event.phase == "start" else None)
+        if event.is_popup:
+            self.loads.announced(self.action)
+        self.news.set()
+
+    def on_status(self, request: str, status: int) -> None:
+        self.traffic.from_network(request, status)
         self.news.set()
 
     def on_load(self, phase: str, frame: str, navigation: str) -> None:
@@ -86,9 +98,13 @@ class Intake(Listener):
         if kind == "secret":
             self.redactor.learn(fields["value"])
             return
-        if kind in ("download", "opened"):
+        if kind == "download":
             self.loads.announced(self.action)
-        self.journal.add(kind, self.action, self._redacted(fields))
+            self.traffic.from_download(fields.pop("url", ""), self.action, self.began)
+        is_background = kind == "console" and self._woke_a_worker != self.action
+        event = self.journal.add(kind, None if is_background else self.action, self._redacted(fields))
+        if is_background:
+            self._workers_lines.append(event)
         self.news.set()
 
     def _owner_of(self, event: WireEvent) -> Optional[int]:
@@ -99,8 +115,6 @@ class Intake(Listener):
 
     def _document(self, frame: str, doc: str) -> Document:
         if doc not in self._documents:
-            if frame in self.current and not self._has_wire:
-                self.traffic.frame_moved_on(frame, self.journal.cursors.next(), documents_too=False)
             self.loads.document_replaced(frame)
             self.current[frame] = self._documents[doc] = Document(doc, self.action)
             if len(self._documents) > _MAX_DOCUMENTS:
@@ -115,6 +129,8 @@ class Intake(Listener):
             self.traffic.from_probe(event, frame, document.id, action, self._has_wire)
         elif kind == "dropped":
             self.journal.note_gap(event["of"], event["level"], action)
+        elif kind == "handled":
+            self.journal.take_back(event["rejection"])
         elif kind == "expect" and self.current.get(frame) is document:
             self.loads.expect(frame, action, is_new_document=document.action == self.action and not epoch)
         elif kind == "worker":
@@ -124,11 +140,14 @@ class Intake(Listener):
             self.journal.add(kind, action, self._redacted(event))
 
     def _adopt_workers(self, action: Optional[int]) -> None:
-        """The wire may have told of a worker's request before the probe told that the action woke the worker."""
+        """The browser may have told of a worker's doings before the probe told that the action woke it."""
         self._woke_a_worker = action
         for record in self.traffic.since(self.began):
             if record.via == "worker" and record.wire and record.action is None:
                 record.action = self._owner_of(record.wire)
+        for line in self._workers_lines:
+            if line.cursor > self.began:
+                line.action = action
 
     def _redacted(self, event: Json) -> Json:
         fields = {key: value for key, value in event.items() if key not in ("type", "n", "epoch")}

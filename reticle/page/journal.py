@@ -43,6 +43,11 @@ class Journal:
             self.note_gap(kind, level, oldest.action, oldest.cursor)
         return event
 
+    def take_back(self, rejection: str) -> None:
+        shelf = self._shelves["console", "uncaught"]
+        for event in [each for each in shelf if each.fields.get("rejection") == rejection]:
+            shelf.remove(event)
+
     def note_gap(self, kind: str, level: str, action: Optional[int], cursor: Optional[int] = None) -> None:
         key = kind, level, action
         self._gaps[key] = max(self._gaps.pop(key, 0), cursor or self.cursors.next())

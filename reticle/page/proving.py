@@ -23,6 +23,7 @@ _UNCLAIMED_MS = 2500  # How long an action with no claim waits for its own work.
 _LEAST_PATIENCE_MS = 1000
 _PRESSES = 3
 _NEED_REAL_INPUT = ("hover", "drag", "press")
+_TYPING = ("fill", "type", "clear")
 _SETTLED = parse_claim({"kind": "settled"})
 
 # Told of the target once it is found and before it is touched, which is when a recording must name it.
@@ -54,7 +55,7 @@ def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> J
             verdict = inquiry.wait_for_verdict(deadline)
             if not inquiry.stray:
                 hands.review()
-                if verdict.verified != UNKNOWN:
+                if verdict.verified != UNKNOWN or verdict.final:
                     page.window = page.window._replace(excused=page.intake.journal.cursors.next())
                 verdict = _tempered(verdict, page, step, inquiry)
                 return _reply(page, verdict, inquiry, _remarks(page, hands, inquiry), deadline, hands.aimed)
@@ -102,10 +103,12 @@ def _missed(step: Step, inquiry: Inquiry) -> ReticleError:
 
 
 def _tempered(verdict: Verdict, page: Page, step: Step, inquiry: Inquiry) -> Verdict:
-    """Two things that the judge does not know: that the input was synthetic, and that the claim was only ours."""
+    """What the judge does not know: which input was sent, and whether the claim was only ours."""
     if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
         doubt = f"a synthetic {step.action} is not a real one; use --drive"
         return verdict._replace(verified=UNKNOWN, because=f"{verdict.because}, but {doubt}")
+    if verdict.rule == "not_met" and step.action in _TYPING:
+        return verdict._replace(notes=[*verdict.notes, "a field's change event waits for blur, or Enter"])
     if step.claim is None and verdict.verified == YES:
         caused = effects(inquiry.evidence, "")
         return verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=caused)

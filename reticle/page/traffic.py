@@ -27,6 +27,9 @@ class Record(Request):
         self.wire: Optional[WireEvent] = None  # The last that the wire said.
         self.probe_follows = False  # Whether the probe will tell how it ends.
         self.hidden = False
+        self.keepalive = False  # Whether the browser carries on with it when its page has gone.
+        self.parting = False  # Sent as the page closed, by code that expects no answer.
+        self.network_status: Optional[int] = None  # Known to the browser's network process, if not to the page's.
 
     @property
     def route(self) -> Tuple[str, str]:
@@ -90,13 +93,29 @@ class Traffic:
                 self._take_from_wire(record)
 
     def frame_moved_on(self, frame: str, before: int, documents_too: bool) -> None:
-        """A document is gone, and nothing will tell how the requests that it left open ended."""
+        """A document is gone, and its probe will not tell how the requests that it left open ended."""
         for record in self.since(0):
             is_left_open = record.frame == frame and record.ended is None and record.cursor < before
             if is_left_open and (documents_too or record.via != "document"):
-                record.probe_follows = False
-                self._take_from_wire(record)
-                record.ended = record.ended or self._journal.cursors.next()
+                self._leave_behind(record)
+
+    def document_replaced(self, frame: str, by: str) -> None:
+        """The old document may have made requests until the last moment, and word of them may come after it."""
+        for record in self.since(0):
+            if record.frame == frame and record.ended is None and record.probe_id and record.probe_id[0] != by:
+                self._leave_behind(record)
+
+    def from_network(self, request: str, status: int) -> None:
+        record = self._by_wire.get((request, 0))
+        if record:
+            record.network_status = status
+            if record.left_behind and record.status is None:
+                self._leave_behind(record)
+
+    def from_download(self, url: str, action: int, since: int) -> None:
+        """Chromium does not report the request of a link that has the `download` attribute."""
+        if url.startswith("http") and not any(raw(each.url) == url for each in self.since(since)):
+            self._add("GET", url, "document", action, "").ended = self._journal.cursors.next()
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
         """Whether the same request kept being made just before an action."""
@@ -128,6 +147,7 @@ class Traffic:
             event.get("stack") or [],
         )
         record.hidden = event["type"] == "ours"
+        record.keepalive, record.parting = bool(event.get("keepalive")), bool(event.get("parting"))
         # The app has yet to hear the answer, whatever the wire has seen.
         record.probe_follows, record.ended, record.status, record.error = True, None, None, None
         self._by_probe[record.probe_id] = record
@@ -155,11 +175,22 @@ class Traffic:
             self._take_from_wire(record)
             record.ended = record.ended or (None if record.via == "beacon" else self._journal.cursors.next())
             return
+        if event.get("left") and not event["aborted"]:
+            self._leave_behind(record)
+            return
         record.status, record.error = event.get("status") or None, event.get("error")
-        record.aborted = bool(event.get("aborted") or event.get("left"))
+        record.aborted, record.left_behind = bool(event.get("aborted")), False
         record.ended = self._journal.cursors.next()
         if "url" in event:
             record.redirect = (record.redirect and record.redirect[0]) or None, self._redactor.text(event["url"])
+
+    def _leave_behind(self, record: Record) -> None:
+        record.probe_follows, record.left_behind = False, not record.parting and record.via != "document"
+        self._take_from_wire(record)
+        record.status = record.status or record.network_status
+        goes_on = record.keepalive and record.wire and record.left_behind and record.status is None
+        if not goes_on:
+            record.ended = record.ended or self._journal.cursors.next()
 
     def _began_on_wire(self, event: WireEvent, action: Optional[int]) -> Optional[Record]:
         is_preflight = event.method == "OPTIONS" and event.via == "call"

@@ -20,12 +20,15 @@ class Unfinished:
 
     def on_wire(self) -> List[Work]:
         window, intake = self._page.window, self._page.intake
-        now, words = intake.journal.cursors.next(), Evidence(self._page.url, window.since)
+        now = intake.journal.cursors.next()
+        words = Evidence(self._page.url, window.since, first_party=self._page.settings.first_party)
         if not window.is_action and now - window.since > _LOADING_MS * Cursors.PER_MS:
             return []
         pending = []
         for record in intake.traffic.since(window.action):
             if record.action != window.action or record.repeat or record.via == "asset":
+                continue
+            if record.left_behind and not words.is_first_party(record.url):
                 continue
             if record.ended is None:
                 pending.append(Work("request", f"{record.method} {words.short(record.url)}", record))

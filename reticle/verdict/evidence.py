@@ -42,6 +42,7 @@ class Request(Event):
         self.status: Optional[int] = None
         self.error: Optional[str] = None
         self.aborted = False
+        self.left_behind = False  # Its page went away before it was answered.
         self.ended: Optional[int] = None  # The cursor at which it was answered or failed.
         self.repeat = False  # A later round of a poll that the action started.
         self.redirect: Optional[Tuple[Optional[int], str]] = None  # The first status, and where it led.
@@ -57,6 +58,10 @@ class Request(Event):
     @property
     def succeeded(self) -> bool:
         return self.status is not None and self.status < 400
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self.left_behind and self.ended is not None and self.status is None and not self.went_wrong
 
     @property
     def went_wrong(self) -> bool:
@@ -117,6 +122,10 @@ class Evidence(NamedTuple):
     def own(self, entries: Sequence[_E]) -> List[_E]:
         return [entry for entry in entries if self.action is not None and entry.action == self.action]
 
+    def may_be_caught(self, error: Event) -> bool:
+        """A rejection can still be caught by work that has yet to run."""
+        return "rejection" in error.fields and any(work.kind != "linger" for work in self.pending)
+
     def is_first_party(self, url: str) -> bool:
         if not url.startswith(("http", "ws")):
             return not url.startswith(("chrome-extension:", "moz-extension:"))
@@ -138,6 +147,8 @@ class Evidence(NamedTuple):
         outcome = "is still in flight" if request.ended is None else "ended unseen"
         if request.status is not None:
             outcome = f"got {request.status}"
+        elif request.was_cut_off:
+            outcome = "had no answer when the page left"
         elif request.error is not None:
             outcome = "was aborted" if request.aborted else f"failed ({request.error})"
         return f"{request.method} {self.short(request.url)} {outcome}"

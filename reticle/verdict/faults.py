@@ -19,10 +19,10 @@ _MAX_NOTES = 4
 
 
 class Fault(NamedTuple):
-    rule: str
     why: str
     stack: Sequence[str]
     evidence: Optional[Json] = None
+    certain: bool = True
 
 
 def thrown(claim: Claim, evidence: Evidence) -> Optional[Fault]:
@@ -33,9 +33,8 @@ def thrown(claim: Claim, evidence: Evidence) -> Optional[Fault]:
                 for leaf, affirmed in claim.signed_leaves()
             )
             if not named:
-                return Fault(
-                    "uncaught_error", f"the app threw {brief(error.fields['text'], 200)}", error.fields["stack"]
-                )
+                why = f"the app threw {brief(error.fields['text'], 200)}"
+                return Fault(why, error.fields["stack"], certain=not evidence.may_be_caught(error))
     return None
 
 
@@ -50,7 +49,7 @@ def _is_ours(error: Event, evidence: Evidence) -> bool:
 def failed_write(claim: Claim, evidence: Evidence) -> Optional[Fault]:
     for request in _failures(claim, evidence):
         if request.is_write and (request.status is None or request.status >= 500):
-            return _fault("failed_write", evidence.tell(request), request)
+            return _fault(evidence.tell(request), request)
     return None
 
 
@@ -58,13 +57,13 @@ def rollback(claim: Claim, evidence: Evidence) -> Optional[Fault]:
     """For a claim that showed and went away."""
     for request in _failures(claim, evidence):
         if request.via != "asset":
-            return _fault("rollback", f"it showed, then went away, and {evidence.tell(request)}", request)
+            return _fault(f"it showed, then went away, and {evidence.tell(request)}", request)
     return None
 
 
-def _fault(rule: str, why: str, request: Request) -> Fault:
+def _fault(why: str, request: Request) -> Fault:
     answer = request.received.text[:200] if request.received else ""
-    return Fault(rule, why, request.stack, {"received": answer} if answer.strip("{} ") else None)
+    return Fault(why, request.stack, {"received": answer} if answer.strip("{} ") else None)
 
 
 def _failures(claim: Claim, evidence: Evidence) -> List[Request]:
@@ -75,13 +74,25 @@ def _failures(claim: Claim, evidence: Evidence) -> List[Request]:
         request
         for request in own
         if request.went_wrong
-        and not request.repeat
-        and (request.ended or 0) > evidence.excused
-        and evidence.is_first_party(request.url)
-        and not evidence.is_ignored(request.url, f"{request.method} {evidence.short(request.url)}")
+        and _counts(request, evidence)
         and not _is_named(request, claim)
         and not any(_retries(later, request) and not later.went_wrong and not later.aborted for later in own)
     ]
+
+
+def cut_off(evidence: Evidence) -> Optional[Request]:
+    """A write that the app walked away from. It is no fault, as the server may have had it."""
+    own = evidence.own(evidence.requests)
+    return next((each for each in own if each.is_write and each.was_cut_off and _counts(each, evidence)), None)
+
+
+def _counts(request: Request, evidence: Evidence) -> bool:
+    return (
+        not request.repeat
+        and (request.ended or 0) > evidence.excused
+        and evidence.is_first_party(request.url)
+        and not evidence.is_ignored(request.url, f"{request.method} {evidence.short(request.url)}")
+    )
 
 
 def _is_named(request: Request, claim: Claim) -> bool:

@@ -197,7 +197,10 @@ def _count_events(kind: str, what: str, fit: Callable[[Event, Json], Fit], keys:
     if sure and kind == "console":
         what = f"console {sure[0].fields['level']}: {brief(sure[0].fields['text'], 200)}"
     found = _tally(what, keys.get("count"), len(sure), doubt)
-    return found._replace(stack=sure[0].fields.get("stack", ())) if sure else found
+    if not sure:
+        return found
+    is_lasting = not all(map(evidence.may_be_caught, sure))
+    return found._replace(stack=sure[0].fields.get("stack", ()), certain=found.certain and is_lasting)
 
 
 def console(keys: Json, evidence: Evidence) -> Finding:

@@ -37,7 +37,7 @@ class Case(NamedTuple):
         if fault is None:
             return None
         also = f", although {self.finding.why}" if self.finding.truth == YES and not self.finding.fleeting else ""
-        return Verdict(NO, fault.why + also, final, stack=fault.stack, evidence=fault.evidence)
+        return Verdict(NO, fault.why + also, final and fault.certain, stack=fault.stack, evidence=fault.evidence)
 
     def as_found(self, verified: str, final: bool) -> Verdict:
         return Verdict(verified, self.finding.why, final, stack=self.finding.stack, evidence=self.finding.evidence)
@@ -116,6 +116,14 @@ def dropped_work(case: Case) -> Optional[Verdict]:
     return None
 
 
+def write_cut_off(case: Case) -> Optional[Verdict]:
+    request = faults.cut_off(case.evidence)
+    if request is None:
+        return None
+    why = f"{case.finding.why}, but {case.evidence.tell(request)}, and may be lost"
+    return Verdict(UNKNOWN, why, case.is_over, stack=request.stack)
+
+
 def nothing_new(case: Case) -> Optional[Verdict]:
     if not case.evidence.acted or case.finding.fresh is not False:
         return None
@@ -145,6 +153,7 @@ RULES: Sequence[Callable[[Case], Optional[Verdict]]] = (
     unfinished,
     not_met,
     dropped_work,
+    write_cut_off,
     nothing_new,
     proved,
 )

@@ -103,8 +103,9 @@ def storage(keys: Json, reading: Json, _evidence: Evidence) -> Finding:
         )
     elif "equals" in keys:
         stored = raw(reading["value"])
-        is_json, value = decoded(stored)
-        holds = satisfies(stored, keys["equals"]) or (is_json and satisfies(value, keys["equals"]))
+        spellings = [stored, unquote(stored)] if area == "cookie" else [stored]
+        meanings = [*spellings, *(value for is_json, value in map(decoded, spellings) if is_json)]
+        holds = any(satisfies(each, keys["equals"]) for each in meanings)
         found = Finding(
             truth_of(holds),
             f"{name} is {MASK if area == 'cookie' or is_secret_key(keys['key']) else brief(reading['value'])}",

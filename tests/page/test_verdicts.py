@@ -39,6 +39,8 @@ def firefox():
 @pytest.mark.one_python
 @each_case
 def test_firefox(firefox, case):
+    if case is cases.CASES["a_workers_rejection_is_no"]:
+        pytest.xfail("Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit")
     verdict = cases.run(firefox, case._replace(at_timeout=case.at_timeout or case.needs == "chromium"))
     assert_is_right(
         verdict, case._replace(verified="unknown", says="cannot be measured") if case.needs == "chromium" else case
@@ -58,7 +60,7 @@ def test_the_users_own_tab(tab, case):
     if "import(" in case.page:
         pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")
     if case.needs == "no tab":
-        pytest.skip("it ends on a page without the tag, which would lose the tab")
+        pytest.skip("it leads to a page or a file that has no tag")
     if case.needs in ("wire", "real input"):
         verdict = cases.run(tab, case._replace(at_timeout=True))
         assert verdict["verified"] in (case.verified, "unknown", "error"), verdict

@@ -40,6 +40,25 @@ def written_in(html):
     return button('box.textContent = "Saved"', html)
 
 
+def unseen(html, says=""):
+    return never(written_in(html), text("Saved"), says)
+
+
+def seen(html):
+    return Case(written_in(html), text("Saved"), "yes")
+
+
+def leaving(onclick, verified, says="", script=""):
+    """A click that does something, and at once goes to a page that says "Saved"."""
+    page = button(f'{onclick}; location = "/next"', script=script)
+    return Case(page, text("Saved"), verified, says, files={"/next": "Saved"}, needs="wire")
+
+
+def in_worker(code, claim, verified, says=""):
+    page = button('say("Saved"); worker.postMessage(1)', script='const worker = new Worker("/w.js");')
+    return Case(page, claim, verified, says, files={"/w.js": code}, needs="wire")
+
+
 def scroller(height, rows, below=""):
     return f'<div style="height:200px;overflow:auto"><div style="height:{height}px;position:relative">{rows}</div>{below}</div>'
 
@@ -61,6 +80,11 @@ SCHEDULED_GRAPHQL = """const queue = [], {port1, port2} = new MessageChannel(); 
 const call = (operationName, status) => post("/api/graphql?status=" + status, JSON.stringify({operationName}));
 port1.onmessage = () => { queue.splice(0).forEach((name) => call(name, 500)); port2.postMessage(0) };
 const start = setInterval(() => { call("Poll", 200); if (++polls == 3) { go.textContent = "Polled"; clearInterval(start); port2.postMessage(0) } }, 30);"""
+SLIDES = """<div style="width:300px;overflow:hidden"><div id=track style="display:flex">
+<p style="flex:0 0 100%">One<p style="flex:0 0 100%">Two<p style="flex:0 0 100%">Three</div></div>"""
+FLIP_CARD = """<style>#card p { position: absolute; backface-visibility: hidden }</style>
+<div id=card style="position:relative;height:50px;transform-style:preserve-3d"><p>Front<p style="transform:rotateY(180deg)">Back</div>"""
+FADING = "<style>@keyframes toast { 0%, to { opacity: 0 } 20%, 80% { opacity: 1 } }</style>"
 CARD = {"/card": button('await post("/api/charge"); say("Charged")')}
 VANDAL = """JSON.stringify = JSON.parse = () => "x"; Array.prototype.toJSON = () => 1; Object.keys = Array.from = null;
 for (const name of ["map", "filter", "push", "forEach", "includes", "slice", "some"]) Array.prototype[name] = null;
@@ -174,7 +198,47 @@ CASES = {
         "no",
         "500",
     ),
+    "a_write_after_a_picture_in_the_page_loads": late_failure(
+        'const picture = new Image(); picture.onload = picture.onerror = fail; picture.src = "/api/picture?delay=300"; go.after(picture)'
+    ),
+    "a_write_after_a_smooth_scroll": late_failure(
+        'onscrollend = fail; scrollTo({top: 600, behavior: "smooth"})', '<div style="height:4000px"></div>'
+    ),
+    "a_write_after_a_signal_times_out": late_failure("(window.limit = AbortSignal.timeout(300)).onabort = fail"),
+    "a_write_that_the_page_walks_away_from_is_unknown": leaving(
+        'post("/api/save?delay=5000").catch(() => {}); await sleep(50)', "unknown", "page left"
+    ),
+    "a_write_that_outlives_its_page_is_followed": leaving(
+        'fetch("/api/save?status=500&delay=400", {method: "POST", keepalive: true}).catch(() => {})', "no", "500"
+    ),
+    "a_beacon_that_outlives_its_page_is_followed": leaving('navigator.sendBeacon("/api/save?delay=400")', "yes"),
+    "a_form_post_into_a_new_tab_is_followed": Case(
+        button(
+            'say("Saved"); order.submit()', '<form id=order method=post action="/oops?status=500" target=_blank></form>'
+        ),
+        text("Saved"),
+        "no",
+        "500",
+        files={"/oops": "Oops"},
+        needs="no tab",
+    ),
+    "a_workers_rejection_is_no": in_worker("onmessage = async () => missing()", text("Saved"), "no", "missing"),
+    "a_workers_console_is_read": in_worker('onmessage = () => console.error("bad row")', CLEAN, "no", "bad row"),
+    "a_throw_in_a_rewritten_document_is_no": Case(
+        button('document.open(); document.write("Saved"); document.close(); setTimeout(() => missing(), 50)'),
+        text("Saved"),
+        "no",
+        "missing",
+    ),
     # What is not the action's fault.
+    "a_rejection_that_is_caught_late_is_yes": Case(
+        button('const late = Promise.reject(new Error("x")); await sleep(400); await late.catch(() => say("Saved"))'),
+        all_of(text("Saved"), CLEAN),
+        "yes",
+    ),
+    "a_parting_word_is_not_waited_for": leaving(
+        "", "yes", script='onpagehide = () => post("/api/unlock?delay=5000").catch(() => {});'
+    ),
     "a_retry_that_worked_is_yes": Case(
         button(
             'for (const status of [503, 503, 200]) { if ((await post("/api/save?status=" + status, "x")).ok) break; await sleep(100) } say("Saved")'
@@ -289,6 +353,55 @@ CASES = {
         text("Saved"),
         "yes",
     ),
+    "a_collapsed_box_with_a_border_shows_nothing": unseen(
+        '<div style="max-height:0;overflow:hidden;border:1px solid"><p id=box></div>'
+    ),
+    "text_scaled_to_nothing_does_not_show": unseen('<p id=box style="scale:0">'),
+    "text_clipped_to_nothing_does_not_show": unseen('<p id=box style="clip-path:inset(0 100% 0 0)">'),
+    "text_pushed_off_the_page_does_not_show": unseen('<p id=box style="position:relative;left:-9999px">'),
+    "a_translated_drawer_does_not_show": unseen(
+        '<div style="overflow:hidden;width:200px"><p id=box style="translate:100% 0"></div>'
+    ),
+    "text_with_no_ink_does_not_show": unseen('<p id=box style="color:transparent">'),
+    "gradient_text_shows": seen(
+        '<p style="color:transparent;background:linear-gradient(red,blue);background-clip:text"><b id=box></b>'
+    ),
+    "what_is_below_a_clamp_does_not_show": unseen(
+        '<div style="max-height:40px;overflow:hidden"><p>a<p>b<p id=box></div>'
+    ),
+    "what_a_custom_scrollbar_reaches_shows": seen(
+        '<div style="position:relative;height:40px;overflow:hidden"><p>a<p>b<p id=box></div>'
+    ),
+    "a_far_column_of_a_tables_header_shows": seen(
+        '<div style="width:200px;overflow:hidden"><table width=900><th width=800>a<th id=box></table></div>'
+    ),
+    "a_carousel_shows_one_slide": Case(
+        button('track.style.transform = "translateX(-200%)"', SLIDES),
+        all_of(text("Three"), text("One", absent=True), text("Two", absent=True)),
+        "yes",
+    ),
+    "a_card_shows_one_face": Case(
+        button('card.style.transform = "rotateY(180deg)"', FLIP_CARD),
+        all_of(text("Back"), text("Front", absent=True)),
+        "yes",
+    ),
+    "a_frame_with_no_size_shows_nothing": never(
+        button('frames[0].document.body.append("Saved")', '<iframe style="width:0;height:0;border:0"></iframe>'),
+        text("Saved"),
+    ),
+    "accents_and_direction_marks_do_not_matter": Case(
+        button(r'say("Hi \u2068Zoe\u0308\u2069!")'), text("Hi Zoë!"), "yes"
+    ),
+    "a_field_may_be_named_as_a_property_is": Case(
+        button(
+            html="<form><input name=labels><input name=matches><p id=box></p></form>", onclick='box.append("Saved")'
+        ),
+        all_of(text("Saved", scope="form"), element({"label": "Tags"}, absent=True)),
+        "yes",
+    ),
+    "a_toast_that_fades_in_and_out_counts": Case(
+        button('say("Saved"); out.style.animation = "toast 1s both"', FADING), text("Saved"), "yes", "came and went"
+    ),
     "a_fade_in_is_waited_for": Case(
         button('say("Saved"); out.animate({opacity: [0, 0, 1]}, 300)'), text("Saved"), "yes"
     ),
@@ -380,6 +493,11 @@ CASES = {
     "storage_is_read": Case(
         button("localStorage.plan = JSON.stringify({seats: 3})"),
         {"kind": "storage", "area": "local", "key": "plan", "equals": {"seats": 3}},
+        "yes",
+    ),
+    "a_cookie_is_compared_decoded": Case(
+        button('document.cookie = "plan=" + encodeURIComponent(`{"seats": 3}`) + ";max-age=9"'),
+        {"kind": "storage", "area": "cookie", "key": "plan", "equals": {"seats": 3}},
         "yes",
     ),
     "a_closed_socket_sends_nothing": never(
@@ -531,6 +649,17 @@ CASES = {
         target={"label": "Name"},
         action="press",
         args={"key": "Enter"},
+    ),
+    "filling_wakes_a_filter_that_listens_for_keys": Case(
+        button(html='<input aria-label=Name onkeyup="say(`Finding ` + this.value)">'),
+        text("Finding Ada"),
+        "yes",
+        target={"label": "Name"},
+        action="fill",
+        args={"value": "Ada"},
+    ),
+    "a_download_is_a_request": Case(
+        '<a href="/api/export" download>Go</a>', net("/api/export"), "yes", target={"role": "link"}, needs="no tab"
     ),
     "typing_sends_each_key": Case(
         button(html='<input aria-label=Name value=a onkeyup="say(this.value)">'),

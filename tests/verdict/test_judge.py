@@ -52,6 +52,7 @@ RULE_CASES = {
     "unfinished": (UNKNOWN, None, {"pending": [Work("timer", "a timer")]}),
     "not_met": (NO, None, {"readings": {0: MISSING}}),
     "dropped_work": (UNKNOWN, None, {"gaps": [Gap("request", "", 12, ACTION)]}),
+    "write_cut_off": (UNKNOWN, None, {"requests": [request(status=None, ended=12, left_behind=True)]}),
     "nothing_new": (UNKNOWN, None, {"before": {0: SHOWS}}),
     "proved": (YES, None, {}),
 }

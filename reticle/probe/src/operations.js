@@ -28,17 +28,21 @@ import { nextUnawaitedMs } from "./watch/timers.js";
 
 /** @typedef {{id: number, ms: number, questions: import("./claims/read.js").Question[]}} Claim */
 
-/** @param {Claim} claim */
-function keepWatch({ id, ms, questions }) {
+/**
+ * @param {Claim} claim
+ * @param {boolean} shown Whether this frame is visible in its parent.
+ */
+function keepWatch({ id, ms, questions }, shown) {
+  if (!shown) return;
   const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => read(question, "glance").count > 0]] : []));
   watchFor(id, new Map(fleeting), ms);
 }
 
 /**
  * Starts an action's epoch, and reads how things stand before it.
- * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}}} request
+ * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}, shown: boolean}} request
  */
-function begin({ epoch, claim, guard }) {
+function begin({ epoch, claim, guard, shown }) {
   const readings = claim.questions.map((question) => read(question, "glance"));
   guardPress(guard);
   forgetPending();
@@ -47,16 +51,16 @@ function begin({ epoch, claim, guard }) {
   beginEpoch(epoch);
   startDiary(!claim.questions.length);
   wantLines(claim.questions.flatMap((question) => (question.kind === "console" && question.contains ? [question.contains] : [])));
-  keepWatch(claim);
+  keepWatch(claim, shown);
   return { readings };
 }
 
 /**
  * Waits a while for own work to end, then reads how things stand.
- * @param {{claim: Claim, settleMs: number, detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean}} request
+ * @param {{claim: Claim, settleMs: number, detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean, shown: boolean}} request
  */
-async function observe({ claim, settleMs, detail, acting, scriptless }) {
-  const stray = look(() => (keepWatch(claim), acting ? strayPress() : undefined));
+async function observe({ claim, settleMs, detail, acting, scriptless, shown }) {
+  const stray = look(() => (keepWatch(claim, shown), acting ? strayPress() : undefined));
   const idle = scriptless || (await settle(settleMs));
   // A layout shift is known only once it has been drawn.
   if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();

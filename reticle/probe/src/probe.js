@@ -4,7 +4,7 @@ import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
 import { watchBequests } from "./core/bequest.js";
-import { defineProperty, guarded, parse, rememberBuiltIns, stringify } from "./core/natives.js";
+import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
@@ -20,6 +20,7 @@ import { watchNavigation } from "./watch/navigation.js";
 import { watchObservers } from "./watch/observers.js";
 import { watchPerformance } from "./watch/perf.js";
 import { watchResources } from "./watch/resources.js";
+import { watchScrolling } from "./watch/scrolling.js";
 import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
@@ -27,8 +28,9 @@ import { watchTimers } from "./watch/timers.js";
 import { watchXhr } from "./watch/xhr.js";
 
 const WATCHERS = [
-  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchObservers, watchResources,
+  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
+  keepListening,
 ];
 
 /**
@@ -39,6 +41,7 @@ const WATCHERS = [
  * @property {import("./dom/find.js").Scope[]} [scopes] Given when the daemon wants the list of frames too.
  * @property {string[]} inside The scopes that hold this whole frame.
  * @property {boolean} scriptless Whether the frame is sandboxed so that no callback runs in it.
+ * @property {boolean} shown Whether the frame is visible in its parent.
  */
 
 /**
@@ -46,11 +49,11 @@ const WATCHERS = [
  * @returns {Promise<string>}
  */
 export async function answer(text) {
-  const { op, args, had, scopes, inside, scriptless } = parse(text);
+  const { op, args, had, scopes, inside, scriptless, shown } = parse(text);
   let outcome;
   try {
     enclosing.scopes = inside;
-    const result = await OPERATIONS[op]({ ...args, scriptless });
+    const result = await OPERATIONS[op]({ ...args, scriptless, shown });
     outcome = { result, frames: scopes ? look(() => listFrames(scopes)) : undefined };
   } catch (error) {
     outcome = { error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } };

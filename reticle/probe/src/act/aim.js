@@ -3,9 +3,9 @@
 import { frame, listen, now } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
-import { look } from "../dom/pass.js";
-import { closest, contains, elementOf, parentOf, shadowOf } from "../dom/tree.js";
-import { editorAround, isSeen, isVisible, standIn, styleOf } from "../dom/visible.js";
+import { look, styleOf } from "../dom/pass.js";
+import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
+import { editorAround, isSeen, isVisible, standIn } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
@@ -51,11 +51,11 @@ function isCaptionOf(shape, element) {
  */
 function reaches(element, hit) {
   if (!hit) return false;
-  if (contains(element, hit) || [...(element.labels ?? [])].some((label) => contains(label, hit) && !hit.closest("a[href]"))) return true;
+  if (contains(element, hit) || labelElements(element).some((label) => contains(label, hit) && !hit.closest("a[href]"))) return true;
   if (!isVisible(element) && standIn(element)) return contains(standIn(element), hit);
   if (isCaptionOf(hit, element)) return true;
   // Words inside a button often take no pointer events themselves, and slotted text is hit on its host.
-  return contains(hit, element) && (hit.matches(CONTROL) || Boolean(shadowOf(hit)));
+  return contains(hit, element) && (matches(hit, CONTROL) || Boolean(shadowOf(hit)));
 }
 
 /**
@@ -82,7 +82,7 @@ function isPartOfField(field, cover) {
 /** @param {Element} element The control that a label, or a widget's outer box, stands for. */
 export function fieldOf(element) {
   if (element.localName === "label" && element.control) return element.control;
-  if (element.matches("input, textarea, select") || element.editContext) return element;
+  if (matches(element, "input, textarea, select") || element.editContext) return element;
   if (element.isContentEditable) return closest(element, isEditorRoot);
   const inner = (shadowOf(element) ?? element).querySelectorAll("input:not([type=hidden], [aria-hidden=true]), textarea:not([aria-hidden=true]), select, [contenteditable=true], [contenteditable='']");
   return inner.length === 1 ? inner[0] : element;

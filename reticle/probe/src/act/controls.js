@@ -85,6 +85,8 @@ export async function fill({ handle, value, isEditor }) {
   else element.select();
   if (!contains(element, focused())) throw new Refusal("no_focus", `${look(() => sketch(element))} did not take the focus. Close what holds it, such as a dialog.`);
   if (!isEditor || !value || !paste(element, value)) document.execCommand(value ? "insertText" : "delete", false, value);
+  // Older pages filter a list on `keyup`, which a person's last key would have raised.
+  if (!isEditor) element.dispatchEvent(new KeyboardEvent("keyup", { key: [...value].pop() ?? "Backspace", bubbles: true, composed: true }));
   return !isEditor && element.value !== value && !isSecretField(element) ? { kept: clip(element.value, 200) } : {};
 }
 

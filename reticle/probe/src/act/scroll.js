@@ -2,9 +2,9 @@
 
 import { frame } from "../core/natives.js";
 import { everyElement, scopeRoots } from "../dom/find.js";
-import { look } from "../dom/pass.js";
+import { look, styleOf } from "../dom/pass.js";
 import { Refusal, closest, descendants } from "../dom/tree.js";
-import { isVisible, styleOf } from "../dom/visible.js";
+import { isVisible } from "../dom/visible.js";
 
 /** @param {Element} element */
 const scrolls = (element) => element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(styleOf(element).overflowY) && isVisible(element);

@@ -25,6 +25,9 @@ export const fiberOf = (element) => expando(element, "__reactFiber$");
 /** @param {Element} element React gives its container an empty click handler. */
 export const isReactRoot = (element) => Boolean(expando(element, "__reactContainer$")) || "_reactRootContainer" in element;
 
+/** @param {Element} picture React listens to each one that it makes, whether or not the app does. */
+export const reactIgnoresLoad = (picture) => Boolean(fiberOf(picture)) && !expando(picture, "__reactProps$")?.onLoad;
+
 /** @returns {string | undefined} */
 export function componentName(fiber) {
   const type = fiber.type ?? fiber;

@@ -6,7 +6,7 @@ import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
 import { allTextOf, showsAcrossBoxes, styledTextOf, textOf } from "../dom/text.js";
-import { contains } from "../dom/tree.js";
+import { contains, matches } from "../dom/tree.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
 import { animationsSeen } from "../watch/animations.js";
@@ -74,7 +74,7 @@ function readText({ contains: words, scope, visible }, detail) {
 }
 
 /** @param {Element} element */
-const isEmptyLiveRegion = (element) => element.matches(LIVE_REGION) && !textOf(element) && !nameOf(element) && !element.querySelector("img, svg");
+const isEmptyLiveRegion = (element) => matches(element, LIVE_REGION) && !textOf(element) && !nameOf(element) && !element.querySelector("img, svg");
 
 /**
  * @param {Question} question `floor` keeps a partial name from taking the place of an exact one that went away.

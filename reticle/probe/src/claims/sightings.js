@@ -13,10 +13,14 @@ const DIARY_MS = 5000;
 const MAX_DIARY = 200;
 // A look may take one part in this many of the page's time.
 const DUTY = 10;
+// What fades in shows with no change to the page's tree, so it is looked for again.
+const FADE_STEP_MS = 40;
+// Beyond this many elements, working out what is visible before every action would cost too much.
+const SMALL_PAGE = 3000;
 
 /** @type {{id: number, unseen: Map<number, () => boolean>, timer: number} | null} */
 let watch = null;
-/** @type {{before: string, shown: {text: string, parent: Element}[], until: number} | null} */
+/** @type {{before: string, changed: Map<Element, Element>, shown: {text: string, parent: Element}[], until: number} | null} */
 let diary = null;
 let changedAt = 0;
 let nextLookAt = 0;
@@ -25,30 +29,51 @@ let lookPlanned = false;
 const observer = new MutationObserver(
   guarded((records) => {
     changedAt = now();
-    if (diary?.until > now() && isOwn(causeNow())) look(() => writeDiary(records));
+    if (diary?.until > now() && isOwn(causeNow())) look(() => noteChanges(records));
     lookSoon();
   }),
 );
 
+const hasMoreToSee = () => Boolean(watch?.unseen.size || (diary?.until > now() && diary.changed.size));
+
+/** @param {number} ms */
+function lookIn(ms) {
+  lookPlanned = true;
+  later(guarded(() => ((lookPlanned = false), lookSoon())), ms);
+}
+
 function lookSoon() {
-  if (!watch?.unseen.size || lookPlanned) return;
-  if (now() < nextLookAt) {
-    lookPlanned = true;
-    return void later(() => ((lookPlanned = false), lookSoon()), nextLookAt - now());
-  }
+  if (!hasMoreToSee()) return;
+  if (now() < nextLookAt) return void (lookPlanned || lookIn(nextLookAt - now()));
   const start = now();
-  look(() => watch.unseen.forEach((shows, index) => shows() && watch.unseen.delete(index) && emit({ type: "seen", watch: watch.id, index })));
+  look(() => {
+    watch?.unseen.forEach((shows, index) => shows() && watch.unseen.delete(index) && emit({ type: "seen", watch: watch.id, index }));
+    diary?.changed.forEach(writeDiary);
+  });
   if (now() - start > 2) nextLookAt = now() + DUTY * (now() - start);
+  if (!lookPlanned && hasMoreToSee() && document.getAnimations().length) lookIn(FADE_STEP_MS);
 }
 
 /** @param {MutationRecord[]} records */
-function writeDiary(records) {
+function noteChanges(records) {
   for (const { target, addedNodes, type } of records) {
-    for (const node of type === "childList" ? addedNodes : type === "characterData" ? [target] : []) {
+    for (const node of type === "childList" ? addedNodes : [target]) {
       const element = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement;
-      if (diary.shown.length < MAX_DIARY && element?.isConnected && element.textContent.length < 500) diary.shown.push({ text: textOf(element), parent: element === node ? target : element });
+      if (diary.shown.length + diary.changed.size >= MAX_DIARY || !element?.isConnected || element.textContent.length >= 500) continue;
+      if (element.textContent.trim()) diary.changed.set(element, element === node ? target : element);
+      if (diary.changed.has(element)) writeDiary(diary.changed.get(element), element);
     }
   }
+}
+
+/**
+ * @param {Element} parent
+ * @param {Element} element One that has changed. It is looked at again until it shows.
+ */
+function writeDiary(parent, element) {
+  const text = element.isConnected && textOf(element);
+  if (text !== "") diary.changed.delete(element);
+  if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ text, parent });
 }
 
 /**
@@ -67,7 +92,8 @@ export function watchFor(id, unseen, ms) {
 
 /** @param {boolean} wanted After an action with no claim, any text may be asked about later. */
 export function startDiary(wanted) {
-  diary = wanted ? { before: allTextOf(document.documentElement).replace(/\s+/g, ""), shown: [], until: now() + DIARY_MS } : null;
+  const before = wanted && (everyElement().length < SMALL_PAGE ? textOf : allTextOf)(document.documentElement);
+  diary = wanted ? { before: before.replace(/\s+/g, ""), changed: new Map(), shown: [], until: now() + DIARY_MS } : null;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { BACKGROUND, isAwaited, isOwn, rootCause } from "./cause.js";
 import { now, pristine } from "./natives.js";
-import { stackHere } from "./stack.js";
+import { isInEffect, stackHere } from "./stack.js";
 
 /** @typedef {import("./cause.js").Cause} Cause */
 /**
@@ -50,6 +50,8 @@ export class Habits {
 }
 
 const polledRoutes = new Habits();
+// React renders what the background has queued along with an action's update, so the effects of both run under one label.
+const effectsWrites = new Habits();
 
 /**
  * @param {Cause} parent
@@ -106,9 +108,13 @@ function goesOn(step, before, calls, trail) {
  */
 export function requestCause(parent, call, prepared) {
   const polled = polledRoutes.has(call.route);
-  if (!parent.epoch || parent.adopted || !isAwaited(parent)) polledRoutes.note(call.route);
+  const mayBeBackground = !parent.epoch || parent.adopted || !isAwaited(parent);
+  const isEffectsWrite = call.write && isInEffect();
+  if (mayBeBackground) polledRoutes.note(call.route);
+  if (mayBeBackground && isEffectsWrite) effectsWrites.note(call.route);
   if (parent.adopted && polled) return BACKGROUND;
   if (!isOwn(parent)) return parent;
+  if (isEffectsWrite && effectsWrites.has(call.route)) return { ...parent, loose: true };
   const earlier = parent.trail.filter((step) => step.call?.route === call.route);
   if (parent.loose && earlier.length) return parent;
   const stack = stackHere();

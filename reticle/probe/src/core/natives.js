@@ -12,6 +12,8 @@ export const nativeFetch = window.fetch.bind(window);
 const nativeThen = Promise.prototype.then;
 const nativeListen = EventTarget.prototype.addEventListener;
 const nativePost = MessagePort.prototype.postMessage;
+/** @type {(() => void)[]} */
+const windowListeners = [];
 
 /**
  * @param {Promise<any>} promise
@@ -46,7 +48,22 @@ export function guarded(work) {
  */
 export function listen(target, types, listener, passive = true) {
   const safe = guarded(listener);
-  for (let i = 0; i < types.length; i++) apply(nativeListen, target, [types[i], safe, { capture: true, passive }]);
+  const attach = () => {
+    for (let i = 0; i < types.length; i++) apply(nativeListen, target, [types[i], safe, { capture: true, passive }]);
+  };
+  if (target === window) windowListeners[windowListeners.length] = attach;
+  attach();
+}
+
+/** `document.open()`, which `write()` may imply, takes every listener off the window. */
+export function keepListening() {
+  for (const name of ["open", "write", "writeln"]) {
+    wrap(Document.prototype, name, (native, self, args) => {
+      const result = apply(native, self, args);
+      for (let i = 0; i < windowListeners.length; i++) windowListeners[i]();
+      return result;
+    });
+  }
 }
 
 /**

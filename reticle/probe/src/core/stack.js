@@ -16,11 +16,17 @@ export function framesOf(stack) {
     .filter((place) => place && !place.includes("/reticle/probe.js"));
 }
 
-/** @returns {string[]} */
-export function stackHere() {
+/** @returns {string} */
+function stackText() {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = DEPTH;
   const { stack } = new Error();
   Error.stackTraceLimit = limit;
-  return framesOf(stack);
+  return stack;
 }
+
+/** @returns {string[]} */
+export const stackHere = () => framesOf(stackText());
+
+/** Whether a development build of React is running an effect. */
+export const isInEffect = () => /commitHook\w*Effect/.test(stackText());

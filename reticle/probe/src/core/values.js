@@ -8,10 +8,11 @@ import { stringify } from "./natives.js";
  */
 export const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
-/** @param {string} text White space and nbsp collapse; characters that take no room are dropped. */
+/** @param {string} text White space and nbsp collapse, accents are composed, and characters that take no room are dropped. */
 export const tidy = (text) =>
   text
-    .replace(/[\0-\x08\u00ad\u200b\u2060]/g, "")
+    .normalize()
+    .replace(/[\0-\x08\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]/g, "")
     .replace(/\s+/g, " ")
     .trim();
 

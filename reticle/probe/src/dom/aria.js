@@ -3,7 +3,7 @@
 import { clip, tidy } from "../core/values.js";
 import { isSecretField } from "../watch/secrets.js";
 import { afterLook, perLook } from "./pass.js";
-import { closest, focused, idOf } from "./tree.js";
+import { closest, focused, idOf, labelElements, matches } from "./tree.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const MASK = "[REDACTED]";
@@ -75,7 +75,7 @@ export const nameOf = perLook((element) => {
  * @returns {string[]}
  */
 export function labelsOf(element) {
-  const texts = [...(element.labels ?? [])].map((label) => labelText(label, element));
+  const texts = labelElements(element).map((label) => labelText(label, element));
   if (element.hasAttribute("aria-labelledby") || texts.length) texts.push(nameOf(element));
   if (element.hasAttribute("aria-labelledby")) texts.push(...(library().getAriaLabelledByElements(element) ?? []).map((label) => label.textContent));
   return [...texts, element.getAttribute("aria-label") ?? ""].map(tidy).filter(Boolean);
@@ -88,7 +88,7 @@ export function labelsOf(element) {
 const labelText = (node, control) => (node === control ? "" : node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].map((child) => labelText(child, control)).join(""));
 
 /** @param {Element} element */
-export const isDisabled = (element) => element.matches(":disabled") || Boolean(closest(element, (each) => each.getAttribute("aria-disabled") === "true"));
+export const isDisabled = (element) => matches(element, ":disabled") || Boolean(closest(element, (each) => each.getAttribute("aria-disabled") === "true"));
 
 /**
  * @param {Element} element
@@ -159,7 +159,7 @@ export function notableStates(element) {
     selected: element.selected === true || element.getAttribute("aria-selected") === "true",
     expanded: isExpanded(element),
     collapsed: !isExpanded(element) && (element.localName === "summary" || element.getAttribute("aria-expanded") === "false"),
-    disabled: element.disabled === true || element.getAttribute("aria-disabled") === "true" || (element.form && element.matches(":disabled")),
+    disabled: element.disabled === true || element.getAttribute("aria-disabled") === "true" || (element.form && matches(element, ":disabled")),
     readonly: element.readOnly === true,
     invalid: element.getAttribute("aria-invalid") === "true",
   };

@@ -4,7 +4,8 @@ import { coverOf } from "../act/aim.js";
 import { componentsOf } from "../app/components.js";
 import { describe, sketch } from "./aria.js";
 import { closest, elementOf, parentOf } from "./tree.js";
-import { isInViewport, isSeen, isVisible, styleOf } from "./visible.js";
+import { styleOf } from "./pass.js";
+import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const STYLES = ["display", "position", "color", "backgroundColor", "fontSize", "fontWeight"];
 const UNLESS_USUAL = { opacity: "1", visibility: "visible", overflow: "visible", pointerEvents: "auto", zIndex: "auto", cursor: "auto", transform: "none" };

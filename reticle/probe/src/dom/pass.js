@@ -47,3 +47,6 @@ export function perLook(compute) {
     return value;
   };
 }
+
+/** @type {(element: Element) => CSSStyleDeclaration} */
+export const styleOf = perLook((element) => getComputedStyle(element));

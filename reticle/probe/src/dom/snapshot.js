@@ -8,7 +8,8 @@ import { scopeRoots } from "./find.js";
 import { isFrame } from "./frames.js";
 import { isInline } from "./text.js";
 import { eachChild, idOf, parentOf } from "./tree.js";
-import { isDrawn, isFolded, isGone, isVisible, standIn, styleOf } from "./visible.js";
+import { styleOf } from "./pass.js";
+import { isDrawn, isFolded, isGone, isLegible, isVisible, standIn } from "./visible.js";
 
 const words = (text) => new Set(text.split(" "));
 const CONTROLS = words("button link textbox searchbox combobox checkbox radio switch slider spinbutton tab menuitem menuitemcheckbox menuitemradio option");
@@ -106,7 +107,7 @@ class Walk {
    */
   children(element, pieces = []) {
     // A label's words are already its control's name.
-    const speaks = () => this.showsText && isDrawn(element) && !(element.localName === "label" && element.control && isVisible(element.control));
+    const speaks = () => this.showsText && isLegible(element) && !(element.localName === "label" && element.control && isVisible(element.control));
     eachChild(element, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, pieces);
       else if (child.nodeType === Node.TEXT_NODE && speaks() && !isFolded(child)) pieces.push(child.data.replace(/[\0-\x08]/g, ""));

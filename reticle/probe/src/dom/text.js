@@ -1,9 +1,9 @@
 // The text that a page shows. It runs on across inline tags, and blocks are a space apart.
 
 import { tidy } from "../core/values.js";
-import { perLook } from "./pass.js";
+import { perLook, styleOf } from "./pass.js";
 import { eachChild } from "./tree.js";
-import { isDrawn, isFolded, isGone, styleOf } from "./visible.js";
+import { isFolded, isGone, isLegible } from "./visible.js";
 
 const NEVER_TEXT = /^(head|script|style|template|noscript|textarea|iframe|object|canvas|video|audio)$/;
 const BUTTON_TYPES = /^(button|submit|reset)$/;
@@ -69,9 +69,8 @@ function gather(root, styled, touches) {
   let decorated = 0;
   const visit = (element) => {
     if (NEVER_TEXT.test(element.localName) || isGone(element)) return;
-    const drawn = isDrawn(element);
-    const add = (text) => drawn && text && styleOf(element).fontSize !== "0px" && parts.push(styled ? transformed(text, styleOf(element).textTransform) : text);
-    const addNode = (text) => (touches && drawn && join(text), add(text.data));
+    const add = (text) => text && (!text.trim() || isLegible(element)) && parts.push(styled ? transformed(text, styleOf(element).textTransform) : text);
+    const addNode = (text) => (touches && isLegible(element) && join(text), add(text.data));
     const gap = isInline(element) ? "" : " ";
     const decorate = styled && decorated++ < MAX_DECORATED;
     const own = caption(element);

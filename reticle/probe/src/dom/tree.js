@@ -26,6 +26,13 @@ export function watchShadowRoots() {
   });
 }
 
+// A form's fields hide its own properties, and these two are likely names for a field.
+const nativeMatches = Element.prototype.matches;
+/** @type {(element: Element, selector: string) => boolean} */
+export const matches = (element, selector) => apply(nativeMatches, element, [selector]);
+/** @type {(element: Element) => HTMLLabelElement[]} */
+export const labelElements = (element) => (element.localName === "form" ? [] : [...(element.labels ?? [])]);
+
 /** @param {Element} element */
 export const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
 
@@ -122,5 +129,5 @@ export function matching(selector, among) {
   } catch {
     throw new Refusal("bad_selector", `${JSON.stringify(selector)} is not a CSS selector. Correct it, or use role and name.`);
   }
-  return among.filter((element) => element.matches(selector));
+  return among.filter((element) => matches(element, selector));
 }

@@ -1,8 +1,8 @@
 // Notices lists that render only some of their rows, since what is not rendered cannot be called absent.
 
-import { perLook } from "./pass.js";
+import { perLook, styleOf } from "./pass.js";
 import { descendants } from "./tree.js";
-import { isVisible, styleOf } from "./visible.js";
+import { isVisible } from "./visible.js";
 
 const MIN_ROWS = 4;
 const MAX_ROWS = 2000;

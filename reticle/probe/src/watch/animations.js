@@ -3,8 +3,8 @@
 import { rootCause } from "../core/cause.js";
 import { apply, listen, now, wrap } from "../core/natives.js";
 import { beforeIdle, hold } from "../core/pending.js";
+import { OWN_MS } from "./timers.js";
 
-const OWN_MS = 1000;
 const MAX_REMEMBERED = 200;
 // Nearly every button has a hover transition of these, and they move and hide nothing.
 const PAINT_ONLY = /color|shadow|^(background|outline|fill|stroke|filter|text-decoration|border-.*radius)/;

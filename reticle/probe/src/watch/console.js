@@ -3,7 +3,7 @@
 import { causeNow, culprit, isOwn } from "../core/cause.js";
 import { Habits } from "../core/loops.js";
 import { apply, listen, shielded, wrap } from "../core/natives.js";
-import { beforeBatch, emit, schedule } from "../core/outbox.js";
+import { beforeBatch, documentId, emit, schedule } from "../core/outbox.js";
 import { framesOf, stackHere } from "../core/stack.js";
 import { shown } from "../core/values.js";
 import { Ration } from "./ration.js";
@@ -17,6 +17,9 @@ const ration = new Ration("console", 200);
 const usualErrors = new Habits();
 /** @type {WeakMap<object, import("../core/cause.js").Cause>} */
 const rejectionCauses = new WeakMap();
+/** @type {WeakMap<Promise<any>, string>} */
+const rejections = new WeakMap();
+let rejected = 0;
 let wanted = { words: /** @type {string[]} */ ([]), left: 0 };
 let previous = { level: "", text: "", epoch: 0, repeats: 0 };
 
@@ -85,8 +88,9 @@ const logging = (method) => (native, self, all) => {
  * @param {string} text
  * @param {any} thrown
  * @param {string[]} place Where the browser says that it was thrown.
+ * @param {string} [rejection] A name by which it can be taken back.
  */
-const uncaught = shielded((text, thrown, place) => {
+const uncaught = shielded((text, thrown, place, rejection) => {
   const cause = (thrown && typeof thrown === "object" && rejectionCauses.get(thrown)) || culprit(usualErrors.has(text));
   usualErrors.note(text);
   if (!ration.allows("uncaught", cause.epoch)) return;
@@ -94,7 +98,7 @@ const uncaught = shielded((text, thrown, place) => {
   // A script from another origin throws "Script error." and tells no more.
   const foreign = /^Uncaught Script error\.?$/.test(text) && !thrown;
   const stack = frames.length ? frames : place.length ? place : (cause.stack ?? []);
-  ration.emit({ level: "error", epoch: cause.epoch, text: text.slice(0, MAX_TEXT), uncaught: true, foreign, stack });
+  ration.emit({ level: "error", epoch: cause.epoch, text: text.slice(0, MAX_TEXT), uncaught: true, foreign, stack, rejection });
 });
 
 export function watchConsole() {
@@ -106,5 +110,10 @@ export function watchConsole() {
     const place = event.filename ? [`${event.filename}:${event.lineno}:${event.colno}`] : [];
     uncaught(`Uncaught ${event.error ? shown(event.error) : event.message.replace(/^Uncaught /, "")}`, event.error, place);
   });
-  listen(window, ["unhandledrejection"], ({ reason }) => uncaught(`Uncaught (in promise) ${shown(reason)}`, reason, []));
+  listen(window, ["unhandledrejection"], ({ promise, reason }) => {
+    rejections.set(promise, `${documentId} ${++rejected}`);
+    uncaught(`Uncaught (in promise) ${shown(reason)}`, reason, [], rejections.get(promise));
+  });
+  // A promise that fails while the app awaits another is caught late, and the browser then takes its error back.
+  listen(window, ["rejectionhandled"], ({ promise }) => rejections.has(promise) && emit({ type: "handled", rejection: rejections.get(promise) }));
 }

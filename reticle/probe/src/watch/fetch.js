@@ -78,7 +78,7 @@ const describe = guarded((input, init) => {
   const request = input instanceof Request ? input : null;
   const streamed = request && init?.body === undefined && !/^(GET|HEAD)$/.test(request.method);
   const body = streamed ? new ReadableStream() : init?.body;
-  const exchange = Exchange.open("fetch", String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), body);
+  const exchange = Exchange.open("fetch", String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), body, { keepalive: init?.keepalive ?? request?.keepalive });
   if (streamed && exchange) then(request.clone().blob(), async (blob) => exchange.body("sent", await blob.slice(0, MAX_BODY + 1).text()), () => {});
   guarded(() => new Headers(init?.headers ?? request?.headers).forEach((value, name) => noteHeader(name, value)))();
   return exchange && { exchange, signal: init?.signal ?? request?.signal };
@@ -106,7 +106,7 @@ function fetching(native, self, args) {
 }
 
 function beaconing(native, self, args) {
-  const exchange = Exchange.open("beacon", "POST", String(args[0]), args[1]);
+  const exchange = Exchange.open("beacon", "POST", String(args[0]), args[1], { keepalive: true });
   exchange?.release();
   const queued = apply(native, self, args);
   if (queued) exchange?.answered(0, "");

@@ -10,6 +10,7 @@ export const MAX_BODY = 256 * 1024;
 const READS = /^(GET|HEAD|OPTIONS)$/;
 // GraphQL and JSON-RPC send everything to one URL, and say in the body what it is.
 const OPERATION = /"(?:operationName|method|query(?=":"(?:query|mutation|\{)))":"([^"(]{1,60})/;
+const PARTING = /^(beforeunload|pagehide|unload|visibilitychange)$/;
 const blobText = Blob.prototype.text;
 let made = 0;
 
@@ -31,9 +32,9 @@ export class Exchange {
    * @param {string} method
    * @param {string} address
    * @param {any} body
-   * @param {string[]} [prepared] The stack at which it was set up, if that was earlier.
+   * @param {{prepared?: string[], keepalive?: boolean}} [more] The stack at which it was set up, if that was earlier; and whether it outlives the page.
    */
-  constructor(via, method, address, body, prepared = []) {
+  constructor(via, method, address, body, { prepared = [], keepalive } = {}) {
     const url = new URL(address, document.baseURI);
     url.hash = "";
     method = method.toUpperCase();
@@ -45,13 +46,14 @@ export class Exchange {
     this.cause = requestCause(causeNow(), this.call, prepared);
     this.release = hold(this.cause, { kind: "request", what: `${method} ${url.href}` });
     const { epoch, loose, stack } = this.cause;
-    emit({ type: "request", id: this.id, epoch, via, method, url: url.href, repeat: loose, stack: isOwn(this.cause) ? stack : undefined });
+    const parting = PARTING.test(window.event?.type);
+    emit({ type: "request", id: this.id, epoch, via, method, url: url.href, repeat: loose, keepalive, parting, stack: isOwn(this.cause) ? stack : undefined });
     if (sent !== null) this.body("sent", sent);
     else if (body instanceof Blob) then(blobText.call(body.slice(0, MAX_BODY + 1)), (text) => this.body("sent", text));
   }
 
   /** @type {(...args: ConstructorParameters<typeof Exchange>) => Exchange | undefined} Gives nothing for data:, blob: or a bad URL. */
-  static open = shielded((via, method, address, body, prepared) => (/^(data|blob):/.test(address) ? undefined : new Exchange(via, method, address, body, prepared)));
+  static open = shielded((via, method, address, body, more) => (/^(data|blob):/.test(address) ? undefined : new Exchange(via, method, address, body, more)));
 
   /**
    * @param {number} status 0 if the page may not know it.

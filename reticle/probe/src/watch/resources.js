@@ -1,5 +1,6 @@
-// Waits for a stylesheet or a preloaded picture whose arrival own code is listening for. Pictures in the page are not waited for.
+// Waits for a stylesheet or a picture whose arrival own code is listening for.
 
+import { reactIgnoresLoad } from "../app/react.js";
 import { causeNow, isAwaited } from "../core/cause.js";
 import { defineProperty, guarded, listen, now, overhear } from "../core/natives.js";
 import { beforeIdle, hold } from "../core/pending.js";
@@ -12,7 +13,10 @@ const { get, set } = Reflect;
 const expected = new Map();
 
 /** @param {HTMLImageElement | HTMLLinkElement} element */
-const isOnItsWay = (element) => (element.localName === "img" ? !element.isConnected && !element.complete : element.isConnected && element.rel === "stylesheet" && element.href);
+function isOnItsWay(element) {
+  if (element.localName === "link") return element.isConnected && element.rel === "stylesheet" && element.href;
+  return !element.complete && element.loading !== "lazy" && !reactIgnoresLoad(element);
+}
 
 /** @param {HTMLImageElement | HTMLLinkElement} element */
 const expect = guarded((element) => {

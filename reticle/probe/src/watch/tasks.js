@@ -1,10 +1,11 @@
-// Follows the browser's other ways of finishing later: input, storage, files, crypto, scrolling and animations.
+// Follows the browser's other ways of finishing later: input, storage, files and crypto.
 
 import { causeNow, enter, ran, rootCause, stamp, stir } from "../core/cause.js";
-import { apply, frame, listen, now, then, turn, wrap } from "../core/natives.js";
+import { apply, listen, now, then, turn, wrap } from "../core/natives.js";
 import { beforeIdle, carry, hold } from "../core/pending.js";
 import { restartObserverRun } from "./observers.js";
 import { noteTask } from "./perf.js";
+import { OWN_MS } from "./timers.js";
 
 // Some of these can wait for ever, on a permission or a lock.
 const PATIENCE_MS = 3000;
@@ -51,10 +52,26 @@ const untilEvent = (what, endings, emitterOf) => (native, self, args) => {
   return result;
 };
 
+/**
+ * For a method whose work ends when it calls one of its first arguments.
+ * @param {string} what
+ * @param {number} callbacks
+ */
+const untilCallback = (what, callbacks) => (native, self, args) => {
+  const cause = causeNow();
+  const release = hold(cause, task(what));
+  for (let i = 0; i < callbacks; i++) {
+    const callback = args[i];
+    if (i || typeof callback === "function") args[i] = (result) => (enter(cause), release(), callback?.(result));
+  }
+  return apply(native, self, args);
+};
+
 function watchPromisesAndEvents() {
   for (const [type, names] of Object.entries(PROMISING)) {
     for (const name of names) wrap(window[type]?.prototype, name, promising(`${type}.${name}`));
   }
+  wrap(Object.getPrototypeOf(document.fonts), "load", promising("a font"));
   wrap(window, "createImageBitmap", promising("createImageBitmap"));
   for (const name of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) wrap(window.WebAssembly, name, promising(`WebAssembly.${name}`));
   wrap(IDBFactory.prototype, "open", untilEvent("IndexedDB", ["success", "error"], (_, request) => request));
@@ -62,10 +79,12 @@ function watchPromisesAndEvents() {
   for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"]) {
     wrap(FileReader.prototype, name, untilEvent("a file being read", ["loadend"], (reader) => reader));
   }
-  wrap(HTMLCanvasElement.prototype, "toBlob", (native, canvas, [callback, type, quality]) => {
-    const cause = causeNow();
-    const release = hold(cause, task("canvas.toBlob"));
-    return apply(native, canvas, [(blob) => (enter(cause), release(), callback(blob)), type, quality]);
+  wrap(HTMLCanvasElement.prototype, "toBlob", untilCallback("canvas.toBlob", 1));
+  wrap(window.Geolocation?.prototype, "getCurrentPosition", untilCallback("geolocation", 2));
+  wrap(AbortSignal, "timeout", (native, self, args) => {
+    const signal = apply(native, self, args);
+    if (args[0] <= OWN_MS) listen(signal, ["abort"], hold(causeNow(), { kind: "linger", what: `a ${args[0]} ms timer` }));
+    return signal;
   });
   wrap(Document.prototype, "startViewTransition", (native, self, args) => {
     const transition = apply(native, self, args);
@@ -91,17 +110,9 @@ function watchInput() {
   });
 }
 
-/** Scroll handlers and a dialog's `close` run with the next frame. */
-function watchFrameWork() {
-  const expectFrame = () => then(frame(), hold(causeNow(), { kind: "linger", what: "a frame" }));
-  for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) {
-    for (const owner of [window, Element.prototype]) wrap(owner, name, (native, self, args) => (expectFrame(), apply(native, self, args)));
-  }
-  beforeIdle(() => Boolean(document.querySelector("dialog")));
-}
-
 export function watchTasks() {
   watchPromisesAndEvents();
   watchInput();
-  watchFrameWork();
+  // A dialog's `close` runs with the next frame.
+  beforeIdle(() => Boolean(document.querySelector("dialog")));
 }

@@ -5,7 +5,7 @@ import { timerCause } from "../core/loops.js";
 import { apply, cancel, later, now, wrap } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 
-const OWN_MS = 1000;
+export const OWN_MS = 1000;
 
 /**
  * @typedef {object} Timer
@@ -106,8 +106,9 @@ function clearing(native, _self, [id]) {
 /**
  * @param {string} request
  * @param {string} revoke
+ * @param {number} patience A document that is out of sight draws no frames, and a busy one is never idle.
  */
-function watchCallbacks(request, revoke) {
+function watchCallbacks(request, revoke, patience) {
   const releases = new Map();
   wrap(window, request, (native, _self, [callback, options]) => {
     if (typeof callback !== "function") return native(callback);
@@ -118,8 +119,7 @@ function watchCallbacks(request, revoke) {
       releases.delete(id);
       callback(argument);
     }, options);
-    // A document that is out of sight draws no frames.
-    if (isAwaited(cause)) releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + OWN_MS }));
+    if (isAwaited(cause)) releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + patience }));
     return id;
   });
   wrap(window, revoke, (native, _self, [id]) => {
@@ -141,6 +141,6 @@ export function watchTimers() {
   wrap(window, "setInterval", arming(true));
   wrap(window, "clearTimeout", clearing);
   wrap(window, "clearInterval", clearing);
-  watchCallbacks("requestAnimationFrame", "cancelAnimationFrame");
-  watchCallbacks("requestIdleCallback", "cancelIdleCallback");
+  watchCallbacks("requestAnimationFrame", "cancelAnimationFrame", OWN_MS);
+  watchCallbacks("requestIdleCallback", "cancelIdleCallback", 3 * OWN_MS);
 }

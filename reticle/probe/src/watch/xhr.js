@@ -38,7 +38,7 @@ function opening(native, xhr, args) {
 
 function sending(native, xhr, args) {
   const state = opened.get(xhr);
-  const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], state.stack));
+  const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], { prepared: state.stack }));
   if (exchange) stamp(xhr, exchange.cause);
   try {
     return apply(native, xhr, args);

@@ -1,0 +1,123 @@
+// The ways in which a box is rendered and yet out of sight: off the page, cut off, flattened or turned away.
+
+import { perLook, styleOf } from "./pass.js";
+import { closest, parentOf } from "./tree.js";
+
+const UNSCROLLABLE = /hidden|clip/;
+const EMPTY_SHAPE = /^(circle|ellipse)\(0(px|%)|^inset\(50%\)|^inset\([^)r]*\b100%/;
+
+/** @type {(element: Element) => DOMRect} */
+export const boxOf = perLook((element) => element.getBoundingClientRect());
+
+/** @param {CSSStyleDeclaration} style */
+export const floats = ({ position }) => position === "absolute" || position === "fixed";
+
+/** @type {(box: Element) => {x: number, y: number}} How far it and its ancestors can be scrolled back. */
+const wayBack = perLook((box) => {
+  const { x, y } = parentOf(box) ? wayBack(parentOf(box)) : { x: 0, y: 0 };
+  const { flexDirection, overflow, direction } = styleOf(box);
+  // A reversed box, such as a chat, starts at its end and scrolls backwards.
+  if (flexDirection.endsWith("reverse") && /auto|scroll/.test(overflow)) return { x: Infinity, y: Infinity };
+  return { x: direction === "rtl" ? Infinity : x + box.scrollLeft, y: y + box.scrollTop };
+});
+
+/** @param {Element} element */
+function isLeftOfPage(element) {
+  const { right } = boxOf(element);
+  return right <= 0 && right + wayBack(element).x - element.scrollLeft <= 0;
+}
+
+/** @param {Element} element One that floats or is transformed. */
+export function isOutOfReach(element) {
+  const { left, top, right, bottom, width, height } = boxOf(element);
+  if ((!width && !height) || !parentOf(element)) return false;
+  const isOffScreen = left >= innerWidth || top >= innerHeight || right <= 0 || bottom <= 0;
+  // Inside a transformed box, what is fixed scrolls with that box.
+  if (styleOf(element).position === "fixed") {
+    if (isOffScreen && !closest(parentOf(element), (box) => styleOf(box).transform !== "none")) return true;
+  } else if (!floats(styleOf(element)) && element.scrollWidth > width + 1) return false; // A carousel's track, whose slides overflow it.
+  return isLeftOfPage(element) || (bottom <= 0 && bottom + wayBack(parentOf(element)).y <= 0);
+}
+
+/** @param {Element} element Whether it is moved by its own width or height, as a closed drawer is, to just outside a box that cannot be scrolled. */
+export function isSlidAway(element) {
+  const style = styleOf(element);
+  const own = boxOf(element);
+  const [, x, y] = /^matrix\(1, 0, 0, 1, (\S+), (\S+)\)$/.exec(style.transform) ?? [, ...translation(style.translate, own)];
+  if (!+x === !+y || style.position === "fixed") return false;
+  const [shift, size, content, start, end, overflow] = +x ? [+x, own.width, "scrollWidth", "left", "right", "overflowX"] : [+y, own.height, "scrollHeight", "top", "bottom", "overflowY"];
+  if (Math.abs(Math.abs(shift) - size) > size / 10 || element[content] > 1.5 * size) return false;
+  const frame = closest(parentOf(element), (box) => styleOf(box)[overflow] !== "visible");
+  if (!frame || !UNSCROLLABLE.test(styleOf(frame)[overflow]) || frame === document.body) return false;
+  const edge = boxOf(frame);
+  const isOutside = (offset) => own[start] + offset >= edge[end] - 1 || own[end] + offset <= edge[start] + 1;
+  return isOutside(0) && !isOutside(-shift);
+}
+
+/**
+ * @param {string} translate The CSS property.
+ * @param {DOMRect} own
+ */
+const translation = (translate, own) => translate.split(" ").map((length, axis) => (parseFloat(length) || 0) * (length.endsWith("%") ? [own.width, own.height][axis] / 100 : 1));
+
+/** @param {Element} element Whether it is the back of a card that has been turned. */
+export function facesAway(element) {
+  if (styleOf(element).backfaceVisibility !== "hidden") return false;
+  const turn = (box) => new DOMMatrix(styleOf(box).transform);
+  let matrix = turn(element);
+  for (let box = parentOf(element); box && styleOf(box).transformStyle === "preserve-3d"; box = parentOf(box)) {
+    if (styleOf(box).rotate !== "none") return false;
+    matrix = turn(box).multiply(matrix);
+  }
+  return matrix.m33 < 0 && styleOf(element).rotate === "none";
+}
+
+/** @param {CSSStyleDeclaration} style */
+export const isClippedAway = (style) => EMPTY_SHAPE.test(style.clipPath) || (floats(style) && /^rect\(([01])px,? \1px,? \1px,? \1px/.test(style.clip));
+
+/** @param {Element} element Whether it clips its content to nothing. */
+export function hasNoRoom(element) {
+  const style = styleOf(element);
+  if (!clips(element)) return false;
+  const { width, height } = boxOf(element);
+  const inner = (size, ...borders) => size - parseFloat(borders[0]) - parseFloat(borders[1]);
+  return (inner(width, style.borderLeftWidth, style.borderRightWidth) <= 1 && style.overflowX !== "visible") || (inner(height, style.borderTopWidth, style.borderBottomWidth) <= 1 && style.overflowY !== "visible");
+}
+
+/** @type {(element: Element) => boolean} */
+const clips = perLook((element) => styleOf(element).overflow !== "visible" && !/^(inline|contents)$/.test(styleOf(element).display) && element !== document.body && element !== document.documentElement);
+
+/** @type {(element: Element) => Element | null} The nearest box that clips or scrolls it, if all between them is in the flow. */
+const frameOf = perLook((element) => {
+  const parent = floats(styleOf(element)) ? null : parentOf(element);
+  return parent && (clips(parent) ? parent : frameOf(parent));
+});
+
+/**
+ * A box that hides its overflow may be scrolled by script, as a table's header and a custom scrollbar's content are. So only two
+ * things count as cut off: a slide beside a carousel's window, and what is below the end of a plain box.
+ * @param {Element} element
+ */
+function isCutOff(element) {
+  const frame = frameOf(element);
+  if (!frame || !UNSCROLLABLE.test(styleOf(frame).overflow)) return false;
+  const { overflowX, overflowY, position } = styleOf(frame);
+  const edge = boxOf(frame);
+  if (UNSCROLLABLE.test(overflowY) && position === "static" && !frame.scrollTop && boxOf(element).top >= edge.bottom) return true;
+  const isBeside = (box) => boxOf(box).left >= edge.right - 1 || boxOf(box).right <= edge.left + 1;
+  if (!UNSCROLLABLE.test(overflowX) || !isBeside(element)) return false;
+  return closest(element, (box) => box === frame || (isBeside(box) && boxOf(box).width > 0.6 * edge.width)) !== frame;
+}
+
+/**
+ * Children may overflow their parent's box, so this says nothing of them.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isOutOfSight(element) {
+  const { width, height } = boxOf(element);
+  if (width && height) return isLeftOfPage(element) || isCutOff(element);
+  if (styleOf(element).display === "contents") return isOutOfSight(parentOf(element));
+  // It was laid out with a size, and then scaled to nothing.
+  return element.offsetWidth > 1 && element.offsetHeight > 1;
+}

@@ -3,6 +3,7 @@
 from typing import Any, Callable, List
 
 from reticle.shapes import Json, Key, convert
+from reticle.verdict.claims import Claim
 
 _OBJECT = Key("object")
 _PARTS = Key("array", items="any")
@@ -29,3 +30,8 @@ def with_since(node: Json, change: Callable[[Any], Any]) -> Json:
 
 def all_of(predicates: List[Json]) -> Json:
     return predicates[0] if len(predicates) == 1 else {"kind": "allOf", "predicates": predicates}
+
+
+def is_denial(leaf: Claim, affirmed: bool) -> bool:
+    """Whether a leaf says that something is not there."""
+    return affirmed == bool(leaf.keys.get("absent") or leaf.keys.get("count") == 0)

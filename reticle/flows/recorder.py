@@ -1,6 +1,7 @@
 """A workspace's recordings. Tools pass what they do through here, which costs nothing while none is running."""
 
 import os
+import re
 from collections import OrderedDict
 from typing import Any, Callable, List, Optional
 
@@ -10,9 +11,10 @@ from reticle.flows.recording import Recording
 from reticle.flows.secrets import Typed
 from reticle.page.aiming import Aim
 from reticle.page.deadline import Deadline
+from reticle.page.finding import find
 from reticle.page.page import Page
 from reticle.page.proving import OnAim
-from reticle.page.refs import is_ref
+from reticle.page.refs import Element, is_ref
 from reticle.page.steps import DEFAULT_TIMEOUT_MS, Step
 from reticle.redact import is_secret_key
 from reticle.shapes import Json, brief
@@ -64,6 +66,7 @@ class Recorder:
             for recording in following if action.is_aimed else ():
                 recording.warn(f"a {step.action} after step {len(recording.steps)} failed part-way, and is left out")
             raise
+        action.mark_secret_answer(result["since"])
         for recording in following:
             recording.add(page, action.fields(), result)
         return result
@@ -121,6 +124,10 @@ class _Action:
             self._args["to"] = namer.target(goal)
         if "path" in self._args:
             self._args["path"] = _from_project(page.settings.project, self._args["path"])
+        if not step.target and len(self._args["text"]) == 1:  # A character goes to the field that has the focus.
+            for each in find(page, {"css": "input:focus, textarea:focus"}, 1, deadline).elements:
+                element = page.refs.resolve(each["ref"])
+                self._mark_secret(element, naming.anchor(page, element, deadline))
 
     def on_aim(self, aim: Aim) -> None:
         found, asked = naming.anchor(self._page, aim.element, self._deadline), self._step.target or {}
@@ -130,22 +137,38 @@ class _Action:
         self._aimed_at, self.is_aimed = {"target": target, **({"element": hint} if hint else {})}, True
         for recording in self._recordings:
             recording.met[self._page.refs.name(aim.element)] = target
-        self._mark_secret(found)
+        self._mark_secret(aim.element, found)
 
     def fields(self) -> Json:
         args = {"args": self._args} if self._args else {}
         patience = _patience(self._step.timeout_ms)
         return {"tool": "act", "action": self._step.action, **self._aimed_at, **args, **self._until, **patience}
 
-    def _mark_secret(self, found: Json) -> None:
-        names = [found["element"].get(key, "") for key in ("testid", "name")]
-        field = found.get("secretName") or next((name for name in names if is_secret_key(name.strip(" :*"))), None)
+    def mark_secret_answer(self, since: int) -> None:
+        """What is given to a prompt that asks for a password is one."""
+        events = self._page.intake.journal.events(since) if self._args.get("promptText") else ()
+        asked = " ".join(event.fields["text"] for event in events if event.kind == "dialog")
+        self._keep_secret("promptText", next(filter(is_secret_key, re.findall(r"\w+", asked)), None))
+
+    def _mark_secret(self, element: Element, found: Json) -> None:
         key = _TYPED_KEY.get(self._step.action, "")
         value = self._args.get(key)
-        if field and value and (self._step.action != "press" or len(value) == 1):
-            self._args[key] = Typed(value)
+        if value and (self._step.action != "press" or len(value) == 1):
+            self._keep_secret(key, found.get("secretName") or self._secret_name(element, found["element"]))
+
+    def _secret_name(self, element: Element, described: Json) -> Optional[str]:
+        """For a field that is secret by its name alone. A remark in brackets is no part of that."""
+        itself = {"ref": self._page.refs.name(element)}
+        names = [described.get("testid"), described.get("name")]
+        for each in find(self._page, itself, 1, self._deadline, attrs=["name", "id"], hiddenToo=True).elements:
+            names += each["attrs"].values()
+        return next(filter(is_secret_key, (name.partition("(")[0].strip(" :*") for name in names if name)), None)
+
+    def _keep_secret(self, key: str, field: Optional[str]) -> None:
+        if field:
             for recording in self._recordings:
-                recording.typed.append((field, value))
+                recording.typed.append((field, self._args[key]))
+            self._args[key] = Typed(self._args[key])
 
 
 def _patience(timeout_ms: Optional[int]) -> Json:

@@ -5,14 +5,19 @@ from urllib.parse import urlsplit
 
 from reticle.flows import footprint, predicates, tabs
 from reticle.flows.document import MAX_STEPS
-from reticle.flows.secrets import Typed, Vault
+from reticle.flows.secrets import Typed, TypedNumber, Vault
 from reticle.flows.steps import with_cursors
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.shapes import Json
+from reticle.verdict.claims import parse_claim
+from reticle.verdict.targets import NAMING_KEYS
 
 _LISTED = 5
 _SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.
+_LEAST_PIN = 1000
+_EXPECTED = ("equals", "value", "dataMatches", "data")
+_BOUNDS = ("$gt", "$gte", "$lt", "$lte", "$length")
 
 
 class Recording:
@@ -31,6 +36,7 @@ class Recording:
         self._loaded_at = 0
         self._sources: Optional[List[str]] = None
         self._notes: List[str] = []
+        self._shown: List[str] = []
 
     @property
     def notes(self) -> List[str]:
@@ -56,6 +62,7 @@ class Recording:
             return
         tab = next(number for number, each in self._pages.items() if each is page)
         step = {**with_cursors(fields, self._step_at), **({"tab": tab} if tab else {})}
+        self._shown += [urlsplit(raw(page.url)).path, *_shown_in(fields, result)]
         if fields["tool"] == "navigate" and not self.steps:
             self._open_at(fields.get("url") or raw(page.url), fields.get("status"), result["since"])
             return
@@ -79,7 +86,7 @@ class Recording:
         for step in steps:
             for key in {"until", "predicate"} & set(step):
                 step[key] = predicates.rewritten(step[key], lambda node: _mark_stored_secret(node, typed))
-        vault = Vault(environment)
+        vault = Vault(environment, self._shown)
         vault.name_typed(typed)
         content = vault.conceal({**self._start, "steps": steps}, self._redactor)
         return {**content, **({"sources": self._sources} if self._sources else {})}
@@ -96,6 +103,7 @@ class Recording:
 
     def _open_at(self, url: str, status: Optional[int], cursor: int) -> None:
         self._origin, self._cursors, self._loaded_at = _origin_of(url), [cursor], cursor
+        self._shown.append(urlsplit(url).path)
         self._start = {"startPath": self._from_origin(url)} if self._origin else {}
         self._start.update({"startStatus": status} if status and status >= 400 else {})
 
@@ -116,11 +124,35 @@ def _origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower() if parts.netloc else ""
 
 
+def _shown_in(fields: Json, result: Json) -> List[str]:
+    """The words of a step that were in plain sight: its target's, those typed in the open, and those proved to show."""
+    places = [fields.get(key, {}) for key in ("target", "element", "args")]
+    claimed = fields.get("until", fields.get("predicate"))
+    if claimed and result.get("verified") == "yes":
+        for leaf, affirmed in parse_claim(claimed).signed_leaves():
+            if leaf.kind in ("text", "element") and not predicates.is_denial(leaf, affirmed):
+                places += [{"text": leaf.keys.get("contains")}, leaf.keys.get("target", {})]
+    words = [place.get(key) for place in places for key in (*NAMING_KEYS, "value")]
+    return [each for each in words if isinstance(each, str) and not isinstance(each, Typed)]
+
+
 def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:
-    """The value of a cookie, or of a key such as "token", is a secret in a claim too."""
-    key, value = str(node.get("key") or node.get("path") or ""), node.get("equals")
+    """The value of a cookie, or of a key such as "token", is a secret in a claim too. So is a typed one as a number."""
+    key = str(node.get("key") or node.get("path") or "")
     is_secret = node.get("area") == "cookie" or is_secret_key(key)
-    if is_secret and isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
-        typed.append((key, value))
-        return {**node, "equals": Typed(value)}
-    return node
+
+    def marked(value: Any, is_whole: bool) -> Any:
+        if isinstance(value, dict):
+            return {
+                name: inner if name in _BOUNDS else marked(inner, is_whole and name == "$contains")
+                for name, inner in value.items()
+            }
+        if is_whole and isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
+            typed.append((key, value))
+            return Typed(value)
+        is_typed = type(value) is int and value >= _LEAST_PIN and any(str(value) == secret for _, secret in typed)
+        return TypedNumber(value) if is_typed else value
+
+    expected = {name: marked(node[name], is_secret and name == "equals") for name in _EXPECTED if name in node}
+    inner = {"json": _mark_stored_secret(node["json"], typed)} if isinstance(node.get("json"), dict) else {}
+    return {**node, **expected, **inner}

@@ -2,13 +2,13 @@
 
 import json
 import re
-from typing import Any, Callable, Dict, Iterator, List, Mapping, Match, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Mapping, Match, Sequence, Tuple
 from urllib.parse import quote, quote_plus
 
 from reticle.errors import ReticleError
 from reticle.redact import MASK, Redactor, is_secret_key
 from reticle.settings import SECRET_PREFIX
-from reticle.shapes import Json
+from reticle.shapes import Json, refuse
 
 _ENCODINGS: Dict[str, Callable[[str], str]] = {
     "": str,
@@ -17,16 +17,21 @@ _ENCODINGS: Dict[str, Callable[[str], str]] = {
     ":json": lambda secret: json.dumps(secret)[1:-1],
 }
 _DOLLAR = "${$}"
-_PLACEHOLDER = re.compile(rf"\$\{{(?:\$|({SECRET_PREFIX}\w+)(:url|:form|:json)?)\}}")
+_PLACEHOLDER = re.compile(rf"\$\{{(?:\$|({SECRET_PREFIX}\w+)(:url|:form|:json|:number)?)\}}")
 _LOOKALIKE = rf"\$(?=\{{(?:\$|{SECRET_PREFIX}))"
 # These hold words of the format or of the app's source, which a password such as "button" must not displace.
 _NEVER_SECRET = {"tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by", "testid", "css"}
 _SHORTEST_INSIDE_TEXT = 4
 _SHORTEST_INSIDE_WORD = 8
+_PLAIN = re.compile(r"[\w.+-]+@[\w.-]+|\W*[^\W\d]{1,15}(\W+[^\W\d]{1,15})*\W*")  # An address, or words.
 
 
 class Typed(str):
     """A value that is secret as a whole, however short it is."""
+
+
+class TypedNumber(Typed):
+    """A secret, such as a PIN, that a claim expects as a number."""
 
 
 def variable_for(field: str) -> str:
@@ -42,7 +47,7 @@ def literal(text: str) -> str:
     return re.sub(_LOOKALIKE, _DOLLAR, text)
 
 
-def map_text(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
+def map_text(value: Any, change: Callable[[str, str], Any], key: str = "") -> Any:
     """Copy JSON with `change(text, its key)` in the place of each string."""
     if isinstance(value, dict):
         return {name: map_text(inner, change, name) for name, inner in value.items()}
@@ -55,6 +60,13 @@ def variables_in(value: Any) -> List[str]:
     return sorted({match.group(1) for match in _PLACEHOLDER.finditer(json.dumps(value)) if match.group(1)})
 
 
+def check_placeholders(value: Any) -> None:
+    """A misspelt one would be taken as text, and a claim that it is absent could not fail."""
+    if re.search(_LOOKALIKE, _PLACEHOLDER.sub(" ", json.dumps(value))):
+        wanted = f"${{{SECRET_PREFIX}NAME}}, with :url, :form, :json or :number before the brace if need be"
+        raise refuse(f"a secret is misspelt. Write {wanted}; {_DOLLAR} is a plain $.")
+
+
 def require(variables: List[str], secrets: Mapping[str, str]) -> None:
     """An empty variable is a missing one: it is what CI gives a job that may not read the secret."""
     missing = [name for name in variables if not secrets.get(name)]
@@ -65,16 +77,22 @@ def require(variables: List[str], secrets: Mapping[str, str]) -> None:
 
 def reveal(value: Any, secrets: Mapping[str, str]) -> Any:
     def fill(match: Match[str]) -> str:
-        return _ENCODINGS[match.group(2) or ""](secrets[match.group(1)]) if match.group(1) else "$"
+        return _ENCODINGS.get(match.group(2), str)(secrets[match.group(1)]) if match.group(1) else "$"
 
-    return map_text(value, lambda text, _: _PLACEHOLDER.sub(fill, text))
+    def filled(text: str, _key: str) -> Any:
+        whole, result = _PLACEHOLDER.fullmatch(text), _PLACEHOLDER.sub(fill, text)
+        return int(result) if whole and whole.group(2) == ":number" and result.isdecimal() else result
+
+    return map_text(value, filled)
 
 
 class Vault:
     """Gives each secret of one recording its variable, and hides it wherever else it shows."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], shown: Sequence[str] = ()) -> None:
+        """`shown` is text that the page had in plain sight."""
         self._environment = environment
+        self._shown = shown
         self._variables: Dict[str, str] = {}  # By value.
 
     def name_typed(self, typed: List[Tuple[str, str]]) -> None:
@@ -92,8 +110,11 @@ class Vault:
         return concealed
 
     def _name(self, field: str, value: str) -> None:
+        """A variable that is set to another value is never given: a replay would type that."""
         base, taken = variable_for(field), set(self._variables.values())
-        names = [base, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
+        taken |= {name for name, held in self._environment.items() if held and held != value}
+        holders = sorted(name for name, held in self._environment.items() if held == value)
+        names = [base, *holders, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
         self._variables.setdefault(value, next(name for name in names if name not in taken))
 
     def _discover(self, text: str, key: str, redactor: Redactor) -> str:
@@ -101,13 +122,20 @@ class Vault:
             if is_secret_key(key) and len(text) >= _SHORTEST_INSIDE_TEXT:
                 self._name(key, text)
             for field, value in _masked_in(text, redactor):
-                if not any(value == encode(known) for known in self._variables for encode in _ENCODINGS.values()):
+                is_named = any(value == encode(known) for known in self._variables for encode in _ENCODINGS.values())
+                if not is_named and not self._is_public(value, text):
                     self._name(field, value)
         return text
 
+    def _is_public(self, value: str, text: str) -> bool:
+        """A cookie may hold a user's name or the last path. Those are no secret where the page shows them."""
+        if not _PLAIN.fullmatch(value) or not any(value in each for each in self._shown):
+            return False
+        return all(value != by_key_or_shape for _, by_key_or_shape in _masked_in(text, Redactor()))
+
     def _hide(self, text: str, key: str) -> str:
         if isinstance(text, Typed):
-            return placeholder(self._variables[text])
+            return placeholder(self._variables[text] + ":number" * isinstance(text, TypedNumber))
         forms = {
             encode(value): placeholder(variable + suffix)
             for suffix, encode in sorted(_ENCODINGS.items(), reverse=True)  # The plain form comes last, and wins.

@@ -3,7 +3,7 @@
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
 from reticle.browser.mocks import parse_rules
-from reticle.flows import predicates
+from reticle.flows import predicates, secrets
 from reticle.page import navigation
 from reticle.page.refs import is_ref
 from reticle.page.steps import CLAIM_KEYS, STEP_KEYS, parse_step
@@ -60,6 +60,7 @@ class FlowStep(NamedTuple):
 def read_step(number: int, given: Any, written: Json) -> FlowStep:
     tool = check({"tool": given.get("tool")} if isinstance(given, dict) else given, {"tool": _TOOL}, "it")["tool"]
     fields = check(given, {"tool": _TOOL, **_KEYS[tool], "tab": _NUMBER, "note": _TEXT}, "it")
+    secrets.check_placeholders(fields)
     if "target" in fields:
         fields["target"] = parse_target(fields["target"])
     _check_arguments(tool, with_cursors(fields, lambda since: _earlier_step(since, number)))

@@ -11,6 +11,7 @@ from reticle.flows.secrets import Typed, Vault
 from reticle.redact import Redactor
 
 VARIABLE = "RETICLE_SECRET_PASSWORD"
+ADMIN = "RETICLE_SECRET_ADMIN"
 SECRETS = st.text('ab $&/{}"é\\', max_size=8).map(lambda middle: f"Q7{middle}Z9")
 PIECES = st.sampled_from(["$", "{", "}", "${$}", "${" + VARIABLE + "}", "${RETICLE_SECRET_", " x ", None])
 
@@ -26,6 +27,7 @@ def test_a_secret_is_hidden_in_any_text_and_comes_back_exactly(secret, pieces, e
     original = {"contains": "".join(piece or encode(secret) for piece in pieces)}
     hidden = concealed(original, ("password", secret))
     assert "Q7" not in hidden["contains"]
+    secrets.check_placeholders(hidden)
     assert secrets.variables_in(hidden) == [VARIABLE] * (None in pieces)
     assert secrets.reveal(hidden, {VARIABLE: secret}) == original
 
@@ -52,3 +54,36 @@ def test_a_token_that_was_never_typed_becomes_a_variable_too():
 def test_an_empty_variable_is_missing():
     with pytest.raises(ReticleError, match=VARIABLE):
         secrets.require([VARIABLE], {VARIABLE: ""})
+
+
+@pytest.mark.parametrize(
+    ("environment", "name"),
+    [({}, VARIABLE), ({VARIABLE: "other"}, f"{VARIABLE}_2"), ({VARIABLE: "other", ADMIN: "typed"}, ADMIN)],
+)
+def test_a_secret_never_gets_a_variable_that_holds_something_else(environment, name):
+    assert concealed({"value": Typed("typed")}, ("password", "typed"), environment=environment) == {
+        "value": secrets.placeholder(name)
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "known", "shown", "is_kept"),
+    [
+        ("Welcome margaret", "margaret", True, True),
+        ("m2@example.com", "m2@example.com", True, True),
+        ("Welcome margaret", "margaret", False, False),
+        ("Key 9f8e7d6c", "9f8e7d6c", True, False),
+        ("/in?token=margaret", "margaret", True, False),
+    ],
+)
+def test_a_known_value_stays_only_if_it_is_plain_words_that_the_page_showed(text, known, shown, is_kept):
+    redactor = Redactor()
+    redactor.learn(known)
+    assert (known in Vault({}, [text] * shown).conceal({"text": text}, redactor)["text"]) == is_kept
+
+
+@pytest.mark.parametrize("text", ["${RETICLE_SECRET_PIN:base64}", "${RETICLE_SECRET_PIN", "${RETICLE_SECRET_A-B}"])
+def test_a_misspelt_secret_is_refused(text):
+    with pytest.raises(ReticleError, match="misspelt"):
+        secrets.check_placeholders({"contains": text})
+    secrets.check_placeholders({"contains": secrets.literal(text)})

@@ -10,11 +10,15 @@ from tests.flows.pantry import FORM, PASSWORD, SAVE, SAVED, SCRIPT, click, flow_
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
+PIN = 482913
+
 
 class Editor:
     def __init__(self, box, site):
         self.project, self.site, self.pages = box.project, site, site.pages
-        self.client = box.mcp(RETICLE_SECRET_PASSWORD=PASSWORD, RETICLE_SECRET_LOGIN_PASSWORD=PASSWORD)
+        self.client = box.mcp(
+            RETICLE_SECRET_PASSWORD=PASSWORD, RETICLE_SECRET_LOGIN_PASSWORD=PASSWORD, RETICLE_SECRET_PIN=str(PIN)
+        )
 
     def __call__(self, tool, **arguments):
         return self.client.tool(f"reticle_{tool}", arguments)
@@ -71,6 +75,44 @@ def test_a_recording_keeps_meanings_and_claims_and_catches_a_regression(editor):
     assert (verdict["verified"], verdict["step"], verdict["source"]) == ("no", 2, "app.js:3")
     assert "500" in verdict["because"]
     assert [session["kind"] for session in editor("sessions")["sessions"]] == ["driven"]
+
+
+def test_a_secret_is_kept_out_however_it_is_entered_or_claimed(editor):
+    editor.pages["/"] = """<input name=api_key aria-label=One><input id=token aria-label=Two>
+        <input aria-label="Password (8 or more)"><input type=password aria-label=Four>
+        <button onclick="prompt('Your password, please')">Save</button>"""
+    editor.record()
+    for label in ("One", "Two", "Password"):
+        editor("act", target={"label": label}, action="fill", args={"value": f"c4n4ry-{label}"})
+    editor("act", target={"label": "Four"}, action="focus")
+    editor("act", action="press", args={"text": "Q"})
+    editor("act", target=SAVE, action="click", args={"promptText": "c4n4ry-prompt"})
+    editor("assert", predicate={"kind": "storage", "key": "token", "equals": {"$contains": "c4n4ry-stored"}})
+    editor("assert", predicate={"kind": "net", "json": {"path": "data.token", "equals": "c4n4ry-answered"}})
+    saved = json.dumps(editor.save())
+    assert "c4n4ry" not in saved
+    assert '"Q"' not in saved
+
+
+def test_a_secret_that_is_claimed_as_a_number_is_replayed_as_one(editor):
+    editor.pages["/"] = """<input id=pin name=pin type=password aria-label=PIN>
+        <button onclick="reticle.signal('sent', {code: +pin.value})">Save</button>"""
+    editor.record()
+    editor("act", target={"label": "PIN"}, action="fill", args={"value": PIN})
+    editor("act_and_wait", target=SAVE, action="click", until={"kind": "signal", "dataMatches": {"code": PIN}})
+    assert editor.save()["steps"][1]["until"]["dataMatches"] == {"code": "${RETICLE_SECRET_PIN:number}"}
+    assert editor.replay()["verified"] == "yes"
+
+
+def test_a_name_that_the_page_shows_stays_in_a_claim_though_a_cookie_holds_it(editor):
+    editor.pages["/"] = """<input id=who aria-label=Who>
+        <button onclick="document.cookie = 'user=' + who.value; document.body.append('Hi ' + who.value)">Save</button>"""
+    editor.record()
+    editor("act", target={"label": "Who"}, action="fill", args={"value": "margaret"})
+    editor("act_and_wait", target=SAVE, action="click", until=shows("Hi margaret"))
+    editor("storage")
+    filled, clicked = editor.save()["steps"]
+    assert (filled["args"], clicked["until"]) == ({"value": "margaret"}, shows("Hi margaret"))
 
 
 def test_refs_and_cursors_in_claims_are_saved_by_meaning(editor):

@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, Union
+from typing import Any, Dict, List, Tuple, Union
 
 from reticle.errors import ReticleError
 
@@ -12,12 +12,12 @@ MAX_BYTES = 16 * 2**20
 MAX_RELAXED_CHARACTERS = 64 * 2**10
 
 
-def read_json(path: Union[str, Path]) -> Any:
+def read_json(path: Union[str, Path], unique_keys: bool = False) -> Any:
     """Return a file's value, or raise a ReticleError that gives the path, the place and the cause."""
-    return parse_json(_read(path), str(path))
+    return parse_json(_read(path), str(path), unique_keys)
 
 
-def parse_json(data: bytes, source: str) -> Any:
+def parse_json(data: bytes, source: str, unique_keys: bool = False) -> Any:
     """Parse JSON that a person wrote. `source` names it in an error."""
     try:
         text = data.decode(json.detect_encoding(data))
@@ -27,7 +27,9 @@ def parse_json(data: bytes, source: str) -> Any:
     if not text.strip():
         raise _bad(source, "is empty. Put JSON in it, such as {}.")
     try:
-        return _parse(text)
+        return _parse(text, _unique if unique_keys else None)
+    except _RepeatedKey as key:
+        raise _bad(source, f"has the key {key} twice in one object, so one would be lost. Keep one.") from None
     except RecursionError:
         raise _bad(source, "is nested too deeply to read. Flatten it.") from None
     except ValueError as error:
@@ -35,16 +37,29 @@ def parse_json(data: bytes, source: str) -> Any:
         raise _bad(source, f"is not valid JSON: {cause}. Correct it there.") from None
 
 
-def _parse(text: str) -> Any:
+class _RepeatedKey(Exception):
+    pass
+
+
+def _unique(pairs: List[Tuple[str, Any]]) -> Dict[str, Any]:
+    found: Dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise _RepeatedKey(json.dumps(key[:80]))
+        found[key] = value
+    return found
+
+
+def _parse(text: str, make_object: Any) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=make_object)
     except ValueError as error:
         if len(text) > MAX_RELAXED_CHARACTERS:
             raise ValueError(f"{error} (comments and trailing commas are read only up to 64 KB)") from None
 
     import json5
 
-    return json5.loads(text)
+    return json5.loads(text, object_pairs_hook=make_object)
 
 
 def _read(path: Union[str, Path]) -> bytes:

@@ -32,6 +32,8 @@ _NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemo
 
 def run(invocation: Invocation) -> int:
     given, settings = invocation.arguments, invocation.settings()._replace(drive=None, profile=None)
+    if given["--profile"]:
+        raise ReticleError("bad_usage", "a replay starts in a fresh context, not in --profile. Use --storage-state.")
     parallel = _number(given["--parallel"], "--parallel", MAX_PARALLEL) or 1
     timeout_ms = _number(given["--timeout"], "--timeout", 1000 * NO_LIMIT_SECONDS) or 1000 * NO_LIMIT_SECONDS
     stage = Stage(_url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), pictures=bool(given["--report"]))

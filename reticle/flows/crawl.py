@@ -37,6 +37,7 @@ class Crawl:
         self._visited = 0
         self._skipped: List[str] = []
         self._problems: List[Json] = []
+        self._remark = ""
 
     def run(self, max_pages: int, deadline: Deadline) -> Json:
         with gevent.Timeout(deadline.left, False):
@@ -58,6 +59,8 @@ class Crawl:
         is_error_page = reached[0] not in ("http", "https")  # The browser's own, as for a 404 with no body.
         if not self._visited and not is_error_page:  # The first page may redirect to the app's real address.
             self._origin = reached
+            if find(self._page, {"css": "input[type=password]"}, 1, deadline).count:
+                self._remark = "; the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
         if reached == self._origin or is_error_page:
             is_refused = is_error_page or loaded.get("status", 0) >= 400
             refusal = [f"the page got {loaded.get('status', 'no answer')}"] if is_refused else []
@@ -107,6 +110,7 @@ class Crawl:
             "skipped": [self._short(url) for url in self._skipped[:_LISTED]],
         }
         because += f"; {len(left)} more were not visited" if left else ""
+        because += self._remark
         told = {"verified": verified, "pass": verified == YES, "because": because, "visited": self._visited}
         return {**told, **{key: value for key, value in lists.items() if value}}
 

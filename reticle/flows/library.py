@@ -67,7 +67,7 @@ class Library:
         return inside(self.project, entry.file)
 
     def load(self, entry: Entry) -> Flow:
-        return document.parse(entry.name, str(entry.file), read_json(self.path_of(entry)))
+        return document.parse(entry.name, str(entry.file), read_json(self.path_of(entry), unique_keys=True))
 
     def save(self, name: str, content: Json, overwrite: bool) -> Flow:
         """Write a flow whole or not at all. Nothing is written that would not load."""

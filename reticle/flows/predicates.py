@@ -1,6 +1,6 @@
 """Walks a predicate as it was written, aliases and all, without changing what it says."""
 
-from typing import Any, Callable, List
+from typing import Any, Callable, List, Set
 
 from reticle.shapes import Json, Key, convert
 from reticle.verdict.claims import Claim
@@ -35,3 +35,7 @@ def all_of(predicates: List[Json]) -> Json:
 def is_denial(leaf: Claim, affirmed: bool) -> bool:
     """Whether a leaf says that something is not there."""
     return affirmed == bool(leaf.keys.get("absent") or leaf.keys.get("count") == 0)
+
+
+def denied_kinds(claim: Claim) -> Set[str]:
+    return {leaf.kind for leaf, affirmed in claim.signed_leaves() if is_denial(leaf, affirmed)}

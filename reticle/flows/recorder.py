@@ -6,7 +6,7 @@ from collections import OrderedDict
 from typing import Any, Callable, List, Optional
 
 from reticle.errors import ReticleError
-from reticle.flows import naming
+from reticle.flows import naming, predicates
 from reticle.flows.recording import Recording
 from reticle.flows.secrets import Typed
 from reticle.page.aiming import Aim
@@ -18,6 +18,7 @@ from reticle.page.refs import Element, is_ref
 from reticle.page.steps import DEFAULT_TIMEOUT_MS, Step
 from reticle.redact import is_secret_key
 from reticle.shapes import Json, brief
+from reticle.verdict.claims import parse_claim
 
 _MAX_RECORDINGS = 32
 _TYPED_KEY = {"fill": "value", "type": "text", "press": "text"}
@@ -76,7 +77,9 @@ class Recorder:
         if not following:
             return judge()
         predicate = naming.Namer(page, following[0].met, deadline).claim(args["predicate"])
-        fields = {"tool": "assert", "predicate": predicate, **_patience(args.get("timeout_ms"))}
+        fields = {"tool": "assert", "predicate": predicate, **_patience(args["timeout_ms"])}
+        if not args["timeout_ms"] and predicates.denied_kinds(parse_claim(predicate)) & {"text", "element"}:
+            fields["timeout_ms"] = 0  # A replay that waited would see an error message out.
         result = judge()
         for recording in following:
             recording.add(page, {**fields, **({"since": args["since"]} if "since" in args else {})}, result)
@@ -98,9 +101,9 @@ class Recorder:
             recording.add(page, fields, result)
         return result
 
-    def leave_out(self, page: Page, tool: str) -> None:
+    def leave_out(self, page: Page, tool: str, held: str) -> None:
         for recording in self._following(page):
-            recording.warn(f"{tool} is left out: a flow holds no code")
+            recording.warn(f"{tool} is left out: a flow holds no {held}")
 
     def _following(self, page: Page) -> List[Recording]:
         return [each for each in self._recordings.values() if each.is_running and each.follows(page)]
@@ -132,7 +135,7 @@ class _Action:
     def on_aim(self, aim: Aim) -> None:
         found, asked = naming.anchor(self._page, aim.element, self._deadline), self._step.target or {}
         is_lasting = not ({"ref", "nth"} & set(asked) or is_ref(asked.get("scope", "")))
-        target = asked if "nth" in found["target"] and is_lasting else found["target"]
+        target = asked if is_lasting and _is_brittle(found["target"]) else found["target"]
         hint = naming.hint_for(found)
         self._aimed_at, self.is_aimed = {"target": target, **({"element": hint} if hint else {})}, True
         for recording in self._recordings:
@@ -169,6 +172,11 @@ class _Action:
             for recording in self._recordings:
                 recording.typed.append((field, self._args[key]))
             self._args[key] = Typed(self._args[key])
+
+
+def _is_brittle(target: Json) -> bool:
+    """A place in a row changes from run to run, and so does a number in a name: a count, a date or an id."""
+    return "nth" in target or any(re.search(r"\d", target.get(key, "")) for key in ("name", "text", "label"))
 
 
 def _patience(timeout_ms: Optional[int]) -> Json:

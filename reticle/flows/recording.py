@@ -15,6 +15,7 @@ from reticle.verdict.targets import NAMING_KEYS
 
 _LISTED = 5
 _SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.
+_SETS = {"network_mock": "network mocks", "clock": "the clock"}
 _LEAST_PIN = 1000
 _EXPECTED = ("equals", "value", "dataMatches", "data")
 _BOUNDS = ("$gt", "$gte", "$lt", "$lte", "$length")
@@ -66,6 +67,8 @@ class Recording:
         if fields["tool"] == "navigate" and not self.steps:
             self._open_at(fields.get("url") or raw(page.url), fields.get("status"), result["since"])
             return
+        if not self.steps and fields["tool"] in _SETS:  # It began only once this step had been taken.
+            self._notes = [note for note in self._notes if not note.startswith(f"at the start {_SETS[step['tool']]}")]
         if "url" in step:
             self._origin = self._origin or _origin_of(step["url"])
             step["url"] = self._from_origin(step["url"])

@@ -54,6 +54,7 @@ def _judge(call: Call, default_ms: int) -> Json:
     if call.caller.lost and not since:
         return proving.unknown(call.caller.lost)
     timeout_ms, recorder = min(call.args.get("timeout_ms", default_ms), MAX_TIMEOUT_MS), call.caller.workspace.recorder
+    args = {**call.args, "timeout_ms": timeout_ms}
     return recorder.claim(
-        page, call.args, call.deadline, lambda: proving.check(page, claim, timeout_ms, since, call.deadline)
+        page, args, call.deadline, lambda: proving.check(page, claim, timeout_ms, since, call.deadline)
     )

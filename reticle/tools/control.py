@@ -107,7 +107,7 @@ def scroll_to(call: Call) -> Json:
 def evaluate(call: Call) -> Json:
     """Run JavaScript in the page and give its value. A promise is awaited. Not in the user's own tab."""
     page = call.page()
-    call.caller.workspace.recorder.leave_out(page, "reticle_evaluate")
+    call.caller.workspace.recorder.leave_out(page, "reticle_evaluate", "code")
     with page.turn():
         found = page.channel.evaluate(call.args["expression"], call.deadline.within(20).left)
     page.ask("about", call.deadline)  # Learns the secrets that the page holds now.

@@ -166,6 +166,7 @@ def baseline(call: Call) -> Json:
         raise ReticleError("no_baseline", f'there is no baseline {path}. Make it with action "save".')
     lines = [line.encode("utf-8", "replace").decode() for line in plain_lines(call.page(), call.deadline)]
     if call.args["action"] == "diff":
+        call.caller.workspace.recorder.leave_out(call.page(), "reticle_baseline", "baseline")
         saved = [
             line.rstrip()
             for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines()

@@ -49,6 +49,7 @@ def visual_diff(call: Call) -> Result:
             "no_baseline", f"there is no screenshot {path}. Take it with reticle_screenshot and that name."
         )
     page = call.page()
+    call.caller.workspace.recorder.leave_out(page, "reticle_visual_diff", "baseline")
     shot = pictures.capture(page, args.get("ref"), args.get("fullPage", False), call.deadline)
     masks = pictures.mask_boxes(page, args.get("masks", []), shot, call.deadline)
     found, marked = pictures.compare(path, shot, masks, args.get("threshold", 0.1))

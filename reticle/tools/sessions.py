@@ -115,7 +115,11 @@ def session(call: Call) -> Json:
     if call.args["action"] == "end":
         page.channel.close()
         return {"ended": page.id}
+    recorder, was_frozen = call.caller.workspace.recorder, page.frozen_at is not None
     if page.channel.mocks:
         page.channel.mock([])
+        recorder.note(page, "network_mock", {"mocks": []}, {})
     controls.reset_clock(page, call.deadline)
+    if was_frozen:
+        recorder.note(page, "clock", {"reset": True}, {})
     return {"yielded": page.id}

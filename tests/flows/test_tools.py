@@ -11,6 +11,7 @@ from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
 PIN = 482913
+NO_ERROR = {**shows("Error"), "absent": True}
 
 
 class Editor:
@@ -188,6 +189,66 @@ def test_a_failure_that_the_next_claim_expects_is_no_fault(editor):
     assert editor.replay(click(), expected)["verified"] == "yes"
 
 
+def test_a_replay_does_not_wait_for_an_error_message_to_go_away(editor):
+    editor.record()
+    editor("act", target=SAVE, action="click")
+    editor("assert", predicate={"kind": "allOf", "predicates": [shows("Saved"), NO_ERROR]})
+    editor.save()
+    editor.pages["/app.js"] = SCRIPT.replace('say("Saved")', 'setTimeout(say, 1500, "Saved")')
+    assert editor.replay()["verified"] == "yes"
+    editor.pages["/app.js"] = SCRIPT.replace('say("Saved")', 'say("Saved. Error"); setTimeout(say, 3500, "Saved")')
+    assert editor.replay()["verified"] == "no"
+
+
+def test_an_absence_is_not_judged_before_the_page_has_its_data(editor):
+    editor.pages["/"] = "<p id=out>Wait<script>fetch('/api/list?delay=2500').then(() => out.append(' Error'))</script>"
+    assert editor.replay({"tool": "assert", "predicate": NO_ERROR, "timeout_ms": 1})["verified"] == "no"
+
+
+@pytest.mark.parametrize(
+    ("query", "between", "verified"),
+    [
+        ("delay=5500", [click({"text": "Cancel"})], "yes"),
+        ("delay=7500", [], "yes"),
+        ("delay=7500&status=500", [], "no"),
+    ],
+)
+def test_a_slow_write_is_waited_for_where_no_timeout_was_chosen(editor, query, between, verified):
+    editor.pages["/app.js"] = SCRIPT.replace("/api/save", f"/api/save?{query}")
+    assert editor.replay(click(), *between, {"tool": "assert", "predicate": shows("Saved")})["verified"] == verified
+
+
+def test_a_name_with_a_number_in_it_does_not_replace_the_target_that_was_asked_for(editor):
+    editor.pages["/"] = FORM.replace(">Save<", ">Save 3 items<")
+    editor.record()
+    editor("act_and_wait", target=SAVE, action="click", until=SAVED)
+    editor.save()
+    editor.pages["/"] = FORM.replace(">Save<", ">Save 4 items<")
+    assert editor.replay()["verified"] == "yes"
+
+
+def test_yielding_is_recorded_and_a_comparison_is_said_to_be_left_out(editor):
+    editor.record()
+    editor("network_mock", mocks=[{"urlContains": "/api/save", "status": 409}])
+    editor("clock", freeze=True)
+    editor("session", action="yield")
+    editor("act_and_wait", target=SAVE, action="click", until=SAVED)
+    editor("screenshot", name="it")
+    editor("visual_diff", baseline="it")
+    editor("baseline", action="save")
+    editor("baseline", action="diff")
+    editor.save()
+    assert [note.split()[0] for note in editor.notes] == ["reticle_visual_diff", "reticle_baseline"]
+    assert editor.replay()["verified"] == "yes"
+
+
+@pytest.mark.parametrize("comment", ["", "// merged\n"])
+def test_a_claim_is_not_lost_to_a_repeated_key(editor, comment):
+    step = json.dumps(click(until=shows("Never")))[:-1] + f', "until": {json.dumps(SAVED)}}}'
+    write_file(editor.project, "it", f'{comment}{{"version": 2, "steps": [{step}]}}')
+    assert '"until" twice' in editor.error("flow_replay", flowName="it")["message"]
+
+
 def test_a_first_page_that_is_gone_fails_a_flow_that_claims_only_an_absence(editor):
     del editor.pages["/"]
     verdict = editor.replay({"tool": "assert", "predicate": {**shows("Error"), "absent": True}})
@@ -296,3 +357,7 @@ def test_a_crawl_reports_broken_pages_and_sets_nothing_off(editor):
     assert {hit.path for hit in editor.site.hits} - {"/favicon.ico"} == {"/", "/a", "/gone", "/api/list"}
     bounded = editor("verify", action="crawl", url=editor.site.url, maxPages=1)
     assert (bounded["verified"], bounded["notVisited"]) == ("unknown", ["/a", "/gone"])
+
+
+def test_a_crawl_that_meets_a_sign_in_page_says_so(editor):
+    assert "signed-in sessionId" in editor("verify", action="crawl", url=editor.site.url)["because"]

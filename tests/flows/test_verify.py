@@ -43,6 +43,7 @@ def post(port, body=b"{}", **headers):
         ({"version": 2, "steps": [fill("Password"), click(until=SAVED)]}, [], 2, "RETICLE_SECRET_PASSWORD"),
         (None, ["nope"], 2, 'no flow "nope"'),
         (None, ["--parallel", "0"], 2, "--parallel"),
+        (None, ["--profile", "kept"], 2, "--storage-state"),
         (None, ["--junit", "."], 2, "--junit"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any, Tuple
 from reticle.shapes import Json
 
 _LOOPBACK_NAMES = "127.0.0.1,localhost,::1"
+_NOT_WEBDRIVER = "its answer is not WebDriver's"
 
 
 class SessionRefused(Exception):
@@ -18,9 +19,9 @@ def new_session(url: str, capabilities: Json) -> Tuple[str, Json]:
     """Return the session's id and what it was granted."""
     value = _execute(url, "newSession", {"capabilities": {"alwaysMatch": capabilities}})
     if not isinstance(value, dict) or "sessionId" not in value:
-        reason = value.get("message", value) if isinstance(value, dict) else value
-        raise SessionRefused(" ".join(str(reason).split("Host info:")[0].split())[:400])
-    return value["sessionId"], value["capabilities"]
+        reason = value.get("message") if isinstance(value, dict) else value
+        raise SessionRefused(" ".join(str(reason or _NOT_WEBDRIVER).split("Host info:")[0].split())[:400])
+    return value["sessionId"], value["capabilities"] if isinstance(value.get("capabilities"), dict) else {}
 
 
 def end_session(url: str, session: str) -> None:
@@ -49,9 +50,14 @@ def _execute(url: str, command: str, params: Json) -> Any:
         warnings.simplefilter("ignore")
         connection: Any = load()(url.rstrip("/"), keep_alive=False)
     try:
-        value = connection.execute(command, params).get("value")
+        answer = connection.execute(command, params)
+        value = answer.get("value")
     except (HTTPError, OSError, ValueError) as error:
         raise SessionRefused(f"no answer ({type(error).__name__})") from None
+    except (TypeError, AttributeError):  # JSON, but no object.
+        raise SessionRefused(_NOT_WEBDRIVER) from None
+    if command == "newSession" and answer.get("sessionId") and answer.get("status") == 0:  # Grid 3's own protocol.
+        return {"sessionId": answer["sessionId"]}
     try:
         return json.loads(value)["value"] if isinstance(value, str) else value
     except (ValueError, KeyError, TypeError):

@@ -27,6 +27,10 @@ class Errand(Generic[_T]):
             raise self.error
         return self._greenlet.get() if self.is_done and self.result is None else self.result
 
+    def discard(self, undo: Callable[[_T], None]) -> None:
+        """Nobody will take its result. The work is not cut short, which would leave it half done."""
+        self._greenlet.link(lambda _: None if self.result is None else undo(self.result))
+
     def cancel(self) -> None:
         self._greenlet.kill()
 

@@ -70,7 +70,12 @@ class Workspace:
 
     def open_page(self, settings: Settings, deadline: Deadline) -> Page:
         self._keeps_browser = True
-        return self.adopt(self.browser(settings, deadline).open_tab(), "driven", settings)
+        browser = self.browser(settings, deadline)
+        # One that opens too late is listed all the same, for the next call to find.
+        page = Errand(lambda: self.adopt(browser.open_tab(), "driven", settings)).wait(deadline)
+        if page is None:
+            raise self.still_starting()
+        return page
 
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
@@ -79,12 +84,22 @@ class Workspace:
                 "too_many_leases",
                 f"all {MAX_LEASES} leases are taken. Release one; an idle one ends after {LEASE_IDLE_SECONDS} s.",
             )
-        self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         self._leases_opening += 1
         try:
-            return self.adopt(self.browser(settings, deadline).open_tab(isolated=True), "lease", settings)
+            return self.adopt(self._isolated_tab(self.browser(settings, deadline), deadline), "lease", settings)
         finally:
             self._leases_opening -= 1
+
+    def _isolated_tab(self, browser: "Browser", deadline: Deadline) -> Channel:
+        opening, tab = Errand(lambda: browser.open_tab(isolated=True)), None
+        try:
+            tab = opening.wait(deadline)
+        finally:
+            if tab is None:  # Out of time, or cancelled.
+                opening.discard(lambda late: late.close())
+        if tab is None:
+            raise self.still_starting()
+        return tab
 
     def drive(self, settings: Settings) -> Errand[Page]:
         """The opening of --drive's page: under way, done, or begun again because it failed or its page has gone."""
@@ -108,6 +123,7 @@ class Workspace:
 
     def browser(self, settings: Settings, deadline: Deadline) -> "Browser":
         self.pages()
+        self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         if self._launch is None or (self._launch.is_done and self._launch.result is None):
             self._launch = Errand(lambda: self._start_browser(settings))
         browser = self._launch.wait(deadline)

@@ -12,6 +12,7 @@ from reticle.browser import head_start, login
 from reticle.browser.bundle import probe_function
 from reticle.browser.driven import DrivenTab
 from reticle.browser.host import Host, Sockets
+from reticle.browser.intercepts import PAUSED, Intercepts
 from reticle.browser.link import PROBE_CHANNEL, Link
 from reticle.browser.local import LocalHost
 from reticle.browser.rpc import Refused, Rpc
@@ -93,7 +94,8 @@ class Browser:
                 f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). "
                 "Let WebSockets through to it.",
             ) from None
-        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut)
+        intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
+        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, intercepts)
         self._workers = Workers(self._link)
         tree = self._rpc.calls(
             [
@@ -131,6 +133,8 @@ class Browser:
             self._adopt(params)
         elif method == "log.entryAdded":
             self._workers.on_log(params)
+        elif method == PAUSED:
+            self._link.intercepts.on_paused(params)
         elif context in self._tabs:
             self._tabs[context].on_event(method, context, params)
         elif method == "script.realmCreated":

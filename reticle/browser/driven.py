@@ -187,8 +187,7 @@ class DrivenTab(Channel):
         replaced, self._intercept = self._intercept, None
         self.mocks = rules
         if rules:
-            # For the whole browser, as Chromium ties no worker to a page. Other tabs let their requests go on.
-            self._intercept = self.command("network.addIntercept", {"phases": ["beforeRequestSent"]})["intercept"]
+            self._intercept = self._link.intercepts.add()
         if replaced:
             self._link.attempt("network.removeIntercept", {"intercept": replaced})
 
@@ -237,4 +236,4 @@ class DrivenTab(Channel):
         rule = mocks.rule_for(self.mocks, request)
         if rule:
             self._mocked.add(request["request"])
-        self._link.greenlets.spawn(mocks.answer, self._link.attempt, rule, request)
+        self._link.greenlets.spawn(mocks.answer, self._link.intercepts.release, rule, request)

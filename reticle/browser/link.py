@@ -7,6 +7,7 @@ from gevent.pool import Group
 
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.browser.host import Host
+from reticle.browser.intercepts import Intercepts
 from reticle.browser.rpc import Refused, Rpc
 from reticle.browser.shortcut import Shortcut
 from reticle.errors import ReticleError
@@ -25,6 +26,7 @@ class Link(NamedTuple):
     greenlets: Group
     host: Host
     shortcut: Optional[Shortcut]
+    intercepts: Intercepts
 
     def shortcut_to(self, frame: str) -> Optional[Shortcut]:
         return self.shortcut if self.shortcut and self.shortcut.reaches(frame) else None

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from typing import List
 
+from reticle.browser import mocks
 from reticle.browser.link import Link
 from reticle.shapes import Json
 
@@ -52,6 +53,6 @@ class Workers:
             {tab for tab in self._link.tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks
         )
         if params.get("isBlocked") and not tabs:
-            self._link.later("network.continueRequest", {"request": params["request"]["request"]})
+            self._link.greenlets.spawn(mocks.answer, self._link.intercepts.release, None, params["request"])
         for index, tab in enumerate(tabs):
             tab.on_event(method, "", {**params, "isBlocked": params.get("isBlocked") and not index})

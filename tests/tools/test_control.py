@@ -56,6 +56,21 @@ def test_a_mock_reaches_documents_workers_and_other_origins(driver):
     driver.session(action="yield")
 
 
+def test_no_request_of_a_busy_worker_is_left_hanging_by_a_mock(driver):
+    worker = """const status = (url) => fetch(url).then((response) => response.status, () => "failed");
+        onmessage = async () => {
+            const seen = new Set();
+            for (let n = 0; n < 40; n++) seen.add(`${await Promise.all(["/api/a", "/api/b", "/api/c"].map(status))}`);
+            postMessage([...seen].join(" or ") + ".");
+        }"""
+    script = 'const worker = new Worker("/w.js"); worker.onmessage = ({data}) => say(`Got ${data}`);'
+    driver.open(button("worker.postMessage(1)", script=script), {"/w.js": worker})
+    driver.network_mock(mocks=[{"urlContains": "/api/a", "status": 201}, {"urlContains": "/api/b", "abort": True}])
+    driver.act(target={"role": "button"}, action="click")
+    assert driver.wait_for(predicate=text("Got 201,failed,200."), timeout_ms=30_000)["verified"] == "yes"
+    driver.session(action="yield")
+
+
 def test_an_aborting_mock_is_a_failed_write(driver):
     driver.open(button('post("/api/save").catch(() => {}); say("Saved")'))
     driver.network_mock(mocks=[{"urlContains": "/api/save", "abort": True}])

@@ -149,5 +149,6 @@ class Browser:
         elif not parent and created.get("originalOpener") in self._tabs:
             popup = DrivenTab(self._link, context, created.get("userContext", "default"), owns_context=False)
             popup.opener = self._tabs[created["originalOpener"]]
+            popup.shares_window = popup.opener.shares_window = True
             self._greenlets.spawn(popup.take_shortcut)
             self._on_popup(popup, popup.opener)

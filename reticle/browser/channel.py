@@ -94,6 +94,7 @@ class Channel(ABC):
     top = ""
     sees_wire = False
     real_input = False
+    shares_window = False  # With a popup or its opener. Chromium's page cannot tell which of them is in front.
 
     def __init__(self) -> None:
         self.listener: Optional[Listener] = None

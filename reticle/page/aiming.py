@@ -61,7 +61,8 @@ def aim(
 
 def _aim_at(page: Page, element: Element, name: str, needs: Sequence[str], deadline: Deadline, as_field: bool) -> Aim:
     facts = found = page.ask_about(element, "aim", deadline, needs=needs, asField=as_field)
-    if facts.get("behind"):
+    # Input finds its way into a frame by what was last drawn.
+    if facts.get("behind") or (element.frame.parent and page.channel.shares_window):
         page.channel.bring_to_front()
     frame = element.frame
     while "point" in found and frame.parent and frame.host:

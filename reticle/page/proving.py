@@ -1,7 +1,10 @@
 """Acts on a page and judges claims about it. Live calls, replay and CI all come through here."""
 
 import contextlib
-from typing import Callable, List, Optional, Sequence
+import itertools
+from typing import Callable, Iterator, List, Optional, Sequence
+
+import gevent
 
 from reticle.browser.channel import NoAnswer
 from reticle.errors import ReticleError
@@ -21,7 +24,8 @@ from reticle.verdict.targets import describe_target
 
 _UNCLAIMED_MS = 2500  # How long an action with no claim waits for its own work.
 _LEAST_PATIENCE_MS = 1000
-_PRESSES = 3
+_LEAST_PRESSES = 3
+_BETWEEN_PRESSES_SECONDS = 0.05
 _NEED_REAL_INPUT = ("hover", "drag", "press")
 _TYPING = ("fill", "type", "clear")
 _SETTLED = parse_claim({"kind": "settled"})
@@ -33,7 +37,7 @@ OnAim = Optional[Callable[[Aim], None]]
 def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Json:
     """Return what the action caused, with no verdict."""
     with page.turn():
-        for _ in range(_PRESSES):
+        for _ in _presses(step, deadline):
             inquiry, url = Inquiry(page, None, min(step.timeout_ms, _UNCLAIMED_MS)), page.url
             hands = _perform(page, step, inquiry, deadline, on_aim)
             evidence = inquiry.wait_for_own_work(deadline)
@@ -49,7 +53,7 @@ def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Jso
 def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Json:
     """Act, and return the verdict on the step's claim. With no claim it is never yes."""
     with page.turn():
-        for _ in range(_PRESSES):
+        for _ in _presses(step, deadline):
             inquiry = Inquiry(page, step.claim or _SETTLED, step.timeout_ms)
             hands = _perform(page, step, inquiry, deadline, on_aim)
             verdict = inquiry.wait_for_verdict(deadline)
@@ -72,11 +76,25 @@ def unknown(because: str) -> Json:
     return {"verified": UNKNOWN, "pass": False, "because": because, "since": 0}
 
 
+def _patience(step: Step, deadline: Deadline) -> Deadline:
+    """How long a target has to become workable."""
+    return deadline.within(min(max(step.timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))
+
+
+def _presses(step: Step, deadline: Deadline) -> Iterator[None]:
+    """A press that strays is swallowed and made again: the page moved, or a frame had yet to be drawn."""
+    patience = _patience(step, deadline)
+    for number in itertools.count(1):
+        yield
+        if number >= _LEAST_PRESSES and patience.passed:
+            return
+        gevent.sleep(_BETWEEN_PRESSES_SECONDS)
+
+
 def _perform(page: Page, step: Step, inquiry: Inquiry, deadline: Deadline, on_aim: OnAim) -> Hands:
     action, aimed = ACTIONS[step.action], None
     if step.target:
-        patience = deadline.within(min(max(step.timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))
-        aimed = aim(page, step.target, action.needs, patience, deadline, action.on_field)
+        aimed = aim(page, step.target, action.needs, _patience(step, deadline), deadline, action.on_field)
     hands = Hands(page, step, aimed, deadline)
     gesture = hands.plan()
     if aimed and on_aim:

@@ -130,6 +130,18 @@ def test_a_popup_is_a_session_until_it_closes(driver):
     assert driver.wait_for(predicate=text("Picked"))["verified"] == "yes"
 
 
+@pytest.mark.parametrize("above", [0, 2000])
+def test_another_sites_frame_is_pressed_in_a_tab_that_is_behind_its_popup(driver, above):
+    driver.open(button('open("/help")'), {"/help": "Help"})
+    popup = driver.do(GO)["notes"][0].split()[-1]
+    driver.open(
+        f'<div style="height:{above}px"></div><iframe src="OTHER/card"></iframe>', {"/card": button('say("Paid")')}
+    )
+    verdict = driver.prove(text("Paid"))
+    driver.session(action="end", sessionId=popup)
+    assert verdict["verified"] == "yes"
+
+
 def test_an_app_on_a_websocket_is_followed_to_its_answer(driver):
     with EchoServer(delay=0.3) as echo:
         script = f'const ws = new WebSocket("{echo.url}"); ws.onmessage = ({{data}}) => {{ if (data == "bad") throw new Error("refused") }};'

@@ -12,6 +12,7 @@ TARGET_KEYS = {
     "nth": Key("integer", "From 0; -1 is the last.", least=None),
     "scope": Key("string", "A CSS selector or a ref."),
 }
+_UNKEYED = ("role", "name", "ref", "optionValue")  # Worded in another way, or not the agent's own.
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
 
 
@@ -36,7 +37,7 @@ def describe_target(target: Json) -> str:
     words = [target.get("role") or target.get("ref") or "element"]
     if "name" in target:
         words.append(brief(target["name"]))
-    words += [f"{key}={brief(value)}" for key, value in target.items() if key not in ("role", "name", "ref")]
+    words += [f"{key}={brief(value)}" for key, value in target.items() if key not in _UNKEYED]
     return " ".join(words)
 
 

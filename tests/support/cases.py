@@ -375,6 +375,9 @@ CASES = {
     "a_far_column_of_a_tables_header_shows": seen(
         '<div style="width:200px;overflow:hidden"><table width=900><th width=800>a<th id=box></table></div>'
     ),
+    "a_wide_column_is_no_slide": seen(
+        '<div style="width:200px;overflow:hidden"><table width=900><th width=400>a<th id=box></table></div>'
+    ),
     "a_carousel_shows_one_slide": Case(
         button('track.style.transform = "translateX(-200%)"', SLIDES),
         all_of(text("Three"), text("One", absent=True), text("Two", absent=True)),
@@ -679,6 +682,33 @@ CASES = {
     "an_aria_combobox_is_selected_from": Case(
         button(
             html='<div role=combobox aria-label=Size tabindex=0 onclick="list.hidden = false">S</div><ul id=list role=listbox hidden><li role=option onclick="say(`Large it is`)">Large</ul>'
+        ),
+        text("Large it is"),
+        "yes",
+        target={"role": "combobox"},
+        action="select",
+        args={"value": "Large"},
+    ),
+    "a_select_is_worked_through_its_transparent_input": Case(
+        button(
+            html='<div onclick="list.hidden = false"><div style="position:absolute;opacity:0;z-index:-1">'
+            "<input role=combobox readonly aria-label=Size></div>Small</div>"
+            '<ul id=list role=listbox hidden><li role=option onclick="say(`Large it is`)">Large</ul>'
+        ),
+        text("Large it is"),
+        "yes",
+        target={"role": "combobox"},
+        action="select",
+        args={"value": "Large"},
+    ),
+    "a_transparent_search_box_is_not_visible": never(
+        button(html='<div>Menu <input role=combobox style="opacity:0"></div>'), element({"role": "combobox"}), "hidden"
+    ),
+    "an_option_that_is_drawn_with_no_role_is_selected": Case(
+        button(
+            html='<p>Large</p><div role=combobox tabindex=0 onclick="list.hidden = false">Small</div><div id=list hidden>'
+            '<div role=listbox style="width:0;height:0;overflow:hidden"><div role=option>Small</div></div>'
+            '<div><div>Small</div><div onclick="say(`Large it is`)"><span>Large</span></div></div></div>'
         ),
         text("Large it is"),
         "yes",

@@ -65,7 +65,7 @@ const ownText = (element) => (isSeen(element) ? textOf(element) : allTextOf(elem
 
 /** @type {Record<string, (element: Element, target: Target) => string[]>} */
 const WORDINGS = {
-  name: (element, { optionValue }) => [nameOf(element), ...(optionValue ? [element.dataset.value ?? element.getAttribute("value") ?? ""] : [])],
+  name: (element, { optionValue }) => [nameOf(element), ...(optionValue ? [element.dataset.value ?? element.getAttribute("value") ?? "", ownText(element)] : [])],
   label: labelsOf,
   placeholder: (element) => [tidy(element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "")],
   alt: (element) => [tidy(element.getAttribute("alt") ?? "")],
@@ -99,7 +99,7 @@ export function candidates(target) {
   const roots = scopeRoots(target.scope);
   if (!roots.length) return null;
   const pool = roots[0] === document.documentElement ? everyElement() : roots.flatMap((root) => descendants(root));
-  let found = sift(target, pool).map((element) => ({ element, grade: EXACT }));
+  let found = [...sift(target, pool), ...(target.optionValue ? drawnOptions(pool) : [])].map((element) => ({ element, grade: EXACT }));
   for (const key of Object.keys(WORDINGS).filter((each) => target[each] !== undefined)) {
     const grade = grader(target[key]);
     found.forEach((match) => (match.grade = Math.min(match.grade, Math.max(0, ...WORDINGS[key](match.element, target).map(grade)))));
@@ -107,6 +107,16 @@ export function candidates(target) {
   }
   const byWordsAlone = (target.text ?? target.name) !== undefined && !(target.role ?? target.css ?? target.testid);
   return byWordsAlone ? innermost(found) : found;
+}
+
+/**
+ * A virtual list may keep its roles in a box with no size, and draw its options beside that with none.
+ * @param {Element[]} elements
+ */
+function drawnOptions(elements) {
+  const hasNoSize = (list) => roleOf(list) === "listbox" && list.childElementCount && list.getClientRects().length && !list.offsetWidth && !list.offsetHeight;
+  const drawn = elements.filter(hasNoSize).flatMap((list) => (list.nextElementSibling ? descendants(list.nextElementSibling) : []));
+  return drawn.filter((element) => !element.childElementCount && !element.closest("[role=option]"));
 }
 
 /** @param {{doc: string, id: number}} handle */

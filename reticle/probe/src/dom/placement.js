@@ -1,9 +1,10 @@
 // The ways in which a box is rendered and yet out of sight: off the page, cut off, flattened or turned away.
 
 import { perLook, styleOf } from "./pass.js";
-import { closest, parentOf } from "./tree.js";
+import { closest, matches, parentOf } from "./tree.js";
 
 const UNSCROLLABLE = /hidden|clip/;
+const COLUMN_HEADER = "th, thead, tfoot, [role=columnheader]";
 const EMPTY_SHAPE = /^(circle|ellipse)\(0(px|%)|^inset\(50%\)|^inset\([^)r]*\b100%/;
 
 /** @type {(element: Element) => DOMRect} */
@@ -106,7 +107,8 @@ function isCutOff(element) {
   if (UNSCROLLABLE.test(overflowY) && position === "static" && !frame.scrollTop && boxOf(element).top >= edge.bottom) return true;
   const isBeside = (box) => boxOf(box).left >= edge.right - 1 || boxOf(box).right <= edge.left + 1;
   if (!UNSCROLLABLE.test(overflowX) || !isBeside(element)) return false;
-  return closest(element, (box) => box === frame || (isBeside(box) && boxOf(box).width > 0.6 * edge.width)) !== frame;
+  const isIn = (test) => closest(element, (box) => box === frame || test(box)) !== frame;
+  return isIn((box) => isBeside(box) && boxOf(box).width > 0.6 * edge.width) && !isIn((box) => matches(box, COLUMN_HEADER));
 }
 
 /**

@@ -120,7 +120,7 @@ class Walk {
    * @param {Piece[]} pieces
    */
   visit(element, pieces) {
-    if (this.left <= 0 || (isGone(element) && !standIn(element))) return;
+    if (this.left <= 0 || (isGone(element) && ![element, element.firstElementChild].some((each) => each && standIn(each)))) return;
     if (element.parentElement === document.body && !isExposed(element) && document.querySelector("[role=dialog], [role=menu], [role=listbox], dialog[open]")) return;
     const role = roleOf(element);
     if (isFrame(element)) return void (isVisible(element) && pieces.push({ lines: [`iframe ${quoted(nameOf(element))}\x02${idOf(element)}`] }));

@@ -95,12 +95,25 @@ export function editorAround(element) {
 }
 
 /**
+ * A select that cannot be typed in may keep a transparent input, for the focus, under what it draws.
+ * @param {Element} input
+ * @returns {Element | undefined}
+ */
+function selectAround(input) {
+  const isReadOnly = input.readOnly || input.getAttribute("aria-readonly") === "true";
+  if (!isReadOnly || !input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
+  const box = [parentOf(input), parentOf(parentOf(input))].find((each) => each && isVisible(each));
+  return box && box.offsetHeight <= 3 * Math.max(input.offsetHeight, 20) && !/^(body|form)$/.test(box.localName) ? box : undefined;
+}
+
+/**
  * A control that is styled over is seen, and worked, through its label or the box drawn in its place.
  * @param {Element} element
  * @returns {Element | undefined}
  */
 export function standIn(element) {
   if (element.localName === "textarea") return editorAround(element);
+  if (element.localName === "input" && element.getAttribute("role") === "combobox") return selectAround(element);
   if (element.localName !== "select" && !STYLED_OVER.test(element.type ?? "")) return undefined;
   const label = labelElements(element).find(isVisible);
   const parent = parentOf(element);

@@ -17,6 +17,7 @@ BUDGET = 36_000
 _LINES_A_REPLY = 2500
 _MAX_REMEMBERED = 8
 _ELEMENT = re.compile("\x01(\\d+)\x01")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read_lines(
@@ -63,7 +64,7 @@ def snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: boo
     room = BUDGET
     for answer, line in itertools.islice(lines, offset, None):
         line = _with_refs(page, answer, line)
-        room -= len(json.dumps(line, ensure_ascii=False))
+        room -= len(_as_json(line))
         if room < 0:
             cut = True
             break

@@ -7,7 +7,7 @@ import { closest, focused, idOf, labelElements, matches } from "./tree.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const MASK = "[REDACTED]";
-const PLAIN_ROLES = new Map([["div", ""], ["span", ""], ["tr", "row"], ["td", "cell"]]);
+const PLAIN_ROLES = new Map([["div", ""], ["span", ""], ["a", "link"], ["tr", "row"], ["td", "cell"]]);
 const ICON_GLYPHS = /\p{Private_Use}/gu;
 
 // `require` leaves the library unevaluated until a frame is first asked about its elements.
@@ -28,6 +28,7 @@ export const isEditorRoot = (element) => element.isContentEditable && !element.p
 function plainRole(element) {
   const role = PLAIN_ROLES.get(element.localName);
   if (role === undefined || element.hasAttribute("role")) return undefined;
+  if (role === "link") return element.hasAttribute("href") ? role : undefined;
   return role && element.closest("table")?.hasAttribute("role") !== false ? undefined : role;
 }
 
@@ -153,6 +154,7 @@ export function shownValue(element) {
  * @returns {string[]} The states worth a word.
  */
 export function notableStates(element) {
+  if (element.localName === "a" && !element.getAttributeNames().some((name) => name === "role" || name.startsWith("aria-"))) return [];
   const checked = checkedState(element);
   const states = {
     [checked === "mixed" ? checked : element.hasAttribute("aria-pressed") ? "pressed" : "checked"]: checked,

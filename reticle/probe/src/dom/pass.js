@@ -3,8 +3,7 @@
 import { pristine } from "../core/natives.js";
 import { offTheClock } from "../watch/perf.js";
 
-/** @type {Map<Function, Map<any, any>> | null} */
-let caches = null;
+let looking = false;
 /** @type {(() => void)[]} */
 let cleanups = [];
 
@@ -14,14 +13,14 @@ let cleanups = [];
  * @returns {T}
  */
 export function look(work) {
-  if (caches) return work();
+  if (looking) return work();
   return pristine(() => {
-    caches = new Map();
+    looking = true;
     try {
       return offTheClock(work);
     } finally {
       cleanups.forEach((cleanup) => cleanup());
-      caches = null;
+      looking = false;
       cleanups = [];
     }
   });
@@ -38,10 +37,13 @@ export function afterLook(cleanup) {
  * @returns {(key: K) => V} The same function, remembered for the length of a look.
  */
 export function perLook(compute) {
+  let cache = null;
   return (key) => {
-    if (!caches) return look(() => compute(key));
-    let cache = caches.get(compute);
-    if (!cache) caches.set(compute, (cache = new Map()));
+    if (!looking) return look(() => compute(key));
+    if (!cache) {
+      cache = new Map();
+      afterLook(() => (cache = null));
+    }
     let value = cache.get(key);
     if (value === undefined) cache.set(key, (value = compute(key)));
     return value;
@@ -50,3 +52,9 @@ export function perLook(compute) {
 
 /** @type {(element: Element) => CSSStyleDeclaration} */
 export const styleOf = perLook((element) => getComputedStyle(element));
+
+/** @type {(element: Element) => {display: string, position: string, floats: boolean}} What most rules ask, read once. */
+export const layoutOf = perLook((element) => {
+  const { display, position } = styleOf(element);
+  return { display, position, floats: position === "absolute" || position === "fixed" };
+});

@@ -1,6 +1,6 @@
 // The ways in which a box is rendered and yet out of sight: off the page, cut off, flattened or turned away.
 
-import { perLook, styleOf } from "./pass.js";
+import { layoutOf, perLook, styleOf } from "./pass.js";
 import { closest, matches, parentOf } from "./tree.js";
 
 const UNSCROLLABLE = /hidden|clip/;
@@ -9,9 +9,6 @@ const EMPTY_SHAPE = /^(circle|ellipse)\(0(px|%)|^inset\(50%\)|^inset\([^)r]*\b10
 
 /** @type {(element: Element) => DOMRect} */
 export const boxOf = perLook((element) => element.getBoundingClientRect());
-
-/** @param {CSSStyleDeclaration} style */
-export const floats = ({ position }) => position === "absolute" || position === "fixed";
 
 /** @type {(box: Element) => {x: number, y: number}} How far it and its ancestors can be scrolled back. */
 const wayBack = perLook((box) => {
@@ -36,7 +33,7 @@ export function isOutOfReach(element) {
   // Inside a transformed box, what is fixed scrolls with that box.
   if (styleOf(element).position === "fixed") {
     if (isOffScreen && !closest(parentOf(element), (box) => styleOf(box).transform !== "none")) return true;
-  } else if (!floats(styleOf(element)) && element.scrollWidth > width + 1) return false; // A carousel's track, whose slides overflow it.
+  } else if (!layoutOf(element).floats && element.scrollWidth > width + 1) return false; // A carousel's track, whose slides overflow it.
   return isLeftOfPage(element) || (bottom <= 0 && bottom + wayBack(parentOf(element)).y <= 0);
 }
 
@@ -73,13 +70,13 @@ export function facesAway(element) {
   return matrix.m33 < 0 && styleOf(element).rotate === "none";
 }
 
-/** @param {CSSStyleDeclaration} style */
-export const isClippedAway = (style) => EMPTY_SHAPE.test(style.clipPath) || (floats(style) && /^rect\(([01])px,? \1px,? \1px,? \1px/.test(style.clip));
+/** @param {Element} element */
+export const isClippedAway = (element) => EMPTY_SHAPE.test(styleOf(element).clipPath) || (layoutOf(element).floats && /^rect\(([01])px,? \1px,? \1px,? \1px/.test(styleOf(element).clip));
 
 /** @param {Element} element Whether it clips its content to nothing. */
 export function hasNoRoom(element) {
-  const style = styleOf(element);
   if (!clips(element)) return false;
+  const style = styleOf(element);
   const { width, height } = boxOf(element);
   const inner = (size, ...borders) => size - parseFloat(borders[0]) - parseFloat(borders[1]);
   return (inner(width, style.borderLeftWidth, style.borderRightWidth) <= 1 && style.overflowX !== "visible") || (inner(height, style.borderTopWidth, style.borderBottomWidth) <= 1 && style.overflowY !== "visible");
@@ -90,7 +87,7 @@ const clips = perLook((element) => styleOf(element).overflow !== "visible" && !/
 
 /** @type {(element: Element) => Element | null} The nearest box that clips or scrolls it, if all between them is in the flow. */
 const frameOf = perLook((element) => {
-  const parent = floats(styleOf(element)) ? null : parentOf(element);
+  const parent = layoutOf(element).floats ? null : parentOf(element);
   return parent && (clips(parent) ? parent : frameOf(parent));
 });
 
@@ -111,12 +108,19 @@ function isCutOff(element) {
   return isIn((box) => isBeside(box) && boxOf(box).width > 0.6 * edge.width) && !isIn((box) => matches(box, COLUMN_HEADER));
 }
 
+/** @type {(row: Element) => boolean} */
+const isInTheOpen = perLook((row) => !frameOf(row) && !clips(row) && boxOf(row).left >= 0 && boxOf(row).width > 0 && boxOf(row).height > 0);
+
+/** @param {Element} element A table's cells lie within their row, so one measure does for them all. */
+const isSafeInItsRow = (element) => layoutOf(element).display === "table-cell" && layoutOf(element).position === "static" && layoutOf(parentOf(element)).display === "table-row" && isInTheOpen(parentOf(element));
+
 /**
  * Children may overflow their parent's box, so this says nothing of them.
  * @param {Element} element
  * @returns {boolean}
  */
 export function isOutOfSight(element) {
+  if (isSafeInItsRow(element)) return false;
   const { width, height } = boxOf(element);
   if (width && height) return isLeftOfPage(element) || isCutOff(element);
   if (styleOf(element).display === "contents") return isOutOfSight(parentOf(element));

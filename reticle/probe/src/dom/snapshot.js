@@ -39,7 +39,7 @@ function toLines(pieces, flowing) {
   const lines = [];
   let run = "";
   const endRun = () => {
-    const line = run.replace(/\s+/g, " ").trim();
+    const line = run && run.replace(/\s+/g, " ").trim();
     if (line) lines.push(clip(line, 2000));
     run = "";
   };
@@ -124,7 +124,7 @@ class Walk {
     if (element.parentElement === document.body && !isExposed(element) && document.querySelector("[role=dialog], [role=menu], [role=listbox], dialog[open]")) return;
     const role = roleOf(element);
     if (isFrame(element)) return void (isVisible(element) && pieces.push({ lines: [`iframe ${quoted(nameOf(element))}\x02${idOf(element)}`] }));
-    if (CONTROLS.has(role) && !element.querySelector("input, button, a[href]")) return this.leaf(element, role, pieces, this.mode !== "status" || this.liveDepth > 0);
+    if (CONTROLS.has(role) && !(element.firstElementChild && element.querySelector("input, button, a[href]"))) return this.leaf(element, role, pieces, this.mode !== "status" || this.liveDepth > 0);
     if (PICTURES.has(role) && (element.localName !== "svg" || nameOf(element))) return this.leaf(element, role, pieces, this.showsText);
     if (OPAQUE.test(element.localName) && !element.querySelector("text, a, [role]")) return;
     if (role && !UNSPOKEN.has(role)) return this.group(element, role, pieces);
@@ -148,8 +148,8 @@ class Walk {
     const inner = this.children(element);
     this.liveDepth -= speaks;
     if (CELLS.has(role)) return void pieces.push({ lines: toLines(inner, true), cell: true });
-    const content = inner.filter((piece) => piece !== BREAK && piece.trim?.() !== "");
-    if (role === "clickable" && content.length === 1 && content[0].token?.startsWith("button")) return void pieces.push(content[0]);
+    const content = role === "clickable" ? inner.filter((piece) => piece !== BREAK && piece.trim?.() !== "") : [];
+    if (content.length === 1 && content[0].token?.startsWith("button")) return void pieces.push(content[0]);
     const cells = role === "row" && inner.filter((piece) => piece.cell);
     const flat = cells?.length && cells.every((cell) => cell.lines.every((line) => !line.startsWith(" ") && !line.includes("\x02")));
     let lines = flat ? [cells.map((cell) => cell.lines.join(" ")).join(" | ")] : toLines(inner, SENTENCES.has(role));

@@ -1,7 +1,7 @@
 // The text that a page shows. It runs on across inline tags, and blocks are a space apart.
 
 import { tidy } from "../core/values.js";
-import { perLook, styleOf } from "./pass.js";
+import { layoutOf, perLook, styleOf } from "./pass.js";
 import { eachChild } from "./tree.js";
 import { isFolded, isGone, isLegible } from "./visible.js";
 
@@ -11,7 +11,7 @@ const MAX_DECORATED = 3000;
 const TOUCHING = 2;
 
 /** @param {Element} element */
-export const isInline = (element) => element.localName !== "br" && /^(inline|contents|ruby)$/.test(styleOf(element).display);
+export const isInline = (element) => element.localName !== "br" && /^(inline|contents|ruby)$/.test(layoutOf(element).display);
 
 /**
  * @param {string} text

@@ -1,7 +1,7 @@
 // Whether a person could see an element after scrolling.
 
-import { perLook, styleOf } from "./pass.js";
-import { boxOf, facesAway, floats, hasNoRoom, isClippedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
+import { layoutOf, perLook, styleOf } from "./pass.js";
+import { boxOf, facesAway, hasNoRoom, isClippedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
 import { closest, labelElements, parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
@@ -28,14 +28,15 @@ const reach = perLook((element) => {
   let inherited = parent ? reach(parent) : OPEN;
   if (inherited === GONE || UNRENDERED.test(element.localName) || isFolded(element)) return GONE;
   const style = styleOf(element);
-  const { display, position } = style;
+  const { display, position, floats } = layoutOf(element);
   // An empty display means that the element has no place in the rendered tree: it is not in any slot.
   if (display === "none" || !display || style.opacity === "0") return GONE;
   // Reading a style is most of what a large page costs, and the rest do nothing to text in a line.
   if (position === "static" && NO_BOX_OF_ITS_OWN.test(display) && !REPLACED.test(element.localName) && !element.ownerSVGElement) return inherited;
-  if (style.contentVisibility === "hidden" || style.filter === "opacity(0)" || isClippedAway(style)) return GONE;
+  if (style.contentVisibility === "hidden" || style.filter === "opacity(0)" || isClippedAway(element)) return GONE;
   if (position === "fixed" || (position === "absolute" && inherited === CLIPS_FLOW)) inherited = OPEN;
-  if (floats(style) || style.transform !== "none" || style.translate !== "none") {
+  // These two cost the most to read, and a table's cell is not slid or turned.
+  if (floats || (display !== "table-cell" && (style.transform !== "none" || style.translate !== "none"))) {
     if (/^matrix\((0, 0,|[^,]+, 0, 0, 0,)/.test(style.transform) || isOutOfReach(element) || isSlidAway(element) || facesAway(element)) return GONE;
   }
   if (inherited === OPEN && !hasNoRoom(element)) return OPEN;

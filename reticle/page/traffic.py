@@ -14,6 +14,7 @@ from reticle.shapes import Json
 from reticle.verdict.evidence import Body, Request
 
 _MAX_REQUESTS = 2000
+_MAX_EARLY = 100
 _MAX_BODY_CHARACTERS = 4_000_000
 _PAIRING_CURSORS = 5000 * Cursors.PER_MS
 _CALLED_OFF = re.compile(r"ABORT|CANCEL", re.IGNORECASE)
@@ -47,6 +48,7 @@ class Traffic:
         self._records: Deque[Record] = deque()
         self._by_probe: Dict[Tuple[str, int], Record] = {}
         self._by_wire: Dict[Tuple[str, int], Record] = {}
+        self._early: Deque[WireEvent] = deque(maxlen=_MAX_EARLY)  # Chromium may tell of an answer before its request.
         self._with_bodies: Deque[Record] = deque()
         self._body_characters = 0
         self._form: Optional[Tuple[int, Body, List[str]]] = None
@@ -83,14 +85,14 @@ class Traffic:
 
     def from_wire(self, event: WireEvent, action: Optional[int]) -> None:
         """`action` is whose work the request is if the probe does not say otherwise."""
-        record = self._by_wire.get((event.id, event.hop)) or (
-            self._began_on_wire(event, action) if event.phase == "start" else None
-        )
-        if record:
-            record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
-            record.mocked = record.mocked or event.mocked
-            if not record.probe_follows:
-                self._take_from_wire(record)
+        key = event.id, event.hop
+        if key in self._by_wire:
+            self._note_from_wire(self._by_wire[key], event)
+        elif event.phase != "start":
+            self._early.append(event)
+        elif self._began_on_wire(event, action):
+            for each in [event, *(early for early in self._early if (early.id, early.hop) == key)]:
+                self._note_from_wire(self._by_wire[key], each)
 
     def frame_moved_on(self, frame: str, before: int, documents_too: bool) -> None:
         """A document is gone, and its probe will not tell how the requests that it left open ended."""
@@ -219,6 +221,12 @@ class Traffic:
             each.frame and each.ended is None and (each.method, raw(each.url)) == (event.method, event.url)
             for each in recent
         )
+
+    def _note_from_wire(self, record: Record, event: WireEvent) -> None:
+        record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
+        record.mocked = record.mocked or event.mocked
+        if not record.probe_follows:
+            self._take_from_wire(record)
 
     def _take_from_wire(self, record: Record) -> None:
         event = record.wire

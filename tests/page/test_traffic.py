@@ -1,0 +1,24 @@
+"""The browser's events about one request do not always come in order."""
+
+import pytest
+
+from reticle.browser.channel import WireEvent
+from reticle.page.journal import Journal
+from reticle.page.traffic import Traffic
+from reticle.redact import Redactor
+
+
+def event(phase, request="r1", **fields):
+    return WireEvent(phase, request, "top", "GET", f"http://localhost/{request}", "document", **fields)
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("last", [event("end", status=404), event("error", error="ERR_HTTP_RESPONSE_CODE_FAILURE")])
+def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, last):
+    traffic = Traffic(Journal(), Redactor())
+    events = [event("headers", status=404), last]
+    events.insert(place, event("start"))
+    for each in [event("end", "never-started", status=200), *events]:
+        traffic.from_wire(each, None)
+    (record,) = traffic.since(0)
+    assert (record.status, record.error, record.ended is not None) == (404, None, True)

@@ -375,6 +375,11 @@ CASES = {
     "a_far_column_of_a_tables_header_shows": seen(
         '<div style="width:200px;overflow:hidden"><table width=900><th width=800>a<th id=box></table></div>'
     ),
+    "a_cell_scaled_to_nothing_does_not_show": never(
+        button('cell.textContent = "Saved"', '<table><td>a<td id=cell style="transform:scale(0)"></table>'),
+        text("Saved"),
+        "hidden",
+    ),
     "a_wide_column_is_no_slide": seen(
         '<div style="width:200px;overflow:hidden"><table width=900><th width=400>a<th id=box></table></div>'
     ),

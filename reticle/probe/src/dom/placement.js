@@ -108,19 +108,12 @@ function isCutOff(element) {
   return isIn((box) => isBeside(box) && boxOf(box).width > 0.6 * edge.width) && !isIn((box) => matches(box, COLUMN_HEADER));
 }
 
-/** @type {(row: Element) => boolean} */
-const isInTheOpen = perLook((row) => !frameOf(row) && !clips(row) && boxOf(row).left >= 0 && boxOf(row).width > 0 && boxOf(row).height > 0);
-
-/** @param {Element} element A table's cells lie within their row, so one measure does for them all. */
-const isSafeInItsRow = (element) => layoutOf(element).display === "table-cell" && layoutOf(element).position === "static" && layoutOf(parentOf(element)).display === "table-row" && isInTheOpen(parentOf(element));
-
 /**
  * Children may overflow their parent's box, so this says nothing of them.
  * @param {Element} element
  * @returns {boolean}
  */
 export function isOutOfSight(element) {
-  if (isSafeInItsRow(element)) return false;
   const { width, height } = boxOf(element);
   if (width && height) return isLeftOfPage(element) || isCutOff(element);
   if (styleOf(element).display === "contents") return isOutOfSight(parentOf(element));

@@ -35,8 +35,7 @@ const reach = perLook((element) => {
   if (position === "static" && NO_BOX_OF_ITS_OWN.test(display) && !REPLACED.test(element.localName) && !element.ownerSVGElement) return inherited;
   if (style.contentVisibility === "hidden" || style.filter === "opacity(0)" || isClippedAway(element)) return GONE;
   if (position === "fixed" || (position === "absolute" && inherited === CLIPS_FLOW)) inherited = OPEN;
-  // These two cost the most to read, and a table's cell is not slid or turned.
-  if (floats || (display !== "table-cell" && (style.transform !== "none" || style.translate !== "none"))) {
+  if (floats || style.transform !== "none" || style.translate !== "none") {
     if (/^matrix\((0, 0,|[^,]+, 0, 0, 0,)/.test(style.transform) || isOutOfReach(element) || isSlidAway(element) || facesAway(element)) return GONE;
   }
   if (inherited === OPEN && !hasNoRoom(element)) return OPEN;

@@ -4,7 +4,7 @@ import base64
 import contextlib
 import json
 import re
-from typing import List, Optional, Sequence, Set
+from typing import List, Optional, Sequence, Set, Tuple
 
 from reticle.browser import mocks, strokes, wire
 from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Point, Stroke
@@ -34,6 +34,7 @@ class DrivenTab(Channel):
         self._intercept: Optional[str] = None
         self._clock_script: Optional[str] = None
         self._mocked: Set[str] = set()
+        self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(link, self.command)
         link.tabs[context] = self
 
@@ -218,7 +219,8 @@ class DrivenTab(Channel):
                 self.mark_closed("the page was closed")
         if self.listener:
             wire.report(self.listener, method, frame, params, self._mocked)
-        if self.opener and self.opener.listener and wire.report_to_opener(self.opener.listener, method, frame, params):
+        opener = self.opener.listener if self.opener else None
+        if opener and wire.report_to_opener(opener, method, frame, params, self._first_load):
             self.opener = None
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:

@@ -2,7 +2,7 @@
 
 import base64
 import email.message
-from typing import List, Set
+from typing import List, Set, Tuple
 
 from reticle.browser.channel import Listener, WireEvent
 from reticle.shapes import Json
@@ -53,13 +53,15 @@ def report(listener: Listener, method: str, frame: str, params: Json, mocked: Se
         listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
 
 
-def report_to_opener(listener: Listener, method: str, frame: str, params: Json) -> bool:
-    """A popup's first load is its opener's own work. Return whether that load is over."""
+def report_to_opener(listener: Listener, method: str, frame: str, params: Json, heard: Set[Tuple[int, str]]) -> bool:
+    """A popup's first load is its opener's own work. Return whether its start and answer, in any order, are `heard`."""
     if method not in _PHASES or _via(params) != "document":
         return False
     event = _event_of(method, frame, params)
     listener.on_wire(event._replace(is_popup=True))
-    return event.phase != "start" and not 300 <= (event.status or 0) < 400
+    if not 300 <= (event.status or 0) < 400:
+        heard.add((event.hop, "start" if event.phase == "start" else "answer"))
+    return {(event.hop, "start"), (event.hop, "answer")} <= heard
 
 
 def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:

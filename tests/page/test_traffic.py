@@ -1,7 +1,10 @@
 """The browser's events about one request do not always come in order."""
 
+from unittest.mock import Mock
+
 import pytest
 
+from reticle.browser import wire
 from reticle.browser.channel import WireEvent
 from reticle.page.journal import Journal
 from reticle.page.traffic import Traffic
@@ -22,3 +25,16 @@ def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, la
         traffic.from_wire(each, None)
     (record,) = traffic.since(0)
     assert (record.status, record.error, record.ended is not None) == (404, None, True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_opener_hears_of_its_popups_load_until_both_start_and_answer_have_come(order):
+    def told(name, hop, **response):
+        request = {"request": "r1", "method": "POST", "url": "http://localhost/pay"}
+        params = {"navigation": "n1", "redirectCount": hop, "request": request, "response": response}
+        return f"network.{name}", "popup", params
+
+    redirect = [told("beforeRequestSent", 0), told("responseStarted", 0, status=302)]
+    last = [told("beforeRequestSent", 1), told("responseStarted", 1, status=500)][::order]
+    heard = set()
+    assert [wire.report_to_opener(Mock(), *each, heard) for each in redirect + last] == [False, False, False, True]

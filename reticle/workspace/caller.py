@@ -88,10 +88,8 @@ class Caller:
         return next((page for page in reversed(pages) if page.kind != "lease" or page.id in self._leased), None)
 
     def _driven_page(self, deadline: Deadline) -> Page:
-        page = self.workspace.drive(self.settings).wait(self.workspace.patience(self.settings, deadline))
-        if page is None:
-            raise self.workspace.still_starting()
-        return page
+        opening = self.workspace.drive(self.settings)
+        return self.workspace.result_of(opening, self.workspace.patience(self.settings, deadline))
 
     def _named(self, session_id: str) -> Page:
         pages = self.workspace.pages()

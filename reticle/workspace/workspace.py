@@ -3,7 +3,7 @@
 import os
 import time
 from collections import OrderedDict
-from typing import TYPE_CHECKING, Dict, List, Optional
+from typing import TYPE_CHECKING, Dict, List, Optional, TypeVar
 
 import gevent
 
@@ -26,6 +26,7 @@ LEASE_IDLE_SECONDS = 300
 _LAUNCH_SECONDS = 300
 _QUEUE_SECONDS = 30
 _SWEEP_SECONDS = 15
+_T = TypeVar("_T")
 
 
 class Workspace:
@@ -72,10 +73,7 @@ class Workspace:
         self._keeps_browser = True
         browser = self.browser(settings, deadline)
         # One that opens too late is listed all the same, for the next call to find.
-        page = Errand(lambda: self.adopt(browser.open_tab(), "driven", settings)).wait(deadline)
-        if page is None:
-            raise self.still_starting()
-        return page
+        return self.result_of(Errand(lambda: self.adopt(browser.open_tab(), "driven", settings)), deadline)
 
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
@@ -91,15 +89,18 @@ class Workspace:
             self._leases_opening -= 1
 
     def _isolated_tab(self, browser: "Browser", deadline: Deadline) -> Channel:
-        opening, tab = Errand(lambda: browser.open_tab(isolated=True)), None
+        opening = Errand(lambda: browser.open_tab(isolated=True))
         try:
-            tab = opening.wait(deadline)
-        finally:
-            if tab is None:  # Out of time, or cancelled.
-                opening.discard(lambda late: late.close())
-        if tab is None:
-            raise self.still_starting()
-        return tab
+            return self.result_of(opening, deadline)
+        except BaseException:  # Out of time, or cancelled.
+            opening.discard(lambda late: late.close())
+            raise
+
+    def result_of(self, errand: Errand[_T], deadline: Deadline) -> _T:
+        result = errand.wait(deadline)
+        if result is None:
+            raise self._still_starting()
+        return result
 
     def drive(self, settings: Settings) -> Errand[Page]:
         """The opening of --drive's page: under way, done, or begun again because it failed or its page has gone."""
@@ -126,12 +127,9 @@ class Workspace:
         self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         if self._launch is None or (self._launch.is_done and self._launch.result is None):
             self._launch = Errand(lambda: self._start_browser(settings))
-        browser = self._launch.wait(deadline)
-        if browser is None:
-            raise self.still_starting()
-        return browser
+        return self.result_of(self._launch, deadline)
 
-    def still_starting(self) -> ReticleError:
+    def _still_starting(self) -> ReticleError:
         launching = self._host is not None and self._launch is not None and not self._launch.is_done
         return ReticleError(
             "starting",

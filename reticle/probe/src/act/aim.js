@@ -5,7 +5,7 @@ import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
 import { look, styleOf } from "../dom/pass.js";
 import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
-import { editorAround, isSeen, isVisible, standIn } from "../dom/visible.js";
+import { editorAround, isFieldSized, isReadOnly, isSeen, isVisible, standIn } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
@@ -76,7 +76,7 @@ function isPartOfField(field, cover) {
   let box = field;
   for (let up = 0; up < 3 && box && !contains(box, cover); up++) box = parentOf(box);
   const isWidget = box && contains(box, cover) && !/^(body|html|form)$/.test(box.localName) && box.querySelectorAll("input, textarea, select").length <= 1;
-  return Boolean(isWidget) && styleOf(cover).position !== "fixed" && cover.offsetHeight <= 3 * Math.max(field.offsetHeight, 20);
+  return Boolean(isWidget) && styleOf(cover).position !== "fixed" && isFieldSized(cover, field);
 }
 
 /** @param {Element} element The control that a label, or a widget's outer box, stands for. */
@@ -107,7 +107,7 @@ function assess(element, needs) {
   const facts = { kind, role: roleOf(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
   if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
   if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
-  if (needs.includes("editable") && (element.readOnly || element.getAttribute("aria-readonly") === "true")) return blocked("read_only", "is read-only");
+  if (needs.includes("editable") && isReadOnly(element)) return blocked("read_only", "is read-only");
   if (needs.includes("still") && shortAnimations().some(({ effect }) => !effect.pseudoElement && contains(effect.target, element))) return blocked("moving", "is still moving");
   if (!needs.includes("hit")) return facts;
   const spots = [...spotsOn(element), ...(isVisible(element) ? [] : spotsOn(standIn(element) ?? element))];

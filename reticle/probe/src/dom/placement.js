@@ -3,6 +3,7 @@
 import { layoutOf, perLook, styleOf } from "./pass.js";
 import { closest, matches, parentOf } from "./tree.js";
 
+export const NO_BOX_OF_ITS_OWN = /^(inline|contents)$/;
 const UNSCROLLABLE = /hidden|clip/;
 const COLUMN_HEADER = "th, thead, tfoot, [role=columnheader]";
 const EMPTY_SHAPE = /^(circle|ellipse)\(0(px|%)|^inset\(50%\)|^inset\([^)r]*\b100%/;
@@ -83,7 +84,7 @@ export function hasNoRoom(element) {
 }
 
 /** @type {(element: Element) => boolean} */
-const clips = perLook((element) => styleOf(element).overflow !== "visible" && !/^(inline|contents)$/.test(styleOf(element).display) && element !== document.body && element !== document.documentElement);
+const clips = perLook((element) => styleOf(element).overflow !== "visible" && !NO_BOX_OF_ITS_OWN.test(layoutOf(element).display) && element !== document.body && element !== document.documentElement);
 
 /** @type {(element: Element) => Element | null} The nearest box that clips or scrolls it, if all between them is in the flow. */
 const frameOf = perLook((element) => {

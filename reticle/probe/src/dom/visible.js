@@ -1,12 +1,11 @@
 // Whether a person could see an element after scrolling.
 
 import { layoutOf, perLook, styleOf } from "./pass.js";
-import { boxOf, facesAway, hasNoRoom, isClippedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
+import { NO_BOX_OF_ITS_OWN, boxOf, facesAway, hasNoRoom, isClippedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
 import { closest, labelElements, parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
 const STYLED_OVER = /^(checkbox|radio|file|range)$/;
-const NO_BOX_OF_ITS_OWN = /^(inline|contents)$/;
 const REPLACED = /^(img|svg|canvas|video|iframe|object|embed)$/;
 const SPECK = 3;
 
@@ -94,16 +93,24 @@ export function editorAround(element) {
   return box && box !== document.body && box.localName !== "form" && isVisible(box) ? box : undefined;
 }
 
+/** @param {Element} field */
+export const isReadOnly = (field) => field.readOnly || field.getAttribute("aria-readonly") === "true";
+
+/**
+ * @param {Element} box
+ * @param {Element} field
+ */
+export const isFieldSized = (box, field) => box.offsetHeight <= 3 * Math.max(field.offsetHeight, 20);
+
 /**
  * A select that cannot be typed in may keep a transparent input, for the focus, under what it draws.
  * @param {Element} input
  * @returns {Element | undefined}
  */
 function selectAround(input) {
-  const isReadOnly = input.readOnly || input.getAttribute("aria-readonly") === "true";
-  if (!isReadOnly || !input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
+  if (!isReadOnly(input) || !input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
   const box = [parentOf(input), parentOf(parentOf(input))].find((each) => each && isVisible(each));
-  return box && box.offsetHeight <= 3 * Math.max(input.offsetHeight, 20) && !/^(body|form)$/.test(box.localName) ? box : undefined;
+  return box && isFieldSized(box, input) && !/^(body|form)$/.test(box.localName) ? box : undefined;
 }
 
 /**

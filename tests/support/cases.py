@@ -359,6 +359,16 @@ CASES = {
     "text_scaled_to_nothing_does_not_show": unseen('<p id=box style="scale:0">'),
     "text_clipped_to_nothing_does_not_show": unseen('<p id=box style="clip-path:inset(0 100% 0 0)">'),
     "text_pushed_off_the_page_does_not_show": unseen('<p id=box style="position:relative;left:-9999px">'),
+    "text_indented_off_the_page_does_not_show": unseen('<p id=box style="text-indent:-9999px">'),
+    "text_indented_out_of_its_box_does_not_show": unseen(
+        '<p style="text-indent:100%;white-space:nowrap;overflow:hidden;width:200px"><b id=box></b>'
+    ),
+    "indented_text_that_hangs_out_shows": seen('<p id=box style="margin-left:200px;text-indent:-100px">'),
+    "a_box_that_contains_its_size_and_paint_shows_nothing": unseen('<div style="contain:strict"><p id=box></div>'),
+    "what_is_below_a_box_that_contains_its_paint_does_not_show": unseen(
+        '<div style="height:40px;contain:paint"><p>a<p>b<p id=box></div>'
+    ),
+    "a_box_that_contains_its_paint_shows_what_fits": seen('<div style="contain:content"><p>a<p id=box></div>'),
     "a_translated_drawer_does_not_show": unseen(
         '<div style="overflow:hidden;width:200px"><p id=box style="translate:100% 0"></div>'
     ),

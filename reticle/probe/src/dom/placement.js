@@ -5,11 +5,20 @@ import { closest, matches, parentOf } from "./tree.js";
 
 export const NO_BOX_OF_ITS_OWN = /^(inline|contents)$/;
 const UNSCROLLABLE = /hidden|clip/;
+const CONTAINS_PAINT = /paint|strict|content/;
 const COLUMN_HEADER = "th, thead, tfoot, [role=columnheader]";
 const EMPTY_SHAPE = /^(circle|ellipse)\(0(px|%)|^inset\(50%\)|^inset\([^)r]*\b100%/;
 
 /** @type {(element: Element) => DOMRect} */
 export const boxOf = perLook((element) => element.getBoundingClientRect());
+
+/** @type {(element: Element) => {overflowX: string, overflowY: string}} A box that contains its paint clips, whatever its `overflow` says. */
+const overflowOf = perLook((element) => {
+  const style = styleOf(element);
+  const { overflow } = style;
+  const [overflowX, overflowY = overflowX] = overflow === "visible" && CONTAINS_PAINT.test(style.contain) ? ["clip"] : overflow.split(" ");
+  return { overflowX, overflowY };
+});
 
 /** @type {(box: Element) => {x: number, y: number}} How far it and its ancestors can be scrolled back. */
 const wayBack = perLook((box) => {
@@ -46,8 +55,8 @@ export function isSlidAway(element) {
   if (!+x === !+y || style.position === "fixed") return false;
   const [shift, size, content, start, end, overflow] = +x ? [+x, own.width, "scrollWidth", "left", "right", "overflowX"] : [+y, own.height, "scrollHeight", "top", "bottom", "overflowY"];
   if (Math.abs(Math.abs(shift) - size) > size / 10 || element[content] > 1.5 * size) return false;
-  const frame = closest(parentOf(element), (box) => styleOf(box)[overflow] !== "visible");
-  if (!frame || !UNSCROLLABLE.test(styleOf(frame)[overflow]) || frame === document.body) return false;
+  const frame = closest(parentOf(element), (box) => overflowOf(box)[overflow] !== "visible");
+  if (!frame || !UNSCROLLABLE.test(overflowOf(frame)[overflow]) || frame === document.body) return false;
   const edge = boxOf(frame);
   const isOutside = (offset) => own[start] + offset >= edge[end] - 1 || own[end] + offset <= edge[start] + 1;
   return isOutside(0) && !isOutside(-shift);
@@ -78,13 +87,18 @@ export const isClippedAway = (element) => EMPTY_SHAPE.test(styleOf(element).clip
 export function hasNoRoom(element) {
   if (!clips(element)) return false;
   const style = styleOf(element);
+  const { overflowX, overflowY } = overflowOf(element);
   const { width, height } = boxOf(element);
   const inner = (size, ...borders) => size - parseFloat(borders[0]) - parseFloat(borders[1]);
-  return (inner(width, style.borderLeftWidth, style.borderRightWidth) <= 1 && style.overflowX !== "visible") || (inner(height, style.borderTopWidth, style.borderBottomWidth) <= 1 && style.overflowY !== "visible");
+  return (inner(width, style.borderLeftWidth, style.borderRightWidth) <= 1 && overflowX !== "visible") || (inner(height, style.borderTopWidth, style.borderBottomWidth) <= 1 && overflowY !== "visible");
 }
 
 /** @type {(element: Element) => boolean} */
-const clips = perLook((element) => styleOf(element).overflow !== "visible" && !NO_BOX_OF_ITS_OWN.test(layoutOf(element).display) && element !== document.body && element !== document.documentElement);
+const clips = perLook((element) => {
+  if (NO_BOX_OF_ITS_OWN.test(layoutOf(element).display) || element === document.body || element === document.documentElement) return false;
+  const { overflowX, overflowY } = overflowOf(element);
+  return overflowX !== "visible" || overflowY !== "visible";
+});
 
 /** @type {(element: Element) => Element | null} The nearest box that clips or scrolls it, if all between them is in the flow. */
 const frameOf = perLook((element) => {
@@ -99,14 +113,25 @@ const frameOf = perLook((element) => {
  */
 function isCutOff(element) {
   const frame = frameOf(element);
-  if (!frame || !UNSCROLLABLE.test(styleOf(frame).overflow)) return false;
-  const { overflowX, overflowY, position } = styleOf(frame);
+  if (!frame) return false;
+  const { overflowX, overflowY } = overflowOf(frame);
   const edge = boxOf(frame);
-  if (UNSCROLLABLE.test(overflowY) && position === "static" && !frame.scrollTop && boxOf(element).top >= edge.bottom) return true;
+  if (UNSCROLLABLE.test(overflowY) && layoutOf(frame).position === "static" && !frame.scrollTop && boxOf(element).top >= edge.bottom) return true;
   const isBeside = (box) => boxOf(box).left >= edge.right - 1 || boxOf(box).right <= edge.left + 1;
   if (!UNSCROLLABLE.test(overflowX) || !isBeside(element)) return false;
   const isIn = (test) => closest(element, (box) => box === frame || test(box)) !== frame;
   return isIn((box) => isBeside(box) && boxOf(box).width > 0.6 * edge.width) && !isIn((box) => matches(box, COLUMN_HEADER));
+}
+
+/** @param {Element} element Whether its text is pushed off the page or out of a box that clips it, as when a picture stands for the words. */
+export function isIndentedAway(element) {
+  if (styleOf(element).textIndent === "0px") return false;
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  const { left, right, width } = range.getBoundingClientRect();
+  const block = closest(element, (box) => !NO_BOX_OF_ITS_OWN.test(layoutOf(box).display));
+  if (!width || !block || (left < boxOf(block).right && right > boxOf(block).left)) return false;
+  return UNSCROLLABLE.test(overflowOf(block).overflowX) || right + wayBack(element).x <= 0;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Whether a person could see an element after scrolling.
 
 import { layoutOf, perLook, styleOf } from "./pass.js";
-import { NO_BOX_OF_ITS_OWN, boxOf, facesAway, hasNoRoom, isClippedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
+import { NO_BOX_OF_ITS_OWN, boxOf, facesAway, hasNoRoom, isClippedAway, isIndentedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
 import { closest, labelElements, parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
@@ -62,7 +62,7 @@ function hasInk(element) {
 }
 
 /** @type {(element: Element) => boolean} Whether its own text can be read. */
-export const isLegible = perLook((element) => isDrawn(element) && styleOf(element).fontSize !== "0px" && hasInk(element));
+export const isLegible = perLook((element) => isDrawn(element) && styleOf(element).fontSize !== "0px" && hasInk(element) && !isIndentedAway(element));
 
 /** @param {Element} element */
 function takesRoom(element) {

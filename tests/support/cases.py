@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 from tests.support.driving import CLEAN, GO, all_of, button, element, net, text
 
+REJECTING = 'const tock = async () => { throw new Error("tock") }; setInterval(tock, 40);'
+# The interval and this timer both fall due while the handler runs, so they then run back to back.
+OUTLAST_A_TICK = "setTimeout(() => {}, 60); for (const start = Date.now(); Date.now() - start < 120; );"
+
 
 class Case(NamedTuple):
     page: str
@@ -281,6 +285,18 @@ CASES = {
     "an_animation_loop_is_background": despite("(function draw() { requestAnimationFrame(draw) })();"),
     "old_errors_are_background": despite(
         'setInterval(() => { throw new Error("tick") }, 40); setInterval(async () => { throw new Error("tock") }, 40);'
+    ),
+    "an_old_rejection_that_is_reported_after_own_work_is_background": despite(
+        REJECTING, f'{OUTLAST_A_TICK} await post("/api/save"); say("Saved")'
+    ),
+    "the_backgrounds_rejection_raised_by_the_click_too_is_no": Case(
+        button(f'say("Saved"); setTimeout(tock, 1); {OUTLAST_A_TICK}', script=REJECTING), text("Saved"), "no", "tock"
+    ),
+    "the_backgrounds_rejection_from_another_place_is_no": Case(
+        button(f'say("Saved"); setTimeout(() => tock(), 1); {OUTLAST_A_TICK}', script=REJECTING),
+        text("Saved"),
+        "no",
+        "tock",
     ),
     "a_poll_that_the_click_starts_is_cut": despite("", SAVE + '; setInterval(() => post("/api/job?delay=50"), 100)'),
     "observers_that_never_rest_are_cut": despite(

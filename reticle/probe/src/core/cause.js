@@ -33,6 +33,7 @@ let last = { cause: root, at: 0 };
 let ownRanAt = 0;
 let activity = 0;
 let taskEnded = (/** @type {Cause} */ _cause, /** @type {number} */ _ms) => {};
+let hasRun = (/** @type {Cause} */ _cause) => {};
 
 /** @param {number} epoch */
 export function beginEpoch(epoch) {
@@ -91,6 +92,12 @@ function countDown() {
 export function ran(cause) {
   last = { cause, at: now() };
   if (isAwaited(cause)) stir();
+  hasRun(cause);
+}
+
+/** @param {(cause: Cause) => void} listener Told of each piece of work that runs. */
+export function onRun(listener) {
+  hasRun = listener;
 }
 
 /** Notes that own work is going on. */

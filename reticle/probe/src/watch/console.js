@@ -4,6 +4,7 @@ import { causeNow, culprit, isOwn } from "../core/cause.js";
 import { Habits } from "../core/loops.js";
 import { apply, listen, shielded, wrap } from "../core/natives.js";
 import { beforeBatch, documentId, emit, schedule } from "../core/outbox.js";
+import { rejecter, watchRuns } from "../core/rejections.js";
 import { framesOf, stackHere } from "../core/stack.js";
 import { shown } from "../core/values.js";
 import { Ration } from "./ration.js";
@@ -91,10 +92,13 @@ const logging = (method) => (native, self, all) => {
  * @param {string} [rejection] A name by which it can be taken back.
  */
 const uncaught = shielded((text, thrown, place, rejection) => {
-  const cause = (thrown && typeof thrown === "object" && rejectionCauses.get(thrown)) || culprit(usualErrors.has(text));
-  usualErrors.note(text);
-  if (!ration.allows("uncaught", cause.epoch)) return;
   const frames = framesOf(thrown?.stack);
+  const signature = rejection ? `${text.slice(0, MAX_TEXT)} ${frames}` : text;
+  const familiar = usualErrors.has(signature);
+  const known = thrown && typeof thrown === "object" && rejectionCauses.get(thrown);
+  const cause = known || (rejection ? rejecter(signature, familiar) : culprit(familiar));
+  usualErrors.note(signature);
+  if (!ration.allows("uncaught", cause.epoch)) return;
   // A script from another origin throws "Script error." and tells no more.
   const foreign = /^Uncaught Script error\.?$/.test(text) && !thrown;
   const stack = frames.length ? frames : place.length ? place : (cause.stack ?? []);
@@ -104,6 +108,7 @@ const uncaught = shielded((text, thrown, place, rejection) => {
 export function watchConsole() {
   for (const method of Object.keys(LEVELS)) wrap(console, method, logging(method));
   beforeBatch(reportRepeats);
+  watchRuns();
   listen(window, ["error"], (event) => {
     // The browser raises "ResizeObserver loop" itself; no code threw it.
     if (!(event instanceof ErrorEvent) || (!event.error && event.message.startsWith("ResizeObserver loop"))) return;

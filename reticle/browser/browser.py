@@ -97,6 +97,8 @@ class Browser:
         intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
         self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, intercepts)
         self._workers = Workers(self._link)
+        if shortcut:
+            self._greenlets.spawn(shortcut.mend_translator)
         tree = self._rpc.calls(
             [
                 ("session.subscribe", {"events": _EVENTS}),

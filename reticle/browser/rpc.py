@@ -70,7 +70,7 @@ class Rpc:
             with gevent.Timeout(seconds, NoAnswer()):
                 to = {"sessionId": session} if session else {}
                 texts = [
-                    json.dumps({"id": id_, "method": method, "params": params, **to})
+                    json.dumps({"id": id_, "method": method, "params": params, **to}, ensure_ascii=False)
                     for id_, (method, params) in zip(waiting, commands)
                 ]
                 # The write has a greenlet of its own, so that a cancelled call cannot leave half a frame on the socket.
@@ -93,7 +93,8 @@ class Rpc:
         try:
             with self._writing:
                 for text in texts:
-                    self._socket.send(text)
+                    # Chromium's driver drops a command with half an emoji in it.
+                    self._socket.send(text.encode("utf-8", "replace"))
         except (OSError, websocket.WebSocketException):
             self.close(f"the connection to {self._peer} broke")
 

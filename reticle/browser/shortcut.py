@@ -15,6 +15,12 @@ from reticle.shapes import Json
 _BINDING = "__reticleOut"
 _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
+# JSON.stringify escapes a surrogate only if it stands alone. An escaped backslash is matched so as to be passed over.
+_MEND_MESSAGES = r"""{
+  const send = window.sendBidiResponse;
+  const mend = (escape) => (escape.length > 2 ? "\ufffd" : escape);
+  if (send) window.sendBidiResponse = (json) => send(json.replace(/\\\\|\\ud[89a-f]../g, mend));
+}"""
 
 
 class Shortcut:
@@ -23,8 +29,16 @@ class Shortcut:
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
         self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
 
+    def mend_translator(self) -> None:
+        """Have the translating tab replace half an emoji: the driver drops a message with one, or falls silent."""
+        with contextlib.suppress(ReticleError):
+            for target in self._rpc.call("Target.getTargets", {}, 5)["targetInfos"]:
+                if target["type"] == "other" and target["url"].startswith("about:blank"):
+                    session = self._session_with(target["targetId"])
+                    self._rpc.calls([("Runtime.evaluate", {"expression": _MEND_MESSAGES})], 5, session)
+
     def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
-        session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
+        session = self._session_with(top)
         self._listeners[session] = top, listener
         network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
         self._rpc.calls([network, ("Emulation.setFocusEmulationEnabled", {"enabled": True})], 5, session)
@@ -78,6 +92,9 @@ class Shortcut:
 
     def close(self) -> None:
         self._rpc.close("the browser was closed")
+
+    def _session_with(self, target: str) -> str:
+        return str(self._rpc.call("Target.attachToTarget", {"targetId": target, "flatten": True}, 5)["sessionId"])
 
     def _on_event(self, method: str, message: Json) -> None:
         top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))

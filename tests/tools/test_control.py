@@ -156,6 +156,15 @@ def test_a_tall_screenshot_fits_in_a_reply(driver):
     assert 1000 < len(base64.b64decode(image["data"])) < 750_000
 
 
+def test_half_an_emoji_passes_to_and_from_the_browser(driver):
+    page = button(r'console.log("cut \ud83d"); say("Saved")', "<input id=field>", 'new Worker("/idle.js");')
+    driver.open(page, {"/idle.js": "onmessage = () => {}"})
+    assert driver.prove(text("Saved"))["verified"] == "yes"
+    assert driver.evaluate(expression=r'"\ud83d \\ud83d 😀"')["value"][1:] == r" \ud83d 😀"
+    driver.do({"role": "textbox"}, "type", text="é\ud83d 😀")
+    assert driver.evaluate(expression="field.value")["value"] == "é? 😀"
+
+
 def test_a_script_that_throws_is_an_error(driver):
     driver.open("<p data-testid=note>Hi</p>")
     assert "nope" in driver.refusal("evaluate", expression="nope.x")

@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks._measure import median_ms, report
-from reticle.browser.bundle import probe_function
+from reticle.browser.probe import probe_function
 from tests.support.driving import QUIET_CHROMIUM, Driver, all_of, net, text
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site

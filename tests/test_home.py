@@ -4,7 +4,7 @@ import tempfile
 import pytest
 
 from reticle import home, system
-from reticle.daemon import token
+from reticle.daemon.identity import token
 from reticle.errors import ReticleError
 
 

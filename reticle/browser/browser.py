@@ -8,19 +8,20 @@ import websocket
 from gevent.pool import Group
 
 from reticle import log
-from reticle.browser import head_start, login
-from reticle.browser.bundle import probe_function
+from reticle.browser import storage_state
+from reticle.browser.connection import PROBE_CHANNEL, Connection
 from reticle.browser.driven import DrivenTab
-from reticle.browser.host import Host, Sockets
-from reticle.browser.intercepts import PAUSED, Intercepts
-from reticle.browser.link import PROBE_CHANNEL, Link
-from reticle.browser.local import LocalHost
-from reticle.browser.rpc import Refused, Rpc
-from reticle.browser.shortcut import Shortcut
+from reticle.browser.launch import prelaunch
+from reticle.browser.launch.host import Host, Sockets
+from reticle.browser.launch.local import LocalHost
+from reticle.browser.probe import probe_function
+from reticle.browser.protocol.cdp import Cdp
+from reticle.browser.protocol.intercepts import PAUSED, Intercepts
+from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.workers import Workers
 from reticle.errors import ReticleError
+from reticle.schema import Json
 from reticle.settings import Settings
-from reticle.shapes import Json
 
 _HEARTBEAT_SECONDS = 5
 _SILENCE_SECONDS = 15
@@ -29,16 +30,16 @@ _EVENTS = ("browsingContext", "network", "script.message", "script.realmCreated"
 
 def host_for(settings: Settings) -> Host:
     if settings.grid:
-        from reticle.browser.grid import GridHost
+        from reticle.browser.launch.grid import GridHost
 
         return GridHost(settings)
-    return head_start.claim(settings) or LocalHost(settings)
+    return prelaunch.claim(settings) or LocalHost(settings)
 
 
-def _shortcut(sockets: Sockets, host: Host) -> Optional[Shortcut]:
+def _dial_cdp(sockets: Sockets, host: Host) -> Optional[Cdp]:
     """Everything works without it, only more slowly."""
     with contextlib.suppress(OSError, websocket.WebSocketException):
-        return Shortcut(sockets.cdp, sockets.headers, host.name) if sockets.cdp else None
+        return Cdp(sockets.cdp, sockets.headers, host.name) if sockets.cdp else None
     return None
 
 
@@ -52,7 +53,7 @@ class Browser:
         self._logged_in = False
         self._first_tab: Optional[str] = None
         try:
-            self._login = login.read(host.settings.storage_state) if host.settings.storage_state else None
+            self._login = storage_state.read(host.settings.storage_state) if host.settings.storage_state else None
             self._connect()
         except BaseException:
             host.stop()
@@ -69,12 +70,12 @@ class Browser:
         if not isolated and self._first_tab:
             context, self._first_tab = self._first_tab, None
         else:
-            context = self._link.new_context(user_context)
-        tab = DrivenTab(self._link, context, user_context, owns_context=isolated)
-        tab.take_shortcut()
+            context = self._connection.new_context(user_context)
+        tab = DrivenTab(self._connection, context, user_context, owns_context=isolated)
+        tab.attach_cdp()
         if self._login and (isolated or not self._logged_in):
             self._logged_in = self._logged_in or not isolated
-            login.restore(self._login, tab)
+            storage_state.restore(self._login, tab)
         if self._host.settings.viewport:
             tab.resize(*self._host.settings.viewport)
         return tab
@@ -85,7 +86,7 @@ class Browser:
 
     def _connect(self) -> None:
         sockets = self._host.start()
-        shortcut = _shortcut(sockets, self._host)
+        cdp = _dial_cdp(sockets, self._host)
         try:
             self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
         except (OSError, websocket.WebSocketException) as error:
@@ -95,10 +96,10 @@ class Browser:
                 "Let WebSockets through to it.",
             ) from None
         intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
-        self._link = Link(self._rpc, self._tabs, self._greenlets, self._host, shortcut, intercepts)
-        self._workers = Workers(self._link)
-        if shortcut:
-            self._greenlets.spawn(shortcut.mend_translator)
+        self._connection = Connection(self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts)
+        self._workers = Workers(self._connection)
+        if cdp:
+            self._greenlets.spawn(cdp.mend_translator)
         tree = self._rpc.calls(
             [
                 ("session.subscribe", {"events": _EVENTS}),
@@ -114,7 +115,7 @@ class Browser:
         """A Grid ends a session that is silent, and leaves its socket open."""
         while not self.closed:
             gevent.sleep(_HEARTBEAT_SECONDS)
-            self._link.check(_SILENCE_SECONDS)
+            self._connection.check(_SILENCE_SECONDS)
 
     def _on_close(self) -> None:
         log.event("reticle_browser_closed", why=self.closed)
@@ -124,8 +125,8 @@ class Browser:
 
     def _stop(self) -> None:
         self._greenlets.kill()
-        if self._link.shortcut:
-            self._link.shortcut.close()
+        if self._connection.cdp:
+            self._connection.cdp.close()
         self._host.stop()
 
     def _on_event(self, method: str, message: Json) -> None:
@@ -136,7 +137,7 @@ class Browser:
         elif method == "log.entryAdded":
             self._workers.on_log(params)
         elif method == PAUSED:
-            self._link.intercepts.on_paused(params)
+            self._connection.intercepts.on_paused(params)
         elif context in self._tabs:
             self._tabs[context].on_event(method, context, params)
         elif method == "script.realmCreated":
@@ -149,8 +150,8 @@ class Browser:
         if parent in self._tabs:
             self._tabs[context] = self._tabs[parent]
         elif not parent and created.get("originalOpener") in self._tabs:
-            popup = DrivenTab(self._link, context, created.get("userContext", "default"), owns_context=False)
+            popup = DrivenTab(self._connection, context, created.get("userContext", "default"), owns_context=False)
             popup.opener = self._tabs[created["originalOpener"]]
             popup.shares_window = popup.opener.shares_window = True
-            self._greenlets.spawn(popup.take_shortcut)
+            self._greenlets.spawn(popup.attach_cdp)
             self._on_popup(popup, popup.opener)

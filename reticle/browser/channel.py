@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.errors import ReticleError
-from reticle.shapes import Json
+from reticle.schema import Json
 
 Point = Tuple[int, int]
 
@@ -30,7 +30,7 @@ class Closed(ReticleError):
         self.why = why
 
 
-class Stroke(NamedTuple):
+class InputAction(NamedTuple):
     """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, or a
     "pause" in ms.
     """
@@ -41,7 +41,7 @@ class Stroke(NamedTuple):
     key: str = ""
 
 
-class Inset(NamedTuple):
+class FrameOffset(NamedTuple):
     """The frame that input is meant for, and where its corner is in the top viewport."""
 
     frame: str
@@ -113,7 +113,7 @@ class Channel(ABC):
         """Return the frame that an iframe element holds, if it can be reached."""
 
     @abstractmethod
-    def perform(self, strokes: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
+    def perform(self, actions: Sequence[InputAction], seconds: float, offset: Optional[FrameOffset] = None) -> None:
         """Send input, and return once the page has handled it."""
 
     @abstractmethod

@@ -6,14 +6,15 @@ import json
 import re
 from typing import List, Optional, Sequence, Set, Tuple
 
-from reticle.browser import mocks, strokes, wire
-from reticle.browser.channel import Channel, Closed, FrameGone, Inset, NoAnswer, Point, Stroke
-from reticle.browser.link import Link
+from reticle.browser import input_actions, mocks
+from reticle.browser.channel import Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point
+from reticle.browser.connection import Connection
+from reticle.browser.protocol import bidi
+from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
-from reticle.browser.rpc import DEFAULT_SECONDS, Refused
 from reticle.errors import ReticleError
 from reticle.redact import redact_url
-from reticle.shapes import Json
+from reticle.schema import Json
 
 _OVERTAKEN = re.compile(r"abort|cancel|another navigation", re.IGNORECASE)
 _LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
@@ -23,31 +24,31 @@ class DrivenTab(Channel):
     sees_wire = True
     real_input = True
 
-    def __init__(self, link: Link, context: str, user_context: str, owns_context: bool) -> None:
+    def __init__(self, connection: Connection, context: str, user_context: str, owns_context: bool) -> None:
         super().__init__()
         self.top = context
         self.user_context = user_context
         self.opener: Optional[DrivenTab] = None  # Until a popup's first document has been answered.
-        self._link = link
+        self._connection = connection
         self._owns_context = owns_context
         self._pointer: Optional[Point] = None
         self._intercept: Optional[str] = None
         self._clock_script: Optional[str] = None
         self._mocked: Set[str] = set()
         self._first_load: Set[Tuple[int, str]] = set()
-        self.realms = Realms(link, self.command)
-        link.tabs[context] = self
+        self.realms = Realms(connection, self.command)
+        connection.tabs[context] = self
 
-    def take_shortcut(self) -> None:
-        if self._link.shortcut:
+    def attach_cdp(self) -> None:
+        if self._connection.cdp:
             with contextlib.suppress(ReticleError):
-                self._link.shortcut.attach(self.top, lambda: self.listener)
-                self._link.shortcut.carry_events(self.top)
+                self._connection.cdp.attach(self.top, lambda: self.listener)
+                self._connection.cdp.carry_events(self.top)
 
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
             raise Closed(self.closed)
-        return self._link.rpc.call(method, params, seconds)
+        return self._connection.rpc.call(method, params, seconds)
 
     def ask(self, frame: str, call: str, seconds: float) -> str:
         return self.realms.ask(frame, call, seconds)
@@ -59,26 +60,28 @@ class DrivenTab(Channel):
     def evaluate(self, expression: str, seconds: float) -> Json:
         return self.realms.evaluate(self.top, expression, seconds)
 
-    def perform(self, steps: Sequence[Stroke], seconds: float, inset: Optional[Inset] = None) -> None:
+    def perform(self, steps: Sequence[InputAction], seconds: float, offset: Optional[FrameOffset] = None) -> None:
         # The pointer stays put across page loads, and a move to where it is hovers nothing.
         if steps[0].type == "move" and steps[0].point == self._pointer and len(steps) == 1:
-            steps = [Stroke("move", (0, 0)), *steps]
+            steps = [InputAction("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
-        shortcut, context = self._link.shortcut_to(self.top), self.top
-        if inset and self._link.host.settings.browser == "firefox":
+        cdp, context = self._connection.cdp_for(self.top), self.top
+        if offset and self._connection.host.settings.browser == "firefox":
             # Firefox does not pass input on into another process's frame.
-            context, (left, top) = inset
+            context, (left, top) = offset
             steps = [step._replace(point=(step.point[0] - left, step.point[1] - top)) for step in steps]
         try:
-            if shortcut and shortcut.can_perform(steps):
-                shortcut.perform(self.top, steps, seconds)
+            if cdp and cdp.can_perform(steps):
+                cdp.perform(self.top, steps, seconds)
             else:
-                self.command("input.performActions", {"context": context, "actions": strokes.for_bidi(steps)}, seconds)
+                self.command(
+                    "input.performActions", {"context": context, "actions": input_actions.for_bidi(steps)}, seconds
+                )
         except Refused as refusal:
             if refusal.error in ("invalid argument", "move target out of bounds"):
                 raise
             # Input that navigates or closes the page cuts its own command short.
-            self._link.later("input.releaseActions", {"context": self.top})
+            self._connection.later("input.releaseActions", {"context": self.top})
 
     def navigate(self, url: str, seconds: float) -> None:
         self._load("browsingContext.navigate", {"url": url}, url, seconds)
@@ -92,12 +95,12 @@ class DrivenTab(Channel):
                 self.realms.run(self.top, "location.reload(true)", seconds)
 
     def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
-        if self._pointer not in (None, (0, 0)) and not self._link.shortcut_to(self.top):
+        if self._pointer not in (None, (0, 0)) and not self._connection.cdp_for(self.top):
             # Firefox would start the next page with whatever is under the pointer hovered.
             with contextlib.suppress(NoAnswer):
-                self.perform([Stroke("move", (0, 0))], 2)
+                self.perform([InputAction("move", (0, 0))], 2)
         try:
-            with self._link.blaming_the_line():
+            with self._connection.checking_on_silence():
                 self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
         except NoAnswer:
             raise ReticleError(
@@ -116,8 +119,9 @@ class DrivenTab(Channel):
     def _advice(self, url: str, reason: str) -> str:
         if "CERT" in reason:
             return "If its certificate is self-signed, add --insecure."
-        if self._link.host.is_remote and _LOCAL_URL.match(url):
-            return f"On {self._link.host.name}, localhost is the node itself. Use an address that the node can reach."
+        if self._connection.host.is_remote and _LOCAL_URL.match(url):
+            grid = self._connection.host.name
+            return f"On {grid}, localhost is the node itself. Use an address that the node can reach."
         return "Start its server, or correct the URL, and call again."
 
     def traverse(self, steps: int, seconds: float) -> None:
@@ -129,49 +133,49 @@ class DrivenTab(Channel):
             ) from None
 
     def bring_to_front(self) -> None:
-        self._link.attempt("browsingContext.activate", {"context": self.top})
+        self._connection.attempt("browsingContext.activate", {"context": self.top})
 
     def revive(self) -> None:
         hung, rules = self.top, self.mocks
-        self.top = self._link.new_context(self.user_context)
-        self._link.tabs[self.top] = self
-        self._link.attempt("browsingContext.close", {"context": hung})
-        self.take_shortcut()
+        self.top = self._connection.new_context(self.user_context)
+        self._connection.tabs[self.top] = self
+        self._connection.attempt("browsingContext.close", {"context": hung})
+        self.attach_cdp()
         self.mock(rules)
 
     def close(self) -> None:
         if self.closed:
             return
-        self._link.attempt("browsingContext.close", {"context": self.top})
+        self._connection.attempt("browsingContext.close", {"context": self.top})
         self.mark_closed("the page was closed")
 
     def mark_closed(self, why: str) -> None:
         if self.closed:
             return
         self.closed = why
-        if self._owns_context and not self._link.rpc.closed:
-            self._link.later("browser.removeUserContext", {"userContext": self.user_context})
-            for popup in {tab for tab in self._link.tabs.values() if tab.user_context == self.user_context}:
+        if self._owns_context and not self._connection.rpc.closed:
+            self._connection.later("browser.removeUserContext", {"userContext": self.user_context})
+            for popup in {tab for tab in self._connection.tabs.values() if tab.user_context == self.user_context}:
                 popup.mark_closed(why)
-        if self._intercept and not self._link.rpc.closed:
-            self._link.later("network.removeIntercept", {"intercept": self._intercept})
-        for frame in [frame for frame, tab in self._link.tabs.items() if tab is self]:
-            del self._link.tabs[frame]
-        if self._link.shortcut:
-            self._link.shortcut.detach(self.top)
+        if self._intercept and not self._connection.rpc.closed:
+            self._connection.later("network.removeIntercept", {"intercept": self._intercept})
+        for frame in [frame for frame, tab in self._connection.tabs.items() if tab is self]:
+            del self._connection.tabs[frame]
+        if self._connection.cdp:
+            self._connection.cdp.detach(self.top)
 
     def cookies(self) -> List[Json]:
         found = self.command(
             "storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}}
         )
-        return [wire.cookie_as_stored(cookie) for cookie in found["cookies"]]
+        return [bidi.cookie_as_stored(cookie) for cookie in found["cookies"]]
 
     def response_body(self, request: str) -> Optional[str]:
         try:
             data = self.command("network.getData", {"request": request, "dataType": "response"}, 2)["bytes"]
         except ReticleError:
             return None
-        return wire.text_of(data)
+        return bidi.text_of(data)
 
     def screenshot(self, box: Optional[Json], whole_document: bool) -> bytes:
         params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
@@ -188,13 +192,13 @@ class DrivenTab(Channel):
         replaced, self._intercept = self._intercept, None
         self.mocks = rules
         if rules:
-            self._intercept = self._link.intercepts.add()
+            self._intercept = self._connection.intercepts.add()
         if replaced:
-            self._link.attempt("network.removeIntercept", {"intercept": replaced})
+            self._connection.attempt("network.removeIntercept", {"intercept": replaced})
 
     def keep_clock(self, date: Optional[float]) -> None:
         if self._clock_script:
-            self._link.attempt("script.removePreloadScript", {"script": self._clock_script})
+            self._connection.attempt("script.removePreloadScript", {"script": self._clock_script})
         self._clock_script = None
         if date is not None:
             script = {
@@ -210,17 +214,17 @@ class DrivenTab(Channel):
             self._answer_dialog(frame, params)
         elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
             self.realms.by_frame[frame] = params["realm"]
-            if self._link.shortcut and frame == self.top:
-                self._link.greenlets.spawn(self._link.shortcut.carry_events, frame)
+            if self._connection.cdp and frame == self.top:
+                self._connection.greenlets.spawn(self._connection.cdp.carry_events, frame)
         elif method == "browsingContext.contextDestroyed":
             self.realms.by_frame.pop(frame, None)
-            self._link.tabs.pop(frame, None)
+            self._connection.tabs.pop(frame, None)
             if frame == self.top:
                 self.mark_closed("the page was closed")
         if self.listener:
-            wire.report(self.listener, method, frame, params, self._mocked)
+            bidi.report(self.listener, method, frame, params, self._mocked)
         opener = self.opener.listener if self.opener else None
-        if opener and wire.report_to_opener(opener, method, frame, params, self._first_load):
+        if opener and bidi.report_to_opener(opener, method, frame, params, self._first_load):
             self.opener = None
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:
@@ -228,7 +232,7 @@ class DrivenTab(Channel):
         answer = {"context": frame, "accept": accept}
         if accept and dialog["type"] == "prompt":
             answer["userText"] = dialog.get("defaultValue", "") if text is None else text
-        self._link.later("browsingContext.handleUserPrompt", answer)
+        self._connection.later("browsingContext.handleUserPrompt", answer)
         if self.listener:
             self.listener.on_happening(
                 "dialog", {"dialog": dialog["type"], "text": dialog["message"][:300], "accepted": accept}
@@ -238,4 +242,4 @@ class DrivenTab(Channel):
         rule = mocks.rule_for(self.mocks, request)
         if rule:
             self._mocked.add(request["request"])
-        self._link.greenlets.spawn(mocks.answer, self._link.intercepts.release, rule, request)
+        self._connection.greenlets.spawn(mocks.answer, self._connection.intercepts.release, rule, request)

@@ -6,8 +6,8 @@ from typing import Any, Callable, List, Optional, Sequence
 
 import gevent
 
-from reticle.browser.wire import header
-from reticle.shapes import Json, Key, check, refuse
+from reticle.browser.protocol.bidi import header
+from reticle.schema import Json, Key, check, refuse
 
 MAX_RULES = 100
 _MAX_DELAY_MS = 60_000

@@ -4,25 +4,25 @@ import contextlib
 import json
 from typing import Callable, Dict, Optional
 
-from reticle.browser.bundle import probe_function
 from reticle.browser.channel import FrameGone
-from reticle.browser.link import PROBE_CHANNEL, Link
-from reticle.browser.rpc import Refused
+from reticle.browser.connection import PROBE_CHANNEL, Connection
+from reticle.browser.probe import probe_function
+from reticle.browser.protocol.rpc import Refused
 from reticle.errors import ReticleError
-from reticle.shapes import Json
+from reticle.schema import Json
 
 _UNREADABLE = json.dumps({"value": "[unreadable]", "cut": False})
 
 
 class Realms:
-    def __init__(self, link: Link, command: Callable[[str, Json, float], Json]) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, command: Callable[[str, Json, float], Json]) -> None:
+        self._connection = connection
         self._command = command
         self.by_frame: Dict[str, str] = {}
 
     def ask(self, frame: str, call: str, seconds: float) -> str:
         expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
-        with self._link.blaming_the_line():
+        with self._connection.checking_on_silence():
             reply = self._value_of(frame, expression, seconds)
         if reply is None:
             # A first blank document, an error page or a sandboxed frame may not have run the preload script.
@@ -57,16 +57,12 @@ class Realms:
         argument = {"handle": handle} if handle else outcome["result"]
         described = self._call(frame, "value => __reticleProbe.describe(value)", argument, seconds)
         if handle:
-            self._link.later("script.disown", {"handles": [handle], "target": call["target"]})
+            self._connection.later("script.disown", {"handles": [handle], "target": call["target"]})
         return dict(json.loads(described.get("result", {}).get("value", _UNREADABLE)))
 
     def _value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
-        shortcut = self._link.shortcut_to(frame)
-        return (
-            shortcut.evaluate(frame, expression, seconds)
-            if shortcut
-            else self.run(frame, expression, seconds).get("value")
-        )
+        cdp = self._connection.cdp_for(frame)
+        return cdp.evaluate(frame, expression, seconds) if cdp else self.run(frame, expression, seconds).get("value")
 
     def _call(self, frame: str, function: str, argument: Json, seconds: float) -> Json:
         call = {"functionDeclaration": function, "arguments": [argument], "awaitPromise": False}

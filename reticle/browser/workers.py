@@ -4,16 +4,16 @@ from collections import OrderedDict
 from typing import List
 
 from reticle.browser import mocks
-from reticle.browser.link import Link
-from reticle.shapes import Json
+from reticle.browser.connection import Connection
+from reticle.schema import Json
 
 _MAX_WORKERS = 500
 _MAX_TEXT = 4000
 
 
 class Workers:
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._scripts: OrderedDict[str, str] = OrderedDict()  # By realm.
 
     def on_realm(self, realm: Json) -> None:
@@ -21,7 +21,7 @@ class Workers:
             return
         if not self._scripts:
             # Not before: log events double the cost of each line that any page writes.
-            self._link.later("session.subscribe", {"events": ["log.entryAdded"]})
+            self._connection.later("session.subscribe", {"events": ["log.entryAdded"]})
         self._scripts[realm["realm"]] = realm["origin"]
         if len(self._scripts) > _MAX_WORKERS:
             self._scripts.popitem(last=False)
@@ -32,7 +32,7 @@ class Workers:
         is_a_workers = entry["source"]["realm"] in self._scripts or (
             frames and frames[-1]["url"] in self._scripts.values()
         )
-        tab = self._link.tabs.get(entry["source"].get("context", ""))
+        tab = self._connection.tabs.get(entry["source"].get("context", ""))
         if not is_a_workers or not tab or not tab.listener:
             return
         uncaught = entry["type"] == "javascript" and entry["level"] == "error"
@@ -50,9 +50,9 @@ class Workers:
         """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
         jar = None if params["context"] else params.get("userContext", "default")
         tabs = sorted(
-            {tab for tab in self._link.tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks
+            {tab for tab in self._connection.tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks
         )
         if params.get("isBlocked") and not tabs:
-            self._link.greenlets.spawn(mocks.answer, self._link.intercepts.release, None, params["request"])
+            self._connection.greenlets.spawn(mocks.answer, self._connection.intercepts.release, None, params["request"])
         for index, tab in enumerate(tabs):
             tab.on_event(method, "", {**params, "isBlocked": params.get("isBlocked") and not index})

@@ -1,4 +1,4 @@
-"""The command line. Each command is the module of its name, with a `run(invocation)` that returns the exit code.
+"""The command line. Each module in `commands` has a `run(invocation)` that returns the exit code.
 
 Nothing here loads gevent: the entry point parses first, and patches afterwards.
 """
@@ -47,7 +47,7 @@ def run(invocation: Invocation) -> int:
     try:
         if invocation.mistake is not None and invocation.command != "mcp":  # The proxy serves on, and complains.
             raise invocation.mistake
-        return int(importlib.import_module(f"reticle.cli.{invocation.command}").run(invocation))
+        return int(importlib.import_module(f"reticle.cli.commands.{invocation.command}").run(invocation))
     except ReticleError as error:
         print(f"reticle: {error.message}", file=sys.stderr)
     except OSError as error:

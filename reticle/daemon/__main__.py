@@ -10,7 +10,8 @@ import socket
 import sys
 
 from reticle import green, settings, system
-from reticle.daemon import record, wire
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
 
 
 def main() -> None:
@@ -19,12 +20,12 @@ def main() -> None:
         descriptor = system.listen(handed_over.port).detach()
     except OSError as error:
         sys.exit(wire.EXIT_PORT_TAKEN if error.errno == errno.EADDRINUSE else f"Cannot listen: {error.strerror}.")
-    identity = record.claim(handed_over.port)
+    identity = pidfile.claim(handed_over.port)
     green.patch()
 
-    from reticle.browser import head_start
+    from reticle.browser.launch import prelaunch
 
-    head_start.begin(handed_over)
+    prelaunch.begin(handed_over)
 
     from reticle.daemon.server import serve
 

@@ -4,11 +4,14 @@ import os
 from functools import partial
 
 from reticle import __version__
-from reticle.daemon import guard, pairing, tabs, token, wire
-from reticle.daemon.sse import SseTransport
+from reticle.daemon import wire
+from reticle.daemon.http import guard
+from reticle.daemon.http.web import HttpRequest, Reply, Route, Routes, empty_reply, json_reply
+from reticle.daemon.identity import pairing, token
 from reticle.daemon.state import Daemon
-from reticle.daemon.streamable import StreamableTransport
-from reticle.daemon.web import HttpRequest, Reply, Route, Routes, empty_reply, json_reply
+from reticle.daemon.transports import tab_socket
+from reticle.daemon.transports.sse import SseTransport
+from reticle.daemon.transports.streamable import StreamableTransport
 
 
 def table(daemon: Daemon, sse: SseTransport, streamable: StreamableTransport) -> Routes:
@@ -23,8 +26,8 @@ def table(daemon: Daemon, sse: SseTransport, streamable: StreamableTransport) ->
         ("POST", wire.MESSAGE_PATH): Route(owner, sse.post),
         ("POST", "/mcp"): Route(owner, streamable.post),
         ("DELETE", "/mcp"): Route(owner, streamable.delete),
-        ("GET", pairing.SCRIPT_PATH): Route(partial(tabs.check, daemon), partial(tabs.script, daemon)),
-        ("GET", pairing.SOCKET_PATH): Route(partial(tabs.check, daemon), partial(tabs.converse, daemon)),
+        ("GET", pairing.SCRIPT_PATH): Route(partial(tab_socket.check, daemon), partial(tab_socket.script, daemon)),
+        ("GET", pairing.SOCKET_PATH): Route(partial(tab_socket.check, daemon), partial(tab_socket.converse, daemon)),
         ("GET", "/mcp"): Route(owner, _no_standing_stream),
     }
 

@@ -8,10 +8,12 @@ import gevent
 from gevent.pool import Group
 
 from reticle import __version__, green, log, system
-from reticle.daemon import record, routes, web
-from reticle.daemon.sse import SseTransport
+from reticle.daemon import routes
+from reticle.daemon.http import web
+from reticle.daemon.identity import pidfile
 from reticle.daemon.state import Daemon
-from reticle.daemon.streamable import StreamableTransport
+from reticle.daemon.transports.sse import SseTransport
+from reticle.daemon.transports.streamable import StreamableTransport
 from reticle.mcp.conversation import PROGRESS_SECONDS
 from reticle.settings import Settings
 
@@ -34,7 +36,7 @@ def serve(listener: socket.socket, identity: system.Identity, settings: Settings
     finally:
         with gevent.Timeout(_CLOSE_SECONDS, False):
             daemon.workspaces.close()
-            record.remove(settings.port, identity)
+            pidfile.remove(settings.port, identity)
     os._exit(0)  # An ordinary exit would wait for pool threads that nothing will wake.
 
 

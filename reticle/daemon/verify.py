@@ -7,18 +7,19 @@ import gevent
 from gevent.lock import Semaphore
 
 from reticle import log, system
-from reticle.daemon import guard, token, web
+from reticle.daemon.http import guard, web
+from reticle.daemon.http.web import HttpRequest, Refusal, Reply, Route
+from reticle.daemon.identity import token
 from reticle.daemon.lifetime import Lifetime
-from reticle.daemon.web import HttpRequest, Refusal, Reply, Route
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.library import Library
-from reticle.flows.outcome import Suite
-from reticle.flows.replay import Stage
+from reticle.flows.replay.outcome import Suite
+from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import run as run_report
 from reticle.jsonfile import parse_json
-from reticle.page.deadline import Deadline
+from reticle.schema import Key, convert
 from reticle.settings import Settings
-from reticle.shapes import Key, convert
 from reticle.workspace import Caller
 from reticle.workspace.replays import NO_LIMIT_SECONDS, SuiteRun, app_url
 

@@ -14,14 +14,14 @@ from typing import Any, Callable, Iterator, Optional, Tuple
 from urllib.parse import urlsplit
 
 from reticle import __version__, home, settings
-from reticle.browser.programs import find_programs
-from reticle.daemon import token
+from reticle.browser.launch.programs import find_programs
+from reticle.daemon.identity import token
 from reticle.editors import entry, known
 from reticle.editors.config import Config
 from reticle.errors import ReticleError
 from reticle.link import client, presence
+from reticle.schema import Json
 from reticle.settings import Settings
-from reticle.shapes import Json
 
 Step = Tuple[str, Callable[[], str]]
 

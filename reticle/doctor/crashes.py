@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator, List
 
 from reticle import log
-from reticle.shapes import Json
+from reticle.schema import Json
 
 _TRACE_LINES = 24
 _CRASHES = {

@@ -13,7 +13,7 @@ from typing import Any, Sequence
 from reticle import home, system
 from reticle.editors import jsonc, toml
 from reticle.errors import ReticleError
-from reticle.shapes import Json
+from reticle.schema import Json
 
 MAX_BYTES = 2**20
 _BOM = "\ufeff"

@@ -6,7 +6,7 @@ from reticle.editors.config import Config
 from reticle.editors.known import Editor
 from reticle.editors.launch import Launch
 from reticle.errors import ReticleError
-from reticle.shapes import Json
+from reticle.schema import Json
 
 NAME = "reticle"
 _NODE_PACKAGE = "@reticlehq/"

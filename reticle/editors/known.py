@@ -8,7 +8,7 @@ from typing import Any, Dict, List, NamedTuple, Sequence
 
 from reticle import system
 from reticle.errors import ReticleError
-from reticle.shapes import suggest
+from reticle.schema import suggest
 
 _USER_FOLDERS = ("~/", "APPS/")
 _STDIO = {"type": "stdio"}

@@ -7,7 +7,7 @@ import sysconfig
 from typing import Dict, List, Mapping, NamedTuple, Optional
 from urllib.parse import urlsplit
 
-from reticle.browser.programs import find_on_path
+from reticle.browser.launch.programs import find_on_path
 from reticle.errors import ReticleError
 from reticle.settings import Settings, is_private_variable
 

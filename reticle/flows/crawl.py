@@ -8,13 +8,13 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 import gevent
 
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page import navigation
-from reticle.page.deadline import Deadline
-from reticle.page.finding import find
 from reticle.page.page import Page
+from reticle.page.read.query import find
 from reticle.redact import raw
-from reticle.shapes import Json
+from reticle.schema import Json
 from reticle.verdict.evidence import Evidence
 from reticle.verdict.logic import NO, UNKNOWN, YES
 

@@ -6,11 +6,11 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from reticle import home
 from reticle.errors import ReticleError
-from reticle.flows import document
-from reticle.flows.document import Flow
+from reticle.files import inside, named_file
+from reticle.flows.format import document
+from reticle.flows.format.document import Flow
 from reticle.jsonfile import read_json
-from reticle.page.files import inside, named_file
-from reticle.shapes import Json, brief, suggest
+from reticle.schema import Json, brief, suggest
 
 FOLDER = ".reticle/flows"
 _SUFFIX = ".json"

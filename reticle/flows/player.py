@@ -6,14 +6,14 @@ from typing import Callable, Dict
 import gevent
 
 from reticle.browser.mocks import parse_rules
-from reticle.flows.predicates import denied_kinds
-from reticle.flows.steps import directions
+from reticle.deadline import Deadline
+from reticle.flows.format.claims import denied_kinds
+from reticle.flows.format.steps import directions
 from reticle.page import controls, navigation, proving
-from reticle.page.deadline import Deadline
-from reticle.page.inquiry import Inquiry
+from reticle.page.evidence.observer import Observer
 from reticle.page.page import Page
 from reticle.page.steps import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, parse_step
-from reticle.shapes import Json
+from reticle.schema import Json
 from reticle.verdict.claims import Claim, parse_claim
 from reticle.verdict.logic import NO, UNKNOWN
 
@@ -50,14 +50,14 @@ def assert_(page: Page, fields: Json, deadline: Deadline) -> Json:
         _let_things_come(page, claim, fields, deadline)
     verdict = proving.check(page, claim, timeout_ms, since, deadline)
     if verdict["verified"] == UNKNOWN and not fields.get("timeout_ms") and _outlast_writes(page, deadline):
-        Inquiry(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(deadline)
+        Observer(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(deadline)
         return proving.check(page, claim, timeout_ms, since, deadline)
     return verdict
 
 
 def _let_things_come(page: Page, claim: Claim, fields: Json, deadline: Deadline) -> None:
     """An absence proves nothing while the page is at work, or before the rest of the claim has come about."""
-    Inquiry(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(deadline)
+    Observer(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(deadline)
     for part in claim.parts if claim.kind == "allOf" and fields.get("timeout_ms") == 0 else ():
         if not denied_kinds(part):
             proving.check(page, part, DEFAULT_TIMEOUT_MS, fields.get("since"), deadline)

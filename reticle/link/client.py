@@ -7,7 +7,8 @@ from typing import Any, Dict, Iterator, Optional
 import gevent
 
 from reticle import system, tools
-from reticle.daemon import record, wire
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
 from reticle.link import presence
 from reticle.link.connection import Broken, Connection
@@ -48,7 +49,7 @@ def call_tool(starter: presence.Starter, settings: Settings, name: str, argument
 
 def died(port: int) -> bool:
     """Whether the daemon that has just gone was not meant to."""
-    return record.read(port) is not None
+    return pidfile.read(port) is not None
 
 
 def outcome_unknown(tool: str) -> ReticleError:
@@ -64,21 +65,21 @@ def stop(port: int) -> Optional[int]:
     try:
         status = presence.look(port)
     except presence.Frozen as frozen:
-        record.remove(port, frozen.identity)  # Without a record, proxies do not take its end for a crash.
+        pidfile.remove(port, frozen.identity)  # Without a record, proxies do not take its end for a crash.
         system.end_process(frozen.identity)
-        _clear_remains(port)
+        _reap_browsers(port)
         return int(frozen.identity["pid"])
     if status is not None:
         _shut_down(port, status["pid"])
         return int(status["pid"])
-    leaving = record.read(port)
+    leaving = pidfile.read(port)
     if leaving is not None:
         _see_off(port, leaving)
     return None
 
 
 def _shut_down(port: int, pid: int) -> None:
-    recorded = record.running(port)
+    recorded = pidfile.running(port)
     with contextlib.suppress(NotReached, OSError, http.client.HTTPException):
         proved = dial(port, presence.STRANGER_SECONDS)
         with proved.connection, gevent.Timeout(presence.STRANGER_SECONDS, False):
@@ -93,12 +94,12 @@ def _see_off(port: int, identity: system.Identity) -> None:
     """Let a daemon finish, kill it if it will not, and tidy up after one that could not."""
     if not system.wait_for_exit(identity, _STOP_SECONDS):
         system.end_process(identity)
-    if record.read(port) == identity:
-        record.remove(port, identity)
-        _clear_remains(port)
+    if pidfile.read(port) == identity:
+        pidfile.remove(port, identity)
+        _reap_browsers(port)
 
 
-def _clear_remains(port: int) -> None:
+def _reap_browsers(port: int) -> None:
     from reticle.workspace import Workspaces
 
     Workspaces(port).close()  # A new set reaps the browsers of a dead daemon.

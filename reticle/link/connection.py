@@ -16,7 +16,8 @@ from gevent.pool import Group
 from gevent.queue import Queue
 
 from reticle import system
-from reticle.daemon import token, wire
+from reticle.daemon import wire
+from reticle.daemon.identity import token
 from reticle.errors import ReticleError
 from reticle.link import presence
 from reticle.link.dial import NotReached, dial

@@ -12,7 +12,8 @@ from typing import Any, Dict, NamedTuple
 import gevent
 
 from reticle import system
-from reticle.daemon import token, wire
+from reticle.daemon import wire
+from reticle.daemon.identity import token
 
 _MAX_STATUS_BYTES = 2**16
 

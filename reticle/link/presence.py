@@ -6,7 +6,8 @@ from typing import Any, Dict, Optional
 import gevent
 
 from reticle import log, system
-from reticle.daemon import record, wire
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
 from reticle.link import spawn
 from reticle.link.dial import HungUp, Refused, Silent, Unproved, dial
@@ -48,7 +49,7 @@ def look(port: int) -> Optional[Status]:
                 raise _stranger(port, "a program that closes every connection") from None
             gevent.sleep(_POLL_SECONDS)
         except Silent:
-            ours = record.running(port)
+            ours = pidfile.running(port)
             if ours is None:
                 raise _stranger(port, "a program that does not answer") from None
             if ours == suspect:

@@ -5,15 +5,15 @@ import time
 from typing import Optional
 
 from reticle import home
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
-from reticle.page.files import inside
-from reticle.page.finding import explain_miss, find
-from reticle.page.inquiry import Inquiry
+from reticle.files import inside
+from reticle.page.evidence.observer import Observer
 from reticle.page.page import Page
-from reticle.page.readings import cookies_here
+from reticle.page.read.query import explain_miss, find
+from reticle.page.read.readings import cookies_here
 from reticle.redact import MASK
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.targets import describe_target
 
 _SETTLE_MS = 1500
@@ -32,7 +32,7 @@ def advance_clock(page: Page, ms: int, deadline: Deadline) -> int:
         freeze_clock(page, deadline)
         answers = page.frames.survey("advanceClock", {"ms": ms}, deadline).answers
         _keep_clock(page, answers[0].result["date"])
-        Inquiry(page, None, _SETTLE_MS).wait_for_own_work(deadline)
+        Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)
     return sum(answer.result["fired"] for answer in answers)
 
 
@@ -111,5 +111,5 @@ def scroll_to(page: Page, target: Json, container: Optional[str], max_scrolls: i
                     break
                 rewound = True
             scrolls += 1
-            Inquiry(page, None, _SETTLE_MS).wait_for_own_work(deadline)
+            Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)
     raise ReticleError("no_match", f"no {describe_target(target)} {where}")

@@ -2,7 +2,7 @@
 
 from typing import List
 
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.evidence import Evidence
 
 _LISTED = 8

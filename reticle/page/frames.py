@@ -6,11 +6,11 @@ from typing import Any, List, NamedTuple, Optional, Sequence
 import gevent
 
 from reticle.browser.channel import Channel, FrameGone, NoAnswer
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
-from reticle.page.intake import Intake
-from reticle.page.traffic import Record
-from reticle.shapes import Json
+from reticle.page.evidence.listener import PageListener
+from reticle.page.evidence.requests import Record
+from reticle.schema import Json
 
 MAX_FRAMES = 40
 _CHILD_SECONDS = 3.0
@@ -44,7 +44,7 @@ class Survey(NamedTuple):
 
 
 class Frames:
-    def __init__(self, channel: Channel, intake: Intake) -> None:
+    def __init__(self, channel: Channel, intake: PageListener) -> None:
         self._channel = channel
         self._intake = intake
         self.url = "about:blank"

@@ -6,13 +6,13 @@ from typing import Callable
 from urllib.parse import urljoin
 
 from reticle.browser.channel import NoAnswer
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
 from reticle.page.effects import interruptions
-from reticle.page.inquiry import Inquiry
+from reticle.page.evidence.observer import Observer
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 
 _LOAD_SECONDS = 30.0
 _BOOT_MS = 1500  # How long the requests and timers of a page's start-up are waited for.
@@ -60,7 +60,7 @@ def _move(page: Page, travel: Callable[[float], None], deadline: Deadline) -> Js
             _unhang(page, deadline)
         page.open(page.next_window(is_action=False))
         travel(deadline.within(_LOAD_SECONDS, spare=3).left)
-        evidence = Inquiry(page, None, _BOOT_MS).wait_for_own_work(deadline)
+        evidence = Observer(page, None, _BOOT_MS).wait_for_own_work(deadline)
         about = page.ask("about", deadline)
     page.title = about["title"][:200]
     documents = [

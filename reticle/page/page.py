@@ -7,14 +7,14 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional
 from gevent.lock import Semaphore
 
 from reticle.browser.channel import Channel, FrameGone
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
+from reticle.page.evidence.listener import PageListener
 from reticle.page.frames import Answer, Frames
-from reticle.page.intake import Intake
 from reticle.page.refs import Element, RefNumbers, Refs, is_ref, stale
 from reticle.redact import Redactor
+from reticle.schema import Json
 from reticle.settings import Settings
-from reticle.shapes import Json
 
 ANSWER_SECONDS = 15.0
 
@@ -35,7 +35,7 @@ class Page:
         self.channel = channel
         self.settings = settings
         self.redactor = Redactor()
-        self.intake = channel.listener = Intake(self.redactor, channel.sees_wire)
+        self.intake = channel.listener = PageListener(self.redactor, channel.sees_wire)
         self.frames = Frames(channel, self.intake)
         self.refs = Refs(numbers)
         self.window = Window(0, self.intake.journal.born)

@@ -7,16 +7,16 @@ from typing import Callable, Iterator, List, Optional, Sequence
 import gevent
 
 from reticle.browser.channel import NoAnswer
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page import source
-from reticle.page.aiming import Aim, aim
-from reticle.page.deadline import Deadline
 from reticle.page.effects import effects, interruptions
-from reticle.page.gestures import Hands
-from reticle.page.inquiry import Inquiry
+from reticle.page.evidence.observer import Observer
+from reticle.page.input.aim import Aim, aim
+from reticle.page.input.gestures import Gestures
 from reticle.page.page import Page
+from reticle.page.read import source
 from reticle.page.steps import ACTIONS, Step
-from reticle.shapes import Json
+from reticle.schema import Json
 from reticle.verdict.claims import Claim, parse_claim
 from reticle.verdict.judge import Verdict
 from reticle.verdict.logic import NO, UNKNOWN, YES
@@ -38,38 +38,38 @@ def act(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Jso
     """Return what the action caused, with no verdict."""
     with page.turn():
         for _ in _presses(step, deadline):
-            inquiry, url = Inquiry(page, None, min(step.timeout_ms, _UNCLAIMED_MS)), page.url
-            hands = _perform(page, step, inquiry, deadline, on_aim)
-            evidence = inquiry.wait_for_own_work(deadline)
-            if not inquiry.stray:
+            observer, url = Observer(page, None, min(step.timeout_ms, _UNCLAIMED_MS)), page.url
+            hands = _perform(page, step, observer, deadline, on_aim)
+            evidence = observer.wait_for_own_work(deadline)
+            if not observer.stray:
                 hands.review()
                 trouble = filter(None, [page.channel.closed or evidence.lost])
-                notes = [*_remarks(page, hands, inquiry), *trouble]
+                notes = [*_remarks(page, hands, observer), *trouble]
                 told = {**effects(evidence, url), **({"notes": notes} if notes else {})}
                 return {"ok": True, **told, "since": page.window.since}
-        raise _missed(step, inquiry)
+        raise _missed(step, observer)
 
 
 def prove(page: Page, step: Step, deadline: Deadline, on_aim: OnAim = None) -> Json:
     """Act, and return the verdict on the step's claim. With no claim it is never yes."""
     with page.turn():
         for _ in _presses(step, deadline):
-            inquiry = Inquiry(page, step.claim or _SETTLED, step.timeout_ms)
-            hands = _perform(page, step, inquiry, deadline, on_aim)
-            verdict = inquiry.wait_for_verdict(deadline)
-            if not inquiry.stray:
+            observer = Observer(page, step.claim or _SETTLED, step.timeout_ms)
+            hands = _perform(page, step, observer, deadline, on_aim)
+            verdict = observer.wait_for_verdict(deadline)
+            if not observer.stray:
                 hands.review()
                 if verdict.verified != UNKNOWN or verdict.final:
                     page.window = page.window._replace(excused=page.intake.journal.cursors.next())
-                verdict = _tempered(verdict, page, step, inquiry)
-                return _reply(page, verdict, inquiry, _remarks(page, hands, inquiry), deadline, hands.aimed)
-        raise _missed(step, inquiry)
+                verdict = _tempered(verdict, page, step, observer)
+                return _reply(page, verdict, observer, _remarks(page, hands, observer), deadline, hands.aimed)
+        raise _missed(step, observer)
 
 
 def check(page: Page, claim: Claim, timeout_ms: int, since: Optional[int], deadline: Deadline) -> Json:
     """Return the verdict on a claim about the time since `since`, or since the last action or navigation."""
-    inquiry = Inquiry(page, claim, timeout_ms, since)
-    return _reply(page, inquiry.wait_for_verdict(deadline), inquiry, [], deadline)
+    observer = Observer(page, claim, timeout_ms, since)
+    return _reply(page, observer.wait_for_verdict(deadline), observer, [], deadline)
 
 
 def unknown(because: str) -> Json:
@@ -91,36 +91,36 @@ def _presses(step: Step, deadline: Deadline) -> Iterator[None]:
         gevent.sleep(_BETWEEN_PRESSES_SECONDS)
 
 
-def _perform(page: Page, step: Step, inquiry: Inquiry, deadline: Deadline, on_aim: OnAim) -> Hands:
+def _perform(page: Page, step: Step, observer: Observer, deadline: Deadline, on_aim: OnAim) -> Gestures:
     action, aimed = ACTIONS[step.action], None
     if step.target:
         aimed = aim(page, step.target, action.needs, _patience(step, deadline), deadline, action.on_field)
-    hands = Hands(page, step, aimed, deadline)
+    hands = Gestures(page, step, aimed, deadline)
     gesture = hands.plan()
     if aimed and on_aim:
         on_aim(aimed)
     is_pressed = step.action in ("click", "dblclick", "check", "uncheck")
-    inquiry.begin_action(aimed.element.handle if aimed and is_pressed else None, deadline)
+    observer.begin_action(aimed.element.handle if aimed and is_pressed else None, deadline)
     page.channel.dialog_answer = (
         step.args.get("dialog") == "accept" or ("promptText" in step.args and "dialog" not in step.args),
         step.args.get("promptText"),
     )
-    # The input was sent. Whether the page has hung on it, or is only slow to load the next, is for the inquiry to find.
+    # The input was sent. Whether the page has hung on it, or is only slow to load the next, is found next.
     with contextlib.suppress(NoAnswer):
         gesture()
     return hands
 
 
-def _missed(step: Step, inquiry: Inquiry) -> ReticleError:
+def _missed(step: Step, observer: Observer) -> ReticleError:
     name = describe_target(step.target or {})
     return ReticleError(
         "covered",
-        f"{name} was not pressed: each time the pointer reached it, {inquiry.stray} was in the way. "
+        f"{name} was not pressed: each time the pointer reached it, {observer.stray} was in the way. "
         "Act on that instead.",
     )
 
 
-def _tempered(verdict: Verdict, page: Page, step: Step, inquiry: Inquiry) -> Verdict:
+def _tempered(verdict: Verdict, page: Page, step: Step, observer: Observer) -> Verdict:
     """What the judge does not know: which input was sent, and whether the claim was only ours."""
     if verdict.rule == "not_met" and step.action in _NEED_REAL_INPUT and not page.channel.real_input:
         doubt = f"a synthetic {step.action} is not a real one; use --drive"
@@ -128,20 +128,20 @@ def _tempered(verdict: Verdict, page: Page, step: Step, inquiry: Inquiry) -> Ver
     if verdict.rule == "not_met" and step.action in _TYPING:
         return verdict._replace(notes=[*verdict.notes, "a field's change event waits for blur, or Enter"])
     if step.claim is None and verdict.verified == YES:
-        caused = effects(inquiry.evidence, "")
+        caused = effects(observer.evidence, "")
         return verdict._replace(verified=UNKNOWN, because='nothing was claimed; pass "until"', evidence=caused)
     return verdict
 
 
-def _remarks(page: Page, hands: Hands, inquiry: Inquiry) -> List[str]:
+def _remarks(page: Page, hands: Gestures, observer: Observer) -> List[str]:
     synthetic = [] if page.channel.real_input else ["input was synthetic"]
-    return [*hands.notes, *interruptions(inquiry.evidence), *synthetic]
+    return [*hands.notes, *interruptions(observer.evidence), *synthetic]
 
 
 def _reply(
     page: Page,
     verdict: Verdict,
-    inquiry: Inquiry,
+    observer: Observer,
     more_notes: Sequence[str],
     deadline: Deadline,
     aimed: Optional[Aim] = None,
@@ -152,10 +152,10 @@ def _reply(
         "because": page.redactor.known_only(verdict.because),
     }
     place = (
-        source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not inquiry.evidence.lost else None
+        source.locate(page, verdict.stack, deadline) if verdict.verified != YES and not observer.evidence.lost else None
     )
     notes = [page.redactor.known_only(note) for note in (*verdict.notes, *more_notes, *page.caveats())]
     if aimed and verdict.verified == NO and not place:
         notes += [f"the target is at {each}" for each in [source.of_element(page, aimed.element, deadline)] if each]
     extras = {"source": place and place[1], "evidence": verdict.evidence, "notes": notes}
-    return {**reply, **{key: value for key, value in extras.items() if value}, "since": inquiry.evidence.since}
+    return {**reply, **{key: value for key, value in extras.items() if value}, "since": observer.evidence.since}

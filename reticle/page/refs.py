@@ -9,7 +9,7 @@ from typing import Dict, NamedTuple, Tuple
 from reticle import home
 from reticle.errors import ReticleError
 from reticle.page.frames import Frame
-from reticle.shapes import Json
+from reticle.schema import Json
 
 _RESERVED = 200
 _MAX_KEPT = 30_000

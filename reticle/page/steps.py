@@ -2,7 +2,7 @@
 
 from typing import Dict, NamedTuple, Optional, Sequence
 
-from reticle.shapes import Json, Key, check, refuse
+from reticle.schema import Json, Key, check, refuse
 from reticle.verdict.claims import Claim, parse_claim
 from reticle.verdict.targets import parse_target
 

@@ -4,7 +4,7 @@ from typing import Any, List
 
 from reticle.errors import ReticleError
 from reticle.page.steps import CLAIM_KEYS, STEP_KEYS, Step, parse_step
-from reticle.shapes import Json, Key, check, refuse
+from reticle.schema import Json, Key, check, refuse
 from reticle.tools.registry import Call, tool
 from reticle.tools.results import StepFailed
 

@@ -2,7 +2,7 @@
 
 from reticle.errors import ReticleError
 from reticle.page.steps import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
-from reticle.shapes import Json, Key
+from reticle.schema import Json, Key
 from reticle.tools.registry import Call, tool
 from reticle.verdict.claims import KINDS, STATES, parse_claim
 from reticle.verdict.targets import TARGET_KEYS

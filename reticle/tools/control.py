@@ -1,6 +1,6 @@
 """Tools that change the page's surroundings."""
 
-from reticle.shapes import Json, Key, refuse
+from reticle.schema import Json, Key, refuse
 from reticle.tools.registry import Call, tool
 from reticle.verdict.targets import parse_target
 

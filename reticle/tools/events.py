@@ -1,6 +1,6 @@
 """Tools that list what the page did."""
 
-from reticle.shapes import Json, Key
+from reticle.schema import Json, Key
 from reticle.tools.registry import Call, tool
 from reticle.verdict.claims import KINDS
 
@@ -22,7 +22,7 @@ _BODIES = {"bodies": Key("boolean")}
 @tool({**_WINDOW, **_NET, **_MESSAGE, **_CONSOLE, **_BODIES}, read_only=True)
 def observe(call: Call) -> Json:
     """One timeline of requests, console lines, routes, dialogs and signals since the last action, or since a cursor."""
-    from reticle.page import listings
+    from reticle.page.read import listings
 
     return listings.timeline(call.page(), call.args, call.deadline)
 
@@ -33,7 +33,7 @@ def network(call: Call) -> Json:
 
     Scripts and images are left out unless they failed or urlContains is given.
     """
-    from reticle.page import listings
+    from reticle.page.read import listings
 
     return listings.calls(call.page(), call.args, call.deadline)
 
@@ -41,6 +41,6 @@ def network(call: Call) -> Json:
 @tool({**_WINDOW, **_CONSOLE}, read_only=True)
 def console(call: Call) -> Json:
     """The newest console lines and uncaught errors, with repeats folded."""
-    from reticle.page import listings
+    from reticle.page.read import listings
 
     return listings.logs(call.page(), call.args, call.deadline)

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from reticle.errors import ReticleError
-from reticle.shapes import Json, Key, refuse
+from reticle.schema import Json, Key, refuse
 from reticle.tools.registry import Call, tool
 
 if TYPE_CHECKING:
     from reticle.flows.library import Library
-    from reticle.flows.replay import Stage
+    from reticle.flows.replay.replay import Stage
 
 _NAME = Key("string", required=True, aliases=("flow",))
 _URL = Key("string", "Where the app runs. By default --drive's URL, else the open page's origin.")
@@ -99,7 +99,7 @@ def flow_replay(call: Call) -> Json:
 @tool({"flowName": _NAME, "apply": Key("boolean"), "url": _URL}, listed=False, on_page=False)
 def flow_heal(call: Call) -> Json:
     """Propose a new target for a step whose own has moved. With apply, keep it if the flow's claims then hold."""
-    from reticle.flows.heal import heal
+    from reticle.flows.replay.heal import heal
     from reticle.workspace.replays import replay
 
     library, caller = _library(call), call.caller
@@ -128,8 +128,8 @@ def verify(call: Call) -> Json:
 
 
 def _replay_all(call: Call) -> Json:
-    from reticle.flows import footprint
-    from reticle.flows.outcome import Suite
+    from reticle.flows import affected
+    from reticle.flows.replay.outcome import Suite
     from reticle.workspace.replays import MAX_PARALLEL, SuiteRun
 
     library = _library(call)
@@ -137,7 +137,7 @@ def _replay_all(call: Call) -> Json:
     if not entries:
         return Suite("", [], 0).summary()
     if call.args.get("files"):
-        picked = footprint.affected(library, call.args["files"])
+        picked = affected.affected(library, call.args["files"])
         entries = [entry for entry in entries if entry in picked or entry.file is None]
     if not entries:
         return {"verified": "unknown", "pass": False, "because": "nothing to verify: those files affect none of them"}
@@ -146,12 +146,12 @@ def _replay_all(call: Call) -> Json:
 
 
 def _affected(call: Call) -> Json:
-    from reticle.flows import footprint
+    from reticle.flows import affected
 
     if not call.args.get("files"):
         raise refuse('affected needs "files": the changed files, from the project folder.')
     library = _library(call)
-    picked = footprint.affected(library, call.args["files"])
+    picked = affected.affected(library, call.args["files"])
     reasons: Json = {}
     for entry, reason in picked.items():
         reasons.setdefault(reason, []).append(entry.name)
@@ -176,7 +176,7 @@ def _library(call: Call) -> "Library":
 
 
 def _stage(call: Call) -> "Stage":
-    from reticle.flows.replay import Stage
+    from reticle.flows.replay.replay import Stage
     from reticle.page.navigation import resolve
     from reticle.workspace.replays import app_url
 

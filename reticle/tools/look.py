@@ -1,7 +1,7 @@
 """Tools that read the page as it is."""
 
 from reticle.errors import ReticleError
-from reticle.shapes import Json, Key, brief
+from reticle.schema import Json, Key, brief
 from reticle.tools.registry import Call, tool
 from reticle.verdict.targets import BY_KEYS, TARGET_KEYS, parse_target
 
@@ -28,7 +28,7 @@ def snapshot(call: Call) -> Json:
 
     Includes frames and shadow roots.
     """
-    from reticle.page.snapshot import snapshot as take
+    from reticle.page.read.snapshot import snapshot as take
 
     args = call.args
     return take(
@@ -44,7 +44,7 @@ def snapshot(call: Call) -> Json:
 @tool({**_QUERY_KEYS, "limit": Key("integer"), "count_only": Key("boolean"), "attrs": Key("array")}, read_only=True)
 def query(call: Call) -> Json:
     """Find visible elements. These keys make a target, here and in other tools. An exact name beats a partial one."""
-    from reticle.page.finding import explain_miss, find
+    from reticle.page.read.query import explain_miss, find
 
     args = call.args
     target = parse_target(
@@ -71,7 +71,7 @@ def query(call: Call) -> Json:
 @tool({"ref": Key("string", required=True)}, read_only=True)
 def inspect(call: Call) -> Json:
     """An element's box, state and styles, what covers or clips it, and its component with file:line."""
-    from reticle.page.source import own_component
+    from reticle.page.read.source import own_component
 
     page = call.page()
     found = page.ask_about(page.refs.resolve(call.args["ref"]), "inspect", call.deadline)
@@ -124,7 +124,7 @@ def state(call: Call) -> Json:
 
 
 def _component_state(call: Call, depth: int) -> Json:
-    from reticle.page.source import own_component
+    from reticle.page.read.source import own_component
 
     page = call.page()
     element = page.refs.resolve(call.args["ref"])
@@ -158,8 +158,8 @@ def capabilities(call: Call) -> Json:
 def baseline(call: Call) -> Json:
     """Save the page's snapshot under a name in .reticle/baselines, or say how the page differs from it."""
     from reticle import home
-    from reticle.page.files import named_file
-    from reticle.page.snapshot import changes, plain_lines
+    from reticle.files import named_file
+    from reticle.page.read.snapshot import changes, plain_lines
 
     path = named_file(call.caller.settings.project, "baselines", call.args.get("name", "default"), ".txt")
     if call.args["action"] == "diff" and not path.is_file():

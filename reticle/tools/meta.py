@@ -1,6 +1,6 @@
 """Tools that describe and call the others."""
 
-from reticle.shapes import Json, Key, refuse
+from reticle.schema import Json, Key, refuse
 from reticle.tools.registry import TOOLS, Call, Result, dispatch, is_read_only, lookup, tool
 
 

@@ -1,7 +1,7 @@
 """Tools that take and compare screenshots."""
 
 from reticle.errors import ReticleError
-from reticle.shapes import Key, refuse
+from reticle.schema import Key, refuse
 from reticle.tools.registry import Call, Result, tool
 from reticle.tools.results import Picture
 
@@ -11,13 +11,13 @@ _SUBJECT = {"ref": Key("string"), "fullPage": Key("boolean")}
 @tool({**_SUBJECT, "name": Key("string", "Keeps it as a baseline for reticle_visual_diff.")}, listed=False)
 def screenshot(call: Call) -> Result:
     """A picture of the viewport, the whole page or one element. The full file goes to .reticle/screenshots."""
-    from reticle.page import pictures
-    from reticle.page.files import named_file
+    from reticle.files import named_file
+    from reticle.page.read import screenshots
 
     path = named_file(call.caller.settings.project, "screenshots", call.args.get("name", "last"), ".png")
-    shot = pictures.capture(call.page(), call.args.get("ref"), call.args.get("fullPage", False), call.deadline)
-    pictures.save(path, shot.png)
-    preview = pictures.preview(shot.png)
+    shot = screenshots.capture(call.page(), call.args.get("ref"), call.args.get("fullPage", False), call.deadline)
+    screenshots.save(path, shot.png)
+    preview = screenshots.preview(shot.png)
     return Picture(
         {"path": str(path), "width": preview.width, "height": preview.height, **shot.remarks},
         preview.data,
@@ -37,8 +37,8 @@ def screenshot(call: Call) -> Result:
 )
 def visual_diff(call: Call) -> Result:
     """Compare the page with a named screenshot. If they differ, gives where, and a picture with the changes in red."""
-    from reticle.page import pictures
-    from reticle.page.files import named_file
+    from reticle.files import named_file
+    from reticle.page.read import screenshots
 
     args, project = call.args, call.caller.settings.project
     path = named_file(project, "screenshots", args["baseline"], ".png")
@@ -50,13 +50,13 @@ def visual_diff(call: Call) -> Result:
         )
     page = call.page()
     call.caller.workspace.recorder.leave_out(page, "reticle_visual_diff", "baseline")
-    shot = pictures.capture(page, args.get("ref"), args.get("fullPage", False), call.deadline)
-    masks = pictures.mask_boxes(page, args.get("masks", []), shot, call.deadline)
-    found, marked = pictures.compare(path, shot, masks, args.get("threshold", 0.1))
+    shot = screenshots.capture(page, args.get("ref"), args.get("fullPage", False), call.deadline)
+    masks = screenshots.mask_boxes(page, args.get("masks", []), shot, call.deadline)
+    found, marked = screenshots.compare(path, shot, masks, args.get("threshold", 0.1))
     result = {"matched": "sizes" not in found and found["ratio"] <= args.get("maxRatio", 0), **found, **shot.remarks}
     if result["matched"]:
         return result
     diff_path = named_file(project, "screenshots", path.stem[:90] + ".diff", ".png")
-    pictures.save(diff_path, marked)
-    preview = pictures.preview(marked)
+    screenshots.save(diff_path, marked)
+    preview = screenshots.preview(marked)
     return Picture({**result, "path": str(diff_path)}, preview.data, preview.mime_type)

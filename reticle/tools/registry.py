@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Callable, Dict, List, Mapping, NamedTuple
 
 from reticle import log
 from reticle.errors import ReticleError
-from reticle.shapes import Json, Key, brief, check, suggest
+from reticle.schema import Json, Key, brief, check, suggest
 from reticle.tools.results import Picture, failure, success
 
 if TYPE_CHECKING:
-    from reticle.page.deadline import Deadline
+    from reticle.deadline import Deadline
     from reticle.page.page import Page
     from reticle.workspace import Caller
 
@@ -134,7 +134,7 @@ def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float 
     """Run a tool and return its MCP result. This never raises, and it is cancelled by killing its greenlet."""
     import gevent
 
-    from reticle.page.deadline import Deadline
+    from reticle.deadline import Deadline
 
     overrun = ReticleError(
         "timeout",

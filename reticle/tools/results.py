@@ -5,7 +5,7 @@ import json
 from typing import Any, NamedTuple, Union
 
 from reticle.errors import ReticleError
-from reticle.shapes import Json
+from reticle.schema import Json
 
 MAX_CHARACTERS = 40_000
 

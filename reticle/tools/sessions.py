@@ -4,7 +4,7 @@ import contextlib
 from typing import TYPE_CHECKING, Tuple
 
 from reticle.errors import ReticleError
-from reticle.shapes import Json, Key, refuse
+from reticle.schema import Json, Key, refuse
 from reticle.tools.registry import Call, tool
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any, Dict, Iterator, NamedTuple, Tuple
 
-from reticle.shapes import Json, Key, brief, check, convert, refuse, suggest
+from reticle.schema import Json, Key, brief, check, convert, refuse, suggest
 from reticle.verdict.targets import TARGET_KEYS, parse_target
 from reticle.verdict.values import check_expectation
 

@@ -5,7 +5,7 @@ from typing import Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Tuple,
 from urllib.parse import urlsplit
 
 from reticle.redact import raw
-from reticle.shapes import Json
+from reticle.schema import Json
 
 _READS = ("GET", "HEAD", "OPTIONS")
 # Suffixes under which each name is a site of its own. The full public list is too large to carry for the difference it

@@ -5,7 +5,7 @@ from typing import Any, List, NamedTuple, Optional, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from reticle.redact import raw
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.claims import Claim
 from reticle.verdict.evidence import Event, Evidence, Request
 from reticle.verdict.happened import console_fits, is_addressed, request_fits

@@ -4,7 +4,7 @@ from typing import Callable, Dict, List, Optional, Sequence
 from urllib.parse import unquote
 
 from reticle.redact import raw
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.evidence import Body, Event, Evidence, Request
 from reticle.verdict.logic import NO, UNKNOWN, YES, Finding, all_of, negated, truth_of
 from reticle.verdict.values import body_has, decoded, descend, request_has, resembles, satisfies

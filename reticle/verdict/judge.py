@@ -2,7 +2,7 @@
 
 from typing import Callable, List, NamedTuple, Optional, Sequence
 
-from reticle.shapes import Json
+from reticle.schema import Json
 from reticle.verdict import faults
 from reticle.verdict.claims import Claim
 from reticle.verdict.evidence import Evidence, Work

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Optional, Sequence, Tuple
 
-from reticle.shapes import Json
+from reticle.schema import Json
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
 

@@ -4,7 +4,7 @@ from typing import Callable, Dict
 from urllib.parse import unquote, urlsplit
 
 from reticle.redact import MASK, is_secret_key, raw
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.evidence import Evidence
 from reticle.verdict.logic import NO, UNKNOWN, YES, Finding, negated, truth_of
 from reticle.verdict.targets import describe_element, describe_target

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reticle.shapes import Json, Key, brief, check, convert, refuse
+from reticle.schema import Json, Key, brief, check, convert, refuse
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 TARGET_KEYS = {

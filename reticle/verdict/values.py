@@ -6,7 +6,7 @@ import re
 from typing import Any, List, Optional, Tuple
 from urllib.parse import unquote_plus
 
-from reticle.shapes import brief, refuse
+from reticle.schema import brief, refuse
 
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 _OPERATORS = (*_ORDERINGS, "$contains", "$length")

@@ -1,6 +1,6 @@
 """Weighs a whole claim as things stand, and says whether the action is what made it so."""
 
-from reticle.shapes import Json
+from reticle.schema import Json
 from reticle.verdict import happened, standing
 from reticle.verdict.claims import Claim
 from reticle.verdict.evidence import Evidence

@@ -4,11 +4,11 @@ import contextlib
 from collections import deque
 from typing import Deque, List, Optional
 
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
 from reticle.page.page import Page
+from reticle.schema import brief
 from reticle.settings import Settings
-from reticle.shapes import brief
 from reticle.workspace.workspace import MAX_LEASES, Workspace
 
 _REDIAL_SECONDS = 2.5  # After a restart, the user's own tab is about to dial again.

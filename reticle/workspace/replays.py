@@ -10,12 +10,12 @@ import gevent
 from gevent.pool import Group
 
 from reticle import log
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.flows.document import Flow
+from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
-from reticle.flows.outcome import OUT_OF_TIME, FlowOutcome, Suite
-from reticle.flows.replay import Replay, Stage, check_playable
-from reticle.page.deadline import Deadline
+from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
+from reticle.flows.replay.replay import Replay, Stage, check_playable
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url
 from reticle.settings import Settings
@@ -126,7 +126,7 @@ class SuiteRun:
         """On a Grid, a session for each lane while there are free slots. One that queued would be granted too late."""
         if not self._settings.grid or not wanted:
             return []
-        from reticle.browser.grid import GridHost
+        from reticle.browser.launch.grid import GridHost
 
         try:
             free = GridHost(self._settings).free_slots()

@@ -5,7 +5,7 @@ from typing import Dict, List, Tuple
 
 from gevent.event import Event
 
-from reticle.browser.tab import OwnTab
+from reticle.browser.own_tab.tab import OwnTab
 from reticle.page.page import Page
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Dict, List, Optional, TypeVar
 import gevent
 
 from reticle.browser.channel import Channel
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.flows.recorder import Recorder
+from reticle.flows.record.recorder import Recorder
 from reticle.page import navigation
-from reticle.page.deadline import Deadline
 from reticle.page.page import Page
 from reticle.settings import Settings
-from reticle.workspace.errand import Errand
 from reticle.workspace.tabs import Tabs
+from reticle.workspace.task import Task
 
 if TYPE_CHECKING:
     from reticle.browser.browser import Browser
-    from reticle.browser.host import Host
+    from reticle.browser.launch.host import Host
 
 MAX_LEASES = 16
 LEASE_IDLE_SECONDS = 300
@@ -35,9 +35,9 @@ class Workspace:
         self.recorder = Recorder()
         self._reaping = reaping
         self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
-        self._launch: Optional[Errand[Browser]] = None
+        self._launch: Optional[Task[Browser]] = None
         self._host: Optional[Host] = None
-        self._drives: Dict[str, Errand[Page]] = {}
+        self._drives: Dict[str, Task[Page]] = {}
         self._driven: Dict[str, Page] = {}  # By --drive URL, whether or not it has loaded.
         self._leases_opening = 0
         self._keeps_browser = False  # Whether it has had a page that is no lease, and so may hold a login.
@@ -73,7 +73,7 @@ class Workspace:
         self._keeps_browser = True
         browser = self.browser(settings, deadline)
         # One that opens too late is listed all the same, for the next call to find.
-        return self.result_of(Errand(lambda: self.adopt(browser.open_tab(), "driven", settings)), deadline)
+        return self.result_of(Task(lambda: self.adopt(browser.open_tab(), "driven", settings)), deadline)
 
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
@@ -89,31 +89,31 @@ class Workspace:
             self._leases_opening -= 1
 
     def _isolated_tab(self, browser: "Browser", deadline: Deadline) -> Channel:
-        opening = Errand(lambda: browser.open_tab(isolated=True))
+        opening = Task(lambda: browser.open_tab(isolated=True))
         try:
             return self.result_of(opening, deadline)
         except BaseException:  # Out of time, or cancelled.
             opening.discard(lambda late: late.close())
             raise
 
-    def result_of(self, errand: Errand[_T], deadline: Deadline) -> _T:
-        result = errand.wait(deadline)
+    def result_of(self, task: Task[_T], deadline: Deadline) -> _T:
+        result = task.wait(deadline)
         if result is None:
             raise self._still_starting()
         return result
 
-    def drive(self, settings: Settings) -> Errand[Page]:
+    def drive(self, settings: Settings) -> Task[Page]:
         """The opening of --drive's page: under way, done, or begun again because it failed or its page has gone."""
         url = str(settings.drive)
-        errand = self._drives.get(url)
-        if errand is None or (errand.is_done and (errand.result is None or errand.result.channel.closed)):
-            errand = self._drives[url] = Errand(lambda: self._open_drive(url, settings))
-        return errand
+        task = self._drives.get(url)
+        if task is None or (task.is_done and (task.result is None or task.result.channel.closed)):
+            task = self._drives[url] = Task(lambda: self._open_drive(url, settings))
+        return task
 
     def stand_in_for_drive(self, settings: Settings, page: Page) -> None:
         """The agent has taken a page somewhere itself, so --drive has nothing left to open."""
         self._driven[str(settings.drive)] = page
-        self._drives[str(settings.drive)] = Errand(lambda: page)
+        self._drives[str(settings.drive)] = Task(lambda: page)
 
     def page_for_drive(self, settings: Settings, deadline: Deadline) -> Page:
         """The page that --drive uses, whether or not its URL has loaded."""
@@ -126,7 +126,7 @@ class Workspace:
         self.pages()
         self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         if self._launch is None or (self._launch.is_done and self._launch.result is None):
-            self._launch = Errand(lambda: self._start_browser(settings))
+            self._launch = Task(lambda: self._start_browser(settings))
         return self.result_of(self._launch, deadline)
 
     def _still_starting(self) -> ReticleError:
@@ -143,8 +143,8 @@ class Workspace:
     def close(self) -> None:
         if self._sweeper:
             self._sweeper.kill()
-        for errand in self._drives.values():
-            errand.cancel()
+        for task in self._drives.values():
+            task.cancel()
         if self._launch:
             self._launch.cancel()
         if self._launch and self._launch.result:

@@ -5,8 +5,8 @@ from typing import Dict
 import gevent
 
 from reticle import home
-from reticle.browser import head_start, remains
-from reticle.browser.host import identity_of
+from reticle.browser.launch import orphans, prelaunch
+from reticle.browser.launch.host import identity_of
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 from reticle.workspace.caller import Caller
@@ -19,7 +19,7 @@ class Workspaces:
         self._port = port
         self._by_settings: Dict[str, Workspace] = {}
         self._tabs: Dict[str, Tabs] = {}
-        self._reaping = gevent.spawn(remains.reap)
+        self._reaping = gevent.spawn(orphans.reap)
 
     def join(self, settings: Settings, resumed: bool = False) -> Caller:
         """Begin a connection. `resumed` says that it made calls to an earlier daemon."""
@@ -35,7 +35,7 @@ class Workspaces:
         return len({page for pages in listed for page in pages})
 
     def close(self) -> None:
-        head_start.abandon()
+        prelaunch.abandon()
         gevent.joinall([self._reaping, *(gevent.spawn(workspace.close) for workspace in self._by_settings.values())])
 
     def tabs(self, project_id: str) -> Tabs:

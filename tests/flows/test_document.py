@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.errors import ReticleError
-from reticle.flows import document
+from reticle.flows.format import document
 from reticle.flows.library import Library
 from tests.flows.pantry import SAVE, SAVED, click, flow_path, sample, write_file, write_flow
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.flows.outcome import FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports import junit, page, run, text
 from reticle.tools.results import success
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.errors import ReticleError
-from reticle.flows import secrets
-from reticle.flows.secrets import Typed, Vault
+from reticle.flows.format import secrets
+from reticle.flows.format.secrets import Typed, Vault
 from reticle.redact import Redactor
 
 VARIABLE = "RETICLE_SECRET_PASSWORD"

@@ -1,6 +1,6 @@
 import pytest
 
-from reticle.page.templates import line_in_template
+from reticle.page.read.templates import line_in_template
 
 TEMPLATE = """<script>const markup = "<p>Hi</p>"</script>
 <!-- <button>Save</button> -->

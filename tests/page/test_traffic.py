@@ -4,10 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from reticle.browser import wire
 from reticle.browser.channel import WireEvent
-from reticle.page.journal import Journal
-from reticle.page.traffic import Traffic
+from reticle.browser.protocol import bidi
+from reticle.page.evidence.journal import Journal
+from reticle.page.evidence.requests import Requests
 from reticle.redact import Redactor
 
 
@@ -18,7 +18,7 @@ def event(phase, request="r1", **fields):
 @pytest.mark.parametrize("place", range(3))
 @pytest.mark.parametrize("last", [event("end", status=404), event("error", error="ERR_HTTP_RESPONSE_CODE_FAILURE")])
 def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, last):
-    traffic = Traffic(Journal(), Redactor())
+    traffic = Requests(Journal(), Redactor())
     events = [event("headers", status=404), last]
     events.insert(place, event("start"))
     for each in [event("end", "never-started", status=200), *events]:
@@ -37,4 +37,4 @@ def test_an_opener_hears_of_its_popups_load_until_both_start_and_answer_have_com
     redirect = [told("beforeRequestSent", 0), told("responseStarted", 0, status=302)]
     last = [told("beforeRequestSent", 1), told("responseStarted", 1, status=500)][::order]
     heard = set()
-    assert [wire.report_to_opener(Mock(), *each, heard) for each in redirect + last] == [False, False, False, True]
+    assert [bidi.report_to_opener(Mock(), *each, heard) for each in redirect + last] == [False, False, False, True]

@@ -11,7 +11,7 @@ green.patch()
 import os, gevent, psutil, pytest
 from reticle import settings
 from reticle.errors import ReticleError
-from reticle.page.deadline import Deadline
+from reticle.deadline import Deadline
 from reticle.workspace import Workspaces, workspace as module
 
 def until(probe):

@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from reticle.flows.outcome import FlowOutcome, Suite
+from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.reports.text import LABELS, details, printable
 from reticle.verdict.logic import NO, UNKNOWN, YES
 

@@ -5,7 +5,7 @@ import html
 import json
 from typing import Iterable
 
-from reticle.flows.outcome import FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.text import LABELS, printable
 from reticle.verdict.logic import NO, UNKNOWN, YES
 

@@ -2,9 +2,9 @@
 
 from typing import Optional
 
-from reticle.flows.outcome import MOVED, FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.outcome import MOVED, FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.text import LABELS
-from reticle.shapes import Json, brief
+from reticle.schema import Json, brief
 from reticle.verdict.logic import NO, YES
 
 

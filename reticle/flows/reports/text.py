@@ -3,7 +3,7 @@
 import re
 from typing import List
 
-from reticle.flows.outcome import FlowOutcome
+from reticle.flows.replay.outcome import FlowOutcome
 from reticle.verdict.logic import NO, UNKNOWN, YES
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}

@@ -1,0 +1,112 @@
+"""WebDriver's input actions: those that make up each gesture, and their form in BiDi."""
+
+from typing import List, Sequence
+
+from reticle.browser.channel import InputAction, Point
+from reticle.schema import Json, brief, refuse, suggest
+
+BUTTONS = ("left", "middle", "right")
+
+# WebDriver's code points for the keys that type nothing.
+_KEYS = {
+    "Backspace": "\ue003",
+    "Tab": "\ue004",
+    "Enter": "\ue006",
+    "Shift": "\ue008",
+    "Control": "\ue009",
+    "Alt": "\ue00a",
+    "Escape": "\ue00c",
+    "PageUp": "\ue00e",
+    "PageDown": "\ue00f",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "ArrowLeft": "\ue012",
+    "ArrowUp": "\ue013",
+    "ArrowRight": "\ue014",
+    "ArrowDown": "\ue015",
+    "Insert": "\ue016",
+    "Delete": "\ue017",
+    "Meta": "\ue03d",
+    **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
+}
+_NICKNAMES = {
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "command": "Meta",
+    "option": "Alt",
+    "esc": "Escape",
+    "return": "Enter",
+    "del": "Delete",
+    "space": " ",
+}
+_TYPED = {"\n": "Enter", "\t": "Tab"}
+_DRAG_STEPS = 6
+
+
+def key_named(name: str) -> str:
+    """Return a key as KeyboardEvent.key calls it."""
+    known = {**{key.lower(): key for key in _KEYS}, **_NICKNAMES}
+    key = name if len(name) == 1 else known.get(name.lower()) or known.get(f"arrow{name.lower()}")
+    if not key:
+        raise refuse(
+            f"there is no key called {brief(name)}.{suggest(name, _KEYS)} Press one key, such as Enter or Control+a; "
+            "`type` sends text."
+        )
+    return key
+
+
+def holding(keys: Sequence[str], inner: Sequence[InputAction] = ()) -> List[InputAction]:
+    return [
+        *(InputAction("keyDown", key=key) for key in keys),
+        *inner,
+        *(InputAction("keyUp", key=key) for key in reversed(keys)),
+    ]
+
+
+def typing(text: str) -> List[InputAction]:
+    return [action for letter in text.replace("\r\n", "\n") for action in holding([_TYPED.get(letter, letter)])]
+
+
+def clicking(point: Point, button: str = "left", times: int = 1, hold_ms: int = 0) -> List[InputAction]:
+    number = BUTTONS.index(button)
+    press = [
+        InputAction("down", point, number),
+        *([InputAction("pause", number=hold_ms)] if hold_ms else []),
+        InputAction("up", point, number),
+    ]
+    return [InputAction("move", point), *press * times]
+
+
+def dragging(start: Point, end: Point) -> List[InputAction]:
+    """Libraries begin a drag only after a few moves, and work out where it is once a frame."""
+    actions = [InputAction("move", start), InputAction("down", start)]
+    for step in range(1, _DRAG_STEPS + 1):
+        x, y = (origin + (goal - origin) * step // _DRAG_STEPS for origin, goal in zip(start, end))
+        actions += [InputAction("move", (x, y)), InputAction("pause", number=20)]
+    return [*actions, InputAction("up", end)]
+
+
+def for_bidi(actions: Sequence[InputAction]) -> List[Json]:
+    """BiDi runs its sources tick by tick, so each waits while the other acts."""
+    pointer, keys = [], []
+    for action in actions:
+        is_key = action.type.startswith("key")
+        keys.append({"type": action.type, "value": _KEYS.get(action.key, action.key)} if is_key else {"type": "pause"})
+        pointer.append({"type": "pause"} if is_key else _pointer_action(action))
+    sources: List[Json] = [
+        {"type": "pointer", "id": "mouse", "actions": pointer},
+        {"type": "key", "id": "keyboard", "actions": keys},
+    ]
+    return [
+        source
+        for source, actions in zip(sources, (pointer, keys))
+        if any(action["type"] != "pause" for action in actions)
+    ]
+
+
+def _pointer_action(action: InputAction) -> Json:
+    if action.type == "move":
+        return {"type": "pointerMove", "x": action.point[0], "y": action.point[1]}
+    if action.type == "pause":
+        return {"type": "pause", "duration": action.number}
+    return {"type": f"pointer{action.type.title()}", "button": action.number}

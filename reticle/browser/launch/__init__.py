@@ -1,0 +1,1 @@
+"""Starting a browser, here or on a Grid, and ending those that a dead daemon left."""

@@ -1,0 +1,123 @@
+"""A browser on a Selenium Grid. Its sockets are dialled at the Grid's own address, whatever a node advertises."""
+
+import base64
+from typing import List, Optional
+from urllib.parse import unquote, urlsplit
+
+import requests
+
+from reticle.browser.launch import webdriver
+from reticle.browser.launch.capabilities import capabilities
+from reticle.browser.launch.host import Host, Sockets
+from reticle.errors import ReticleError
+from reticle.redact import Redactor
+from reticle.schema import Json
+from reticle.settings import Settings
+
+_STATUS_SECONDS = 8
+
+
+class GridHost(Host):
+    is_remote = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._url = str(settings.grid).rstrip("/")
+        self._parts = urlsplit(self._url)
+        self._address = self._parts.netloc.rpartition("@")[2]
+        self._credentials = (
+            (unquote(self._parts.username), unquote(self._parts.password or "")) if self._parts.username else None
+        )
+        self.name = f"the Grid at {self._parts.scheme}://{self._address}"
+
+    def start(self) -> Sockets:
+        if self.settings.profile:
+            raise ReticleError(
+                "bad_setting", "--profile is a folder on this machine, which a Grid cannot use. Use --storage-state."
+            )
+        wanted = capabilities(self.settings)
+        self.waiting_for = (
+            f"the request is waiting in the queue of {self.name}{_why_queued(self._slots(), wanted['browserName'])}"
+        )
+        try:
+            session, granted = webdriver.new_session(self._url_for_selenium(), wanted)
+        except webdriver.SessionRefused as reason:
+            raise self._failure(
+                "grid_refused", f"gave no session: {reason}. Check its nodes, and --browser or --capabilities."
+            ) from None
+        self.orphans.note(grid=self._url_for_selenium(), session=session)
+        if not isinstance(granted.get("webSocketUrl"), str):
+            raise self._failure(
+                "no_bidi", "gave a session with no WebDriver BiDi. It takes Grid 4 with a current browser and driver."
+            )
+        headers = (
+            [f"Authorization: Basic {base64.b64encode(':'.join(self._credentials).encode()).decode()}"]
+            if self._credentials
+            else []
+        )
+        cdp = granted.get("se:cdp") if self.settings.browser != "firefox" else None
+        return Sockets(self._at_grid(granted["webSocketUrl"]), cdp and self._at_grid(cdp), headers)
+
+    def free_slots(self) -> Optional[int]:
+        """How many more sessions of this browser the Grid would give now, if it says."""
+        slots, browser = self._slots(), capabilities(self.settings)["browserName"]
+        idle = [slot.get("stereotype", {}).get("browserName") for slot in slots or () if not slot.get("session")]
+        return None if slots is None else idle.count(browser)
+
+    def _url_for_selenium(self) -> str:
+        """selenium sends credentials as they are written, so they are written without their escapes where a
+        URL can bear that.
+        """
+        plain = ":".join(self._credentials or ())
+        if not plain or set(plain) & set("/?#[]"):
+            return self._url
+        return f"{self._parts.scheme}://{plain}@{self._address}{self._parts.path}"
+
+    def _at_grid(self, advertised: str) -> str:
+        parts = urlsplit(advertised)
+        return parts._replace(scheme="wss" if self._parts.scheme == "https" else "ws", netloc=self._address).geturl()
+
+    def _slots(self) -> Optional[List[Json]]:
+        """The Grid's slots, or None if it keeps them to itself, as cloud vendors do."""
+        webdriver.keep_loopback_direct()
+        try:
+            response = requests.get(
+                f"{self._parts.scheme}://{self._address}{self._parts.path}/status",
+                auth=self._credentials,
+                timeout=_STATUS_SECONDS,
+            )
+        except requests.exceptions.SSLError:
+            raise self._failure(
+                "grid_down",
+                "has a certificate that is not trusted. Name its authority in SSL_CERT_FILE and REQUESTS_CA_BUNDLE.",
+            ) from None
+        except requests.RequestException:
+            raise self._failure(
+                "grid_down", "does not answer. Start it, or correct --grid or SELENIUM_REMOTE_URL."
+            ) from None
+        if response.status_code in (401, 403):
+            raise self._failure(
+                "grid_refused", f"answered {response.status_code}. Give it credentials as https://user:key@host."
+            )
+        try:
+            return [slot for node in response.json()["value"]["nodes"] for slot in node["slots"]]
+        except (ValueError, KeyError, TypeError):
+            return None
+
+    def _failure(self, code: str, what: str) -> ReticleError:
+        redactor = Redactor()
+        redactor.learn(self._credentials[1] if self._credentials else "")
+        return ReticleError(code, f"{self.name} {redactor.text(what)}")
+
+
+def _why_queued(slots: Optional[List[Json]], browser: str) -> str:
+    if slots is None:
+        return ""
+    fitting = [slot for slot in slots if slot.get("stereotype", {}).get("browserName") == browser]
+    if not fitting:
+        return f", which has no node with {browser}"
+    return (
+        f", which is full: all {len(fitting)} {browser} slots are busy"
+        if all(slot.get("session") for slot in fitting)
+        else ""
+    )

@@ -1,0 +1,50 @@
+"""Where a browser runs: on this machine or on a Grid."""
+
+import json
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Optional, Sequence
+
+from reticle.browser.launch.orphans import Orphans
+from reticle.settings import Settings
+
+_BROWSER_SETTINGS = (
+    "project",
+    "headless",
+    "browser",
+    "grid",
+    "capabilities",
+    "storage_state",
+    "profile",
+    "viewport",
+    "insecure",
+    "browser_path",
+    "driver_path",
+)
+
+
+def identity_of(settings: Settings) -> str:
+    """The same for all connections that may share a browser."""
+    return json.dumps([getattr(settings, name) for name in _BROWSER_SETTINGS], sort_keys=True)
+
+
+class Sockets(NamedTuple):
+    bidi: str
+    cdp: Optional[str] = None  # Chromium's own protocol, where it can be reached.
+    headers: Sequence[str] = ()
+
+
+class Host(ABC):
+    name = "the browser"
+    is_remote = False
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.orphans = Orphans.begin(settings.project)
+        self.waiting_for = "the browser is still starting"
+
+    @abstractmethod
+    def start(self) -> Sockets:
+        """Make a session, or raise a ReticleError that says what to fix."""
+
+    def stop(self) -> None:
+        self.orphans.clear()

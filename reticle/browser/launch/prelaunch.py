@@ -1,0 +1,72 @@
+"""Starts --drive's browser while the rest of a new daemon is still loading.
+
+The two take about as long as each other.
+"""
+
+from pathlib import Path
+from typing import List, Optional
+
+import gevent
+from gevent.event import Event
+
+from reticle.browser.launch.host import Sockets, identity_of
+from reticle.browser.launch.local import LocalHost
+from reticle.errors import ReticleError
+from reticle.settings import Settings
+
+# The connection may come with other settings than the daemon was started with, as when the editor names a root.
+_UNCLAIMED_SECONDS = 10
+_SENDING_SECONDS = 0.02  # For the request for a session to leave, since the imports that follow do not yield.
+
+
+class PrelaunchedHost(LocalHost):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._error: Optional[ReticleError] = None
+        self._is_under_way = Event()
+        self._starting = gevent.spawn(self._start_early)
+        self._is_under_way.wait()
+        gevent.sleep(_SENDING_SECONDS)
+
+    def start(self) -> Sockets:
+        sockets: Sockets = self._starting.get()
+        if self._error:
+            raise self._error
+        return sockets
+
+    def stop(self) -> None:
+        self._starting.kill()
+        super().stop()
+
+    def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
+        url = super()._start_driver(driver, scratch, output)
+        self._is_under_way.set()
+        return url
+
+    def _start_early(self) -> Optional[Sockets]:
+        try:
+            return super().start()
+        except ReticleError as error:
+            self._error = error
+            return None
+        finally:
+            self._is_under_way.set()
+
+
+_unclaimed: List[PrelaunchedHost] = []
+
+
+def begin(settings: Settings) -> None:
+    """A Grid's slot or a profile may still be held by a dead daemon's browser, so those wait for the reaping."""
+    if settings.drive and not settings.grid and not settings.profile:
+        _unclaimed.append(PrelaunchedHost(settings))
+        gevent.spawn_later(_UNCLAIMED_SECONDS, abandon)
+
+
+def claim(settings: Settings) -> Optional[PrelaunchedHost]:
+    return _unclaimed.pop() if _unclaimed and identity_of(_unclaimed[0].settings) == identity_of(settings) else None
+
+
+def abandon() -> None:
+    while _unclaimed:
+        _unclaimed.pop().stop()

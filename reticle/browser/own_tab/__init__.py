@@ -1,0 +1,1 @@
+"""The channel to the user's own tab."""

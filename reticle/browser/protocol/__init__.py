@@ -1,0 +1,1 @@
+"""The protocols that a driven browser speaks: WebDriver BiDi and Chromium's CDP."""

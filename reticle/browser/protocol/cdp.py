@@ -1,0 +1,118 @@
+"""Chromium's own protocol, for the top frame's probe, the mouse, and what BiDi tells late or not at all.
+
+BiDi passes through the driver and a translating tab, which makes each round trip several times longer.
+"""
+
+import contextlib
+from typing import Callable, Dict, List, Optional, Sequence, Tuple
+
+from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
+from reticle.browser.input_actions import BUTTONS
+from reticle.browser.protocol.rpc import Refused, Rpc
+from reticle.errors import ReticleError
+from reticle.schema import Json
+
+_BINDING = "__reticleOut"
+_BUTTON_BITS = (1, 4, 2)
+_MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
+# JSON.stringify escapes a surrogate only if it stands alone. An escaped backslash is matched so as to be passed over.
+_MEND_MESSAGES = r"""{
+  const send = window.sendBidiResponse;
+  const mend = (escape) => (escape.length > 2 ? "\ufffd" : escape);
+  if (send) window.sendBidiResponse = (json) => send(json.replace(/\\\\|\\ud[89a-f]../g, mend));
+}"""
+
+
+class Cdp:
+    def __init__(self, url: str, headers: Sequence[str], peer: str) -> None:
+        self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
+        self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
+        self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
+
+    def mend_translator(self) -> None:
+        """Have the translating tab replace half an emoji: the driver drops a message with one, or falls silent."""
+        with contextlib.suppress(ReticleError):
+            for target in self._rpc.call("Target.getTargets", {}, 5)["targetInfos"]:
+                if target["type"] == "other" and target["url"].startswith("about:blank"):
+                    session = self._session_with(target["targetId"])
+                    self._rpc.calls([("Runtime.evaluate", {"expression": _MEND_MESSAGES})], 5, session)
+
+    def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
+        session = self._session_with(top)
+        self._listeners[session] = top, listener
+        network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
+        self._rpc.calls([network, ("Emulation.setFocusEmulationEnabled", {"enabled": True})], 5, session)
+        self._sessions[top] = session
+
+    def carry_events(self, top: str) -> None:
+        """Give a new document a way out that stays open while the next one loads, as BiDi's does not."""
+        named = {"name": _BINDING}
+        hand_over = {"expression": f"window.__reticleProbe?.sendThrough('{_BINDING}')"}
+        with contextlib.suppress(ReticleError, KeyError):
+            self._rpc.calls(
+                [("Runtime.removeBinding", named), ("Runtime.addBinding", named), ("Runtime.evaluate", hand_over)],
+                5,
+                self._sessions[top],
+            )
+
+    def detach(self, top: str) -> None:
+        self._listeners.pop(self._sessions.pop(top, ""), None)
+
+    def reaches(self, frame: str) -> bool:
+        return frame in self._sessions and not self._rpc.closed
+
+    def evaluate(self, top: str, expression: str, seconds: float) -> Optional[object]:
+        try:
+            (reply,) = self._rpc.calls(
+                [("Runtime.evaluate", {"expression": expression, "awaitPromise": True})], seconds, self._sessions[top]
+            )
+        except Refused as refusal:
+            raise FrameGone(refusal.detail) from None
+        return reply["result"].get("value")  # type: ignore[no-any-return]
+
+    @staticmethod
+    def can_perform(actions: Sequence[InputAction]) -> bool:
+        return all(action.type in _MOUSE_EVENTS for action in actions)
+
+    def perform(self, top: str, actions: Sequence[InputAction], seconds: float) -> None:
+        """Sent without waiting in between: a move alone is held back until the next frame."""
+        commands: List[Tuple[str, Json]] = []
+        presses = 0
+        for action in actions:
+            presses += action.type == "down"
+            event: Json = {"type": _MOUSE_EVENTS[action.type], "x": action.point[0], "y": action.point[1]}
+            if action.type != "move":
+                event.update(
+                    button=BUTTONS[action.number],
+                    buttons=_BUTTON_BITS[action.number] * (action.type == "down"),
+                    clickCount=presses,
+                )
+            commands.append(("Input.dispatchMouseEvent", event))
+        self._rpc.calls(commands, seconds, self._sessions[top])
+
+    def close(self) -> None:
+        self._rpc.close("the browser was closed")
+
+    def _session_with(self, target: str) -> str:
+        return str(self._rpc.call("Target.attachToTarget", {"targetId": target, "flatten": True}, 5)["sessionId"])
+
+    def _on_event(self, method: str, message: Json) -> None:
+        top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))
+        params, listener = message["params"], listening()
+        if listener and method == "Runtime.bindingCalled":
+            listener.on_batch(top, params["payload"])
+        elif listener and method == "Network.responseReceivedExtraInfo":
+            listener.on_status(params["requestId"], params["statusCode"])
+        elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
+            # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said
+            # "idle".
+            listener.on_wire(
+                WireEvent(
+                    "start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"
+                )
+            )
+
+
+def _is_new_script(params: Json) -> bool:
+    """A worker's own script has no loader, and its end is reported elsewhere."""
+    return params.get("type") == "Script" and bool(params.get("loaderId")) and "redirectResponse" not in params

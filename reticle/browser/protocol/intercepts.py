@@ -1,0 +1,64 @@
+"""Holds a browser's requests back, and lets each go with its answer.
+
+Chromium's BiDi sometimes sends the answer for a worker's request to the worker, which cannot take it, and the request
+would hang. Such an answer is given again in Chromium's own protocol, to the session that holds the request.
+"""
+
+import contextlib
+from collections import OrderedDict
+from typing import Tuple
+
+from reticle.browser.protocol.rpc import Refused, Rpc
+from reticle.errors import ReticleError
+from reticle.schema import Json
+
+PAUSED = "goog:cdp.Fetch.requestPaused"
+_MAX_HELD = 1000
+_ANSWER_SECONDS = 5
+
+
+class Intercepts:
+    def __init__(self, rpc: Rpc, is_chromium: bool) -> None:
+        self._rpc = rpc
+        self._must_subscribe = is_chromium
+        self._held: OrderedDict[str, Json] = OrderedDict()  # By BiDi's id for the request.
+
+    def add(self) -> str:
+        """For the whole browser, as Chromium ties no worker to a page. Other tabs let their requests go on."""
+        if self._must_subscribe:
+            with contextlib.suppress(Refused):
+                self._rpc.call("session.subscribe", {"events": [PAUSED]})
+            self._must_subscribe = False
+        return str(self._rpc.call("network.addIntercept", {"phases": ["beforeRequestSent"]})["intercept"])
+
+    def on_paused(self, event: Json) -> None:
+        paused = event["params"]
+        self._held[paused.get("networkId", "")] = {"session": event["session"], "id": paused["requestId"]}
+        if len(self._held) > _MAX_HELD:
+            self._held.popitem(last=False)
+
+    def release(self, method: str, answer: Json) -> None:
+        """Send one of BiDi's three answers. The request may have gone away meanwhile."""
+        with contextlib.suppress(ReticleError):
+            try:
+                self._rpc.call(method, answer, _ANSWER_SECONDS)
+            except Refused:
+                if answer["request"] in self._held:
+                    self._release_directly(self._held[answer["request"]], *_in_cdp(method, answer))
+
+    def _release_directly(self, held: Json, method: str, params: Json) -> None:
+        command = {"session": held["session"], "method": method, "params": {"requestId": held["id"], **params}}
+        self._rpc.call("goog:cdp.sendCommand", command, _ANSWER_SECONDS)
+
+
+def _in_cdp(method: str, answer: Json) -> Tuple[str, Json]:
+    if method == "network.continueRequest":
+        return "Fetch.continueRequest", {}
+    if method == "network.failRequest":
+        return "Fetch.failRequest", {"errorReason": "Failed"}
+    return "Fetch.fulfillRequest", {
+        "responseCode": answer["statusCode"],
+        "responsePhrase": answer["reasonPhrase"],
+        "responseHeaders": [{"name": each["name"], "value": each["value"]["value"]} for each in answer["headers"]],
+        "body": answer["body"]["value"],
+    }

@@ -1,0 +1,111 @@
+"""`reticle verify`: replays flows in a browser of its own, so it needs no daemon, disturbs none and leaves nothing."""
+
+import contextlib
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Callable, Iterator, Optional
+
+import gevent
+
+from reticle import green, home, log
+from reticle.cli import usage
+from reticle.cli.invocation import Invocation
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.flows.library import Library
+from reticle.flows.replay.outcome import FlowOutcome, Suite
+from reticle.flows.replay.replay import Stage
+from reticle.flows.reports import junit, page, text
+from reticle.flows.reports import run as run_report
+from reticle.redact import redact_url
+from reticle.settings import Settings
+from reticle.workspace import Workspaces
+from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
+from reticle.workspace.workspace import Workspace
+
+_REPORTS = {"--junit": junit.render, "--report": page.render}
+_NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemon.
+
+
+def run(invocation: Invocation) -> int:
+    given, settings = invocation.arguments, invocation.settings()._replace(drive=None, profile=None)
+    if given["--profile"]:
+        raise ReticleError("bad_usage", "a replay starts in a fresh context, not in --profile. Use --storage-state.")
+    parallel = _number(given["--parallel"], "--parallel", MAX_PARALLEL) or 1
+    timeout_ms = _number(given["--timeout"], "--timeout", 1000 * NO_LIMIT_SECONDS) or 1000 * NO_LIMIT_SECONDS
+    stage = Stage(_url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), pictures=bool(given["--report"]))
+    reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
+    entries = Library(settings.project).select(given["FLOW"])
+    with _own_workspace(settings) as workspace, _progress(len(entries), quiet=given["--json"]) as on_done:
+        suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
+    print(json.dumps(run_report.render(suite)) if given["--json"] else f"{suite.because} ({suite.seconds:.1f} s)")
+    for flag, path in reports.items():
+        home.write_atomically(path, _REPORTS[flag](suite))
+    return _exit_code(suite)
+
+
+def _exit_code(suite: Suite) -> int:
+    if suite.verified == "unknown":
+        return usage.EXIT_ERROR if any(flow.is_error for flow in suite.flows) else usage.EXIT_UNKNOWN
+    return usage.EXIT_YES if suite.verified == "yes" else usage.EXIT_NO
+
+
+def _url(given: str) -> str:
+    url = f"http://{given}" if re.match(r"(localhost|[\w.-]+:\d+)(/|$)", given) else given
+    if not re.match(r"https?://[^\s/]", url, re.IGNORECASE):
+        wanted = "the app's http or https URL first, as in `reticle verify http://localhost:3000`"
+        raise ReticleError("bad_usage", f"{redact_url(given)[:80]!r} is not a URL. Give {wanted}.")
+    return url
+
+
+def _number(given: Optional[str], flag: str, most: int) -> Optional[int]:
+    if given is not None and not (re.fullmatch(r"[0-9]{1,12}", given) and 1 <= int(given) <= most):
+        raise ReticleError("bad_usage", f"{flag} is {given[:80]!r}. It must be a whole number from 1 to {most}.")
+    return None if given is None else int(given)
+
+
+def _report_path(flag: str, given: str) -> Path:
+    """Checked first, so that a long run is not lost to a typing mistake."""
+    path = Path(os.path.realpath(os.path.expanduser(given)))
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if (path.exists() and not path.is_file()) or not path.parent.is_dir() or not os.access(str(path.parent), os.W_OK):
+        raise ReticleError("bad_usage", f"{flag} cannot write {path}. Give a file in a folder that you can write to.")
+    return path
+
+
+@contextlib.contextmanager
+def _own_workspace(settings: Settings) -> Iterator[Workspace]:
+    """Its browser ends with the command, also when CI cancels the job."""
+    log.write_to("verify", settings.port)
+    log.conceal(*settings.secrets.values())
+    green.log_crashes()
+    main = gevent.getcurrent()
+    green.on_termination(lambda: gevent.kill(main, KeyboardInterrupt))
+    workspaces = Workspaces(_NO_DAEMON)
+    try:
+        yield workspaces.join(settings).workspace
+    finally:
+        workspaces.close()
+
+
+@contextlib.contextmanager
+def _progress(total: int, quiet: bool) -> Iterator[Callable[[FlowOutcome], None]]:
+    """Tells of each flow as it ends, above a bar if there is a terminal to draw one on."""
+    stream = sys.stderr if quiet else sys.stdout
+    if not sys.stderr.isatty() or not total:
+        yield lambda flow: print(text.lines_for(flow), file=stream, flush=True)
+        return
+
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit="flow", leave=False, mininterval=0) as bar:
+
+        def tell(flow: FlowOutcome) -> None:
+            bar.write(text.lines_for(flow), file=stream)
+            bar.update()
+
+        yield tell

@@ -1,0 +1,1 @@
+"""What tells our daemon and its clients from strangers."""

@@ -1,0 +1,1 @@
+"""The ways in which a client or a tab talks to the daemon."""

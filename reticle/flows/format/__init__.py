@@ -1,0 +1,1 @@
+"""Flow files: each version's keys, and placeholders for secrets."""

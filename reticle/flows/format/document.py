@@ -1,0 +1,101 @@
+"""A flow as its file holds it: reading one of any version, and laying one out so that it reads well in a diff."""
+
+import json
+from typing import Any, List, NamedTuple
+
+from reticle.errors import ReticleError
+from reticle.flows.format import secrets, version1
+from reticle.flows.format.steps import FlowStep, read_step
+from reticle.schema import Json, Key, brief, convert, refuse
+
+VERSION = 2
+MAX_STEPS = 1000
+_WIDTH = 110
+# Other keys are kept and ignored. These look like checks, so to ignore one would be to lose it.
+_CLAIM_LIKE = ("expect", "until", "predicate", "assert", "success")
+
+
+class Flow(NamedTuple):
+    name: str
+    file: str  # From the project folder.
+    document: Json
+    start: FlowStep
+    steps: List[FlowStep]
+
+    @property
+    def claims(self) -> int:
+        return sum(step.claim is not None for step in self.steps)
+
+    @property
+    def variables(self) -> List[str]:
+        return secrets.variables_in([step.fields for step in (self.start, *self.steps)])
+
+
+def parse(name: str, file: str, document: Any) -> Flow:
+    """Check all of a flow, or say where in its file it is wrong."""
+    try:
+        _check_outline(document)
+        return Flow(name, file, document, _start(document), _steps(document))
+    except ReticleError as error:
+        raise ReticleError("bad_flow", f"{file}: {error.message}") from None
+    except (RecursionError, OverflowError):
+        raise ReticleError("bad_flow", f"{file}: a value is nested too deeply, or too large. Simplify it.") from None
+
+
+def dump(document: Json) -> bytes:
+    # Half an emoji is not valid UTF-8, and its escape is valid JSON.
+    return (_laid_out(document, 0, 0) + "\n").encode("utf-8", "backslashreplace")
+
+
+def _check_outline(document: Any) -> None:
+    if not isinstance(document, dict) or "version" not in document:
+        raise refuse(f'it is not a flow, which is an object with "version": {VERSION} and "steps".')
+    version = convert(document["version"], Key("integer", least=1), '"version"')
+    if version > VERSION:
+        raise refuse(f'"version" is {version}, and this reticle reads up to {VERSION}. Upgrade reticle.')
+    if not isinstance(document.get("steps"), list):
+        raise refuse(f'"steps" must be an array, not {brief(document.get("steps"))}.')
+    if len(document["steps"]) > MAX_STEPS:
+        raise refuse(f"it has more than {MAX_STEPS} steps. Split it.")
+    for key in _CLAIM_LIKE:
+        if key in document and (version, key) != (1, "success"):
+            raise refuse(f'"{key}" is not read at the top of a version {version} flow. Put the claim in a step.')
+
+
+def is_version_1(document: Json) -> bool:
+    return bool(convert(document["version"], Key("integer"), '"version"') == 1)
+
+
+def _start(document: Json) -> FlowStep:
+    """With no startPath, the URL that the replay was given is opened as it is."""
+    fields = {"tool": "navigate", "url": document.get("startPath") or "/", "status": document.get("startStatus")}
+    return _read(0, version1.Located('"startPath"', fields, {}))
+
+
+def _steps(document: Json) -> List[FlowStep]:
+    if is_version_1(document):
+        located = list(version1.steps_of(document))
+    else:
+        located = [version1.Located(f"step {at}", step, step) for at, step in enumerate(document["steps"], 1)]
+    return [_read(number, each) for number, each in enumerate(located, 1)]
+
+
+def _read(number: int, located: version1.Located) -> FlowStep:
+    try:
+        return read_step(number, located.fields, located.written)
+    except ReticleError as error:
+        raise refuse(f"{located.place}: {error.message}") from None
+
+
+def _laid_out(value: Any, depth: int, used: int) -> str:
+    """A step has a line for each key. Deeper values stay on one line while they fit."""
+    line = json.dumps(value, ensure_ascii=False)
+    if not value or not isinstance(value, (dict, list)) or (depth > 2 and used + len(line) <= _WIDTH):
+        return line
+    indent = "  " * (depth + 1)
+    if isinstance(value, list):
+        brackets, entries = "[]", [(indent, item) for item in value]
+    else:
+        brackets, entries = "{}", [(f"{indent}{json.dumps(key, ensure_ascii=False)}: ", value[key]) for key in value]
+    lines = ",\n".join(lead + _laid_out(item, depth + 1, len(lead)) for lead, item in entries)
+    return f"{brackets[0]}\n{lines}\n{indent[2:]}{brackets[1]}"

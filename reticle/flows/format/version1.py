@@ -1,0 +1,116 @@
+"""Reads the steps of a version 1 file as steps of today. No check is dropped: a key that is not known is refused."""
+
+import json
+from typing import Any, Iterator, List, NamedTuple, Optional
+
+from reticle.errors import ReticleError
+from reticle.flows.format import secrets
+from reticle.flows.format.claims import all_of
+from reticle.redact import MASK
+from reticle.schema import Json, Key, check, convert, refuse
+from reticle.verdict.claims import KINDS
+
+_TEXT, _OBJECT, _ANY = Key("string"), Key("object"), Key("any")
+_STEP = {
+    "tool": _TEXT,
+    "anchor": _OBJECT,
+    "action": _TEXT,
+    "args": _OBJECT,
+    "expect": _OBJECT,
+    "steps": Key("array", items="any"),
+    "degraded": _ANY,
+    "source": _ANY,
+}
+_ANCHOR = {
+    "kind": Key("string", required=True, choices=("testid", "role", "signal", "component")),
+    **dict.fromkeys(("value", "role", "name", "component"), _TEXT),
+    "source": _ANY,
+}
+_SIGNAL = {"signal": "name", "signalData": "dataMatches", "signalCount": "count"}
+_EXPECT = {
+    **{kind: _OBJECT for kind in KINDS if kind not in ("allOf", "anyOf", "not")},
+    "signal": _TEXT,
+    "signalData": _OBJECT,
+    "signalCount": Key("integer"),
+}
+
+
+class Located(NamedTuple):
+    place: str
+    fields: Any
+    written: Json
+
+
+def steps_of(document: Json) -> Iterator[Located]:
+    for number, given in enumerate(document["steps"], 1):
+        yield from _flattened(f"step {number}", given)
+    if document.get("success") is not None:
+        try:
+            claims = _claims(document["success"])
+        except ReticleError as error:
+            raise refuse(f'"success": {error.message}') from None
+        if claims:
+            yield Located('"success"', {"tool": "assert", "predicate": all_of(claims), "since": {"step": 0}}, {})
+
+
+def anchor_for(target: Json) -> Optional[Json]:
+    """The anchor that says the same as a target, if this version has one."""
+    if set(target) == {"testid"}:
+        return {"kind": "testid", "value": target["testid"]}
+    return {"kind": "role", **target} if set(target) == {"role", "name"} else None
+
+
+def _flattened(place: str, given: Any) -> List[Located]:
+    try:
+        step = check(given, _STEP, "it")
+        claims = _claims(step.get("expect", {}))
+        if not step.get("steps"):
+            return [Located(place, _single(step, claims), given)]
+        if "action" in step:
+            raise refuse('it has both "steps" and an "action". Keep one.')
+    except ReticleError as error:
+        raise refuse(f"{place}: {error.message}") from None
+    inner = [each for at, part in enumerate(step["steps"], 1) for each in _flattened(f"{place}.{at}", part)]
+    if claims:
+        last = inner[-1].fields
+        key = "until" if last["tool"] == "act" else "predicate"
+        last[key] = all_of([*filter(None, [last.get(key)]), *claims])
+    return inner
+
+
+def _single(step: Json, claims: List[Json]) -> Json:
+    anchor = check(step.get("anchor", {}), _ANCHOR, '"anchor"')
+    if anchor["kind"] == "signal":
+        if "name" not in anchor:
+            raise refuse('"anchor" needs the "name" of its signal.')
+        return {"tool": "assert", "predicate": all_of([{"kind": "signal", "name": anchor["name"]}, *claims])}
+    field = anchor.get("value") or anchor.get("name") or anchor.get("component") or ""
+    secret = secrets.placeholder(secrets.variable_for(field))
+    args = secrets.map_text(step.get("args", {}), lambda text, _: secret if text == MASK else text)
+    until = {"until": all_of(claims)} if claims else {}
+    return {"tool": "act", "action": step.get("action"), "target": _target(anchor), "args": args, **until}
+
+
+def _target(anchor: Json) -> Json:
+    if anchor["kind"] == "testid":
+        return {"testid": anchor.get("value")}
+    target = {key: anchor[key] for key in ("component", "role", "name") if anchor.get(key)}
+    source = anchor.get("source")
+    if target or not source:
+        return target
+    stamp = f"{source.get('file')}:{source.get('line')}" if isinstance(source, dict) else str(source)
+    whole, start = (json.dumps(stamp + end, ensure_ascii=False) for end in ("", ":"))
+    return {"css": f"[data-reticle-source={whole}], [data-reticle-source^={start}]"}
+
+
+def _claims(given: Any) -> List[Json]:
+    expect = check(given, _EXPECT, "the claim")
+    signal = {ours: expect.pop(theirs) for theirs, ours in _SIGNAL.items() if theirs in expect}
+    claims = [{"kind": "signal", **signal}] if signal else []
+    for kind, keys in expect.items():
+        if {"kind", "type"} & set(keys):
+            raise refuse(f'"{kind}" in the claim has a kind of its own. Leave that out.')
+        claims.append({"kind": kind, **keys})
+        if kind == "state" and convert(claims[-1].pop("hold", None) or False, Key("boolean"), '"hold"'):
+            claims.append({"kind": "settled"})
+    return claims

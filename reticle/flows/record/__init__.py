@@ -1,0 +1,1 @@
+"""Turning live calls into a flow."""

@@ -1,0 +1,1 @@
+"""Running a flow again, saying why it failed, and mending its targets."""

@@ -1,0 +1,60 @@
+"""Page loads under way, and those that the probe says are about to begin."""
+
+from typing import Dict, List, NamedTuple, Optional
+
+from reticle.deadline import Deadline
+from reticle.verdict.evidence import Work
+
+
+class _Load(NamedTuple):
+    navigation: str
+    action: Optional[int]
+    cursor: int
+
+
+class _Expected(NamedTuple):
+    frame: str
+    action: Optional[int]
+    until: Deadline
+
+
+class Loads:
+    def __init__(self, patience: float) -> None:
+        """`patience` is how long a load that the probe expects may take to be announced."""
+        self._patience = patience
+        self._under_way: Dict[str, _Load] = {}
+        self._expected: List[_Expected] = []
+        self._announced_in: Optional[int] = None
+
+    def started(self, frame: str, navigation: str, action: Optional[int], cursor: int) -> None:
+        self._under_way[frame] = _Load(navigation, action, cursor)
+        self._expected = []
+
+    def ended(self, frame: str, navigation: str) -> Optional[int]:
+        """Return the cursor at which the load began, if this is the one that was under way."""
+        load = self._under_way.get(frame)
+        if load is None or (navigation and load.navigation not in ("", navigation)):
+            return None
+        del self._under_way[frame]
+        return load.cursor
+
+    def announced(self, action: Optional[int]) -> None:
+        """The browser spoke of a load, a popup or a download, perhaps before the probe's word of it has arrived."""
+        self._announced_in = action
+        self._expected = []
+
+    def expect(self, frame: str, action: Optional[int], is_new_document: bool) -> None:
+        if frame not in self._under_way and (is_new_document or action != self._announced_in):
+            self._expected = [*self._expected[-10:], _Expected(frame, action, Deadline(self._patience))]
+
+    def document_replaced(self, frame: str) -> None:
+        self._expected = [each for each in self._expected if each.frame != frame]
+
+    def is_loading(self, frame: str) -> bool:
+        return frame in self._under_way
+
+    def pending(self, action: int) -> List[Work]:
+        loading = [Work("task", "a page load") for load in self._under_way.values() if load.action == action]
+        return loading + [
+            Work("task", "a page load") for each in self._expected if each.action == action and not each.until.passed
+        ]

@@ -1,0 +1,1 @@
+"""Acting on a page: waiting for a target, and sending input to it."""

@@ -1,0 +1,1 @@
+"""Reading a page as it is: queries, snapshots, screenshots and source lines."""

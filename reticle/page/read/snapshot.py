@@ -1,0 +1,97 @@
+"""Puts the frames' snapshots together, gives their elements refs, and fits the result in a reply."""
+
+import collections
+import itertools
+import json
+import re
+from typing import Iterator, List, Optional, Tuple
+
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.page.frames import Answer, Survey
+from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.refs import Element
+from reticle.schema import Json, brief
+
+BUDGET = 36_000
+_LINES_A_REPLY = 2500
+_MAX_REMEMBERED = 8
+_ELEMENT = re.compile("\x01(\\d+)\x01")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def read_lines(
+    page: Page, scope: Optional[str], mode: str, max_lines: int, deadline: Deadline
+) -> Tuple[Iterator[Tuple[Answer, str]], bool]:
+    """Return each line with the frame that it is from, and whether there are more than were read."""
+    asked = page.for_probe({"scope": scope} if scope else {})
+    survey = page.frames.survey(
+        "snapshot",
+        {**asked, "mode": mode, "maxLines": max_lines},
+        deadline.within(ANSWER_SECONDS),
+        list(asked.values()),
+    )
+    shown = [answer for answer in survey.visible if answer.result]
+    if not shown and scope:
+        raise ReticleError("no_match", f"the scope {brief(scope)} is not in the page. Take a snapshot with no scope.")
+    outermost = [answer for answer in shown if not any(answer.frame.parent == other.frame for other in shown)]
+    return itertools.chain.from_iterable(_spliced(answer, survey, "") for answer in outermost), any(
+        answer.result["cut"] for answer in shown
+    )
+
+
+def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answer, str]]:
+    for line in answer.result["lines"]:
+        line, is_frame, host = line.partition("\x02")
+        inner = next(
+            (each for each in survey.answers if is_frame and each.frame.host == {"doc": answer.doc, "id": int(host)}),
+            None,
+        )
+        yield answer, indent + line + (" (out of reach)" if is_frame and not inner else "")
+        if inner and inner.result:
+            yield from _spliced(inner, survey, indent + " " * (1 + len(line) - len(line.lstrip())))
+
+
+def plain_lines(page: Page, deadline: Deadline) -> List[str]:
+    """The whole page with no refs, to compare with another run."""
+    lines, _ = read_lines(page, None, "full", 50 * _LINES_A_REPLY, deadline)
+    return [re.sub(" ?" + _ELEMENT.pattern, "", line) for _, line in lines]
+
+
+def snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: bool, deadline: Deadline) -> Json:
+    lines, cut = read_lines(page, scope, mode, offset + _LINES_A_REPLY, deadline)
+    kept: List[str] = []
+    room = BUDGET
+    for answer, line in itertools.islice(lines, offset, None):
+        line = _with_refs(page, answer, line)
+        room -= len(_as_json(line))
+        if room < 0:
+            cut = True
+            break
+        kept.append(line)
+    key = f"{scope} {mode} {offset}"
+    before = page.snapshots.pop(key, None)
+    page.snapshots = {**dict(list(page.snapshots.items())[-_MAX_REMEMBERED:]), key: kept}
+    result = {
+        "url": page.url[:500],
+        **({"diff": changes(before, kept)} if diff and before is not None else {"tree": "\n".join(kept)}),
+    }
+    if cut:
+        result["truncated"] = f"pass offset {offset + len(kept)} for the rest, or narrow it with scope or mode"
+    return result
+
+
+def _with_refs(page: Page, answer: Answer, line: str) -> str:
+    return _ELEMENT.sub(
+        lambda match: f"[{page.refs.name(Element(answer.frame, answer.doc, int(match.group(1))))}]", line
+    )
+
+
+def changes(before: List[str], after: List[str]) -> str:
+    """The lines that went and those that came. A change of order alone is said in a word."""
+    went, came = (
+        collections.Counter(before) - collections.Counter(after),
+        collections.Counter(after) - collections.Counter(before),
+    )
+    lines = [f"{sign} {line.strip()}" for sign, counted in (("-", went), ("+", came)) for line in counted.elements()]
+    return "\n".join(lines) or ("no change" if before == after else "the same lines, in another order")

@@ -1,16 +1,11 @@
 """Files that a tool reads or writes stay inside the project folder."""
 
-import base64
-import mimetypes
 import os
 import re
 from pathlib import Path
-from typing import List
 
 from reticle.errors import ReticleError
-from reticle.schema import Json, Key, brief, convert, refuse
-
-MAX_UPLOAD_MB = 20
+from reticle.schema import brief, refuse
 
 
 def inside(project: str, path: str) -> Path:
@@ -34,26 +29,3 @@ def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
             "Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders."
         )
     return inside(project, os.path.join(".reticle", folder, name if name.endswith(suffix) else name + suffix))
-
-
-def files_to_upload(project: str, args: Json) -> List[Json]:
-    if ("path" in args) == ("content" in args):
-        raise refuse('upload needs either "path", or "name" and "content".')
-    if "content" in args:
-        return [_file(args.get("name", "file.txt"), args["content"].encode("utf-8", "replace"), args)]
-    given = args["path"] if isinstance(args["path"], list) else [args["path"]]
-    paths = [inside(project, path) for path in convert(given, Key("array"), '"path"')]
-    for path in paths:
-        if not path.is_file():
-            raise ReticleError("no_file", f"there is no file {path}. Give a path from the project folder.")
-    if sum(path.stat().st_size for path in paths) > MAX_UPLOAD_MB << 20:
-        raise ReticleError("too_large", f"an upload may be {MAX_UPLOAD_MB} MB at most. Use a smaller file.")
-    return [_file(args.get("name", path.name), path.read_bytes(), args) for path in paths]
-
-
-def _file(name: str, data: bytes, args: Json) -> Json:
-    return {
-        "name": name,
-        "type": args.get("type") or mimetypes.guess_type(name)[0] or "",
-        "base64": base64.b64encode(data).decode(),
-    }

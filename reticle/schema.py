@@ -31,10 +31,12 @@ class Key(NamedTuple):
     aliases: Tuple[str, ...] = ()
     items: str = "string"
     least: Optional[int] = 0
+    most: Optional[int] = None
+    may_be_blank: bool = True
 
 
-def refuse(message: str) -> ReticleError:
-    return ReticleError("bad_argument", message)
+def refuse(message: str, summary: str = "") -> ReticleError:
+    return ReticleError("bad_argument", message, summary)
 
 
 def brief(value: Any, length: int = 80) -> str:
@@ -74,7 +76,8 @@ def convert(value: Any, key: Key, where: str) -> Any:
         return value
     value = _as_meant(value, key.type)
     if not isinstance(value, _TYPES[key.type]) or (isinstance(value, bool) and key.type != "boolean"):
-        raise refuse(f"{where} must be {'an' if key.type[0] in 'aio' else 'a'} {key.type}, not {brief(value)}.")
+        wanted = f"{where} must be {'an' if key.type[0] in 'aio' else 'a'} {key.type}"
+        raise refuse(f"{wanted}, not {brief(value)}.", f"{wanted}.")
     if key.choices and value not in key.choices:
         raise refuse(
             f"{where} is {brief(value)}.{suggest(str(value), key.choices)} Use one of: {', '.join(key.choices)}."
@@ -83,6 +86,10 @@ def convert(value: Any, key: Key, where: str) -> Any:
         raise refuse(f"{where} must be a finite number, not {value}.")
     if isinstance(value, (int, float)) and key.least is not None and value < key.least:
         raise refuse(f"{where} must be at least {key.least}, not {value}.")
+    if isinstance(value, (int, float)) and key.most is not None and value > key.most:
+        raise refuse(f"{where} must be at most {key.most}, not {value}.")
+    if isinstance(value, str) and not key.may_be_blank and not value.strip():
+        raise refuse(f"{where} is empty, so it would check nothing. Give it a value.")
     if isinstance(value, list):
         return [convert(item, Key(key.items), f"item {number} of {where}") for number, item in enumerate(value, 1)]
     return value

@@ -50,10 +50,10 @@ class Browser:
         self._on_popup = on_popup
         self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
         self._greenlets = Group()
-        self._logged_in = False
+        self._is_restored = False
         self._first_tab: Optional[str] = None
         try:
-            self._login = storage_state.read(host.settings.storage_state) if host.settings.storage_state else None
+            self._state = storage_state.read(host.settings.storage_state) if host.settings.storage_state else None
             self._connect()
         except BaseException:
             host.stop()
@@ -73,9 +73,9 @@ class Browser:
             context = self._connection.new_context(user_context)
         tab = DrivenTab(self._connection, context, user_context, owns_context=isolated)
         tab.attach_cdp()
-        if self._login and (isolated or not self._logged_in):
-            self._logged_in = self._logged_in or not isolated
-            storage_state.restore(self._login, tab)
+        if self._state and (isolated or not self._is_restored):
+            self._is_restored = self._is_restored or not isolated
+            storage_state.restore(self._state, tab)
         if self._host.settings.viewport:
             tab.resize(*self._host.settings.viewport)
         return tab

@@ -1,10 +1,13 @@
 """The one interface between a page and whatever carries its probe."""
 
 from abc import ABC, abstractmethod
-from typing import List, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.model.cookie import Cookie
+from reticle.model.event import Event
+from reticle.model.mock import Mock
+from reticle.record import Record
 
 Point = Tuple[int, int]
 
@@ -48,6 +51,25 @@ class FrameOffset(NamedTuple):
     corner: Point
 
 
+class DialogAnswer(NamedTuple):
+    accept: bool
+    prompt_text: Optional[str] = None
+
+
+class Box(Record):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Value(Record):
+    """A value from the page, as bounded JSON."""
+
+    value: Any = None
+    cut: bool = False
+
+
 class WireEvent(NamedTuple):
     """A request as the browser sees it. `phase` is start, headers, end or error."""
 
@@ -84,8 +106,16 @@ class Listener(ABC):
         """A frame's loading "started", "arrived" at a new document or was "dropped"; or the frame was "removed"."""
 
     @abstractmethod
-    def on_happening(self, kind: str, fields: Json) -> None:
-        """A dialog opened, a download began, a worker logged, or a cookie's "secret" value went by."""
+    def on_event(self, event: Event) -> None:
+        """A dialog or a tab opened, or a worker logged."""
+
+    @abstractmethod
+    def on_download(self, name: str, url: str = "") -> None:
+        """A download began."""
+
+    @abstractmethod
+    def on_secret(self, value: str) -> None:
+        """A cookie's value went by."""
 
 
 class Channel(ABC):
@@ -99,10 +129,8 @@ class Channel(ABC):
     def __init__(self) -> None:
         self.listener: Optional[Listener] = None
         self.closed: Optional[str] = None  # Why, once it is.
-        self.dialog_answer: Optional[Tuple[bool, Optional[str]]] = (
-            None  # Whether to accept, and a prompt's text; set during an action.
-        )
-        self.mocks: List[Json] = []
+        self.dialog_answer: Optional[DialogAnswer] = None  # Set during an action.
+        self.mocks: Sequence[Mock] = ()
 
     @abstractmethod
     def ask(self, frame: str, call: str, seconds: float) -> str:
@@ -139,23 +167,23 @@ class Channel(ABC):
         """Put a blank page in the place of one that hangs."""
         raise self._cannot("Replacing a page that hangs")
 
-    def cookies(self) -> Optional[List[Json]]:
-        """Every cookie, in Playwright's format; None if only the page's script can be asked."""
+    def cookies(self) -> Optional[List[Cookie]]:
+        """Every cookie; None if only the page's script can be asked."""
         return None
 
     def response_body(self, _request: str) -> Optional[str]:
         return None
 
-    def evaluate(self, _expression: str, _seconds: float) -> Json:
+    def evaluate(self, _expression: str, _seconds: float) -> Value:
         raise self._cannot("Running a script")
 
-    def screenshot(self, _box: Optional[Json], _whole_document: bool) -> bytes:
+    def screenshot(self, _box: Optional[Box], _whole_document: bool) -> bytes:
         raise self._cannot("A screenshot")
 
     def resize(self, _width: int, _height: int) -> None:
         raise self._cannot("Setting the viewport")
 
-    def mock(self, _rules: List[Json]) -> None:
+    def mock(self, _rules: Sequence[Mock]) -> None:
         raise self._cannot("Mocking requests")
 
     def keep_clock(self, _date: Optional[float]) -> None:  # noqa: B027

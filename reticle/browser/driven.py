@@ -7,12 +7,15 @@ import re
 from typing import List, Optional, Sequence, Set, Tuple
 
 from reticle.browser import input_actions, mocks
-from reticle.browser.channel import Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point
+from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
 from reticle.browser.connection import Connection
 from reticle.browser.protocol import bidi
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
 from reticle.errors import ReticleError
+from reticle.model.cookie import Cookie
+from reticle.model.event import Dialog
+from reticle.model.mock import Mock
 from reticle.redact import redact_url
 from reticle.schema import Json
 
@@ -57,8 +60,8 @@ class DrivenTab(Channel):
         found = self.realms.run(frame, f"__reticleProbe.frameWindow({json.dumps(doc)}, {element:d})", 5)
         return str(found["value"]["context"]) if found.get("type") == "window" else None
 
-    def evaluate(self, expression: str, seconds: float) -> Json:
-        return self.realms.evaluate(self.top, expression, seconds)
+    def evaluate(self, expression: str, seconds: float) -> Value:
+        return Value.load(self.realms.evaluate(self.top, expression, seconds))
 
     def perform(self, steps: Sequence[InputAction], seconds: float, offset: Optional[FrameOffset] = None) -> None:
         # The pointer stays put across page loads, and a move to where it is hovers nothing.
@@ -164,11 +167,11 @@ class DrivenTab(Channel):
         if self._connection.cdp:
             self._connection.cdp.detach(self.top)
 
-    def cookies(self) -> List[Json]:
+    def cookies(self) -> List[Cookie]:
         found = self.command(
             "storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}}
         )
-        return [bidi.cookie_as_stored(cookie) for cookie in found["cookies"]]
+        return [bidi.cookie_of(cookie) for cookie in found["cookies"]]
 
     def response_body(self, request: str) -> Optional[str]:
         try:
@@ -177,10 +180,10 @@ class DrivenTab(Channel):
             return None
         return bidi.text_of(data)
 
-    def screenshot(self, box: Optional[Json], whole_document: bool) -> bytes:
+    def screenshot(self, box: Optional[Box], whole_document: bool) -> bytes:
         params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
         if box:
-            params["clip"] = {"type": "box", **box}
+            params["clip"] = {"type": "box", **box.to_json()}
         return base64.b64decode(self.command("browsingContext.captureScreenshot", params, 40)["data"])
 
     def resize(self, width: int, height: int) -> None:
@@ -188,7 +191,7 @@ class DrivenTab(Channel):
             "browsingContext.setViewport", {"context": self.top, "viewport": {"width": width, "height": height}}
         )
 
-    def mock(self, rules: List[Json]) -> None:
+    def mock(self, rules: Sequence[Mock]) -> None:
         replaced, self._intercept = self._intercept, None
         self.mocks = rules
         if rules:
@@ -234,9 +237,7 @@ class DrivenTab(Channel):
             answer["userText"] = dialog.get("defaultValue", "") if text is None else text
         self._connection.later("browsingContext.handleUserPrompt", answer)
         if self.listener:
-            self.listener.on_happening(
-                "dialog", {"dialog": dialog["type"], "text": dialog["message"][:300], "accepted": accept}
-            )
+            self.listener.on_event(Dialog(dialog=dialog["type"], text=dialog["message"][:300], accepted=accept))
 
     def _intercepted(self, request: Json) -> None:
         rule = mocks.rule_for(self.mocks, request)

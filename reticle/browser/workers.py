@@ -5,6 +5,7 @@ from typing import List
 
 from reticle.browser import mocks
 from reticle.browser.connection import Connection
+from reticle.model.event import ConsoleLine
 from reticle.schema import Json
 
 _MAX_WORKERS = 500
@@ -37,14 +38,14 @@ class Workers:
             return
         uncaught = entry["type"] == "javascript" and entry["level"] == "error"
         text = ("Uncaught " if uncaught else "") + (entry["text"] or "")
-        line = {
-            "level": "log" if entry.get("method") == "log" else entry["level"],
-            "text": text[:_MAX_TEXT],
-            "cut": len(text) > _MAX_TEXT,
-            "uncaught": uncaught,
-            "stack": [f"{each['url']}:{each['lineNumber'] + 1}:{each['columnNumber'] + 1}" for each in frames],
-        }
-        tab.listener.on_happening("console", line)
+        line = ConsoleLine(
+            level="log" if entry.get("method") == "log" else entry["level"],
+            text=text[:_MAX_TEXT],
+            cut=len(text) > _MAX_TEXT,
+            uncaught=uncaught,
+            stack=[f"{each['url']}:{each['lineNumber'] + 1}:{each['columnNumber'] + 1}" for each in frames],
+        )
+        tab.listener.on_event(line)
 
     def on_request(self, method: str, params: Json) -> None:
         """Chromium names no page for a worker's request, so each page that shares its cookies is told."""

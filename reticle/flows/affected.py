@@ -14,23 +14,22 @@ from reticle.flows.library import Entry, Library
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.redact import raw
-from reticle.verdict.evidence import Evidence
 
 _LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
 _WRITTEN_BY_HAND = re.compile(r"^/$|\.(html?|css|s[ac]ss|less)$")
 
 
-def of(pages: Sequence[Page], since: int) -> Optional[List[str]]:
+def files_loaded(pages: Sequence[Page], since: int) -> Optional[List[str]]:
     """The files that these pages loaded after a cursor. None if some of their code could have come from any file."""
     project, is_script = pages[0].settings.project, {}
-    parties = Evidence(pages[0].url, 0, first_party=pages[0].settings.first_party)
+    site = pages[0].site
     for page in pages:
-        if not page.channel.sees_wire or any(gap.kind in ("", "request") for gap in page.intake.journal.gaps(since)):
+        if not page.channel.sees_wire or any(gap.kind in ("", "request") for gap in page.journal.gaps(since)):
             return None
-        for request in page.intake.traffic.since(since):
+        for request in page.requests.since(since):
             path = urlsplit(raw(request.url)).path
             is_code = request.via == "script" or (not request.is_write and _WRITTEN_BY_HAND.search(path))
-            if is_code and parties.is_first_party(request.url) and not _LIBRARY.search(path):
+            if is_code and site.is_first_party(request.url) and not _LIBRARY.search(path):
                 is_script[path] = request.via == "script"
     files = []
     for path, must_be_found in is_script.items():
@@ -50,7 +49,7 @@ def remember(project: str, file: str, files: Optional[List[str]]) -> None:
         home.write_atomically(path, os.fsencode("\n".join(files or ())))
 
 
-def affected(library: Library, changed: Sequence[str]) -> Dict[Entry, str]:
+def by_change(library: Library, changed: Sequence[str]) -> Dict[Entry, str]:
     """The flows to replay after a change to these files or folders, each with the reason."""
     paths = [_from_project(library.project, path) for path in changed]
     touched = {entry: _touched_by(library, entry) for entry in library.entries()}

@@ -3,30 +3,46 @@
 import contextlib
 import re
 from collections import OrderedDict
-from typing import Iterator, List, Optional
+from typing import Iterator, List, NamedTuple, Optional
 from urllib.parse import unquote, urljoin, urlsplit
 
 import gevent
 
 from reticle.deadline import Deadline
+from reticle.engine.command import Context
+from reticle.engine.commands.navigate import Loaded, Navigate, describe_failures
 from reticle.errors import ReticleError
-from reticle.page import navigation
+from reticle.model.request import Request
+from reticle.model.site import Site
+from reticle.model.target import Target
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.page import Page
 from reticle.page.read.query import find
+from reticle.record import Record, key
 from reticle.redact import raw
-from reticle.schema import Json
-from reticle.verdict.evidence import Evidence
-from reticle.verdict.logic import NO, UNKNOWN, YES
 
 _PAGE_SECONDS = 40
 _MAX_LINKS = 500
-_LISTED = 20
 # Frameworks send such a link as a write, and some apps act on a plain GET of one with such words.
 _WRITING_ATTRIBUTES = ("download", "data-method", "data-turbo-method", "data-confirm", "hx-post", "hx-delete")
 _ACTS = re.compile(r"(?<![a-z])((log|sign)[ _-]?(out|off)|delete|destroy|remove|unsubscribe)(?![a-z])", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(
     r"\.(pdf|zip|gz|tgz|csv|xlsx?|docx?|dmg|exe|mp[34]|webm|png|jpe?g|gif|svg|ics)$", re.IGNORECASE
 )
+
+
+class Problem(Record):
+    url: str
+    errors: List[str]
+    linked_from: Optional[str] = key(default=None, name="linkedFrom")
+
+
+class Crawled(NamedTuple):
+    verdict: Verdict
+    visited: int
+    problems: List[Problem]
+    not_visited: List[str]
+    skipped: List[str]
 
 
 class Crawl:
@@ -36,10 +52,10 @@ class Crawl:
         self._linked_from: OrderedDict[str, Optional[str]] = OrderedDict([(_as_page(url), None)])
         self._visited = 0
         self._skipped: List[str] = []
-        self._problems: List[Json] = []
-        self._remark = ""
+        self._problems: List[Problem] = []
+        self._needs_login = False
 
-    def run(self, max_pages: int, deadline: Deadline) -> Json:
+    def run(self, max_pages: int, deadline: Deadline) -> Crawled:
         with gevent.Timeout(deadline.left, False):
             while self._visited < min(max_pages, len(self._linked_from)):
                 self._visit(list(self._linked_from)[self._visited])
@@ -49,7 +65,7 @@ class Crawl:
     def _visit(self, url: str) -> None:
         deadline = Deadline(_PAGE_SECONDS)
         try:
-            loaded = navigation.go(self._page, url, deadline)
+            loaded = Navigate(url=url).run(Context(self._page, deadline))
         except ReticleError as error:
             if not self._visited or self._page.channel.closed:
                 raise
@@ -59,60 +75,62 @@ class Crawl:
         is_error_page = reached[0] not in ("http", "https")  # The browser's own, as for a 404 with no body.
         if not self._visited and not is_error_page:  # The first page may redirect to the app's real address.
             self._origin = reached
-            if find(self._page, {"css": "input[type=password]"}, 1, deadline).count:
-                self._remark = "; the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
+            self._needs_login = bool(find(self._page, Target(css="input[type=password]"), 1, deadline).total)
         if reached == self._origin or is_error_page:
-            is_refused = is_error_page or loaded.get("status", 0) >= 400
-            refusal = [f"the page got {loaded.get('status', 'no answer')}"] if is_refused else []
-            self._report(url, refusal + loaded.get("errors", []))
+            self._report(url, self._errors(url, loaded, is_error_page))
             for link in self._links(deadline):
                 self._linked_from.setdefault(link, url)
 
     def _links(self, deadline: Deadline) -> Iterator[str]:
         page = self._page
-        bases = find(page, {"css": "base[href]"}, 1, deadline, attrs=["href"], hiddenToo=True).elements
-        links = find(page, {"css": "a[href]"}, _MAX_LINKS, deadline, attrs=["href", *_WRITING_ATTRIBUTES]).elements
+        bases = find(page, Target(css="base[href]"), 1, deadline, attrs=["href"], hidden_too=True).elements
+        links = find(page, Target(css="a[href]"), _MAX_LINKS, deadline, attrs=["href", *_WRITING_ATTRIBUTES]).elements
         for link in links:
+            attributes = dict(link.attrs or {})
             with contextlib.suppress(ValueError):
-                base = urljoin(raw(page.url), bases[0]["attrs"]["href"] if bases else "")
-                url = _as_page(urljoin(base, link["attrs"].pop("href").strip()))
+                base = urljoin(raw(page.url), (bases[0].attrs or {})["href"] if bases else "")
+                url = _as_page(urljoin(base, (attributes.pop("href") or "").strip()))
                 parts = urlsplit(url)
                 if (
-                    page.refs.resolve(link["ref"]).frame.parent
+                    page.refs.resolve(link.ref).frame.parent
                     or parts[:2] != self._origin
                     or _NOT_A_PAGE.search(parts.path)
                 ):
                     continue
-                words = unquote(" ".join([*parts[2:], link["name"]]))
-                if _ACTS.search(words) or any(value is not None for value in link["attrs"].values()):
+                words = unquote(" ".join([*parts[2:], link.name]))
+                if _ACTS.search(words) or any(value is not None for value in attributes.values()):
                     self._skipped += [] if url in self._skipped else [url]
                 else:
                     yield url
 
+    def _errors(self, url: str, loaded: Loaded, is_error_page: bool) -> List[str]:
+        site = self._page.site
+        failures = [each for each in loaded.failures if not site.ignores(each)]
+        is_refused = is_error_page or (loaded.status or 0) >= 400
+        is_ignored = site.ignores(Request(method="GET", url=url, via="document"))
+        refusal = [f"the page got {loaded.status or 'no answer'}"] if is_refused and not is_ignored else []
+        return refusal + describe_failures(failures, site)
+
     def _report(self, url: str, errors: List[str]) -> None:
-        rules = Evidence(url, 0, ignore=self._page.settings.ignore)
-        errors = [error for error in errors if not rules.is_ignored(error)]
         if errors:
             source = self._linked_from[url]
-            told = {"url": self._short(url), "errors": errors}
-            self._problems.append({**told, **({"linkedFrom": self._short(source)} if source else {})})
+            self._problems.append(
+                Problem(url=self._short(url), errors=errors, linked_from=source and self._short(source))
+            )
 
     def _short(self, url: str) -> str:
-        return Evidence("://".join(self._origin), 0).short(self._page.redactor.text(url))
+        return Site("://".join(self._origin)).short(self._page.redactor.text(url))
 
-    def _result(self) -> Json:
+    def _result(self) -> Crawled:
         left = list(self._linked_from)[self._visited :]
-        verified = NO if self._problems else UNKNOWN if left else YES
-        because = f"{len(self._problems) or 'none'} of {self._visited} pages had errors or failed requests"
-        lists = {
-            "problems": self._problems[:_LISTED],
-            "notVisited": [self._short(url) for url in left[:_LISTED]],
-            "skipped": [self._short(url) for url in self._skipped[:_LISTED]],
-        }
-        because += f"; {len(left)} more were not visited" if left else ""
-        because += self._remark
-        told = {"verified": verified, "pass": verified == YES, "because": because, "visited": self._visited}
-        return {**told, **{key: value for key, value in lists.items() if value}}
+        fact = f"{len(self._problems) or 'none'} of {self._visited} pages had errors or failed requests"
+        fact += f"; {len(left)} more were not visited" if left else ""
+        advice = "the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
+        reason = Reason(fact, advice=advice if self._needs_login else "")
+        verdict = Verdict(NO if self._problems else UNKNOWN if left else YES, reason)
+        return Crawled(
+            verdict, self._visited, self._problems, *([*map(self._short, each)] for each in (left, self._skipped))
+        )
 
 
 def _as_page(url: str) -> str:

@@ -1,1 +1,1 @@
-"""A session: its frames, targets and actions, its journal of events, and the loop that acts and judges."""
+"""A session: a page with its frames, the input that is sent to it, what is read from it, and what it did."""

@@ -1,7 +1,7 @@
 """Puts one question to a frame, or to every frame of a page."""
 
 import json
-from typing import Any, List, NamedTuple, Optional, Sequence
+from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 import gevent
 
@@ -9,7 +9,8 @@ from reticle.browser.channel import Channel, FrameGone, NoAnswer
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.evidence.listener import PageListener
-from reticle.page.evidence.requests import Record
+from reticle.page.evidence.requests import TrackedRequest
+from reticle.record import Record
 from reticle.schema import Json
 
 MAX_FRAMES = 40
@@ -20,10 +21,20 @@ _ERROR_PAGES = ("chrome-error:", "about:neterror", "about:certerror", "about:blo
 class Frame(NamedTuple):
     id: str
     parent: Optional["Frame"] = None
-    host: Optional[Json] = None  # The iframe element, in the parent.
+    host: Optional[Tuple[str, int]] = None  # The iframe element: the parent's document, and its id there.
     visible: bool = True
     inside: Sequence[str] = ()  # The scopes that hold it whole.
     scriptless: bool = False
+
+
+class Iframe(Record):
+    """An iframe element, as its document lists it."""
+
+    id: int
+    visible: bool
+    scriptless: bool
+    src: str
+    within: Sequence[str] = ()
 
 
 class Answer(NamedTuple):
@@ -31,7 +42,7 @@ class Answer(NamedTuple):
     doc: str
     result: Any
     url: str = ""
-    children: Sequence[Json] = ()
+    children: Sequence[Iframe] = ()
 
 
 class Survey(NamedTuple):
@@ -44,9 +55,9 @@ class Survey(NamedTuple):
 
 
 class Frames:
-    def __init__(self, channel: Channel, intake: PageListener) -> None:
+    def __init__(self, channel: Channel, listener: PageListener) -> None:
         self._channel = channel
-        self._intake = intake
+        self._listener = listener
         self.url = "about:blank"
 
     @property
@@ -55,7 +66,7 @@ class Frames:
 
     def ask(self, frame: Frame, op: str, args: Json, seconds: float, scopes: Optional[Sequence[Any]] = None) -> Answer:
         """Ask once. Raises FrameGone if the document went away meanwhile."""
-        known = self._intake.current.get(frame.id)
+        known = self._listener.current.get(frame.id)
         call = {
             "op": op,
             "args": args,
@@ -66,13 +77,14 @@ class Frames:
             "shown": frame.visible,
         }
         reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
-        self._intake.take(frame.id, reply)
+        self._listener.take(frame.id, reply)
         if frame.parent is None:
             failed = self._failed_load(reply["url"])
-            self.url = failed.url if failed else self._intake.redactor.text(reply["url"])
+            self.url = failed.url if failed else self._listener.redactor.text(reply["url"])
         if "error" in reply:
             raise ReticleError(reply["error"]["code"], reply["error"]["message"])
-        return Answer(frame, reply["doc"], reply.get("result"), reply["url"], reply.get("frames") or ())
+        children = [Iframe.load(each) for each in reply.get("frames") or ()]
+        return Answer(frame, reply["doc"], reply.get("result"), reply["url"], children)
 
     def ask_top(self, op: str, args: Json, deadline: Deadline, scopes: Optional[Sequence[Any]] = None) -> Answer:
         """Ask the page's own document, or whichever takes its place."""
@@ -89,9 +101,9 @@ class Frames:
         self._descend(self.ask_top(op, args, deadline, scopes), op, args, scopes, survey)
         return survey
 
-    def _failed_load(self, shown: str) -> Optional[Record]:
+    def _failed_load(self, shown: str) -> Optional[TrackedRequest]:
         """The request that the browser's own error page stands in for, if that is what shows."""
-        records = self._intake.traffic.since(0) if shown.startswith(_ERROR_PAGES) else []
+        records = self._listener.requests.since(0) if shown.startswith(_ERROR_PAGES) else []
         return next(
             (each for each in reversed(records) if each.via == "document" and each.frame == self._channel.top), None
         )
@@ -110,32 +122,32 @@ class Frames:
         for index, child in enumerate(answer.children):
             if index < room and replies[index]:
                 self._descend(replies[index], op, args, scopes, survey)
-            elif child["visible"] and answer.frame.visible:
-                survey.blind.append(f"the frame {self._intake.redactor.text(child['src'])}".strip())
+            elif child.visible and answer.frame.visible:
+                survey.blind.append(f"the frame {self._listener.redactor.text(child.src)}".strip())
 
-    def _ask_child(self, parent: Answer, child: Json, op: str, args: Json, scopes: Sequence[Any]) -> Optional[Answer]:
-        known = self._intake.current.get(parent.frame.id)
+    def _ask_child(self, parent: Answer, child: Iframe, op: str, args: Json, scopes: Sequence[Any]) -> Optional[Answer]:
+        known = self._listener.current.get(parent.frame.id)
         found = known.frames if known else {}
         for _ in range(2):
             try:
-                frame_id = found[child["id"]] = found.get(child["id"]) or self._channel.frame_in(
-                    parent.frame.id, parent.doc, child["id"]
+                frame_id = found[child.id] = found.get(child.id) or self._channel.frame_in(
+                    parent.frame.id, parent.doc, child.id
                 )
                 if frame_id is None:
                     return None
-                host = {"doc": parent.doc, "id": child["id"]}
+                host = parent.doc, child.id
                 frame = Frame(
                     frame_id,
                     parent.frame,
                     host,
-                    parent.frame.visible and child["visible"],
-                    child["within"],
-                    child["scriptless"],
+                    parent.frame.visible and child.visible,
+                    child.within,
+                    child.scriptless,
                 )
                 return self.ask(frame, op, args, _CHILD_SECONDS, scopes)
             except FrameGone:
                 # An iframe that is moved in the tree gets a new frame.
-                found.pop(child["id"], None)
+                found.pop(child.id, None)
             except ReticleError:
                 break
         return None

@@ -3,20 +3,28 @@
 import contextlib
 import time
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional
+from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
 
 from reticle.browser.channel import Channel, FrameGone
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.model.cookie import Cookie
+from reticle.model.element import Element
+from reticle.model.site import Site
+from reticle.model.target import Target, is_ref
 from reticle.page.evidence.listener import PageListener
+from reticle.page.evidence.requests import TrackedRequest
 from reticle.page.frames import Answer, Frames
-from reticle.page.refs import Element, RefNumbers, Refs, is_ref, stale
-from reticle.redact import Redactor
+from reticle.page.refs import ElementHandle, RefNumbers, Refs, stale
+from reticle.record import Record, key
+from reticle.redact import Redactor, raw
 from reticle.schema import Json
 from reticle.settings import Settings
 
 ANSWER_SECONDS = 15.0
+_TITLE_CHARACTERS = 200
 
 
 class Window(NamedTuple):
@@ -28,6 +36,19 @@ class Window(NamedTuple):
     excused: int = 0  # Failures up to this cursor were given in the action's own verdict.
 
 
+class About(Record):
+    """The top document as a whole. Lengths are in CSS pixels."""
+
+    title: str = ""
+    status: Optional[int] = None
+    width: int = 0
+    height: int = 0
+    scroll_x: float = key(default=0, name="scrollX")
+    scroll_y: float = key(default=0, name="scrollY")
+    scroll_width: int = key(default=0, name="scrollWidth")
+    scroll_height: int = key(default=0, name="scrollHeight")
+
+
 class Page:
     def __init__(self, session_id: str, kind: str, channel: Channel, settings: Settings, numbers: RefNumbers) -> None:
         self.id = session_id
@@ -35,26 +56,36 @@ class Page:
         self.channel = channel
         self.settings = settings
         self.redactor = Redactor()
-        self.intake = channel.listener = PageListener(self.redactor, channel.sees_wire)
-        self.frames = Frames(channel, self.intake)
+        self.listener = channel.listener = PageListener(self.redactor, channel.sees_wire)
+        self.journal, self.requests, self.loads = self.listener.journal, self.listener.requests, self.listener.loads
+        self.frames = Frames(channel, self.listener)
         self.refs = Refs(numbers)
-        self.window = Window(0, self.intake.journal.born)
+        self.window = Window(0, self.journal.born)
         self.lost = ""  # Why nothing can be claimed until the next action or navigation.
         self.frozen_at: Optional[float] = None
         self.used_at = time.monotonic()
         self.title = ""
+        self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
         self._turn = Semaphore()
-        for secret in settings.secrets.values():
-            self.redactor.learn(secret)
+        self.take_settings(settings)
 
     @property
     def url(self) -> str:
         return self.frames.url
 
     @property
+    def site(self) -> Site:
+        return Site(self.url, self.settings.first_party, self.settings.ignore)
+
+    @property
     def is_busy(self) -> bool:
         return bool(self._turn.locked())
+
+    def take_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        for secret in settings.secrets.values():
+            self.redactor.learn(secret)
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
@@ -63,23 +94,27 @@ class Page:
             try:
                 yield
             finally:
-                self.intake.in_progress = False
+                self.listener.in_progress = False
                 self.channel.dialog_answer = None
                 self.used_at = time.monotonic()
 
+    def now(self) -> int:
+        """A cursor that is later than every event so far."""
+        return self.journal.cursors.next()
+
     def next_window(self, is_action: bool) -> Window:
         """Action numbers are cursors, so a tab that outlives a daemon never sees one twice."""
-        cursor = self.intake.journal.cursors.next()
+        cursor = self.now()
         return Window(cursor, cursor, is_action)
 
     def open(self, window: Window) -> None:
         self.window, self.lost = window, ""
-        self.intake.begin(window.action, window.since)
+        self.listener.begin(window.action, window.since)
 
     def ask(self, op: str, deadline: Deadline, **args: Any) -> Any:
         return self.frames.ask_top(op, args, deadline.within(ANSWER_SECONDS)).result
 
-    def ask_about(self, element: Element, op: str, deadline: Deadline, **args: Any) -> Any:
+    def ask_about(self, element: ElementHandle, op: str, deadline: Deadline, **args: Any) -> Any:
         try:
             return self.frames.ask(
                 element.frame, op, {"handle": element.handle, **args}, deadline.within(ANSWER_SECONDS).left
@@ -89,22 +124,38 @@ class Page:
         except ReticleError as error:
             raise stale(self.refs.name(element)) if error.code == "stale_ref" else error from None
 
-    def for_probe(self, keys: Json) -> Json:
-        """Put the probe's own handles in the place of refs."""
-        handles: Json = {
-            key: self.refs.resolve(keys[key]).handle
-            for key in ("ref", "scope")
-            if key in keys and (key == "ref" or is_ref(keys[key]))
-        }
-        return {**keys, **handles, **({"target": self.for_probe(keys["target"])} if "target" in keys else {})}
+    def about(self, deadline: Deadline) -> About:
+        about = About.load(self.ask("about", deadline))
+        self.title = about.title[:_TITLE_CHARACTERS]
+        return about
 
-    def named(self, answer: Answer, described: Json) -> Json:
+    def for_probe(self, question: Json) -> Json:
+        """Leave out what is None, and put the probe's own handles in the place of refs."""
+        asked = {name: value for name, value in question.items() if value is not None}
+        for name, value in asked.items():
+            if isinstance(value, Target):
+                asked[name] = self.for_probe(value.to_json())
+            elif name == "ref" or (name == "scope" and is_ref(value)):
+                asked[name] = self.refs.resolve(value).handle
+        return asked
+
+    def element(self, answer: Answer, described: Json) -> Element:
         """Give an element that the probe described its ref."""
-        rest = {key: value for key, value in described.items() if key != "id"}
-        return {"ref": self.refs.name(Element(answer.frame, answer.doc, described["id"])), **rest}
+        ref = self.refs.name(ElementHandle(answer.frame, answer.doc, described["id"]))
+        return Element.load({**described, "ref": ref})
 
-    def caveats(self) -> List[str]:
-        """What sets this page apart from a user's, for a verdict to mention."""
-        return ["the clock is frozen"] * (self.frozen_at is not None) + ["network mocks are on"] * bool(
-            self.channel.mocks
-        )
+    def cookies(self) -> Optional[List[Cookie]]:
+        """The cookies of the page's host, HttpOnly ones too, if the channel can read them."""
+        jar, host = self.channel.cookies(), urlsplit(raw(self.url)).hostname or ""
+        return None if jar is None else [cookie for cookie in jar if cookie.is_for(host)]
+
+    def documents(self, since: int) -> List[TrackedRequest]:
+        """The requests for its top document, each hop of a redirect apart."""
+        return [
+            each for each in self.requests.since(since) if each.via == "document" and each.frame == self.channel.top
+        ]
+
+    def caveats(self) -> Dict[str, str]:
+        """What sets this page apart from a user's, by the tool that made it so."""
+        caveats = {"clock": "the clock is frozen"} if self.frozen_at is not None else {}
+        return {**caveats, "network_mock": "network mocks are on"} if self.channel.mocks else caveats

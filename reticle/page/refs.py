@@ -1,10 +1,9 @@
 """Refs: short names for elements. None is ever used twice, even by the next daemon."""
 
 import contextlib
-import re
 from collections import OrderedDict
 from pathlib import Path
-from typing import Dict, NamedTuple, Tuple
+from typing import Dict, NamedTuple, Optional, Tuple
 
 from reticle import home
 from reticle.errors import ReticleError
@@ -15,10 +14,6 @@ _RESERVED = 200
 _MAX_KEPT = 30_000
 
 
-def is_ref(text: str) -> bool:
-    return bool(re.fullmatch(r"e\d+", text))
-
-
 def stale(ref: str) -> ReticleError:
     return ReticleError(
         "stale_ref",
@@ -26,14 +21,21 @@ def stale(ref: str) -> ReticleError:
     )
 
 
-class Element(NamedTuple):
+class ElementHandle(NamedTuple):
     frame: Frame
     doc: str
     id: int
 
     @property
     def handle(self) -> Json:
+        """As the probe takes it."""
         return {"doc": self.doc, "id": self.id}
+
+    @property
+    def host(self) -> Optional["ElementHandle"]:
+        """The iframe element that holds its frame."""
+        parent, host = self.frame.parent, self.frame.host
+        return ElementHandle(parent, *host) if parent and host else None
 
 
 class RefNumbers:
@@ -57,10 +59,10 @@ class RefNumbers:
 class Refs:
     def __init__(self, numbers: RefNumbers) -> None:
         self._numbers = numbers
-        self._elements: OrderedDict[str, Element] = OrderedDict()
+        self._elements: OrderedDict[str, ElementHandle] = OrderedDict()
         self._names: Dict[Tuple[str, int], str] = {}
 
-    def name(self, element: Element) -> str:
+    def name(self, element: ElementHandle) -> str:
         key = element.doc, element.id
         ref = self._names.get(key) or self._names.setdefault(key, f"e{self._numbers.next()}")
         self._elements[ref] = element
@@ -70,7 +72,7 @@ class Refs:
             del self._names[oldest.doc, oldest.id]
         return ref
 
-    def resolve(self, ref: str) -> Element:
+    def resolve(self, ref: str) -> ElementHandle:
         if ref not in self._elements:
             raise stale(ref)
         return self._elements[ref]

@@ -1,12 +1,24 @@
-"""The tools, one module to a topic.
+"""The tools, one module to a topic. This module is the seam between the proxy and all that they import.
 
-The proxy lists tools on its start-up path, so a handler imports the layers below only when it is called.
+The proxy lists tools on its start-up path, so it reads only `catalog.json`, which scripts/build-docs writes from
+their declarations. The tools themselves load with the daemon's first call.
 """
 
-from reticle.tools import act, claim, control, events, flows, look, meta, pictures, sessions  # noqa: F401
-from reticle.tools.registry import call, catalog, exists, is_read_only
-from reticle.tools.results import failure
+import functools
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, List, Optional
 
+from reticle.schema import Json
+from reticle.tools.replies import failure
+
+if TYPE_CHECKING:
+    from reticle.workspace import Caller
+
+__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "is_read_only"]
+
+PREFIX = "reticle_"
+CATALOG_PATH = Path(__file__).with_name("catalog.json")
 INSTRUCTIONS = (
     "Reticle proves that a change to a web app works, in a real browser. "
     "1. Look: reticle_navigate opens a URL; reticle_snapshot shows roles, names and refs. "
@@ -19,4 +31,35 @@ INSTRUCTIONS = (
     "reticle_tools lists more: screenshots, mocks, a clock, parallel sessions, and flows that replay in CI."
 )
 
-__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "is_read_only"]
+
+def catalog() -> List[Json]:
+    """The listed tools, as `tools/list` gives them."""
+    return list(_built()["listed"])
+
+
+def exists(name: str) -> bool:
+    return name in _built()["readOnly"]
+
+
+def is_read_only(name: str, arguments: Any) -> bool:
+    """Whether a call may safely be sent twice."""
+    if name in ("run", "reticle_run") and isinstance(arguments, dict):
+        name, arguments = str(arguments.get("tool")), arguments.get("args")
+    conditions = _built()["readOnly"].get(name if exists(name) else PREFIX + name)
+    if not isinstance(conditions, dict):
+        return bool(conditions)
+    return isinstance(arguments or {}, dict) and all(
+        (arguments or {}).get(key) in conditions[key] for key in conditions
+    )
+
+
+def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float = 52.0) -> Json:
+    """Run a tool and return its MCP result. This never raises, and it is cancelled by killing its greenlet."""
+    from reticle.tools import dispatch
+
+    return dispatch.call(caller, name, arguments, seconds)
+
+
+@functools.lru_cache(maxsize=None)
+def _built() -> Any:
+    return json.loads(CATALOG_PATH.read_bytes())

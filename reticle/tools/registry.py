@@ -1,53 +1,70 @@
-"""A tool is declared once.
+"""A tool is declared once. Its listing, the checking of its arguments and its reference page come from that."""
 
-Its listing, the checking of its arguments, its dispatch and its reference page come from that.
-"""
+from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar, Union, get_type_hints
 
-from typing import TYPE_CHECKING, Any, Callable, Dict, List, Mapping, NamedTuple, Optional, TypeVar, Union
-
-from reticle import log
+from reticle.deadline import Deadline
+from reticle.engine.command import Command, Context
 from reticle.errors import ReticleError
+from reticle.model.result import Result
+from reticle.page.page import Page
+from reticle.record import Record
 from reticle.schema import Json, Key, brief, check, suggest
-from reticle.tools.results import Picture, failure, success
+from reticle.tools import PREFIX
+from reticle.tools.replies import Reply
+from reticle.workspace import Caller
 
-if TYPE_CHECKING:
-    from reticle.deadline import Deadline
-    from reticle.page.page import Page
-    from reticle.workspace import Caller
-
-PREFIX = "reticle_"
 _IGNORED = ("wait_for_previous", "confirmDangerous", "native")
+_R = TypeVar("_R", bound=Result)
+_H = TypeVar("_H", bound=Callable[..., Reply])
+
+# Whether a call may safely be sent twice: always, never, or if each of these keys has one of these values.
+ReadOnly = Union[bool, Mapping[str, Sequence[Optional[str]]]]
+
+
+class NoArgs(Record):
+    pass
 
 
 class Call(NamedTuple):
-    """What a handler is given."""
+    """What a handler is given, beside its arguments."""
 
-    caller: "Caller"
-    args: Json
-    deadline: "Deadline"
+    caller: Caller
+    session_id: Optional[str]
+    deadline: Deadline
 
-    def page(self) -> "Page":
-        return self.caller.page(self.args.get("sessionId"), self.deadline)
+    def page(self) -> Page:
+        return self.caller.page(self.session_id, self.deadline)
 
-
-Result = Union[Json, Picture]
-Handler = Callable[[Call], Result]
-_H = TypeVar("_H", bound=Handler)
+    def run(self, command: Command, how: Callable[[Context], _R], page: Optional[Page] = None) -> _R:
+        """Run a command by one of its methods, and record it if a recording is running."""
+        result = self.caller.workspace.recorder.run(command, how, Context(page or self.page(), self.deadline))
+        if command.opens_window:
+            self.caller.lost = ""
+        return result
 
 
 class Tool(NamedTuple):
     name: str
+    summary: str
     description: str
-    args: Dict[str, Key]
-    handler: Handler
+    keys: Dict[str, Key]
+    args: Type[Record]
+    handler: Callable[[Call, Any], Reply]
     listed: bool
-    read_only: Union[bool, Callable[[Json], bool]]  # Whether a call may safely be sent twice.
+    read_only: ReadOnly
+
+    def invoke(self, caller: Caller, arguments: Any, deadline: Deadline) -> Reply:
+        if isinstance(arguments, dict):
+            arguments = {name: value for name, value in arguments.items() if name not in _IGNORED}
+        given = check({} if arguments is None else arguments, self.keys, self.name)
+        call = Call(caller, given.pop("sessionId", None), deadline)
+        return self.handler(call, self.args.from_checked(given, self.name))
 
     def definition(self) -> Json:
-        required = [name for name, key in self.args.items() if key.required]
+        required = [name for name, key in self.keys.items() if key.required]
         schema = {
             "type": "object",
-            "properties": {name: _schema(key) for name, key in self.args.items()},
+            "properties": {name: _schema(key) for name, key in self.keys.items()},
             **({"required": required} if required else {}),
         }
         return {
@@ -62,21 +79,31 @@ TOOLS: Dict[str, Tool] = {}
 
 
 def tool(
-    args: Mapping[str, Key],
-    listed: bool = True,
-    read_only: Union[bool, Callable[[Json], bool]] = False,
-    on_page: bool = True,
-    more: str = "",
+    listed: bool = True, read_only: ReadOnly = False, on_page: bool = True, omit: Sequence[str] = (), more: str = ""
 ) -> Callable[[_H], _H]:
-    """Declare a tool. It is named after its function and described by its docstring, followed by `more`."""
+    """Declare a tool. It is named after its function, and takes the keys of `args` but those in `omit`.
+
+    It is described by its docstring, followed by `more`. The docstring's first line is its summary.
+    """
 
     def declare(handler: _H) -> _H:
-        name = PREFIX + handler.__name__.rstrip("_")
-        keys = {**args, **({"sessionId": Key("string")} if on_page else {})}
-        TOOLS[name] = Tool(name, " ".join(f"{handler.__doc__} {more}".split()), keys, handler, listed, read_only)
+        name, args, doc = PREFIX + handler.__name__.rstrip("_"), get_type_hints(handler)["args"], handler.__doc__ or ""
+        keys = args.json_keys([*omit, *getattr(args, "flow_only", ())])
+        keys.update({"sessionId": Key("string")} if on_page else {})
+        summary, description = doc.splitlines()[0].rstrip("."), " ".join(f"{doc} {more}".split())
+        TOOLS[name] = Tool(name, summary, description, keys, args, handler, listed, read_only)
         return handler
 
     return declare
+
+
+def lookup(name: str) -> Tool:
+    found = TOOLS.get(name) or TOOLS.get(PREFIX + name)
+    if found is None:
+        raise ReticleError(
+            "unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all."
+        )
+    return found
 
 
 def _schema(key: Key) -> Json:
@@ -89,70 +116,3 @@ def _schema(key: Key) -> Json:
         **({"enum": list(key.choices)} if key.choices else {}),
         **({"description": key.doc} if key.doc else {}),
     }
-
-
-def catalog() -> List[Json]:
-    return [each.definition() for each in TOOLS.values() if each.listed]
-
-
-def exists(name: str) -> bool:
-    return name in TOOLS
-
-
-def lookup(name: str) -> Tool:
-    found = TOOLS.get(name) or TOOLS.get(PREFIX + name)
-    if found is None:
-        raise ReticleError(
-            "unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all."
-        )
-    return found
-
-
-def is_read_only(name: str, arguments: Any) -> bool:
-    try:
-        found = lookup(name)
-        return found.read_only if isinstance(found.read_only, bool) else found.read_only(_checked(found, arguments))
-    except (ReticleError, RecursionError):
-        return False
-
-
-def _checked(found: Tool, arguments: Any) -> Json:
-    given = (
-        {key: value for key, value in arguments.items() if key not in _IGNORED}
-        if isinstance(arguments, dict)
-        else arguments
-    )
-    return check({} if given is None else given, found.args, found.name)
-
-
-def dispatch(caller: "Caller", name: str, arguments: Optional[Json], deadline: "Deadline") -> Result:
-    found = lookup(name)
-    return found.handler(Call(caller, _checked(found, arguments), deadline))
-
-
-def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float = 52.0) -> Json:
-    """Run a tool and return its MCP result. This never raises, and it is cancelled by killing its greenlet."""
-    import gevent
-
-    from reticle.deadline import Deadline
-
-    overrun = ReticleError(
-        "timeout",
-        f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. Look at the page before trying again.",
-    )
-    try:
-        with gevent.Timeout(seconds, overrun):
-            return success(dispatch(caller, name, arguments, Deadline(seconds - 0.5)))
-    except ReticleError as error:
-        return failure(error)
-    except OSError as error:
-        return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
-    except Exception as error:
-        log.crash(name)
-        return failure(
-            ReticleError(
-                "internal",
-                f"{name} failed with {type(error).__name__}, which is a fault in reticle. "
-                "reticle doctor shows the trace.",
-            )
-        )

@@ -1,22 +1,8 @@
-"""Three-valued logic: what was found for one part of a claim, and how parts combine."""
+"""Three-valued logic: how the findings for the parts of a claim combine."""
 
-from typing import NamedTuple, Optional, Sequence, Tuple
+from typing import Optional, Sequence
 
-from reticle.schema import Json
-
-YES, NO, UNKNOWN = "yes", "no", "unknown"
-
-
-class Finding(NamedTuple):
-    truth: str
-    why: str  # The fact that was found. It reads the same under a `not`.
-    certain: bool = False  # Waiting cannot change it.
-    by_absence: bool = False  # It rests on something not having been seen.
-    fresh: Optional[bool] = None  # Whether the action made it so. None if it says nothing about the action.
-    fleeting: bool = False  # It showed and went away.
-    stack: Sequence[str] = ()
-    notes: Tuple[str, ...] = ()
-    evidence: Optional[Json] = None
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 
 
 def truth_of(holds: bool) -> str:
@@ -54,10 +40,11 @@ def _together(findings: Sequence[Finding], truth: str) -> Finding:
     said = [finding.fresh for finding in findings if finding.fresh is not None]
     return Finding(
         truth,
-        "; ".join(finding.why for finding in findings),
+        "; ".join(finding.fact for finding in findings),
         certain=all(finding.certain for finding in findings),
         fresh=any(said) if said else None,
         fleeting=any(finding.fleeting for finding in findings),
         stack=next((finding.stack for finding in findings if finding.stack), ()),
         notes=tuple(note for finding in findings for note in finding.notes),
+        subjects=tuple(subject for finding in findings for subject in finding.subjects),
     )

@@ -3,9 +3,11 @@
 import json
 import operator
 import re
-from typing import Any, List, Optional, Tuple
-from urllib.parse import unquote_plus
+from typing import Any, Callable, List, Optional, Tuple
+from urllib.parse import unquote, unquote_plus
 
+from reticle.model.request import Body
+from reticle.redact import raw
 from reticle.schema import brief, refuse
 
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
@@ -37,17 +39,18 @@ def is_comparison(expected: Any) -> bool:
     return isinstance(expected, dict) and any(key in _OPERATORS for key in expected)
 
 
-def check_expectation(expected: Any, where: str) -> None:
+def expectation(expected: Any, where: str) -> Any:
     """Refuse a misspelt or ill-typed operator, which would otherwise be compared as plain data."""
     if not isinstance(expected, dict) or not any(key.startswith("$") for key in expected):
-        return
+        return expected
     for key, operand in expected.items():
         if key not in _OPERATORS:
             raise refuse(f"{where} has the unknown operator {brief(key)}. Use: {', '.join(_OPERATORS)}.")
         if key == "$length" and is_comparison(operand):
-            check_expectation(operand, where)
+            expectation(operand, where)
         elif key != "$contains" and not _is_number(operand):
             raise refuse(f"{key} in {where} needs a number, not {brief(operand)}.")
+    return expected
 
 
 def _is_number(value: Any) -> bool:
@@ -105,6 +108,17 @@ def decoded(text: str) -> Tuple[bool, Any]:
         return True, json.loads(text)
     except (ValueError, RecursionError):
         return False, None
+
+
+def url_has(url: str, words: str) -> bool:
+    return words in raw(url) or words in unquote(raw(url))
+
+
+def search(body: Optional[Body], words: str, has: Callable[[str, str], bool]) -> Optional[bool]:
+    """Whether a body has these words; None if they may be in a part that was not kept."""
+    if body is None:
+        return None
+    return has(raw(body.text), words) or (None if body.cut else False)
 
 
 def body_has(body: str, words: str) -> bool:

@@ -69,9 +69,7 @@ class Caller:
 
     def use(self, page: Page) -> Page:
         self._used = [*(each for each in self._open_pages() if each is not page), page]
-        page.settings = self.settings
-        for secret in self.settings.secrets.values():
-            page.redactor.learn(secret)
+        page.take_settings(self.settings)
         return self.workspace.use(page)
 
     def _open_pages(self) -> List[Page]:

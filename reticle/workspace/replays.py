@@ -10,6 +10,7 @@ import gevent
 from gevent.pool import Group
 
 from reticle import log
+from reticle.browser.browser import host_for
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
@@ -68,7 +69,7 @@ def replay(workspace: Workspace, settings: Settings, flow: Flow, stage: Stage) -
 
 def _unplayed(entry: Entry, error: ReticleError) -> FlowOutcome:
     if error.code in ("starting", "too_many_leases"):  # Each was waited out until the deadline.
-        error = ReticleError(OUT_OF_TIME, f"time ran out: {error.message.partition('. ')[0]}")
+        error = ReticleError(OUT_OF_TIME, f"time ran out: {error.summary}")
     return FlowOutcome.unplayed(entry, error)
 
 
@@ -126,10 +127,8 @@ class SuiteRun:
         """On a Grid, a session for each lane while there are free slots. One that queued would be granted too late."""
         if not self._settings.grid or not wanted:
             return []
-        from reticle.browser.launch.grid import GridHost
-
         try:
-            free = GridHost(self._settings).free_slots()
+            free = host_for(self._settings).free_slots()
         except ReticleError:
             return []
         spare = wanted if free is None else free - all(page.kind == "tab" for page in self._workspace.pages())

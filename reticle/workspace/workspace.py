@@ -3,23 +3,23 @@
 import os
 import time
 from collections import OrderedDict
-from typing import TYPE_CHECKING, Dict, List, Optional, TypeVar
+from typing import Dict, List, Optional, TypeVar
 
 import gevent
 
+from reticle.browser.browser import Browser, host_for
 from reticle.browser.channel import Channel
+from reticle.browser.launch.host import Host
 from reticle.deadline import Deadline
+from reticle.engine.command import Context
+from reticle.engine.commands.navigate import Navigate
 from reticle.errors import ReticleError
 from reticle.flows.record.recorder import Recorder
-from reticle.page import navigation
+from reticle.model.event import NewTab
 from reticle.page.page import Page
 from reticle.settings import Settings
 from reticle.workspace.tabs import Tabs
 from reticle.workspace.task import Task
-
-if TYPE_CHECKING:
-    from reticle.browser.browser import Browser
-    from reticle.browser.launch.host import Host
 
 MAX_LEASES = 16
 LEASE_IDLE_SECONDS = 300
@@ -78,17 +78,15 @@ class Workspace:
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
         if self._leases_opening + sum(page.kind == "lease" for page in self.pages()) >= MAX_LEASES:
-            raise ReticleError(
-                "too_many_leases",
-                f"all {MAX_LEASES} leases are taken. Release one; an idle one ends after {LEASE_IDLE_SECONDS} s.",
-            )
+            fact, advice = f"all {MAX_LEASES} leases are taken", f"an idle one ends after {LEASE_IDLE_SECONDS} s"
+            raise ReticleError("too_many_leases", f"{fact}. Release one; {advice}.", fact)
         self._leases_opening += 1
         try:
             return self.adopt(self._isolated_tab(self.browser(settings, deadline), deadline), "lease", settings)
         finally:
             self._leases_opening -= 1
 
-    def _isolated_tab(self, browser: "Browser", deadline: Deadline) -> Channel:
+    def _isolated_tab(self, browser: Browser, deadline: Deadline) -> Channel:
         opening = Task(lambda: browser.open_tab(isolated=True))
         try:
             return self.result_of(opening, deadline)
@@ -122,7 +120,7 @@ class Workspace:
             page = self._driven[str(settings.drive)] = self.open_page(settings, deadline)
         return page
 
-    def browser(self, settings: Settings, deadline: Deadline) -> "Browser":
+    def browser(self, settings: Settings, deadline: Deadline) -> Browser:
         self.pages()
         self._sweeper = self._sweeper or gevent.spawn(self._reclaim_leases)
         if self._launch is None or (self._launch.is_done and self._launch.result is None):
@@ -131,10 +129,8 @@ class Workspace:
 
     def _still_starting(self) -> ReticleError:
         launching = self._host is not None and self._launch is not None and not self._launch.is_done
-        return ReticleError(
-            "starting",
-            f"{self._host.waiting_for if launching and self._host else 'the page is still loading'}. Call again.",
-        )
+        fact = self._host.waiting_for if launching and self._host else "the page is still loading"
+        return ReticleError("starting", f"{fact}. Call again.", fact)
 
     def patience(self, settings: Settings, deadline: Deadline) -> Deadline:
         """How long one call waits for a launch."""
@@ -150,9 +146,7 @@ class Workspace:
         if self._launch and self._launch.result:
             self._launch.result.close()
 
-    def _start_browser(self, settings: Settings) -> "Browser":
-        from reticle.browser.browser import Browser, host_for
-
+    def _start_browser(self, settings: Settings) -> Browser:
         if settings.grid or settings.profile:
             self._reaping.join()  # A dead daemon's browser may still hold the slot, or the profile.
         self._host = host_for(settings)
@@ -166,12 +160,13 @@ class Workspace:
 
     def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:
         page = self.adopt(popup, "driven", settings)
+        page.is_popup = True
         if opener and opener.listener:
-            opener.listener.on_happening("opened", {"sessionId": page.id})
+            opener.listener.on_event(NewTab(session_id=page.id))
 
     def _open_drive(self, url: str, settings: Settings) -> Page:
         page = self.page_for_drive(settings, Deadline(_LAUNCH_SECONDS + 10))
-        navigation.go(page, url, Deadline(40))
+        Navigate(url=url).run(Context(page, Deadline(40)))
         reaped = self._reaping.get()
         if settings.project in reaped:
             reaped.remove(settings.project)

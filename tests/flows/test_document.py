@@ -100,7 +100,7 @@ def test_version_1_keeps_the_claim_of_a_sequence_and_of_its_last_step():
     waits = {"anchor": {"kind": "signal", "name": "c"}}
     first, second = parse({"version": 1, "steps": [{"steps": [last], "expect": {"signal": "b"}}, waits]}).steps
     assert [part["name"] for part in first.claim["predicates"]] == ["a", "b"]
-    assert second.fields == {"tool": "assert", "predicate": {"kind": "signal", "name": "c"}}
+    assert (second.command.tool, second.fields) == ("assert", {"predicate": {"kind": "signal", "name": "c"}})
 
 
 def test_saving_never_replaces_another_flow_unasked(tmp_path):

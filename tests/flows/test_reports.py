@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
-from reticle.flows.reports import junit, page, run, text
-from reticle.tools.results import success
+from reticle.flows.reports import junit, page, replies, run, text
+from reticle.model.verdict import Reason, Verdict
+from reticle.tools.replies import success
 
 WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n", "\ud83d", "\uffff", "é"])).map(
     "".join
@@ -13,7 +14,8 @@ WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n
 
 
 def suite_saying(words):
-    step = StepOutcome(1, words, "no", words, {"text": words}, "", words, {words: words}, [words], [], [words])
+    verdict = Verdict("no", Reason(words), source=words, details={words: words}, notes=[words])
+    step = StepOutcome(1, "act", words, verdict, {"text": words}, requests=[words])
     flows = [FlowOutcome(words, words, "no", words, "", [step], [words]), FlowOutcome(words, None, "unknown", words)]
     return Suite(words, flows, 1)
 
@@ -32,15 +34,15 @@ def test_whatever_a_page_says_stays_text(words):
 def test_nothing_to_verify_is_a_pass_in_no_report():
     empty = Suite("http://localhost", [], 0)
     assert ElementTree.fromstring(junit.render(empty)).get("errors") == "1"
-    assert run.render(empty)["run"]["verdict"]["status"] == empty.summary()["verified"] == "unknown"
+    assert run.render(empty)["run"]["verdict"]["status"] == replies.of_suite(empty)["verified"] == "unknown"
 
 
 def test_a_green_suite_is_told_in_under_300_bytes():
     suite = Suite("http://localhost", [FlowOutcome(f"flow-{at}", None, "yes", "") for at in range(5000)], 9)
-    assert len(success(suite.summary())["content"][0]["text"]) < 300
+    assert len(success(replies.of_suite(suite))["content"][0]["text"]) < 300
 
 
 def test_flows_that_time_cut_off_are_named_and_are_no_pass():
     flows = [FlowOutcome("a", None, "yes", ""), FlowOutcome("b", None, "unknown", "", "out_of_time")]
-    summary = Suite("http://localhost", flows, 50).summary()
+    summary = replies.of_suite(Suite("http://localhost", flows, 50))
     assert (summary["verified"], summary["passed"], summary["unfinished"]) == ("unknown", 1, ["b"])

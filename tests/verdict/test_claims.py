@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.errors import ReticleError
-from reticle.verdict.claims import KINDS, parse_claim
+from reticle.verdict.claims import parse_claim
+from reticle.verdict.predicates import KINDS
 from reticle.verdict.values import body_has, satisfies
 
 
@@ -40,7 +41,7 @@ def test_aliases_and_json_strings_mean_the_same():
         ],
     }
     loose = '{"type": "allOf", "of": [{"type": "net", "url": "/a", "status": "200"}, {"kind": "element", "by": "role", "value": "tab", "name": "A"}]}'
-    assert parse_claim(loose) == parse_claim(plain)
+    assert parse_claim(loose).parts == parse_claim(plain).parts
 
 
 def test_a_claim_nested_past_the_limit_is_refused():
@@ -51,7 +52,7 @@ def test_a_claim_nested_past_the_limit_is_refused():
         parse_claim(claim)
 
 
-names = st.sampled_from(sorted({name for keys in KINDS.values() for name in keys}))
+names = st.sampled_from(sorted({name for kind in KINDS.values() for name in kind.json_keys()}))
 junk = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(names, inner, max_size=2),

@@ -6,20 +6,26 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reticle.model.event import ConsoleLine
+from reticle.model.evidence import Evidence, Gap, Work
+from reticle.model.request import Body, Request
+from reticle.model.site import Site
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims import parse_claim
-from reticle.verdict.evidence import Body, Event, Evidence, Gap, Request, Work
-from reticle.verdict.judge import RULES, judge
-from reticle.verdict.logic import NO, UNKNOWN, YES, Finding, all_of, any_of, negated
+from reticle.verdict.judge import judge
+from reticle.verdict.logic import all_of, any_of, negated
+from reticle.verdict.predicates.text import TextReading
+from reticle.verdict.rules import RULES
 from tests.support.driving import CLEAN, net, text
 from tests.support.driving import all_of as both
 
 APP = "http://app.test:3000"
 ACTION = 10
-SHOWS, MISSING = {"count": 1}, {"count": 0}
+SHOWS, MISSING = TextReading(count=1), TextReading(count=0)
 
 
 def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent="", **more):
-    made = Request(at, action, method, path if "//" in path else APP + path, "fetch")
+    made = Request(cursor=at, action=action, method=method, url=path if "//" in path else APP + path, via="fetch")
     made.status, made.sent, made.received = status, Body(sent), Body("{}")
     made.ended = at + 1 if status or "error" in more else None
     vars(made).update(more)
@@ -27,16 +33,23 @@ def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent=
 
 
 def error(words="boom", uncaught=False, action=ACTION, stack=(f"{APP}/app.js:1:1",)):
-    return Event("console", 12, action, {"level": "error", "text": words, "uncaught": uncaught, "stack": stack})
+    return ConsoleLine(cursor=12, action=action, level="error", text=words, uncaught=uncaught, stack=stack)
 
 
 def in_flight(made):
     return {"requests": [made], "pending": [Work("request", made.url, made)]}
 
 
-def verdict(claim=None, **facts):
+def verdict(claim=None, first_party=(), ignore=(), **facts):
     """By default "Saved" is claimed, did not show before the action, and shows now."""
-    evidence = Evidence(f"{APP}/", since=ACTION, action=ACTION, acted=True, readings={0: SHOWS}, before={0: MISSING})
+    evidence = Evidence(
+        Site(f"{APP}/", first_party, ignore),
+        since=ACTION,
+        action=ACTION,
+        acted=True,
+        readings={0: SHOWS},
+        before={0: MISSING},
+    )
     return judge(parse_claim(claim or text("Saved")), evidence._replace(**facts))
 
 
@@ -58,7 +71,7 @@ RULE_CASES = {
 }
 
 
-@pytest.mark.parametrize("rule", [rule.__name__ for rule in RULES])
+@pytest.mark.parametrize("rule", RULES)
 def test_each_rule_decides_its_case_and_is_documented(rule):
     verified, claim, facts = RULE_CASES[rule]
     found = verdict(claim, **facts)
@@ -181,7 +194,7 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
         for lost in requests
     ]
     for lost in events:
-        level = "uncaught" if lost.fields["uncaught"] else "error"
+        level = "uncaught" if lost.uncaught else "error"
         losses.append(
             {"events": [each for each in events if each is not lost], "gaps": [Gap("console", level, 30, ACTION)]}
         )

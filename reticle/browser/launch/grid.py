@@ -59,7 +59,6 @@ class GridHost(Host):
         return Sockets(self._at_grid(granted["webSocketUrl"]), cdp and self._at_grid(cdp), headers)
 
     def free_slots(self) -> Optional[int]:
-        """How many more sessions of this browser the Grid would give now, if it says."""
         slots, browser = self._slots(), capabilities(self.settings)["browserName"]
         idle = [slot.get("stereotype", {}).get("browserName") for slot in slots or () if not slot.get("session")]
         return None if slots is None else idle.count(browser)

@@ -46,5 +46,9 @@ class Host(ABC):
     def start(self) -> Sockets:
         """Make a session, or raise a ReticleError that says what to fix."""
 
+    def free_slots(self) -> Optional[int]:
+        """How many more sessions of this browser it would give now, if it has a limit and says so."""
+        return None
+
     def stop(self) -> None:
         self.orphans.clear()

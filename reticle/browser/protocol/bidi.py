@@ -5,6 +5,7 @@ import email.message
 from typing import List, Set, Tuple
 
 from reticle.browser.channel import Listener, WireEvent
+from reticle.model.cookie import Cookie
 from reticle.schema import Json
 
 _LOAD_PHASES = {
@@ -49,7 +50,7 @@ def report(listener: Listener, method: str, frame: str, params: Json, mocked: Se
             mocked.discard(event.id)
     elif method in _LOAD_PHASES:
         if method == "browsingContext.downloadWillBegin":
-            listener.on_happening("download", {"name": params.get("suggestedFilename", ""), "url": params["url"]})
+            listener.on_download(params.get("suggestedFilename", ""), params["url"])
         listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
 
 
@@ -66,13 +67,13 @@ def report_to_opener(listener: Listener, method: str, frame: str, params: Json, 
 
 def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:
     for secret in _secrets_in(params):
-        listener.on_happening("secret", {"value": secret})
+        listener.on_secret(secret)
     listener.on_wire(event)
     if event.via != "document":
         return
     # Chromium announces a download only after it has stopped loading.
     if event.phase == "headers" and _attachment_name(params):
-        listener.on_happening("download", {"name": _attachment_name(params)})
+        listener.on_download(_attachment_name(params))
     if event.status in (204, 205):
         listener.on_load("dropped", event.frame, params.get("navigation") or "")
 
@@ -121,11 +122,14 @@ def _secrets_in(params: Json) -> List[str]:
     return [value for value in values if len(value) >= _SHORTEST_COOKIE_SECRET]
 
 
-def cookie_as_stored(cookie: Json) -> Json:
-    """In Playwright's format."""
-    return {
-        **{key: cookie[key] for key in ("name", "domain", "path", "httpOnly", "secure")},
-        "value": text_of(cookie["value"]),
-        "expires": cookie.get("expiry", -1),
-        "sameSite": {"strict": "Strict", "none": "None"}.get(cookie["sameSite"], "Lax"),
-    }
+def cookie_of(cookie: Json) -> Cookie:
+    return Cookie(
+        name=cookie["name"],
+        value=text_of(cookie["value"]),
+        domain=cookie["domain"],
+        path=cookie["path"],
+        expires=cookie.get("expiry", -1),
+        http_only=cookie["httpOnly"],
+        secure=cookie["secure"],
+        same_site={"strict": "Strict", "none": "None"}.get(cookie["sameSite"], "Lax"),
+    )

@@ -5,10 +5,11 @@ from typing import Any, Iterator, List, NamedTuple, Optional
 
 from reticle.errors import ReticleError
 from reticle.flows.format import secrets
-from reticle.flows.format.claims import all_of
+from reticle.flows.format.written_claims import all_of
+from reticle.model.target import Target
 from reticle.redact import MASK
 from reticle.schema import Json, Key, check, convert, refuse
-from reticle.verdict.claims import KINDS
+from reticle.verdict.predicates import KINDS
 
 _TEXT, _OBJECT, _ANY = Key("string"), Key("object"), Key("any")
 _STEP = {
@@ -53,8 +54,9 @@ def steps_of(document: Json) -> Iterator[Located]:
             yield Located('"success"', {"tool": "assert", "predicate": all_of(claims), "since": {"step": 0}}, {})
 
 
-def anchor_for(target: Json) -> Optional[Json]:
+def anchor_for(named: Target) -> Optional[Json]:
     """The anchor that says the same as a target, if this version has one."""
+    target = named.to_json()
     if set(target) == {"testid"}:
         return {"kind": "testid", "value": target["testid"]}
     return {"kind": "role", **target} if set(target) == {"role", "name"} else None

@@ -4,78 +4,88 @@ import json
 from typing import Any, Dict, Optional
 
 from reticle.deadline import Deadline
+from reticle.engine.commands.act import Hint
 from reticle.errors import ReticleError
-from reticle.flows.format import claims
+from reticle.flows.format import written_claims
+from reticle.model.claim import Claim
+from reticle.model.element import Element
+from reticle.model.target import Target, is_ref
 from reticle.page.page import Page
 from reticle.page.read.query import find
-from reticle.page.refs import Element, is_ref
+from reticle.page.refs import ElementHandle
+from reticle.record import Record, key
 from reticle.schema import Json, Key, convert
 
 _MAX_TWINS = 200
 
 
-def anchor(page: Page, element: Element, deadline: Deadline) -> Json:
-    """Return the probe's {target, element, secretName}, with a target that is unique among all frames."""
-    found: Json = page.ask_about(element, "anchor", deadline)
-    if len(page.intake.current) > 1:
-        target = {key: value for key, value in found["target"].items() if key != "nth"}
-        twins = [each["ref"] for each in find(page, target, _MAX_TWINS, deadline, acting=True, hiddenToo=True).elements]
+class Anchor(Record):
+    target: Target  # It finds this element and no other.
+    element: Element
+    secret_name: Optional[str] = key(default=None, name="secretName")  # If it is a field for a secret.
+
+    @property
+    def hint(self) -> Optional[Hint]:
+        is_named = self.target.name is not None or not self.element.name
+        return None if is_named else Hint(role=self.element.role, name=self.element.name)
+
+
+def anchor(page: Page, element: ElementHandle, deadline: Deadline) -> Anchor:
+    found = Anchor.load(page.ask_about(element, "anchor", deadline))
+    if len(page.listener.current) > 1:  # The probe made it unique in its own frame only.
+        target = found.target.replace(nth=None)
+        twins = [each.ref for each in find(page, target, _MAX_TWINS, deadline, acting=True, hidden_too=True).elements]
         if len(twins) > 1 and page.refs.name(element) in twins:
-            found["target"] = {**target, "nth": twins.index(page.refs.name(element))}
+            found.target = target.replace(nth=twins.index(page.refs.name(element)))
     return found
 
 
 class Namer:
     """Takes the refs out of one call's arguments. `met` has the targets of refs that were acted on, and may be gone."""
 
-    def __init__(self, page: Page, met: Dict[str, Json], deadline: Deadline) -> None:
+    def __init__(self, page: Page, met: Dict[str, Target], deadline: Deadline) -> None:
         self._page = page
         self._met = met
         self._deadline = deadline
 
-    def claim(self, predicate: Any) -> Json:
-        return claims.rewritten(predicate, self._leaf)
+    def claim(self, claim: Claim) -> Claim:
+        return claim.replace(written=written_claims.rewritten(claim.written, self._leaf))
 
-    def target(self, target: Json) -> Json:
-        named = {key: value for key, value in target.items() if key != "ref"}
-        if target.get("ref"):
-            named.update(self._met.get(target["ref"]) or self._anchor(target["ref"])["target"])
-        return {**named, "scope": self.selector(named["scope"])} if "scope" in named else named
+    def target(self, target: Target) -> Target:
+        named = self._met.get(target.ref) or self._anchor(target.ref).target if target.ref else target
+        return named.replace(scope=self.selector(named.scope))
 
-    def selector(self, scope: Any) -> Any:
+    def selector(self, scope: Optional[str]) -> Optional[str]:
         """A scope is kept as a CSS selector, which must fit its element and no other."""
-        if not isinstance(scope, str) or not is_ref(scope):
+        if scope is None or not is_ref(scope):
             return scope
         found = self._anchor(scope)
-        role, testid = found["element"]["role"], found["element"].get("testid")
+        role, testid = found.element.role, found.element.testid
         tag = self._page.ask_about(self._page.refs.resolve(scope), "inspect", self._deadline)["tag"]
-        ways = [testid and f"[data-testid={json.dumps(testid, ensure_ascii=False)}]", found["target"].get("css")]
+        ways = [testid and f"[data-testid={json.dumps(testid, ensure_ascii=False)}]", found.target.css]
         for css in filter(None, [*ways, f'[role="{role}"]', tag]):
-            if [each["ref"] for each in find(self._page, {"css": css}, 2, self._deadline).elements] == [scope]:
-                return css
+            if [each.ref for each in find(self._page, Target(css=css), 2, self._deadline).elements] == [scope]:
+                return str(css)
         raise _unnameable(scope, "Give the scope as a CSS selector")
 
     def _leaf(self, node: Json) -> Json:
-        for key in [key for key in ("query", "target") if node.get(key) is not None]:
-            is_bare_ref = isinstance(node[key], str) and is_ref(node[key])
-            node[key] = self._claimed({"ref": node[key]} if is_bare_ref else convert(node[key], Key("object"), key))
-        return self._claimed(node)
+        for name in [name for name in ("query", "target") if node.get(name) is not None]:
+            given: Any = {"ref": node[name]} if isinstance(node[name], str) and is_ref(node[name]) else node[name]
+            node[name] = self._without_refs(convert(given, Key("object"), name))
+        return self._without_refs(node)
 
-    def _claimed(self, target: Json) -> Json:
-        """Another element can take this one's place in a row, and a claim would then be about that."""
-        named = self.target(target)
-        if "nth" in named and "nth" not in target:
-            raise _unnameable(target["ref"], "Claim by a target with a scope, or by a count")
-        return named
+    def _without_refs(self, written: Json) -> Json:
+        """All else stays as it was written."""
+        kept = {name: value for name, value in written.items() if name != "ref"}
+        if written.get("ref"):
+            named = self.target(Target(ref=written["ref"]))
+            if named.nth is not None:  # Another element can take its place in a row, and the claim be about that.
+                raise _unnameable(written["ref"], "Claim by a target with a scope, or by a count")
+            kept.update(named.to_json())
+        return {**kept, "scope": self.selector(kept["scope"])} if isinstance(kept.get("scope"), str) else kept
 
-    def _anchor(self, ref: str) -> Json:
+    def _anchor(self, ref: str) -> Anchor:
         return anchor(self._page, self._page.refs.resolve(ref), self._deadline)
-
-
-def hint_for(found: Json) -> Optional[Json]:
-    """What an element is to a person, if its target does not say. It only guides healing."""
-    role, name = found["element"]["role"], found["element"]["name"]
-    return None if "name" in found["target"] or not name else {"role": role, "name": name}
 
 
 def _unnameable(ref: str, advice: str) -> ReticleError:

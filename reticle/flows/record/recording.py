@@ -3,20 +3,24 @@
 from typing import Any, Dict, List, Mapping, Optional, Tuple
 from urllib.parse import urlsplit
 
+from reticle.engine.command import Command
+from reticle.engine.commands.act import Act
+from reticle.engine.commands.navigate import Navigate
+from reticle.engine.commands.scroll import ScrollTo
 from reticle.flows import affected, tabs
-from reticle.flows.format import claims
+from reticle.flows.format import written_claims
 from reticle.flows.format.document import MAX_STEPS
 from reticle.flows.format.secrets import Typed, TypedNumber, Vault
-from reticle.flows.format.steps import with_cursors
+from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
+from reticle.model.result import Result
+from reticle.model.target import Target
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.schema import Json
-from reticle.verdict.claims import parse_claim
-from reticle.verdict.targets import NAMING_KEYS
+from reticle.verdict.bases import ScreenPredicate
 
 _LISTED = 5
 _SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.
-_SETS = {"network_mock": "network mocks", "clock": "the clock"}
 _LEAST_PIN = 1000
 _EXPECTED = ("equals", "value", "dataMatches", "data")
 _BOUNDS = ("$gt", "$gte", "$lt", "$lte", "$length")
@@ -28,7 +32,7 @@ class Recording:
         self.is_running = True
         self.steps: List[Json] = []
         self.typed: List[Tuple[str, str]] = []  # Each secret, after its field.
-        self.met: Dict[str, Json] = {}
+        self.met: Dict[str, Target] = {}
         self._session_id = session_id
         self._pages: Dict[int, Page] = {}  # By tab.
         self._redactor = Redactor()
@@ -58,38 +62,37 @@ class Recording:
             self.warn(f"what was done in session {page.id} is left out: a flow has one page and the tabs that it opens")
         return page in self._pages.values()
 
-    def add(self, page: Page, fields: Json, result: Json) -> None:
+    def add(self, page: Page, command: Command, result: Result) -> None:
         if len(self.steps) >= MAX_STEPS:
             self.warn(f"the steps after the first {MAX_STEPS} are left out")
             return
-        tab = next(number for number, each in self._pages.items() if each is page)
-        step = {**with_cursors(fields, self._step_at), **({"tab": tab} if tab else {})}
-        self._shown += [urlsplit(raw(page.url)).path, *_shown_in(fields, result)]
-        if fields["tool"] == "navigate" and not self.steps:
-            self._open_at(fields.get("url") or raw(page.url), fields.get("status"), result["since"])
+        self._shown += [urlsplit(raw(page.url)).path, *_shown_in(command, result)]
+        began = result.since if command.opens_window and result.since else page.now()
+        if isinstance(command, Navigate) and not self.steps:
+            self._open_at(command.url or raw(page.url), command.status, began)
             return
-        if not self.steps and fields["tool"] in _SETS:  # It began only once this step had been taken.
-            self._notes = [note for note in self._notes if not note.startswith(f"at the start {_SETS[step['tool']]}")]
-        if "url" in step:
-            self._origin = self._origin or _origin_of(step["url"])
-            step["url"] = self._from_origin(step["url"])
-        self.steps.append(step)
-        is_a_move = fields["tool"] in ("act", "navigate")
-        self._cursors.append(result["since"] if is_a_move else page.intake.journal.cursors.next())
-        if result.get("verified", "yes") != "yes" and {"until", "predicate"} & set(step):
-            self.warn(f"the claim of step {len(self.steps)} was {result['verified']}, and is kept as it was claimed")
+        if isinstance(command, Navigate) and command.url:
+            self._origin = self._origin or _origin_of(command.url)
+            command = command.replace(url=self._from_origin(command.url))
+        tab = next(number for number, each in self._pages.items() if each is page)
+        fields = with_cursors(command.to_json(), self._step_at)
+        self.steps.append({"tool": command.tool, **fields, **({"tab": tab} if tab else {})})
+        self._cursors.append(began)
+        if command.claim and result.verdict and result.failed:
+            verified = result.verdict.verified
+            self.warn(f"the claim of step {len(self.steps)} was {verified}, and is kept as it was claimed")
 
     def stop(self) -> None:
         if self.is_running and self._pages:
-            self._sources = affected.of(list(self._pages.values()), self._loaded_at)
+            self._sources = affected.files_loaded(list(self._pages.values()), self._loaded_at)
         self.is_running, self._pages = False, {}
 
     def content(self, environment: Mapping[str, str]) -> Json:
         """What its file holds, with no secret in it."""
         typed, steps = list(self.typed), [dict(step) for step in self.steps]
         for step in steps:
-            for key in {"until", "predicate"} & set(step):
-                step[key] = claims.rewritten(step[key], lambda node: _mark_stored_secret(node, typed))
+            for key in set(CLAIM_KEYS) & set(step):
+                step[key] = written_claims.rewritten(step[key], lambda node: _mark_stored_secret(node, typed))
         vault = Vault(environment, self._shown)
         vault.name_typed(typed)
         content = vault.conceal({**self._start, "steps": steps}, self._redactor)
@@ -97,12 +100,10 @@ class Recording:
 
     def _begin(self, page: Page) -> None:
         self._pages[0], self._redactor = page, page.redactor
-        loads = [
-            each for each in page.intake.traffic.since(0) if each.via == "document" and each.frame == page.channel.top
-        ]
-        self._open_at(raw(page.url), loads[-1].status if loads else None, page.intake.journal.cursors.next())
+        loads = page.documents(0)
+        self._open_at(raw(page.url), loads[-1].status if loads else None, page.now())
         self._loaded_at = loads[-1].cursor - 1 if loads else 0
-        for caveat in page.caveats():
+        for caveat in page.caveats().values():
             self.warn(f"at the start {caveat}, which a replay lacks unless that is set while recording")
 
     def _open_at(self, url: str, status: Optional[int], cursor: int) -> None:
@@ -128,15 +129,16 @@ def _origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower() if parts.netloc else ""
 
 
-def _shown_in(fields: Json, result: Json) -> List[str]:
+def _shown_in(command: Command, result: Result) -> List[str]:
     """The words of a step that were in plain sight: its target's, those typed in the open, and those proved to show."""
-    places = [fields.get(key, {}) for key in ("target", "element", "args")]
-    claimed = fields.get("until", fields.get("predicate"))
-    if claimed and result.get("verified") == "yes":
-        for leaf, affirmed in parse_claim(claimed).signed_leaves():
-            if leaf.kind in ("text", "element") and not claims.is_denial(leaf, affirmed):
-                places += [{"text": leaf.keys.get("contains")}, leaf.keys.get("target", {})]
-    words = [place.get(key) for place in places for key in (*NAMING_KEYS, "value")]
+    targets, words = [command.target] if isinstance(command, (Act, ScrollTo)) and command.target else [], []
+    if isinstance(command, Act):
+        words += [command.element and command.element.name, *map((command.args or {}).get, ("value", "text", "name"))]
+    if command.claim and not result.failed:
+        denied = command.claim.denials()
+        shown = [leaf for leaf in command.claim.leaves() if isinstance(leaf, ScreenPredicate) and leaf not in denied]
+        targets += [target for leaf in shown for target in leaf.targets]
+    words += [word for target in targets for word in target.words]
     return [each for each in words if isinstance(each, str) and not isinstance(each, Typed)]
 
 

@@ -2,20 +2,24 @@
 
 import contextlib
 import difflib
-import re
-from typing import List, Optional
+from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.deadline import Deadline
+from reticle.engine.command import Command
+from reticle.engine.commands.act import Act, Hint
+from reticle.engine.commands.scroll import ScrollTo
 from reticle.errors import ReticleError
-from reticle.flows.record import anchors
-from reticle.flows.replay.outcome import MOVED
+from reticle.flows.record.anchors import anchor
+from reticle.flows.replay.outcome import MOVED, Candidate
+from reticle.model.action import Edit
+from reticle.model.element import Element
+from reticle.model.event import ConsoleLine
+from reticle.model.target import Target
+from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.query import find
-from reticle.schema import Json, brief
-from reticle.verdict.evidence import Evidence
-from reticle.verdict.logic import NO, UNKNOWN
-from reticle.verdict.targets import NAMING_KEYS, describe_element, describe_target
+from reticle.verdict.rules import uncaught_error
 
 _BLOCKED = ("covered", "disabled", "read_only", "hidden", "off_screen", "wrong_element")
 _LOST = ("no_match", "ambiguous")
@@ -24,90 +28,89 @@ _ALIKE = 0.6
 _FIELDS = ("textbox", "searchbox", "combobox", "spinbutton")
 
 
-def diagnose(page: Page, fields: Json, error: ReticleError, deadline: Deadline) -> Json:
-    """Return the fields of the step's outcome."""
-    said = re.sub(r"(?<=\()e\d+, | \(e\d+\)| (Pass one|Take a reticle_|Look with reticle_).*", "", error.message)
+class Diagnosis(NamedTuple):
+    verdict: Verdict
+    code: str = ""
+    candidates: Sequence[Candidate] = ()
+
+
+def diagnose(page: Page, command: Command, error: ReticleError, deadline: Deadline) -> Diagnosis:
+    target, reason = command.target if isinstance(command, (Act, ScrollTo)) else None, Reason(error.summary)
     with contextlib.suppress(ReticleError):
         if error.code in _BLOCKED:
-            return {"verified": NO, "because": said, "source": _written_at(page, fields.get("target"), deadline)}
+            return Diagnosis(Verdict(NO, reason, source=_written_at(page, target, deadline) if target else None))
         if error.code in _LOST:
-            return _lost(page, fields, said, deadline)
-    return {"verified": UNKNOWN, "because": said, "code": error.code}
+            return _lost(page, command, target, reason, deadline) if target else Diagnosis(Verdict(NO, reason))
+    return Diagnosis(Verdict(UNKNOWN, reason), error.code)
 
 
-def _lost(page: Page, fields: Json, said: str, deadline: Deadline) -> Json:
-    target = fields.get("target")
-    matches = target and find(page, target, _LISTED, deadline, acting=True, explain=True)
-    if not matches or matches.count == 1 or matches.hidden:  # What is missing is an option, or the goal of a drag.
-        return {"verified": NO, "because": said}
-    if not matches.count and matches.blind:
-        return {"verified": UNKNOWN, "because": said}
-    twins = find(page, fields["element"], _LISTED, deadline).elements if fields.get("element") else []
-    crash = None if matches.count or twins else _crash(page, deadline)
+def _lost(page: Page, command: Command, target: Target, reason: Reason, deadline: Deadline) -> Diagnosis:
+    matches = find(page, target, _LISTED, deadline, acting=True, explain=True)
+    if matches.total == 1 or matches.hidden:  # What is missing is an option, or the goal of a drag.
+        return Diagnosis(Verdict(NO, reason))
+    if not matches.total and matches.blind:
+        return Diagnosis(Verdict(UNKNOWN, reason))
+    hint = command.element if isinstance(command, Act) else None
+    twins = find(page, Target(role=hint.role, name=hint.name), _LISTED, deadline).elements if hint else []
+    crash = None if matches.total or twins else _crash(page, f"{target.describe()} is missing", deadline)
     if crash:
-        return {**crash, "because": f"{describe_target(fields['target'])} is missing, and {crash['because']}"}
-    unscoped = {key: value for key, value in fields["target"].items() if key not in ("scope", "nth")}
-    loose = find(page, unscoped, _LISTED, deadline, explain=True)
-    elements = matches.elements or [*twins, *loose.elements, *_ranked(loose.near, fields)]
-    candidates = _candidates(page, elements, deadline)
+        return Diagnosis(crash)
+    loose = find(page, target.replace(scope=None, nth=None), _LISTED, deadline, explain=True)
+    is_field = isinstance(command, Act) and isinstance(command.action, Edit)
+    near = _ranked(loose.near, target, hint or Hint(), is_field)
+    candidates = _candidates(page, matches.elements or [*twins, *loose.elements, *near], deadline)
     if not candidates:
-        return {"verified": NO, "because": f"{describe_target(fields['target'])} is missing, and nothing is like it"}
-    what = f"now fits {matches.count} elements" if matches.count else "has moved or gone"
-    nearest = ", ".join(each["element"] for each in candidates)
-    because = f"the target {what}; nearest: {nearest}. reticle_flow_heal proposes a new one"
-    return {"verified": UNKNOWN, "because": because, "code": MOVED, "candidates": candidates}
+        return Diagnosis(Verdict(NO, Reason(f"{target.describe()} is missing, and nothing is like it")))
+    what = f"now fits {matches.total} elements" if matches.total else "has moved or gone"
+    nearest = ", ".join(each.element for each in candidates)
+    fact = f"the target {what}; nearest: {nearest}. reticle_flow_heal proposes a new one"
+    return Diagnosis(Verdict(UNKNOWN, Reason(fact)), MOVED, candidates)
 
 
-def _ranked(near: List[Json], fields: Json) -> List[Json]:
+def _ranked(near: List[Element], target: Target, hint: Hint, is_field: bool) -> List[Element]:
     """Those that have the role that the target had, or much the same words."""
-    was = {**fields["target"], **fields.get("element", {})}
-    words = [was[key].lower() for key in NAMING_KEYS if key in was and key != "role"]
-    roles = [was["role"]] if "role" in was else _FIELDS if fields.get("action") in ("fill", "type", "clear") else ()
+    was = target.replace(**hint.to_json())
+    words = [word.lower() for word in was.words]
+    roles = [was.role] if was.role else _FIELDS if is_field else ()
 
-    def score(element: Json) -> float:
-        theirs = [element[key].lower() for key in ("name", "testid", "text") if element.get(key)]
+    def score(element: Element) -> float:
+        theirs = [word.lower() for word in (element.name, element.testid, element.text) if word]
         likeness = max((difflib.SequenceMatcher(None, a, b).ratio() for a in words for b in theirs), default=0)
-        fits = element["role"] in roles if roles else element["role"] != "heading"
+        fits = element.role in roles if roles else element.role != "heading"
         return likeness + _ALIKE * fits
 
     return sorted((each for each in near if score(each) >= _ALIKE), key=score, reverse=True)
 
 
-def _candidates(page: Page, elements: List[Json], deadline: Deadline) -> List[Json]:
-    found: List[Json] = []
+def _candidates(page: Page, elements: List[Element], deadline: Deadline) -> List[Candidate]:
+    found: List[Candidate] = []
     for element in elements:
-        target = anchors.anchor(page, page.refs.resolve(element["ref"]), deadline)["target"]
-        if all(target != each["target"] for each in found):
-            shown: Json = {key: element[key] for key in ("role", "name", "text", "testid") if key in element}
-            found.append({"target": target, "element": describe_element(shown)})
+        target = anchor(page, page.refs.resolve(element.ref), deadline).target
+        if all(target != each.target for each in found):
+            found.append(Candidate(target=target, element=element.replace(ref="", value="", states=()).describe()))
     return found[:_LISTED]
 
 
-def _crash(page: Page, deadline: Deadline) -> Optional[Json]:
+def _crash(page: Page, missing: str, deadline: Deadline) -> Optional[Verdict]:
     """What went wrong since the last action or navigation, and would explain a missing element."""
-    rules = Evidence(page.url, 0, ignore=page.settings.ignore, first_party=page.settings.first_party)
+    site, since = page.site, page.window.since
     faults = [
-        (f"the app threw {brief(event.fields['text'], 200)}", event.fields["stack"])
-        for event in page.intake.journal.events(page.window.since)
-        if event.fields.get("uncaught")
-        and not event.fields.get("foreign")
-        and not rules.is_ignored(event.fields["text"])
+        (uncaught_error.describe(line), line.stack)
+        for line in page.journal.events_of(ConsoleLine, since)
+        if line.uncaught and not line.foreign and not site.ignores(line)
     ]
     faults += [
-        (rules.tell(request), request.stack)
-        for request in page.intake.traffic.since(page.window.since)
+        (site.describe(request), request.stack)
+        for request in page.requests.since(since)
         if request.went_wrong and (request.via == "script" or (request.status or 500) >= 500)
-        if rules.is_first_party(request.url) and not rules.is_ignored(request.url) and not request.mocked
+        if site.is_first_party(request.url) and not site.ignores(request) and not request.mocked
     ]
-    if not faults:
-        return None
-    place = source.locate(page, faults[0][1], deadline)
-    return {"verified": NO, "because": faults[0][0], "source": place and place[1]}
+    for fact, stack in faults[:1]:
+        return Verdict(NO, Reason(f"{missing}, and {fact}"), source=source.locate(page, stack, deadline))
+    return None
 
 
-def _written_at(page: Page, target: Optional[Json], deadline: Deadline) -> Optional[str]:
-    for element in find(page, target, 1, deadline, hiddenToo=True).elements if target else ():
-        components = page.ask_about(page.refs.resolve(element["ref"]), "inspect", deadline)["components"]
-        own = source.own_component(page, components, deadline)
-        return own[1].get("source") if own else None
+def _written_at(page: Page, target: Target, deadline: Deadline) -> Optional[str]:
+    for element in find(page, target, 1, deadline, hidden_too=True).elements:
+        return source.of_element(page, page.refs.resolve(element.ref), deadline)
     return None

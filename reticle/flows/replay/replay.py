@@ -2,31 +2,32 @@
 
 import contextlib
 import time
-from typing import Any, Callable, Dict, List, Mapping, NamedTuple
+from typing import Callable, Dict, List, Mapping, NamedTuple, Optional
 
 import gevent
 
 from reticle.deadline import Deadline
+from reticle.engine import judging, runner
+from reticle.engine.command import Command, Context
+from reticle.engine.commands.assertion import Assert
+from reticle.engine.commands.navigate import Navigate
 from reticle.errors import ReticleError
-from reticle.flows import affected, player, tabs
+from reticle.flows import affected, tabs
 from reticle.flows.format import secrets
 from reticle.flows.format.document import Flow
-from reticle.flows.format.steps import FlowStep, with_cursors
-from reticle.flows.replay.diagnosis import diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, StepOutcome
-from reticle.page import navigation, proving
+from reticle.flows.format.steps import FlowStep
+from reticle.flows.replay.diagnosis import Diagnosis, diagnose
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, StepOutcome
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.page import navigation
 from reticle.page.page import Page
-from reticle.schema import Json
 from reticle.verdict.claims import parse_claim
-from reticle.verdict.evidence import Evidence
-from reticle.verdict.logic import NO, UNKNOWN, YES
 
 # A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
 _MAX_REQUESTS = 30
-_TOLD = ("verified", "because", "code", "source", "evidence", "notes", "candidates")
 
 
 class Stage(NamedTuple):
@@ -57,75 +58,82 @@ class Replay:
         flow, began, taken = self._flow, time.monotonic(), []
         for step in (flow.start, *flow.steps):
             taken.append(self._take(step))
-            if taken[-1].verified != YES:
+            if taken[-1].verdict.verified != YES:
                 break
         last = taken[-1]
-        if last.verified == YES:
+        if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
-            affected.remember(self._tabs[0].settings.project, flow.file, affected.of(list(self._tabs.values()), 0))
+            touched = affected.files_loaded(list(self._tabs.values()), 0)
+            affected.remember(self._tabs[0].settings.project, flow.file, touched)
         else:
-            because = f"step {last.number}, {last.what}: {last.because}"
-        unreached = [step.describe() for step in flow.steps[last.number :]]
-        return FlowOutcome(
-            flow.name, flow.file, last.verified, because, last.code, taken, unreached, time.monotonic() - began
-        )
+            because = f"step {last.number}, {last.what}: {last.verdict.reason}"
+        unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
+        return FlowOutcome(flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds)
 
     def _take(self, step: FlowStep) -> StepOutcome:
         began = time.monotonic()
-        cursor = self._cursors[step.number] = self._tabs[0].intake.journal.cursors.next()
-        result: Json = {"verified": UNKNOWN, "because": "time ran out", "code": OUT_OF_TIME}
+        cursor = self._cursors[step.number] = self._tabs[0].now()
+        found = Diagnosis(Verdict(UNKNOWN, Reason("time ran out")), OUT_OF_TIME)
         with gevent.Timeout(self._stage.deadline.left, False):
-            result = self._play(step)
-        if step.tool in ("act", "navigate"):
-            self._cursors[step.number] = result.get("since") or cursor
+            found = self._play(step)
         page = self._tabs.get(step.tab, self._tabs[0])
-        told = {"verified": YES, "because": "", **{key: result[key] for key in _TOLD if key in result}}
-        told = secrets.map_text(told, lambda text, key: text if key in ("verified", "code") else self._masked(text))
-        outcome = StepOutcome(step.number, step.describe(), claim=step.claim, requests=_requests(page, cursor), **told)
-        outcome = outcome._replace(seconds=time.monotonic() - began)
-        wants_picture = self._stage.pictures and outcome.verified != YES and not self._stage.deadline.passed
+        outcome = StepOutcome(
+            step.number,
+            step.command.tool,
+            step.describe(),
+            found.verdict.masked(self._masked),
+            step.claim,
+            found.code,
+            [Candidate.load(secrets.map_text(each.to_json(), self._masked)) for each in found.candidates],
+            _requests(page, cursor),
+            time.monotonic() - began,
+        )
+        wants_picture = self._stage.pictures and found.verdict.verified != YES and not self._stage.deadline.passed
         return self._pictured(outcome, page) if wants_picture else outcome
 
-    def _play(self, step: FlowStep) -> Json:
-        fields = secrets.reveal(
-            with_cursors(step.fields, lambda since: self._cursors[since["step"]]), self._stage.secrets
-        )
+    def _play(self, step: FlowStep) -> Diagnosis:
         if not self._find_tab(step.tab):
-            return {"verified": NO, "because": f"the app did not open tab {step.tab}"}
-        page = self._tabs[step.tab]
-        play = player.act_unjudged if self._is_judged_by_next(step) else player.PLAYERS[step.tool]
+            return Diagnosis(Verdict(NO, Reason(f"the app did not open tab {step.tab}")))
+        page, command = self._tabs[step.tab], step.command
         try:
-            if "url" in fields:
-                is_unnamed = step.number == 0 and not self._flow.document.get("startPath")
-                fields["url"] = self._stage.url if is_unnamed else navigation.resolve(fields["url"], self._stage.url)
-            return play(page, fields, Deadline(_STEP_SECONDS))
+            command = self._on_stage(step)
+            result = runner.take(command, Context(page, Deadline(_STEP_SECONDS)), self._following(step))
         except ReticleError as error:
-            return diagnose(page, fields, error, Deadline(_LOOK_SECONDS))
+            return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
+        if command.opens_window and result.since:
+            self._cursors[step.number] = result.since
+        return Diagnosis(result.verdict or Verdict(YES, Reason(""), notes=result.notes))
 
-    def _is_judged_by_next(self, step: FlowStep) -> bool:
-        """A claim answers for the last action's own work, if its window holds all of that."""
-        following = next(iter(self._flow.steps[step.number :]), None)
-        if step.tool != "act" or step.claim or not following or (following.tool, following.tab) != ("assert", step.tab):
-            return False
-        since: Any = following.fields.get("since") or {"step": step.number}
-        return bool(since["step"] <= step.number)
+    def _on_stage(self, step: FlowStep) -> Command:
+        command = step.playable(self._cursors, self._stage.secrets)
+        if not isinstance(command, Navigate) or not command.url:
+            return command
+        is_unnamed = step.number == 0 and not self._flow.document.get("startPath")
+        return command.replace(url=self._stage.url if is_unnamed else navigation.resolve(command.url, self._stage.url))
+
+    def _following(self, step: FlowStep) -> Optional[Command]:
+        """The next step, if it is a claim whose window holds all of this step's own work."""
+        for following in self._flow.steps[step.number : step.number + 1]:
+            command = following.command
+            if following.tab == step.tab and isinstance(command, Assert) and (command.since or 0) <= step.number:
+                return command
+        return None
 
     def _find_tab(self, tab: int) -> bool:
         patience = Deadline(_TAB_SECONDS)
         while tab not in self._tabs:
             opened, own = tabs.opened_by(list(self._tabs.values()), 0)[tab - 1 : tab], self._tabs[0]
             for page in [page for page in self._open_pages() if page.id in opened]:
-                page.settings, self._tabs[tab] = own.settings, page
-                for secret in self._stage.secrets.values():
-                    page.redactor.learn(secret)
+                page.take_settings(own.settings)
+                self._tabs[tab] = page
                 return True
             if patience.passed:
                 return False
-            own.intake.news.clear()
-            own.intake.news.wait(min(patience.left, 0.1))
+            own.listener.news.clear()
+            own.listener.news.wait(min(patience.left, 0.1))
         return True
 
-    def _masked(self, text: str) -> str:
+    def _masked(self, text: str, _key: str = "") -> str:
         for page in self._tabs.values():
             text = page.redactor.known_only(text)
         return text
@@ -133,7 +141,8 @@ class Replay:
     def _pictured(self, outcome: StepOutcome, page: Page) -> StepOutcome:
         with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
             if any(_shows(page, self._stage.secrets[name]) for name in self._flow.variables):
-                return outcome._replace(notes=[*outcome.notes, "no picture was taken, as the page may show a secret"])
+                notes = [*outcome.verdict.notes, "no picture was taken, as the page may show a secret"]
+                return outcome._replace(verdict=outcome.verdict._replace(notes=notes))
             return outcome._replace(picture=page.channel.screenshot(None, False))
         return outcome
 
@@ -142,13 +151,10 @@ def _shows(page: Page, secret: str) -> bool:
     in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
     anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
     # A window that begins now has no action in it, whose faults would decide the verdict.
-    return bool(proving.check(page, anywhere, 0, page.intake.journal.cursors.next(), Deadline(_LOOK_SECONDS))["pass"])
+    return not judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).failed
 
 
 def _requests(page: Page, cursor: int) -> List[str]:
-    wording = Evidence(page.url, cursor)
-    calls = [
-        each for each in page.intake.traffic.since(cursor) if each.went_wrong or each.via not in ("script", "asset")
-    ]
-    told = [page.redactor.known_only(wording.tell(each)) for each in calls[:_MAX_REQUESTS]]
+    calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
+    told = [page.redactor.known_only(page.site.describe(each)) for each in calls[:_MAX_REQUESTS]]
     return told + ([f"and {len(calls) - len(told)} more"] if len(calls) > len(told) else [])

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.reports.text import LABELS, details, printable
-from reticle.verdict.logic import NO, UNKNOWN, YES
+from reticle.model.verdict import NO, UNKNOWN, YES
 
 
 def render(suite: Suite) -> bytes:
@@ -28,6 +28,6 @@ def _case(flow: FlowOutcome) -> ElementTree.Element:
         fault = ElementTree.SubElement(case, tag, message=printable(flow.because), type=flow.code or flow.verified)
         fault.text = "\n".join(details(flow))
     if flow.steps:
-        lines = [f"{step.number}. {LABELS[step.verified]}: {step.what}" for step in flow.steps]
+        lines = [f"{step.number}. {LABELS[step.verdict.verified]}: {step.what}" for step in flow.steps]
         ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, lines))
     return case

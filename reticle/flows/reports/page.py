@@ -7,7 +7,7 @@ from typing import Iterable
 
 from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.text import LABELS, printable
-from reticle.verdict.logic import NO, UNKNOWN, YES
+from reticle.model.verdict import NO, UNKNOWN, YES
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -62,19 +62,20 @@ def _flow(flow: FlowOutcome) -> str:
 
 
 def _step(step: StepOutcome) -> str:
-    parts = [f"<p><b>{_text('assert' if step.what.startswith('assert') else step.what)}</b></p>"]
+    verdict, because = step.verdict, str(step.verdict.reason)
+    parts = [f"<p><b>{_text(step.tool if step.tool == 'assert' else step.what)}</b></p>"]
     if step.claim:
         parts.append(f'<p class="dim"><code>{_text(json.dumps(step.claim, ensure_ascii=False))}</code></p>')
-    if step.because:
-        parts.append(f"<p>{_text(step.because)}</p>")
-    if step.source:
-        parts.append(f"<p>at <code>{_text(step.source)}</code></p>")
-    evidence = [f"{key}: {value}" for key, value in (step.evidence or {}).items()]
-    parts.append(_list([*step.requests, *evidence, *(f"note: {note}" for note in step.notes)]))
+    if because:
+        parts.append(f"<p>{_text(because)}</p>")
+    if verdict.source:
+        parts.append(f"<p>at <code>{_text(verdict.source)}</code></p>")
+    evidence = [f"{key}: {value}" for key, value in verdict.details.items()]
+    parts.append(_list([*step.requests, *evidence, *(f"note: {note}" for note in verdict.notes)]))
     if step.picture:
         data = base64.b64encode(step.picture).decode()
         parts.append(f'<img alt="The page after step {step.number}" src="data:image/png;base64,{data}">')
-    return f"<tr><td>{step.number}<td>{_badge(step.verified)}<td>{''.join(parts)}<td>{1000 * step.seconds:.0f} ms"
+    return f"<tr><td>{step.number}<td>{_badge(verdict.verified)}<td>{''.join(parts)}<td>{1000 * step.seconds:.0f} ms"
 
 
 def _list(lines: Iterable[str]) -> str:

@@ -3,9 +3,10 @@
 from typing import Optional
 
 from reticle.flows.replay.outcome import MOVED, FlowOutcome, StepOutcome, Suite
+from reticle.flows.reports.replies import explained
 from reticle.flows.reports.text import LABELS
+from reticle.model.verdict import NO, YES
 from reticle.schema import Json, brief
-from reticle.verdict.logic import NO, YES
 
 
 def render(suite: Suite) -> Json:
@@ -21,13 +22,12 @@ def render(suite: Suite) -> Json:
 
 
 def _flow(flow: FlowOutcome) -> Json:
-    told = {key: value for key, value in flow.to_json().items() if key not in ("flow", "verified")}
     return {
         "name": flow.name,
         "status": LABELS[flow.verified],
         "file": flow.file,
         "durationMs": int(1000 * flow.seconds),
-        **told,
+        **explained(flow),
     }
 
 
@@ -37,8 +37,8 @@ def _packet(flow: FlowOutcome) -> Json:
         "flow": flow.name,
         "step": failed.number if failed else None,
         "expected": _expected(failed),
-        "actual": failed.because if failed else flow.because,
-        "sourceLocation": failed.source if failed else None,
+        "actual": str(failed.verdict.reason) if failed else flow.because,
+        "sourceLocation": failed.verdict.source if failed else None,
         "suggestedPrompt": _prompt(flow, failed),
     }
 
@@ -49,7 +49,7 @@ def _expected(failed: Optional[StepOutcome]) -> str:
     if failed.claim is None:
         return f"{failed.what} works, with no failed write and no uncaught error"
     claim = brief(failed.claim, 2000)
-    return f"{claim} holds" if failed.what.startswith("assert") else f"after {failed.what}, {claim} holds"
+    return f"{claim} holds" if failed.tool == "assert" else f"after {failed.what}, {claim} holds"
 
 
 def _prompt(flow: FlowOutcome, failed: Optional[StepOutcome]) -> str:
@@ -60,7 +60,7 @@ def _prompt(flow: FlowOutcome, failed: Optional[StepOutcome]) -> str:
             f"If the app was meant to change, call reticle_flow_heal with flowName {name}; if not, restore the element."
         )
     elif flow.verified == NO:
-        place = f", starting at {failed.source}" if failed and failed.source else ""
+        place = f", starting at {failed.verdict.source}" if failed and failed.verdict.source else ""
         advice = f"Fix the app{place}, and leave the flow's claims as they are."
     else:
         advice = "Remove that cause; it does not show that the app is broken."

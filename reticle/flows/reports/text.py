@@ -4,7 +4,7 @@ import re
 from typing import List
 
 from reticle.flows.replay.outcome import FlowOutcome
-from reticle.verdict.logic import NO, UNKNOWN, YES
+from reticle.model.verdict import NO, UNKNOWN, YES
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
 # Control characters steer a terminal, and XML cannot hold them, nor half an emoji. The rest turn text around.
@@ -19,9 +19,9 @@ def details(flow: FlowOutcome) -> List[str]:
     """Why a flow did not pass."""
     failed, lines = flow.failure, [flow.because]
     if failed:
-        lines += [f"at {failed.source}"] if failed.source else []
-        lines += [f"{key}: {value}" for key, value in (failed.evidence or {}).items()]
-        lines += [f"note: {note}" for note in failed.notes]
+        lines += [f"at {failed.verdict.source}"] if failed.verdict.source else []
+        lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
+        lines += [f"note: {note}" for note in failed.verdict.notes]
     return [printable(line) for line in lines]
 
 

@@ -2,42 +2,37 @@
 
 from typing import List, Sequence
 
-from reticle.page.evidence.requests import Record
+from reticle.model.claim import Predicate
+from reticle.model.event import Event, WorkerWoken
+from reticle.model.evidence import Gap
+from reticle.model.request import Body
+from reticle.page.evidence.requests import TrackedRequest
 from reticle.page.page import Page
-from reticle.verdict.claims import Claim
-from reticle.verdict.evidence import Body, Event, Evidence, Gap
-from reticle.verdict.happened import is_addressed
 
 _MAX_BODY = 256 * 1024
 
 
-def fetch_bodies(page: Page, leaves: Sequence[Claim], requests: Sequence[Record]) -> None:
+def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[TrackedRequest]) -> None:
     """Ask the browser for the responses of documents and workers, if a claim is about them."""
-    wanted = [leaf.keys for leaf in leaves if leaf.kind == "net" and {"bodyContains", "json"} & set(leaf.keys)]
-    for record in requests:
-        is_missing = record.received is None and not record.probe_follows
-        if (
-            record.wire
-            and record.wire.phase == "end"
-            and is_missing
-            and any(is_addressed(record, keys) for keys in wanted)
-        ):
-            text = page.channel.response_body(record.wire.id)
-            if text is not None:
-                body = Body(page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
-                page.intake.traffic.keep_body(record, "received", body)
+    for request in requests:
+        if request.received is not None or request.probe_follows or not request.wire or request.wire.phase != "end":
+            continue
+        is_wanted = any(leaf.needs_body(request) for leaf in leaves)
+        text = page.channel.response_body(request.wire.id) if is_wanted else None
+        if text is not None:
+            body = Body(page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
+            page.requests.keep_body(request, "received", body)
 
 
-def off_the_wire(page: Page, events: Sequence[Event], requests: Sequence[Record]) -> List[Gap]:
+def off_the_wire(page: Page, events: Sequence[Event], requests: Sequence[TrackedRequest]) -> List[Gap]:
     """What only a driven browser could have seen."""
     if page.channel.sees_wire:
         return []
-    words = Evidence(page.url, 0, first_party=page.settings.first_party)
-    gaps = [_gap(event, "a worker's requests") for event in events if event.kind == "worker"]
+    gaps = [_gap(event, "a worker's requests") for event in events if isinstance(event, WorkerWoken)]
     for request in requests:
         ended_unseen = request.ended and request.status is None and request.error is None
-        if request.is_write and ended_unseen and words.is_first_party(request.url):
-            gaps.append(_gap(request, f"the status of {words.short(request.url)}"))
+        if request.is_write and ended_unseen and page.site.is_first_party(request.url):
+            gaps.append(_gap(request, f"the status of {page.site.short(request.url)}"))
     return gaps
 
 

@@ -2,14 +2,15 @@
 
 import time
 from collections import OrderedDict, defaultdict, deque
-from typing import DefaultDict, Deque, List, Optional, Tuple
+from typing import DefaultDict, Deque, List, Optional, Tuple, Type, TypeVar
 
-from reticle.schema import Json
-from reticle.verdict.evidence import Event, Gap
+from reticle.model.event import ConsoleLine, Event
+from reticle.model.evidence import Gap
 
 _KEPT_OF_A_KIND = 600
 _MAX_GAPS = 200
 _ORIGIN = 1_735_689_600  # 2025, to keep cursors short.
+_E = TypeVar("_E", bound=Event)
 
 
 class Cursors:
@@ -29,27 +30,25 @@ class Journal:
     def __init__(self) -> None:
         self.cursors = Cursors()
         self.born = self.cursors.next()
-        # Each kind and level has a shelf of its own, so that chatter cannot push an error out.
+        # Each kind and severity has a shelf of its own, so that chatter cannot push an error out.
         self._shelves: DefaultDict[Tuple[str, str], Deque[Event]] = defaultdict(deque)
         self._gaps: OrderedDict[Tuple[str, str, Optional[int]], int] = OrderedDict()
 
-    def add(self, kind: str, action: Optional[int], fields: Json) -> Event:
-        level = "uncaught" if fields.get("uncaught") else fields.get("level", "")
-        shelf = self._shelves[kind, level]
-        event = Event(kind, self.cursors.next(), action, fields)
+    def add(self, event: Event, action: Optional[int]) -> None:
+        event.cursor, event.action = self.cursors.next(), action
+        shelf = self._shelves[event.kind, event.severity]
         shelf.append(event)
         if len(shelf) > _KEPT_OF_A_KIND:
             oldest = shelf.popleft()
-            self.note_gap(kind, level, oldest.action, oldest.cursor)
-        return event
+            self.note_gap(event.kind, event.severity, oldest.action, oldest.cursor)
 
     def take_back(self, rejection: str) -> None:
-        shelf = self._shelves["console", "uncaught"]
-        for event in [each for each in shelf if each.fields.get("rejection") == rejection]:
+        shelf = self._shelves[ConsoleLine.kind, "uncaught"]
+        for event in [each for each in shelf if isinstance(each, ConsoleLine) and each.rejection == rejection]:
             shelf.remove(event)
 
-    def note_gap(self, kind: str, level: str, action: Optional[int], cursor: Optional[int] = None) -> None:
-        key = kind, level, action
+    def note_gap(self, kind: str, severity: str, action: Optional[int], cursor: Optional[int] = None) -> None:
+        key = kind, severity, action
         self._gaps[key] = max(self._gaps.pop(key, 0), cursor or self.cursors.next())
         if len(self._gaps) > _MAX_GAPS:
             _, oldest = self._gaps.popitem(last=False)
@@ -64,7 +63,12 @@ class Journal:
                 found.append(event)
         return sorted(found, key=lambda event: event.cursor)
 
+    def events_of(self, kind: Type[_E], since: int) -> List[_E]:
+        return [event for event in self.events(since) if isinstance(event, kind)]
+
     def gaps(self, since: int) -> List[Gap]:
         return [
-            Gap(kind, level, cursor, action) for (kind, level, action), cursor in self._gaps.items() if cursor > since
+            Gap(kind, severity, cursor, action)
+            for (kind, severity, action), cursor in self._gaps.items()
+            if cursor > since
         ]

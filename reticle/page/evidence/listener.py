@@ -4,19 +4,30 @@ import json
 from collections import OrderedDict, deque
 from typing import Deque, Dict, Optional
 
-from gevent.event import Event as Signal
+import gevent.event
 
 from reticle.browser.channel import Listener, WireEvent
+from reticle.model.event import (
+    PROBE_EVENTS,
+    ConsoleLine,
+    Dialog,
+    Download,
+    Event,
+    InvalidField,
+    Message,
+    RouteChange,
+    Signal,
+    WorkerWoken,
+)
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.loads import Loads
 from reticle.page.evidence.requests import Requests
 from reticle.redact import Redactor
 from reticle.schema import Json
-from reticle.verdict.evidence import Event
 
 _MAX_DOCUMENTS = 200
 _MAX_UNCLAIMED_LINES = 50
-_FOR_TRAFFIC = ("request", "response", "body", "form", "ours", "submit", "loaded")
+_ABOUT_REQUESTS = ("request", "response", "body", "form", "ours", "submit", "loaded")
 
 
 class Document:
@@ -31,9 +42,9 @@ class PageListener(Listener):
     def __init__(self, redactor: Redactor, has_wire: bool) -> None:
         self.redactor = redactor
         self.journal = Journal()
-        self.traffic = Requests(self.journal, redactor)
+        self.requests = Requests(self.journal, redactor)
         self.loads = Loads(1.0 if has_wire else 10.0)
-        self.news = Signal()
+        self.news = gevent.event.Event()
         self.action = 0  # The newest action or navigation.
         self.began = self.journal.born
         self.in_progress = False
@@ -65,19 +76,19 @@ class PageListener(Listener):
             document.had = event["n"]
             self._file(event, frame, document)
         if document is not before and frame in self.current:
-            self.traffic.document_replaced(frame, self.current[frame].id)
+            self.requests.document_replaced(frame, self.current[frame].id)
         if events:
             self.news.set()
         return document
 
     def on_wire(self, event: WireEvent) -> None:
-        self.traffic.from_wire(event, self._owner_of(event) if event.phase == "start" else None)
+        self.requests.from_wire(event, self._owner_of(event) if event.phase == "start" else None)
         if event.is_popup:
             self.loads.announced(self.action)
         self.news.set()
 
     def on_status(self, request: str, status: int) -> None:
-        self.traffic.from_network(request, status)
+        self.requests.from_network(request, status)
         self.news.set()
 
     def on_load(self, phase: str, frame: str, navigation: str) -> None:
@@ -89,29 +100,31 @@ class PageListener(Listener):
         if phase == "removed":
             self.current.pop(frame, None)
         if phase == "removed" or (phase == "arrived" and began):
-            self.traffic.frame_moved_on(
+            self.requests.frame_moved_on(
                 frame, now if phase == "removed" else began or now, documents_too=phase == "removed"
             )
         self.news.set()
 
-    def on_happening(self, kind: str, fields: Json) -> None:
-        if kind == "secret":
-            self.redactor.learn(fields["value"])
-            return
-        if kind == "download":
-            self.loads.announced(self.action)
-            self.traffic.from_download(fields.pop("url", ""), self.action, self.began)
-        is_background = kind == "console" and self._woke_a_worker != self.action
-        event = self.journal.add(kind, None if is_background else self.action, self._redacted(fields))
+    def on_event(self, event: Event) -> None:
+        is_background = isinstance(event, ConsoleLine) and self._woke_a_worker != self.action
+        self.journal.add(self._redacted(event), None if is_background else self.action)
         if is_background:
             self._workers_lines.append(event)
         self.news.set()
+
+    def on_download(self, name: str, url: str = "") -> None:
+        self.loads.announced(self.action)
+        self.requests.from_download(url, self.action, self.began)
+        self.on_event(Download(name=name))
+
+    def on_secret(self, value: str) -> None:
+        self.redactor.learn(value)
 
     def _owner_of(self, event: WireEvent) -> Optional[int]:
         """The wire does not know what caused a request, so this goes by its kind and by when it began."""
         if not self.in_progress or (event.via == "call" and self._woke_a_worker != self.action):
             return None
-        return self.action if event.via == "document" or not self.traffic.is_habit(event, self.began) else None
+        return self.action if event.via == "document" or not self.requests.is_habit(event, self.began) else None
 
     def _document(self, frame: str, doc: str) -> Document:
         if doc not in self._documents:
@@ -125,33 +138,34 @@ class PageListener(Listener):
     def _file(self, event: Json, frame: str, document: Document) -> None:
         kind, epoch = event["type"], event.get("epoch", -1)
         action = None if epoch < 0 else epoch or document.action
-        if kind in _FOR_TRAFFIC:
-            self.traffic.from_probe(event, frame, document.id, action, self._has_wire)
+        if kind in _ABOUT_REQUESTS:
+            self.requests.from_probe(event, frame, document.id, action, self._has_wire)
         elif kind == "dropped":
             self.journal.note_gap(event["of"], event["level"], action)
         elif kind == "handled":
             self.journal.take_back(event["rejection"])
         elif kind == "expect" and self.current.get(frame) is document:
             self.loads.expect(frame, action, is_new_document=document.action == self.action and not epoch)
-        elif kind == "worker":
-            self._adopt_workers(action)
-            self.journal.add(kind, action, {})
-        elif kind not in ("secret", "expect", "hello", "bequest"):
-            self.journal.add(kind, action, self._redacted(event))
+        elif kind in PROBE_EVENTS:
+            if kind == WorkerWoken.kind:
+                self._adopt_workers(action)
+            self.journal.add(self._redacted(PROBE_EVENTS[kind].load(event)), action)
 
     def _adopt_workers(self, action: Optional[int]) -> None:
         """The browser may have told of a worker's doings before the probe told that the action woke it."""
         self._woke_a_worker = action
-        for record in self.traffic.since(self.began):
+        for record in self.requests.since(self.began):
             if record.via == "worker" and record.wire and record.action is None:
                 record.action = self._owner_of(record.wire)
         for line in self._workers_lines:
             if line.cursor > self.began:
                 line.action = action
 
-    def _redacted(self, event: Json) -> Json:
-        fields = {key: value for key, value in event.items() if key not in ("type", "n", "epoch")}
-        fields.update({key: self.redactor.text(fields[key]) for key in ("text", "url") if key in fields})
-        if event.get("type") == "signal":
-            fields["shown"] = self.redactor.value(fields["value"])
-        return fields
+    def _redacted(self, event: Event) -> Event:
+        if isinstance(event, (ConsoleLine, Message, Dialog, InvalidField)):
+            event.text = self.redactor.text(event.text)
+        if isinstance(event, (Message, RouteChange)):
+            event.url = self.redactor.text(event.url)
+        if isinstance(event, Signal):
+            event.shown = self.redactor.value(event.value)
+        return event

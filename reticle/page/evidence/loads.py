@@ -3,7 +3,7 @@
 from typing import Dict, List, NamedTuple, Optional
 
 from reticle.deadline import Deadline
-from reticle.verdict.evidence import Work
+from reticle.model.evidence import Work
 
 
 class _Load(NamedTuple):

@@ -1,21 +1,23 @@
 """Gathers the evidence for one claim, round by round, until the judge can give a verdict."""
 
+import functools
 import itertools
 import time
-from typing import Dict, Optional, Sequence
+from typing import Any, Dict, Optional, Sequence
 
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.deadline import Deadline
+from reticle.model.claim import Answers, Claim, FrameAnswer
+from reticle.model.event import Sighting
+from reticle.model.evidence import Evidence, Work
+from reticle.model.verdict import YES, Verdict
 from reticle.page.evidence import gaps
-from reticle.page.evidence.pending import PendingWork
+from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.page.read.readings import merge, question_for
+from reticle.page.refs import ElementHandle
 from reticle.schema import Json
-from reticle.verdict.claims import Claim
-from reticle.verdict.evidence import Evidence, Work
-from reticle.verdict.judge import Verdict, judge
-from reticle.verdict.logic import YES
+from reticle.verdict.judge import judge
 
 _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
@@ -30,61 +32,54 @@ class Observer:
         self._page = page
         self._claim = claim
         self._since = since
-        self._leaves = list(claim.leaves()) if claim else []
-        self._questions = [question_for(page, leaf) for leaf in self._leaves]
-        self._scopes = [
-            scope
-            for each in self._questions
-            for scope in (each.get("scope"), each.get("target", {}).get("scope"))
-            if scope
-        ]
-        self._seconds = (timeout_ms + max((leaf.keys.get("quietMs", 0) for leaf in self._leaves), default=0)) / 1000
+        self._leaves = claim.leaves() if claim else []
+        self._questions = [page.for_probe({**leaf.question(), "kind": leaf.kind}) for leaf in self._leaves]
+        scopes = [target.scope for leaf in self._leaves for target in leaf.targets if target.scope]
+        self._scopes = [page.for_probe({"scope": scope})["scope"] for scope in scopes]
+        self._seconds = (timeout_ms + max((leaf.extra_ms for leaf in self._leaves), default=0)) / 1000
         self._watch = next(_watch_ids)
         self._acted = False  # Whether the claim comes with an action.
         self._started = page.window
-        self._before: Dict[int, Json] = {}
-        self._unfinished = PendingWork(page)
+        self._before: Dict[int, Any] = {}
+        self._pending = PendingWork(page)
         self._probe_is_busy = False
-        self.stray: Optional[str] = None
-        self.evidence = Evidence(page.url, page.window.since)
+        self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
+        self.evidence = Evidence(page.site, page.window.since)
 
-    def begin_action(self, guard: Optional[Json], deadline: Deadline) -> None:
+    def begin_action(self, pressed: Optional[ElementHandle], deadline: Deadline) -> None:
         """Start the action's epoch in every frame, and read how things stand before it."""
         window = self._page.next_window(is_action=True)
-        args = {"epoch": window.action, "claim": self._as_asked(), "guard": guard}
+        args = {"epoch": window.action, "claim": self._as_asked(), "guard": pressed and pressed.handle}
         survey = self._page.frames.survey("begin", args, deadline.within(ANSWER_SECONDS), self._scopes)
         self._before = self._readings(survey)
         for leaf, question in zip(self._leaves, self._questions):
-            if leaf.kind == "element" and self._before[leaf.number].get("count"):
-                question["floor"] = self._before[leaf.number]["grade"]
+            question.update(leaf.narrowed(self._before[leaf.number]))
         # What the probe had not yet sent has just been filed, and belongs before the window.
         self._acted = True
-        self._started = window._replace(since=self._page.intake.journal.cursors.next())
+        self._started = window._replace(since=self._page.now())
         self._page.open(self._started)
 
     def wait_for_own_work(self, deadline: Deadline) -> Evidence:
         timeout = deadline.within(self._seconds, spare=2)
         while True:
             self._gather(timeout, deadline)
-            if self.stray or self.evidence.lost or not self.evidence.pending or timeout.passed:
+            if self.misclick or self.evidence.lost or not self.evidence.pending or timeout.passed:
                 return self.evidence
             self._rest(timeout, 0)
 
     def wait_for_verdict(self, deadline: Deadline) -> Verdict:
-        assert self._claim
         timeout = deadline.within(self._seconds, spare=3)
         overtime = deadline.within(timeout.left + _OVERTIME_SECONDS, spare=2)
         while True:
             is_last, began = timeout.passed, time.monotonic()
             self._gather(timeout, deadline, explain=is_last)
             verdict = judge(self._claim, self.evidence)
-            if self.stray or verdict.final or (is_last and (overtime.passed or not self._hangs_on_a_timer())):
+            if self.misclick or verdict.final or (is_last and (overtime.passed or not self._hangs_on_a_timer())):
                 return verdict
             self._rest(overtime if is_last else timeout, time.monotonic() - began)
 
     def _hangs_on_a_timer(self) -> bool:
         """Whether only a timer stands between the claim and a yes. That is soon over, and worth the wait."""
-        assert self._claim
         requests = [work for work in self.evidence.pending if work.kind == "request"]
         is_held_up = self.evidence.action is not None and any(
             work.kind in ("timer", "task") for work in self.evidence.pending
@@ -97,7 +92,7 @@ class Observer:
         Otherwise wait for news, and leave the page most of its time.
         """
         if not self._probe_is_busy:
-            self._page.intake.news.wait(min(timeout.left, max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))))
+            self._page.listener.news.wait(min(timeout.left, max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))))
 
     def _as_asked(self) -> Json:
         return {"id": self._watch, "ms": 1000 * (self._seconds + _OVERTIME_SECONDS), "questions": self._questions}
@@ -107,7 +102,7 @@ class Observer:
         self._probe_is_busy = False
         # The wire is read first: what ends during the round must be followed by another, in which the probe sees what
         # came of it.
-        on_wire = self._unfinished.on_wire()
+        on_wire = self._pending.on_wire()
         waits = page.window.is_action or self._claim is None
         settle_ms = 1000 * min(timeout.left, _SLICE_SECONDS) if waits else 0
         args = {
@@ -116,60 +111,58 @@ class Observer:
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
         }
-        patience = timeout.left + (0.3 if page.intake.loads.is_loading(page.channel.top) else _GRACE_SECONDS)
+        patience = timeout.left + (0.3 if page.loads.is_loading(page.channel.top) else _GRACE_SECONDS)
         try:
             survey = page.frames.survey("observe", args, deadline.within(patience, spare=1), self._scopes)
-            page.intake.news.clear()
-            in_frames = self._unfinished.in_frames(survey)
+            page.listener.news.clear()
+            frames = [Observation.load(answer.result) for answer in survey.answers]
+            in_frames = self._pending.in_frames(frames)
             self._probe_is_busy = bool(in_frames and settle_ms)
+            self.misclick = self.misclick or next(filter(None, (frame.misclick for frame in frames)), None)
             just_ended = [work._replace(kind="linger") for work in on_wire]
-            self.evidence = self._evidence(survey, [*self._unfinished.on_wire(), *just_ended, *in_frames], timeout)
+            self.evidence = self._evidence(survey, [*self._pending.on_wire(), *just_ended, *in_frames])._replace(
+                more_to_come=any(each.later_ms is not None and each.later_ms < 1000 * timeout.left for each in frames),
+                throttled=page.kind == "tab" and any(each.throttled for each in frames),
+            )
         except Closed as closed:
             self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
         except NoAnswer as silence:
             # Chromium answers nothing between the start of a page load and its first byte.
-            is_loading = page.intake.loads.is_loading(page.channel.top)
-            unread = self._evidence(Survey([], []), self._unfinished.on_wire(), timeout)
+            is_loading = page.loads.is_loading(page.channel.top)
+            unread = self._evidence(Survey([], []), self._pending.on_wire())
             self.evidence = unread._replace(lost="" if is_loading else silence.message)
 
-    def _readings(self, survey: Survey) -> Dict[int, Json]:
-        return {
-            leaf.number: merge(self._page, leaf, index, survey)
-            for index, leaf in enumerate(self._leaves)
-            if survey.answers
-        }
+    def _readings(self, survey: Survey) -> Dict[int, Any]:
+        page, readings = self._page, {}
+        for index, leaf in enumerate(self._leaves if survey.answers else ()):
+            frames = [
+                FrameAnswer(each.result["readings"][index], each.frame.visible, functools.partial(page.element, each))
+                for each in survey.answers
+            ]
+            readings[leaf.number] = leaf.read(Answers(frames, page.url, page.redactor, page.cookies))
+        return readings
 
-    def _evidence(self, survey: Survey, pending: Sequence[Work], timeout: Deadline) -> Evidence:
+    def _evidence(self, survey: Survey, pending: Sequence[Work]) -> Evidence:
         page, window = self._page, self._page.window
         since = self._started.since if self._since is None else self._since
-        earliest = min([since, window.action, *(leaf.keys.get("since", since) for leaf in self._leaves)])
-        events, requests = page.intake.journal.events(earliest), page.intake.traffic.since(earliest)
-        results = [answer.result for answer in survey.answers]
-        self.stray = self.stray or next((result["stray"] for result in results if "stray" in result), None)
+        earliest = min([since, window.action, *(leaf.since for leaf in self._leaves if leaf.since is not None)])
+        events, requests = page.journal.events(earliest), page.requests.since(earliest)
         gaps.fetch_bodies(page, self._leaves, requests)
-        is_gone = self._since is not None and 0 < self._since < page.intake.journal.born
+        is_gone = self._since is not None and 0 < self._since < page.journal.born
         return Evidence(
-            url=page.url,
+            site=page.site,
             since=since,
-            born=page.intake.journal.born,
+            born=page.journal.born,
             action=window.action if window.is_action and since <= window.since else None,
             acted=self._acted,
             excused=window.excused if self._since is None else 0,
             events=events,
             requests=requests,
-            gaps=[*page.intake.journal.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
+            gaps=[*page.journal.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,
-            seen=frozenset(
-                each.fields["index"] for each in events if each.kind == "seen" and each.fields["watch"] == self._watch
-            ),
+            seen=frozenset(each.index for each in events if isinstance(each, Sighting) and each.watch == self._watch),
             pending=pending,
-            more_to_come=any(
-                result["laterMs"] is not None and result["laterMs"] < 1000 * timeout.left for result in results
-            ),
             blind=survey.blind,
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
-            throttled=page.kind == "tab" and any(result["throttled"] for result in results),
-            ignore=page.settings.ignore,
-            first_party=page.settings.first_party,
         )

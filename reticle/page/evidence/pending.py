@@ -1,15 +1,30 @@
 """Works out, round by round, what is left of the newest action's own work: on the wire, and in the frames."""
 
-from typing import List
+from typing import List, Optional, Sequence
 
+from reticle.model.evidence import Work
 from reticle.page.evidence.journal import Cursors
-from reticle.page.frames import Survey
 from reticle.page.page import Page
-from reticle.verdict.evidence import Evidence, Work
+from reticle.record import Record, key
 
 _SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
 _LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
 _STEADYING_ROUNDS = 6
+
+
+class FrameWork(Record):
+    kind: str
+    what: str
+
+
+class Observation(Record):
+    """What a frame says of its own work, after a round of waiting for it."""
+
+    pending: Sequence[FrameWork] = ()
+    activity: int = 0  # It stands still while no own work runs.
+    later_ms: Optional[float] = key(default=None, name="laterMs")  # Until the next timer that is not waited for.
+    throttled: bool = False
+    misclick: Optional[str] = key(default=None, name="stray")  # What the press would have hit by mistake.
 
 
 class PendingWork:
@@ -19,34 +34,33 @@ class PendingWork:
         self._unsteady = 0
 
     def on_wire(self) -> List[Work]:
-        window, intake = self._page.window, self._page.intake
-        now = intake.journal.cursors.next()
-        words = Evidence(self._page.url, window.since, first_party=self._page.settings.first_party)
+        page, window, site = self._page, self._page.window, self._page.site
+        now = page.now()
         if not window.is_action and now - window.since > _LOADING_MS * Cursors.PER_MS:
             return []
         pending = []
-        for record in intake.traffic.since(window.action):
+        for record in page.requests.since(window.action):
             if record.action != window.action or record.repeat or record.via == "asset":
                 continue
-            if record.left_behind and not words.is_first_party(record.url):
+            if record.left_behind and not site.is_first_party(record.url):
                 continue
             if record.ended is None:
-                pending.append(Work("request", f"{record.method} {words.short(record.url)}", record))
+                pending.append(Work("request", f"{record.method} {site.short(record.url)}", record))
             elif record.via == "script" and window.is_action and now - record.ended < _SCRIPT_START_MS * Cursors.PER_MS:
                 pending.append(Work("linger", "a script"))
-        return pending + intake.loads.pending(window.action)
+        return pending + page.loads.pending(window.action)
 
-    def in_frames(self, survey: Survey) -> List[Work]:
+    def in_frames(self, frames: Sequence[Observation]) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.
         kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
         pending = [
-            Work(kinds.get(work["kind"], work["kind"]), self._page.redactor.text(work["what"]))
-            for answer in survey.answers
-            for work in answer.result["pending"]
+            Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what))
+            for frame in frames
+            for work in frame.pending
         ]
         # A frame that was idle may since have had a message from one that was not.
-        activity, self._activity = self._activity, [answer.result["activity"] for answer in survey.answers]
+        activity, self._activity = self._activity, [frame.activity for frame in frames]
         self._unsteady = self._unsteady + 1 if activity != self._activity and not pending else 0
-        if len(survey.answers) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
+        if len(frames) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
             pending.append(Work("linger", "a message between frames"))
         return pending

@@ -8,10 +8,10 @@ from collections import deque
 from typing import Deque, Dict, List, Optional, Tuple
 
 from reticle.browser.channel import WireEvent
+from reticle.model.request import Body, Redirect, Request
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.redact import Redactor, raw
 from reticle.schema import Json
-from reticle.verdict.evidence import Body, Request
 
 _MAX_REQUESTS = 2000
 _MAX_EARLY = 100
@@ -20,17 +20,15 @@ _PAIRING_CURSORS = 5000 * Cursors.PER_MS
 _CALLED_OFF = re.compile(r"ABORT|CANCEL", re.IGNORECASE)
 
 
-class Record(Request):
-    def __init__(self, cursor: int, action: Optional[int], method: str, url: str, via: str, frame: str) -> None:
-        super().__init__(cursor, action, method, url, via)
-        self.frame = frame
-        self.probe_id: Optional[Tuple[str, int]] = None
-        self.wire: Optional[WireEvent] = None  # The last that the wire said.
-        self.probe_follows = False  # Whether the probe will tell how it ends.
-        self.hidden = False
-        self.keepalive = False  # Whether the browser carries on with it when its page has gone.
-        self.parting = False  # Sent as the page closed, by code that expects no answer.
-        self.network_status: Optional[int] = None  # Known to the browser's network process, if not to the page's.
+class TrackedRequest(Request):
+    frame: str
+    probe_id: Optional[Tuple[str, int]] = None
+    wire: Optional[WireEvent] = None  # The last that the wire said.
+    probe_follows: bool = False  # Whether the probe will tell how it ends.
+    hidden: bool = False
+    keepalive: bool = False  # Whether the browser carries on with it when its page has gone.
+    parting: bool = False  # Sent as the page closed, by code that expects no answer.
+    network_status: Optional[int] = None  # Known to the browser's network process, if not to the page's.
 
     @property
     def route(self) -> Tuple[str, str]:
@@ -45,16 +43,16 @@ class Requests:
     def __init__(self, journal: Journal, redactor: Redactor) -> None:
         self._journal = journal
         self._redactor = redactor
-        self._records: Deque[Record] = deque()
-        self._by_probe: Dict[Tuple[str, int], Record] = {}
-        self._by_wire: Dict[Tuple[str, int], Record] = {}
+        self._records: Deque[TrackedRequest] = deque()
+        self._by_probe: Dict[Tuple[str, int], TrackedRequest] = {}
+        self._by_wire: Dict[Tuple[str, int], TrackedRequest] = {}
         self._early: Deque[WireEvent] = deque(maxlen=_MAX_EARLY)  # Chromium may tell of an answer before its request.
-        self._with_bodies: Deque[Record] = deque()
+        self._with_bodies: Deque[TrackedRequest] = deque()
         self._body_characters = 0
         self._form: Optional[Tuple[int, Body, List[str]]] = None
-        self._posted: Optional[Record] = None
+        self._posted: Optional[TrackedRequest] = None
 
-    def since(self, cursor: int) -> List[Record]:
+    def since(self, cursor: int) -> List[TrackedRequest]:
         found = []
         for record in reversed(self._records):
             if record.cursor <= cursor:
@@ -128,7 +126,7 @@ class Requests:
         ]
         return any(each.action is None for each in earlier) or len(earlier) > len({each.action for each in earlier})
 
-    def keep_body(self, record: Record, side: str, body: Body) -> None:
+    def keep_body(self, record: TrackedRequest, side: str, body: Body) -> None:
         setattr(record, side, body)
         self._with_bodies.append(record)
         self._body_characters += len(body.text)
@@ -167,10 +165,10 @@ class Requests:
         if posted:
             self._posted, record.redirect = (
                 None,
-                (None, self._redactor.text(event["url"])) if event["redirected"] else None,
+                Redirect(None, self._redactor.text(event["url"])) if event["redirected"] else None,
             )
 
-    def _answered_in_page(self, record: Record, event: Json, has_wire: bool) -> None:
+    def _answered_in_page(self, record: TrackedRequest, event: Json, has_wire: bool) -> None:
         if event.get("status") == 0 and has_wire:
             # A beacon's status, or an opaque response's, is hidden from the page.
             record.probe_follows = False
@@ -184,9 +182,9 @@ class Requests:
         record.aborted, record.left_behind = bool(event.get("aborted")), False
         record.ended = self._journal.cursors.next()
         if "url" in event:
-            record.redirect = (record.redirect and record.redirect[0]) or None, self._redactor.text(event["url"])
+            record.redirect = Redirect(record.redirect and record.redirect.status, self._redactor.text(event["url"]))
 
-    def _leave_behind(self, record: Record) -> None:
+    def _leave_behind(self, record: TrackedRequest) -> None:
         record.probe_follows, record.left_behind = False, not record.parting and record.via != "document"
         self._take_from_wire(record)
         record.status = record.status or record.network_status
@@ -194,7 +192,7 @@ class Requests:
         if not goes_on:
             record.ended = record.ended or self._journal.cursors.next()
 
-    def _began_on_wire(self, event: WireEvent, action: Optional[int]) -> Optional[Record]:
+    def _began_on_wire(self, event: WireEvent, action: Optional[int]) -> Optional[TrackedRequest]:
         is_preflight = event.method == "OPTIONS" and event.via == "call"
         if is_preflight or not event.url.startswith("http") or event.url.endswith("/favicon.ico"):
             return None
@@ -203,7 +201,7 @@ class Requests:
         previous = self._by_wire.get((event.id, event.hop - 1))
         if previous and event.via != "document":
             record = previous
-            record.redirect = record.wire and record.wire.status, self._redactor.text(event.url)
+            record.redirect = Redirect(record.wire and record.wire.status, self._redactor.text(event.url))
         else:
             via = "worker" if event.via == "call" else event.via
             record = (
@@ -222,13 +220,13 @@ class Requests:
             for each in recent
         )
 
-    def _note_from_wire(self, record: Record, event: WireEvent) -> None:
+    def _note_from_wire(self, record: TrackedRequest, event: WireEvent) -> None:
         record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
         record.mocked = record.mocked or event.mocked
         if not record.probe_follows:
             self._take_from_wire(record)
 
-    def _take_from_wire(self, record: Record) -> None:
+    def _take_from_wire(self, record: TrackedRequest) -> None:
         event = record.wire
         if event is None or event.phase == "start":
             return
@@ -239,7 +237,9 @@ class Requests:
         if event.phase != "headers" or record.via != "script":
             record.ended = record.ended or self._journal.cursors.next()
 
-    def _unpaired(self, method: str, url: str, frame: str, from_wire: bool, not_before: int = 0) -> Optional[Record]:
+    def _unpaired(
+        self, method: str, url: str, frame: str, from_wire: bool, not_before: int = 0
+    ) -> Optional[TrackedRequest]:
         """The earliest recent record of this request that only the other side has seen."""
         found = None
         oldest = max(not_before, self._journal.cursors.next() - _PAIRING_CURSORS)
@@ -271,14 +271,15 @@ class Requests:
                 record.stack, self._form = stack, None
                 return
 
-    def _add(self, method: str, url: str, via: str, action: Optional[int], frame: str) -> Record:
-        record = Record(self._journal.cursors.next(), action, method, self._redactor.text(url), via, frame)
+    def _add(self, method: str, url: str, via: str, action: Optional[int], frame: str) -> TrackedRequest:
+        record = TrackedRequest(method=method, url=self._redactor.text(url), via=via, frame=frame)
+        record.cursor, record.action = self._journal.cursors.next(), action
         self._records.append(record)
         if len(self._records) > _MAX_REQUESTS:
             self._forget(self._records.popleft())
         return record
 
-    def _forget(self, record: Record) -> None:
+    def _forget(self, record: TrackedRequest) -> None:
         self._journal.note_gap("request", "", record.action, record.cursor)
         if record.probe_id:
             self._by_probe.pop(record.probe_id, None)

@@ -1,80 +1,92 @@
 """Finds a target's elements across a page's frames."""
 
-from typing import Any, List, NamedTuple
+from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.model.element import Element, describe_all
+from reticle.model.target import Target
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.schema import Json, brief
-from reticle.verdict.targets import describe_element, describe_target
+from reticle.schema import brief
 
 _LISTED = 5
 _MAX_NTH = 10_000
 
 
 class Matches(NamedTuple):
-    count: int  # type: ignore[assignment]
-    elements: List[Json]
-    near: List[Json]
-    hidden: List[Json]
+    total: int
+    elements: List[Element]
+    near: List[Element]
+    hidden: List[Element]
     blind: List[str]
     scope_missing: bool
 
 
-def find(page: Page, target: Json, limit: int, deadline: Deadline, **options: Any) -> Matches:
-    """`options` are those of the probe's query."""
-    asked, nth = page.for_probe(target), target.get("nth")
+def find(
+    page: Page,
+    target: Target,
+    limit: int,
+    deadline: Deadline,
+    *,
+    attrs: Optional[Sequence[str]] = None,
+    acting: bool = False,
+    hidden_too: bool = False,
+    explain: bool = False,
+) -> Matches:
+    """`acting` leaves out the page behind a modal, and `explain` says of a miss what is hidden or near."""
+    nth = target.nth
     needed = limit if nth is None else nth + 1 if nth >= 0 else _MAX_NTH
-    scopes = [asked["scope"]] if "scope" in asked else []
-    survey = page.frames.survey(
-        "query", {"target": asked, "limit": needed, **options}, deadline.within(ANSWER_SECONDS), scopes
-    )
+    options = {"limit": needed, "attrs": attrs, "acting": acting, "hiddenToo": hidden_too, "explain": explain}
+    asked = page.for_probe({"target": target, **options})
+    scopes = [asked["target"]["scope"]] if target.scope else []
+    survey = page.frames.survey("query", asked, deadline.within(ANSWER_SECONDS), scopes)
     answers = survey.visible
     grade = max(answer.result.get("grade", 0) for answer in answers)
     best = [answer for answer in answers if answer.result.get("grade") == grade]
     found = [(answer, element) for answer in best for element in answer.result["elements"]]
-    count = sum(answer.result["count"] for answer in best)
+    total = sum(answer.result["count"] for answer in best)
     if nth is not None:
-        found = found[nth : nth + 1 or None] if -count <= nth else []
-        count = len(found)
-    near = sorted(
-        ((each.pop("score"), answer, each) for answer in answers for each in answer.result.get("near", ())),
-        key=lambda row: -row[0],
-    )
+        found = found[nth : nth + 1 or None] if -total <= nth else []
+        total = len(found)
+    near = [(answer, each) for answer in answers for each in answer.result.get("near", ())]
+    near.sort(key=lambda pair: -pair[1]["score"])
     return Matches(
-        count,
-        [page.named(answer, element) for answer, element in found[:limit]],
-        [page.named(answer, element) for _, answer, element in near[:_LISTED]],
-        [page.named(answer, element) for answer in answers for element in answer.result.get("hidden", ())],
+        total,
+        [page.element(*each) for each in found[:limit]],
+        [page.element(*each) for each in near[:_LISTED]],
+        [page.element(answer, each) for answer in answers for each in answer.result.get("hidden", ())],
         survey.blind,
         all(answer.result.get("scopeMissing") for answer in answers),
     )
 
 
-def find_one(page: Page, target: Json, deadline: Deadline, explain: bool, hidden_too: bool = False) -> Json:
+def find_one(page: Page, target: Target, deadline: Deadline, explain: bool, hidden_too: bool = False) -> Element:
     """Return the one element that a target names, or say what there is instead."""
-    matches = find(page, target, _LISTED, deadline, acting=True, hiddenToo=hidden_too, explain=explain)
-    if matches.count == 1:
+    matches = find(page, target, _LISTED, deadline, acting=True, hidden_too=hidden_too, explain=explain)
+    if matches.total == 1:
         return matches.elements[0]
-    if matches.count:
-        raise ReticleError(
-            "ambiguous",
-            f"{matches.count} elements match {describe_target(target)}: {_listed(matches.elements)}. "
-            "Pass one ref, or add nth or scope.",
-        )
-    raise ReticleError("no_match", f"no visible {describe_target(target)}. {explain_miss(target, matches)}")
+    if not matches.total:
+        raise no_match(f"no visible {target.describe()}.", target, matches)
+    lead = f"{matches.total} elements match {target.describe()}"
+    raise ReticleError(
+        "ambiguous",
+        f"{lead}: {describe_all(matches.elements)}. Pass one ref, or add nth or scope.",
+        f"{lead}: {describe_all(matches.elements, with_refs=False)}.",
+    )
 
 
-def explain_miss(target: Json, matches: Matches) -> str:
+def no_match(lead: str, target: Target, matches: Matches) -> ReticleError:
+    summary = f"{lead} {explain_miss(target, matches, is_live=False)}".rstrip()
+    return ReticleError("no_match", f"{lead} {explain_miss(target, matches)}", summary)
+
+
+def explain_miss(target: Target, matches: Matches, is_live: bool = True) -> str:
+    """Refs, and advice on what to call next, are of use only in a live call."""
     if matches.scope_missing:
-        return f"The scope {brief(target.get('scope'))} is not in the page."
+        return f"The scope {brief(target.scope)} is not in the page."
     if matches.hidden:
-        return f"There but hidden: {_listed(matches.hidden)}. Open or hover what holds it first."
-    reach = f" {matches.blind[0].capitalize()} is out of reach; --drive can read it." if matches.blind else ""
-    return (
-        f"Near: {_listed(matches.near)}. Pass one of these refs." if matches.near else "Take a reticle_snapshot."
-    ) + reach
-
-
-def _listed(elements: List[Json]) -> str:
-    return ", ".join(map(describe_element, elements))
+        return f"There but hidden: {describe_all(matches.hidden, is_live)}. Open or hover what holds it first."
+    said = [f"Near: {describe_all(matches.near, is_live)}."] if matches.near else []
+    said += ["Pass one of these refs." if matches.near else "Take a reticle_snapshot."] if is_live else []
+    said += [f"Also, {frame} is out of reach; --drive can read it." for frame in matches.blind[:1]]
+    return " ".join(said)

@@ -10,8 +10,9 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.frames import Answer, Survey
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.page.refs import Element
-from reticle.schema import Json, brief
+from reticle.page.refs import ElementHandle
+from reticle.record import Record
+from reticle.schema import brief
 
 BUDGET = 36_000
 _LINES_A_REPLY = 2500
@@ -24,7 +25,7 @@ def read_lines(
     page: Page, scope: Optional[str], mode: str, max_lines: int, deadline: Deadline
 ) -> Tuple[Iterator[Tuple[Answer, str]], bool]:
     """Return each line with the frame that it is from, and whether there are more than were read."""
-    asked = page.for_probe({"scope": scope} if scope else {})
+    asked = page.for_probe({"scope": scope or None})
     survey = page.frames.survey(
         "snapshot",
         {**asked, "mode": mode, "maxLines": max_lines},
@@ -44,7 +45,7 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
     for line in answer.result["lines"]:
         line, is_frame, host = line.partition("\x02")
         inner = next(
-            (each for each in survey.answers if is_frame and each.frame.host == {"doc": answer.doc, "id": int(host)}),
+            (each for each in survey.answers if is_frame and each.frame.host == (answer.doc, int(host))),
             None,
         )
         yield answer, indent + line + (" (out of reach)" if is_frame and not inner else "")
@@ -58,7 +59,14 @@ def plain_lines(page: Page, deadline: Deadline) -> List[str]:
     return [re.sub(" ?" + _ELEMENT.pattern, "", line) for _, line in lines]
 
 
-def snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: bool, deadline: Deadline) -> Json:
+class Snapshot(Record):
+    url: str
+    tree: Optional[str] = None
+    diff: Optional[str] = None
+    truncated: Optional[str] = None
+
+
+def take_snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: bool, deadline: Deadline) -> Snapshot:
     lines, cut = read_lines(page, scope, mode, offset + _LINES_A_REPLY, deadline)
     kept: List[str] = []
     room = BUDGET
@@ -72,18 +80,15 @@ def snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: boo
     key = f"{scope} {mode} {offset}"
     before = page.snapshots.pop(key, None)
     page.snapshots = {**dict(list(page.snapshots.items())[-_MAX_REMEMBERED:]), key: kept}
-    result = {
-        "url": page.url[:500],
-        **({"diff": changes(before, kept)} if diff and before is not None else {"tree": "\n".join(kept)}),
-    }
-    if cut:
-        result["truncated"] = f"pass offset {offset + len(kept)} for the rest, or narrow it with scope or mode"
-    return result
+    rest = f"pass offset {offset + len(kept)} for the rest, or narrow it with scope or mode" if cut else None
+    if diff and before is not None:
+        return Snapshot(url=page.url[:500], diff=changes(before, kept), truncated=rest)
+    return Snapshot(url=page.url[:500], tree="\n".join(kept), truncated=rest)
 
 
 def _with_refs(page: Page, answer: Answer, line: str) -> str:
     return _ELEMENT.sub(
-        lambda match: f"[{page.refs.name(Element(answer.frame, answer.doc, int(match.group(1))))}]", line
+        lambda match: f"[{page.refs.name(ElementHandle(answer.frame, answer.doc, int(match.group(1))))}]", line
     )
 
 

@@ -3,26 +3,74 @@
 import contextlib
 import os
 import re
-from typing import Iterator, List, Optional, Sequence, Tuple
+from typing import Iterator, List, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import unquote
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
-from reticle.page.refs import Element
-from reticle.schema import Json
-from reticle.verdict.evidence import Evidence
+from reticle.page.refs import ElementHandle
+from reticle.record import Record
 
 _SECONDS = 4.0
 _MAX_FOLDERS = 3000
 _SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
-def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[Tuple[int, str]]:
-    """Return the first frame that is in the app's own code: its index, and its place."""
-    parties = Evidence(page.url, 0, first_party=page.settings.first_party)
-    ours = [place if parties.is_first_party(place) else "" for place in stack]
+class Markup(Record):
+    """How to tell an element's line, where its framework knows only the file."""
+
+    tag: str
+    clues: Sequence[str] = ()
+
+
+class Component(Record):
+    """One of the components behind an element, as the probe describes it."""
+
+    name: Optional[str] = None
+    place: Optional[str] = None  # "file:line" or "file", where the framework says so.
+    stack: Sequence[str] = ()  # The place in the served code, where it does not.
+    written: Optional[Markup] = None
+
+
+class OwnComponent(NamedTuple):
+    position: int  # Among the components behind the element.
+    name: Optional[str]
+    source: Optional[str]
+
+
+def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[str]:
+    """The place of the first frame that is in the app's own code."""
+    found = _first_own_frame(page, stack, deadline)
+    return found[1] if found else None
+
+
+def own_component(page: Page, components: Sequence[Component], deadline: Deadline) -> Optional[OwnComponent]:
+    """Of the components behind an element, the first that the app wrote."""
+    mapped = _first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
+    for index, component in enumerate(components):
+        if component.place and "node_modules" not in component.place:
+            return OwnComponent(index, component.name, _place_of(component, page.settings.project))
+        if mapped and mapped[0] == index:
+            return OwnComponent(index, component.name, mapped[1])
+    return OwnComponent(0, components[0].name, None) if components else None
+
+
+def components_of(page: Page, element: ElementHandle, deadline: Deadline) -> List[Component]:
+    return [Component.load(each) for each in page.ask_about(element, "inspect", deadline)["components"]]
+
+
+def of_element(page: Page, element: ElementHandle, deadline: Deadline) -> Optional[str]:
+    """Where the app wrote an element, if it is still in the page and its framework says."""
+    with contextlib.suppress(ReticleError):
+        found = own_component(page, components_of(page, element, deadline.within(1)), deadline)
+        return found.source if found else None
+    return None
+
+
+def _first_own_frame(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[Tuple[int, str]]:
+    ours = [place if page.site.is_first_party(place) else "" for place in stack]
     if any(ours):
         with contextlib.suppress(ReticleError):
             found = page.ask("locateSource", deadline.within(_SECONDS), stack=ours)
@@ -31,31 +79,11 @@ def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[Tup
     return None
 
 
-def own_component(page: Page, components: Sequence[Json], deadline: Deadline) -> Optional[Tuple[int, Json]]:
-    """Of the components behind an element, the first that the app wrote: its index, and its name and place."""
-    mapped = locate(page, [next(iter(each.get("stack") or ()), "") for each in components], deadline)
-    for index, component in enumerate(components):
-        place = component.get("place")
-        if place and "node_modules" not in place:
-            return index, {"component": component.get("name"), "source": _place_of(component, page.settings.project)}
-        if mapped and mapped[0] == index:
-            return index, {"component": component.get("name"), "source": mapped[1]}
-    return (0, {"component": components[0].get("name")}) if components else None
-
-
-def of_element(page: Page, element: Element, deadline: Deadline) -> Optional[str]:
-    """Where the app wrote an element, if it is still in the page and its framework says."""
-    with contextlib.suppress(ReticleError):
-        found = own_component(page, page.ask_about(element, "inspect", deadline.within(1))["components"], deadline)
-        return found[1].get("source") if found else None
-    return None
-
-
-def _place_of(component: Json, project: str) -> str:
-    served, line = re.findall(r"(.*?)(?::(\d+))?$", component["place"])[0]
+def _place_of(component: Component, project: str) -> str:
+    served, line = re.findall(r"(.*?)(?::(\d+))?$", component.place or "")[0]
     file = in_project(project, served)
-    if not line and "written" in component and file.endswith(".vue"):
-        line = line_in_template(project, file, component["written"]["tag"], component["written"]["clues"])
+    if not line and component.written and file.endswith(".vue"):
+        line = line_in_template(project, file, component.written.tag, component.written.clues)
     return f"{file}:{line}" if line else file
 
 

@@ -1,0 +1,186 @@
+"""Act on an element with real input, and perhaps judge a claim about what follows."""
+
+import contextlib
+import itertools
+from typing import Callable, List, NamedTuple, Optional, Tuple, TypeVar
+
+import gevent
+
+from reticle.browser.channel import DialogAnswer, NoAnswer
+from reticle.deadline import Deadline
+from reticle.engine import judging
+from reticle.engine.command import Command, Context
+from reticle.engine.effects import effects, interruptions
+from reticle.errors import ReticleError
+from reticle.model.action import ACTIONS, Action, Drag, Edit, Press, parse_action
+from reticle.model.claim import Claim
+from reticle.model.evidence import Evidence
+from reticle.model.result import Result
+from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
+from reticle.model.target import Target
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.page.evidence.observer import Observer
+from reticle.page.input import gestures
+from reticle.page.input.aim import aim
+from reticle.page.input.sender import Sender
+from reticle.page.read import source
+from reticle.record import Record, internal, key
+from reticle.schema import Json, brief, refuse
+from reticle.verdict.claims import parse_claim
+
+_UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own work.
+_LEAST_PATIENCE_MS = 1000
+_LEAST_PRESSES = 3
+_BETWEEN_PRESSES_SECONDS = 0.05
+_T = TypeVar("_T")
+
+
+class Hint(Record):
+    """What a recorded element was to a person, if its target does not say. It only guides healing."""
+
+    role: Optional[str] = None
+    name: Optional[str] = None
+
+
+class _Done(NamedTuple):
+    evidence: Evidence
+    sender: Sender
+    url_before: str
+
+    @property
+    def notes(self) -> List[str]:
+        synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
+        return [*self.sender.notes, *interruptions(self.evidence), *synthetic]
+
+
+class Act(Command):
+    tool, flow_only, opens_window = "act", ("element",), True
+
+    kind: str = key(name="action", choices=tuple(ACTIONS))
+    ref: Optional[str] = None
+    target: Optional[Target] = key(default=None, doc="As in reticle_query.")  # A key may be pressed with none.
+    element: Optional[Hint] = None
+    args: Optional[Json] = None
+    until: Optional[Claim] = key(
+        default=None,
+        doc="The claim: a predicate, as in reticle_assert.",
+        aliases=("predicate",),
+        parse=lambda given, _where: parse_claim(given, "until"),
+    )
+    timeout_ms: Optional[int] = None
+    action: Action = internal(default=Action())  # The `kind` and its `args`, parsed.
+
+    def validate(self, where: str) -> None:
+        if self.ref is not None and self.target:
+            raise refuse('both "ref" and "target" are given. Keep one.')
+        if self.ref is not None:
+            self.ref, self.target = None, Target.parse({"ref": self.ref})
+        if not self.target and self.kind != Press.kind:
+            example = '{"role": "button", "name": "Save"}'
+            raise refuse(f'{self.kind} needs a "ref" from a snapshot, or a "target" such as {example}.')
+        self.action = parse_action(self.kind, self.args or {})
+
+    @property
+    def claim(self) -> Optional[Claim]:
+        return self.until
+
+    @property
+    def targets(self) -> List[Target]:
+        goal = self.action.goal if isinstance(self.action, Drag) else None
+        return [*filter(None, [self.target, goal]), *super().targets]
+
+    def describe(self) -> str:
+        return f"{self.kind} {self.target.describe() if self.target else brief(self.args)}"
+
+    def run(self, context: Context) -> Result:
+        if self.until:
+            return self._judged(context)
+        with context.page.turn():
+            _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
+        trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
+        caused = effects(done.evidence, done.url_before)
+        return Result(effects=caused, notes=[*done.notes, *trouble], since=done.evidence.since)
+
+    def verify(self, context: Context) -> Result:
+        """With no claim, the action's own work is judged all the same."""
+        result = self._judged(context)
+        if self.until or not result.verdict or result.verdict.verified != UNKNOWN:
+            return result
+        if self.timeout_ms is None and judging.outlast_writes(context.page, context.deadline):
+            return result.replace(verdict=judging.check(context, None, DEFAULT_TIMEOUT_MS).verdict)
+        if context.page.channel.closed and context.page.is_popup:
+            return result.replace(verdict=Verdict(YES, Reason("the tab closed")))
+        return result
+
+    def prove(self, context: Context) -> Result:
+        """Give a verdict, which with no claim is never yes."""
+        result = self._judged(context)
+        if not result.effects or not result.verdict or result.failed:
+            return result
+        reason = Reason("nothing was claimed", advice='pass "until"')
+        unproved = result.verdict._replace(verified=UNKNOWN, reason=reason, details=result.effects.to_json())
+        return result.replace(verdict=unproved)
+
+    @property
+    def _timeout_ms(self) -> int:
+        return DEFAULT_TIMEOUT_MS if self.timeout_ms is None else min(self.timeout_ms, MAX_TIMEOUT_MS)
+
+    def _judged(self, context: Context) -> Result:
+        page = context.page
+        with page.turn():
+            verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            if verdict.verified != UNKNOWN or verdict.final:
+                page.window = page.window._replace(excused=page.now())
+            verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
+            if done.sender.aimed and verdict.verified == NO and not verdict.source:
+                place = source.of_element(page, done.sender.aimed.element, context.deadline)
+                verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
+        caused = None if self.until else effects(done.evidence, done.url_before)
+        return Result(verdict=verdict, effects=caused, notes=done.notes, since=done.evidence.since)
+
+    def _perform(self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T]) -> Tuple[_T, _Done]:
+        """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
+        patience = self._patience(context.deadline)
+        for presses in itertools.count(1):
+            observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
+            sender = self._send(context, observer)
+            outcome = wait(observer, context.deadline)
+            if not observer.misclick:
+                gestures.review(self.action, sender)
+                return outcome, _Done(observer.evidence, sender, url)
+            if presses >= _LEAST_PRESSES and patience.passed:
+                break
+            gevent.sleep(_BETWEEN_PRESSES_SECONDS)
+        raise ReticleError(
+            "covered",
+            f"{sender.aim.target.describe()} was not pressed: each time the pointer reached it, "
+            f"{observer.misclick} was in the way. Act on that instead.",
+        )
+
+    def _send(self, context: Context, observer: Observer) -> Sender:
+        page, deadline, action = context.page, context.deadline, self.action
+        patience = self._patience(deadline)
+        aimed = aim(page, self.target, action.needs, patience, deadline, action.on_field) if self.target else None
+        sender = Sender(page, aimed, self._timeout_ms, deadline)
+        gesture = gestures.plan(action, sender)
+        if aimed and context.on_aim:
+            context.on_aim(aimed)
+        observer.begin_action(aimed.element if aimed and action.is_press else None, deadline)
+        page.channel.dialog_answer = DialogAnswer(action.accepts_dialog, action.prompt_text)
+        # The input was sent. Whether the page has hung on it, or is only slow to load the next, is found next.
+        with contextlib.suppress(NoAnswer):
+            gesture()
+        return sender
+
+    def _patience(self, deadline: Deadline) -> Deadline:
+        """How long a target has to become workable."""
+        return deadline.within(min(max(self._timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))
+
+    def _tempered(self, verdict: Verdict, context: Context) -> Verdict:
+        """The judge does not know which input was sent."""
+        if verdict.rule == "not_met" and self.action.needs_real_input and not context.page.channel.real_input:
+            reason = verdict.reason._replace(doubt=f"a synthetic {self.kind} is not a real one", advice="use --drive")
+            return verdict._replace(verified=UNKNOWN, reason=reason)
+        if verdict.rule == "not_met" and isinstance(self.action, Edit):
+            return verdict._replace(notes=[*verdict.notes, "a field's change event waits for blur, or Enter"])
+        return verdict

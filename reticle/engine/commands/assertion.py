@@ -1,0 +1,49 @@
+"""Judge a claim with no action."""
+
+from typing import Optional
+
+from reticle.engine import judging
+from reticle.engine.command import Command, Context
+from reticle.model.claim import Claim
+from reticle.model.result import Result
+from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
+from reticle.model.verdict import UNKNOWN
+from reticle.page.evidence.observer import Observer
+from reticle.record import key
+from reticle.verdict.claims import parse_claim
+from reticle.verdict.predicates.combinators import AllOf
+
+
+class Assert(Command):
+    tool = "assert"
+
+    predicate: Claim = key(aliases=("until",), parse=lambda given, _where: parse_claim(given))
+    timeout_ms: Optional[int] = None
+    since: Optional[int] = key(default=None, doc="A cursor from an earlier result.")
+
+    @property
+    def claim(self) -> Claim:
+        return self.predicate
+
+    def run(self, context: Context) -> Result:
+        timeout_ms = DEFAULT_TIMEOUT_MS if self.timeout_ms is None else min(self.timeout_ms, MAX_TIMEOUT_MS)
+        return judging.check(context, self.predicate, timeout_ms, self.since)
+
+    def verify(self, context: Context) -> Result:
+        """A live call comes after the time that the agent took to think. This waits for what that time was good for."""
+        page = context.page
+        if self.predicate.denials() and not (self.timeout_ms != 0 and page.window.is_action):
+            self._let_things_come(context)
+        result = self.run(context)
+        is_open = result.verdict and result.verdict.verified == UNKNOWN
+        if is_open and not self.timeout_ms and judging.outlast_writes(page, context.deadline):
+            Observer(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+            return self.run(context)
+        return result
+
+    def _let_things_come(self, context: Context) -> None:
+        """An absence proves nothing while the page is at work, or before the rest of the claim has come about."""
+        Observer(context.page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+        for part in self.predicate.parts if isinstance(self.predicate, AllOf) and self.timeout_ms == 0 else ():
+            if not part.denials():
+                judging.check(context, part, DEFAULT_TIMEOUT_MS, self.since)

@@ -1,0 +1,85 @@
+"""Open a URL, reload, or go back or forward. A navigation is not an action: what fails at load is only listed."""
+
+from typing import List, Optional, Sequence, Union
+
+from reticle.engine.command import Command, Context
+from reticle.engine.effects import ERROR_CHARACTERS, interruptions
+from reticle.model.event import ConsoleLine
+from reticle.model.request import Request
+from reticle.model.result import Result
+from reticle.model.site import Site
+from reticle.model.verdict import NO, Reason, Verdict
+from reticle.page import navigation
+from reticle.page.evidence.observer import Observer
+from reticle.record import internal, key
+from reticle.schema import refuse
+
+_BOOT_MS = 1500  # How long the requests and timers of a page's start-up are waited for.
+_LISTED = 5
+
+Failure = Union[ConsoleLine, Request]
+
+
+class Loaded(Result):
+    url: str
+    status: Optional[int] = None
+    title: str = ""
+    errors: Sequence[str] = ()
+    failures: Sequence[Failure] = internal(default=())  # All of them, of which `errors` words the first few.
+
+
+def describe_failures(failures: Sequence[Failure], site: Site) -> List[str]:
+    listed = failures[:_LISTED]
+    return [site.describe(each) if isinstance(each, Request) else each.text[:ERROR_CHARACTERS] for each in listed]
+
+
+class Navigate(Command):
+    tool, flow_only, opens_window = "navigate", ("status",), True
+
+    url: Optional[str] = key(default=None, doc="A URL, or a path on the same site.")
+    reload: bool = False
+    hard: bool = False
+    back: bool = False
+    forward: bool = False
+    status: Optional[int] = None  # One of 400 or above that the page is expected to get.
+
+    def validate(self, where: str) -> None:
+        if (bool(self.url) + self.back + self.forward or int(self.reload or self.hard)) != 1:
+            raise refuse(f'{where} needs one of "url", "reload", "back" and "forward".')
+        if self.url:
+            navigation.resolve(self.url, "http://localhost/")  # A URL that could never be opened starts no browser.
+
+    def describe(self) -> str:
+        return f"open {self.url}" if self.url else "back" if self.back else "forward" if self.forward else "reload"
+
+    def run(self, context: Context) -> Loaded:
+        page, deadline = context.page, context.deadline
+        with page.turn():
+            if self.url:
+                navigation.go(page, self.url, deadline)
+            elif self.back or self.forward:
+                navigation.traverse(page, -1 if self.back else 1, deadline)
+            else:
+                navigation.reload(page, self.hard, deadline)
+            evidence = Observer(page, None, _BOOT_MS).wait_for_own_work(deadline)
+            about = page.about(deadline)
+        documents = page.documents(page.window.since)
+        failures: List[Failure] = [each for each in evidence.of(ConsoleLine) if each.level == "error"]
+        failures += [each for each in evidence.requests if each.went_wrong and each not in documents]
+        failures = [each for each in failures if each.action == page.window.action]
+        return Loaded(
+            url=page.url[:2000],
+            status=(documents[-1].status if documents else about.status) or None,
+            title=page.title,
+            errors=describe_failures(failures, evidence.site),
+            failures=failures,
+            notes=interruptions(evidence),
+            since=page.window.since,
+        )
+
+    def verify(self, context: Context) -> Result:
+        loaded = self.run(context)
+        result = Result(notes=[*loaded.errors, *loaded.notes], since=loaded.since)
+        if (loaded.status or 0) < 400 or loaded.status == self.status:
+            return result
+        return result.replace(verdict=Verdict(NO, Reason(f"{loaded.url} got {loaded.status}"), notes=result.notes))

@@ -1,0 +1,53 @@
+"""Page through a long or virtual list until a target is rendered."""
+
+from typing import List, Optional
+
+from reticle.engine.command import Command, Context
+from reticle.errors import ReticleError
+from reticle.model.element import Element
+from reticle.model.result import Result
+from reticle.model.target import SCOPE_DOC, Target
+from reticle.page.evidence.observer import Observer
+from reticle.page.read.query import find, no_match
+from reticle.record import key
+from reticle.schema import brief
+
+_SETTLE_MS = 1500
+
+
+class Scrolled(Result):
+    scrolls: int
+    element: Element
+
+
+class ScrollTo(Command):
+    tool = "scroll_to"
+
+    target: Target
+    container: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    max_scrolls: int = key(default=100, name="maxScrolls")
+
+    @property
+    def targets(self) -> List[Target]:
+        return [self.target, *([Target(scope=self.container)] if self.container else [])]
+
+    def run(self, context: Context) -> Scrolled:
+        """At the end of the list it starts once from the top."""
+        page, deadline, name = context.page, context.deadline, self.target.describe()
+        box = page.for_probe({"scope": self.container or None}).get("scope")
+        scrolls, rewound = 0, False
+        with page.turn():
+            while True:
+                for element in find(page, self.target, 1, deadline).elements:
+                    page.ask_about(page.refs.resolve(element.ref), "reveal", deadline)
+                    return Scrolled(scrolls=scrolls, element=element)
+                if scrolls >= self.max_scrolls or deadline.left < 5:
+                    advice = "Call again to go on, or raise maxScrolls."
+                    raise ReticleError("no_match", f"no {name} after {scrolls} scrolls. {advice}")
+                if not page.ask("scrollPage", deadline, container=box, rewind=False):
+                    if rewound or not page.ask("scrollPage", deadline, container=box, rewind=True):
+                        lead = f"no {name} in {brief(self.container) if box else 'the page'}, from top to bottom."
+                        raise no_match(lead, self.target, find(page, self.target, 1, deadline, explain=True))
+                    rewound = True
+                scrolls += 1
+                Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)

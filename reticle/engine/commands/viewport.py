@@ -1,0 +1,24 @@
+"""Set the size of a page."""
+
+from reticle.engine.command import Command, Context
+from reticle.model.result import Result
+from reticle.record import key
+
+MAX_SIDE = 10_000
+
+
+class Size(Result):
+    width: int
+    height: int
+
+
+class Viewport(Command):
+    tool = "viewport"
+
+    width: int = key(least=1, most=MAX_SIDE)
+    height: int = key(least=1, most=MAX_SIDE)
+
+    def run(self, context: Context) -> Size:
+        context.page.channel.resize(self.width, self.height)
+        about = context.page.about(context.deadline)
+        return Size(width=about.width, height=about.height)

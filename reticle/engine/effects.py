@@ -1,0 +1,44 @@
+"""Words what an action caused, in brief."""
+
+from typing import List, Optional
+
+from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, NewTab, Signal
+from reticle.model.evidence import Evidence
+from reticle.model.result import Effects
+from reticle.schema import brief
+from reticle.verdict.notes import capped
+
+_LISTED = 8
+ERROR_CHARACTERS = 300
+
+
+def interruptions(evidence: Evidence) -> List[str]:
+    """Dialogs, downloads, new tabs and stopped submits: what a person would have noticed, and no claim asks about."""
+    said = filter(None, (_interruption(event, evidence) for event in evidence.window(evidence.events)))
+    return capped(list(dict.fromkeys(said)), _LISTED)
+
+
+def effects(evidence: Evidence, url_before: str) -> Effects:
+    site = evidence.site
+    calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or not each.is_resource]
+    errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
+    return Effects(
+        url=site.short(site.url) if site.url != url_before else None,
+        requests=capped([site.describe(each) for each in calls], _LISTED),
+        errors=capped(errors, _LISTED),
+        signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),
+        pending=capped([work.what for work in evidence.unfinished if work.kind != "request"], _LISTED),
+    )
+
+
+def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
+    if isinstance(event, Dialog):
+        otherwise = "shown" if event.dialog == "alert" else 'dismissed; args.dialog "accept" accepts it'
+        return f"{event.dialog} {brief(event.text, 200)} was {'accepted' if event.accepted else otherwise}"
+    if isinstance(event, Download):
+        return f"downloaded {brief(event.name)}"
+    if isinstance(event, NewTab):
+        return f"a new tab opened: sessionId {event.session_id}"
+    if isinstance(event, InvalidField) and event.action == evidence.action:
+        return f"validation stopped the submit: {event.text}"
+    return None

@@ -1,0 +1,43 @@
+"""Waits for a verdict, and completes it with what only the page knows: its source line and its secrets."""
+
+from typing import Optional, Sequence
+
+import gevent
+
+from reticle.deadline import Deadline
+from reticle.engine.command import Context
+from reticle.model.claim import Claim
+from reticle.model.evidence import Evidence
+from reticle.model.result import Result
+from reticle.model.verdict import YES, Verdict
+from reticle.page.evidence.observer import Observer
+from reticle.page.page import Page
+from reticle.page.read import source
+
+_WRITE_SECONDS = 30
+_POLL_SECONDS = 0.05
+
+
+def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Optional[int] = None) -> Result:
+    """Judge a claim about the time since `since`, or since the last action or navigation."""
+    observer = Observer(context.page, claim, timeout_ms, since)
+    verdict = observer.wait_for_verdict(context.deadline)
+    return Result(verdict=completed(verdict, observer.evidence, context), since=observer.evidence.since)
+
+
+def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Sequence[str] = ()) -> Verdict:
+    page = context.page
+    if verdict.verified != YES and not evidence.lost:
+        verdict = verdict._replace(source=source.locate(page, verdict.stack, context.deadline))
+    return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
+
+
+def outlast_writes(page: Page, deadline: Deadline) -> bool:
+    """Wait for the last action's slow writes. Say whether it had any, and they have ended."""
+    requests, patience = page.requests.since(page.window.since), deadline.within(_WRITE_SECONDS, spare=5)
+    writes = [each for each in requests if each.is_write and each.action == page.window.action and not each.ended]
+    while not all(each.ended for each in writes):
+        if patience.passed or page.channel.closed:
+            return False
+        gevent.sleep(_POLL_SECONDS)
+    return bool(writes)

@@ -1,0 +1,118 @@
+"""An action on its way into recordings. Its element is named before it is touched, while it is still there."""
+
+import os
+import re
+from typing import Any, Callable, List, Optional, TypeVar
+
+from reticle.engine.command import Context
+from reticle.engine.commands.act import Act
+from reticle.flows.format.secrets import Typed
+from reticle.flows.record.anchors import Anchor, Namer, anchor
+from reticle.flows.record.recording import Recording
+from reticle.model.action import Drag, Fill, Press, TypeText, Upload
+from reticle.model.event import Dialog
+from reticle.model.result import Result
+from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
+from reticle.model.target import Target
+from reticle.page.input.aim import Aim
+from reticle.page.read.query import find
+from reticle.page.refs import ElementHandle
+from reticle.redact import is_secret_key
+
+_FOCUSED_FIELD = Target(css="input:focus, textarea:focus")
+_R = TypeVar("_R", bound=Result)
+
+
+def stored_timeout(timeout_ms: Optional[int]) -> Optional[int]:
+    return min(timeout_ms, MAX_TIMEOUT_MS) if timeout_ms and timeout_ms != DEFAULT_TIMEOUT_MS else None
+
+
+class RecordedAction:
+    def __init__(self, asked: Act, namer: Namer, recordings: List[Recording], context: Context) -> None:
+        self._page, self._deadline, self._context = context.page, context.deadline, context
+        self._recordings = recordings
+        self._is_aimed = False
+        until = asked.until and namer.claim(asked.until)
+        self._stored = asked.replace(until=until, timeout_ms=stored_timeout(asked.timeout_ms))
+        action = self._action = asked.action.replace()
+        if isinstance(action, Drag):
+            action.to, action.to_ref = namer.target(action.goal), None
+        if isinstance(action, Upload):
+            action.path = _from_project(self._page.settings.project, action.path)
+        if not asked.target and isinstance(action, Press) and len(action.text) == 1:
+            for each in find(self._page, _FOCUSED_FIELD, 1, self._deadline).elements:
+                element = self._page.refs.resolve(each.ref)
+                self._mark_typed_secret(element, anchor(self._page, element, self._deadline))
+
+    def run(self, how: Callable[[Context], _R]) -> _R:
+        try:
+            result = how(self._context._replace(on_aim=self._on_aim))
+        except BaseException:
+            for recording in self._recordings if self._is_aimed else ():
+                after = f"a {self._action.kind} after step {len(recording.steps)}"
+                recording.warn(f"{after} failed part-way, and is left out")
+            raise
+        self._mark_secret_answer(result.since or 0)
+        stored = self._stored.replace(action=self._action, args=self._action.to_json() or None)
+        for recording in self._recordings:
+            recording.add(self._page, stored, result)
+        return result
+
+    def _on_aim(self, aim: Aim) -> None:
+        found = anchor(self._page, aim.element, self._deadline)
+        is_lasting = not aim.target.has_ref and aim.target.nth is None
+        target = aim.target if is_lasting and _is_brittle(found.target) else found.target
+        self._stored, self._is_aimed = self._stored.replace(target=target, element=found.hint), True
+        for recording in self._recordings:
+            recording.met[self._page.refs.name(aim.element)] = target
+        self._mark_typed_secret(aim.element, found)
+
+    def _mark_typed_secret(self, element: ElementHandle, found: Anchor) -> None:
+        action = self._action
+        if isinstance(action, Fill) and action.value:
+            action.value = self._marked(action.value, self._secret_name(element, found))
+        elif (
+            isinstance(action, (TypeText, Press))
+            and action.text
+            and not (isinstance(action, Press) and action.text[1:])
+        ):
+            action.text = self._marked(action.text, self._secret_name(element, found))
+
+    def _mark_secret_answer(self, since: int) -> None:
+        """What is given to a prompt that asks for a password is one."""
+        if self._action.prompt_text:
+            asked = " ".join(dialog.text for dialog in self._page.journal.events_of(Dialog, since))
+            field = next(filter(is_secret_key, re.findall(r"\w+", asked)), None)
+            self._action.prompt_text = self._marked(self._action.prompt_text, field)
+
+    def _secret_name(self, element: ElementHandle, found: Anchor) -> Optional[str]:
+        """A field may be secret by its name alone. A remark in brackets is no part of that."""
+        if found.secret_name:
+            return found.secret_name
+        itself = Target(ref=self._page.refs.name(element))
+        names: List[Optional[str]] = [found.element.testid, found.element.name]
+        for each in find(self._page, itself, 1, self._deadline, attrs=["name", "id"], hidden_too=True).elements:
+            names += (each.attrs or {}).values()
+        return next(filter(is_secret_key, (name.partition("(")[0].strip(" :*") for name in names if name)), None)
+
+    def _marked(self, value: str, secret_field: Optional[str]) -> str:
+        if not secret_field:
+            return value
+        for recording in self._recordings:
+            recording.typed.append((secret_field, value))
+        return Typed(value)
+
+
+def _is_brittle(target: Target) -> bool:
+    """A place in a row changes from run to run, and so does a number in a name: a count, a date or an id."""
+    return target.nth is not None or any(
+        re.search(r"\d", each or "") for each in (target.name, target.text, target.label)
+    )
+
+
+def _from_project(project: str, paths: Any) -> Any:
+    """An upload's path is kept from the project folder, which is elsewhere on the next machine."""
+    if isinstance(paths, list):
+        return [_from_project(project, path) for path in paths]
+    is_absolute = isinstance(paths, str) and os.path.isabs(paths)
+    return os.path.relpath(os.path.realpath(paths), project).replace(os.sep, "/") if is_absolute else paths

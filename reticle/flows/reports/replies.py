@@ -1,0 +1,53 @@
+"""What an agent is told of a replay, a healing, a suite or a crawl."""
+
+from reticle.flows.crawl import Crawled
+from reticle.flows.replay.heal import Healing
+from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.schema import Json
+
+_LISTED = 20
+_OUT_OF_TIME = 'time ran out, so send "unfinished" as "names", or run `reticle verify`, which has no limit'
+
+
+def explained(flow: FlowOutcome) -> Json:
+    """Why it went as it did, and at which step."""
+    told: Json = {"because": flow.because}
+    failed = flow.failure
+    if failed:
+        candidates = [each.to_json() for each in failed.candidates]
+        told.update(step=failed.number, **failed.verdict.particulars(), **_some(candidates=candidates))
+    return {**told, **_some(code=flow.code)}
+
+
+def of_replay(flow: FlowOutcome) -> Json:
+    return {**_of_flow(flow), "pass": flow.verified == YES}
+
+
+def of_healing(healing: Healing) -> Json:
+    changes = {"changes" if healing.applied else "proposals": [each.to_json() for each in healing.changes]}
+    return {**of_replay(healing.outcome), "applied": healing.applied, "note": healing.note, **_some(**changes)}
+
+
+def of_suite(suite: Suite) -> Json:
+    """Flows that passed are only counted."""
+    failed = [flow for flow in suite.having(NO) + suite.having(UNKNOWN) if flow.code != OUT_OF_TIME]
+    unfinished = [flow.name for flow in suite.flows if flow.code == OUT_OF_TIME]
+    verdict = Verdict(suite.verified, Reason(suite.because, advice=_OUT_OF_TIME if unfinished else ""))
+    failures, more = [_of_flow(flow) for flow in failed[:_LISTED]], [flow.name for flow in failed[_LISTED:]]
+    lists = _some(failures=failures, alsoFailed=more, unfinished=unfinished)
+    return {**verdict.to_json(), "passed": len(suite.having(YES)), **lists}
+
+
+def of_crawl(crawled: Crawled) -> Json:
+    problems = [each.to_json() for each in crawled.problems[:_LISTED]]
+    lists = _some(problems=problems, notVisited=crawled.not_visited[:_LISTED], skipped=crawled.skipped[:_LISTED])
+    return {**crawled.verdict.to_json(), "visited": crawled.visited, **lists}
+
+
+def _of_flow(flow: FlowOutcome) -> Json:
+    return {"flow": flow.name, "verified": flow.verified, **explained(flow)}
+
+
+def _some(**values: object) -> Json:
+    return {name: value for name, value in values.items() if value}

@@ -1,0 +1,32 @@
+"""What the probe says of an element."""
+
+from typing import Dict, Iterable, Optional, Sequence
+
+from reticle.record import Record
+from reticle.schema import brief
+
+
+class Element(Record):
+    ref: str = ""
+    role: str
+    name: str
+    text: str = ""
+    value: str = ""
+    testid: str = ""
+    states: Sequence[str] = ()
+    attrs: Optional[Dict[str, Optional[str]]] = None  # Those that were asked for.
+
+    def describe(self, with_ref: bool = True) -> str:
+        words = [self.role]
+        if self.name or self.text:
+            words.append(brief(self.name or self.text, 60))
+        if self.testid:
+            words.append(f"testid={brief(self.testid)}")
+        if self.value:
+            words.append(f"= {brief(self.value, 60)}")
+        marks = [*([self.ref] if with_ref and self.ref else []), *self.states]
+        return " ".join(words) + (f" ({', '.join(marks)})" if marks else "")
+
+
+def describe_all(elements: Iterable[Element], with_refs: bool = True) -> str:
+    return ", ".join(element.describe(with_refs) for element in elements)

@@ -1,0 +1,127 @@
+"""Things that happened in a page. A `kind` is what the probe, and a timeline, call the event."""
+
+from typing import Any, ClassVar, Dict, Optional, Sequence, Type
+
+from reticle.record import Record, internal, key
+
+
+class Event(Record):
+    kind: ClassVar[str]
+
+    cursor: int = internal(default=0)
+    action: Optional[int] = internal(default=None)  # The one whose own work it was, if any.
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    @property
+    def severity(self) -> str:
+        """Events of one kind are kept, and dropped, apart from those of another severity."""
+        return ""
+
+
+class ConsoleLine(Event):
+    kind = "console"
+
+    level: str
+    text: str
+    cut: bool = False
+    times: int = 1
+    stack: Sequence[str] = ()
+    uncaught: bool = False
+    foreign: bool = False  # Thrown by a script of another origin, which tells no more.
+    rejection: Optional[str] = None  # The name by which it is taken back, should the app catch it late.
+
+    @property
+    def severity(self) -> str:
+        return "uncaught" if self.uncaught else self.level
+
+
+class Message(Event):
+    """On a WebSocket or an event stream."""
+
+    kind = "message"
+
+    url: str
+    direction: str
+    text: str
+    cut: bool = False
+
+
+class Signal(Event):
+    kind = "signal"
+
+    name: str
+    value: Any = None
+    cut: bool = False
+    shown: Any = internal(default=None)  # The value, redacted.
+
+
+class RouteChange(Event):
+    kind = "route"
+
+    url: str
+
+
+class Dialog(Event):
+    kind = "dialog"
+
+    dialog: str
+    text: str
+    accepted: bool
+
+
+class Download(Event):
+    kind = "download"
+
+    name: str
+
+
+class NewTab(Event):
+    kind = "opened"
+
+    session_id: str = key(name="sessionId")
+
+
+class InvalidField(Event):
+    """The browser's own validation stopped a submit."""
+
+    kind = "invalid"
+
+    text: str
+
+
+class Measurement(Event):
+    value: float
+
+
+class LongTask(Measurement):
+    kind = "task"
+
+
+class LayoutShift(Measurement):
+    kind = "shift"
+
+
+class Renders(Measurement):
+    kind = "renders"
+
+
+class Sighting(Event):
+    """A part of a claim showed between two readings."""
+
+    kind = "seen"
+
+    watch: int
+    index: int
+
+
+class WorkerWoken(Event):
+    kind = "worker"
+
+
+_FROM_THE_PROBE = (ConsoleLine, Message, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
+PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in (*_FROM_THE_PROBE, LongTask, LayoutShift, Renders)}

@@ -1,0 +1,71 @@
+"""All that the judge is given. It holds what was seen, and says what was not."""
+
+from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
+
+from reticle.model.event import ConsoleLine, Event
+from reticle.model.request import Request
+from reticle.model.site import Site
+
+_E = TypeVar("_E", bound=Event)
+
+
+class Gap(NamedTuple):
+    """Events that were dropped, the last of them at `cursor`. An empty `kind` or `severity` could have been any."""
+
+    kind: str
+    severity: str
+    cursor: int
+    action: Optional[int]
+    why: str = ""  # If they were never visible, rather than dropped.
+
+
+class Work(NamedTuple):
+    """Own work that has not ended.
+
+    `kind` is request, timer, task or linger, which is waited for but is no fault if it lasts.
+    """
+
+    kind: str
+    what: str
+    request: Optional[Request] = None
+
+
+class Evidence(NamedTuple):
+    site: Site
+    since: int
+    born: int = 0  # The cursor at which this page began to be watched.
+    action: Optional[int] = None  # The action whose own work is waited for and must not have failed.
+    acted: bool = False  # Whether the claim came with that action.
+    excused: int = 0  # Failures up to this cursor have been given in a verdict already.
+    events: Sequence[Event] = ()
+    requests: Sequence[Request] = ()
+    gaps: Sequence[Gap] = ()
+    # By the number of each predicate, which alone knows the type of its reading.
+    readings: Mapping[int, Any] = {}
+    before: Mapping[int, Any] = {}
+    seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
+    pending: Sequence[Work] = ()
+    more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
+    blind: Sequence[str] = ()  # The frames that could not be read.
+    lost: str = ""  # Why nothing can be said at all.
+    throttled: bool = False
+
+    def of(self, kind: Type[_E]) -> List[_E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def window(self, entries: Sequence[_E], since: Optional[int] = None, own_only: bool = False) -> List[_E]:
+        """The entries that a predicate counts. `since` is its own cursor, if it has one."""
+        if own_only and self.acted and since is None:
+            return self.own(entries)
+        return [entry for entry in entries if entry.cursor > (self.since if since is None else since)]
+
+    def own(self, entries: Sequence[_E]) -> List[_E]:
+        return [entry for entry in entries if self.action is not None and entry.action == self.action]
+
+    @property
+    def unfinished(self) -> List[Work]:
+        return [work for work in self.pending if work.kind != "linger"]
+
+    def may_be_caught(self, error: ConsoleLine) -> bool:
+        """A rejection can still be caught by work that has yet to run."""
+        return error.rejection is not None and bool(self.unfinished)

@@ -1,0 +1,29 @@
+"""What came of a step."""
+
+from typing import Optional, Sequence
+
+from reticle.model.verdict import YES, Verdict
+from reticle.record import Record, internal
+
+
+class Effects(Record):
+    """What an action caused, in brief."""
+
+    url: Optional[str] = None
+    requests: Sequence[str] = ()
+    errors: Sequence[str] = ()
+    signals: Sequence[str] = ()
+    pending: Sequence[str] = ()
+
+
+class Result(Record):
+    """A command that has more to tell adds keys to this."""
+
+    notes: Sequence[str] = ()
+    since: Optional[int] = None
+    verdict: Optional[Verdict] = internal(default=None)  # None if nothing was judged.
+    effects: Optional[Effects] = internal(default=None)  # Those of an action with no claim.
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict is not None and self.verdict.verified != YES

@@ -1,0 +1,64 @@
+"""Targets: how an agent names elements."""
+
+import re
+from typing import Any, List, Optional, Sequence
+
+from reticle.record import Record, key
+from reticle.schema import Key, brief, check, refuse
+
+NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
+BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
+SCOPE_DOC = "A CSS selector or a ref."
+
+
+def is_ref(text: Optional[str]) -> bool:
+    return bool(text and re.fullmatch(r"e\d+", text))
+
+
+class Target(Record):
+    role: Optional[str] = None
+    name: Optional[str] = None
+    text: Optional[str] = None
+    label: Optional[str] = None
+    placeholder: Optional[str] = None
+    testid: Optional[str] = key(default=None, aliases=("testId",))
+    alt: Optional[str] = None
+    css: Optional[str] = None
+    component: Optional[str] = None
+    ref: Optional[str] = None
+    nth: Optional[int] = key(default=None, doc="From 0; -1 is the last.", least=None)
+    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+
+    @classmethod
+    def parse(cls, given: Any, where: str = "the target", omit: Sequence[str] = ()) -> "Target":
+        fields = check(given, {**cls.json_keys(omit), **BY_KEYS}, where)
+        if ("by" in fields) != ("value" in fields):
+            raise refuse(f'{where} must give "by" and "value" together, as in {{"by": "role", "value": "button"}}.')
+        if "by" in fields:
+            by = fields.pop("by")
+            fields[by] = fields.pop("value")
+        return cls.from_checked(fields, where)
+
+    def validate(self, where: str) -> None:
+        given = self.to_json()
+        blank = [name for name, value in given.items() if name not in ("name", "nth") and not value.strip()]
+        if blank:
+            raise refuse(f'"{blank[0]}" in {where} is empty. Give it a value or leave it out.')
+        if not any(given.get(name) for name in (*NAMING_KEYS, "ref")):
+            raise refuse(f"{where} names nothing. Give one of: {', '.join(NAMING_KEYS)}.")
+        if self.ref and len(given) > 1:
+            raise refuse(f'{where} has both a ref and other keys. Give the ref alone, or as "scope".')
+
+    @property
+    def has_ref(self) -> bool:
+        return bool(self.ref) or is_ref(self.scope)
+
+    @property
+    def words(self) -> List[str]:
+        """What it calls the element, its role aside."""
+        return [value for name, value in self.to_json().items() if name in NAMING_KEYS and name != "role"]
+
+    def describe(self) -> str:
+        words = [self.role or self.ref or "element", *([] if self.name is None else [brief(self.name)])]
+        rest = {name: value for name, value in self.to_json().items() if name not in ("role", "name", "ref")}
+        return " ".join([*words, *(f"{name}={brief(value)}" for name, value in rest.items())])

@@ -1,0 +1,43 @@
+"""Reads a page's storage, and saves it as a storage state."""
+
+from typing import Dict, Optional
+
+from reticle.browser.storage_state import Item, Origin, StorageState
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.page.page import Page
+from reticle.redact import MASK
+
+_VALUE_CHARACTERS = 2000
+
+
+def read_storage(page: Page, area: str, key: Optional[str], deadline: Deadline) -> Dict[str, str]:
+    """A cookie's value is never given."""
+    jar = page.cookies() if area == "cookie" else None
+    if jar is None:
+        entries = page.ask("read", deadline, kind="storage", area=area).get("entries", {})
+    else:
+        entries = {cookie.name: "" for cookie in jar}
+    return {
+        name: MASK if area == "cookie" else page.redactor.value(value, name)[:_VALUE_CHARACTERS]
+        for name, value in entries.items()
+        if key in (None, name)
+    }
+
+
+def storage_state(page: Page, deadline: Deadline) -> StorageState:
+    """The cookies, and the local storage of the page's frames."""
+    jar = page.channel.cookies()
+    if jar is None:
+        raise ReticleError(
+            "needs_drive",
+            "the user's own tab hides its HttpOnly cookies, so it cannot be saved. Start reticle mcp with --drive URL.",
+        )
+    answers = page.frames.survey("read", {"kind": "storage", "area": "local"}, deadline).answers
+    stored = {"/".join(each.url.split("/")[:3]): each.result.get("entries") for each in answers}
+    origins = [
+        Origin(origin=origin, items=[Item(name=name, value=value) for name, value in entries.items()])
+        for origin, entries in stored.items()
+        if entries and origin.startswith("http")
+    ]
+    return StorageState(cookies=jar, origins=origins)

@@ -1,0 +1,38 @@
+"""Loads every tool, and runs one within its time."""
+
+import json
+from typing import Any
+
+import gevent
+
+from reticle import log
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.schema import Json
+from reticle.tools.registry import TOOLS, lookup
+from reticle.tools.replies import failure, success
+from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, sessions  # noqa: F401
+from reticle.workspace import Caller
+
+
+def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
+    advice = "Look at the page before trying again."
+    overrun = ReticleError("timeout", f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. {advice}")
+    try:
+        with gevent.Timeout(seconds, overrun):
+            return success(lookup(name).invoke(caller, arguments, Deadline(seconds - 0.5)))
+    except ReticleError as error:
+        return failure(error)
+    except OSError as error:
+        return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
+    except Exception as error:
+        log.crash(name)
+        fault = f"{name} failed with {type(error).__name__}, which is a fault in reticle."
+        return failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."))
+
+
+def built_catalog() -> bytes:
+    """What `catalog.json` must hold: a line for each listed tool, and which calls of any tool are read-only."""
+    listed = ",\n".join(json.dumps(each.definition()) for each in TOOLS.values() if each.listed)
+    read_only = json.dumps({name: each.read_only for name, each in TOOLS.items()}, indent=0)
+    return f'{{"listed": [\n{listed}\n],\n"readOnly": {read_only}}}\n'.encode()

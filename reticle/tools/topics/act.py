@@ -1,0 +1,60 @@
+"""Tools that act on the page."""
+
+from typing import Any, List, Sequence
+
+from reticle.engine.commands.act import Act
+from reticle.errors import ReticleError
+from reticle.record import Record, key
+from reticle.schema import refuse
+from reticle.tools import sequences
+from reticle.tools.registry import Call, tool
+from reticle.tools.replies import Reply, of_result
+
+MAX_STEPS = 100
+
+
+@tool(omit=("until", "timeout_ms"))
+def act(call: Call, args: Act) -> Reply:
+    """Act on a ref or target with real input, and see what that caused.
+
+    No verdict. args: fill, select {value}; type, press {text}; click {button, modifiers}; upload {path};
+    drag {toRef}; any {dialog: "accept"}.
+    """
+    return of_result(call.run(args, args.run))
+
+
+@tool()
+def act_and_wait(call: Call, args: Act) -> Reply:
+    """Act as reticle_act does, wait for the work that it set off, and judge the claim in `until`.
+
+    Gives verified yes, no or unknown, with the reason and the file:line to fix.
+    A failed write or an uncaught error makes it no.
+    """
+    return of_result(call.run(args, args.prove))
+
+
+def _parse_steps(given: List[Any], _where: str) -> List[Act]:
+    if not 0 < len(given) <= MAX_STEPS:
+        raise refuse(f'"steps" must have from 1 to {MAX_STEPS} steps, not {len(given)}.')
+    steps = []
+    for number, fields in enumerate(given, 1):
+        try:
+            steps.append(Act.parse(fields, "the step", Act.flow_only))
+        except ReticleError as error:
+            raise ReticleError(error.code, f"step {number}: {error.message} No step was taken.") from None
+    return steps
+
+
+class SequenceArgs(Record):
+    steps: Sequence[Act] = key(
+        doc="Each has the arguments of reticle_act_and_wait; until is optional.", parse=_parse_steps
+    )
+
+
+@tool()
+def act_sequence(call: Call, args: SequenceArgs) -> Reply:
+    """Take several steps in one call, such as filling and sending a form.
+
+    Stops at the first failure, and says which.
+    """
+    return sequences.run(call, args.steps)

@@ -1,0 +1,183 @@
+"""Tools that read the page as it is."""
+
+from pathlib import Path
+from typing import Dict, Optional, Sequence
+
+from reticle import home
+from reticle.browser.channel import Value
+from reticle.errors import ReticleError
+from reticle.files import named_file
+from reticle.model.event import Signal
+from reticle.model.target import BY_KEYS, SCOPE_DOC, Target
+from reticle.page.read import source
+from reticle.page.read.query import explain_miss, find
+from reticle.page.read.snapshot import changes, plain_lines, take_snapshot
+from reticle.record import Record, key
+from reticle.schema import Json, Key, brief
+from reticle.tools.registry import Call, NoArgs, tool
+from reticle.tools.replies import Reply
+from reticle.verdict.predicates.state import StoreReading
+from reticle.verdict.values import path_steps
+
+MAX_ELEMENTS = 200
+MAX_DEPTH = 20
+_TARGET_KEYS = {**Target.json_keys(omit=["ref"]), **BY_KEYS, "by": Key("string")}
+
+
+class SnapshotArgs(Record):
+    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    mode: str = key(
+        default="full", doc="status: only headings, alerts and dialogs.", choices=("full", "interactive", "status")
+    )
+    diff: bool = key(default=False, doc="Only what changed since the last snapshot.")
+    offset: int = 0
+
+
+@tool(read_only=True)
+def snapshot(call: Call, args: SnapshotArgs) -> Reply:
+    """The visible page as a tree of roles and names, with refs such as [e12] to act on.
+
+    Includes frames and shadow roots.
+    """
+    return take_snapshot(call.page(), args.scope, args.mode, args.offset, args.diff, call.deadline)
+
+
+class QueryArgs(Record):
+    """The target's keys may also stand beside these."""
+
+    target: Target = key(required=False)
+    limit: int = 20
+    count_only: bool = False
+    attrs: Optional[Sequence[str]] = None
+
+    @classmethod
+    def json_keys(cls, omit: Sequence[str] = ()) -> Dict[str, Key]:
+        return {**_TARGET_KEYS, **super().json_keys(omit)}
+
+    @classmethod
+    def from_checked(cls, checked: Json, where: str) -> "QueryArgs":
+        flat = {name: checked.pop(name) for name in _TARGET_KEYS if name in checked}
+        return super().from_checked({**checked, "target": {**checked.get("target", {}), **flat}}, where)
+
+
+class _Found(Record):
+    count: int
+    elements: Optional[Sequence[object]] = None
+    truncated: Optional[str] = None
+    hint: Optional[str] = None
+
+
+@tool(read_only=True)
+def query(call: Call, args: QueryArgs) -> Reply:
+    """Find visible elements.
+
+    These keys make a target, here and in other tools. An exact name beats a partial one.
+    """
+    page, limit = call.page(), 0 if args.count_only else min(args.limit, MAX_ELEMENTS)
+    matches = find(page, args.target, limit, call.deadline, attrs=args.attrs, explain=not args.count_only)
+    found = _Found(count=matches.total)
+    if not args.count_only:
+        found.elements = [each.replace(attrs=page.redactor.value(each.attrs)) for each in matches.elements]
+        if matches.total > limit:
+            found.truncated = f"raise limit (at most {MAX_ELEMENTS}), or narrow it with scope"
+    if not (matches.total or args.count_only) or matches.scope_missing:
+        found.hint = explain_miss(args.target, matches)
+    elif matches.blind:
+        found.hint = f"{matches.blind[0]} is out of reach"
+    return found
+
+
+class InspectArgs(Record):
+    ref: str
+
+
+@tool(read_only=True)
+def inspect(call: Call, args: InspectArgs) -> Reply:
+    """An element's box, state and styles, what covers or clips it, and its component with file:line."""
+    page = call.page()
+    found = page.ask_about(page.refs.resolve(args.ref), "inspect", call.deadline)
+    components = [source.Component.load(each) for each in found.pop("components")]
+    del found["id"]
+    return {"ref": args.ref, **found, **_component(source.own_component(page, components, call.deadline))}
+
+
+class StateArgs(Record):
+    store: Optional[str] = None
+    path: Optional[str] = key(default=None, doc="Such as items.0.name.")
+    depth: int = 6
+    ref: Optional[str] = None
+
+
+@tool(read_only=True)
+def state(call: Call, args: StateArgs) -> Reply:
+    """A store's value (Redux, Zustand, Pinia, TanStack Query), or with ref a component's props and state.
+
+    With no argument, the stores.
+    """
+    page, depth = call.page(), min(args.depth, MAX_DEPTH)
+    if args.ref is not None:
+        return _component_state(call, args.ref, depth)
+    if args.store is None and args.path is None:
+        return {"stores": page.ask("offers", call.deadline)["stores"]}
+    steps = path_steps(args.path or "")
+    found = StoreReading.load(page.ask("readStore", call.deadline, store=args.store, steps=steps, depth=depth))
+    if found.store is None:
+        none = "None was found; window.reticle?.registerStore(name, store) adds one."
+        advice = f"Name one of: {', '.join(found.stores)}." if found.stores else none
+        asked = "that alone has that path" if args.store is None else brief(args.store)
+        raise ReticleError("no_store", f"there is no store {asked}. {advice}")
+    if not found.found:
+        there = f"Where the path breaks off, the keys are {brief(found.names, 600)}."
+        raise ReticleError("no_path", f"{found.store} has nothing at {brief(args.path)}. {there}")
+    return {"store": found.store, "value": page.redactor.value(found.value, ["", *steps][-1]), **_cut(found.cut)}
+
+
+def _component_state(call: Call, ref: str, depth: int) -> Reply:
+    page = call.page()
+    element = page.refs.resolve(ref)
+    component = source.own_component(page, source.components_of(page, element, call.deadline), call.deadline)
+    if component is None:
+        advice = "reticle_inspect describes the element itself."
+        raise ReticleError("no_component", f"no React or Vue component made {ref}. {advice}")
+    found = Value.load(page.ask_about(element, "componentData", call.deadline, index=component.position, depth=depth))
+    return {**_component(component), **page.redactor.value(found.value), **_cut(found.cut)}
+
+
+def _component(found: Optional[source.OwnComponent]) -> Dict[str, Optional[str]]:
+    return {"component": found.name, **({"source": found.source} if found.source else {})} if found else {}
+
+
+def _cut(is_cut: bool) -> Dict[str, str]:
+    return {"truncated": "give a longer path, or more depth"} if is_cut else {}
+
+
+@tool(listed=False, read_only=True)
+def capabilities(call: Call, args: NoArgs) -> Reply:
+    """What the app offers to aim at and claim: test ids, the signals heard so far, stores and saved flows."""
+    page = call.page()
+    offers = page.ask("offers", call.deadline)
+    signals = {each.name for each in page.journal.events_of(Signal, 0)}
+    flows = {path.stem for path in Path(page.settings.project, ".reticle", "flows").glob("**/*.json")}
+    return {**offers, "signals": sorted(signals), "flows": sorted(flows)}
+
+
+class BaselineArgs(Record):
+    action: str = key(choices=("save", "diff"))
+    name: str = "default"
+
+
+@tool(listed=False)
+def baseline(call: Call, args: BaselineArgs) -> Reply:
+    """Save the page's snapshot under a name in .reticle/baselines, or say how the page differs from it."""
+    path = named_file(call.caller.settings.project, "baselines", args.name, ".txt")
+    if args.action == "diff" and not path.is_file():
+        raise ReticleError("no_baseline", f'there is no baseline {path}. Make it with action "save".')
+    lines = [line.encode("utf-8", "replace").decode() for line in plain_lines(call.page(), call.deadline)]
+    if args.action == "diff":
+        call.caller.workspace.recorder.leave_out(call.page(), "reticle_baseline", "baseline")
+        saved = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        saved, lines = [line.rstrip() for line in saved if line.strip()], [line.rstrip() for line in lines]
+        return {"same": saved == lines, "diff": changes(saved, lines)}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    home.write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
+    return {"saved": str(path), "lines": len(lines)}

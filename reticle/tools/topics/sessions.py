@@ -1,0 +1,97 @@
+"""Tools that open, list and end pages."""
+
+import contextlib
+from typing import Optional
+
+from reticle.engine.command import Context
+from reticle.engine.commands.clock import Clock
+from reticle.engine.commands.mock import NetworkMock
+from reticle.engine.commands.navigate import Loaded, Navigate
+from reticle.errors import ReticleError
+from reticle.page.navigation import resolve
+from reticle.record import Record, key
+from reticle.schema import refuse
+from reticle.tools.registry import Call, NoArgs, tool
+from reticle.tools.replies import Reply
+
+
+@tool(read_only=True, on_page=False)
+def sessions(call: Call, args: NoArgs) -> Reply:
+    """List the open pages.
+
+    Tools use the last used one unless given a sessionId.
+    """
+    try:
+        pages = call.caller.sessions(call.deadline)
+    except ReticleError as error:
+        if error.code != "starting":
+            raise
+        return {"sessions": [], "note": error.message}
+    for page in pages:
+        with contextlib.suppress(ReticleError):
+            page.about(call.deadline.within(1))  # Brings its title up to date, and finds out if it has closed.
+    pages = [page for page in pages if not page.channel.closed]
+    return {"sessions": [{"sessionId": it.id, "url": it.url[:500], "title": it.title, "kind": it.kind} for it in pages]}
+
+
+@tool()
+def navigate(call: Call, args: Navigate) -> Reply:
+    """Open a URL, reload, or go back or forward.
+
+    Gives the status and any errors at load. Starts a browser if there is none.
+    """
+    if not args.url:
+        return call.run(args, args.run)
+    try:
+        return _open(call, args.url)
+    except ReticleError as error:
+        if error.code != "session_closed" or call.session_id:
+            raise
+    # A browser may turn out only now to be dead or frozen. Opening the URL in the next one is still what was asked.
+    return _open(call, args.url)
+
+
+def _open(call: Call, url: str) -> Loaded:
+    page = call.caller.page_to_navigate(call.session_id, call.deadline)
+    command = Navigate(url=resolve(url, page.url))
+    return call.run(command, command.run, page)
+
+
+class LeaseArgs(Record):
+    action: str = key(choices=("acquire", "release"))
+    url: Optional[str] = None
+
+
+@tool(listed=False)
+def lease(call: Call, args: LeaseArgs) -> Reply:
+    """Acquire a page with cookies and storage of its own, to drive beside others; or release one by its sessionId."""
+    if args.action == "release":
+        if not call.session_id or call.page().kind != "lease":
+            raise refuse('release needs the "sessionId" of a lease. reticle_session ends other pages.')
+        call.page().channel.close()
+        return {"released": call.session_id}
+    drive = call.caller.settings.drive
+    command = Navigate(url=resolve(args.url or drive or "about:blank", drive or ""))
+    page = call.caller.lease(call.deadline)
+    try:
+        return {"sessionId": page.id, **command.run(Context(page, call.deadline)).to_json()}
+    except BaseException:
+        page.channel.close()
+        raise
+
+
+class SessionArgs(Record):
+    action: str = key(choices=("end", "yield"))
+
+
+@tool(listed=False)
+def session(call: Call, args: SessionArgs) -> Reply:
+    """End a page; or yield it, which leaves it open with its mocks and its clock back to normal."""
+    page = call.page()
+    if args.action == "end":
+        page.channel.close()
+        return {"ended": page.id}
+    for command in (NetworkMock(mocks=[]), Clock(reset=True)):
+        if command.tool in page.caveats():
+            call.run(command, command.run, page)
+    return {"yielded": page.id}

@@ -1,0 +1,166 @@
+"""What predicates are built on. One is about what happened, or about how the page stands."""
+
+from typing import ClassVar, Generic, List, Optional, Sequence, TypeVar
+
+from reticle.model.claim import Answers, Predicate
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.record import Record, key
+from reticle.schema import brief, refuse
+from reticle.verdict.logic import truth_of
+
+_R = TypeVar("_R")
+
+
+class EventPredicate(Predicate):
+    """About what happened. It is checked against the journal."""
+
+    own_only: ClassVar[bool] = False  # Whether, after an action, it counts only that action's own work.
+
+    def check(self, evidence: Evidence) -> Finding:
+        raise NotImplementedError
+
+    def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
+        return _unless_unfinished(self.check(evidence), evidence)
+
+    def dropped(self, kind: str, evidence: Evidence, level: Optional[str] = None) -> str:
+        """Say why events that it would count may be missing, if they may be."""
+        since = evidence.since if self.since is None else self.since
+        if 0 < since < evidence.born:
+            return "the window began in a daemon or browser that is gone"
+        own_only = self.own_only and evidence.acted and self.since is None
+        for gap in evidence.gaps:
+            counted = gap.action == evidence.action if own_only and gap.kind else gap.cursor > since
+            lost_level = "error" if gap.severity == "uncaught" else gap.severity
+            if counted and gap.kind in ("", kind) and lost_level in ("", level or lost_level):
+                return gap.why or f"some {kind} events were dropped"
+        return ""
+
+    def doubt(self, kind: str, fits: Sequence[Optional[bool]], evidence: Evidence, level: Optional[str] = None) -> str:
+        """Say why more events may fit than are known to. A fit is None if the event was cut."""
+        return f"a {kind} event was too long to search whole" if None in fits else self.dropped(kind, evidence, level)
+
+
+class PagePredicate(Predicate, Generic[_R]):
+    """About how the page stands. It is checked against a reading, before the action and after it."""
+
+    def read(self, answers: Answers) -> _R:
+        raise NotImplementedError
+
+    def check(self, reading: _R, evidence: Evidence) -> Finding:
+        raise NotImplementedError
+
+    @property
+    def can_hold_before(self) -> bool:
+        return True
+
+    def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
+        if self.number not in evidence.readings:
+            return Finding(UNKNOWN, "the page could not be read")
+        before = evidence.before.get(self.number) if self.can_hold_before else None
+        earlier = None if before is None else self.check(before, evidence._replace(blind=())).truth
+        finding = self.conclude(evidence.readings[self.number], earlier, evidence, affirmed)
+        return _unless_unfinished(finding, evidence)
+
+    def conclude(self, reading: _R, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
+        """Check the reading, and say whether the action made it so. `earlier` is what was true before."""
+        finding = self.check(reading, evidence)
+        if earlier is None:
+            return finding
+        is_positive = affirmed != self.is_negative
+        return finding._replace(fresh=True if earlier != finding.truth else False if is_positive else None)
+
+
+class Shown(Record):
+    """How much of something shows."""
+
+    count: int = 0
+    scope_missing: bool = key(default=False, name="scopeMissing")
+    virtual: str = ""  # A list in scope that has not rendered all its rows.
+    showed_earlier: bool = key(default=False, name="showedEarlier")
+
+
+_S = TypeVar("_S", bound=Shown)
+
+
+class ScreenPredicate(PagePredicate[_S]):
+    """About what shows, which may be out of reach, or may have come and gone."""
+
+    absent: bool = False
+
+    @property
+    def is_negative(self) -> bool:
+        return self.absent
+
+    @property
+    def is_presence(self) -> bool:
+        """Whether it says only that something shows, and so may be met by a toast that has since gone."""
+        return not self.absent
+
+    @property
+    def is_counted(self) -> bool:
+        return False
+
+    def conclude(self, reading: _S, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
+        before: Optional[Shown] = evidence.before.get(self.number)
+        awaited = affirmed and self.is_presence
+        if before and before.count and not self.is_counted and not awaited:
+            # It was rendered a moment ago, so it is not one of the rows that a virtual list leaves out.
+            reading = reading.replace(virtual="")
+        finding = super().conclude(reading, earlier, evidence, affirmed)
+        showed = self.number in evidence.seen or reading.showed_earlier
+        if awaited and showed and YES not in (finding.truth, earlier):
+            fact = self.check(type(reading)(count=1), evidence).fact
+            return Finding(YES, fact, fresh=True, fleeting=True, notes=(f"{fact} no longer: it came and went",))
+        return finding
+
+
+def first(values: List[str]) -> str:
+    return next(filter(None, values), "")
+
+
+def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding]:
+    """Say why something that was not found may still be there."""
+    if evidence.blind:
+        return Finding(UNKNOWN, f"{what} was not found, but {evidence.blind[0]} is out of reach")
+    if virtual:
+        advice = "use reticle_scroll_to, or a scope"
+        return Finding(UNKNOWN, f"{what} may be in rows that {virtual} has not rendered; {advice}")
+    return None
+
+
+def missing_scope(scope: Optional[str]) -> Finding:
+    return Finding(UNKNOWN, f"the scope {brief(scope)} is not in the page")
+
+
+def tally(what: str, wanted: Optional[int], sure: int, doubt: str) -> Finding:
+    """Weigh the number of events that surely fit. `doubt` says why there may be more."""
+    if wanted is None and sure:
+        return Finding(YES, what, certain=True, fresh=True)
+    if wanted is not None and sure > wanted:
+        return Finding(NO, f"{what} {_times(sure)}, not {_times(wanted)}", certain=True, fresh=True)
+    if doubt:
+        return Finding(UNKNOWN, doubt)
+    if not sure:
+        return Finding(truth_of(wanted == 0), f"no {what}", by_absence=True)
+    fact = f"{what} {_times(sure)}" + ("" if sure == wanted else f", not {_times(wanted or 0)}")
+    return Finding(truth_of(sure == wanted), fact, by_absence=True, fresh=True)
+
+
+def require_a_key(predicate: Predicate, where: str) -> None:
+    if not set(predicate.to_json()) - {"kind", "since"}:
+        raise refuse(f"{where} checks nothing. Give one of: {', '.join(predicate.json_keys(omit=['since']))}.")
+
+
+def _times(count: int) -> str:
+    return {0: "never", 1: "once"}.get(count, f"{count} times")
+
+
+def _unless_unfinished(finding: Finding, evidence: Evidence) -> Finding:
+    """Not having seen something proves nothing while the action's work could still bring it about."""
+    if not finding.by_absence or finding.certain or evidence.action is None:
+        return finding
+    for work in evidence.unfinished:
+        if work.request is None or evidence.site.is_first_party(work.request.url):
+            return Finding(UNKNOWN, f"{finding.fact} so far, but {work.what} has not ended", subjects=finding.subjects)
+    return finding

@@ -1,0 +1,58 @@
+from typing import Any, List, Optional, Sequence
+
+from reticle.model.claim import Answers
+from reticle.model.evidence import Evidence
+from reticle.model.target import Target
+from reticle.model.verdict import NO, Finding
+from reticle.record import Record, key
+from reticle.schema import Json, brief
+from reticle.verdict.bases import PagePredicate, unseen
+from reticle.verdict.logic import truth_of
+
+
+class AnimationReading(Record):
+    count: int = 0
+    completed: int = 0
+    names: Sequence[str] = ()  # Of all that ran.
+
+
+def _ref_or_target(given: Any, where: str) -> Target:
+    return Target.parse({"ref": given} if isinstance(given, str) else given, where)
+
+
+class Animation(PagePredicate[AnimationReading]):
+    """Such an animation or transition has run since the last action. `target` is a target or a ref."""
+
+    kind = "animation"
+
+    name: Optional[str] = None
+    target: Optional[Target] = key(default=None, parse=_ref_or_target, type="any")
+    completed: Optional[bool] = None
+
+    @property
+    def can_hold_before(self) -> bool:
+        return False
+
+    @property
+    def targets(self) -> List[Target]:
+        return [self.target] if self.target else []
+
+    def question(self) -> Json:
+        return {"name": self.name, "target": self.target}
+
+    def read(self, answers: Answers) -> AnimationReading:
+        frames = [AnimationReading.load(each.sent) for each in answers.frames if each.is_visible]
+        return AnimationReading(
+            count=sum(each.count for each in frames),
+            completed=sum(each.completed for each in frames),
+            names=next((each.names for each in frames if each.names), ()),
+        )
+
+    def check(self, reading: AnimationReading, evidence: Evidence) -> Finding:
+        name = "animation" if self.name is None else f"animation {brief(self.name)}"
+        if not reading.count:
+            others = f"; these did: {', '.join(reading.names)}" if reading.names else ""
+            return unseen(name, evidence) or Finding(NO, f"no {name} ran{others}", by_absence=True)
+        done = reading.completed > 0
+        fact = f"{name} {'completed' if done else 'has not completed'}"
+        return Finding(truth_of(self.completed in (None, done)), fact)

@@ -1,0 +1,120 @@
+from typing import Any, Dict, List, Optional, Sequence
+
+from reticle.model.claim import Answers, FrameAnswer
+from reticle.model.element import Element, describe_all
+from reticle.model.evidence import Evidence
+from reticle.model.target import Target
+from reticle.model.verdict import NO, YES, Finding
+from reticle.record import internal, key
+from reticle.schema import Json, Key, brief, check, refuse
+from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
+from reticle.verdict.logic import negated, truth_of
+
+STATES = (
+    *("present", "visible", "hidden", "inViewport", "enabled"),
+    *("disabled", "checked", "unchecked", "expanded", "focused"),
+)
+FLAT_KEYS = {**Target.json_keys(), "by": Key("string")}  # A target's keys may stand beside the predicate's own.
+_PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
+
+
+class ElementReading(Shown):
+    grade: int = 0
+    examples: Sequence[Element] = internal(default=())
+    near: Sequence[Element] = internal(default=())
+
+    @classmethod
+    def of(cls, frame: FrameAnswer) -> "ElementReading":
+        described = {name: [frame.element(each) for each in frame.sent.get(name, ())] for name in ("examples", "near")}
+        return cls.load(frame.sent).replace(**described)
+
+
+class ElementPredicate(ScreenPredicate[ElementReading]):
+    """An element that `query` names is in this state, by default visible. The query's keys may also be given flat."""
+
+    kind = "element"
+
+    query: Target = key(aliases=("target",), required=False)
+    state: str = key(default="visible", choices=STATES)
+    value: Optional[str] = None
+    count: Optional[int] = None
+
+    @classmethod
+    def json_keys(cls, omit: Sequence[str] = ()) -> Dict[str, Key]:
+        return {name: each for name, each in {**super().json_keys(), **FLAT_KEYS}.items() if name not in omit}
+
+    @classmethod
+    def parse(cls, given: Any, where: str, omit: Sequence[str] = ()) -> "ElementPredicate":
+        fields = check(given, cls.json_keys(omit), where)
+        flat = {name: fields.pop(name) for name in [*FLAT_KEYS, *["value"] * ("by" in fields)] if name in fields}
+        return cls.from_checked({**fields, "query": {**fields.get("query", {}), **flat}}, where)
+
+    def validate(self, where: str) -> None:
+        if self.absent and self.count:
+            raise refuse(f'{where} has both "absent" and a "count". Keep one.')
+        if self.state == "hidden" and not {"count", "absent", "value"} & set(vars(self)):
+            # What was taken out of the page is as hidden as what was styled away.
+            self.state, self.absent = "visible", True
+
+    @property
+    def targets(self) -> List[Target]:
+        return [self.query]
+
+    @property
+    def is_negative(self) -> bool:
+        return self.absent or self.count == 0
+
+    @property
+    def is_counted(self) -> bool:
+        return self.count is not None
+
+    @property
+    def is_presence(self) -> bool:
+        return not (self.absent or self.is_counted) and self.value is None and self.state in ("visible", "present")
+
+    def question(self) -> Json:
+        asked = {"target": self.query, "state": self.state, "value": self.value}
+        return {**asked, "fleeting": self.is_presence, "counted": self.is_counted}
+
+    def narrowed(self, before: ElementReading) -> Json:
+        """A partial name must not take the place of an exact one that went away."""
+        return {"floor": before.grade} if before.count else {}
+
+    def read(self, answers: Answers) -> ElementReading:
+        frames = [ElementReading.of(each) for each in answers.frames if each.is_visible or self.state == "present"]
+        grade = max(each.grade for each in frames)
+        best = [each for each in frames if each.grade == grade and not each.scope_missing]
+        return ElementReading(
+            count=sum(each.count for each in (best if self.query.nth is None else best[:1])),
+            scope_missing=not best,
+            virtual=first([each.virtual for each in frames]),
+            grade=grade,
+            examples=next((each.examples for each in frames if each.examples), ()),
+            near=next((each.near for each in frames if each.near), ()),
+        )
+
+    def check(self, reading: ElementReading, evidence: Evidence) -> Finding:
+        if reading.scope_missing:
+            return missing_scope(self.query.scope)
+        name = self.query.describe()
+        state = self.state + ("" if self.value is None else f" with value {brief(self.value)}")
+        is_enough = reading.count > (self.count or 0)
+        doubt = None if is_enough else unseen(name, evidence, reading.virtual)
+        if doubt:
+            return doubt
+        if self.count is not None:
+            holds = reading.count == self.count
+            fact = f"{reading.count} of {name} {state}" + ("" if holds else f", not {self.count}")
+            return Finding(truth_of(holds), fact, by_absence=not is_enough)
+        if reading.count:
+            is_partial = reading.grade == _PARTIAL and reading.examples
+            found = Finding(YES, f"{reading.examples[0].describe() if is_partial else name} is {state}")
+        else:
+            found = Finding(NO, f"no {name} is {state}" + ("" if self.absent else _instead(reading)), by_absence=True)
+        return negated(found) if self.absent else found
+
+
+def _instead(reading: ElementReading) -> str:
+    if reading.examples:
+        return f"; found: {describe_all(reading.examples[:3])}"
+    return f"; near: {describe_all(reading.near[:3])}" if reading.near else ""

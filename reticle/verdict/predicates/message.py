@@ -1,0 +1,35 @@
+from typing import Optional
+
+from reticle.model.event import Message
+from reticle.model.evidence import Evidence
+from reticle.model.request import Body
+from reticle.model.verdict import Finding
+from reticle.record import key
+from reticle.schema import brief
+from reticle.verdict.bases import EventPredicate, tally
+from reticle.verdict.values import request_has, search, url_has
+
+
+class MessagePredicate(EventPredicate):
+    """Such a message passed on a WebSocket or an event stream."""
+
+    kind = "message"
+
+    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",))
+    direction: Optional[str] = key(default=None, choices=("in", "out"))
+    contains: Optional[str] = key(default=None, may_be_blank=False)
+    count: Optional[int] = None
+
+    @property
+    def is_negative(self) -> bool:
+        return self.count == 0
+
+    def fits(self, message: Message) -> Optional[bool]:
+        if self.direction not in (None, message.direction) or not url_has(message.url, self.url_contains or ""):
+            return False
+        return search(Body(message.text, message.cut), self.contains or "", request_has)
+
+    def check(self, evidence: Evidence) -> Finding:
+        fits = [self.fits(each) for each in evidence.window(evidence.of(Message), self.since)]
+        what = " ".join(filter(None, ["message", self.direction, self.contains and f"with {brief(self.contains)}"]))
+        return tally(what, self.count, fits.count(True), self.doubt("message", fits, evidence))

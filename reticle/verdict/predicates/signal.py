@@ -1,0 +1,37 @@
+from typing import Optional
+
+from reticle.model.event import Signal
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import NO, Finding
+from reticle.record import key
+from reticle.schema import Json, brief
+from reticle.verdict.bases import EventPredicate, tally
+from reticle.verdict.values import expectation, resembles
+
+
+class SignalPredicate(EventPredicate):
+    """The app sent such a signal. In `dataMatches`, `"*"` is any value."""
+
+    kind = "signal"
+
+    name: Optional[str] = None
+    data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=("data",), parse=expectation)
+    count: Optional[int] = None
+
+    @property
+    def is_negative(self) -> bool:
+        return self.count == 0
+
+    def fits(self, signal: Signal) -> Optional[bool]:
+        if self.name not in (None, signal.name):
+            return False
+        return not self.data_matches or resembles(signal.value, self.data_matches) or (None if signal.cut else False)
+
+    def check(self, evidence: Evidence) -> Finding:
+        signals = evidence.window(evidence.of(Signal), self.since)
+        fits = [self.fits(each) for each in signals]
+        what = "signal" + ("" if self.name is None else f" {brief(self.name)}")
+        what += " with that data" if self.data_matches else ""
+        found = tally(what, self.count, fits.count(True), self.doubt("signal", fits, evidence))
+        heard = ", ".join(f"{each.name} {brief(each.shown)}" for each in signals[-3:])
+        return found._replace(fact=f"{found.fact}; heard {heard}") if found.truth == NO and heard else found

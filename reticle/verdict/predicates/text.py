@@ -1,0 +1,55 @@
+from typing import List, Optional
+
+from reticle.model.claim import Answers
+from reticle.model.evidence import Evidence
+from reticle.model.target import Target
+from reticle.model.verdict import NO, YES, Finding
+from reticle.record import key
+from reticle.schema import Json, brief
+from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
+from reticle.verdict.logic import negated
+
+
+class TextReading(Shown):
+    near: str = ""
+    hidden_match: bool = key(default=False, name="hiddenMatch")
+
+
+class Text(ScreenPredicate[TextReading]):
+    """These words show. They may span inline tags, and their case counts."""
+
+    kind = "text"
+
+    contains: str = key(aliases=("text", "textContains", "value"), may_be_blank=False)
+    scope: Optional[str] = key(default=None, may_be_blank=False)
+    visible: bool = True
+
+    @property
+    def targets(self) -> List[Target]:
+        return [Target(text=self.contains, scope=self.scope)]
+
+    def question(self) -> Json:
+        return {"contains": self.contains, "scope": self.scope, "visible": self.visible, "fleeting": self.is_presence}
+
+    def read(self, answers: Answers) -> TextReading:
+        frames = [TextReading.load(each.sent) for each in answers.frames if each.is_visible or not self.visible]
+        return TextReading(
+            count=sum(each.count for each in frames),
+            scope_missing=all(each.scope_missing for each in frames),
+            virtual=first([each.virtual for each in frames]),
+            showed_earlier=any(each.showed_earlier for each in frames),
+            near=first([each.near for each in frames]),
+            hidden_match=any(each.hidden_match for each in frames),
+        )
+
+    def check(self, reading: TextReading, evidence: Evidence) -> Finding:
+        if reading.scope_missing:
+            return missing_scope(self.scope)
+        words = brief(self.contains)
+        if reading.count:
+            found = Finding(YES, f"{words} shows")
+        else:
+            hint = f"; nearest: {brief(reading.near, 130)}" if reading.near and not self.absent else ""
+            fact = f"{words} is there but hidden" if reading.hidden_match else f"{words} does not show{hint}"
+            found = unseen(words, evidence, reading.virtual) or Finding(NO, fact, by_absence=True)
+        return negated(found) if self.absent else found

@@ -1,0 +1,13 @@
+"""Own work goes on. A claim that is not met may still be; one that is may be followed by a write from a timer."""
+
+from typing import Optional
+
+from reticle.model.verdict import Verdict
+from reticle.verdict.case import Case
+
+
+def apply(case: Case) -> Optional[Verdict]:
+    for work in case.evidence.unfinished if case.claim else ():
+        if not case.is_met or (work.kind != "request" and case.evidence.action is not None):
+            return case.in_doubt(f"{work.what} has not ended", final=False)
+    return None

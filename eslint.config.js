@@ -1,0 +1,26 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+
+import { EXEMPT } from "./scripts/exempt-js.js";
+
+const BUILT = ["reticle/probe/translator.js", "build/", "dist/"];
+const ENVIRONMENTS = [".cache/", ".tox/", ".venv/"];
+const RUN_BY_NODE = ["scripts/**", "**/*.config.js"];
+
+export default defineConfig(
+  globalIgnores([...EXEMPT, ...BUILT, ...ENVIRONMENTS]),
+  {
+    files: ["**/*.{js,jsx,mjs,cjs}"],
+    extends: [js.configs.recommended],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
+      "no-var": "error",
+      "prefer-const": "error",
+    },
+  },
+  { ignores: RUN_BY_NODE, languageOptions: { globals: globals.browser } },
+  { files: RUN_BY_NODE, languageOptions: { globals: globals.node } },
+);

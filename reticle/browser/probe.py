@@ -1,9 +1,19 @@
-"""The probe, as the text of one JavaScript function."""
+"""The JavaScript that scripts/build-probe bundles, as text."""
 
 import functools
 from pathlib import Path
 
 
-@functools.lru_cache(maxsize=None)
 def probe_function() -> str:
-    return (Path(__file__).parent.parent / "probe" / "bundle.js").read_text(encoding="utf-8")
+    """Return the probe, which is one function."""
+    return _bundle("bundle.js")
+
+
+def translator_script() -> str:
+    """Return the script for the tab in which Chromium's driver translates BiDi."""
+    return _bundle("translator.js")
+
+
+@functools.lru_cache(maxsize=None)
+def _bundle(name: str) -> str:
+    return (Path(__file__).parent.parent / "probe" / name).read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
 from reticle.browser.input_actions import BUTTONS
+from reticle.browser.probe import translator_script
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.errors import ReticleError
 from reticle.schema import Json
@@ -15,12 +16,6 @@ from reticle.schema import Json
 _BINDING = "__reticleOut"
 _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
-# JSON.stringify escapes a surrogate only if it stands alone. An escaped backslash is matched so as to be passed over.
-_MEND_MESSAGES = r"""{
-  const send = window.sendBidiResponse;
-  const mend = (escape) => (escape.length > 2 ? "\ufffd" : escape);
-  if (send) window.sendBidiResponse = (json) => send(json.replace(/\\\\|\\ud[89a-f]../g, mend));
-}"""
 
 
 class Cdp:
@@ -35,7 +30,7 @@ class Cdp:
             for target in self._rpc.call("Target.getTargets", {}, 5)["targetInfos"]:
                 if target["type"] == "other" and target["url"].startswith("about:blank"):
                     session = self._session_with(target["targetId"])
-                    self._rpc.calls([("Runtime.evaluate", {"expression": _MEND_MESSAGES})], 5, session)
+                    self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
 
     def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
         session = self._session_with(top)

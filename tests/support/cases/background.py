@@ -108,6 +108,10 @@ CASES = {
         button('for (let n = 0; n < 20000; n++) console.log(n); say("Done")'), all_of(text("Done"), CLEAN), "yes"
     ),
     "replaced_built_ins_change_nothing": Case(button(SAVE, script=VANDAL), SAVED, "yes"),
+    "replaced_built_ins_survive_a_long_task": despite(
+        VANDAL,
+        'for (const start = new Date(); new Date() - start < 120; ); await post("/api/save?delay=200"); say("Saved")',
+    ),
     "replaced_built_ins_hide_no_failure": Case(
         button('say("Saved"); post("/api/save?status=500")', script=VANDAL), text("Saved"), "no", "500"
     ),

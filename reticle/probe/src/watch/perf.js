@@ -1,7 +1,7 @@
 // Reports long tasks and layout shifts. Where the browser has no long-task timing, the labelled tasks are timed instead.
 
 import { onTaskEnd, rootCause } from "../core/cause.js";
-import { now } from "../core/natives.js";
+import { now, shielded } from "../core/natives.js";
 import { beforeBatch, emit } from "../core/outbox.js";
 
 const LONG_MS = 50;
@@ -51,7 +51,7 @@ function report(entries) {
 
 export function watchPerformance() {
   onTaskEnd(noteTask);
-  const observer = new PerformanceObserver((list) => report(list.getEntries()));
+  const observer = new PerformanceObserver(shielded((list) => report(list.getEntries())));
   if (seesLongTasks) observer.observe({ type: "longtask" });
   if (seesLayoutShifts) observer.observe({ type: "layout-shift" });
   beforeBatch(() => report(observer.takeRecords()));

@@ -32,30 +32,30 @@ def test_a_legacy_session_from_start_to_end(daemon):
     assert daemon.ask("POST", "/mcp", ping, session).status == 404
 
 
-def test_a_legacy_cancellation_ends_the_call_and_its_post(daemon, rig):
+def test_a_legacy_cancellation_ends_the_call_and_its_post(daemon):
     session = session_of(daemon)
     waiting = daemon.start("POST", "/mcp", request("tools/call", **HOLD), session)
-    rig.wait_for_start()
+    daemon.rig.wait_for_start()
     daemon.ask(
         "POST", "/mcp", {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}, session
     )
-    rig.wait_for_kill()
+    daemon.rig.wait_for_kill()
     assert waiting.getresponse().read() == b""
 
 
-def test_a_modern_disconnect_is_a_cancellation(daemon, rig):
+def test_a_modern_disconnect_is_a_cancellation(daemon):
     for name, meta in {"plain": MODERN, "streamed": {**MODERN, "progressToken": 1}}.items():
         call = modern("tools/call", meta, name="rig_read", arguments={"hold": True, "name": name})
         connection = daemon.start("POST", "/mcp", *call)
-        rig.wait_for_start(name)
+        daemon.rig.wait_for_start(name)
         connection.close()
-        rig.wait_for_kill(name)
+        daemon.rig.wait_for_kill(name)
 
 
-def test_progress_comes_as_events_and_the_response_ends_them(daemon, rig):
+def test_progress_comes_as_events_and_the_response_ends_them(daemon):
     stream = daemon.ask("POST", "/mcp", *modern("tools/call", {**MODERN, "progressToken": 1}, **HOLD))
     assert json.loads(daemon.next_event(stream))["method"] == "notifications/progress"
-    rig.release()
+    daemon.rig.release()
     assert b'"resultType":"complete"' in stream.read()
 
 

@@ -27,6 +27,11 @@ class Rig:
     def wait_for_kill(self, name="call"):
         until((self._folder / f"{name}.killed").exists, f"the end of {name}")
 
+    def forget_calls(self):
+        """Let the next test on the same daemon use the same names."""
+        for path in self._folder.glob("*.*"):
+            path.unlink()
+
     def joins(self):
         """Return the settings of each connection so far, with `resumed`."""
         return [json.loads(line) for line in self._lines("joins")]

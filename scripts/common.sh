@@ -16,6 +16,7 @@ pythons() {
         printf '%s\n' "${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin "$CACHE"/conda/*/bin
     } | while read -r folder; do
         for python in "$folder"/python3 "$folder"/python3.[6-9] "$folder"/python3.[1-9][0-9]; do
+            [ "$python" = "$folder/python3" ] || [ ! "$python" -ef "$folder/python3" ] || continue
             [ ! -x "$python" ] || "$python" -c \
                 'import ensurepip, ssl, sys; sys.version_info >= (3, 6) and print(sys.version_info[1], sys.executable)' \
                 2>/dev/null || true
@@ -23,9 +24,13 @@ pythons() {
     done | sort -s -n -u -k1,1
 }
 
+# Looks once, for a script that will ask python_between several times: a look starts every Python on the machine.
+find_pythons() { FOUND_PYTHONS=$(pythons); }
+
 # Prints the newest Python whose minor version is from $1 to $2, or nothing.
 python_between() {
-    pythons | awk -v low="$1" -v high="$2" '$1 >= low && $1 <= high { sub(/^[0-9]+ /, ""); found = $0 } END { print found }'
+    printf '%s\n' "${FOUND_PYTHONS:-$(pythons)}" |
+        awk -v low="$1" -v high="$2" '$1 >= low && $1 <= high { sub(/^[0-9]+ /, ""); found = $0 } END { print found }'
 }
 
 # make_env FOLDER PYTHON: a virtual environment, unless a working one is there.

@@ -6,6 +6,8 @@ from tests.support.rig import Rig
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.selection"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -19,7 +21,7 @@ def sandbox():
 
 
 @pytest.fixture(scope="module")
-def driver():
+def driver(browser):
     """One Chromium for a whole module."""
     with Driver() as driving:
         yield driving

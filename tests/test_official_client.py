@@ -1,13 +1,15 @@
 """The whole path, from the official MCP client to a real page, on each transport and in each era."""
 
 import asyncio
+import importlib.util
 import json
 
 import pytest
 
 from tests.support.sandbox import RETICLE
 
-mcp = pytest.importorskip("mcp", reason="the official client needs Python 3.11")
+# The client takes over a second to load, so it is imported where it is used, and not by each worker that collects.
+pytestmark = pytest.mark.skipif(not importlib.util.find_spec("mcp"), reason="the official client needs Python 3.11")
 
 PAGE = """<button id=save>Save</button><p id=out></p><script>
 save.onclick = async () => {
@@ -19,9 +21,9 @@ SAVE = {"target": {"role": "button", "name": "Save"}, "action": "click", "until"
 
 
 def over_stdio(sandbox):
-    return mcp.StdioServerParameters(
-        command=RETICLE[0], args=[*RETICLE[1:], "mcp"], env=sandbox.env, cwd=sandbox.project
-    )
+    from mcp import StdioServerParameters
+
+    return StdioServerParameters(command=RETICLE[0], args=[*RETICLE[1:], "mcp"], env=sandbox.env, cwd=sandbox.project)
 
 
 def over_sse(sandbox):
@@ -43,9 +45,10 @@ def bearer(sandbox):
 
 def converse(server, mode, calls):
     """List the tools, then make each call and return its JSON."""
+    from mcp import Client
 
     async def conversation():
-        async with mcp.Client(server, mode=mode) as client:
+        async with Client(server, mode=mode) as client:
             listed = await client.list_tools()
             assert "reticle_act_and_wait" in [tool.name for tool in listed.tools]
             results = []
@@ -58,6 +61,7 @@ def converse(server, mode, calls):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+@pytest.mark.browser
 def test_an_agent_gets_a_true_yes_and_a_true_no(sandbox, site, mode):
     site.pages["/"] = PAGE
     calls = []

@@ -11,7 +11,12 @@ from tests.support.grid import Grid
 from tests.support.sandbox import free_port
 from tests.support.waiting import until
 
-pytestmark = [pytest.mark.one_python, pytest.mark.skipif(not shutil.which("java"), reason="a Grid needs Java")]
+pytestmark = [
+    pytest.mark.waits,
+    pytest.mark.browser,
+    pytest.mark.one_python,
+    pytest.mark.skipif(not shutil.which("java"), reason="a Grid needs Java"),
+]
 PROVE = {"target": GO, "action": "click", "until": text("Saved"), "timeout_ms": 15_000}
 
 

@@ -23,6 +23,7 @@ def browsers(sandbox):
     return found
 
 
+@pytest.mark.browser
 def test_a_killed_browser_is_replaced_and_claims_about_its_page_are_unknown(sandbox, site):
     site.pages["/"] = WORKS
     client = sandbox.mcp("--drive", site.url)
@@ -36,6 +37,8 @@ def test_a_killed_browser_is_replaced_and_claims_about_its_page_are_unknown(sand
 
 
 @pytest.mark.one_python
+@pytest.mark.browser
+@pytest.mark.waits
 def test_a_frozen_browser_is_replaced_within_one_navigation(sandbox, site):
     site.pages["/"] = WORKS
     client = sandbox.mcp()
@@ -45,6 +48,7 @@ def test_a_frozen_browser_is_replaced_within_one_navigation(sandbox, site):
     assert client.tool("reticle_navigate", url=site.url)["status"] == 200
 
 
+@pytest.mark.browser
 def test_nothing_is_left_of_a_killed_daemons_browser_or_after_stop(sandbox, site):
     site.pages["/"] = WORKS
     client = sandbox.mcp("--drive", site.url)
@@ -61,6 +65,8 @@ def test_nothing_is_left_of_a_killed_daemons_browser_or_after_stop(sandbox, site
     assert not [*sandbox.tmp.iterdir(), *(sandbox.state / "browsers").iterdir()]
 
 
+@pytest.mark.browser
+@pytest.mark.waits
 def test_a_page_that_hangs_is_unknown_and_is_replaced_with_its_cookies():
     with Driver() as driver:
         driver.open(button('document.cookie = "who=ada"; await sleep(50); for (;;);'))
@@ -69,6 +75,7 @@ def test_a_page_that_hangs_is_unknown_and_is_replaced_with_its_cookies():
         assert driver.prove(text("who=ada"))["verified"] == "yes"
 
 
+@pytest.mark.browser
 def test_drive_is_tried_again_until_the_dev_server_is_up(sandbox):
     port = free_port()
     client = sandbox.mcp("--drive", f"http://localhost:{port}")
@@ -77,6 +84,7 @@ def test_drive_is_tried_again_until_the_dev_server_is_up(sandbox):
         assert "Go" in client.tool("reticle_snapshot")["tree"]
 
 
+@pytest.mark.browser
 def test_a_profile_keeps_a_login_and_projects_do_not_share_one(sandbox, site):
     site.pages["/"] = button('document.cookie = "who=ada; max-age=999"', script='say("Cookie " + document.cookie);')
     flags = "--drive", site.url, "--profile", "kept"
@@ -88,6 +96,7 @@ def test_a_profile_keeps_a_login_and_projects_do_not_share_one(sandbox, site):
     assert "who=ada" not in sandbox.mcp(*flags, cwd=sandbox.home).tool("reticle_snapshot")["tree"]
 
 
+@pytest.mark.browser
 def test_a_browser_that_cannot_start_is_quoted(sandbox):
     broken = sandbox.root / "chromium"
     broken.write_text("#!/bin/sh\necho 'libnss3.so: cannot open shared object file' >&2\nexit 127\n")

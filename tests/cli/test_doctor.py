@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.sandbox import free_port
 from tests.support.squatter import Squatter, http_answer
 
@@ -10,6 +12,7 @@ def failure_in(run):
     return run.stdout.partition("FAIL")[2].split(None, 1)
 
 
+@pytest.mark.browser
 def test_doctor_proves_a_click_and_leaves_nothing_running(sandbox):
     run = sandbox.run("doctor")
     steps = [line.split()[1] for line in run.stdout.splitlines() if line.startswith("ok ")]
@@ -18,6 +21,7 @@ def test_doctor_proves_a_click_and_leaves_nothing_running(sandbox):
     assert sandbox.status() is None
 
 
+@pytest.mark.browser
 def test_doctor_leaves_an_editors_page_as_it_was_and_finds_a_stale_entry(sandbox, site):
     site.pages["/"] = "<input aria-label=Name>"
     editor = sandbox.mcp("--drive", site.url)

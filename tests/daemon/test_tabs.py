@@ -35,7 +35,7 @@ def test_with_no_session_a_tool_gives_the_ways_to_get_one(sandbox):
 
 
 @pytest.fixture(scope="module")
-def tab():
+def tab(browser):
     with Driver() as driver:
         assert driver.pair()["kind"] == "tab"
         yield driver

@@ -45,7 +45,7 @@ class Editor:
 
 
 @pytest.fixture(scope="module")
-def shared_editor():
+def shared_editor(browser):
     with Sandbox() as box, Site() as site:
         yield Editor(box, site)
 

@@ -55,6 +55,7 @@ def test_what_cannot_be_replayed_is_never_a_pass(sandbox, app, content, argument
     assert words in run.stdout + run.stderr
 
 
+@pytest.mark.browser
 def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, app):
     app.pages["/broken"] = FORM + f"<script>go.onclick = () => {{ throw Error('{MARKUP}' + pw.value) }}</script>"
     write_flow(sandbox.project, "good", fill("Password"), click(until=SAVED))
@@ -80,6 +81,7 @@ def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, a
     assert not app.hits_on("/stolen")
 
 
+@pytest.mark.browser
 def test_parallel_flows_overlap_and_share_no_cookies(sandbox, app):
     together, respond = threading.Barrier(3), app.respond
 
@@ -97,6 +99,7 @@ def test_parallel_flows_overlap_and_share_no_cookies(sandbox, app):
     assert [hit.headers["Cookie"].count("=") for hit in app.hits_on("/api/save")] == [1, 1, 1]
 
 
+@pytest.mark.browser
 def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
     for name in "ab":
         write_flow(sandbox.project, name, click(until=shows("Never"), timeout_ms=50000))
@@ -105,6 +108,7 @@ def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
     assert [flow["code"] for flow in json.loads(run.stdout)["run"]["flows"]] == ["out_of_time"] * 2
 
 
+@pytest.mark.browser
 def test_a_cancelled_run_leaves_no_browser(sandbox, app):
     write_flow(sandbox.project, "it", click(until=shows("Never"), timeout_ms=50000))
     process = subprocess.Popen([*RETICLE, "verify", app.url], env=sandbox.env, cwd=str(sandbox.project))
@@ -114,6 +118,7 @@ def test_a_cancelled_run_leaves_no_browser(sandbox, app):
     until(lambda: not sandbox.processes(), "the browser's end")
 
 
+@pytest.mark.browser
 def test_the_verify_port_opens_on_a_running_daemon_and_gives_repair_packets(sandbox, app):
     port, body = free_port(), json.dumps({"project": {"previewUrl": app.url}, "trigger": "ci"})
     (sandbox.project / "app.js").write_text(SCRIPT)

@@ -34,6 +34,7 @@ def test_a_stranger_is_named_and_told_no_secret(sandbox, answer, named):
     assert sandbox.token().encode() not in squatter.heard
 
 
+@pytest.mark.waits
 def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox):
     with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         identity = system.identify(bystander.pid)

@@ -29,7 +29,7 @@ def test_chromium(driver, case):
 
 
 @pytest.fixture(scope="module")
-def firefox():
+def firefox(browser):
     if not shutil.which("geckodriver"):
         pytest.skip("geckodriver is not on PATH")
     with Driver("--browser", "firefox") as driver:
@@ -48,7 +48,7 @@ def test_firefox(firefox, case):
 
 
 @pytest.fixture(scope="module")
-def tab():
+def tab(browser):
     with Driver() as driver:
         driver.pair()
         yield driver

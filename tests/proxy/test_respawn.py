@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.support.client import failed, text_of
 from tests.support.sandbox import is_alive
 from tests.support.squatter import Squatter, http_answer
@@ -61,6 +63,7 @@ def test_no_call_of_a_burst_is_lost_or_doubled_by_a_crash(sandbox):
     assert [[failed(response) for response in client.responses_to(id)] for id in ids] == [[False]] * 800
 
 
+@pytest.mark.waits
 def test_a_frozen_daemon_is_replaced(sandbox):
     client = sandbox.mcp()
     client.tool("reticle_sessions")
@@ -81,6 +84,7 @@ def test_a_stopped_daemon_stays_down_until_a_call_needs_it(sandbox, rig):
     assert client.tool("rig_write") == {}
 
 
+@pytest.mark.waits
 def test_a_daemon_idles_out_but_not_under_a_call(sandbox, rig):
     client = sandbox.launch(RETICLE_IDLE_SHUTDOWN_MS="1500")
     held = client.start("tools/call", {"name": "rig_write", "arguments": {"hold": True}, "_meta": {"progressToken": 1}})

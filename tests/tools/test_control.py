@@ -22,7 +22,7 @@ LIST = """<div id=box style="height:200px;overflow:auto"><div id=rows style="hei
 
 
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.one_python), "grid"])
-def driver(request):
+def driver(request, browser):
     missing = {"firefox": "geckodriver", "grid": "java"}.get(request.param)
     if missing and not shutil.which(missing):
         pytest.skip(f"{missing} is not on PATH")

@@ -15,7 +15,6 @@ import pytest
 
 _PROGRAMS = ("chromedriver", "geckodriver", "msedgedriver", "chromium", "firefox", "microsoft-edge", "java")
 _OVERRIDES = ("RETICLE_BROWSER_PATH", "RETICLE_DRIVER_PATH")
-_UNMARKED = "tests/workspace/test_workspace.py"  # Its scripts start browsers, and it has no mark of its own.
 _GROUP_SIZE = 100  # A longer run of tests is worth a second browser, or the other workers would wait for it.
 
 
@@ -66,7 +65,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     sizes = collections.Counter()
     for item in items:
-        if "browser" in item.fixturenames or item.nodeid.startswith(_UNMARKED):
+        if "browser" in item.fixturenames:
             item.add_marker("browser")
         shared = _shared_fixtures(item)
         if shared:

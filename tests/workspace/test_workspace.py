@@ -4,6 +4,10 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
+
+pytestmark = pytest.mark.browser
+
 PRELUDE = """
 from reticle import green
 green.patch()

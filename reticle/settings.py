@@ -39,6 +39,7 @@ class Settings(NamedTuple):
     driver_path: Optional[str] = None
     ignore: Tuple[str, ...] = ()
     first_party: Tuple[str, ...] = ()
+    strict: bool = False
     allowed_origins: Tuple[str, ...] = ()
     http: bool = False
     http_port: int = 7331
@@ -260,6 +261,7 @@ _RULES = {
     "viewport": _Rule(_viewport, "viewport"),
     "ignore": _Rule(_words, "ignore"),
     "first_party": _Rule(_words, "firstParty"),
+    "strict": _Rule(_switch, "strict"),
     "allowed_origins": _Rule(_origins, "allowedOrigins"),
     "http": _Rule(_switch, "http"),
     "http_port": _Rule(_port, "httpPort"),

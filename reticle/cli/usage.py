@@ -34,6 +34,7 @@ Commands:
 General options:
   --port N               The daemon's port (4400 unless set).
   --project DIR          The project folder (the working directory unless set).
+  --strict               Give no for every refused write that a claim does not name.
   -h, --help             Show this text.
   --version              Show the version.
 

@@ -6,7 +6,7 @@ from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidFie
 from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
 from reticle.schema import brief
-from reticle.verdict.notes import capped
+from reticle.verdict.notes import capped, describe_request
 
 _LISTED = 8
 ERROR_CHARACTERS = 300
@@ -24,7 +24,7 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
     errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
     return Effects(
         url=site.short(site.url) if site.url != url_before else None,
-        requests=capped([site.describe(each) for each in calls], _LISTED),
+        requests=capped([describe_request(each, site) for each in calls], _LISTED),
         errors=capped(errors, _LISTED),
         signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),
         pending=capped([work.what for work in evidence.unfinished if work.kind != "request"], _LISTED),

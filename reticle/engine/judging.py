@@ -28,8 +28,12 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
 def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Sequence[str] = ()) -> Verdict:
     page = context.page
     if verdict.verified != YES and not evidence.lost:
-        verdict = verdict._replace(source=source.locate(page, verdict.stack, context.deadline))
+        verdict = located(verdict, context)
     return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
+
+
+def located(verdict: Verdict, context: Context) -> Verdict:
+    return verdict._replace(source=source.locate(context.page, verdict.stack, context.deadline))
 
 
 def outlast_writes(page: Page, deadline: Deadline) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
+from reticle.model.appearance import Appearance
 from reticle.record import Record, internal, key
 
 
@@ -117,6 +118,8 @@ class Sighting(Event):
 
     watch: int
     index: int
+    url: str = ""
+    appearance: Optional[Appearance] = None
 
 
 class WorkerWoken(Event):

@@ -2,6 +2,7 @@
 
 from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
 
+from reticle.model.appearance import Appearance, Portrait
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.site import Site
@@ -22,7 +23,8 @@ class Gap(NamedTuple):
 class Work(NamedTuple):
     """Own work that has not ended.
 
-    `kind` is request, timer, task or linger, which is waited for but is no fault if it lasts.
+    `kind` is request, stream (a body that is still arriving), timer, task or linger, which is waited for but is no
+    fault if it lasts.
     """
 
     kind: str
@@ -39,16 +41,21 @@ class Evidence(NamedTuple):
     excused: int = 0  # Failures up to this cursor have been given in a verdict already.
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
+    documents: Sequence[Request] = ()  # Those of the requests that load the page itself.
     gaps: Sequence[Gap] = ()
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}
     before: Mapping[int, Any] = {}
     seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
+    # These two are read only when a write did not go well or something went away.
+    portraits: Mapping[int, Portrait] = {}
+    news: Sequence[Appearance] = ()  # What an action with no claim has shown.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
     blind: Sequence[str] = ()  # The frames that could not be read.
     lost: str = ""  # Why nothing can be said at all.
     throttled: bool = False
+    cut_short_at: Optional[float] = None  # The seconds that the wait may last, if more were asked for.
 
     def of(self, kind: Type[_E]) -> List[_E]:
         return [event for event in self.events if isinstance(event, kind)]

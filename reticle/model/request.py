@@ -1,10 +1,11 @@
 """One request, as far as it has got."""
 
-from typing import NamedTuple, Optional, Sequence
+from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 
 from reticle.model.event import Event
 
 _READS = ("GET", "HEAD", "OPTIONS")
+_KEEP_THE_METHOD = (307, 308)
 
 
 class Body(NamedTuple):
@@ -14,7 +15,13 @@ class Body(NamedTuple):
 
 class Redirect(NamedTuple):
     status: Optional[int]  # None where the browser hides it.
+    url: str  # Where it led.
+
+
+class Hop(NamedTuple):
+    method: str
     url: str
+    status: Optional[int]
 
 
 class Request(Event):
@@ -23,17 +30,26 @@ class Request(Event):
     method: str
     url: str
     via: str  # fetch, xhr, beacon, worker, stream, document, script or asset
-    status: Optional[int] = None
-    error: Optional[str] = None
+    status: Optional[int] = None  # That of the last hop, but for a document, whose hops are requests of their own.
+    error: Optional[str] = None  # With a status, it is the body that broke off.
     aborted: bool = False
     left_behind: bool = False  # Its page went away before it was answered.
     ended: Optional[int] = None  # The cursor at which it was answered or failed.
     repeat: bool = False  # A later round of a poll that the action started.
-    redirect: Optional[Redirect] = None
+    redirects: Sequence[Redirect] = ()
+    next_hop: Optional["Request"] = None  # Of a document.
     sent: Optional[Body] = None
     received: Optional[Body] = None
     stack: Sequence[str] = ()
     mocked: bool = False
+    content_type: str = ""
+    streamed: bool = False  # Its body came piece by piece.
+    name: str = ""  # What its headers say that it is, such as which server action.
+    is_opaque: bool = False  # `sent` leaves something out, such as a file.
+    digest: Optional[str] = None  # Of that, if it was needed and could be had.
+    complaint: Optional[str] = None  # The server's message, if a 2xx's body says that it failed.
+    forwarded: Optional[str] = None  # Where the answer told the app's own script to go.
+    looked: Optional[FrozenSet[str]] = None  # Which of status, body and address the app read; None if that is unseen.
 
     @property
     def is_write(self) -> bool:
@@ -46,7 +62,7 @@ class Request(Event):
 
     @property
     def succeeded(self) -> bool:
-        return self.status is not None and self.status < 400
+        return self.status is not None and self.status < 400 and not self.went_wrong
 
     @property
     def was_cut_off(self) -> bool:
@@ -57,9 +73,18 @@ class Request(Event):
         return (self.status or 0) >= 400 or (self.error is not None and not self.aborted)
 
     @property
+    def hops(self) -> List[Hop]:
+        """Itself, and each request that a redirect led to."""
+        hops, method, url = [], self.method, self.url
+        for redirect in self.redirects:
+            hops.append(Hop(method, url, redirect.status))
+            method, url = method if redirect.status in _KEEP_THE_METHOD else "GET", redirect.url
+        return [*hops, Hop(method, url, self.status), *(self.next_hop.hops if self.next_hop else ())]
+
+    @property
     def outcome(self) -> str:
         if self.status is not None:
-            return f"got {self.status}"
+            return f"got {self.status}" + (f", then broke off ({self.error})" if self.error is not None else "")
         if self.was_cut_off:
             return "had no answer when the page left"
         if self.error is not None:

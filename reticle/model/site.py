@@ -1,18 +1,15 @@
 """The app that a page shows: which URLs are its own, which faults its team ignores, and how to name its URLs."""
 
+import functools
 import re
-from typing import NamedTuple, Sequence, Union
+from typing import Any, NamedTuple, Sequence, Union
 from urllib.parse import urlsplit
 
 from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
 from reticle.redact import raw
 
-# Suffixes under which each name is a site of its own.
-_SHARED_SUFFIX = re.compile(
-    r"\.((co|com|org|net|ac|gov|edu|ne|or)\.[a-z]{2}|(vercel|netlify|web|ngrok|ngrok-free)\.app|(github|gitlab|ngrok)\.io"
-    r"|(pages|workers|fly)\.dev|(herokuapp|onrender|appspot|firebaseapp)\.com|(azurewebsites|cloudfront)\.net)$"
-)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _URL_CHARACTERS = 160
 
 
@@ -20,13 +17,14 @@ class Site(NamedTuple):
     url: str
     first_party: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    strict: bool = False  # Whether every refused write is a fault.
 
     def is_first_party(self, url: str) -> bool:
         if not url.startswith(("http", "ws")):
             return not url.startswith(("chrome-extension:", "moz-extension:"))
         host = _host(url)
         named = (_host(each if "//" in each else f"//{each}").lstrip("*.") for each in self.first_party)
-        return _site(host) == _site(_host(self.url)) or any(host == each or host.endswith(f".{each}") for each in named)
+        return _is_one_site(host, _host(self.url)) or any(host == each or host.endswith(f".{each}") for each in named)
 
     def ignores(self, fault: Union[Request, ConsoleLine]) -> bool:
         if isinstance(fault, Request):
@@ -44,7 +42,11 @@ class Site(NamedTuple):
 
     def describe(self, request: Request, with_query: bool = True) -> str:
         url = request.url if with_query else request.url.split("?")[0]
-        return f"{request.method} {self.short(url)} {request.outcome}"
+        said, hops = f"{request.method} {self.short(url)}", request.hops[: len(request.redirects) + 1]
+        for hop, following in zip(hops, hops[1:]):
+            answer = f"got {hop.status}" if hop.status else "was redirected"
+            said += f" {answer}, then {following.method} {self.short(following.url)}"
+        return f"{said} {request.outcome}"
 
 
 def _host(url: str) -> str:
@@ -54,8 +56,19 @@ def _host(url: str) -> str:
         return ""
 
 
-def _site(host: str) -> str:
-    if re.fullmatch(r"[\d.]+|.*:.*", host):
-        return host
-    labels = 1 if host.endswith(".localhost") else 3 if _SHARED_SUFFIX.search(host) else 2
-    return ".".join(host.split(".")[-labels:])
+def _is_one_site(host: str, other: str) -> bool:
+    if host == other or all(each in _LOOPBACK or each.endswith(".localhost") for each in (host, other)):
+        return True
+    # The list takes a while to load, so it is asked only about names that could share a site.
+    if host.split(".")[-2:] != other.split(".")[-2:] or re.fullmatch(r"[\d.]+|.*:.*", host):
+        return False
+    sites = [_suffix_list().privatesuffix(each) for each in (host, other)]
+    return None not in sites and sites[0] == sites[1]
+
+
+@functools.lru_cache(maxsize=None)
+def _suffix_list() -> Any:
+    """The package carries its list, and never fetches one."""
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

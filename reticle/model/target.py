@@ -3,7 +3,7 @@
 import re
 from typing import Any, List, Optional, Sequence
 
-from reticle.record import Record, key
+from reticle.record import Record, internal, key
 from reticle.schema import Key, brief, check, refuse
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
@@ -28,6 +28,7 @@ class Target(Record):
     ref: Optional[str] = None
     nth: Optional[int] = key(default=None, doc="From 0; -1 is the last.", least=None)
     scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    exact: bool = internal(default=False)  # Whether a name that only contains its words is no match.
 
     @classmethod
     def parse(cls, given: Any, where: str = "the target", omit: Sequence[str] = ()) -> "Target":

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set
 from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
@@ -14,6 +14,7 @@ from reticle.model.cookie import Cookie
 from reticle.model.element import Element
 from reticle.model.site import Site
 from reticle.model.target import Target, is_ref
+from reticle.page.evidence.late import LateFaults
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests import TrackedRequest
 from reticle.page.frames import Answer, Frames
@@ -59,6 +60,8 @@ class Page:
         self.listener = channel.listener = PageListener(self.redactor, channel.sees_wire)
         self.journal, self.requests, self.loads = self.listener.journal, self.listener.requests, self.listener.loads
         self.frames = Frames(channel, self.listener)
+        self.late = LateFaults(self.journal, self.requests)
+        self.waits: Set[int] = set()  # The ids of the claims that are being waited for.
         self.refs = Refs(numbers)
         self.window = Window(0, self.journal.born)
         self.lost = ""  # Why nothing can be claimed until the next action or navigation.
@@ -76,7 +79,7 @@ class Page:
 
     @property
     def site(self) -> Site:
-        return Site(self.url, self.settings.first_party, self.settings.ignore)
+        return Site(self.url, self.settings.first_party, self.settings.ignore, self.settings.strict)
 
     @property
     def is_busy(self) -> bool:

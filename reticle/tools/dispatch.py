@@ -7,9 +7,10 @@ import gevent
 
 from reticle import log
 from reticle.deadline import Deadline
+from reticle.engine import late
 from reticle.errors import ReticleError
 from reticle.schema import Json
-from reticle.tools.registry import TOOLS, lookup
+from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.replies import failure, success
 from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, sessions  # noqa: F401
 from reticle.workspace import Caller
@@ -18,17 +19,24 @@ from reticle.workspace import Caller
 def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
     advice = "Look at the page before trying again."
     overrun = ReticleError("timeout", f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. {advice}")
+    under_way = Call(caller, None, Deadline(seconds - 0.5), [])
     try:
         with gevent.Timeout(seconds, overrun):
-            return success(lookup(name).invoke(caller, arguments, Deadline(seconds - 0.5)))
+            return success(lookup(name).invoke(under_way, arguments), _afterword(under_way))
     except ReticleError as error:
-        return failure(error)
+        return failure(error, _afterword(under_way))
     except OSError as error:
         return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
     except Exception as error:
         log.crash(name)
         fault = f"{name} failed with {type(error).__name__}, which is a fault in reticle."
         return failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."))
+
+
+def _afterword(call: Call) -> Json:
+    """What the reply must tell of its page, whatever was asked."""
+    faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
+    return {"late": faults} if faults else {}
 
 
 def built_catalog() -> bytes:

@@ -1,6 +1,19 @@
 """A tool is declared once. Its listing, the checking of its arguments and its reference page come from that."""
 
-from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar, Union, get_type_hints
+from typing import (
+    Any,
+    Callable,
+    Dict,
+    List,
+    Mapping,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Type,
+    TypeVar,
+    Union,
+    get_type_hints,
+)
 
 from reticle.deadline import Deadline
 from reticle.engine.command import Command, Context
@@ -31,13 +44,16 @@ class Call(NamedTuple):
     caller: Caller
     session_id: Optional[str]
     deadline: Deadline
+    pages: List[Page]  # Those that it has been about so far.
 
     def page(self) -> Page:
-        return self.caller.page(self.session_id, self.deadline)
+        self.pages.append(self.caller.page(self.session_id, self.deadline))
+        return self.pages[-1]
 
     def run(self, command: Command, how: Callable[[Context], _R], page: Optional[Page] = None) -> _R:
         """Run a command by one of its methods, and record it if a recording is running."""
-        result = self.caller.workspace.recorder.run(command, how, Context(page or self.page(), self.deadline))
+        self.pages.append(page or self.page())
+        result = self.caller.workspace.recorder.run(command, how, Context(self.pages[-1], self.deadline))
         if command.opens_window:
             self.caller.lost = ""
         return result
@@ -53,11 +69,11 @@ class Tool(NamedTuple):
     listed: bool
     read_only: ReadOnly
 
-    def invoke(self, caller: Caller, arguments: Any, deadline: Deadline) -> Reply:
+    def invoke(self, call: Call, arguments: Any) -> Reply:
         if isinstance(arguments, dict):
             arguments = {name: value for name, value in arguments.items() if name not in _IGNORED}
         given = check({} if arguments is None else arguments, self.keys, self.name)
-        call = Call(caller, given.pop("sessionId", None), deadline)
+        call = call._replace(session_id=given.pop("sessionId", None))
         return self.handler(call, self.args.from_checked(given, self.name))
 
     def definition(self) -> Json:

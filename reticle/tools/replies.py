@@ -2,7 +2,7 @@
 
 import base64
 import json
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Optional, Union
 
 from reticle.errors import ReticleError
 from reticle.record import Record
@@ -40,16 +40,19 @@ def of_result(result: "Result") -> Json:
     return {"ok": True, **(result.effects.to_json() if result.effects else {}), **result.to_json()}
 
 
-def success(reply: Reply) -> Json:
+def success(reply: Reply, afterword: Optional[Json] = None) -> Json:
+    """`afterword` has keys that are added to the result."""
+    more = afterword or {}
     if isinstance(reply, Picture):
         image = {"type": "image", "data": base64.b64encode(reply.data).decode(), "mimeType": reply.mime_type}
-        return {"content": [_text_block(reply.result), image]}
-    return {"content": [_text_block(reply.to_json() if isinstance(reply, Record) else reply)]}
+        return {"content": [_text_block({**reply.result, **more}), image]}
+    return {"content": [_text_block({**(reply.to_json() if isinstance(reply, Record) else reply), **more})]}
 
 
-def failure(error: ReticleError) -> Json:
+def failure(error: ReticleError, afterword: Optional[Json] = None) -> Json:
     details = {"step": error.step, "completed": error.step - 1} if isinstance(error, StepFailed) else {}
-    return {"content": [_text_block({"error": error.code, "message": error.message, **details})], "isError": True}
+    told = {"error": error.code, "message": error.message, **details, **(afterword or {})}
+    return {"content": [_text_block(told)], "isError": True}
 
 
 def _text_block(result: Json) -> Json:

@@ -1,10 +1,10 @@
 """Runs the steps of one call in a row, and sums up their results."""
 
 import functools
-from typing import List, Sequence
+from typing import List, Optional, Sequence
 
-from reticle.engine import runner
 from reticle.engine.commands.act import Act
+from reticle.engine.runner import Failure, Runner
 from reticle.errors import ReticleError
 from reticle.model.result import Effects, Result
 from reticle.model.verdict import UNKNOWN, YES, Reason, Verdict
@@ -17,18 +17,34 @@ _LEAST_STEP_SECONDS = 4
 
 def run(call: Call, steps: Sequence[Act]) -> Reply:
     results: List[Result] = []
+    runner = Runner()
     for number, step in enumerate(steps, 1):
         if call.deadline.left < _LEAST_STEP_SECONDS:
             reason = Reason(f"time ran out before step {number}", advice=f"send steps {number} to {len(steps)} again")
-            return _summary(Verdict(UNKNOWN, reason), results, len(steps))
+            return _failed(runner.held, results, steps) or _summary(Verdict(UNKNOWN, reason), results, len(steps))
         try:
-            result = call.run(step, functools.partial(runner.take, step))
+            result = call.run(step, functools.partial(runner.take, number, step))
         except ReticleError as error:
+            if runner.held:
+                break
             raise StepFailed(error, number, len(steps)) from None
-        if result.verdict and result.failed:
-            verdict = result.verdict._replace(reason=Reason(f"step {number}: {result.verdict.reason}"))
-            return {"since": result.since, **_summary(verdict, results, len(steps)), "step": number}
+        if result.failed:
+            return _failed(runner.held or Failure(number, result), results, steps)
         results.append(result)
+    return _failed(runner.held, results, steps) or _passed(results, steps)
+
+
+def _failed(failure: Optional[Failure], completed: List[Result], steps: Sequence[Act]) -> Json:
+    """A step whose failure was held in case of a retry has been followed by others, which count as completed."""
+    if not failure or not failure.result.verdict:
+        return {}
+    number, verdict = failure.number, failure.result.verdict
+    verdict = verdict._replace(reason=Reason(f"step {number}: {verdict.reason}"))
+    completed = completed[:-1] if len(completed) == number else completed
+    return {"since": failure.result.since, **_summary(verdict, completed, len(steps)), "step": number}
+
+
+def _passed(results: List[Result], steps: Sequence[Act]) -> Json:
     proofs = [result.verdict.reason for step, result in zip(steps, results) if step.claim and result.verdict]
     if not proofs:
         return {"ok": True, "completed": len(results), **_remarks(results)}

@@ -161,6 +161,6 @@ def _unless_unfinished(finding: Finding, evidence: Evidence) -> Finding:
     if not finding.by_absence or finding.certain or evidence.action is None:
         return finding
     for work in evidence.unfinished:
-        if work.request is None or evidence.site.is_first_party(work.request.url):
+        if work.kind != "stream" and (work.request is None or evidence.site.is_first_party(work.request.url)):
             return Finding(UNKNOWN, f"{finding.fact} so far, but {work.what} has not ended", subjects=finding.subjects)
     return finding

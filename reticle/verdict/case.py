@@ -35,10 +35,16 @@ class Case(NamedTuple):
     def in_doubt(self, doubt: str, final: bool, advice: str = "") -> Verdict:
         return Verdict(UNKNOWN, Reason(self.finding.fact, "", doubt, advice, self.finding.subjects), final)
 
-    def at_fault(self, fact: str, fault: Event, final: bool) -> Verdict:
+    def at_fault(self, fact: str, fault: Event, final: bool, advice: str = "") -> Verdict:
         """A no, whatever was found of the claim."""
         despite = self.finding.fact if self.is_met and not self.finding.fleeting else ""
         subjects = (fault, *(self.finding.subjects if despite else ()))
-        verdict = Verdict(NO, Reason(fact, despite, subjects=subjects), final, stack=getattr(fault, "stack", ()))
+        verdict = Verdict(NO, Reason(fact, despite, "", advice, subjects), final, stack=getattr(fault, "stack", ()))
         answer = fault.received.text[:_BODY_CHARACTERS] if isinstance(fault, Request) and fault.received else ""
         return verdict._replace(details={"received": answer}) if answer.strip("{} ") else verdict
+
+
+def how_to_expect(request: Request) -> str:
+    """Advice for an agent that meant this request to end as it did."""
+    key = f"status {request.status}" if request.went_wrong else '"ok": false'
+    return f"if that is meant, claim it in a net with {key}, or add it to the ignore setting"

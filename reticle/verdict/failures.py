@@ -1,35 +1,28 @@
 """Which of an action's requests went wrong for good."""
 
-import re
-from typing import Any, List
-from urllib.parse import parse_qsl, urlsplit
+from typing import List
 
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.redact import raw
-from reticle.schema import Json
 from reticle.verdict.case import Case
-from reticle.verdict.values import decoded
-
-# Fields that may differ between one attempt at a write and the next.
-_PER_ATTEMPT = re.compile(
-    r"_|t|ts|status|nonce|.*(attempt|retry|retries|timestamp|signature|request_?id|token|csrf).*", re.IGNORECASE
-)
+from reticle.verdict.writes.refusals import Refusal, refusals_among, was_retried
 
 
 def failures(case: Case) -> List[Request]:
-    evidence = case.evidence
-    own = evidence.own(evidence.requests)
-    if any(gap.kind in ("", "request") and gap.action == evidence.action and not gap.why for gap in evidence.gaps):
-        return []  # What was dropped may have been a retry that worked.
-    return [
-        request
-        for request in own
-        if request.went_wrong
-        and counts(request, evidence)
-        and not case.expects(request)
-        and not any(_retries(later, request) and not later.went_wrong and not later.aborted for later in own)
-    ]
+    """Those that got 400 or above or failed, and that no retry is known to have put right."""
+    own = _whole_record(case.evidence)
+    failed = [each for each in own if each.went_wrong and counts(each, case.evidence) and not case.expects(each)]
+    return [each for each in failed if not was_retried(each, own)]
+
+
+def refusals(case: Case) -> List[Refusal]:
+    refused = refusals_among(_whole_record(case.evidence))
+    return [each for each in refused if counts(each.request, case.evidence) and not case.expects(each.request)]
+
+
+def is_failed_write(request: Request) -> bool:
+    """Whether it got a 5xx, or failed on the network before its answer or during it."""
+    return request.is_write and request.went_wrong and (request.error is not None or (request.status or 0) >= 500)
 
 
 def counts(request: Request, evidence: Evidence) -> bool:
@@ -42,21 +35,8 @@ def counts(request: Request, evidence: Evidence) -> bool:
     )
 
 
-def _retries(later: Request, failed: Request) -> bool:
-    ours, theirs = urlsplit(raw(failed.url)), urlsplit(raw(later.url))
-    if later.cursor < (failed.ended or 0) or later.method != failed.method or ours[:3] != theirs[:3]:
-        return False
-    bodies = [raw(request.sent.text) if request.sent else "" for request in (failed, later)]
-    return bool(
-        _lasting(dict(parse_qsl(ours.query))) == _lasting(dict(parse_qsl(theirs.query)))
-        and _meaning(bodies[0]) == _meaning(bodies[1])
-    )
-
-
-def _meaning(body: str) -> Any:
-    is_json, value = decoded(body)
-    return _lasting(value) if is_json and isinstance(value, dict) else body
-
-
-def _lasting(fields: Json) -> Json:
-    return {key: value for key, value in fields.items() if not _PER_ATTEMPT.fullmatch(key)}
+def _whole_record(evidence: Evidence) -> List[Request]:
+    """The action's requests; or none if some were dropped, as one of those may have been a retry that worked."""
+    if any(gap.kind in ("", "request") and gap.action == evidence.action and not gap.why for gap in evidence.gaps):
+        return []
+    return evidence.own(evidence.requests)

@@ -20,6 +20,10 @@ CASES = {
     "a_write_that_is_dropped": ('post("/api/save?drop").catch(() => {})', [UNCLAIMED, NEXT], "no", 1),
     "a_write_that_fails_after_a_timer": ('await sleep(300); post("/api/save?status=500")', [UNCLAIMED, NEXT], "no", 1),
     "an_uncaught_error": ("null.x", [UNCLAIMED, NEXT], "no", 1),
+    "a_failure_that_the_app_shows": ('(await post("/api/save?status=500")).ok || say("Could not save")', [UNCLAIMED, NEXT], "yes", None),
+    "a_failure_that_a_later_step_retries": ('await post("/api/save?first=500")', [UNCLAIMED, UNCLAIMED, NEXT], "yes", None),
+    "a_refusal_that_is_ignored": ('await post("/api/save?status=422")', [UNCLAIMED, NEXT], "no", 1),
+    "a_refusal_that_the_app_shows": ('await post("/api/save?status=422"); alert("Pick another")', [UNCLAIMED, NEXT], "yes", None),
     "a_read_that_fails": ('await fetch("/api/list?status=500")', [UNCLAIMED, NEXT], "yes", None),
     "a_read_that_stays_open": ('fetch("/api/list?delay=3000")', [{**UNCLAIMED, "timeout_ms": 200}, NEXT], "yes", None),
     "a_write_that_outlasts_its_timeout": ('post("/api/save?delay=3000")', [{**UNCLAIMED, "timeout_ms": 200}, NEXT], "unknown", 1),
@@ -33,6 +37,7 @@ CASES = {
 def test_a_sequence_and_a_replay_agree(driver, onclick, steps, verified, step):
     path = driver.open(button(onclick, """<button onclick="say('Page two')">Next</button>"""))["url"]
     live = driver.act_sequence(steps=steps)
+    del driver.site.hits[:]
     write_flow(driver.sandbox.project, "it", *({"tool": "act", **each} for each in steps), startPath=path)
     replayed = driver.flow_replay(flowName="it")
     assert [(each["verified"], each.get("step")) for each in (live, replayed)] == [(verified, step)] * 2

@@ -8,7 +8,8 @@ import pytest
 from tests.support import cases
 from tests.support.driving import Driver
 
-each_case = pytest.mark.parametrize("case", cases.CASES.values(), ids=list(cases.CASES))
+FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
+each_case = pytest.mark.parametrize("case", FOR_EVERY_BROWSER.values(), ids=list(FOR_EVERY_BROWSER))
 
 
 def assert_is_right(verdict, case):

@@ -75,9 +75,10 @@ class Driver:
         return self.client.tool_error(f"reticle_{short_name}", arguments)["message"]
 
     def open(self, page, files=None):
-        """Serve a page, in which OTHER stands for a second site, and go to it."""
+        """Serve a page, in which OTHER stands for a second origin and THIRD for a third party, and go to it."""
         path = f"/page{next(self._numbers)}"
         for name, content in {path: page, **(files or {})}.items():
+            content = content.replace("THIRD", self.site.third_url) if "THIRD" in content else content
             self.site.pages[name] = ("" if "." in name else self.head) + content.replace("OTHER", self.site.other_url)
         del self.site.hits[:]
         return self.navigate(url=self.site.url + path)

@@ -1,7 +1,8 @@
 """A web app on loopback: the pages that a test gives it, and an API that answers as it is told.
 
 Any path takes these query parameters: `status`, `delay` (ms), `redirect` (a URL), `download` (a file name) and
-`drop` (close without answering). A path under /api/ also takes `body` and `type`.
+`drop` (close without answering). `first` is the status of a URL's first request alone. A path under /api/ also takes
+`body` and `type`, or `chunks`: pieces with "|" between them, sent `gap` ms apart, and with `cut` never ended.
 """
 
 import contextlib
@@ -25,18 +26,29 @@ class Hit(NamedTuple):
 class Site:
     """`pages` maps a path to its text or bytes; `headers` maps one to more response headers; `hits` lists requests.
 
-    `url` is the app's origin. `other_url` reaches the same server as a different site.
+    `url` is the app's origin. `other_url` is another origin of the same party, and `third_url` a third party's.
     """
 
     def __init__(self, pages=None, port=0):
         self.pages = dict(pages or {})
         self.headers = {}
         self.hits = []
-        self._server = _Server(("127.0.0.1", port), _Handler)
-        self._server.site = self
-        self.port = self._server.server_address[1]
+        self._servers = []
+        self.port = self._listen("127.0.0.1", port)
         self.url, self.other_url = f"http://localhost:{self.port}", f"http://127.0.0.1:{self.port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._third_url = None
+
+    @property
+    def third_url(self):
+        self._third_url = self._third_url or f"http://127.0.0.2:{self._listen('127.0.0.2', 0)}"
+        return self._third_url
+
+    def _listen(self, host, port):
+        server = _Server((host, port), _Handler)
+        server.site = self
+        self._servers.append(server)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        return server.server_address[1]
 
     def __enter__(self):
         return self
@@ -48,13 +60,16 @@ class Site:
         return [hit for hit in self.hits if hit.path == path]
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        for server in self._servers:
+            server.shutdown()
+            server.server_close()
 
     def respond(self, hit):
         """Return the status, headers and body for a request."""
         status, kind, body = self._content(hit)
         headers = {"Content-Type": kind, "Cache-Control": "no-store", **self.headers.get(hit.path, {})}
+        if "first" in hit.query and sum((each.path, each.query) == (hit.path, hit.query) for each in self.hits) == 1:
+            status = int(hit.query["first"])
         if "redirect" in hit.query:
             status, headers["Location"] = 303, hit.query["redirect"]
         if "download" in hit.query:
@@ -94,6 +109,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         time.sleep(int(hit.query.get("delay", 0)) / 1000)
         if "drop" in hit.query:
             self.close_connection = True
+        elif "chunks" in hit.query:
+            self._stream(hit.query)
         else:
             self._send(*self.server.site.respond(hit))
 
@@ -106,6 +123,17 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+
+    def _stream(self, query):
+        self.send_response(200)
+        self.send_header("Content-Type", query.get("type", "text/event-stream"))
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for chunk in query["chunks"].encode().split(b"|"):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+            time.sleep(int(query.get("gap", 60)) / 1000)
+        self.close_connection = "cut" in query
+        self.wfile.write(b"" if self.close_connection else b"0\r\n\r\n")
 
     def log_message(self, *_):
         pass

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reticle.model.appearance import Appearance, Portrait
 from reticle.model.event import ConsoleLine
 from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Body, Request
@@ -22,6 +23,7 @@ from tests.support.driving import all_of as both
 APP = "http://app.test:3000"
 ACTION = 10
 SHOWS, MISSING = TextReading(count=1), TextReading(count=0)
+A_ROW = Portrait([Appearance(text="Milk", place="item")])
 
 
 def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent="", **more):
@@ -38,6 +40,10 @@ def error(words="boom", uncaught=False, action=ACTION, stack=(f"{APP}/app.js:1:1
 
 def in_flight(made):
     return {"requests": [made], "pending": [Work("request", made.url, made)]}
+
+
+def loading(page):
+    return {"requests": [page], "documents": [page]}
 
 
 def verdict(claim=None, first_party=(), ignore=(), **facts):
@@ -59,6 +65,11 @@ RULE_CASES = {
     "uncaught_error": (NO, None, {"events": [error(uncaught=True)]}),
     "write_in_flight": (UNKNOWN, None, in_flight(request(status=None))),
     "failed_write": (NO, None, {"requests": [request(status=500)]}),
+    "page_pending": (UNKNOWN, None, loading(request(status=None, method="GET", via="document"))),
+    "failed_page": (NO, None, loading(request(status=503, method="GET", via="document"))),
+    "undone": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request()], "portraits": {0: A_ROW}}),
+    "refused_write": (NO, None, {"requests": [request(status=422)]}),
+    "cut_short": (UNKNOWN, None, {"readings": {0: MISSING}, "cut_short_at": 50}),
     "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403)]}),
     "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),
     "unseen": (UNKNOWN, None, {"readings": {0: MISSING}, "blind": ["the frame"]}),
@@ -83,7 +94,7 @@ def test_each_rule_decides_its_case_and_is_documented(rule):
     "facts",
     [
         {"requests": [request(status=500, method="GET")]},
-        {"requests": [request(status=422)]},
+        {"requests": [request("/metrics", 422)]},
         {"requests": [request(status=500, action=None)]},
         {"requests": [request(status=500, repeat=True)]},
         {"requests": [request(status=None, error="abort", aborted=True)]},
@@ -98,7 +109,7 @@ def test_each_rule_decides_its_case_and_is_documented(rule):
         {"pending": [Work("linger", "a socket")]},
     ],
 )
-def test_nothing_but_the_three_facts_takes_a_yes_away(facts):
+def test_a_lesser_fault_does_not_take_a_yes_away(facts):
     assert verdict(**facts).verified == YES
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from typing import Callable, List, NamedTuple, Optional, Tuple, TypeVar
+from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, TypeVar
 
 import gevent
 
@@ -16,7 +16,7 @@ from reticle.model.action import ACTIONS, Action, Drag, Edit, Press, parse_actio
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
-from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
+from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.evidence.observer import Observer
@@ -26,6 +26,7 @@ from reticle.page.input.sender import Sender
 from reticle.page.read import source
 from reticle.record import Record, internal, key
 from reticle.schema import Json, brief, refuse
+from reticle.verdict import unclaimed
 from reticle.verdict.claims import parse_claim
 
 _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own work.
@@ -54,12 +55,13 @@ class _Done(NamedTuple):
 
 
 class Act(Command):
-    tool, flow_only, opens_window = "act", ("element",), True
+    tool, flow_only, opens_window = "act", ("element", "exact", "writes"), True
 
     kind: str = key(name="action", choices=tuple(ACTIONS))
     ref: Optional[str] = None
     target: Optional[Target] = key(default=None, doc="As in reticle_query.")  # A key may be pressed with none.
     element: Optional[Hint] = None
+    exact: bool = False  # The target was recorded by its whole name, and a partial one is another element.
     args: Optional[Json] = None
     until: Optional[Claim] = key(
         default=None,
@@ -68,6 +70,7 @@ class Act(Command):
         parse=lambda given, _where: parse_claim(given, "until"),
     )
     timeout_ms: Optional[int] = None
+    writes: Optional[Dict[str, bool]] = None  # Whether each of its writes worked when it was recorded.
     action: Action = internal(default=Action())  # The `kind` and its `args`, parsed.
 
     def validate(self, where: str) -> None:
@@ -78,6 +81,9 @@ class Act(Command):
         if not self.target and self.kind != Press.kind:
             example = '{"role": "button", "name": "Save"}'
             raise refuse(f'{self.kind} needs a "ref" from a snapshot, or a "target" such as {example}.')
+        if any(not isinstance(worked, bool) for worked in (self.writes or {}).values()):
+            raise refuse('each value in "writes" must be true or false.')
+        self.target = self.target and self.target.replace(exact=True) if self.exact else self.target
         self.action = parse_action(self.kind, self.args or {})
 
     @property
@@ -97,16 +103,18 @@ class Act(Command):
             return self._judged(context)
         with context.page.turn():
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
+            context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
         caused = effects(done.evidence, done.url_before)
         return Result(effects=caused, notes=[*done.notes, *trouble], since=done.evidence.since)
 
     def verify(self, context: Context) -> Result:
         """With no claim, the action's own work is judged all the same."""
-        result = self._judged(context)
+        result = self._judged(context, is_step=True)
         if self.until or not result.verdict or result.verdict.verified != UNKNOWN:
             return result
         if self.timeout_ms is None and judging.outlast_writes(context.page, context.deadline):
+            context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
             return result.replace(verdict=judging.check(context, None, DEFAULT_TIMEOUT_MS).verdict)
         if context.page.channel.closed and context.page.is_popup:
             return result.replace(verdict=Verdict(YES, Reason("the tab closed")))
@@ -123,20 +131,23 @@ class Act(Command):
 
     @property
     def _timeout_ms(self) -> int:
-        return DEFAULT_TIMEOUT_MS if self.timeout_ms is None else min(self.timeout_ms, MAX_TIMEOUT_MS)
+        return DEFAULT_TIMEOUT_MS if self.timeout_ms is None else self.timeout_ms
 
-    def _judged(self, context: Context) -> Result:
+    def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
             verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            page.late.answered(page.window.action, self.describe(), page.now())
             if verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
+            verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
             verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
         caused = None if self.until else effects(done.evidence, done.url_before)
-        return Result(verdict=verdict, effects=caused, notes=done.notes, since=done.evidence.since)
+        result = Result(verdict=verdict, effects=caused, notes=done.notes, since=done.evidence.since)
+        return result if self.until else result.replace(faulty_writes=unclaimed.faulty_writes(verdict, done.evidence))
 
     def _perform(self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T]) -> Tuple[_T, _Done]:
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""

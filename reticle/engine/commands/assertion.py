@@ -6,7 +6,7 @@ from reticle.engine import judging
 from reticle.engine.command import Command, Context
 from reticle.model.claim import Claim
 from reticle.model.result import Result
-from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
+from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import UNKNOWN
 from reticle.page.evidence.observer import Observer
 from reticle.record import key
@@ -26,7 +26,7 @@ class Assert(Command):
         return self.predicate
 
     def run(self, context: Context) -> Result:
-        timeout_ms = DEFAULT_TIMEOUT_MS if self.timeout_ms is None else min(self.timeout_ms, MAX_TIMEOUT_MS)
+        timeout_ms = DEFAULT_TIMEOUT_MS if self.timeout_ms is None else self.timeout_ms
         return judging.check(context, self.predicate, timeout_ms, self.since)
 
     def verify(self, context: Context) -> Result:

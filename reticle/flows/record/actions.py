@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any, Callable, List, Optional, TypeVar
+from typing import Any, Callable, Dict, List, Optional, TypeVar
 
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
@@ -18,8 +18,11 @@ from reticle.page.input.aim import Aim
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
 from reticle.redact import is_secret_key
+from reticle.verdict.writes import purposes
+from reticle.verdict.writes.refusals import was_retried, worked
 
 _FOCUSED_FIELD = Target(css="input:focus, textarea:focus")
+_MAX_WRITES = 20
 _R = TypeVar("_R", bound=Result)
 
 
@@ -53,16 +56,31 @@ class RecordedAction:
                 recording.warn(f"{after} failed part-way, and is left out")
             raise
         self._mark_secret_answer(result.since or 0)
-        stored = self._stored.replace(action=self._action, args=self._action.to_json() or None)
+        stored = self._stored.replace(action=self._action, args=self._action.to_json() or None, writes=self._writes())
         for recording in self._recordings:
             recording.add(self._page, stored, result)
         return result
+
+    def _writes(self) -> Optional[Dict[str, bool]]:
+        """Whether the action's first-party writes worked, by route. Logging and the like are left out."""
+        page, action = self._page, self._page.window.action
+        own = [each for each in page.requests.since(action) if each.action == action and each.is_write and each.ended]
+        outcomes: Dict[str, bool] = {}
+        for write in own:
+            is_beside = write.repeat or purposes.may_be_incidental(write) or purposes.is_query(write)
+            if page.site.is_first_party(write.url) and not is_beside:
+                route = page.redactor.known_only(purposes.route_of(write))
+                outcomes[route] = outcomes.get(route, True) and (worked(write) or bool(was_retried(write, own)))
+        return dict(list(outcomes.items())[:_MAX_WRITES]) or None
 
     def _on_aim(self, aim: Aim) -> None:
         found = anchor(self._page, aim.element, self._deadline)
         is_lasting = not aim.target.has_ref and aim.target.nth is None
         target = aim.target if is_lasting and _is_brittle(found.target) else found.target
-        self._stored, self._is_aimed = self._stored.replace(target=target, element=found.hint), True
+        is_exact = any([target.name, target.label, target.text, target.placeholder, target.alt]) and (
+            target is found.target or not find(self._page, target, 1, self._deadline, hidden_too=True).is_partial
+        )
+        self._stored, self._is_aimed = self._stored.replace(target=target, element=found.hint, exact=is_exact), True
         for recording in self._recordings:
             recording.met[self._page.refs.name(aim.element)] = target
         self._mark_typed_secret(aim.element, found)

@@ -2,15 +2,16 @@
 
 import contextlib
 import time
-from typing import Callable, Dict, List, Mapping, NamedTuple, Optional
+from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Tuple
 
 import gevent
 
 from reticle.deadline import Deadline
-from reticle.engine import judging, runner
+from reticle.engine import judging, late
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Navigate
+from reticle.engine.runner import Runner
 from reticle.errors import ReticleError
 from reticle.flows import affected, tabs
 from reticle.flows.format import secrets
@@ -22,6 +23,7 @@ from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page import navigation
 from reticle.page.page import Page
 from reticle.verdict.claims import parse_claim
+from reticle.verdict.notes import describe_request
 
 # A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
 _STEP_SECONDS = 180
@@ -53,6 +55,8 @@ class Replay:
         self._open_pages = open_pages
         self._tabs = {0: page}
         self._cursors: Dict[int, int] = {}  # At which each step began.
+        self._runner = Runner()
+        self._actions: Dict[int, int] = {}  # The number of each action's step.
 
     def run(self) -> FlowOutcome:
         flow, began, taken = self._flow, time.monotonic(), []
@@ -60,6 +64,7 @@ class Replay:
             taken.append(self._take(step))
             if taken[-1].verdict.verified != YES:
                 break
+        taken = self._with_hindsight(taken)
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
@@ -69,6 +74,36 @@ class Replay:
             because = f"step {last.number}, {last.what}: {last.verdict.reason}"
         unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
         return FlowOutcome(flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds)
+
+    def _with_hindsight(self, taken: List[StepOutcome]) -> List[StepOutcome]:
+        """An earlier step fails after all if no retry came, or if its work went wrong later. The list ends with it."""
+        held = self._runner.held
+        blame = (held.number, held.result.verdict) if held else None
+        if not blame and taken[-1].verdict.verified == YES:
+            blame = taken[-1].number, Verdict(UNKNOWN, Reason("time ran out before the timers of its actions had run"))
+            with gevent.Timeout(self._stage.deadline.left, False):
+                blame = next(filter(None, map(self._late_fault, self._tabs.values())), None)
+        if not blame or not blame[1]:
+            return taken
+        failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code="", candidates=())
+        page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
+        wants_picture = self._stage.pictures and not self._stage.deadline.passed
+        return [*taken[: blame[0]], self._pictured(failed, page) if wants_picture else failed]
+
+    def _late_fault(self, page: Page) -> Optional[Tuple[int, Verdict]]:
+        last = len(self._flow.steps)
+        try:
+            drained = late.drain(Context(page, Deadline(_STEP_SECONDS)))
+        except ReticleError as error:
+            is_gone = page.is_popup and page.channel.closed
+            return None if is_gone else (last, Verdict(UNKNOWN, Reason(error.summary)))
+        for fault in drained.faults:
+            verdict = Verdict(NO, Reason(f"later, {fault.because}"), source=fault.source)
+            return self._actions.get(fault.action, last), verdict
+        write = drained.unanswered
+        if write is None:
+            return None
+        return self._actions.get(write.action or 0, last), Verdict(UNKNOWN, Reason(page.site.describe(write)))
 
     def _take(self, step: FlowStep) -> StepOutcome:
         began = time.monotonic()
@@ -97,10 +132,13 @@ class Replay:
         page, command = self._tabs[step.tab], step.command
         try:
             command = self._on_stage(step)
-            result = runner.take(command, Context(page, Deadline(_STEP_SECONDS)), self._following(step))
+            result = self._runner.take(
+                step.number, command, Context(page, Deadline(_STEP_SECONDS)), self._following(step)
+            )
         except ReticleError as error:
             return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
         if command.opens_window and result.since:
+            self._actions[page.window.action] = step.number
             self._cursors[step.number] = result.since
         return Diagnosis(result.verdict or Verdict(YES, Reason(""), notes=result.notes))
 
@@ -156,5 +194,5 @@ def _shows(page: Page, secret: str) -> bool:
 
 def _requests(page: Page, cursor: int) -> List[str]:
     calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
-    told = [page.redactor.known_only(page.site.describe(each)) for each in calls[:_MAX_REQUESTS]]
+    told = [page.redactor.known_only(describe_request(each, page.site)) for each in calls[:_MAX_REQUESTS]]
     return told + ([f"and {len(calls) - len(told)} more"] if len(calls) > len(told) else [])

@@ -13,11 +13,13 @@ _MAX_BODY = 256 * 1024
 
 
 def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[TrackedRequest]) -> None:
-    """Ask the browser for the responses of documents and workers, if a claim is about them."""
+    """Ask the browser for the responses of documents and workers, if a claim or a refusal may be in them."""
     for request in requests:
         if request.received is not None or request.probe_follows or not request.wire or request.wire.phase != "end":
             continue
-        is_wanted = any(leaf.needs_body(request) for leaf in leaves)
+        is_wanted = (request.is_write and request.via == "worker" and request.action == page.window.action) or any(
+            leaf.needs_body(request) for leaf in leaves
+        )
         text = page.channel.response_body(request.wire.id) if is_wanted else None
         if text is not None:
             body = Body(page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)

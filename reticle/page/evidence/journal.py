@@ -66,6 +66,10 @@ class Journal:
     def events_of(self, kind: Type[_E], since: int) -> List[_E]:
         return [event for event in self.events(since) if isinstance(event, kind)]
 
+    def uncaught(self, since: int) -> List[ConsoleLine]:
+        shelf = self._shelves[ConsoleLine.kind, "uncaught"]
+        return [each for each in shelf if isinstance(each, ConsoleLine) and each.cursor > since]
+
     def gaps(self, since: int) -> List[Gap]:
         return [
             Gap(kind, severity, cursor, action)

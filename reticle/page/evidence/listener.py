@@ -21,13 +21,13 @@ from reticle.model.event import (
 )
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.loads import Loads
+from reticle.page.evidence.reports import REPORTS
 from reticle.page.evidence.requests import Requests
 from reticle.redact import Redactor
 from reticle.schema import Json
 
 _MAX_DOCUMENTS = 200
 _MAX_UNCLAIMED_LINES = 50
-_ABOUT_REQUESTS = ("request", "response", "body", "form", "ours", "submit", "loaded")
 
 
 class Document:
@@ -138,8 +138,8 @@ class PageListener(Listener):
     def _file(self, event: Json, frame: str, document: Document) -> None:
         kind, epoch = event["type"], event.get("epoch", -1)
         action = None if epoch < 0 else epoch or document.action
-        if kind in _ABOUT_REQUESTS:
-            self.requests.from_probe(event, frame, document.id, action, self._has_wire)
+        if kind in REPORTS:
+            self.requests.from_probe(REPORTS[kind].load(event), frame, document.id, action, self._has_wire)
         elif kind == "dropped":
             self.journal.note_gap(event["of"], event["level"], action)
         elif kind == "handled":

@@ -3,15 +3,16 @@
 import functools
 import itertools
 import time
-from typing import Any, Dict, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence
 
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.deadline import Deadline
 from reticle.model.claim import Answers, Claim, FrameAnswer
-from reticle.model.event import Sighting
+from reticle.model.event import Event, Sighting
 from reticle.model.evidence import Evidence, Work
+from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import gaps
+from reticle.page.evidence import gaps, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
@@ -23,6 +24,7 @@ _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
 _OVERTIME_SECONDS = 1.1  # Enough for an own timer that is already armed.
 _GRACE_SECONDS = 4.0
+_ENOUGH = 0.9  # A wait that gets this share of its timeout has not been cut short.
 _STALE_CURSOR = "`since` is from a daemon, a browser or a page that is gone; act again"
 _watch_ids = itertools.count(int(time.time()))
 
@@ -36,7 +38,10 @@ class Observer:
         self._questions = [page.for_probe({**leaf.question(), "kind": leaf.kind}) for leaf in self._leaves]
         scopes = [target.scope for leaf in self._leaves for target in leaf.targets if target.scope]
         self._scopes = [page.for_probe({"scope": scope})["scope"] for scope in scopes]
-        self._seconds = (timeout_ms + max((leaf.extra_ms for leaf in self._leaves), default=0)) / 1000
+        self._asked_seconds = timeout_ms / 1000
+        extra_ms = max((leaf.extra_ms for leaf in self._leaves), default=0)
+        self._seconds = (min(timeout_ms, MAX_TIMEOUT_MS) + extra_ms) / 1000
+        self._cut_short_at: Optional[float] = None
         self._watch = next(_watch_ids)
         self._acted = False  # Whether the claim comes with an action.
         self._started = page.window
@@ -68,7 +73,15 @@ class Observer:
             self._rest(timeout, 0)
 
     def wait_for_verdict(self, deadline: Deadline) -> Verdict:
-        timeout = deadline.within(self._seconds, spare=3)
+        self._page.waits.add(self._watch)
+        try:
+            return self._judge_until(deadline.within(self._seconds, spare=3), deadline)
+        finally:
+            self._page.waits.discard(self._watch)
+
+    def _judge_until(self, timeout: Deadline, deadline: Deadline) -> Verdict:
+        was_capped = self._asked_seconds > MAX_TIMEOUT_MS / 1000
+        self._cut_short_at = timeout.left if was_capped or timeout.left < self._asked_seconds * _ENOUGH else None
         overtime = deadline.within(timeout.left + _OVERTIME_SECONDS, spare=2)
         while True:
             is_last, began = timeout.passed, time.monotonic()
@@ -80,7 +93,7 @@ class Observer:
 
     def _hangs_on_a_timer(self) -> bool:
         """Whether only a timer stands between the claim and a yes. That is soon over, and worth the wait."""
-        requests = [work for work in self.evidence.pending if work.kind == "request"]
+        requests = [work for work in self.evidence.pending if work.kind in ("request", "stream")]
         is_held_up = self.evidence.action is not None and any(
             work.kind in ("timer", "task") for work in self.evidence.pending
         )
@@ -95,7 +108,8 @@ class Observer:
             self._page.listener.news.wait(min(timeout.left, max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))))
 
     def _as_asked(self) -> Json:
-        return {"id": self._watch, "ms": 1000 * (self._seconds + _OVERTIME_SECONDS), "questions": self._questions}
+        ms, running = 1000 * (self._seconds + _OVERTIME_SECONDS), [self._watch, *self._page.waits]
+        return {"id": self._watch, "ms": ms, "running": running, "questions": self._questions}
 
     def _gather(self, timeout: Deadline, deadline: Deadline, explain: bool = False) -> None:
         page = self._page
@@ -124,6 +138,13 @@ class Observer:
                 more_to_come=any(each.later_ms is not None and each.later_ms < 1000 * timeout.left for each in frames),
                 throttled=page.kind == "tab" and any(each.throttled for each in frames),
             )
+            if portraits.are_needed(self._claim, self.evidence):
+                asked = page.frames.survey(
+                    "portray", {"claim": args["claim"]}, deadline.within(ANSWER_SECONDS), self._scopes
+                )
+                self.evidence = portraits.added(
+                    page, self.evidence, asked.visible, self._sightings(self.evidence.events)
+                )
         except Closed as closed:
             self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
         except NoAnswer as silence:
@@ -131,6 +152,9 @@ class Observer:
             is_loading = page.loads.is_loading(page.channel.top)
             unread = self._evidence(Survey([], []), self._pending.on_wire())
             self.evidence = unread._replace(lost="" if is_loading else silence.message)
+
+    def _sightings(self, events: Sequence[Event]) -> List[Sighting]:
+        return [each for each in events if isinstance(each, Sighting) and each.watch == self._watch]
 
     def _readings(self, survey: Survey) -> Dict[int, Any]:
         page, readings = self._page, {}
@@ -158,11 +182,13 @@ class Observer:
             excused=window.excused if self._since is None else 0,
             events=events,
             requests=requests,
+            documents=page.documents(earliest),
             gaps=[*page.journal.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,
-            seen=frozenset(each.index for each in events if isinstance(each, Sighting) and each.watch == self._watch),
+            seen=frozenset(each.index for each in self._sightings(events)),
             pending=pending,
             blind=survey.blind,
+            cut_short_at=self._cut_short_at,
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
         )

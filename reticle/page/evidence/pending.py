@@ -53,8 +53,9 @@ class PendingWork:
     def in_frames(self, frames: Sequence[Observation]) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.
         kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
+        origin = "/".join(self._page.url.split("/")[:3])
         pending = [
-            Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what))
+            Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what).replace(origin, ""))
             for frame in frames
             for work in frame.pending
         ]

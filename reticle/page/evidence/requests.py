@@ -5,13 +5,14 @@ The wire sees documents and workers; the probe knows a request's cause, line and
 
 import re
 from collections import deque
-from typing import Deque, Dict, List, Optional, Tuple
+from typing import Deque, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import WireEvent
 from reticle.model.request import Body, Redirect, Request
+from reticle.page.evidence import reports
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.redact import Redactor, raw
-from reticle.schema import Json
+from reticle.verdict.writes import answers
 
 _MAX_REQUESTS = 2000
 _MAX_EARLY = 100
@@ -49,7 +50,7 @@ class Requests:
         self._early: Deque[WireEvent] = deque(maxlen=_MAX_EARLY)  # Chromium may tell of an answer before its request.
         self._with_bodies: Deque[TrackedRequest] = deque()
         self._body_characters = 0
-        self._form: Optional[Tuple[int, Body, List[str]]] = None
+        self._form: Optional[Tuple[int, Body, Sequence[str]]] = None
         self._posted: Optional[TrackedRequest] = None
 
     def since(self, cursor: int) -> List[TrackedRequest]:
@@ -61,25 +62,26 @@ class Requests:
                 found.append(record)
         return found[::-1]
 
-    def from_probe(self, event: Json, frame: str, doc: str, action: Optional[int], has_wire: bool) -> None:
-        if event["type"] in ("request", "ours"):
-            self._began_in_page(event, frame, doc, action)
-        elif event["type"] == "form":
-            self._form = (
-                self._journal.cursors.next(),
-                Body(self._redactor.text(event["text"]), event["cut"]),
-                event["stack"],
-            )
+    def by_probe_id(self, doc: str, number: int) -> Optional[TrackedRequest]:
+        return self._by_probe.get((doc, number))
+
+    def from_probe(self, report: reports.Report, frame: str, doc: str, action: Optional[int], has_wire: bool) -> None:
+        record = self._by_probe.get((doc, report.id or 0))
+        if isinstance(report, reports.Began):
+            self._began_in_page(report, frame, doc, action)
+        elif isinstance(report, reports.FormFields):
+            self._form = self._journal.cursors.next(), Body(self._redactor.text(report.text), report.cut), report.stack
             self._attach_form()
-        elif event["type"] in ("submit", "loaded"):
-            if not has_wire:
-                self._load_in_page(event, frame, action)
-        elif (doc, event["id"]) in self._by_probe:
-            record = self._by_probe[doc, event["id"]]
-            if event["type"] == "body":
-                self.keep_body(record, event["side"], Body(self._redactor.text(event["text"]), event["cut"]))
-            else:
-                self._answered_in_page(record, event, has_wire)
+        elif isinstance(report, reports.Submitted) and report.method == "POST" and not has_wire:
+            # With no wire, a form's post is known from the document that sent it, and its outcome from the next.
+            self._posted = self._add("POST", report.url, "document", action, frame)
+            self._attach_form()
+        elif isinstance(report, reports.Loaded) and not has_wire:
+            self._loaded_in_page(report, frame, action)
+        elif isinstance(report, reports.Answered) and record:
+            self._answered_in_page(record, report, has_wire)
+        elif record:
+            self._add_detail(record, report)
 
     def from_wire(self, event: WireEvent, action: Optional[int]) -> None:
         """`action` is whose work the request is if the probe does not say otherwise."""
@@ -128,6 +130,8 @@ class Requests:
 
     def keep_body(self, record: TrackedRequest, side: str, body: Body) -> None:
         setattr(record, side, body)
+        if record.is_write and record.succeeded and record.received:
+            self._read_answer(record)
         self._with_bodies.append(record)
         self._body_characters += len(body.text)
         while self._body_characters > _MAX_BODY_CHARACTERS or len(self._with_bodies) > 2 * _MAX_REQUESTS:
@@ -135,54 +139,62 @@ class Requests:
             self._body_characters -= oldest.size
             oldest.sent = oldest.received = None
 
-    def _began_in_page(self, event: Json, frame: str, doc: str, action: Optional[int]) -> None:
-        method = event.get("method", "GET")
-        record = self._unpaired(method, event["url"], frame, from_wire=True, not_before=action or 0) or self._add(
-            method, event["url"], "", action, frame
-        )
-        record.action, record.frame, record.probe_id = action, frame, (doc, event.get("id", -event["n"]))
-        record.via, record.repeat, record.stack = (
-            event.get("via", "fetch"),
-            bool(event.get("repeat")),
-            event.get("stack") or [],
-        )
-        record.hidden = event["type"] == "ours"
-        record.keepalive, record.parting = bool(event.get("keepalive")), bool(event.get("parting"))
+    def _began_in_page(self, began: reports.Began, frame: str, doc: str, action: Optional[int]) -> None:
+        record = self._unpaired(began.method, began.url, frame, from_wire=True, not_before=action or 0)
+        record = record or self._add(began.method, began.url, "", action, frame)
+        record.action, record.frame, record.probe_id = action, frame, (doc, began.id or -began.n)
+        record.via, record.repeat, record.stack = began.via, began.repeat, began.stack
+        record.hidden = isinstance(began, reports.Ours)
+        record.keepalive, record.parting, record.is_opaque = began.keepalive, began.parting, began.opaque
         # The app has yet to hear the answer, whatever the wire has seen.
         record.probe_follows, record.ended, record.status, record.error = True, None, None, None
+        record.looked = frozenset()
         self._by_probe[record.probe_id] = record
 
-    def _load_in_page(self, event: Json, frame: str, action: Optional[int]) -> None:
-        """With no wire, a form's post is known from the document that sent it, and its outcome from the next."""
-        if event["type"] == "submit":
-            if event["method"] == "POST":
-                self._posted = self._add("POST", event["url"], "document", action, frame)
-                self._attach_form()
-            return
-        posted = self._posted if event["via"] == "document" else None
-        record = posted or self._add("GET", event["url"], event["via"], action, frame)
-        record.status, record.ended = event.get("status") or None, self._journal.cursors.next()
+    def _loaded_in_page(self, loaded: reports.Loaded, frame: str, action: Optional[int]) -> None:
+        posted = self._posted if loaded.via == "document" else None
+        record = posted or self._add("GET", loaded.url, loaded.via, action, frame)
+        record.status, record.ended = loaded.status or None, self._journal.cursors.next()
         if posted:
-            self._posted, record.redirect = (
-                None,
-                Redirect(None, self._redactor.text(event["url"])) if event["redirected"] else None,
-            )
+            self._posted = None
+            record.redirects = [Redirect(None, self._redactor.text(loaded.url))] if loaded.redirected else ()
 
-    def _answered_in_page(self, record: TrackedRequest, event: Json, has_wire: bool) -> None:
-        if event.get("status") == 0 and has_wire:
+    def _answered_in_page(self, record: TrackedRequest, answer: reports.Answered, has_wire: bool) -> None:
+        if answer.status == 0 and has_wire:
             # A beacon's status, or an opaque response's, is hidden from the page.
             record.probe_follows = False
             self._take_from_wire(record)
             record.ended = record.ended or (None if record.via == "beacon" else self._journal.cursors.next())
             return
-        if event.get("left") and not event["aborted"]:
+        if answer.left and not answer.aborted:
             self._leave_behind(record)
             return
-        record.status, record.error = event.get("status") or None, event.get("error")
-        record.aborted, record.left_behind = bool(event.get("aborted")), False
+        record.status, record.error, record.content_type = answer.status or None, answer.error, answer.content_type
+        record.aborted, record.left_behind = answer.aborted, False
         record.ended = self._journal.cursors.next()
-        if "url" in event:
-            record.redirect = Redirect(record.redirect and record.redirect.status, self._redactor.text(event["url"]))
+        record.forwarded = answer.forwarded and self._redactor.text(answer.forwarded.partition(";")[0])
+        if answer.url and not record.redirects:
+            record.redirects = [Redirect(None, self._redactor.text(answer.url))]
+
+    def _add_detail(self, record: TrackedRequest, report: reports.Report) -> None:
+        if isinstance(report, reports.BodyText):
+            self.keep_body(record, report.side, Body(self._redactor.text(report.text), report.cut))
+        elif isinstance(report, reports.Broke):
+            record.error, record.ended = report.error, self._journal.cursors.next()
+        elif isinstance(report, reports.Looked):
+            record.looked = (record.looked or frozenset()) | {report.aspect}
+        elif isinstance(report, reports.Streamed):
+            record.streamed = True
+        elif isinstance(report, reports.Named):
+            record.name += report.name
+        elif isinstance(report, reports.Digested):
+            record.digest = report.digest
+
+    def _read_answer(self, record: TrackedRequest) -> None:
+        """This is done once, as a body may be long and is not kept for ever."""
+        complaint, forwarded = answers.complaint_in(record), answers.forwarded_in(record)
+        record.complaint = complaint and self._redactor.text(complaint)
+        record.forwarded = record.forwarded or (forwarded and self._redactor.text(forwarded))
 
     def _leave_behind(self, record: TrackedRequest) -> None:
         record.probe_follows, record.left_behind = False, not record.parting and record.via != "document"
@@ -201,13 +213,16 @@ class Requests:
         previous = self._by_wire.get((event.id, event.hop - 1))
         if previous and event.via != "document":
             record = previous
-            record.redirect = Redirect(record.wire and record.wire.status, self._redactor.text(event.url))
+            redirect = Redirect(record.wire and record.wire.status, self._redactor.text(event.url))
+            record.redirects = [*record.redirects[: event.hop - 1], redirect]
         else:
             via = "worker" if event.via == "call" else event.via
             record = (
                 event.via in ("call", "stream")
                 and self._unpaired(event.method, event.url, event.frame, from_wire=False)
             ) or self._add(event.method, event.url, via, action, event.frame)
+            if previous:
+                previous.next_hop = record
         self._by_wire[event.id, event.hop] = record
         self._attach_form()
         return record

@@ -52,6 +52,8 @@ class _Call(Record):
     method: str
     url: str
     status: Optional[int] = None
+    to: Optional[str] = None  # Where it was redirected.
+    refused: Optional[str] = None  # What the body of a 2xx says went wrong.
     error: Optional[str] = None
     pending: bool = False
     mocked: bool = False
@@ -84,7 +86,7 @@ class Listing:
     def requests(self, wanted: Net, with_bodies: bool) -> List[Row]:
         shown = [each for each in self._within(self._page.requests.since(self._since)) if wanted.fits(each)]
         shown = [each for each in shown if each.went_wrong or wanted.url_contains is not None or not each.is_resource]
-        return [Row(each.cursor, each.kind, self._call(each, with_bodies)) for each in shown]
+        return [Row(each.cursor, each.kind, hop) for each in shown for hop in self._hops(each, with_bodies)]
 
     def messages(self, wanted: MessagePredicate) -> List[Row]:
         def brief(message: Message) -> Message:
@@ -130,12 +132,23 @@ class Listing:
         until = self._now if self._span.until is None else self._span.until
         return [entry for entry in entries if entry.cursor <= until]
 
+    def _hops(self, request: Request, with_bodies: bool) -> List[_Call]:
+        """What was sent goes with the first hop, and how it ended with the last."""
+        call, hops = self._call(request, with_bodies), request.hops[: len(request.redirects) + 1]
+        rows = [_Call(method=each.method, url=self._page.site.short(each.url), status=each.status) for each in hops]
+        rows[-1] = call.replace(method=rows[-1].method, url=rows[-1].url, sent="")
+        rows[0].sent = call.sent
+        for row, following in zip(rows, rows[1:]):
+            row.to = following.url
+        return rows
+
     def _call(self, request: Request, with_bodies: bool) -> _Call:
         call = _Call(
             method=request.method,
             url=self._page.site.short(request.url),
             status=request.status,
             error="aborted" if request.aborted else request.error,
+            refused=request.complaint,
             pending=request.ended is None,
             mocked=request.mocked,
             ms=(request.ended - request.cursor) // Cursors.PER_MS if request.ended else 0,

@@ -11,6 +11,7 @@ from reticle.schema import brief
 
 _LISTED = 5
 _MAX_NTH = 10_000
+_PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
 
 
 class Matches(NamedTuple):
@@ -20,6 +21,7 @@ class Matches(NamedTuple):
     hidden: List[Element]
     blind: List[str]
     scope_missing: bool
+    is_partial: bool  # Their names only contain the target's words.
 
 
 def find(
@@ -49,6 +51,8 @@ def find(
         found = found[nth : nth + 1 or None] if -total <= nth else []
         total = len(found)
     near = [(answer, each) for answer in answers for each in answer.result.get("near", ())]
+    if target.exact and grade == _PARTIAL:
+        found, total, near = [], 0, [(answer, {**each, "score": 0}) for answer, each in found]
     near.sort(key=lambda pair: -pair[1]["score"])
     return Matches(
         total,
@@ -57,6 +61,7 @@ def find(
         [page.element(answer, each) for answer in answers for each in answer.result.get("hidden", ())],
         survey.blind,
         all(answer.result.get("scopeMissing") for answer in answers),
+        grade == _PARTIAL,
     )
 
 

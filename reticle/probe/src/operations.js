@@ -6,6 +6,7 @@ import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
 import { locateSource } from "./app/sources.js";
 import { readStore, storeNames } from "./app/stores.js";
+import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
 import { startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
@@ -22,20 +23,22 @@ import { elementOf } from "./dom/tree.js";
 import { forgetAnimations } from "./watch/animations.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
+import { runLateTimer } from "./watch/late.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { noteStandingSecrets } from "./watch/secrets.js";
 import { nextUnawaitedMs } from "./watch/timers.js";
 
-/** @typedef {{id: number, ms: number, questions: import("./claims/read.js").Question[]}} Claim */
+/** @typedef {{id: number, ms: number, running: number[], questions: import("./claims/read.js").Question[]}} Claim */
 
 /**
  * @param {Claim} claim
  * @param {boolean} shown Whether this frame is visible in its parent.
  */
-function keepWatch({ id, ms, questions }, shown) {
+function keepWatch(claim, shown) {
   if (!shown) return;
-  const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => read(question, "glance").count > 0]] : []));
-  watchFor(id, new Map(fleeting), ms);
+  const { id, ms, running, questions } = claim;
+  const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => read(question, "glance").count > 0 && sight(claim, index)]] : []));
+  watchFor(id, new Map(fleeting), ms, running);
 }
 
 /**
@@ -49,6 +52,7 @@ function begin({ epoch, claim, guard, shown }) {
   forgetAnimations();
   restartMeasuring();
   beginEpoch(epoch);
+  beginPortraits(claim, readings);
   startDiary(!claim.questions.length);
   wantLines(claim.questions.flatMap((question) => (question.kind === "console" && question.contains ? [question.contains] : [])));
   keepWatch(claim, shown);
@@ -98,6 +102,7 @@ const READING = {
   box,
   componentData,
   inspect,
+  portray,
   query,
   snapshot,
   readStore,
@@ -112,6 +117,7 @@ export const OPERATIONS = {
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
+  runLateTimer,
 };
 
 /** @param {any} value The result of the agent's own expression. */

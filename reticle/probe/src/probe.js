@@ -3,6 +3,7 @@
 import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
+import { watchAnswers } from "./claims/portraits.js";
 import { watchBequests } from "./core/bequest.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
@@ -12,9 +13,11 @@ import { look } from "./dom/pass.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
 import { OPERATIONS, describeValue } from "./operations.js";
 import { watchAnimations } from "./watch/animations.js";
+import { watchBodies } from "./watch/bodies.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
 import { watchFetch } from "./watch/fetch.js";
+import { watchLooks } from "./watch/looks.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
 import { watchObservers } from "./watch/observers.js";
@@ -30,7 +33,7 @@ import { watchXhr } from "./watch/xhr.js";
 const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
-  keepListening,
+  watchBodies, watchLooks, watchAnswers, keepListening,
 ];
 
 /**

@@ -35,4 +35,4 @@ def run(call: Call, args: RunArgs) -> Reply:
     if found.name == "reticle_run":
         raise refuse("reticle_run cannot run itself. Name the tool that is meant.")
     session = {"sessionId": call.session_id} if "sessionId" in found.keys else {}
-    return found.invoke(call.caller, {**session, **(args.args or {})}, call.deadline)
+    return found.invoke(call, {**session, **(args.args or {})})

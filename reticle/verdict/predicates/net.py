@@ -1,3 +1,4 @@
+import re
 from typing import Any, List, Optional
 
 from reticle.model.event import Event
@@ -9,7 +10,10 @@ from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict.bases import EventPredicate, tally
 from reticle.verdict.values import body_has, decoded, descend, expectation, request_has, satisfies, search, url_has
+from reticle.verdict.writes.purposes import is_sign_in_page
+from reticle.verdict.writes.refusals import refusal_of, worked
 
+_TELLS_OF_FAILURE = re.compile(r"error|message|^\W*(ok|success|type|status)$", re.IGNORECASE)
 _BODY_KEYS = ("bodyContains", "json", "requestContains")
 
 
@@ -48,16 +52,29 @@ class Net(EventPredicate):
 
     def names(self, fault: Event, affirmed: bool) -> bool:
         """A claim names a failure by expecting it, not merely by mentioning the URL."""
-        if not isinstance(fault, Request) or (self.status is None and self.ok is None) or not self.addresses(fault):
+        if not isinstance(fault, Request) or not self.addresses(fault):
             return False
         if affirmed != self.is_negative:
-            return bool(self.fits(fault))
-        return (self.status or 0) < 400 if self.ok is None else self.ok
+            return self._expects_failure(fault) and bool(self.fits(fault))
+        return self.ok if self.ok is not None else self.status is not None and self.status < 400
+
+    def _expects_failure(self, request: Request) -> bool:
+        if self.ok is False or (self.status is not None and (self.status >= 400 or self.status == 0)):
+            return True
+        refusal = refusal_of(request)
+        if refusal and refusal.sign_in_page:
+            return is_sign_in_page(self.url_contains or "") or 300 <= (self.status or 0) < 400
+        by_words = self.body_contains and self.body_contains.lower() in (request.complaint or "").lower()
+        return bool(refusal and (by_words or (self.json and _TELLS_OF_FAILURE.search(self.json.path))))
 
     def addresses(self, request: Request) -> bool:
-        urls = [request.url, *([request.redirect.url] if request.redirect else [])]
-        is_method = (self.method or request.method).upper() == request.method
-        return is_method and any(url_has(url, self.url_contains or "") for url in urls)
+        """By its first hop or, but for a document, by a later one."""
+        hops = request.hops[: len(request.redirects) + 1]
+        methods = {hop.method for hop in hops}
+        is_method = self.method is None or self.method.upper() == request.method
+        is_url = any(url_has(hop.url, self.url_contains or "") for hop in hops)
+        is_later_hop = self.url_contains and any(url_has(hop.url, self.url_contains) for hop in hops[1:])
+        return is_url and (is_method or bool(is_later_hop and (self.method or "").upper() in methods))
 
     def fits(self, request: Request) -> Optional[bool]:
         """None if that cannot be seen."""
@@ -66,7 +83,7 @@ class Net(EventPredicate):
         fits = [self._has_outcome(request)]
         if self.request_contains:
             fits.append(search(request.sent if request.is_write else Body(""), self.request_contains, request_has))
-        received = Body("") if request.error is not None and not request.aborted else request.received
+        received = Body("") if request.status is None and request.went_wrong else request.received
         if self.body_contains:
             fits.append(search(received, self.body_contains, body_has))
         if self.json:
@@ -104,12 +121,14 @@ class Net(EventPredicate):
         unanswered = None if request.error is None or request.aborted else False
         fits: List[Optional[bool]] = []
         if self.status is not None:
-            hop = request.redirect and request.redirect.status
-            hop_is_hidden = request.redirect is not None and hop is None and 300 <= self.status < 400
-            otherwise = None if hop_is_hidden else unanswered if request.status is None else False
-            fits.append(self.status in (request.status or (0 if request.error else None), hop) or otherwise)
+            # A document's next hop is a request of its own, which must not be counted twice.
+            is_followed = request.next_hop is None or not self.addresses(request.next_hop)
+            statuses = [hop.status for hop in request.hops] if is_followed else [request.status]
+            is_hidden = any(each.status is None for each in request.redirects) and 300 <= self.status < 400
+            otherwise = None if is_hidden else unanswered if request.status is None else False
+            fits.append(self.status in statuses or (self.status == 0 and request.error is not None) or otherwise)
         if self.ok is not None:
-            fits.append(None if request.status is None and unanswered is None else request.succeeded == self.ok)
+            fits.append(None if request.status is None and unanswered is None else worked(request) == self.ok)
         return _all_fit(fits)
 
     def _near_miss(
@@ -126,8 +145,9 @@ class Net(EventPredicate):
             wanted = {name: value for name, value in Record.to_json(self).items() if name in _BODY_KEYS}
             miss = f", but not with {brief(wanted, 120)}"
         bodies = {"sent": last.sent, "received": last.received}
+        refusal = refusal_of(last) if self.ok and last.succeeded else None
         return found._replace(
-            fact=evidence.site.describe(last) + miss,
+            fact=refusal.describe(evidence.site) if refusal else evidence.site.describe(last) + miss,
             stack=last.stack,
             # Only own work counts, so once that is over nothing can put it right.
             certain=evidence.acted and not evidence.pending and not evidence.more_to_come,

@@ -19,6 +19,7 @@ class Case(NamedTuple):
     args: dict = {}  # noqa: RUF012
     at_timeout: bool = False  # The verdict comes only at the timeout, so that is kept short.
     needs: str = ""  # "wire" or "real input", which the user's own tab lacks; "no tab"; or "chromium".
+    one_browser: bool = False  # It differs from another case only in what the judge makes of it.
 
 
 def late_failure(prelude, html="", script="", **more):

@@ -30,7 +30,7 @@ CASES = {
     ),
     "a_retry_that_worked_is_yes": Case(
         button(
-            'for (const status of [503, 503, 200]) { if ((await post("/api/save?status=" + status, "x")).ok) break; await sleep(100) } say("Saved")'
+            'for (let attempt = 1; attempt < 4; attempt++) { if ((await post("/api/save?first=503", JSON.stringify({attempt}))).ok) break; await sleep(100) } say("Saved")'
         ),
         text("Saved"),
         "yes",
@@ -52,10 +52,10 @@ CASES = {
         button('throw new Error("expected")'), {"kind": "console", "contains": "expected"}, "yes"
     ),
     "a_third_partys_failure_is_a_note": Case(
-        button('post("OTHER/api/track?status=500").catch(() => {}); ' + SAVE), text("Saved"), "yes", "track"
+        button('post("THIRD/api/track?status=500").catch(() => {}); ' + SAVE), text("Saved"), "yes", "track"
     ),
     "a_third_partys_throw_is_a_note": Case(
-        button("track(); " + SAVE, '<script src="OTHER/t.js"></script>'),
+        button("track(); " + SAVE, '<script src="THIRD/t.js"></script>'),
         text("Saved"),
         "yes",
         files={"/t.js": "track = () => setTimeout(() => nothing.here)"},

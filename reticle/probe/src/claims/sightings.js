@@ -1,12 +1,13 @@
 // Watches the page between readings, so that a toast that comes and goes is not missed.
 
 import { causeNow, isOwn } from "../core/cause.js";
-import { cancel, guarded, later, now } from "../core/natives.js";
+import { guarded, later, now } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
 import { allTextOf, textOf } from "../dom/text.js";
 import { contains, shadowOf } from "../dom/tree.js";
+import { leaveTrace, noteDepartures } from "./traces.js";
 
 const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
 const DIARY_MS = 5000;
@@ -18,9 +19,9 @@ const FADE_STEP_MS = 40;
 // Beyond this many elements, working out what is visible before every action would cost too much.
 const SMALL_PAGE = 3000;
 
-/** @type {{id: number, unseen: Map<number, () => boolean>, timer: number} | null} */
-let watch = null;
-/** @type {{before: string, changed: Map<Element, Element>, shown: {text: string, parent: Element}[], until: number} | null} */
+/** @type {Map<number, Map<number, () => object | false>>} For each claim that is being waited for, its parts that have yet to show. */
+const watches = new Map();
+/** @type {{before: string, changed: Map<Element, Element>, shown: import("./traces.js").Trace[], until: number} | null} */
 let diary = null;
 let changedAt = 0;
 let nextLookAt = 0;
@@ -29,12 +30,13 @@ let lookPlanned = false;
 const observer = new MutationObserver(
   guarded((records) => {
     changedAt = now();
+    noteDepartures();
     if (diary?.until > now() && isOwn(causeNow())) look(() => noteChanges(records));
     lookSoon();
   }),
 );
 
-const hasMoreToSee = () => Boolean(watch?.unseen.size || (diary?.until > now() && diary.changed.size));
+const hasMoreToSee = () => Boolean([...watches.values()].some((unseen) => unseen.size) || (diary?.until > now() && diary.changed.size));
 
 /** @param {number} ms */
 function lookIn(ms) {
@@ -47,11 +49,29 @@ function lookSoon() {
   if (now() < nextLookAt) return void (lookPlanned || lookIn(nextLookAt - now()));
   const start = now();
   look(() => {
-    watch?.unseen.forEach((shows, index) => shows() && watch.unseen.delete(index) && emit({ type: "seen", watch: watch.id, index }));
+    watches.forEach(lookFor);
     diary?.changed.forEach(writeDiary);
   });
   if (now() - start > 2) nextLookAt = now() + DUTY * (now() - start);
   if (!lookPlanned && hasMoreToSee() && document.getAnimations().length) lookIn(FADE_STEP_MS);
+}
+
+/**
+ * @param {Map<number, () => object | false>} unseen
+ * @param {number} watch
+ */
+function lookFor(unseen, watch) {
+  unseen.forEach((sight, index) => {
+    const sighting = sight();
+    if (sighting && unseen.delete(index)) emit({ type: "seen", watch, index, ...sighting });
+  });
+}
+
+/** Takes the look that was put off, if one was. */
+export function lookAtOnce() {
+  if (!lookPlanned) return;
+  nextLookAt = 0;
+  lookSoon();
 }
 
 /** @param {MutationRecord[]} records */
@@ -73,19 +93,21 @@ function noteChanges(records) {
 function writeDiary(parent, element) {
   const text = element.isConnected && textOf(element);
   if (text !== "") diary.changed.delete(element);
-  if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ text, parent });
+  if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ ...leaveTrace(element, text), parent });
 }
 
 /**
  * @param {number} id
- * @param {Map<number, () => boolean>} unseen For each part of a claim, whether it shows now.
+ * @param {Map<number, () => object | false>} unseen For each part of a claim, what there is to tell if it shows now.
  * @param {number} ms
+ * @param {number[]} running The ids of all the claims that are being waited for.
  */
-export function watchFor(id, unseen, ms) {
-  if (watch?.id === id) return;
-  cancel(watch?.timer);
-  watch = { id, unseen, timer: later(() => (observer.disconnect(), (watch = null)), Math.max(ms, diary ? diary.until - now() : 0)) };
-  changedAt = now();
+export function watchFor(id, unseen, ms, running) {
+  for (const other of watches.keys()) if (!running.includes(other)) watches.delete(other);
+  if (watches.has(id)) return;
+  if (!watches.size) changedAt = now();
+  watches.set(id, unseen);
+  later(() => watches.delete(id) && !watches.size && observer.disconnect(), Math.max(ms, diary ? diary.until - now() : 0));
   observer.observe(document, CHANGES);
   for (const element of everyElement()) if (shadowOf(element)) observer.observe(shadowOf(element), CHANGES);
 }
@@ -102,8 +124,13 @@ export function startDiary(wanted) {
  * @returns {boolean} Whether the last action newly showed these words.
  */
 export function showedEarlier(needle, roots) {
-  if (!diary || diary.before.includes(needle.replace(/\s+/g, ""))) return false;
+  if (!diary || showedBefore(needle)) return false;
   return diary.shown.some(({ text, parent }) => text.includes(needle) && (!roots || roots.some((root) => contains(root, parent))));
 }
 
-export const quietMs = () => (watch ? Math.round(now() - changedAt) : 0);
+export const diaryEntries = () => diary?.shown ?? [];
+
+/** @param {string} words */
+export const showedBefore = (words) => Boolean(diary?.before.includes(words.replace(/\s+/g, "")));
+
+export const quietMs = () => (watches.size ? Math.round(now() - changedAt) : 0);

@@ -3,10 +3,11 @@
 import { causeNow, isOwn, ran, stamp } from "../core/cause.js";
 import { apply, listen, shielded, stringify, wrap, wrapClass } from "../core/natives.js";
 import { stackHere } from "../core/stack.js";
+import { forgetLooksAt, reportLooksAt, unreported } from "./looks.js";
 import { Exchange } from "./requests.js";
 import { noteHeader } from "./secrets.js";
 
-/** @type {WeakMap<XMLHttpRequest, {method: string, url: string, stack: string[], exchange?: Exchange}>} */
+/** @type {WeakMap<XMLHttpRequest, {method: string, url: string, stack: string[], headers: string[][], exchange?: Exchange}>} */
 const opened = new WeakMap();
 
 /** @param {ProgressEvent & {target: XMLHttpRequest}} event */
@@ -15,15 +16,16 @@ function progressed({ type, target: xhr }) {
   const exchange = state?.exchange;
   if (!exchange) return;
   ran(exchange.cause);
-  // The app may reuse the object from its own readystatechange handler, which runs before `load`.
-  if (type === "readystatechange" && xhr.readyState === 4 && xhr.status) {
-    exchange.answered(xhr.status, xhr.responseURL);
-    if (xhr.responseType === "json") exchange.body("received", stringify(xhr.response));
-    else if (xhr.responseType === "" || xhr.responseType === "text") exchange.body("received", xhr.responseText);
-    exchange.release();
-  } else if (type !== "readystatechange" && !exchange.call.done) {
-    exchange.failed(type === "error" ? "network error" : type, type === "abort");
+  if (type !== "readystatechange") return exchange.isOver || exchange.failed(type === "error" ? "network error" : type, type === "abort");
+  if (xhr.readyState < 2 || !xhr.status) return;
+  if (!exchange.call.done) {
+    exchange.answered(xhr.status, xhr.responseURL, (name) => xhr.getResponseHeader(name));
+    if (exchange.call.write) reportLooksAt(xhr, exchange.id);
   }
+  const isText = xhr.responseType === "" || xhr.responseType === "text";
+  if (xhr.readyState === 3 && isText && exchange.isRecordStream) exchange.heard(xhr.responseText.slice(-2000));
+  // The app may reuse the object from its own readystatechange handler, which runs before `load`.
+  if (xhr.readyState === 4) exchange.finished(isText ? xhr.responseText : xhr.responseType === "json" ? stringify(xhr.response) : null);
 }
 
 /** A library may send from a promise of its own, so the app is on the stack only when the request is opened. */
@@ -31,8 +33,9 @@ const ownStack = shielded(() => (isOwn(causeNow()) ? stackHere() : []));
 
 function opening(native, xhr, args) {
   const previous = opened.get(xhr)?.exchange;
-  if (previous && !previous.call.done) previous.failed("abort", true);
-  opened.set(xhr, { method: String(args[0]), url: String(args[1]), stack: ownStack() });
+  if (previous && !previous.isOver) previous.failed("abort", true);
+  forgetLooksAt(xhr);
+  opened.set(xhr, { method: String(args[0]), url: String(args[1]), stack: ownStack(), headers: [] });
   return apply(native, xhr, args);
 }
 
@@ -40,6 +43,7 @@ function sending(native, xhr, args) {
   const state = opened.get(xhr);
   const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], { prepared: state.stack }));
   if (exchange) stamp(xhr, exchange.cause);
+  if (exchange) state.headers.forEach(([name, value]) => exchange.header(name, value));
   try {
     return apply(native, xhr, args);
   } catch (error) {
@@ -52,6 +56,6 @@ export function watchXhr() {
   const { prototype } = XMLHttpRequest;
   wrap(prototype, "open", opening);
   wrap(prototype, "send", sending);
-  wrap(prototype, "setRequestHeader", (native, xhr, args) => (noteHeader(args[0], args[1]), apply(native, xhr, args)));
-  wrapClass("XMLHttpRequest", (xhr) => listen(xhr, ["readystatechange", "error", "abort", "timeout"], progressed));
+  wrap(prototype, "setRequestHeader", (native, xhr, args) => (noteHeader(args[0], args[1]), opened.get(xhr)?.headers.push(args), apply(native, xhr, args)));
+  wrapClass("XMLHttpRequest", (xhr) => listen(xhr, ["readystatechange", "error", "abort", "timeout"], (event) => unreported(() => progressed(event))));
 }

@@ -1,0 +1,80 @@
+"""Tells of faults that came after their action's reply, and at the end of a replay brings them about."""
+
+from typing import List, NamedTuple, Optional
+
+import gevent
+
+from reticle.deadline import Deadline
+from reticle.engine.command import Context
+from reticle.model.request import Request
+from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.read import source
+from reticle.record import Record, internal
+
+_LISTED = 5
+_OWN_TIMER_MS = 30_000
+_MAX_TIMERS = 300
+_WRITE_SECONDS = 30
+_READ_SECONDS = 2
+_POLL_SECONDS = 0.01
+
+
+class Late(Record):
+    after: str
+    because: str
+    source: Optional[str] = None
+    action: int = internal(default=0)
+
+
+class Drained(NamedTuple):
+    faults: List[Late]
+    unanswered: Optional[Request] = None
+
+
+def take(page: Page, deadline: Deadline) -> List[Late]:
+    mask = page.redactor.known_only
+    return [
+        Late(
+            after=mask(each.after),
+            because=mask(each.fact),
+            source=source.locate(page, each.stack, deadline),
+            action=each.action,
+        )
+        for each in page.late.take(page.site)[:_LISTED]
+    ]
+
+
+def drain(context: Context) -> Drained:
+    """Run the timers that actions left behind, one by one, each when the requests of the one before have ended.
+
+    This leaves the page's clock stopped, so nothing may follow. A flow that stops the clock itself decides what runs.
+    """
+    page, deadline, unanswered = context.page, context.deadline, None
+    for _ in range(_MAX_TIMERS if page.frozen_at is None else 0):
+        since = page.now()
+        survey = page.frames.survey("runLateTimer", {"withinMs": _OWN_TIMER_MS}, deadline.within(ANSWER_SECONDS))
+        has_run = any(answer.result for answer in survey.answers)
+        unanswered = _outlast_requests(page, since if has_run else page.now(), deadline)
+        if unanswered or not has_run:
+            break
+    return Drained(take(page, deadline), unanswered)
+
+
+def _outlast_requests(page: Page, since: int, deadline: Deadline) -> Optional[Request]:
+    """Wait for the actions' writes, and for their reads from `since` on. Return a write that is never answered."""
+    writing, reading = deadline.within(_WRITE_SECONDS), deadline.within(_READ_SECONDS)
+    site, was_busy = page.site, False
+    while not page.channel.closed:
+        unended = [each for each in page.requests.since(0) if each.ended is None and page.late.follows(each)]
+        writes = [
+            each for each in unended if each.is_write and site.is_first_party(each.url) and not site.ignores(each)
+        ]
+        if writes and writing.passed:
+            return writes[0]
+        is_busy = bool(writes) or (not reading.passed and any(each.cursor > since for each in unended))
+        if not is_busy and not was_busy:
+            break
+        was_busy = is_busy
+        gevent.sleep(_POLL_SECONDS)
+        page.frames.survey("about", {}, deadline.within(ANSWER_SECONDS))  # Collects what the probe has to tell.
+    return None

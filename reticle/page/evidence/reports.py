@@ -1,0 +1,109 @@
+"""What the probe says of requests. Each `kind` is its name for the event."""
+
+from typing import ClassVar, Dict, Optional, Sequence, Type
+
+from reticle.record import Record, key
+
+
+class Report(Record):
+    kind: ClassVar[str]
+
+    id: Optional[int] = None  # Of the request, within its document.
+
+
+class Began(Report):
+    kind = "request"
+
+    n: int
+    url: str
+    method: str = "GET"
+    via: str = "fetch"
+    repeat: bool = False
+    keepalive: bool = False
+    parting: bool = False
+    opaque: bool = False
+    stack: Sequence[str] = ()
+
+
+class Ours(Began):
+    """One that the probe made itself, for a source map."""
+
+    kind = "ours"
+
+
+class Answered(Report):
+    kind = "response"
+
+    status: Optional[int] = None  # 0 if the page may not know it.
+    url: Optional[str] = None  # Where redirects led.
+    content_type: str = key(default="", name="contentType")
+    forwarded: Optional[str] = None
+    error: Optional[str] = None
+    aborted: bool = False
+    left: bool = False  # It failed as its document was going.
+
+
+class BodyText(Report):
+    kind = "body"
+
+    side: str
+    text: str
+    cut: bool = False
+
+
+class Broke(Report):
+    kind = "broke"
+
+    error: str
+
+
+class Streamed(Report):
+    kind = "streamed"
+
+
+class Looked(Report):
+    kind = "looked"
+
+    aspect: str
+
+
+class Named(Report):
+    kind = "named"
+
+    name: str
+
+
+class Digested(Report):
+    kind = "digest"
+
+    digest: Optional[str] = None
+
+
+class FormFields(Report):
+    kind = "form"
+
+    text: str
+    cut: bool = False
+    stack: Sequence[str] = ()
+
+
+class Submitted(Report):
+    kind = "submit"
+
+    method: str
+    url: str
+
+
+class Loaded(Report):
+    """A document or a script, as a tab with no wire learns of it."""
+
+    kind = "loaded"
+
+    url: str
+    via: str
+    status: Optional[int] = None
+    redirected: bool = False
+
+
+_OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Looked, Named, Digested)
+REPORTS: Dict[str, Type[Report]] = {each.kind: each for each in (*_OF_A_CALL, FormFields, Submitted, Loaded)}

@@ -1,0 +1,120 @@
+// Says how each part of a claim looks, and which answers it came before. It is asked only when a write did not go well,
+// so what must be known of the past is noted as it happens, and the rest is worked out then.
+
+import { causeNow } from "../core/cause.js";
+import { shielded, stringify } from "../core/natives.js";
+import { tidy } from "../core/values.js";
+import { best, candidates } from "../dom/find.js";
+import { look } from "../dom/pass.js";
+import { textOf } from "../dom/text.js";
+import { descendants, matches } from "../dom/tree.js";
+import { isSeen } from "../dom/visible.js";
+import { onAnswer } from "../watch/requests.js";
+import { appearanceOf } from "./appearance.js";
+import { read } from "./read.js";
+import { diaryEntries, lookAtOnce, showedBefore } from "./sightings.js";
+import { answered, forgetTraces, leaveTrace } from "./traces.js";
+
+/** @typedef {import("./read.js").Question} Question */
+/** @typedef {import("./traces.js").Trace} Trace */
+/** @typedef {{id: number, questions: Question[]}} Claim */
+
+const MOST = 5;
+const MAX_NEWS = 30;
+const MAX_GLANCES = 6;
+const NOTICES = "h1, [role=alert], [aria-invalid=true], [class*=error i], [class*=danger i], [class*=invalid i]";
+
+/** @type {{claim: Claim, before: string[], glances: Map<number, string[]>}} The action's claim, and how it read as each answer came. */
+let action = { claim: { id: 0, questions: [] }, before: [], glances: new Map() };
+/** @type {Map<string, Trace>} By claim and part. */
+const sighted = new Map();
+
+/** @param {Question} question */
+const glance = (question) => stringify(question.kind === "route" ? location.href : read(question, "glance"));
+
+/**
+ * @param {Question} question
+ * @returns {Element[]} What shows of it.
+ */
+function elementsOf({ kind, contains, scope, target }) {
+  const found = kind === "text" ? candidates({ text: contains, scope }) : kind === "element" ? candidates(target) : null;
+  const seen = (found ?? []).filter(({ element }) => isSeen(element));
+  return (kind === "text" ? seen.map(({ element }) => element) : best(seen).elements).slice(-MOST);
+}
+
+/**
+ * @param {Claim} claim
+ * @param {object[]} readings How its parts read before the action.
+ */
+export function beginPortraits(claim, readings) {
+  const before = claim.questions.map((question, index) => (question.kind === "route" ? glance(question) : stringify(readings[index])));
+  action = { claim, before, glances: new Map() };
+  sighted.clear();
+  forgetTraces();
+}
+
+/**
+ * @param {Claim} claim
+ * @param {number} index A part of it that shows for the first time.
+ * @returns {{url: string, appearance?: import("./appearance.js").Appearance}} What the daemon needs, should this document go.
+ */
+export function sight(claim, index) {
+  const question = claim.questions[index];
+  const element = elementsOf(question).at(-1);
+  if (!element) return { url: location.href };
+  const appearance = appearanceOf(element);
+  sighted.set(`${claim.id} ${index}`, { ...leaveTrace(element, question.contains), appearance });
+  return { url: location.href, appearance };
+}
+
+/** @param {number} id A write of the action's, whose answer the app is about to get. */
+function noteAnswer(id) {
+  lookAtOnce();
+  answered.push(id);
+  const { claim, glances } = action;
+  // What merely has to show is watched for all along. A tick, a value or an absence is not.
+  if (glances.size < MAX_GLANCES) glances.set(id, look(() => claim.questions.map((question) => (question.fleeting ? "" : glance(question)))));
+}
+
+/**
+ * @param {Trace} trace
+ * @returns {object} How it looked, and what has become of it.
+ */
+function pastAppearance({ element, parent, text, appearance, fate }) {
+  const then = appearance ?? { ...appearanceOf(element, parent), text };
+  return { ...then, goneBy: fate.goneBy, successor: element.isConnected ? appearanceOf(element) : undefined };
+}
+
+/**
+ * @param {Claim} claim
+ * @param {Question} question
+ * @param {number} index
+ */
+function portrayPart(claim, question, index) {
+  const words = tidy(question.contains ?? question.target?.name ?? question.target?.text ?? "");
+  const trace = (words && diaryEntries().find(({ text }) => text.includes(words))) || sighted.get(`${claim.id} ${index}`);
+  const showing = elementsOf(question).map((element) => appearanceOf(element));
+  const reading = claim.id === action.claim.id && !question.fleeting && glance(question);
+  const stood = [...action.glances].filter(([, then]) => then[index] === reading && reading !== action.before[index]);
+  return {
+    appearances: showing.length || !trace ? showing : [pastAppearance(trace)],
+    precedes: question.fleeting && trace ? answered.slice(trace.answers) : stood.map(([id]) => id),
+    isOld: Boolean(words) && showedBefore(words),
+  };
+}
+
+/** @returns {object[]} What an action with no claim has shown since a write was answered, or what a document that it loaded has to say. */
+function news() {
+  if (!causeNow().epoch) return descendants(document).filter((each) => matches(each, NOTICES) && isSeen(each) && textOf(each)).slice(0, MAX_NEWS).map((each) => appearanceOf(each));
+  const since = diaryEntries().filter((entry) => (entry.answers || !answered.length) && !showedBefore(entry.text));
+  return since.slice(-MAX_NEWS).map(pastAppearance);
+}
+
+/** @param {{claim: Claim}} request */
+export function portray({ claim }) {
+  return { parts: claim.questions.map((question, index) => portrayPart(claim, question, index)), news: claim.questions.length ? [] : news() };
+}
+
+export function watchAnswers() {
+  onAnswer(shielded(noteAnswer));
+}

@@ -1,0 +1,84 @@
+// Reports whether the app looked at the answer to a write. One that never did cannot have told a refusal from a success.
+
+import { apply, defineProperty, getOwnPropertyDescriptor, wrap } from "../core/natives.js";
+import { emit } from "../core/outbox.js";
+
+/** @typedef {"status" | "body" | "address"} Aspect */
+/** @typedef {{id: number} & Partial<Record<Aspect, boolean>>} Looks */
+
+/** @type {Record<Aspect, string[]>} */
+const OF_A_RESPONSE = {
+  status: ["ok", "status", "statusText"],
+  body: ["body", "json", "text", "blob", "arrayBuffer", "bytes", "formData"],
+  address: ["redirected", "url", "headers"],
+};
+/** @type {Record<Aspect, string[]>} */
+const OF_AN_XHR = {
+  status: ["status", "statusText"],
+  body: ["response", "responseText", "responseXML"],
+  address: ["responseURL", "getResponseHeader", "getAllResponseHeaders"],
+};
+
+/** @type {WeakMap<object, Looks>} */
+const answers = new WeakMap();
+let isOurOwnLook = false;
+
+/**
+ * @param {Response | XMLHttpRequest} answer
+ * @param {number} id The request's.
+ */
+export function reportLooksAt(answer, id) {
+  answers.set(answer, { id });
+}
+
+/** @param {XMLHttpRequest} xhr One that is opened again. */
+export function forgetLooksAt(xhr) {
+  answers.delete(xhr);
+}
+
+/**
+ * @template T
+ * @param {() => T} work Reads an answer, and is not the app.
+ * @returns {T}
+ */
+export function unreported(work) {
+  const was = isOurOwnLook;
+  isOurOwnLook = true;
+  try {
+    return work();
+  } finally {
+    isOurOwnLook = was;
+  }
+}
+
+/**
+ * @param {object} prototype
+ * @param {string} name A getter's or a method's.
+ * @param {Aspect} aspect
+ */
+function overlook(prototype, name, aspect) {
+  /** @type {(native: Function, self: object, args: unknown[]) => unknown} */
+  const looking = (native, self, args) => {
+    const looks = answers.get(self);
+    if (looks && !looks[aspect] && !isOurOwnLook) {
+      looks[aspect] = true;
+      emit({ type: "looked", id: looks.id, aspect });
+    }
+    return apply(native, self, args);
+  };
+  const getter = getOwnPropertyDescriptor(prototype, name)?.get;
+  if (getter) defineProperty(prototype, name, { get: /** @type {() => unknown} */ (new Proxy(getter, { apply: looking })) });
+  else wrap(prototype, name, looking);
+}
+
+export function watchLooks() {
+  for (const aspect of /** @type {Aspect[]} */ (Object.keys(OF_A_RESPONSE))) {
+    for (const name of OF_A_RESPONSE[aspect]) overlook(Response.prototype, name, aspect);
+    for (const name of OF_AN_XHR[aspect]) overlook(XMLHttpRequest.prototype, name, aspect);
+  }
+  wrap(Response.prototype, "clone", (native, self, args) => {
+    const [copy, looks] = [apply(native, self, args), answers.get(self)];
+    if (looks) answers.set(copy, looks);
+    return copy;
+  });
+}

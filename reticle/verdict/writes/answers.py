@@ -1,0 +1,175 @@
+"""Reads what a server answered: whether a 2xx says that the write failed, and in which words.
+
+A body that was cut, or is not what its type says, says nothing either way.
+"""
+
+import re
+from typing import Any, List, Optional
+
+from reticle.model.request import Request
+from reticle.redact import raw
+from reticle.verdict.values import decoded
+from reticle.verdict.writes.payloads import operations_of, texts_in
+
+_MESSAGE_KEYS = ("message", "error_description", "error", "errors", "detail", "msg", "reason", "title", "errorText")
+_MESSAGE_CHARACTERS = 200
+_MAX_DEPTH = 6
+_LAST_RECORDS = 4  # An error may be followed by the records that close a stream.
+_RECORD_STREAM = re.compile(r"event-stream|ndjson|jsonl|text/plain")
+_CLOSING = ("finish", "finish-step", "done", "end", "complete", "close")
+
+
+def complaint_in(request: Request) -> Optional[str]:
+    """The server's message if the body says that the write failed. It is empty if there is none."""
+    text = _whole_body(request)
+    if request.content_type.startswith("text/x-component"):
+        return _of_a_result(_server_action_result(text))
+    is_json, answer = decoded(text)
+    if not is_json:
+        return _of_a_stream(text) if _RECORD_STREAM.search(request.content_type) or "trpc" in request.url else None
+    if request.content_type.startswith("text/x-script"):  # React Router's actions.
+        result = _unflattened(answer)
+        return _of_a_result(result.get("data", result) if isinstance(result, dict) else None)
+    answers, operations = answer if isinstance(answer, list) else [answer], operations_of(request)
+    if operations:
+        failed = [each for each, operation in zip(answers, operations) if operation.is_mutation and _has_errors(each)]
+        return message_in(failed[0]) if failed else None
+    failed = [each for each in answers if _is_rpc_error(each, request.url)]
+    return message_in(failed[0]) if failed else _of_an_object(answer)
+
+
+def forwarded_in(request: Request) -> Optional[str]:
+    """Where a SvelteKit action tells the page to go."""
+    answer = decoded(_whole_body(request))[1]
+    is_redirect = isinstance(answer, dict) and answer.get("type") == "redirect"
+    return str(answer["location"]) if is_redirect and "location" in answer else None
+
+
+def message_of(request: Request) -> str:
+    """What the server said of a request that did not go well."""
+    if request.complaint is not None:
+        return request.complaint
+    text = request.received.text.strip() if request.received and request.error is None else ""
+    is_json, answer = decoded(text)
+    return message_in(answer) if is_json else text if len(text) <= _MESSAGE_CHARACTERS and text[:1] != "<" else ""
+
+
+def message_in(answer: Any) -> str:
+    for _ in range(_MAX_DEPTH):
+        if isinstance(answer, list):
+            answer = next(filter(None, answer), "")
+        elif isinstance(answer, dict):
+            named = next((answer[key] for key in (*_MESSAGE_KEYS, "json") if _is_telling(answer.get(key))), None)
+            # Failing that, the errors of a form, under the names of its fields.
+            answer = named or next((each for each in answer.values() if each and isinstance(each, (dict, list))), "")
+    return answer[:_MESSAGE_CHARACTERS] if isinstance(answer, str) else ""
+
+
+def is_unreadable(request: Request) -> bool:
+    """Whether its body could have told of a failure, had it been whole and well-formed."""
+    body = request.received
+    if not body or not body.text.strip() or not re.search(r"json\b|x-component", request.content_type):
+        return False
+    return body.cut or (request.content_type.startswith("application/json") and not decoded(raw(body.text))[0])
+
+
+def _whole_body(request: Request) -> str:
+    return raw(request.received.text) if request.received and not request.received.cut else ""
+
+
+def _is_telling(value: Any) -> bool:
+    return bool(value) and isinstance(value, (str, dict, list)) and value != "$undefined"
+
+
+def _has_errors(answer: Any) -> bool:
+    return isinstance(answer, dict) and _is_telling(answer.get("errors"))
+
+
+def _is_rpc_error(answer: Any, url: str) -> bool:
+    error = answer.get("error") if isinstance(answer, dict) and answer.get("result") is None else None
+    if not error:
+        return False
+    error = error.get("json", error) if isinstance(error, dict) else error
+    has_rpc_code = isinstance(error, dict) and isinstance(error.get("code"), int) and error["code"] <= -32000
+    return has_rpc_code or "jsonrpc" in answer or "trpc" in url
+
+
+def _of_an_object(answer: Any) -> Optional[str]:
+    if not isinstance(answer, dict):
+        return None
+    if answer.get("type") == "failure" and "status" in answer:  # SvelteKit's.
+        data = _unflattened(decoded(str(answer.get("data")))[1])
+        return message_in(data) or next(texts_in(data), "")[:_MESSAGE_CHARACTERS]
+    is_error = answer.get("type") == "error" and _is_telling(answer.get("error"))
+    return message_in(answer) if is_error or answer.get("ok") is False or answer.get("success") is False else None
+
+
+def _of_a_result(result: Any) -> Optional[str]:
+    """Of what a server action returned."""
+    if not isinstance(result, dict):
+        return None
+    errors = [result.get(key) for key in ("error", "errors", "serverError", "validationErrors")]
+    has_error = result.get("error") is True or any(_is_telling(text) for text in texts_in(errors))
+    return message_in(result) or message_in(errors) if has_error else _of_an_object(result)
+
+
+def _server_action_result(text: str) -> Any:
+    """React's wire format has a row for each value. Row 0 names, under "a", the row of the action's result."""
+    value: Any = "$0"
+    for step in range(_MAX_DEPTH):
+        reference = re.fullmatch(r"\$@?([0-9a-f]+)", value) if isinstance(value, str) else None
+        if not reference:
+            break
+        row = re.search(rf'^{reference.group(1)}:([\[{{"].*)', text, re.MULTILINE)
+        value = decoded(row.group(1))[1] if row else None
+        value = value.get("a") if step == 0 and isinstance(value, dict) else value
+    return value
+
+
+def _unflattened(table: Any, index: Any = 0, depth: int = 4) -> Any:
+    """SvelteKit and React Router write a value as a flat list, in which objects and lists hold indexes."""
+    if not isinstance(table, list) or type(index) is not int or not 0 <= index < len(table) or not depth:
+        return None
+    value = table[index]
+    if isinstance(value, dict):
+        pairs = list(value.items())[:12]
+        names = [_unflattened(table, int(key[1:]), 1) if re.fullmatch(r"_\d{1,9}", key) else key for key, _ in pairs]
+        return {str(name): _unflattened(table, each, depth - 1) for name, (_, each) in zip(names, pairs)}
+    return [_unflattened(table, each, depth - 1) for each in value[:3]] if isinstance(value, list) else value
+
+
+def _of_a_stream(text: str) -> Optional[str]:
+    """A stream fails if the last record that says anything is an error."""
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith((":", "id:", "retry:"))]
+    records: List[Any] = []
+    event = ""
+    for line in lines[-2 * _LAST_RECORDS :]:
+        field, _, rest = line.partition(":")
+        if field == "event":
+            event = rest.strip()
+            continue
+        is_json, value = decoded(rest if field in ("data", "3") else line)
+        if event == "error" or (field == "3" and isinstance(value, str)):  # The second is the Vercel AI SDK's.
+            records.append({"error": (value if is_json else rest.strip()) or True})
+        elif event not in _CLOSING and rest.strip() != "[DONE]" and field not in ("d", "e"):
+            records.append(value)
+        event = ""
+    telling = [each for each in records if not (isinstance(each, dict) and each.get("type") in _CLOSING)]
+    last = telling[-1] if telling else None
+    is_error = isinstance(last, dict) and (last.get("type") == "error" or last.get("error"))
+    return message_in(last) if is_error else _trpc_stream_error(telling)
+
+
+def _trpc_stream_error(records: List[Any]) -> Optional[str]:
+    """tRPC's streamed batches hold each call's outcome as [index, state, [[outcome], ...]]."""
+    for record in records:
+        inner = record.get("json") if isinstance(record, dict) else record
+        for _ in range(3):
+            inner = (
+                inner[2 if len(inner) == 3 and type(inner[0]) is int else 0]
+                if isinstance(inner, list) and inner
+                else None
+            )
+        if _is_rpc_error(inner, ""):
+            return message_in(inner)
+    return None

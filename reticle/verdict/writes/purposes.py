@@ -1,0 +1,104 @@
+"""What a write is for, as far as its address and its body say."""
+
+import re
+from typing import List, Optional
+from urllib.parse import urlsplit
+
+from reticle.model.request import Request
+from reticle.redact import raw
+from reticle.verdict.writes.payloads import operations_of
+
+# Wherever it stands in a path, each of these words means that the write stores nothing of the user's.
+_TELEMETRY = re.compile(
+    r"analytics|telemetry|metrics?|tracking|beacons?|rum|vitals|sentry|otel|heartbeat|impressions?|pageviews?|logging"
+    r"|logger|monitoring|instrumentation|csp|posthog|mixpanel|amplitude|plausible|matomo|umami|gtm"
+)
+# These mean so only at the end of a path, and an app may have data by the same name.
+_INCIDENTAL = re.compile(
+    r"logs?|track|events?|collect|capture|ingest|stats?|statistics|audits?|errors?|traces?|ping|hits?|views?|viewed|seen"
+    r"|visits?|presence|typing|activity|usage|perf|diagnostics|refresh|csrf|validate|validation|suggest|autocomplete"
+    r"|preview|prefetch|search|lookup"
+)
+_SIGN_IN_PAGE = re.compile(
+    r"(?:^|/)(?:\w+[-_])?(?:(?:log|sign)[-_]?(?:in|on)|sso|authorize|authenticate|auth(?=/?$)|sessions?/new|anmelden"
+    r"|anmeldung|connexion|iniciar[-_]sesion|entrar|accedi|inloggen)(?:[/.?]|$)",
+    re.IGNORECASE,
+)
+_ABOUT_ACCESS = re.compile(
+    r"(?:log(?:ged)?|sign(?:ed)?)[-_ ]?(?:in|on|up|out|off)\b|regist|passw|reset|forgot|session|auth(?!or)|authoriz"
+    r"|sso|token|refresh|verif|activat|invit|confirm[-_/]?(?:email|account)|join|abmeld|d[ée]connexion|salir",
+    re.IGNORECASE,
+)
+_RETURN_ADDRESS = re.compile(
+    r"[?&](?:next|return_?(?:to|url)?|redirect_?(?:to|url|uri)?|callbackUrl|continue)=", re.IGNORECASE
+)
+_IDENTIFIER = re.compile(r".*\d.*\d.*|\d|[\w-]{20,}|.*%.*")
+
+
+def is_telemetry(request: Request) -> bool:
+    return any(map(_TELEMETRY.fullmatch, _words_of(request)))
+
+
+def may_be_incidental(request: Request) -> bool:
+    """Whether it looks like logging, or like a question that is asked with a POST."""
+    if request.method != "POST":
+        return False
+    words = [word for word in _words_of(request) if word not in ("batch", "bulk", "token", "json")]
+    names = [word for operation in operations_of(request) for word in _split(operation.name)[:1]]
+    return is_telemetry(request) or any(map(_INCIDENTAL.fullmatch, [*words[-1:], *names]))
+
+
+def is_query(request: Request) -> bool:
+    """GraphQL sends its reads with a POST."""
+    operations = operations_of(request)
+    return bool(operations) and not any(each.is_mutation for each in operations)
+
+
+def is_about_access(request: Request) -> bool:
+    """Whether it signs up, in or out, resets a password or renews a token."""
+    url = urlsplit(raw(request.url))
+    names = " ".join(
+        [url.path, url.query if url.query[:1] == "/" else "", *(each.name for each in operations_of(request))]
+    )
+    has_password = bool(
+        request.sent and re.search(r"passw\w*(?:\]|%5D)?\"?[=:]", raw(request.sent.text), re.IGNORECASE)
+    )
+    return has_password or speaks_of_access(" ".join(_split(names)))
+
+
+def speaks_of_access(text: str) -> bool:
+    return bool(_ABOUT_ACCESS.search(text))
+
+
+def is_sign_in_page(url: str) -> bool:
+    parts = urlsplit(raw(url))
+    return any(_SIGN_IN_PAGE.search(each) for each in (parts.path, parts.fragment))
+
+
+def sign_in_page_of(request: Request) -> Optional[str]:
+    """The sign-in page to which it was sent on, unless that is where it should lead."""
+    urls = [*(hop.url for hop in request.hops[1:]), *filter(None, [request.forwarded])]
+    asks_for_a_password = bool(request.received and re.search(r"type=[\"']?password", request.received.text))
+    found = [url for url in urls if is_sign_in_page(url) or (asks_for_a_password and _RETURN_ADDRESS.search(url))]
+    return found[0] if found and not is_about_access(request) else None
+
+
+def route_of(request: Request) -> str:
+    """What stays the same of a write from one run to the next: its method, its path without ids, and its operation."""
+    url = urlsplit(request.url)
+    path = "/".join("*" if _IDENTIFIER.fullmatch(step) else step for step in url.path.split("/"))
+    action = f"?{url.query.partition('&')[0]}" if url.query[:1] == "/" else ""  # SvelteKit's.
+    return " ".join([request.method, path + action, *filter(None, (each.name for each in operations_of(request)))])
+
+
+def resource_of(request: Request) -> str:
+    """The first word of its path that is not a prefix such as "api"."""
+    return next((word for word in _words_of(request) if not re.fullmatch(r"api|rest|v", word)), "")
+
+
+def _words_of(request: Request) -> List[str]:
+    return _split(urlsplit(raw(request.url)).path)
+
+
+def _split(name: str) -> List[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]

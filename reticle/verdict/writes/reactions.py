@@ -1,0 +1,117 @@
+"""What an app did about a refusal. What can be observed is asked first, and the words on the screen last."""
+
+from typing import List, Optional, Sequence
+
+from reticle.model.event import RouteChange
+from reticle.model.evidence import Evidence
+from reticle.model.request import Request
+from reticle.verdict.case import Case
+from reticle.verdict.predicates.route import Route
+from reticle.verdict.writes import purposes
+from reticle.verdict.writes.refusals import Refusal, worked
+from reticle.verdict.writes.retries import repeats
+from reticle.verdict.writes.screen import Part, Reader, new_parts, news_of
+
+# Each of these says "not this way", so that another write may reach the same end.
+_CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)
+
+
+def carried_on(refusal: Refusal, case: Case) -> Optional[str]:
+    """Say how it shows that the app carried on as if the write had worked, if it does."""
+    request, evidence, parts = refusal.request, case.evidence, new_parts(case)
+    reader = Reader([request], [refusal.message])
+    shown = [(each, part.words) for part in parts for each in part.appearances]
+    shown += [] if case.claim else [(each, "") for each in news_of(evidence)]
+    if _is_error_claimed(refusal, parts, reader) or (
+        not case.claim and any(reader.is_alarm(each) for each, _ in shown)
+    ):
+        return None
+    announces_success = any(reader.is_success(*each) for each in shown)
+    is_data = any(reader.is_data(part.words) for part in parts)
+    if _was_made_up_for(refusal, evidence) or _is_beside_the_point(
+        refusal, parts, evidence, is_data, announces_success
+    ):
+        return None
+    if not refusal.was_looked_at:
+        return "the app never looked at the answer"
+    if any(_came_before(part, request) for part in parts):
+        return "what is claimed was there before the answer came"
+    if announces_success:
+        return "the app announced success"
+    if request in evidence.documents and parts and not any(part.shows for part in parts):
+        return "what is claimed would hold of any page that took this one's place"
+    return None
+
+
+def _came_before(part: Part, request: Request) -> bool:
+    return request.cursor in part.portrait.precedes
+
+
+def _is_error_claimed(refusal: Refusal, parts: Sequence[Part], reader: Reader) -> bool:
+    for part in parts:
+        is_error = reader.is_error if _came_before(part, refusal.request) else reader.is_alarm
+        if part.appearances and all(map(is_error, part.appearances)):
+            return True
+        route = part.leaf.pathname or part.leaf.contains if isinstance(part.leaf, Route) else None
+        says_why = refusal.sign_in_page and any(purposes.speaks_of_access(each.text) for each in part.appearances)
+        if says_why or (route and purposes.is_sign_in_page(route)):
+            return True
+    return False
+
+
+def _saves_beside(request: Request, evidence: Evidence) -> List[Request]:
+    """The action's other writes that worked, and that may have stored what this one did not."""
+    return [
+        each
+        for each in evidence.own(evidence.requests)
+        if each.is_write and each.via != "beacon" and evidence.site.is_first_party(each.url) and worked(each)
+        if not (purposes.may_be_incidental(each) or purposes.is_query(each) or purposes.is_about_access(each))
+        or purposes.route_of(each) == purposes.route_of(request)
+    ]
+
+
+def _was_made_up_for(refusal: Refusal, evidence: Evidence) -> bool:
+    request = refusal.request
+    for save in _saves_beside(request, evidence):
+        is_related = request.status in _CONFLICTS or purposes.resource_of(save) == purposes.resource_of(request)
+        if repeats(save, request) or (refusal.was_looked_at and save.cursor > (request.ended or 0) and is_related):
+            return True
+    return False
+
+
+def _is_beside_the_point(
+    refusal: Refusal, parts: Sequence[Part], evidence: Evidence, is_data: bool, announces_success: bool
+) -> bool:
+    """Whether the claim does not rest on it. `is_data` says that the claim is about something that it sent."""
+    request = refusal.request
+    saves = [each for each in _saves_beside(request, evidence) if purposes.route_of(each) != purposes.route_of(request)]
+    is_incidental = purposes.may_be_incidental(request) or (request.via == "beacon" and bool(saves))
+    # An app whose data is called "events" has no other write to show for a success.
+    is_the_save = not saves and (announces_success or (is_data and any(map(_is_row, parts))))
+    if purposes.is_telemetry(request) or (is_incidental and not is_the_save):
+        return True
+    if is_data:
+        return False
+    if _follows_a_move(request, evidence) and (saves or not announces_success):
+        return True
+    return any(_waited_for(save, refusal, parts) for save in saves)
+
+
+def _is_row(part: Part) -> bool:
+    return any(each.place == "item" for each in part.appearances)
+
+
+def _follows_a_move(request: Request, evidence: Evidence) -> bool:
+    """Whether it is part of the start-up of a page that the action went to."""
+    moves = [*evidence.own(evidence.documents), *evidence.own(evidence.of(RouteChange))]
+    return request.via != "document" and any(move.cursor < request.cursor for move in moves)
+
+
+def _waited_for(save: Request, refusal: Refusal, parts: Sequence[Part]) -> bool:
+    """Whether what is claimed came of that save's answer, and not of the one that was refused."""
+    request = refusal.request
+    if any(_came_before(part, save) for part in parts):
+        return False
+    ran_side_by_side = request.cursor < (save.ended or 0) and save.cursor < (request.ended or 0)
+    was_let_go = ran_side_by_side and bool(save.looked) and not request.looked and request.looked is not None
+    return was_let_go or (bool(parts) and all(_came_before(part, request) for part in parts))

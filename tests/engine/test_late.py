@@ -1,0 +1,76 @@
+"""What goes wrong after a verdict, and what a recording expects of its writes and its targets."""
+
+import json
+
+import pytest
+
+from tests.flows.pantry import click, flow_path, write_flow
+from tests.support.driving import GO, button, text
+from tests.support.waiting import until
+
+DEBOUNCED = """const debounce = (work, ms) => { const due = Date.now() + ms; (function check() { Date.now() < due ? setTimeout(check, ms) : work() })() };"""
+
+
+def replayed(driver, page, *steps):
+    write_flow(driver.sandbox.project, "it", *steps, startPath=driver.open(page)["url"])
+    return driver.flow_replay(flowName="it")
+
+
+def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
+    script = 'go.onclick = () => {\n out.textContent = "Saved";\n setTimeout(() => fetch("/api/doc?status=500", {method: "PUT"}), 1500) }'
+    page = "<button id=go>Go</button><button>Other</button><p id=out></p><script src=/app.js></script>"
+    driver.open(page, {"/app.js": script})
+    replies = [driver.prove(text("Saved")), driver.do({"role": "button", "name": "Other"})]
+    assert replies[0]["verified"] == "yes"
+    late = replies[1].get("late") or until(lambda: driver.snapshot().get("late"), "the late fault")
+    assert late == [{"after": 'click button "Go"', "because": "PUT /api/doc?status=500 got 500", "source": "app.js:3"}]
+    assert "late" not in driver.console()
+
+
+@pytest.mark.parametrize(
+    ("later", "verified"),
+    [
+        ('debounce(() => post("/api/doc?status=500"), 20000)', "no"),
+        ('setTimeout(async () => { await fetch("/api/token?delay=50"); setTimeout(post, 5000, "/api/doc?status=422") }, 9000)', "no"),
+        ("setTimeout(() => null.x, 9000)", "no"),
+        ('setTimeout(post, 31000, "/api/doc?status=500")', "yes"),
+        ('setTimeout(async () => { while (!(await post("/api/doc?first=503")).ok) await sleep(3000) }, 2000)', "yes"),
+        ('setTimeout(() => fetch("/api/doc?delay=100", {method: "POST", signal: limit(2000)}), 2000)', "yes"),
+        ('setInterval(() => fetch("/api/poll"), 2000)', "yes"),
+    ],
+)  # fmt: skip
+def test_a_replay_runs_its_actions_timers_before_it_passes(driver, later, verified):
+    limit = (
+        "const limit = (ms) => { const c = new AbortController(); setTimeout(() => c.abort(), ms); return c.signal };"
+    )
+    page = button(f'say("Saved"); {later}', "<button>Other</button>", DEBOUNCED + limit)
+    outcome = replayed(driver, page, click(GO, text("Saved")), click({"role": "button", "name": "Other"}))
+    assert (outcome["verified"], outcome.get("step")) == (verified, 1 if verified == "no" else None), outcome
+
+
+def test_a_write_that_worked_when_it_was_recorded_must_work_on_replay(driver):
+    saving = '(await post("/api/items/4711?status=STATUS")).ok; post("/api/metrics"); say("Hmm")'
+    path = driver.open(button(saving.replace("STATUS", "200")))["url"][len(driver.site.url) :]
+    driver.record(action="start")
+    driver.prove(text("Hmm"))
+    driver.flow_save(flowName="writes")
+    step = json.loads(flow_path(driver.sandbox.project, "writes").read_text())["steps"][0]
+    assert (step["writes"], step["exact"]) == ({"POST /api/items/*": True}, True)
+    driver.site.pages[path] = button(saving.replace("STATUS", "422"))
+    assert "worked when the flow was recorded" in driver.flow_replay(flowName="writes")["because"]
+    write_flow(driver.sandbox.project, "writes", click(GO, text("Hmm")), startPath=path)
+    assert driver.flow_replay(flowName="writes")["verified"] == "yes"
+
+
+def test_a_target_recorded_by_its_exact_name_is_not_replayed_on_a_partial_one(driver):
+    page, step = button('say("Gone")').replace(">Go<", ">Go away<"), click(GO, text("Gone"), timeout_ms=300)
+    assert replayed(driver, page, step)["verified"] == "yes"
+    outcome = replayed(driver, page, {**step, "exact": True})
+    assert (outcome["verified"], "Go away" in outcome["because"]) == ("unknown", True), outcome
+
+
+def test_a_redirect_is_listed_hop_by_hop(driver):
+    driver.open(button('await post("/api/save?redirect=/api/done")'))
+    driver.do(GO)
+    calls = driver.network(urlContains="/api/")["calls"][-2:]
+    assert [(each["method"], each["status"]) for each in calls] == [("POST", 303), ("GET", 200)]

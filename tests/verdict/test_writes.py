@@ -1,0 +1,194 @@
+"""What the judge reads in a write and its answer."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reticle.model.request import Body, Redirect
+from reticle.model.site import Site
+from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.verdict import wording
+from reticle.verdict.writes import answers, purposes
+from reticle.verdict.writes.refusals import refusal_of
+from reticle.verdict.writes.retries import repeats
+from tests.verdict.test_judge import APP, request, verdict
+
+MUTATION, QUERY = '{"query": "mutation Add { add }"}', '{"query": "query Me { me }"}'
+BOTH = "query Me { me } mutation Add { add }"
+ERRORS = '{"errors": [{"message": "No"}]}'
+UPLOAD = f'--b\r\nContent-Disposition: form-data; name="operations"\r\n\r\n{MUTATION}\r\n--b--\r\n'
+JSON, RSC, EVENTS = "application/json", "text/x-component", "text/event-stream"
+
+
+def answered(body, sent="", kind=JSON, path="/save", cut=False):
+    return request(path, sent=sent, received=Body(body, cut), content_type=kind)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        answered(ERRORS, MUTATION),
+        answered(ERRORS, "# Adds one.\nmutation { add }"),
+        answered(ERRORS, UPLOAD),
+        answered(ERRORS, json.dumps({"query": BOTH, "operationName": "Add"})),
+        answered(ERRORS, '{"operationName": "CreateItem", "extensions": {}}'),
+        answered(f'[{{"data": 1}}, {ERRORS}]', f"[{QUERY}, {MUTATION}]"),
+        answered('{"jsonrpc": "2.0", "id": 1, "error": {"code": 7, "message": "No"}}'),
+        answered('[{"result": {}}, {"error": {"json": {"message": "No", "code": -32600}}}]'),
+        answered('{"0":[[0],[null,0,0]]}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n', path="/trpc/add"),
+        answered('{"ok": false, "error": {"message": "No"}}'),
+        answered('{"success": false, "errors": {"name": ["No"]}}'),
+        answered(json.dumps({"type": "failure", "status": 400, "data": '[{"text":1,"error":2},"Milk","No"]'})),
+        answered('{"type": "error", "error": {"message": "No"}}'),
+        answered('0:{"a":"$@1","f":""}\n1:D{"time":1}\n1:{"error":"No"}\n', kind=RSC),
+        answered('2:{"errors":{"name":["No"]}}\n0:{"a":"$@1"}\n1:"$2"\n', kind=RSC),
+        answered('[{"_1":2},"data",{"_3":4},"error","No"]', kind="text/x-script"),
+        answered('data: Paris\n\ndata: {"type":"error","errorText":"No"}\n\ndata: [DONE]\n\n', kind=EVENTS),
+        answered("data: Paris\n\nevent: error\ndata: No\n\n", kind=EVENTS),
+        answered('{"text":"Paris"}\n{"error":"No"}\n', kind="application/x-ndjson"),
+        answered('0:"Paris"\n3:"No"\nd:{"finishReason":"error"}\n', kind="text/plain"),
+    ],
+)
+def test_a_body_that_says_it_failed_gives_the_servers_message(write):
+    assert answers.complaint_in(write) == "No"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        answered(ERRORS, QUERY),
+        answered(ERRORS, json.dumps({"query": BOTH, "operationName": "Me"})),
+        answered(ERRORS, '{"query": "mutation rates in mice"}'),
+        answered(ERRORS, '{"rows": 3}'),
+        answered(f'[{ERRORS}, {{"data": 1}}]', f"[{QUERY}, {MUTATION}]"),
+        answered('{"errors": [], "data": {}}', MUTATION),
+        answered('{"jsonrpc": "2.0", "result": 0, "error": null}'),
+        answered('{"item": {"ok": false}, "success": 0, "error": "the name of a log level"}'),
+        answered('[{"ok": false}]'),
+        answered('{"type": "error", "title": "A saved alert rule"}'),
+        answered('{"ok": false}', cut=True),
+        answered('{"ok": false'),
+        answered('0:{"a":"$@1"}\n1:{"error":"$undefined","errors":{}}\n2:{"error":"a prop"}\n', kind=RSC),
+        answered('event: error\ndata: retrying\n\ndata: {"text":"Paris"}\n\n', kind=EVENTS),
+        answered('data: {"text":"error","error":null}\n\n', kind=EVENTS),
+    ],
+)
+def test_a_body_that_only_looks_like_a_failure_is_none(write):
+    assert answers.complaint_in(write) is None
+
+
+KEYS = st.sampled_from(
+    ["ok", "error", "errors", "type", "status", "data", "json", "query", "operations", "a", "_1", "location"]
+)
+LEAVES = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(-2, 3),
+    st.sampled_from(["", "failure", "error", "redirect", "$0", "[[0]]", "{"]),
+)
+VALUES = st.recursive(LEAVES, lambda inner: st.one_of(st.lists(inner, max_size=3), st.dictionaries(KEYS, inner, max_size=4))).map(json.dumps)  # fmt: skip
+BODIES = st.one_of(st.text(), VALUES, st.tuples(st.sampled_from(["0:", "data: ", "3:", "--"]), VALUES).map("".join))
+
+
+@given(BODIES, BODIES, st.sampled_from([JSON, RSC, EVENTS, "text/x-script"]))
+def test_any_body_is_read_without_a_crash_and_repeats_itself(received, sent, kind):
+    write = answered(received, sent, kind)
+    assert isinstance(answers.complaint_in(write) or answers.forwarded_in(write) or answers.message_of(write), str)
+    assert repeats(write, write) is True
+    assert purposes.route_of(write).startswith("POST /save")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_retry"),
+    [
+        ({"a": 1, "attempt": 1}, {"attempt": 2, "a": 1}, True),
+        ({"a": 1, "ts": 1800000000000}, {"a": 1, "ts": 1800000001500}, True),
+        ({"v": {"sentAt": "2026-01-01T10:00:00Z"}}, {"v": {"sentAt": "2026-01-01T10:00:02Z"}}, True),
+        ({"csrf_token": "a", "requestId": "1"}, {"csrf_token": "b", "requestId": "2"}, True),
+        ({"jsonrpc": "2.0", "id": 1}, {"jsonrpc": "2.0", "id": 2}, True),
+        ({"status": "paid"}, {"status": "viewed"}, False),
+        ({"id": 1}, {"id": 2}, False),
+        ({"t": "Milk"}, {"t": "Rice"}, False),
+        ({"timestamp": 12}, {"timestamp": 95}, False),
+        ({"token": "ETH"}, {"token": "BTC"}, False),
+        ({"signature": "Yours, Ada"}, {"signature": "Regards, Ada"}, False),
+        ({"attempt": "my first answer"}, {"attempt": "my second"}, False),
+        ({"maxRetries": 1}, {"maxRetries": 2}, False),
+    ],
+)
+def test_a_retry_differs_only_in_what_is_no_data(first, second, is_retry):
+    assert repeats(request(sent=json.dumps(second)), request(status=500, sent=json.dumps(first))) is is_retry
+
+
+def test_bodies_that_were_not_read_are_not_thereby_equal():
+    writes = [request(status=500, is_opaque=True), request(at=20, is_opaque=True)]
+    assert verdict(requests=writes).verified == UNKNOWN
+    for digests, verified in ((["a", "a"], YES), (["a", "b"], NO)):
+        assert verdict(requests=[each.replace(digest=it) for each, it in zip(writes, digests)]).verified == verified
+
+
+def test_a_retry_that_is_refused_in_its_body_did_not_work():
+    assert verdict(requests=[request(status=500), request(at=20, complaint="No")]).rule == "failed_write"
+
+
+@pytest.mark.parametrize(
+    ("path", "to", "is_refused"),
+    [
+        ("/notes", "/accounts/login/?next=/notes", True),
+        ("/authors/7", "/users/sign_in", True),
+        ("/notes", "/blogin-tips", False),
+        ("/notes", "/authors", False),
+        ("/accounts/logout/", "/login", False),
+        ("/users/sign_up", "/login", False),
+        ("/api/resetPassword", "/login", False),
+    ],
+)
+def test_a_sign_in_page_is_a_refusal_unless_the_write_should_lead_there(path, to, is_refused):
+    assert bool(refusal_of(request(path, redirects=[Redirect(302, APP + to)]))) is is_refused
+
+
+def test_a_4xx_after_see_other_or_for_a_query_is_no_refusal():
+    assert not refusal_of(request(status=404, redirects=[Redirect(303, APP + "/gone")]))
+    assert refusal_of(request(status=404, redirects=[Redirect(307, APP + "/gone")]))
+    assert not refusal_of(request(status=400, sent=QUERY))
+
+
+def test_strict_gives_no_for_any_refusal_that_is_not_named_or_ignored():
+    logged, strict = [request("/metrics", 404)], Site(f"{APP}/", strict=True)
+    assert verdict(requests=logged, site=strict).verified == NO
+    assert verdict(requests=logged, site=strict._replace(ignore=["metrics"])).verified == YES
+    assert verdict({"kind": "net", "status": 404}, requests=logged, site=strict).verified == YES
+
+
+@pytest.mark.parametrize(
+    ("page", "other", "is_first_party"),
+    [
+        ("localhost:3000", "127.0.0.1:8000", True),
+        ("[::1]", "api.localhost", True),
+        ("localhost", "127.0.0.2", False),
+        ("10.0.0.1", "11.0.0.1", False),
+        ("app.shop.test", "api.shop.test", True),
+        ("www.shop.co.uk", "api.shop.co.uk", True),
+        ("shop.co.uk", "bank.co.uk", False),
+        ("mine.vercel.app", "theirs.vercel.app", False),
+        ("mine.myshopify.com", "theirs.myshopify.com", False),
+    ],
+)
+def test_first_party_goes_by_the_public_suffix_list(page, other, is_first_party):
+    assert Site(f"http://{page}/").is_first_party(f"http://{other}/save") is is_first_party
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Couldn't be saved", "No se pudo guardar", "Non enregistré", "Не сохранено", "保存失败", "Name already added"],
+)
+def test_what_denies_a_success_reads_as_an_error(message):
+    assert wording.reads_as_error(message)
+
+
+@pytest.mark.parametrize("message", ["Saved with no errors", "Note added", "Guardado", "保存しました", "Сохранено ✓"])
+def test_a_success_does_not(message):
+    assert wording.reads_as_success(message)
+    assert not wording.reads_as_error(message)

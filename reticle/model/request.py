@@ -34,6 +34,7 @@ class Request(Event):
     error: Optional[str] = None  # With a status, it is the body that broke off.
     aborted: bool = False
     left_behind: bool = False  # Its page went away before it was answered.
+    reported: Optional[int] = None  # The cursor at which the page told of it. The wire may have told sooner.
     ended: Optional[int] = None  # The cursor at which it was answered or failed.
     repeat: bool = False  # A later round of a poll that the action started.
     redirects: Sequence[Redirect] = ()
@@ -50,6 +51,10 @@ class Request(Event):
     complaint: Optional[str] = None  # The server's message, if a 2xx's body says that it failed.
     forwarded: Optional[str] = None  # Where the answer told the app's own script to go.
     looked: Optional[FrozenSet[str]] = None  # Which of status, body and address the app read; None if that is unseen.
+
+    def began_after(self, cursor: Optional[int]) -> bool:
+        """In the page's own order, which is the one in which answers are filed."""
+        return (self.reported or self.cursor) >= (cursor or 0)
 
     @property
     def is_write(self) -> bool:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.flows.pantry import click, flow_path, write_flow
+from tests.support.client import text_of
 from tests.support.driving import GO, button, text
 from tests.support.waiting import until
 
@@ -74,3 +75,18 @@ def test_a_redirect_is_listed_hop_by_hop(driver):
     driver.do(GO)
     calls = driver.network(urlContains="/api/")["calls"][-2:]
     assert [(each["method"], each["status"]) for each in calls] == [("POST", 303), ("GET", 200)]
+
+
+def test_waits_that_run_at_once_each_get_their_own_verdict(driver):
+    driver.open(button('for (const words of ["One", "Two", ""]) say(words), await sleep(20)'))
+    claims = [
+        (text("One"), 10_000),
+        (text("Two"), 10_000),
+        ({"kind": "settled", "quietMs": 300}, 10_000),
+        (text("Three"), 700),
+    ]
+    waits = [driver.client.start_call("reticle_wait_for", predicate=claim, timeout_ms=ms) for claim, ms in claims]
+    driver.client.response_to(waits[-1])
+    driver.evaluate(expression="go.click()")
+    verdicts = [json.loads(text_of(driver.client.response_to(each)))["verified"] for each in waits]
+    assert verdicts == ["yes", "yes", "yes", "no"]

@@ -182,7 +182,14 @@ def test_first_party_goes_by_the_public_suffix_list(page, other, is_first_party)
 
 @pytest.mark.parametrize(
     "message",
-    ["Couldn't be saved", "No se pudo guardar", "Non enregistré", "Не сохранено", "保存失败", "Name already added"],
+    [
+        "Couldn't be saved",
+        "No se pudo guardar",
+        "Non enregistré",
+        "Ошибка: сохранено",
+        "保存失败",
+        "Name already added",
+    ],
 )
 def test_what_denies_a_success_reads_as_an_error(message):
     assert wording.reads_as_error(message)

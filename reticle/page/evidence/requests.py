@@ -36,6 +36,10 @@ class TrackedRequest(Request):
         return self.method, raw(self.url).split("?")[0]
 
     @property
+    def lacks_hops(self) -> bool:
+        return bool(self.redirects) and not (self.wire and self.wire.hop and self.wire.status == self.status)
+
+    @property
     def size(self) -> int:
         return sum(len(body.text) for body in (self.sent, self.received) if body)
 
@@ -148,7 +152,7 @@ class Requests:
         record.keepalive, record.parting, record.is_opaque = began.keepalive, began.parting, began.opaque
         # The app has yet to hear the answer, whatever the wire has seen.
         record.probe_follows, record.ended, record.status, record.error = True, None, None, None
-        record.looked = frozenset()
+        record.looked, record.reported = frozenset(), self._journal.cursors.next()
         self._by_probe[record.probe_id] = record
 
     def _loaded_in_page(self, loaded: reports.Loaded, frame: str, action: Optional[int]) -> None:

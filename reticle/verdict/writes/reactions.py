@@ -74,7 +74,7 @@ def _was_made_up_for(refusal: Refusal, evidence: Evidence) -> bool:
     request = refusal.request
     for save in _saves_beside(request, evidence):
         is_related = request.status in _CONFLICTS or purposes.resource_of(save) == purposes.resource_of(request)
-        if repeats(save, request) or (refusal.was_looked_at and save.cursor > (request.ended or 0) and is_related):
+        if repeats(save, request) or (refusal.was_looked_at and save.began_after(request.ended) and is_related):
             return True
     return False
 
@@ -104,7 +104,7 @@ def _is_row(part: Part) -> bool:
 def _follows_a_move(request: Request, evidence: Evidence) -> bool:
     """Whether it is part of the start-up of a page that the action went to."""
     moves = [*evidence.own(evidence.documents), *evidence.own(evidence.of(RouteChange))]
-    return request.via != "document" and any(move.cursor < request.cursor for move in moves)
+    return request.via != "document" and any(request.began_after(move.cursor) for move in moves)
 
 
 def _waited_for(save: Request, refusal: Refusal, parts: Sequence[Part]) -> bool:
@@ -112,6 +112,6 @@ def _waited_for(save: Request, refusal: Refusal, parts: Sequence[Part]) -> bool:
     request = refusal.request
     if any(_came_before(part, save) for part in parts):
         return False
-    ran_side_by_side = request.cursor < (save.ended or 0) and save.cursor < (request.ended or 0)
+    ran_side_by_side = not request.began_after(save.ended) and not save.began_after(request.ended)
     was_let_go = ran_side_by_side and bool(save.looked) and not request.looked and request.looked is not None
     return was_let_go or (bool(parts) and all(_came_before(part, request) for part in parts))

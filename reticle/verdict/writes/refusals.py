@@ -53,7 +53,7 @@ def worked(request: Request) -> bool:
 
 def was_retried(failed: Request, requests: Sequence[Request]) -> Optional[bool]:
     """Whether a retry of it worked, or may yet. None if one did that may have been a retry."""
-    later = [each for each in requests if each.cursor >= (failed.ended or 0) and each is not failed]
+    later = [each for each in requests if each.began_after(failed.ended) and each is not failed]
     fits = [repeats(each, failed) for each in later if not (each.went_wrong or each.aborted or refusal_of(each))]
     return True if True in fits else None if None in fits else False
 

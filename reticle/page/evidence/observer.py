@@ -125,9 +125,8 @@ class Observer:
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
         }
-        patience = timeout.left + (0.3 if page.loads.is_loading(page.channel.top) else _GRACE_SECONDS)
         try:
-            survey = page.frames.survey("observe", args, deadline.within(patience, spare=1), self._scopes)
+            survey = self._observe(args, timeout, deadline)
             page.listener.news.clear()
             frames = [Observation.load(answer.result) for answer in survey.answers]
             in_frames = self._pending.in_frames(frames)
@@ -152,6 +151,16 @@ class Observer:
             is_loading = page.loads.is_loading(page.channel.top)
             unread = self._evidence(Survey([], []), self._pending.on_wire())
             self.evidence = unread._replace(lost="" if is_loading else silence.message)
+
+    def _observe(self, args: Json, timeout: Deadline, deadline: Deadline) -> Survey:
+        """A page that is busy gets a grace. One that waits for the next document does not."""
+        page = self._page
+        try:
+            return page.frames.survey("observe", args, deadline.within(timeout.left + 0.3, spare=1), self._scopes)
+        except NoAnswer:
+            if page.loads.is_loading(page.channel.top):
+                raise
+        return page.frames.survey("observe", args, deadline.within(_GRACE_SECONDS, spare=1), self._scopes)
 
     def _sightings(self, events: Sequence[Event]) -> List[Sighting]:
         return [each for each in events if isinstance(each, Sighting) and each.watch == self._watch]

@@ -51,7 +51,7 @@ CASES = {
     "its_error_may_be_what_is_claimed": link_to("<h1>Server Error</h1>", text("Server Error"), "yes"),
     "its_status_may_be_what_is_claimed": link_to("<h1>Totals</h1>", net("/report", status=500), "yes"),
     "a_page_that_does_not_answer_is_named": Case(
-        button('location = "/api/next?delay=4000"'), text("Page two"), "unknown", "/api/next", at_timeout=True, needs="no tab"
+        button('location = "/api/next?delay=3000"'), text("Page two"), "unknown", "/api/next", at_timeout=True, needs="no tab"
     ),
     "a_redirect_keeps_its_final_status": everywhere('await post("/api/save?redirect=/api/done")', net("/api/save", status=200), "yes", "then GET /api/done got 200"),
     "a_stream_that_ends_well_is_yes": streaming('await byPipe("/api/chat?chunks=Paris| is| big", show)', "Paris is big", "yes"),

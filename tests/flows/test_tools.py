@@ -13,6 +13,8 @@ from tests.support.site import Site
 PIN = 482913
 NO_ERROR = {**shows("Error"), "absent": True}
 
+RECORDED = {"exact": True, "writes": {"POST /api/save": True}}
+
 
 class Editor:
     def __init__(self, box, site):
@@ -68,7 +70,7 @@ def test_a_recording_keeps_meanings_and_claims_and_catches_a_regression(editor):
     saved, variable = editor.save(), "${RETICLE_SECRET_PASSWORD}"
     claim["of"][1]["requestContains"] = variable
     assert (saved["startPath"], saved["steps"][0]["args"]) == ("/?tab=2", {"value": variable})
-    assert saved["steps"][1] == click(until=claim)
+    assert saved["steps"][1] == click(until=claim, **RECORDED)
     assert editor.replay()["verified"] == "yes"
 
     editor.pages["/app.js"] = pantry.FAILING_SCRIPT
@@ -162,7 +164,7 @@ def test_navigations_mocks_the_clock_and_new_tabs_are_steps(editor):
 def test_a_claim_that_failed_while_recording_is_kept(editor):
     editor.record()
     editor("act_and_wait", target=SAVE, action="click", until=shows("Never"), timeout_ms=200)
-    assert editor.save()["steps"] == [click(until=shows("Never"), timeout_ms=200)]
+    assert editor.save()["steps"] == [click(until=shows("Never"), timeout_ms=200, **RECORDED)]
     assert "step 1 was no" in editor.notes[0]
     assert editor.replay()["verified"] == "no"
 

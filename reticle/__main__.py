@@ -8,7 +8,8 @@ from reticle import cli, green
 def main() -> None:
     invocation = cli.parse(sys.argv[1:])
     cli.give_daemon_a_head_start(invocation)
-    green.patch()
+    if invocation.command != "run":  # It stays beside the user's server, and is kept light.
+        green.patch()
     sys.exit(cli.run(invocation))
 
 

@@ -3,9 +3,13 @@
 import os
 import re
 from pathlib import Path
+from typing import Iterator, List, Sequence
 
 from reticle.errors import ReticleError
 from reticle.schema import brief, refuse
+
+_MAX_FOLDERS = 3000
+_SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
 def inside(project: str, path: str) -> Path:
@@ -29,3 +33,18 @@ def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
             "Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders."
         )
     return inside(project, os.path.join(".reticle", folder, name if name.endswith(suffix) else name + suffix))
+
+
+def files_named(project: str, name: str) -> Iterator[List[str]]:
+    """The steps of each path to such a file among the project's own."""
+    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
+        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
+        if name in files:
+            yield os.path.relpath(os.path.join(folder, name), project).split(os.sep)
+
+
+def shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
+    return next(
+        (count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b),
+        min(len(ours), len(theirs)),
+    )

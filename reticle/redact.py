@@ -6,7 +6,7 @@ What a page sends is redacted once, as it is captured. The judge alone reads the
 import json
 import re
 from collections import OrderedDict
-from typing import Any, Match
+from typing import Any, Match, Optional
 from urllib.parse import quote, quote_plus, unquote
 
 MASK = "[REDACTED]"
@@ -50,12 +50,16 @@ def redact_url(url: str) -> str:
 class Redactor:
     """Knows secrets by their shape, by the key beside them, and by value once it has met them."""
 
-    def __init__(self) -> None:
+    def __init__(self, outer: Optional["Redactor"] = None) -> None:
+        """`outer` learns all that this one does."""
+        self._outer = outer
         self._known: OrderedDict[str, None] = OrderedDict()
 
     def learn(self, secret: str) -> None:
         if len(secret) < _SHORTEST_SECRET or secret == MASK:
             return
+        if self._outer:
+            self._outer.learn(secret)
         encodable = secret.encode("utf-8", "replace")
         for form in (secret, quote(encodable, safe=""), quote_plus(encodable), json.dumps(secret)[1:-1]):
             self._known[form] = None

@@ -45,6 +45,10 @@ class Settings(NamedTuple):
     http_port: int = 7331
     http_token: Optional[str] = None
     idle_shutdown_ms: int = 30 * 60 * 1000
+    app: Optional[str] = None
+    app_log: Optional[str] = None
+    app_log_in_project: Optional[str] = None  # The one that the settings file names.
+    app_environment: Dict[str, str] = {}  # noqa: RUF012
     secrets: Dict[str, str] = {}  # noqa: RUF012
     environment: Dict[str, str] = {}  # noqa: RUF012
 
@@ -69,6 +73,7 @@ def load(flags: Flags, environ: Mapping[str, str], editor_root: Optional[str] = 
         project=sources.project,
         secrets={name: value for name, value in environ.items() if name.startswith(SECRET_PREFIX)},
         environment={name: environ[name] for name in environ if name in _TRAVELLING_VARIABLES or name[:3] == "SE_"},
+        app_environment={name: environ[name] for name in environ if values["app"] and not is_private_variable(name)},
         **{name: value for name, value in values.items() if value is not None},
     )
 
@@ -227,6 +232,19 @@ def _path(raw: Any, project: str) -> str:
     return os.path.abspath(os.path.join(project, os.path.expanduser(raw)))
 
 
+def _path_in_project(raw: Any, project: str) -> str:
+    path = os.path.join(project, raw) if isinstance(raw, str) and "\0" not in raw else ""
+    if not path or not os.path.realpath(path).startswith(os.path.join(project, "")):
+        raise ValueError("the path of a file inside the project folder. --app-log takes any")
+    return os.path.normpath(path)
+
+
+def _command(raw: Any, _project: str) -> str:
+    if not raw.strip():
+        raise ValueError('a shell command, such as "npm run dev"')
+    return str(raw)
+
+
 def _program(raw: Any, project: str) -> str:
     """A bare name is left for PATH to resolve, so that it cannot mean a file in the repository."""
     return _path(raw, project) if os.path.dirname(raw) else str(raw)
@@ -269,6 +287,9 @@ _RULES = {
     "http_token": _Rule(_token, other_variable="RETICLE_VERIFY_TOKEN", private=True),
     "grid": _Rule(_url, other_variable="SELENIUM_REMOTE_URL", private=True),
     "capabilities": _Rule(_capabilities, private=True),
+    "app": _Rule(_command),
+    "app_log": _Rule(_path),
+    "app_log_in_project": _Rule(_path_in_project, "appLog"),
     "storage_state": _Rule(_path),
     "profile": _Rule(_path),
     "insecure": _Rule(_switch),

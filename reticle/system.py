@@ -144,6 +144,23 @@ def end_process(identity: Identity, tree: bool = True) -> bool:
     return True
 
 
+def end_marked(variable: str, value: str, also_below: Optional[int] = None) -> None:
+    """End each process that has this in its environment, and all below those. They are asked first, then killed."""
+    import psutil
+
+    victims = set(psutil.Process(also_below).children(recursive=True) if also_below else ())
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(variable) == value:
+                victims.update([process, *process.children(recursive=True)])
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for victim in victims:
+            with contextlib.suppress(psutil.Error):
+                end(victim)
+        if _wait(list(victims), _KILL_SECONDS):
+            return
+
+
 def _find(identity: Identity) -> Optional["psutil.Process"]:
     import psutil
 

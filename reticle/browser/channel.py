@@ -163,6 +163,10 @@ class Channel(ABC):
     def bring_to_front(self) -> None:  # noqa: B027
         """A tab behind another draws no frames."""
 
+    def open_beside(self) -> "Channel":
+        """Open a blank page with the same cookies and storage."""
+        raise self._cannot("Opening a second page")
+
     def revive(self) -> None:
         """Put a blank page in the place of one that hangs."""
         raise self._cannot("Replacing a page that hangs")

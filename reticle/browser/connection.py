@@ -31,11 +31,10 @@ class Connection(NamedTuple):
     def cdp_for(self, frame: str) -> Optional[Cdp]:
         return self.cdp if self.cdp and self.cdp.reaches(frame) else None
 
-    def new_context(self, user_context: str) -> str:
+    def new_context(self, user_context: str, in_background: bool = False) -> str:
         # A window each, since a tab behind another draws no frames.
-        return str(
-            self.rpc.call("browsingContext.create", {"type": "window", "userContext": user_context}, 40)["context"]
-        )
+        asked = {"type": "window", "userContext": user_context, "background": in_background}
+        return str(self.rpc.call("browsingContext.create", asked, 40)["context"])
 
     def attempt(self, method: str, params: Json) -> None:
         """Send a command whose subject may have gone away meanwhile."""

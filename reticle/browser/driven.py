@@ -35,6 +35,7 @@ class DrivenTab(Channel):
         self._connection = connection
         self._owns_context = owns_context
         self._pointer: Optional[Point] = None
+        self._size: Optional[Tuple[int, int]] = None
         self._intercept: Optional[str] = None
         self._clock_script: Optional[str] = None
         self._mocked: Set[str] = set()
@@ -138,6 +139,14 @@ class DrivenTab(Channel):
     def bring_to_front(self) -> None:
         self._connection.attempt("browsingContext.activate", {"context": self.top})
 
+    def open_beside(self) -> "DrivenTab":
+        context = self._connection.new_context(self.user_context, in_background=True)
+        tab = DrivenTab(self._connection, context, self.user_context, owns_context=False)
+        tab.attach_cdp()
+        if self._size:
+            tab.resize(*self._size)
+        return tab
+
     def revive(self) -> None:
         hung, rules = self.top, self.mocks
         self.top = self._connection.new_context(self.user_context)
@@ -187,6 +196,7 @@ class DrivenTab(Channel):
         return base64.b64decode(self.command("browsingContext.captureScreenshot", params, 40)["data"])
 
     def resize(self, width: int, height: int) -> None:
+        self._size = width, height
         self.command(
             "browsingContext.setViewport", {"context": self.top, "viewport": {"width": width, "height": height}}
         )

@@ -21,17 +21,30 @@ _INTERRUPTED = 130
 
 
 def parse(argv: List[str]) -> Invocation:
+    if argv[:1] == ["run"] and argv[1:2] not in (["--help"], ["-h"]):
+        return _parse_run(argv[1:])
     if not argv or "--help" in argv or "-h" in argv:
         return Invocation("help", {})
     if "--version" in argv:
         return Invocation("version", {})
-    command = next((word for word in argv if word in usage.PATTERNS), argv[0].partition("=")[0])
+    command = next((word for word in argv if word in usage.PATTERNS and word != "run"), argv[0].partition("=")[0])
     if command in usage.PATTERNS:
         with contextlib.suppress(docopt.DocoptExit, docopt.DocoptLanguageError):
             return Invocation(command, dict(docopt.docopt(usage.of(command), argv, False)))
     port = re.search(r"--port[= ](\S+)", " ".join(argv))  # It names the log that the mistake goes to.
     mistake = ReticleError("bad_usage", usage.explain(argv, command))
     return Invocation(command, {"--port": port.group(1) if port else None}, mistake)
+
+
+def _parse_run(words: List[str]) -> Invocation:
+    """All from the command's name on is the command's, flags that look like ours included."""
+    words = [*words[0].split("=", 1), *words[1:]] if words and words[0].startswith("--project=") else words
+    project, words = (words[1], words[2:]) if words[:1] == ["--project"] and words[1:] else (None, words)
+    command = words[1:] if words[:1] == ["--"] else words
+    if command and (words[0] == "--" or not words[0].startswith("-")):
+        return Invocation("run", {"--project": project, "COMMAND": command})
+    example = "`reticle run` takes the server's command after --, as in `reticle run -- npm run dev`."
+    return Invocation("run", {}, ReticleError("bad_usage", example))
 
 
 def give_daemon_a_head_start(invocation: Invocation) -> None:

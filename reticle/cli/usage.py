@@ -14,6 +14,7 @@ Usage:
   reticle stop [--quiet] [options]
   reticle call TOOL [JSON] [--drive URL] [options]
   reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
+  reticle run [--project DIR] [--] COMMAND...
   reticle init [--editor NAME]... [--dry-run] [--drive URL] [options]
   reticle pair [options]
   reticle doctor [--drive URL] [options]
@@ -27,6 +28,7 @@ Commands:
   stop     End the daemon and its browsers.
   call     Make one tool call and print its result. JSON holds the arguments; - reads them from stdin.
   verify   Replay saved flows in fresh contexts, with no editor.
+  run      Run your dev server as usual, and let verdicts read its output.
   init     Register `reticle mcp` with your editors.
   pair     Print the script tag that connects your own tab to this project.
   doctor   Try each step that a real call takes, and say what to fix.
@@ -49,6 +51,10 @@ Browser options:
   --profile DIR          Keep the browser's profile here between runs.
   --viewport WxH         The size of the page, such as 1280x720.
   --insecure             Accept a self-signed certificate.
+
+The app's server:
+  --app COMMAND          Start it with this shell command, unless its URL answers.
+  --app-log FILE         Follow this log of its output.
 
 Command options:
   --http                 Open the verify port.
@@ -104,7 +110,7 @@ def explain(argv: List[str], command: str) -> str:
 
 def _flags_of(command: str) -> Set[str]:
     """`[options]` stands for each flag that no pattern names."""
-    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values()))
+    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values())) | {"--project"}
     return _flags_in(PATTERNS[command]) | (shared if "[options]" in PATTERNS[command] else set())
 
 

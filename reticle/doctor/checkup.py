@@ -60,6 +60,7 @@ class Checkup:
         yield "click", self._click
         if self._app:
             yield "app", self._open_app
+        yield "server", self._server
         yield "editors", lambda: _editors(self._settings.project)
 
     def close(self) -> None:
@@ -118,6 +119,13 @@ class Checkup:
         if status >= 500:
             raise ReticleError("app_failed", f"{page['url']} answers {status}. Look at your server's own log.")
         return f"{page['url']} opens" + (f" with status {status}" if status else "")
+
+    def _server(self) -> str:
+        """Having no output to read is no fault, as verdicts work without it."""
+        heard = self._call("reticle_server", limit=0)
+        return (
+            f"not seen: {heard['note']}" if "note" in heard else f"its output is read from {', '.join(heard['from'])}"
+        )
 
     def _call(self, tool: str, **arguments: Any) -> Json:
         result = client.call_tool(self._starter, self._settings, tool, arguments)

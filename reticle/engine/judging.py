@@ -5,6 +5,7 @@ from typing import Optional, Sequence
 import gevent
 
 from reticle.deadline import Deadline
+from reticle.engine import persistence, server_faults
 from reticle.engine.command import Context
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
@@ -22,6 +23,7 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
     """Judge a claim about the time since `since`, or since the last action or navigation."""
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
+    verdict = persistence.settled(verdict, claim, observer.evidence, context, {})
     return Result(verdict=completed(verdict, observer.evidence, context), since=observer.evidence.since)
 
 
@@ -29,6 +31,7 @@ def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Seq
     page = context.page
     if verdict.verified != YES and not evidence.lost:
         verdict = located(verdict, context)
+    verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
     return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
 
 

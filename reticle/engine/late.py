@@ -5,8 +5,10 @@ from typing import List, NamedTuple, Optional
 import gevent
 
 from reticle.deadline import Deadline
+from reticle.engine import server_faults
 from reticle.engine.command import Context
 from reticle.model.request import Request
+from reticle.page.evidence.late import LateFault
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import source
 from reticle.record import Record, internal
@@ -32,16 +34,15 @@ class Drained(NamedTuple):
 
 
 def take(page: Page, deadline: Deadline) -> List[Late]:
+    return [_told(each, page, deadline) for each in page.late.take(page.site)[:_LISTED]]
+
+
+def _told(fault: LateFault, page: Page, deadline: Deadline) -> Late:
+    raised = server_faults.fault_of(fault.event, page) if isinstance(fault.event, Request) else None
+    because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
+    place = (raised and raised.source) or source.locate(page, fault.event.stack, deadline)
     mask = page.redactor.known_only
-    return [
-        Late(
-            after=mask(each.after),
-            because=mask(each.fact),
-            source=source.locate(page, each.stack, deadline),
-            action=each.action,
-        )
-        for each in page.late.take(page.site)[:_LISTED]
-    ]
+    return Late(after=mask(fault.after), because=mask(because), source=place, action=fault.action)
 
 
 def drain(context: Context) -> Drained:

@@ -5,6 +5,13 @@ from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 from reticle.model.appearance import Appearance
 from reticle.record import Record, internal, key
 
+CURSORS_PER_MS = 10
+_ORIGIN = 1_735_689_600  # 2025, to keep cursors short.
+
+
+def cursor_at(time: float) -> int:
+    return int((time - _ORIGIN) * 1000 * CURSORS_PER_MS)
+
 
 class Event(Record):
     kind: ClassVar[str]

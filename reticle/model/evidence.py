@@ -5,6 +5,7 @@ from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
+from reticle.model.server import ServerLine
 from reticle.model.site import Site
 
 _E = TypeVar("_E", bound=Event)
@@ -42,6 +43,8 @@ class Evidence(NamedTuple):
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
     documents: Sequence[Request] = ()  # Those of the requests that load the page itself.
+    server_lines: Sequence[ServerLine] = ()  # Read only for a claim about them.
+    server_deafness: str = ""  # Why there are none to read.
     gaps: Sequence[Gap] = ()
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}

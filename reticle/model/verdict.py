@@ -29,6 +29,7 @@ class Reason(NamedTuple):
     doubt: str = ""  # What keeps the fact from deciding.
     advice: str = ""
     subjects: Tuple[Event, ...] = ()  # The requests and console lines that it tells of.
+    cause: str = ""  # What the server says of it.
 
     def __str__(self) -> str:
         said = ""
@@ -36,13 +37,16 @@ class Reason(NamedTuple):
             ("", self.fact),
             (", although ", self.despite),
             (", but ", self.doubt),
+            ("; ", self.cause),
             ("; ", self.advice),
         ):
             said += (joint if said and part else "") + part
         return said
 
     def masked(self, mask: Callable[[str], str]) -> "Reason":
-        return self._replace(fact=mask(self.fact), despite=mask(self.despite), doubt=mask(self.doubt))
+        return self._replace(
+            fact=mask(self.fact), despite=mask(self.despite), doubt=mask(self.doubt), cause=mask(self.cause)
+        )
 
 
 class Verdict(NamedTuple):

@@ -13,6 +13,7 @@ from reticle.redact import raw, redact_url
 from reticle.schema import brief
 
 _LOAD_SECONDS = 30.0
+_SERVER_SECONDS = 40.0
 _PULSE_SECONDS = 2.0
 
 
@@ -31,11 +32,14 @@ def resolve(url: str, base: str) -> str:
 
 
 def go(page: Page, url: str, deadline: Deadline) -> None:
-    _move(page, lambda seconds: page.channel.navigate(resolve(url, page.url), seconds), deadline)
+    url = resolve(url, page.url)
+    _await_server(page, url, deadline)
+    _move(page, lambda seconds: page.channel.navigate(url, seconds), deadline)
 
 
 def reload(page: Page, hard: bool, deadline: Deadline) -> None:
     url = raw(page.url)
+    _await_server(page, url, deadline)
     # A page that hung has been replaced by a blank one by then.
     _move(
         page,
@@ -48,6 +52,10 @@ def reload(page: Page, hard: bool, deadline: Deadline) -> None:
 
 def traverse(page: Page, steps: int, deadline: Deadline) -> None:
     _move(page, lambda seconds: page.channel.traverse(steps, seconds), deadline)
+
+
+def _await_server(page: Page, url: str, deadline: Deadline) -> None:
+    page.server.await_url(page.settings, url, deadline.within(_SERVER_SECONDS, spare=8))
 
 
 def _move(page: Page, travel: Callable[[float], None], deadline: Deadline) -> None:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
 
+from reticle.app.server import AppServer
 from reticle.browser.channel import Channel, FrameGone
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
@@ -51,18 +52,22 @@ class About(Record):
 
 
 class Page:
-    def __init__(self, session_id: str, kind: str, channel: Channel, settings: Settings, numbers: RefNumbers) -> None:
+    def __init__(
+        self, session_id: str, kind: str, channel: Channel, settings: Settings, numbers: RefNumbers, server: AppServer
+    ) -> None:
         self.id = session_id
         self.kind = kind
         self.channel = channel
         self.settings = settings
-        self.redactor = Redactor()
+        self.server = server
+        self.redactor = Redactor(server.redactor)
         self.listener = channel.listener = PageListener(self.redactor, channel.sees_wire)
         self.journal, self.requests, self.loads = self.listener.journal, self.listener.requests, self.listener.loads
         self.frames = Frames(channel, self.listener)
         self.late = LateFaults(self.journal, self.requests)
         self.waits: Set[int] = set()  # The ids of the claims that are being waited for.
         self.refs = Refs(numbers)
+        self._numbers = numbers
         self.window = Window(0, self.journal.born)
         self.lost = ""  # Why nothing can be claimed until the next action or navigation.
         self.frozen_at: Optional[float] = None
@@ -101,12 +106,17 @@ class Page:
                 self.channel.dialog_answer = None
                 self.used_at = time.monotonic()
 
+    def beside(self) -> "Page":
+        """Open a page that shares this one's cookies and storage, and that no session lists. Its opener closes it."""
+        return Page(self.id, self.kind, self.channel.open_beside(), self.settings, self._numbers, self.server)
+
     def now(self) -> int:
         """A cursor that is later than every event so far."""
         return self.journal.cursors.next()
 
     def next_window(self, is_action: bool) -> Window:
         """Action numbers are cursors, so a tab that outlives a daemon never sees one twice."""
+        self.server.output.read_logs()
         cursor = self.now()
         return Window(cursor, cursor, is_action)
 

@@ -12,7 +12,7 @@ from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.replies import failure, success
-from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, sessions  # noqa: F401
+from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, server, sessions  # noqa: F401
 from reticle.workspace import Caller
 
 
@@ -24,7 +24,7 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
         with gevent.Timeout(seconds, overrun):
             return success(lookup(name).invoke(under_way, arguments), _afterword(under_way))
     except ReticleError as error:
-        return failure(error, _afterword(under_way))
+        return failure(error, None if error.code == "app_failed" else _afterword(under_way))
     except OSError as error:
         return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
     except Exception as error:
@@ -34,9 +34,10 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
 
 
 def _afterword(call: Call) -> Json:
-    """What the reply must tell of its page, whatever was asked."""
+    """What the reply must tell of its page and of the app's server, whatever was asked."""
     faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
-    return {"late": faults} if faults else {}
+    told = {"late": faults, "app": call.caller.workspace.server.obituary()}
+    return {name: value for name, value in told.items() if value}
 
 
 def built_catalog() -> bytes:

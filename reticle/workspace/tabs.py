@@ -5,6 +5,7 @@ from typing import Dict, List, Tuple
 
 from gevent.event import Event
 
+from reticle.app.server import AppServer
 from reticle.browser.own_tab.tab import OwnTab
 from reticle.page.page import Page
 from reticle.page.refs import RefNumbers
@@ -14,6 +15,7 @@ from reticle.settings import Settings
 class Tabs:
     def __init__(self, numbers: RefNumbers) -> None:
         self.numbers = numbers
+        self.server = AppServer()
         self.allowed_origins: Tuple[str, ...] = ()
         self.any_came = Event()
         self._pages: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
@@ -22,7 +24,9 @@ class Tabs:
         self.pages()
         if name not in self._pages:
             # A page takes its settings from the connection that uses it.
-            self._pages[name] = Page(f"t{os.urandom(2).hex()}", "tab", OwnTab(), Settings(project=""), self.numbers)
+            self._pages[name] = Page(
+                f"t{os.urandom(2).hex()}", "tab", OwnTab(), Settings(project=""), self.numbers, self.server
+            )
         self.any_came.set()
         channel = self._pages[name].channel
         assert isinstance(channel, OwnTab)

@@ -24,6 +24,7 @@ from reticle.workspace.task import Task
 MAX_LEASES = 16
 LEASE_IDLE_SECONDS = 300
 _LAUNCH_SECONDS = 300
+_APP_SECONDS = 40
 _QUEUE_SECONDS = 30
 _SWEEP_SECONDS = 15
 _T = TypeVar("_T")
@@ -32,6 +33,7 @@ _T = TypeVar("_T")
 class Workspace:
     def __init__(self, tabs: Tabs, reaping: gevent.Greenlet) -> None:
         self.tabs = tabs
+        self.server = tabs.server
         self.recorder = Recorder()
         self._reaping = reaping
         self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
@@ -64,7 +66,7 @@ class Workspace:
 
     def adopt(self, channel: Channel, kind: str, settings: Settings) -> Page:
         """List a page. It does not become the default one until it is used."""
-        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.tabs.numbers)
+        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.tabs.numbers, self.server)
         self._pages[page.id] = page
         self._pages.move_to_end(page.id, last=False)
         return page
@@ -165,7 +167,9 @@ class Workspace:
             opener.listener.on_event(NewTab(session_id=page.id))
 
     def _open_drive(self, url: str, settings: Settings) -> Page:
+        starting = Task(lambda: self.server.await_url(settings, url, Deadline(_APP_SECONDS)))
         page = self.page_for_drive(settings, Deadline(_LAUNCH_SECONDS + 10))
+        starting.wait(Deadline(_LAUNCH_SECONDS))
         Navigate(url=url).run(Context(page, Deadline(40)))
         reaped = self._reaping.get()
         if settings.project in reaped:

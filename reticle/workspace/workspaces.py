@@ -1,6 +1,6 @@
 """A daemon's workspaces. Connections that agree on the project folder and the browser settings share one."""
 
-from typing import Dict
+from typing import Dict, Optional
 
 import gevent
 
@@ -21,10 +21,11 @@ class Workspaces:
         self._tabs: Dict[str, Tabs] = {}
         self._reaping = gevent.spawn(orphans.reap)
 
-    def join(self, settings: Settings, resumed: bool = False) -> Caller:
-        """Begin a connection. `resumed` says that it made calls to an earlier daemon."""
+    def join(self, settings: Settings, resumed: bool = False, url: Optional[str] = None) -> Caller:
+        """Begin a connection. `resumed` says that it made calls to an earlier daemon. `url` is the app's, if known."""
         tabs = self.tabs(home.project_id(settings.project))
         tabs.allowed_origins = tuple({*tabs.allowed_origins, *settings.allowed_origins})
+        tabs.server.join(settings, url or settings.drive)
         key = identity_of(settings)
         if key not in self._by_settings:
             self._by_settings[key] = Workspace(tabs, self._reaping)
@@ -36,7 +37,10 @@ class Workspaces:
 
     def close(self) -> None:
         prelaunch.abandon()
-        gevent.joinall([self._reaping, *(gevent.spawn(workspace.close) for workspace in self._by_settings.values())])
+        closing = [each.close for each in self._by_settings.values()] + [
+            each.server.close for each in self._tabs.values()
+        ]
+        gevent.joinall([self._reaping, *map(gevent.spawn, closing)])
 
     def tabs(self, project_id: str) -> Tabs:
         if project_id not in self._tabs:

@@ -27,6 +27,7 @@ from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
 from reticle.workspace.workspace import Workspace
 
 _REPORTS = {"--junit": junit.render, "--report": page.render}
+_APP_SECONDS = 60
 _NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemon.
 
 
@@ -39,7 +40,11 @@ def run(invocation: Invocation) -> int:
     stage = Stage(_url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), pictures=bool(given["--report"]))
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
     entries = Library(settings.project).select(given["FLOW"])
-    with _own_workspace(settings) as workspace, _progress(len(entries), quiet=given["--json"]) as on_done:
+    with _own_workspace(settings, stage.url) as workspace, _progress(len(entries), quiet=given["--json"]) as on_done:
+        if entries:
+            workspace.server.await_url(
+                settings, stage.url, stage.deadline.within(stage.deadline.left if given["--timeout"] else _APP_SECONDS)
+            )
         suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
     print(json.dumps(run_report.render(suite)) if given["--json"] else f"{suite.because} ({suite.seconds:.1f} s)")
     for flag, path in reports.items():
@@ -78,8 +83,8 @@ def _report_path(flag: str, given: str) -> Path:
 
 
 @contextlib.contextmanager
-def _own_workspace(settings: Settings) -> Iterator[Workspace]:
-    """Its browser ends with the command, also when CI cancels the job."""
+def _own_workspace(settings: Settings, url: str) -> Iterator[Workspace]:
+    """Its browser, and the server that --app started, end with the command, also when CI cancels the job."""
     log.write_to("verify", settings.port)
     log.conceal(*settings.secrets.values())
     green.log_crashes()
@@ -87,7 +92,7 @@ def _own_workspace(settings: Settings) -> Iterator[Workspace]:
     green.on_termination(lambda: gevent.kill(main, KeyboardInterrupt))
     workspaces = Workspaces(_NO_DAEMON)
     try:
-        yield workspaces.join(settings).workspace
+        yield workspaces.join(settings, url=url).workspace
     finally:
         workspaces.close()
 

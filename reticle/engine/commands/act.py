@@ -8,7 +8,7 @@ import gevent
 
 from reticle.browser.channel import DialogAnswer, NoAnswer
 from reticle.deadline import Deadline
-from reticle.engine import judging
+from reticle.engine import judging, persistence, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
 from reticle.errors import ReticleError
@@ -106,7 +106,11 @@ class Act(Command):
             context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
         caused = effects(done.evidence, done.url_before)
-        return Result(effects=caused, notes=[*done.notes, *trouble], since=done.evidence.since)
+        return Result(
+            effects=caused,
+            notes=[*done.notes, *trouble, *server_faults.notes_on(done.evidence, context.page)],
+            since=done.evidence.since,
+        )
 
     def verify(self, context: Context) -> Result:
         """With no claim, the action's own work is judged all the same."""
@@ -136,10 +140,12 @@ class Act(Command):
     def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
+            before = persistence.held_before(self.until, context)
             verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
             page.late.answered(page.window.action, self.describe(), page.now())
             if verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
+            verdict = persistence.settled(verdict, self.until, done.evidence, context, before)
             verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
             verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:

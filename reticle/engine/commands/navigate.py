@@ -2,6 +2,7 @@
 
 from typing import List, Optional, Sequence, Union
 
+from reticle.engine import server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import ERROR_CHARACTERS, interruptions
 from reticle.model.event import ConsoleLine
@@ -73,7 +74,7 @@ class Navigate(Command):
             title=page.title,
             errors=describe_failures(failures, evidence.site),
             failures=failures,
-            notes=interruptions(evidence),
+            notes=[*interruptions(evidence), *server_faults.notes_on(evidence, page)],
             since=page.window.since,
         )
 
@@ -82,4 +83,8 @@ class Navigate(Command):
         result = Result(notes=[*loaded.errors, *loaded.notes], since=loaded.since)
         if (loaded.status or 0) < 400 or loaded.status == self.status:
             return result
-        return result.replace(verdict=Verdict(NO, Reason(f"{loaded.url} got {loaded.status}"), notes=result.notes))
+        documents = context.page.documents(loaded.since or 0)[-1:]
+        fault = server_faults.fault_of(documents[0], context.page) if documents else None
+        reason = Reason(f"{loaded.url} got {loaded.status}", cause=fault.fact if fault else "")
+        notes = loaded.errors if fault else result.notes
+        return result.replace(verdict=Verdict(NO, reason, source=fault.source if fault else None, notes=notes))

@@ -16,7 +16,7 @@ def rewritten(predicate: Any, change: Callable[[Json], Json]) -> Json:
     """Copy a predicate with `change` applied to it and to each of its parts."""
     node = change(dict(convert(predicate, _OBJECT, "the predicate")))
     for key in [key for key in ("predicates", "predicate", "of") if node.get(key) is not None]:
-        if kind_of(node) == "not":
+        if kind_of(node) in ("not", "persists"):
             node[key] = rewritten(node[key], change)
         elif kind_of(node) in ("allOf", "anyOf"):
             node[key] = [rewritten(part, change) for part in convert(node[key], _PARTS, f'"{key}"')]

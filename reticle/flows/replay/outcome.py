@@ -33,6 +33,7 @@ class StepOutcome(NamedTuple):
     requests: Sequence[str] = ()
     seconds: float = 0.0
     picture: Optional[bytes] = None
+    server_lines: Sequence[str] = ()  # Of a step that did not pass.
 
 
 class FlowOutcome(NamedTuple):

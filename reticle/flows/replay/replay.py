@@ -30,6 +30,7 @@ _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
 _MAX_REQUESTS = 30
+_MAX_SERVER_LINES = 10
 
 
 class Stage(NamedTuple):
@@ -87,8 +88,7 @@ class Replay:
             return taken
         failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code="", candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
-        wants_picture = self._stage.pictures and not self._stage.deadline.passed
-        return [*taken[: blame[0]], self._pictured(failed, page) if wants_picture else failed]
+        return [*taken[: blame[0]], self._documented(failed, page)]
 
     def _late_fault(self, page: Page) -> Optional[Tuple[int, Verdict]]:
         last = len(self._flow.steps)
@@ -123,8 +123,7 @@ class Replay:
             _requests(page, cursor),
             time.monotonic() - began,
         )
-        wants_picture = self._stage.pictures and found.verdict.verified != YES and not self._stage.deadline.passed
-        return self._pictured(outcome, page) if wants_picture else outcome
+        return outcome if found.verdict.verified == YES else self._documented(outcome, page)
 
     def _play(self, step: FlowStep) -> Diagnosis:
         if not self._find_tab(step.tab):
@@ -175,6 +174,12 @@ class Replay:
         for page in self._tabs.values():
             text = page.redactor.known_only(text)
         return text
+
+    def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
+        lines = page.server.output.lines(self._cursors[failed.number])
+        telling = sorted(lines, key=lambda line: line.level == "error")[-_MAX_SERVER_LINES:]
+        failed = failed._replace(server_lines=[line.excerpt for line in lines if line in telling])
+        return self._pictured(failed, page) if self._stage.pictures and not self._stage.deadline.passed else failed
 
     def _pictured(self, outcome: StepOutcome, page: Page) -> StepOutcome:
         with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):

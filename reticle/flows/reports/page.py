@@ -18,7 +18,8 @@ h1, p, li, summary, td { overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; margin: 0 }
 p, ul { margin: .25rem 0 }
 ul { padding: 0; list-style: none }
-code, li { font: 13px/1.5 ui-monospace, monospace }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; margin: .25rem 0 }
+code, li, pre { font: 13px/1.5 ui-monospace, monospace }
 details { border: 1px solid var(--line); border-radius: 6px; margin: .75rem 0; padding: .5rem 1rem }
 summary { cursor: pointer }
 table { border-collapse: collapse; width: 100%; margin-top: .5rem }
@@ -72,6 +73,7 @@ def _step(step: StepOutcome) -> str:
         parts.append(f"<p>at <code>{_text(verdict.source)}</code></p>")
     evidence = [f"{key}: {value}" for key, value in verdict.details.items()]
     parts.append(_list([*step.requests, *evidence, *(f"note: {note}" for note in verdict.notes)]))
+    parts += [f"<pre>{'<br>'.join(map(_text, entry.splitlines()))}</pre>" for entry in step.server_lines]
     if step.picture:
         data = base64.b64encode(step.picture).decode()
         parts.append(f'<img alt="The page after step {step.number}" src="data:image/png;base64,{data}">')

@@ -40,6 +40,7 @@ def _packet(flow: FlowOutcome) -> Json:
         "actual": str(failed.verdict.reason) if failed else flow.because,
         "sourceLocation": failed.verdict.source if failed else None,
         "suggestedPrompt": _prompt(flow, failed),
+        **({"serverLines": failed.server_lines} if failed and failed.server_lines else {}),
     }
 
 

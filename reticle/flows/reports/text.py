@@ -22,6 +22,7 @@ def details(flow: FlowOutcome) -> List[str]:
         lines += [f"at {failed.verdict.source}"] if failed.verdict.source else []
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
+        lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]
     return [printable(line) for line in lines]
 
 

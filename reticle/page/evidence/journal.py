@@ -4,25 +4,24 @@ import time
 from collections import OrderedDict, defaultdict, deque
 from typing import DefaultDict, Deque, List, Optional, Tuple, Type, TypeVar
 
-from reticle.model.event import ConsoleLine, Event
+from reticle.model.event import CURSORS_PER_MS, ConsoleLine, Event, cursor_at
 from reticle.model.evidence import Gap
 
 _KEPT_OF_A_KIND = 600
 _MAX_GAPS = 200
-_ORIGIN = 1_735_689_600  # 2025, to keep cursors short.
 _E = TypeVar("_E", bound=Event)
 
 
 class Cursors:
     """Rising numbers that follow the clock, so that a cursor from an earlier daemon is known for one."""
 
-    PER_MS = 10
+    PER_MS = CURSORS_PER_MS
 
     def __init__(self) -> None:
         self._last = 0
 
     def next(self) -> int:
-        self._last = max(self._last + 1, int((time.time() - _ORIGIN) * 1000 * self.PER_MS))
+        self._last = max(self._last + 1, cursor_at(time.time()))
         return self._last
 
 

@@ -1,8 +1,9 @@
 """Faults in an action's own work that come after its reply, such as an autosave that fails two seconds on."""
 
 from collections import OrderedDict
-from typing import List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import List, NamedTuple, Optional, Sequence, Set, Tuple, Union
 
+from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.page.evidence.journal import Journal
@@ -19,7 +20,7 @@ class LateFault(NamedTuple):
     action: int
     after: str  # What the action was.
     fact: str
-    stack: Sequence[str]
+    event: Union[Request, ConsoleLine]
 
 
 class _Answered(NamedTuple):
@@ -50,21 +51,21 @@ class LateFaults:
             return []
         since, faults = next(iter(self._actions)), []
         writes = [each for each in self._requests.since(since) if each.is_write]
-        found: List[Tuple[int, str, Sequence[str]]] = [
-            (each.action or 0, _fault_in(each, writes, site), each.stack)
+        found: List[Tuple[int, str, Union[Request, ConsoleLine]]] = [
+            (each.action or 0, _fault_in(each, writes, site), each)
             for each in writes
             if self._is_late(each.action, each.ended) and not each.repeat
         ]
         found += [
-            (line.action or 0, uncaught_error.describe(line), line.stack)
+            (line.action or 0, uncaught_error.describe(line), line)
             for line in self._journal.uncaught(since)
             if self._is_late(line.action, line.cursor) and uncaught_error.is_uncaught(line, site)
         ]
-        for action, fact, stack in found:
+        for action, fact, event in found:
             answered = self._actions[action]
             if fact and fact not in answered.told:
                 answered.told.add(fact)
-                faults.append(LateFault(action, answered.what, fact, stack))
+                faults.append(LateFault(action, answered.what, fact, event))
         return faults
 
     def _is_late(self, action: Optional[int], cursor: Optional[int]) -> bool:

@@ -10,6 +10,7 @@ from reticle.deadline import Deadline
 from reticle.model.claim import Answers, Claim, FrameAnswer
 from reticle.model.event import Event, Sighting
 from reticle.model.evidence import Evidence, Work
+from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
 from reticle.page.evidence import gaps, portraits
@@ -182,6 +183,8 @@ class Observer:
         events, requests = page.journal.events(earliest), page.requests.since(earliest)
         gaps.fetch_bodies(page, self._leaves, requests)
         is_gone = self._since is not None and 0 < self._since < page.journal.born
+        output, wants_output = page.server.output, any(leaf.kind == ServerLine.kind for leaf in self._leaves)
+        server_lines = output.lines(earliest) if wants_output else []
         return Evidence(
             site=page.site,
             since=since,
@@ -192,11 +195,13 @@ class Observer:
             events=events,
             requests=requests,
             documents=page.documents(earliest),
-            gaps=[*page.journal.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
+            server_lines=server_lines,
+            server_deafness=output.deafness(since) if wants_output else "",
+            gaps=[*page.journal.gaps(earliest), *output.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,
             seen=frozenset(each.index for each in self._sightings(events)),
-            pending=pending,
+            pending=[*pending, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,
             cut_short_at=self._cut_short_at,
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),

@@ -10,6 +10,7 @@ from reticle.record import Record, key
 _SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
 _LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
 _WIRE_LAG_MS = 1000  # Only the wire knows a redirect's status, and it may tell later than the probe.
+_LOGGING_MS = 150
 _STEADYING_ROUNDS = 6
 
 
@@ -52,6 +53,13 @@ class PendingWork:
             elif page.channel.sees_wire and record.lacks_hops and now - record.ended < _WIRE_LAG_MS * Cursors.PER_MS:
                 pending.append(Work("linger", "word of a redirect"))
         return pending + page.loads.pending(window.action)
+
+    def in_server(self) -> List[Work]:
+        """A server may log a moment after it has answered."""
+        page = self._page
+        ended = [each.ended for each in page.requests.since(page.window.action) if each.action == page.window.action]
+        is_recent = page.now() - max(filter(None, ended), default=0) < _LOGGING_MS * Cursors.PER_MS
+        return [Work("linger", "the server's logging")] if is_recent else []
 
     def in_frames(self, frames: Sequence[Observation]) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.

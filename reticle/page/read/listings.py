@@ -9,6 +9,7 @@ from reticle.browser.channel import NoAnswer
 from reticle.deadline import Deadline
 from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, Message, NewTab, RouteChange, Signal
 from reticle.model.request import Request
+from reticle.model.server import ServerLine
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.page.read import source
@@ -16,6 +17,7 @@ from reticle.record import Record, key
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net
+from reticle.verdict.predicates.server import Server
 
 _BUDGET = 36_000
 _BODY_CHARACTERS = 4000
@@ -75,6 +77,25 @@ class _Signal(Record):
     data: object
 
 
+def newest(rows: Sequence[Row], limit: int, now: int) -> Listed:
+    """As many as fit in a reply."""
+    rows, room, count = sorted(rows, key=lambda row: row.cursor), _BUDGET, 0
+    for row in reversed(rows):
+        room -= len(json.dumps(row.shown.to_json())) + len(row.kind) + 12
+        if room < 0 or count >= limit:
+            break
+        count += 1
+    left = len(rows) - count
+    rest = f"{left} earlier ones are left out; pass until {rows[left - 1].cursor}, or a filter" if left else None
+    return Listed(list(rows[left:]), now, rest, None)
+
+
+def server_rows(lines: Sequence[ServerLine], wanted: Server) -> List[Row]:
+    return [
+        Row(each.cursor, each.kind, _Line(level=each.level, text=each.excerpt)) for each in lines if wanted.fits(each)
+    ]
+
+
 class Listing:
     def __init__(self, page: Page, span: Span, deadline: Deadline, default_since: int = 0) -> None:
         with contextlib.suppress(NoAnswer):  # What a page did before it hung is worth reading.
@@ -106,6 +127,9 @@ class Listing:
         to_locate = [line for line, _ in folded.values() if line.stack][-_LOCATED:]
         return [Row(line.cursor, line.kind, self._line(line, n, line in to_locate)) for line, n in folded.values()]
 
+    def server_lines(self, wanted: Server) -> List[Row]:
+        return server_rows(self._within(self._page.server.output.lines(self._since)), wanted)
+
     def others(self) -> List[Row]:
         """Routes, dialogs, downloads, new tabs, stopped submits and signals."""
         found = [each for each in self._within(self._page.journal.events(self._since)) if isinstance(each, _TOLD)]
@@ -116,17 +140,10 @@ class Listing:
 
     def newest(self, rows: Sequence[Row], kinds: Optional[Sequence[str]] = None) -> Listed:
         """As many as fit. `kinds` are those of which a loss is worth telling; by default, all."""
-        rows, room, count = sorted(rows, key=lambda row: row.cursor), _BUDGET, 0
-        for row in reversed(rows):
-            room -= len(json.dumps(row.shown.to_json())) + len(row.kind) + 12
-            if room < 0 or count >= self._span.limit:
-                break
-            count += 1
-        left = len(rows) - count
-        rest = f"{left} earlier ones are left out; pass until {rows[left - 1].cursor}, or a filter" if left else None
+        listed = newest(rows, self._span.limit, self._now)
         gaps = [gap for gap in self._page.journal.gaps(self._since) if kinds is None or gap.kind in ("", *kinds)]
         lost = " and ".join(sorted({gap.kind or "other" for gap in gaps}))
-        return Listed(list(rows[left:]), self._now, rest, f"some {lost} events were too many to keep" if lost else None)
+        return listed._replace(dropped=f"some {lost} events were too many to keep" if lost else None)
 
     def _within(self, entries: Sequence[_E]) -> List[_E]:
         until = self._now if self._span.until is None else self._span.until

@@ -3,19 +3,18 @@
 import contextlib
 import os
 import re
-from typing import Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import List, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import unquote
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.files import files_named, shared_ending
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
 
 _SECONDS = 4.0
-_MAX_FOLDERS = 3000
-_SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
 class Markup(Record):
@@ -100,20 +99,6 @@ def in_project(project: str, source: str) -> str:
     for start in range(max(1, len(parts) - 1)):
         if os.path.isfile(os.path.join(project, *parts[start:])):
             return "/".join(parts[start:])
-    scored = sorted((-_shared_ending(parts, found), len(found), found) for found in _files_named(project, parts[-1]))
+    scored = sorted((-shared_ending(parts, found), len(found), found) for found in files_named(project, parts[-1]))
     is_clear = len(scored) == 1 or (scored and scored[0][0] < scored[1][0])
     return "/".join(scored[0][2] if is_clear else parts)
-
-
-def _shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
-    return next(
-        (count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b),
-        min(len(ours), len(theirs)),
-    )
-
-
-def _files_named(project: str, name: str) -> Iterator[List[str]]:
-    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
-        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
-        if name in files:
-            yield os.path.relpath(os.path.join(folder, name), project).split(os.sep)

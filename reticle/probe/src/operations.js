@@ -5,6 +5,7 @@ import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit, uplo
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
 import { locateSource } from "./app/sources.js";
+import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
 import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
@@ -118,6 +119,7 @@ export const OPERATIONS = {
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
   runLateTimer,
+  storageHolding,
 };
 
 /** @param {any} value The result of the agent's own expression. */

@@ -13,6 +13,7 @@ from reticle.tools.replies import Reply
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net
+from reticle.verdict.predicates.server import Server
 
 _FILTERS = {
     name: key
@@ -56,10 +57,16 @@ class ListArgs(Span):
 
 @tool(read_only=True)
 def observe(call: Call, args: ListArgs) -> Reply:
-    """One timeline of requests, console lines, routes, dialogs and signals since the last action, or since a cursor."""
+    """One timeline of requests, console and server lines, routes, dialogs and signals since the last action, or since a cursor."""
     page = call.page()
     listing = Listing(page, args, call.deadline, page.window.since)
-    rows = [*args.traffic(listing), *args.lines(listing), *([] if args.filters else listing.others())]
+    server = args.filter_for(Server)
+    rows = [
+        *args.traffic(listing),
+        *args.lines(listing),
+        *(listing.server_lines(server) if server else ()),
+        *([] if args.filters else listing.others()),
+    ]
     return _reply("events", listing.newest(rows), with_type=True)
 
 

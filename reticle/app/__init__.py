@@ -1,0 +1,1 @@
+"""The app's own server: its process, its output and its tracebacks."""

@@ -1,0 +1,1 @@
+"""Running the app's server, for `reticle run` and for --app."""

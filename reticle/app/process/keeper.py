@@ -1,0 +1,56 @@
+"""The process that runs --app's command and keeps its output. It ends the command's whole tree when its stdin ends.
+
+Its starter holds the other end of that, so the app goes with it even if it is killed.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+from reticle import system
+from reticle.app.output.spool import Spool
+from reticle.app.process.relay import Relay
+
+MARK = "RETICLE_APP_RUN"  # In the environment of each of the app's processes, even one that has left its parent.
+
+
+def main() -> None:
+    order = json.loads(sys.stdin.readline())
+    spool = Spool(order["project"], order["project"], "--app", order["run"], order["starter"])
+    # Most runtimes write line by line only to a terminal.
+    relay = Relay(spool.stream(), None, as_terminal=True)
+    spool.announce()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit())
+    try:
+        child = subprocess.Popen(
+            order["command"],
+            shell=True,
+            cwd=order["project"],
+            env={"PYTHONUNBUFFERED": "1", **order["environment"], MARK: order["run"]},
+            stdin=subprocess.PIPE,  # Vite and others exit when theirs ends.
+            stdout=relay.inlet,
+            stderr=relay.inlet,
+            **system.detached(),
+        )
+        relay.start()
+        threading.Thread(target=_report_exit, args=(child, relay, spool), daemon=True).start()
+        sys.stdin.read()
+    finally:
+        system.end_marked(MARK, order["run"], also_below=os.getpid())
+
+
+def _report_exit(child: "subprocess.Popen[bytes]", relay: Relay, spool: Spool) -> None:
+    """A command that succeeds may have left the server running behind it."""
+    code = child.wait()
+    if code == 0:
+        relay.join()
+    relay.drain()
+    spool.note_exit(code)
+
+
+if __name__ == "__main__":
+    main()

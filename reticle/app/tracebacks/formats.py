@@ -1,0 +1,120 @@
+"""Reads the tracebacks of Python, Node, Java, Ruby, PHP and Go."""
+
+import re
+from typing import List, Optional, Tuple
+
+from reticle.model.server import Frame, Traceback
+
+PYTHON_HEADER = re.compile(r"Traceback \(most recent call last\)")
+CHAIN = re.compile(r"[ |]*(?:During handling of the above exception|The above exception)")
+
+_EXCEPTION_CHARACTERS = 300
+_LINE_CHARACTERS = 1000
+_NUMBER = r"(?P<line>\d{1,7})"
+_PYTHON_FRAME = re.compile(rf'[ |>]*File "(?P<file>[^"]+)", line {_NUMBER}')
+_JAVA_FRAME = re.compile(rf"\s+at (?:[\w.@-]*/)*(?P<method>[\w$.<>]+)\((?P<file>\w+\.\w+):{_NUMBER}\)")
+_OTHER_FRAMES = [
+    re.compile(each)
+    for each in (
+        rf"\s+at (?:[^(]*? \()?(?:async )?(?P<file>\S.*?):{_NUMBER}:(?P<column>\d{{1,9}})\)?(?: \{{)?$",  # Node
+        rf"\s*(?:from )?(?P<file>[^\s:]+\.\w+):{_NUMBER}(?::in [`']|$)",  # Ruby
+        rf"#\d+ (?P<file>\S.*?\.php)\({_NUMBER}\): ",
+        rf"(?:\t|(?=/))(?P<file>\S+\.go):{_NUMBER}(?: \+0x| \(0x|$)",
+    )
+]
+# PHP names the line that threw with the exception, and leaves it out of the frames.
+_PHP_THROW = re.compile(
+    rf"(?:\[object\] \(|Uncaught )(?P<name>[\w\\]+)(?:\(code: \w+\))?: (?P<message>.*?) (?:at|in) (?P<file>\S+\.php):{_NUMBER}"
+)
+_GO_PANIC = re.compile(r"panic(?: serving \S+| recovered)?:\s*(?P<message>.*)")
+_EXCEPTION = re.compile(r"(?:^|(?<=[\s\]]))[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)")
+_RUBY_EXCEPTION = re.compile(r"[A-Z]\w*(?:::\w+)* \(.*|.* \([A-Z]\w*(?:::\w+)*\)$")
+_MARGIN = re.compile(r"^ *[|+](?: |$)")
+_STARTS_AN_EXCEPTION = re.compile(
+    r"\W{0,4}[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)|[A-Z]\w*(?:::\w+)+ \("
+)
+_CLUE = re.compile(r"\d")
+
+
+def has_frame(text: str) -> bool:
+    return any(
+        _frame_in(line) or _PHP_THROW.search(line[:_LINE_CHARACTERS]) for line in text.split("\n") if _CLUE.search(line)
+    )
+
+
+def names_an_exception(line: str) -> bool:
+    return bool(_STARTS_AN_EXCEPTION.match(line))
+
+
+def parse(text: str) -> Optional[Traceback]:
+    lines = [line[:_LINE_CHARACTERS].rstrip() for line in text.split("\n")]
+    found = _python(lines) if any(map(_PYTHON_FRAME.match, lines)) else _innermost_first(lines)
+    return found._replace(exception=found.exception.strip()[:_EXCEPTION_CHARACTERS]) if found else None
+
+
+def _frame_in(line: str) -> Optional[Frame]:
+    line = line[:_LINE_CHARACTERS]
+    java = _JAVA_FRAME.match(line)
+    if java:
+        package = java.group("method").split(".")[:-2]
+        return Frame("/".join([*package, java.group("file")]), int(java.group("line")))
+    for match in filter(None, (pattern.match(line) for pattern in (_PYTHON_FRAME, *_OTHER_FRAMES))):
+        return Frame(match.group("file"), int(match.group("line")), int(match.groupdict().get("column") or 1))
+    return None
+
+
+def _python(lines: List[str]) -> Optional[Traceback]:
+    """The last exception of a chain, or of a group, is the one that ended the request. Its frames come first."""
+    lines = [_MARGIN.sub("", line) for line in lines]
+    frames: List[Frame] = []
+    exceptions: List[str] = []
+    is_named = True
+    for line, following in zip(lines, [*lines[1:], ""]):
+        frame = _frame_in(line) if _PYTHON_FRAME.match(line) else None
+        if frame:
+            has_code = following.startswith("    ") and not _PYTHON_FRAME.match(following)
+            frames.append(frame._replace(code=following.strip() if has_code else ""))
+            is_named = False
+        elif not is_named and re.match(r"[A-Za-z_][\w.<>]*(?::|$)", line):
+            exceptions.append(line)
+            is_named = True
+    if not exceptions or not is_named:
+        return None
+    is_chain = any(map(CHAIN.match, lines)) and exceptions[0] != exceptions[-1] and "Group" not in exceptions[0]
+    return Traceback(exceptions[-1], frames[::-1], exceptions[0][:_EXCEPTION_CHARACTERS] if is_chain else "")
+
+
+def _innermost_first(lines: List[str]) -> Optional[Traceback]:
+    """Java wraps an exception in its container's, so there the last cause is the one that matters."""
+    parts: List[Tuple[List[str], List[Frame]]] = [([], [])]
+    for line in lines:
+        frame, thrown = _frame_in(line), _PHP_THROW.search(line)
+        if line.startswith("Caused by: "):
+            parts.append(([line[len("Caused by: ") :]], []))
+        elif thrown and not parts[-1][1]:
+            parts[-1][0][:] = [f"{thrown.group('name')}: {thrown.group('message')}"]
+            parts[-1][1].append(Frame(thrown.group("file"), int(thrown.group("line"))))
+        elif frame:
+            parts[-1][1].append(frame)
+            parts[-1][0].extend([line.partition("': ")[2]] if "': " in line and not any(parts[-1][0]) else [])
+        elif not parts[-1][1]:
+            parts[-1][0].append(line)
+    frames = [frame for _, each in reversed(parts) for frame in each]
+    return Traceback(_exception_in(parts[-1][0]), frames) if frames else None
+
+
+def _exception_in(head: List[str]) -> str:
+    """`head` is what stands above the frames. The exception may follow a log's own words, or run over several lines."""
+    head = [line.strip() for line in head if line.strip()]
+    for at, line in enumerate(head):
+        panic = _GO_PANIC.search(line)
+        if panic:
+            below = [each for each in head[at + 1 :] if not re.match(r"[\w-]+: (?!error)|[A-Z]+ /|goroutine ", each)]
+            return f"panic: {panic.group('message') or next(iter(below), '')}"
+    for at, line in reversed(list(enumerate(head))):
+        found = _EXCEPTION.search(line)
+        if found and not line.startswith("throw "):
+            return line[found.start() :].rstrip(":") + (
+                f": {head[-1]}" if line.endswith(":") and head[at + 1 :] and "(" not in line else ""
+            )
+    return next(filter(_RUBY_EXCEPTION.match, head), next(iter(head), "an exception")).rstrip(":")

@@ -1,0 +1,139 @@
+"""Follows a failed request into the app's server, to its exception and its line."""
+
+import time
+from typing import List, NamedTuple, Optional, Sequence
+
+import gevent
+
+from reticle.app.tracebacks import debug_pages, places
+from reticle.app.tracebacks.blame import Blame, blame
+from reticle.model.event import CURSORS_PER_MS, cursor_at
+from reticle.model.evidence import Evidence
+from reticle.model.request import Request
+from reticle.model.server import ServerLine, Traceback
+from reticle.model.verdict import YES, Reason, Verdict
+from reticle.page.page import Page
+from reticle.redact import raw
+from reticle.schema import brief
+
+_PATIENCE_MS = 280  # A server may log after it has answered.
+_GROWTH_SECONDS = 0.02
+_MAX_PAGE_CHARACTERS = 2**20
+_NOTED = 2
+# Verdicts that a failed request explains, though they do not tell of it.
+_ITS_EFFECTS = ("not_met", "uncaught_error", "unseen", "cut_short")
+
+
+class ServerFault(NamedTuple):
+    fact: str
+    source: Optional[str] = None
+    lines: Sequence[ServerLine] = ()  # Those that it accounts for.
+    is_known: bool = True
+
+    def __str__(self) -> str:
+        return self.fact + (f" at {self.source}" if self.source else "")
+
+
+def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
+    """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
+    subjects = verdict.reason.subjects
+    failed = [each for each in evidence.own(evidence.requests) if _may_have_raised(each, page)]
+    failed = [each for each in subjects if isinstance(each, Request) and _may_have_raised(each, page)] or failed
+    logged = [each for each in subjects if isinstance(each, ServerLine) and each.traceback]
+    fault = fault_of(failed[-1], page) if failed else None
+    if logged and logged[0].traceback and not (fault and failed[-1] in subjects):
+        fault = _located(logged[0].traceback, logged[0].folder, page, logged[:1])
+        verdict = verdict if verdict.verified == YES else _pointed(verdict, fault)
+    elif (
+        fault
+        and fault.is_known
+        and verdict.verified != YES
+        and (failed[-1] in subjects or verdict.rule in _ITS_EFFECTS)
+    ):
+        lead = "" if failed[-1] in subjects else f"{page.site.describe(failed[-1])}, as "
+        verdict = _pointed(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
+    elif fault:
+        verdict = verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed[-1])}: {fault}"])
+    if evidence.action is None:
+        return verdict
+    since = max(evidence.since, evidence.excused)
+    return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
+
+
+def notes_on(evidence: Evidence, page: Page) -> List[str]:
+    """What the server raised during work that gets no verdict."""
+    return list(followed(Verdict(YES, Reason("")), evidence._replace(action=page.window.action), page).notes)
+
+
+def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
+    """An exception with no failed request is tied to an action by time alone, so it is no fault."""
+    said = {each.traceback.exception for each in told if each.traceback}
+    found = {each.traceback.exception: each for each in page.server.output.lines(since) if each.traceback}
+    untold = [each for exception, each in found.items() if exception not in said][:_NOTED]
+    return [f"meanwhile {_located(each.traceback, each.folder, page)}" for each in untold if each.traceback]
+
+
+def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
+    if not _may_have_raised(request, page):
+        return None
+    answered = debug_pages.traceback_in(_body_of(request, page))
+    from_page = answered and _located(answered, "", page)
+    # A debug page is the request's for certain. The output may still be the one that has the line.
+    found = _blame(request, page, patient=not (from_page and from_page.source and ":" in from_page.source))
+    lines = [found.culprit] if found.culprit else found.suspects
+    if from_page and (from_page.source or not found.culprit):
+        return from_page._replace(lines=lines)
+    if found.culprit and found.culprit.traceback:
+        return _located(found.culprit.traceback, found.culprit.folder, page, lines)
+    raised = " and ".join(brief(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
+    fact = f"the server logged {raised} meanwhile, and which failure is this request's is not known"
+    return ServerFault(fact, None, lines, is_known=False) if lines else None
+
+
+def _may_have_raised(request: Request, page: Page) -> bool:
+    is_failed = request.went_wrong and (request.status is None or request.status >= 500 or request.error is not None)
+    is_served = not request.mocked and page.site.is_first_party(request.url)
+    return is_served and (is_failed or request.complaint is not None)
+
+
+def _pointed(verdict: Verdict, fault: ServerFault) -> Verdict:
+    if not fault.source:
+        return verdict
+    caller = {"caller": verdict.source} if verdict.source else {}
+    details = {name: value for name, value in verdict.details.items() if name != "received"}
+    return verdict._replace(source=fault.source, details={**details, **caller})
+
+
+def _body_of(request: Request, page: Page) -> str:
+    if request.received and not request.received.cut:
+        return raw(request.received.text)
+    wire = getattr(request, "wire", None)
+    whole = page.channel.response_body(wire.id) if wire and request.status else None
+    return (whole or (raw(request.received.text) if request.received else ""))[:_MAX_PAGE_CHARACTERS]
+
+
+def _blame(request: Request, page: Page, patient: bool) -> Blame:
+    output, until = page.server.output, (request.ended or page.now()) + _PATIENCE_MS * CURSORS_PER_MS
+    since = request.action or request.cursor
+    patient = patient and request.complaint is None and bool(output.ways_in())
+    earlier: Optional[List[str]] = None
+    while True:
+        lines = [each for each in output.lines(since) if each.cursor <= until]
+        texts = [each.text for each in lines if each.traceback]
+        if not patient or (texts and texts == earlier) or cursor_at(time.time()) > until:
+            break
+        earlier = texts
+        gevent.sleep(_GROWTH_SECONDS)
+    others = [each for each in page.requests.since(0) if each is not request and (each.ended or 0) > since]
+    return blame(
+        request,
+        lines,
+        [each for each in others if each.cursor < until and each.went_wrong and _may_have_raised(each, page)],
+    )
+
+
+def _located(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
+    source = gevent.get_hub().threadpool.apply(places.own_place, (traceback.frames, page.settings.project, folder))
+    mask = page.server.redactor.text
+    cause = f" (after {brief(mask(traceback.cause), 120)})" if traceback.cause else ""
+    return ServerFault(f"the server raised {brief(mask(traceback.exception), 300)}{cause}", source, lines)

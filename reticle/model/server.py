@@ -1,0 +1,40 @@
+"""What the app's own server printed."""
+
+from typing import NamedTuple, Optional, Sequence
+
+from reticle.model.event import Event
+
+_END_CHARACTERS = 1500
+
+
+class Frame(NamedTuple):
+    file: str  # As the server wrote it, which may be a path in a container or a bundle.
+    line: int
+    column: int = 1
+    code: str = ""  # The line's text, where the traceback gives it.
+
+
+class Traceback(NamedTuple):
+    exception: str
+    frames: Sequence[Frame]  # The innermost is first.
+    cause: str = ""  # The other end of a chain of exceptions.
+
+
+class ServerLine(Event):
+    """One entry of the output. A traceback is one, with the line that announces it."""
+
+    kind = "server"
+
+    level: str
+    text: str
+    cut: bool = False
+    folder: str = ""  # Where the server runs.
+    path: Optional[str] = None  # Of the request that it names.
+    status: Optional[int] = None  # That request's, if it is a line of an access log.
+    traceback: Optional[Traceback] = None
+
+    @property
+    def excerpt(self) -> str:
+        """Its two ends, where a traceback has its exception and its innermost frames."""
+        is_short = len(self.text) <= 2 * _END_CHARACTERS
+        return str(self.text) if is_short else f"{self.text[:_END_CHARACTERS]}\n…\n{self.text[-_END_CHARACTERS:]}"

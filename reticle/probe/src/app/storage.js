@@ -1,0 +1,18 @@
+// Says whether what a page shows may have come from the browser's own storage.
+
+/**
+ * @param {{words: string[]}} request
+ * @returns {Promise<string | undefined>} The kind of storage that holds some of them. A database is not searched.
+ */
+export async function storageHolding({ words }) {
+  const forms = words.flatMap((each) => [each, JSON.stringify(each).slice(1, -1), encodeURIComponent(each)]);
+  const holds = (/** @type {string} */ text) => forms.some((each) => text.includes(each));
+  try {
+    if (Object.entries(localStorage).flat().some(holds)) return "localStorage";
+    if (holds(document.cookie)) return "a cookie";
+    // Next's dev server keeps a database of its own.
+    return (await indexedDB.databases()).some(({ name }) => !name?.startsWith("__next")) ? "it seems, IndexedDB" : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -15,6 +15,7 @@ from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.verdict.bases import EventPredicate
 from reticle.verdict.judge import judge
+from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.persists import Persists
 from reticle.verdict.values import request_has
 from reticle.verdict.writes.purposes import is_sign_in_page
@@ -99,7 +100,7 @@ def _storage_notes(part: Persists, fresh: Page, context: Context) -> Iterator[st
     denied = part.predicate.denials()
     leaves = [each for each in part.predicate.leaves() if each not in denied]
     words = [word for leaf in leaves for target in leaf.targets for word in (target.text, target.name) if word]
-    values = [str(leaf.value) for leaf in leaves if getattr(leaf, "value", None)]
+    values = [leaf.value for leaf in leaves if isinstance(leaf, ElementPredicate) and leaf.value]
     if any(leaf.kind == "storage" for leaf in leaves):
         yield "what was found came from the browser's own storage, not from the server"
         return

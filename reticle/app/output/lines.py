@@ -10,13 +10,17 @@ _ESCAPES = re.compile(
 _LEVEL_WORD = r"(?!(?i:info|error|warn|warning|debug|critical|fatal)\b)"
 # Docker Compose's and foreman's, Turborepo's, and that of concurrently; then a container's time stamp.
 _PREFIX = re.compile(
-    rf"(?:(?:\d\d:\d\d:\d\d )?{_LEVEL_WORD}(?P<service>[A-Za-z][\w.-]{{0,60}}) +\| ?|(?P<task>[@\w/.-]{{1,60}}:(?:dev|start|serve)): ?"
-    rf"|\[{_LEVEL_WORD}(?!\d{{3}}\]|stacktrace)(?P<tag>[\w:@/.-]{{1,40}})\](?: |$))?(?:\d{{4}}-\d\d-\d\dT[\d:]{{8}}\.\d{{9}}Z ?)?"
+    rf"(?:(?:\d\d:\d\d:\d\d )?{_LEVEL_WORD}(?P<service>[A-Za-z][\w.-]{{0,60}}) +\| ?"
+    r"|(?P<task>[@\w/.-]{1,60}:(?:dev|start|serve)): ?"
+    rf"|\[{_LEVEL_WORD}(?!\d{{3}}\]|stacktrace)(?P<tag>[\w:@/.-]{{1,40}})\](?: |$))?"
+    r"(?:\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}Z ?)?"
 )
 _LEVELS = {
-    "error": r"\b(?:ERROR|CRITICAL|FATAL|SEVERE|EMERGENCY)\b|(?i:\[\s*error\s*\]|:error\]|level=(?:error|fatal)|^\s*(?:error|fatal)\b)"
-    r"|^\s*\u2a2f|^Internal Server Error|Internal server error:|\bpanic\b(?::| serving| recovered)|PHP Fatal|^\[5\d\d\] ",
-    "warn": r"\bWARN(?:ING)?\b|(?i:\[\s*warn(?:ing)?\s*\]|level=warn|^\s*warn(?:ing)?\b)|^\s*\u26a0|\b[A-Z]\w*Warning: ",
+    "error": r"\b(?:ERROR|CRITICAL|FATAL|SEVERE|EMERGENCY)\b"
+    r"|(?i:\[\s*error\s*\]|:error\]|level=(?:error|fatal)|^\s*(?:error|fatal)\b)"
+    r"|^\s*\u2a2f|^Internal Server Error|Internal server error:|\bpanic(?::| serving| recovered)|PHP Fatal|^\[5\d\d\] ",
+    "warn": r"\bWARN(?:ING)?\b|(?i:\[\s*warn(?:ing)?\s*\]|level=warn|^\s*warn(?:ing)?\b)"
+    r"|^\s*\u26a0|\b[A-Z]\w*Warning: ",
     "debug": r"\bDEBUG\b|(?i:\[\s*debug\s*\]|level=debug)",
     "info": r"\b(?:INFO|NOTICE)\b|(?i:\[\s*info\s*\]|level=info)",
 }

@@ -116,7 +116,7 @@ class Output:
         self.read_logs()
 
     def _is_ours(self, run: Run) -> bool:
-        """It runs in the project or in a folder of it, or at the root of a repository of which the project is a part."""
+        """It runs in the project or a folder of it, or at the root of a repository that holds the project."""
         theirs, ours = os.path.join(run.project, ""), os.path.join(self.project, "")
         is_repository = os.path.exists(os.path.join(run.project, ".git"))
         return theirs.startswith(ours) or (ours.startswith(theirs) and is_repository)

@@ -54,7 +54,7 @@ class Relay:
         self._thread.join()
 
     def _pass_on(self) -> None:
-        # A terminal ends with an error. So does an outlet that was closed, which the child then learns as it would have.
+        # A terminal ends with an error. So does an outlet that was closed, and the child then learns of that.
         with contextlib.suppress(OSError):
             for data in iter(self._read, b""):
                 self._keep(data)

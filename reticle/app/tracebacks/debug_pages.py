@@ -10,7 +10,9 @@ from reticle.verdict.values import decoded
 
 _DJANGO_TEXT = re.compile(r'<textarea id="traceback_area"[^>]*>([^<]*)')
 _DJANGO_TEMPLATE = re.compile(r"^In template (.+), error at line (\d{1,7})$", re.MULTILINE)
-_WERKZEUG_TEXT = re.compile(r"<!--\s*((?:\+ Exception Group )?Traceback \(most recent call last\)[^<]*)")
+_WERKZEUG_TEXT = re.compile(
+    r"<!--\s*((?:\+ Exception Group )?Traceback \(most recent call last\).*?)(?:-->|$)", re.DOTALL
+)
 _STARLETTE_FRAME = re.compile(r'<span class="frame-filename">([^<]+)</span>,\s*line <i>(\d{1,7})</i>')
 _RAILS_FRAME = re.compile(r'class="trace-frames[^>]*>\s*([^<\s][^<]*)<')
 _EMBEDDED_STACK = re.compile(r'"stack":\s*("(?:[^"\\]|\\.)+")')

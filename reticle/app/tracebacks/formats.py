@@ -24,7 +24,8 @@ _OTHER_FRAMES = [
 ]
 # PHP names the line that threw with the exception, and leaves it out of the frames.
 _PHP_THROW = re.compile(
-    rf"(?:\[object\] \(|Uncaught )(?P<name>[\w\\]+)(?:\(code: \w+\))?: (?P<message>.*?) (?:at|in) (?P<file>\S+\.php):{_NUMBER}"
+    r"(?:\[object\] \(|Uncaught )(?P<name>[\w\\]+)(?:\(code: \w+\))?: (?P<message>.*?)"
+    rf" (?:at|in) (?P<file>\S+\.php):{_NUMBER}"
 )
 _GO_PANIC = re.compile(r"panic(?: serving \S+| recovered)?:\s*(?P<message>.*)")
 _EXCEPTION = re.compile(r"(?:^|(?<=[\s\]]))[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)")

@@ -57,7 +57,10 @@ class ListArgs(Span):
 
 @tool(read_only=True)
 def observe(call: Call, args: ListArgs) -> Reply:
-    """One timeline of requests, console and server lines, routes, dialogs and signals since the last action, or since a cursor."""
+    """One timeline of requests, console and server lines, routes, dialogs and signals.
+
+    It begins at the last action, or at a cursor.
+    """
     page = call.page()
     listing = Listing(page, args, call.deadline, page.window.since)
     server = args.filter_for(Server)

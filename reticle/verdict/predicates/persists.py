@@ -5,7 +5,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.target import Target
 from reticle.model.verdict import Finding
 from reticle.record import key
-from reticle.schema import Json, refuse
+from reticle.schema import refuse
 from reticle.verdict.logic import truth_of
 
 
@@ -16,7 +16,7 @@ def _parse_inner(given: Any, _where: str) -> Claim:
 
 
 class Persists(Predicate):
-    """Once own work has ended, `url` (by default the page's) is opened afresh beside the page, and `predicate` holds there."""
+    """After own work, `predicate` holds on a fresh load of `url` (by default the page's) beside the page."""
 
     kind = "persists"
 
@@ -32,9 +32,6 @@ class Persists(Predicate):
     @property
     def targets(self) -> List[Target]:
         return [target for leaf in self.predicate.leaves() for target in leaf.targets]
-
-    def question(self) -> Json:
-        return {}
 
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
         """A load is costly, so it is taken to go the claim's way until all else has been judged."""

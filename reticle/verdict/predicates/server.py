@@ -15,7 +15,7 @@ _SPELLINGS = {"warning": "warn", "log": "info"}
 
 
 class Server(EventPredicate):
-    """The app's server logged such a line. A traceback is one line, of level `error`. See [The app's server](server.md)."""
+    """[The app's server](server.md) logged such a line. A traceback is one line, of level `error`."""
 
     kind = "server"
 

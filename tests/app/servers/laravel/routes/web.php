@@ -1,0 +1,5 @@
+<?php
+
+$router->post('/share', function () {
+    throw new RuntimeException('nobody to share with'); // share
+});

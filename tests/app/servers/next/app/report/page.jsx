@@ -1,0 +1,3 @@
+export default function Report({ totals }) {
+  return <p>{totals.count}</p>; // report
+}

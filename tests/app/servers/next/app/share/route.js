@@ -1,0 +1,3 @@
+export async function POST(request) {
+  return Response.json(request.user.email); // share
+}

@@ -1,0 +1,5 @@
+class NotesController < ActionController::Base
+  def share
+    render plain: params[:user].email # share
+  end
+end

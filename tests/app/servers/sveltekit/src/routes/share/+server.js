@@ -1,0 +1,3 @@
+export function POST({ locals }) {
+  return new Response(locals.user.email); // share
+}

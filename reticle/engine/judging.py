@@ -28,7 +28,7 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
 def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Sequence[str] = ()) -> Verdict:
     page = context.page
     if verdict.verified != YES and not evidence.lost:
-        verdict = verdict._replace(source=source.locate(page, verdict.stack, context.deadline))
+        verdict = verdict._replace(source=verdict.source or source.locate(page, verdict.stack, context.deadline))
     return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
 
 

@@ -51,6 +51,15 @@ class Message(Event):
     cut: bool = False
 
 
+class DevMessage(Event):
+    """From a dev server, on its own socket."""
+
+    kind = "hmr"
+
+    url: str
+    text: str
+
+
 class Signal(Event):
     kind = "signal"
 
@@ -123,5 +132,5 @@ class WorkerWoken(Event):
     kind = "worker"
 
 
-_FROM_THE_PROBE = (ConsoleLine, Message, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
+_FROM_THE_PROBE = (ConsoleLine, Message, DevMessage, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
 PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in (*_FROM_THE_PROBE, LongTask, LayoutShift, Renders)}

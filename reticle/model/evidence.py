@@ -2,6 +2,7 @@
 
 from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
 
+from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.site import Site
@@ -46,6 +47,7 @@ class Evidence(NamedTuple):
     seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
+    build_error: Optional[BuildError] = None
     blind: Sequence[str] = ()  # The frames that could not be read.
     lost: str = ""  # Why nothing can be said at all.
     throttled: bool = False

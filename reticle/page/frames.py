@@ -37,12 +37,21 @@ class Iframe(Record):
     within: Sequence[str] = ()
 
 
+class Overlay(Record):
+    """A dev server's word that the app does not compile, as a frame shows it."""
+
+    title: str = ""
+    place: str = ""
+    text: str = ""
+
+
 class Answer(NamedTuple):
     frame: Frame
     doc: str
     result: Any
     url: str = ""
     children: Sequence[Iframe] = ()
+    overlay: Optional[Overlay] = None
 
 
 class Survey(NamedTuple):
@@ -84,7 +93,8 @@ class Frames:
         if "error" in reply:
             raise ReticleError(reply["error"]["code"], reply["error"]["message"])
         children = [Iframe.load(each) for each in reply.get("frames") or ()]
-        return Answer(frame, reply["doc"], reply.get("result"), reply["url"], children)
+        overlay = Overlay.load(reply["overlay"]) if "overlay" in reply else None
+        return Answer(frame, reply["doc"], reply.get("result"), reply["url"], children, overlay)
 
     def ask_top(self, op: str, args: Json, deadline: Deadline, scopes: Optional[Sequence[Any]] = None) -> Answer:
         """Ask the page's own document, or whichever takes its place."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set
 from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
@@ -67,6 +67,7 @@ class Page:
         self.title = ""
         self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
+        self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.
         self._turn = Semaphore()
         self.take_settings(settings)
 

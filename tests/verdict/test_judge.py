@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine
 from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Body, Request
@@ -55,6 +56,7 @@ def verdict(claim=None, first_party=(), ignore=(), **facts):
 
 RULE_CASES = {
     "lost_window": (UNKNOWN, None, {"lost": "the browser died"}),
+    "build_error": (NO, None, {"build_error": BuildError("Unexpected token")}),
     "contradicted": (NO, CLEAN, {"events": [error()], "pending": [Work("timer", "a timer")]}),
     "uncaught_error": (NO, None, {"events": [error(uncaught=True)]}),
     "write_in_flight": (UNKNOWN, None, in_flight(request(status=None))),

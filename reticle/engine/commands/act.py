@@ -21,9 +21,11 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.evidence.observer import Observer
 from reticle.page.input import gestures
-from reticle.page.input.aim import aim
+from reticle.page.input.aim import Aim, aim
+from reticle.page.input.readiness import Readiness
 from reticle.page.input.sender import Sender
 from reticle.page.read import source
+from reticle.page.read.build_errors import DoesNotCompile
 from reticle.record import Record, internal, key
 from reticle.schema import Json, brief, refuse
 from reticle.verdict.claims import parse_claim
@@ -32,6 +34,7 @@ _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own
 _LEAST_PATIENCE_MS = 1000
 _LEAST_PRESSES = 3
 _BETWEEN_PRESSES_SECONDS = 0.05
+_NOT_SENT = "the target could not be reached, so no input was sent"
 _T = TypeVar("_T")
 
 
@@ -46,11 +49,12 @@ class _Done(NamedTuple):
     evidence: Evidence
     sender: Sender
     url_before: str
+    readiness: Readiness
 
     @property
     def notes(self) -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
-        return [*self.sender.notes, *interruptions(self.evidence), *synthetic]
+        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence), *synthetic]
 
 
 class Act(Command):
@@ -128,7 +132,12 @@ class Act(Command):
     def _judged(self, context: Context) -> Result:
         page = context.page
         with page.turn():
-            verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            try:
+                verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            except DoesNotCompile as error:
+                return Result(verdict=error.build.verdict()._replace(notes=[_NOT_SENT]), since=page.now())
+            if verdict.verified != YES and not done.readiness.notes:
+                verdict = verdict._replace(notes=[*verdict.notes, *done.readiness.doubts])
             if verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
             verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
@@ -142,12 +151,13 @@ class Act(Command):
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
         patience = self._patience(context.deadline)
         for presses in itertools.count(1):
+            readiness = Readiness(context.page, self._timeout_ms, context.deadline)
             observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
-            sender = self._send(context, observer)
+            sender = self._send(context, observer, self._aim(context, readiness))
             outcome = wait(observer, context.deadline)
             if not observer.misclick:
                 gestures.review(self.action, sender)
-                return outcome, _Done(observer.evidence, sender, url)
+                return outcome, _Done(observer.evidence, sender, url, readiness)
             if presses >= _LEAST_PRESSES and patience.passed:
                 break
             gevent.sleep(_BETWEEN_PRESSES_SECONDS)
@@ -157,10 +167,17 @@ class Act(Command):
             f"{observer.misclick} was in the way. Act on that instead.",
         )
 
-    def _send(self, context: Context, observer: Observer) -> Sender:
+    def _aim(self, context: Context, readiness: Readiness) -> Optional[Aim]:
+        page, deadline, action, target = context.page, context.deadline, self.action, self.target
+        if target is None:
+            readiness.wait()
+            return None
+        return readiness.aim(
+            lambda: aim(page, target, action.needs, self._patience(deadline), deadline, action.on_field)
+        )
+
+    def _send(self, context: Context, observer: Observer, aimed: Optional[Aim]) -> Sender:
         page, deadline, action = context.page, context.deadline, self.action
-        patience = self._patience(deadline)
-        aimed = aim(page, self.target, action.needs, patience, deadline, action.on_field) if self.target else None
         sender = Sender(page, aimed, self._timeout_ms, deadline)
         gesture = gestures.plan(action, sender)
         if aimed and context.on_aim:

@@ -4,6 +4,7 @@ from typing import List, Optional, Sequence, Union
 
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import ERROR_CHARACTERS, interruptions
+from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
 from reticle.model.result import Result
@@ -26,6 +27,7 @@ class Loaded(Result):
     title: str = ""
     errors: Sequence[str] = ()
     failures: Sequence[Failure] = internal(default=())  # All of them, of which `errors` words the first few.
+    build_error: Optional[BuildError] = internal(default=None)
 
 
 def describe_failures(failures: Sequence[Failure], site: Site) -> List[str]:
@@ -67,11 +69,13 @@ class Navigate(Command):
         failures: List[Failure] = [each for each in evidence.of(ConsoleLine) if each.level == "error"]
         failures += [each for each in evidence.requests if each.went_wrong and each not in documents]
         failures = [each for each in failures if each.action == page.window.action]
+        build = evidence.build_error
         return Loaded(
             url=page.url[:2000],
             status=(documents[-1].status if documents else about.status) or None,
             title=page.title,
-            errors=describe_failures(failures, evidence.site),
+            errors=[*([build.describe()] if build else []), *describe_failures(failures, evidence.site)],
+            build_error=build,
             failures=failures,
             notes=interruptions(evidence),
             since=page.window.since,
@@ -82,4 +86,6 @@ class Navigate(Command):
         result = Result(notes=[*loaded.errors, *loaded.notes], since=loaded.since)
         if (loaded.status or 0) < 400 or loaded.status == self.status:
             return result
+        if loaded.build_error:
+            return result.replace(verdict=loaded.build_error.verdict())
         return result.replace(verdict=Verdict(NO, Reason(f"{loaded.url} got {loaded.status}"), notes=result.notes))

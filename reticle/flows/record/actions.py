@@ -52,6 +52,8 @@ class RecordedAction:
                 after = f"a {self._action.kind} after step {len(recording.steps)}"
                 recording.warn(f"{after} failed part-way, and is left out")
             raise
+        if self._stored.target and not self._is_aimed:  # A build error kept it from its target.
+            return result
         self._mark_secret_answer(result.since or 0)
         stored = self._stored.replace(action=self._action, args=self._action.to_json() or None)
         for recording in self._recordings:

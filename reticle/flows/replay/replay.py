@@ -151,7 +151,8 @@ def _shows(page: Page, secret: str) -> bool:
     in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
     anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
     # A window that begins now has no action in it, whose faults would decide the verdict.
-    return not judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).failed
+    verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
+    return verdict is None or verdict.verified == YES or verdict.rule == "build_error"  # That no says nothing of it.
 
 
 def _requests(page: Page, cursor: int) -> List[str]:

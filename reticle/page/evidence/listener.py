@@ -2,7 +2,7 @@
 
 import json
 from collections import OrderedDict, deque
-from typing import Deque, Dict, Optional
+from typing import Deque, Dict, Optional, Tuple
 
 import gevent.event
 
@@ -10,6 +10,7 @@ from reticle.browser.channel import Listener, WireEvent
 from reticle.model.event import (
     PROBE_EVENTS,
     ConsoleLine,
+    DevMessage,
     Dialog,
     Download,
     Event,
@@ -49,6 +50,7 @@ class PageListener(Listener):
         self.began = self.journal.born
         self.in_progress = False
         self.current: Dict[str, Document] = {}  # By frame.
+        self.arrivals: Deque[Tuple[str, int]] = deque(maxlen=_MAX_DOCUMENTS)  # Each document's frame and first cursor.
         self._has_wire = has_wire
         self._documents: OrderedDict[str, Document] = OrderedDict()
         self._woke_a_worker: Optional[int] = None
@@ -129,6 +131,7 @@ class PageListener(Listener):
     def _document(self, frame: str, doc: str) -> Document:
         if doc not in self._documents:
             self.loads.document_replaced(frame)
+            self.arrivals.append((frame, self.journal.cursors.next()))
             self.current[frame] = self._documents[doc] = Document(doc, self.action)
             if len(self._documents) > _MAX_DOCUMENTS:
                 self._documents.popitem(last=False)
@@ -162,7 +165,7 @@ class PageListener(Listener):
                 line.action = action
 
     def _redacted(self, event: Event) -> Event:
-        if isinstance(event, (ConsoleLine, Message, Dialog, InvalidField)):
+        if isinstance(event, (ConsoleLine, Message, DevMessage, Dialog, InvalidField)):
             event.text = self.redactor.text(event.text)
         if isinstance(event, (Message, RouteChange)):
             event.url = self.redactor.text(event.url)

@@ -15,6 +15,7 @@ from reticle.page.evidence import gaps
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.schema import Json
 from reticle.verdict.judge import judge
@@ -164,5 +165,6 @@ class Observer:
             seen=frozenset(each.index for each in events if isinstance(each, Sighting) and each.watch == self._watch),
             pending=pending,
             blind=survey.blind,
+            build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
         )

@@ -8,6 +8,7 @@ from collections import deque
 from typing import Deque, Dict, List, Optional, Tuple
 
 from reticle.browser.channel import WireEvent
+from reticle.model.dev_traffic import is_dev_call
 from reticle.model.request import Body, Redirect, Request
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.redact import Redactor, raw
@@ -26,6 +27,7 @@ class TrackedRequest(Request):
     wire: Optional[WireEvent] = None  # The last that the wire said.
     probe_follows: bool = False  # Whether the probe will tell how it ends.
     hidden: bool = False
+    is_dev: bool = False  # A dev server's own, which only a listing may ask for.
     keepalive: bool = False  # Whether the browser carries on with it when its page has gone.
     parting: bool = False  # Sent as the page closed, by code that expects no answer.
     network_status: Optional[int] = None  # Known to the browser's network process, if not to the page's.
@@ -52,12 +54,12 @@ class Requests:
         self._form: Optional[Tuple[int, Body, List[str]]] = None
         self._posted: Optional[TrackedRequest] = None
 
-    def since(self, cursor: int) -> List[TrackedRequest]:
+    def since(self, cursor: int, dev_too: bool = False) -> List[TrackedRequest]:
         found = []
         for record in reversed(self._records):
             if record.cursor <= cursor:
                 break
-            if not record.hidden:
+            if not record.hidden and (dev_too or not record.is_dev):
                 found.append(record)
         return found[::-1]
 
@@ -273,6 +275,7 @@ class Requests:
 
     def _add(self, method: str, url: str, via: str, action: Optional[int], frame: str) -> TrackedRequest:
         record = TrackedRequest(method=method, url=self._redactor.text(url), via=via, frame=frame)
+        record.is_dev = is_dev_call(url, via)
         record.cursor, record.action = self._journal.cursors.next(), action
         self._records.append(record)
         if len(self._records) > _MAX_REQUESTS:

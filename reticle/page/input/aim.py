@@ -32,6 +32,14 @@ class Position(Record):
 _ORIGIN = Position(x=0, y=0)
 
 
+class Obstacle(Record):
+    """A frame's reason why it cannot take an action yet."""
+
+    kind: str  # document, script, hydration, markup (which only looks unhydrated), compile or aftermath
+    what: str = ""  # A script's URL, or a framework's name.
+    ms: float = 0  # How long it has lasted with no sign of progress.
+
+
 class Control(Record):
     """What a frame says of an element that is to be worked."""
 
@@ -44,6 +52,7 @@ class Control(Record):
     behind: bool = False  # Its tab is not in front.
     blocked: str = ""  # The code of what keeps it from being worked.
     why: str = ""
+    obstacles: Sequence[Obstacle] = ()
 
 
 class Aim(NamedTuple):

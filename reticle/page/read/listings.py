@@ -7,11 +7,24 @@ from typing import List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 from reticle.browser.channel import NoAnswer
 from reticle.deadline import Deadline
-from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, Message, NewTab, RouteChange, Signal
+from reticle.model.dev_traffic import is_dev_line
+from reticle.model.event import (
+    ConsoleLine,
+    DevMessage,
+    Dialog,
+    Download,
+    Event,
+    InvalidField,
+    Message,
+    NewTab,
+    RouteChange,
+    Signal,
+)
 from reticle.model.request import Request
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.page.read import source
+from reticle.page.read.page_loads import PageLoads
 from reticle.record import Record, key
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
@@ -33,12 +46,14 @@ class Span(Record):
     until: Optional[int] = None
     window_ms: Optional[int] = None
     limit: int = key(default=50, aliases=("max_events",))
+    dev: bool = key(default=False, doc="Also the dev server's own.")
 
 
 class Row(NamedTuple):
     cursor: int
     kind: str
     shown: Record
+    starts_load: bool = False  # It is the first one listed from a page load.
 
 
 class Listed(NamedTuple):
@@ -46,6 +61,7 @@ class Listed(NamedTuple):
     since: int
     truncated: Optional[str]
     dropped: Optional[str]
+    stale: Optional[str]
 
 
 class _Call(Record):
@@ -80,10 +96,12 @@ class Listing:
         self._page, self._span, self._deadline, self._now = page, span, deadline, page.now()
         recent = None if span.window_ms is None else self._now - span.window_ms * Cursors.PER_MS
         self._since = max((each for each in (span.since, recent) if each is not None), default=default_since)
+        self._loads = PageLoads(page)
 
     def requests(self, wanted: Net, with_bodies: bool) -> List[Row]:
-        shown = [each for each in self._within(self._page.requests.since(self._since)) if wanted.fits(each)]
-        shown = [each for each in shown if each.went_wrong or wanted.url_contains is not None or not each.is_resource]
+        everything = self._span.dev or wanted.url_contains is not None
+        shown = [each for each in self._within(self._page.requests.since(self._since, everything)) if wanted.fits(each)]
+        shown = [each for each in shown if each.went_wrong or everything or not each.is_resource]
         return [Row(each.cursor, each.kind, self._call(each, with_bodies)) for each in shown]
 
     def messages(self, wanted: MessagePredicate) -> List[Row]:
@@ -92,15 +110,21 @@ class Listing:
                 url=self._page.site.short(message.url), text=message.text[:_LINE_CHARACTERS], cut=False
             )
 
-        found = filter(wanted.fits, self._within(self._page.journal.events_of(Message, self._since)))
+        every = self._page.journal.events_of(Message, self._since)
+        if self._span.dev or wanted.url_contains is not None:
+            heard = self._page.journal.events_of(DevMessage, self._since)
+            every += [Message(cursor=each.cursor, url=each.url, direction="in", text=each.text) for each in heard]
+        found = filter(wanted.fits, self._within(every))
         return [Row(each.cursor, each.kind, brief(each)) for each in found]
 
     def lines(self, wanted: Console) -> List[Row]:
-        """Repeats are folded."""
-        folded: OrderedDict[Tuple[str, str], Tuple[ConsoleLine, int]] = OrderedDict()
+        """Repeats within a page load are folded."""
+        folded: OrderedDict[Tuple[int, str, str], Tuple[ConsoleLine, int]] = OrderedDict()
         for line in filter(wanted.fits, self._within(self._page.journal.events_of(ConsoleLine, self._since))):
-            first, times = folded.pop((line.level, line.text), (line, 0))
-            folded[line.level, line.text] = line if line.stack else first, times + line.times
+            if self._span.dev or wanted.contains or not is_dev_line(line):
+                same = self._loads.number(line.cursor), line.level, line.text
+                first, times = folded.pop(same, (line, 0))
+                folded[same] = line if line.stack else first, times + line.times
         to_locate = [line for line, _ in folded.values() if line.stack][-_LOCATED:]
         return [Row(line.cursor, line.kind, self._line(line, n, line in to_locate)) for line, n in folded.values()]
 
@@ -114,7 +138,7 @@ class Listing:
 
     def newest(self, rows: Sequence[Row], kinds: Optional[Sequence[str]] = None) -> Listed:
         """As many as fit. `kinds` are those of which a loss is worth telling; by default, all."""
-        rows, room, count = sorted(rows, key=lambda row: row.cursor), _BUDGET, 0
+        rows, room, count = self._marked(sorted(rows, key=lambda row: row.cursor)), _BUDGET, 0
         for row in reversed(rows):
             room -= len(json.dumps(row.shown.to_json())) + len(row.kind) + 12
             if room < 0 or count >= self._span.limit:
@@ -124,7 +148,20 @@ class Listing:
         rest = f"{left} earlier ones are left out; pass until {rows[left - 1].cursor}, or a filter" if left else None
         gaps = [gap for gap in self._page.journal.gaps(self._since) if kinds is None or gap.kind in ("", *kinds)]
         lost = " and ".join(sorted({gap.kind or "other" for gap in gaps}))
-        return Listed(list(rows[left:]), self._now, rest, f"some {lost} events were too many to keep" if lost else None)
+        dropped = f"some {lost} events were too many to keep" if lost else None
+        is_stale = rows and max(map(self._load_of, rows)) < self._loads.newest
+        stale = "the page has loaded again since the last of these" if is_stale else None
+        return Listed(list(rows[left:]), self._now, rest, dropped, stale)
+
+    def _marked(self, rows: Sequence[Row]) -> List[Row]:
+        marked, newest = [], self._loads.number(self._since, is_request=True)
+        for row in rows:
+            marked.append(row._replace(starts_load=self._load_of(row) > newest))
+            newest = max(newest, self._load_of(row))
+        return marked
+
+    def _load_of(self, row: Row) -> int:
+        return self._loads.number(row.cursor, is_request=row.kind == Request.kind)
 
     def _within(self, entries: Sequence[_E]) -> List[_E]:
         until = self._now if self._span.until is None else self._span.until

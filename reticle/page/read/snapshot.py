@@ -4,12 +4,14 @@ import collections
 import itertools
 import json
 import re
-from typing import Iterator, List, Optional, Tuple
+from typing import Iterator, List, NamedTuple, Optional, Tuple
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.model.build_error import BuildError
 from reticle.page.frames import Answer, Survey
 from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
 from reticle.schema import brief
@@ -21,10 +23,13 @@ _ELEMENT = re.compile("\x01(\\d+)\x01")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def read_lines(
-    page: Page, scope: Optional[str], mode: str, max_lines: int, deadline: Deadline
-) -> Tuple[Iterator[Tuple[Answer, str]], bool]:
-    """Return each line with the frame that it is from, and whether there are more than were read."""
+class _Read(NamedTuple):
+    lines: Iterator[Tuple[Answer, str]]  # Each with the frame that it is from.
+    cut: bool  # Whether there are more than were read.
+    build_error: Optional[BuildError]
+
+
+def read_lines(page: Page, scope: Optional[str], mode: str, max_lines: int, deadline: Deadline) -> _Read:
     asked = page.for_probe({"scope": scope or None})
     survey = page.frames.survey(
         "snapshot",
@@ -33,12 +38,13 @@ def read_lines(
         list(asked.values()),
     )
     shown = [answer for answer in survey.visible if answer.result]
+    build = build_errors.shown(page, survey)
     if not shown and scope:
-        raise ReticleError("no_match", f"the scope {brief(scope)} is not in the page. Take a snapshot with no scope.")
+        error = ReticleError("no_match", f"the scope {brief(scope)} is not in the page. Take a snapshot with no scope.")
+        raise build_errors.DoesNotCompile(error, build) if build else error
     outermost = [answer for answer in shown if not any(answer.frame.parent == other.frame for other in shown)]
-    return itertools.chain.from_iterable(_spliced(answer, survey, "") for answer in outermost), any(
-        answer.result["cut"] for answer in shown
-    )
+    lines = itertools.chain.from_iterable(_spliced(answer, survey, "") for answer in outermost)
+    return _Read(lines, any(answer.result["cut"] for answer in shown), build)
 
 
 def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answer, str]]:
@@ -55,7 +61,7 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
 
 def plain_lines(page: Page, deadline: Deadline) -> List[str]:
     """The whole page with no refs, to compare with another run."""
-    lines, _ = read_lines(page, None, "full", 50 * _LINES_A_REPLY, deadline)
+    lines = read_lines(page, None, "full", 50 * _LINES_A_REPLY, deadline).lines
     return [re.sub(" ?" + _ELEMENT.pattern, "", line) for _, line in lines]
 
 
@@ -67,7 +73,7 @@ class Snapshot(Record):
 
 
 def take_snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: bool, deadline: Deadline) -> Snapshot:
-    lines, cut = read_lines(page, scope, mode, offset + _LINES_A_REPLY, deadline)
+    lines, cut, build = read_lines(page, scope, mode, offset + _LINES_A_REPLY, deadline)
     kept: List[str] = []
     room = BUDGET
     for answer, line in itertools.islice(lines, offset, None):
@@ -81,9 +87,10 @@ def take_snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff
     before = page.snapshots.pop(key, None)
     page.snapshots = {**dict(list(page.snapshots.items())[-_MAX_REMEMBERED:]), key: kept}
     rest = f"pass offset {offset + len(kept)} for the rest, or narrow it with scope or mode" if cut else None
+    lead = [build.describe()] if build else []
     if diff and before is not None:
-        return Snapshot(url=page.url[:500], diff=changes(before, kept), truncated=rest)
-    return Snapshot(url=page.url[:500], tree="\n".join(kept), truncated=rest)
+        return Snapshot(url=page.url[:500], diff="\n".join([*lead, changes(before, kept)]), truncated=rest)
+    return Snapshot(url=page.url[:500], tree="\n".join([*lead, *kept]), truncated=rest)
 
 
 def _with_refs(page: Page, answer: Answer, line: str) -> str:

@@ -19,6 +19,7 @@ import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
 import { elementOf } from "./dom/tree.js";
+import { obstacles, withObstacles } from "./ready/obstacles.js";
 import { forgetAnimations } from "./watch/animations.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
@@ -101,6 +102,7 @@ const READING = {
   query,
   snapshot,
   readStore,
+  obstacles: () => obstacles(null),
   read: (question) => read(question, "judge"),
   offers: () => ({ stores: storeNames(), testids: [...new Set(everyElement().map(testIdOf).filter(Boolean))].slice(0, 300) }),
 };
@@ -108,7 +110,9 @@ const READING = {
 /** @type {Record<string, (request: any) => any>} */
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
-  ...{ observe, locateSource, aim, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, reveal, scrollPage, submit, upload },
+  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit, upload },
+  aim: withObstacles(aim),
+  reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,

@@ -6,11 +6,14 @@ import { watchStores } from "./app/stores.js";
 import { watchBequests } from "./core/bequest.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
+import { buildOverlay } from "./dev/overlay.js";
+import { watchDevSockets } from "./dev/socket.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
 import { look } from "./dom/pass.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
 import { OPERATIONS, describeValue } from "./operations.js";
+import { watchScripts } from "./ready/scripts.js";
 import { watchAnimations } from "./watch/animations.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
@@ -28,6 +31,7 @@ import { watchTimers } from "./watch/timers.js";
 import { watchXhr } from "./watch/xhr.js";
 
 const WATCHERS = [
+  watchScripts, watchDevSockets,
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   keepListening,
@@ -58,7 +62,7 @@ export async function answer(text) {
   } catch (error) {
     outcome = { error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } };
   }
-  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, events: eventsForReply(had[documentId] ?? 0) }));
+  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, overlay: guarded(buildOverlay)(), events: eventsForReply(had[documentId] ?? 0) }));
 }
 
 /**

@@ -81,6 +81,10 @@ def console(call: Call, args: ListArgs) -> Reply:
 
 
 def _reply(name: str, listed: Listed, with_type: bool = False) -> Reply:
-    rows = [{**({"type": row.kind} if with_type else {}), **row.shown.to_json()} for row in listed.rows]
-    remarks = {"truncated": listed.truncated, "dropped": listed.dropped}
+    def rendered(row: Row) -> Json:
+        marks = {**({"type": row.kind} if with_type else {}), **({"pageLoad": True} if row.starts_load else {})}
+        return {**marks, **row.shown.to_json()}
+
+    rows = [rendered(row) for row in listed.rows]
+    remarks = {"truncated": listed.truncated, "dropped": listed.dropped, "stale": listed.stale}
     return {name: rows, "since": listed.since, **{key: value for key, value in remarks.items() if value}}

@@ -10,10 +10,10 @@ from reticle.files import named_file
 from reticle.model.event import Signal
 from reticle.model.target import BY_KEYS, SCOPE_DOC, Target
 from reticle.page.read import source
-from reticle.page.read.query import explain_miss, find
+from reticle.page.read.query import explain_miss, find, find_one
 from reticle.page.read.snapshot import changes, plain_lines, take_snapshot
 from reticle.record import Record, key
-from reticle.schema import Json, Key, brief
+from reticle.schema import Json, Key, brief, refuse
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.state import StoreReading
@@ -88,17 +88,24 @@ def query(call: Call, args: QueryArgs) -> Reply:
 
 
 class InspectArgs(Record):
-    ref: str
+    ref: Optional[str] = None
+    target: Optional[Target] = key(default=None, doc="As in reticle_query.")
+
+    def validate(self, where: str) -> None:
+        if (self.ref is None) == (self.target is None):
+            raise refuse(f'{where} needs either a "ref" from a snapshot, or a "target" such as {{"text": "Total"}}.')
 
 
 @tool(read_only=True)
 def inspect(call: Call, args: InspectArgs) -> Reply:
     """An element's box, state and styles, what covers or clips it, and its component with file:line."""
     page = call.page()
-    found = page.ask_about(page.refs.resolve(args.ref), "inspect", call.deadline)
+    target = args.target or Target(ref=args.ref)
+    ref = find_one(page, target, call.deadline, explain=True, hidden_too=True).ref if target.ref is None else target.ref
+    found = page.ask_about(page.refs.resolve(ref), "inspect", call.deadline)
     components = [source.Component.load(each) for each in found.pop("components")]
     del found["id"]
-    return {"ref": args.ref, **found, **_component(source.own_component(page, components, call.deadline))}
+    return {"ref": ref, **found, **_component(source.own_component(page, components, call.deadline))}
 
 
 class StateArgs(Record):

@@ -8,6 +8,7 @@ from reticle.verdict.case import Case
 
 _ORDER = (
     "lost_window",
+    "build_error",
     "contradicted",
     "uncaught_error",
     "write_in_flight",

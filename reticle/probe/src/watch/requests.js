@@ -1,10 +1,11 @@
 // What fetch, XHR and beacons have in common: a request's start, its answer and its bodies, as events.
 
-import { causeNow, isOwn } from "../core/cause.js";
+import { isOwn } from "../core/cause.js";
 import { requestCause } from "../core/loops.js";
 import { shielded, then } from "../core/natives.js";
 import { emit, isLeaving } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
+import { causeOfCall } from "../dev/calls.js";
 
 export const MAX_BODY = 256 * 1024;
 const READS = /^(GET|HEAD|OPTIONS)$/;
@@ -43,7 +44,7 @@ export class Exchange {
     this.url = url.href;
     const operation = OPERATION.exec(sent?.slice(0, 2000) ?? "")?.[1] ?? "";
     this.call = { route: `${method} ${url.origin}${url.pathname} ${operation}`, signature: `${url.href} ${sent?.slice(0, 500)}`, write: !READS.test(method) };
-    this.cause = requestCause(causeNow(), this.call, prepared);
+    this.cause = requestCause(causeOfCall(url), this.call, prepared);
     this.release = hold(this.cause, { kind: "request", what: `${method} ${url.href}` });
     const { epoch, loose, stack } = this.cause;
     const parting = PARTING.test(window.event?.type);

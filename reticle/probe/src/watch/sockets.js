@@ -3,6 +3,7 @@
 import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
 import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
 import { hold } from "../core/pending.js";
+import { isDevSocket } from "../dev/socket.js";
 import { Ration } from "./ration.js";
 
 export const QUIET_MS = 1000;
@@ -40,11 +41,12 @@ function holdUntilOpen(stream) {
 
 /** @param {WebSocket} socket */
 function socketOpened(socket, [, protocols]) {
-  if (TOOLING.test(`${socket.url} ${protocols}`)) return;
+  if (TOOLING.test(`${socket.url} ${protocols}`) || isDevSocket(socket)) return;
   const state = { cause: { ...holdUntilOpen(socket), loose: true } };
   sockets.set(socket, state);
   listen(socket, ["close"], () => state.release?.());
   listen(socket, ["message"], (event) => {
+    if (isDevSocket(socket)) return;
     const answering = state.quiet?.until > now();
     if (answering) state.quiet.until = now() + QUIET_MS;
     else if (!state.cause.loose) state.cause = { ...state.cause, loose: true };

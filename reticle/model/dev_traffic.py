@@ -1,0 +1,24 @@
+"""Tells what a dev server's client asks and logs from what the app does."""
+
+import re
+
+from reticle.model.event import ConsoleLine
+
+_PATH = re.compile(
+    r"/(__nextjs_[\w-]+|_next/(webpack-|turbopack-)?hmr|_next/static/development|__vite_ping|__open-in-editor"
+    r"|__webpack_hmr|webpack-dev-server|sockjs-node|__nuxt_devtools__|_nuxt/builds/meta/dev\.json|__devtools__"
+    r"|browser-sync/socket\.io|__reload__/events)(/|$)|\.hot-update\.json$"
+)
+_LINE = re.compile(
+    r"\s*(\[(vite|hmr|Fast Refresh|webpack-dev-server|WDS|rsbuild)\]|Download the (React|Vue) DevTools)", re.IGNORECASE
+)
+
+
+def is_dev_call(url: str, via: str) -> bool:
+    """Documents and modules are the app's, whoever serves them."""
+    return via not in ("document", "script", "asset") and bool(_PATH.search(url.split("?")[0]))
+
+
+def is_dev_line(line: ConsoleLine) -> bool:
+    """A dev server's warnings and errors are about the app."""
+    return line.level not in ("warn", "error") and bool(_LINE.match(line.text))

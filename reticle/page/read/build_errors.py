@@ -1,0 +1,72 @@
+"""Finds the message and the `file:line` in a dev server's overlay."""
+
+import contextlib
+import re
+from typing import Optional, Tuple
+
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.model.build_error import BuildError
+from reticle.page.frames import Overlay, Survey
+from reticle.page.page import Page
+from reticle.page.read.source import in_project
+
+_MESSAGE_CHARACTERS = 300
+_LINE_CHARACTERS = 500
+_ASK_SECONDS = 2
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# Lines of quoted source, and the drawing around them.
+_QUOTED = re.compile(r"\s*(>?\s*\d*\s*[|│╷╵]|[╭╰─`,:·]|-+[╯']|\^)")
+_FILLER = re.compile(
+    r"Module build failed|Transform failed with|Parsing ecmascript|Error:$|Caused by|You may need|File was processed"
+    r"|Import trace|at |\./\S+$"
+)
+_LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+)+")
+_FILE = r"((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*)"
+_PLACE = re.compile(r"(.+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?::| \(?)(\d+)\b.*| \(.*)?")
+
+
+class DoesNotCompile(ReticleError):
+    """A target could not be worked, and a build error is the likely reason."""
+
+    def __init__(self, error: ReticleError, build: BuildError) -> None:
+        fact = f"{build.describe()}. Fix that first."
+        super().__init__(error.code, f"{fact} Meanwhile, {error.message}", fact)
+        self.build = build
+
+
+def shown(page: Page, survey: Survey) -> Optional[BuildError]:
+    for answer in survey.answers:
+        if answer.overlay and answer.frame.visible and page.site.is_first_party(answer.url):
+            found = parse(answer.overlay, page.settings.project)
+            return found._replace(message=page.redactor.text(found.message))
+    return None
+
+
+def explained(error: ReticleError, page: Page, deadline: Deadline) -> ReticleError:
+    with contextlib.suppress(ReticleError):
+        build = shown(page, page.frames.survey("about", {}, deadline.within(_ASK_SECONDS)))
+        return DoesNotCompile(error, build) if build else error
+    return error
+
+
+def parse(overlay: Overlay, project: str) -> BuildError:
+    lines = [line.strip()[:_LINE_CHARACTERS] for line in _COLOUR.sub("", overlay.text).splitlines() if line.strip()]
+    said = [line for line in lines if not _QUOTED.match(line)]
+    message = next((line for line in said if not _FILLER.match(line)), said[0] if said else overlay.title)
+    message = _LABEL.sub("", message)
+    file, line = _place(overlay.place.strip()[:_LINE_CHARACTERS], "\n".join(lines))
+    source = file and in_project(project, file) + (f":{line}" if line else "")
+    wording = "\n".join([overlay.title, overlay.place, *said])
+    return BuildError(message.replace(f"{project}/", "")[:_MESSAGE_CHARACTERS], source or None, wording)
+
+
+def _place(place: str, text: str) -> Tuple[str, str]:
+    """Where the overlay names no line, the compiler's words may: beside the file's name, or by marking a quoted one."""
+    named = _PLACE.fullmatch(place) or re.search(rf"(?<!\S){_FILE}:(\d+)", text)
+    if not named:
+        return "", ""
+    file, line = named.groups()
+    name = re.escape(re.split(r"[\\/]", file)[-1])
+    told = re.search(rf"{name}(?::| |\()(\d+)[:,]\d", text) or re.search(r"^> *(\d+) *\||\((\d+):\d+\)", text, re.MULTILINE)
+    return file, line or (told.group(told.lastindex or 0) if told else "")

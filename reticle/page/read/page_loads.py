@@ -1,0 +1,29 @@
+"""Where in a page's journal each load of its top document starts."""
+
+import bisect
+from typing import List, Sequence
+
+from reticle.page.page import Page
+
+
+class PageLoads:
+    """A load's request comes before the last words of the document that it replaces, so it has two starts."""
+
+    def __init__(self, page: Page) -> None:
+        self._arrived = [cursor for frame, cursor in page.listener.arrivals if frame == page.channel.top]
+        asked = [each.cursor for each in page.documents(0)]
+        self._asked = [_last_between(asked, *span) for span in zip([0, *self._arrived], self._arrived)]
+
+    @property
+    def newest(self) -> int:
+        return len(self._arrived)
+
+    def number(self, cursor: int, is_request: bool = False) -> int:
+        """Of the load that an event belongs to."""
+        return bisect.bisect_right(self._asked if is_request else self._arrived, cursor)
+
+
+def _last_between(cursors: Sequence[int], after: int, before: int) -> int:
+    """`before` stands in for a document that needed no request."""
+    found: List[int] = [each for each in cursors if after < each < before]
+    return found[-1] if found else before

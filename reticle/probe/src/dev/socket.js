@@ -1,0 +1,53 @@
+// Listens to a dev server's own socket, which says when it compiles and when it sends a hot update.
+
+import { listen, now, parse, shielded, wrapClass } from "../core/natives.js";
+import { emit } from "../core/outbox.js";
+import { disturb } from "../ready/aftermath.js";
+
+const BY_ADDRESS = /vite-(hmr|ping)|webpack[-_]hmr|\/_next\/(turbopack-)?hmr|\/(rsbuild-hmr|ng-cli-ws|livereload)\b/;
+// webpack-dev-server listens at /ws, as many apps do, so it is known by the first thing that it says.
+const WEBPACKS_GREETING = /^\{"type":"(hot|liveReload)"\}$/;
+const COMPILING = /^(building|invalid)$/;
+const COMPILED = /^(built|sync|ok|still-ok|warnings|errors)$/;
+const UPDATING = /^(built|ok|warnings|update|full-reload|static-changed|reloadPage|serverComponentChanges|turbopack-message)$/;
+const MAX_TEXT = 1000;
+
+/** @type {WeakSet<WebSocket>} */
+const devSockets = new WeakSet();
+/** @type {number | null} */
+let compiling = null;
+
+/** @param {WebSocket} socket */
+export const isDevSocket = (socket) => devSockets.has(socket);
+
+export const compilingSince = () => compiling;
+
+const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
+  emit({ type: "hmr", url: url.split("?")[0], text: text.slice(0, MAX_TEXT) });
+  const { type, action } = parse(text);
+  const name = action ?? type;
+  if (COMPILING.test(name)) compiling ??= now();
+  if (COMPILED.test(name)) compiling = null;
+  if (UPDATING.test(name)) disturb()(true);
+});
+
+/**
+ * @param {WebSocket} socket
+ * @param {any[]} args
+ */
+function opened(socket, [, protocols]) {
+  if (BY_ADDRESS.test(`${socket.url} ${protocols}`)) devSockets.add(socket);
+  let isFirst = true;
+  listen(socket, ["message"], ({ data }) => {
+    if (typeof data !== "string") return;
+    if (isFirst && WEBPACKS_GREETING.test(data)) devSockets.add(socket);
+    isFirst = false;
+    if (isDevSocket(socket)) heard(socket.url, data);
+  });
+  listen(socket, ["close"], () => isDevSocket(socket) && (compiling = null));
+}
+
+/** Must come before the watcher of the app's sockets, which asks `isDevSocket`. */
+export function watchDevSockets() {
+  wrapClass("WebSocket", opened);
+}

@@ -1,0 +1,46 @@
+"""A dev server shows that the app does not compile, so what the page does is not what its source says."""
+
+import re
+from typing import Optional
+
+from reticle.model.build_error import BuildError
+from reticle.model.claim import Predicate
+from reticle.model.verdict import Verdict
+from reticle.verdict.case import Case
+from reticle.verdict.predicates.console import Console
+
+_OVERLAY = re.compile(r"vite-error-overlay|nextjs|dev-server-client-overlay")
+_FILE_NAME = re.compile(r"\w\.[A-Za-z]")
+
+
+def apply(case: Case) -> Optional[Verdict]:
+    error = case.evidence.build_error
+    if error is None or _is_claimed(error, case):
+        return None
+    # An action has met the broken app. A wait may outlast the error, if its fix is being compiled.
+    return error.verdict(final=case.evidence.acted)
+
+
+def _is_claimed(error: BuildError, case: Case) -> bool:
+    leaves = case.claim.signed_leaves() if case.claim else ()
+    unbuilt = [each for each in case.evidence.requests if each.via in ("document", "script") and each.status == 500]
+    return any(map(case.expects, unbuilt)) or any(
+        _is_about(leaf, error) for leaf, affirmed in leaves if affirmed != leaf.is_negative
+    )
+
+
+def _is_about(leaf: Predicate, error: BuildError) -> bool:
+    if isinstance(leaf, Console):
+        return _quotes(leaf.contains or "", error)
+    return any(
+        _OVERLAY.search(f"{target.css} {target.scope}") or any(_quotes(words, error) for words in target.words)
+        for target in leaf.targets
+    )
+
+
+def _quotes(words: str, error: BuildError) -> bool:
+    """One word must stand alone or be a file's name: "Cart" is the app's own, though the error is in Cart.jsx."""
+    words, wording = " ".join(words.split()), " ".join(error.wording.split())
+    if " " in words or _FILE_NAME.search(words):
+        return words in wording
+    return bool(words and re.search(rf"(?<![^\s\[]){re.escape(words)}(?![^\s:,\]])", wording))

@@ -18,4 +18,5 @@ class BuildError(NamedTuple):
         return f"{self.fact} ({self.source})" if self.source else self.fact
 
     def verdict(self, final: bool = True) -> Verdict:
-        return Verdict(NO, Reason(self.fact), final, source=self.source)
+        # Vite may leave its overlay up after a failed import has been mended.
+        return Verdict(NO, Reason(self.fact, advice="fix it, and reload if this stays"), final, source=self.source)

@@ -87,7 +87,8 @@ def test_a_build_error_is_no_everywhere_until_it_is_fixed(driver, edit):
     blocked = driver.prove(text("Counted 2"), COUNT, timeout_ms=0)
     for verdict in (blocked, driver.assert_(predicate=text("Counted"))):
         assert (verdict["verified"], verdict["source"]) == ("no", "src/Tally.jsx:3"), verdict
-    assert driver.snapshot()["tree"].startswith(f"{blocked['because']} (src/Tally.jsx:3)\n")
+    assert driver.snapshot()["tree"].startswith("the app does not compile")
+    assert driver.snapshot(mode="status")["tree"].splitlines()[0].endswith("(src/Tally.jsx:3)")
     assert "src/Tally.jsx:3" in driver.refusal("act", target=COUNT, action="click")
     edit(COUNTER)
     assert driver.wait_for(predicate=text("Counted"), timeout_ms=20_000)["pass"]
@@ -102,7 +103,7 @@ def shadowed(tag, html):
 
 
 def next_overlay(title):
-    place = "<p class=code-frame-link>./app/board.jsx (11:14)</p>"
+    place = "<div class=code-frame-link><span data-text>./app/board.jsx (11:14)</span>Open in Editor</div>"
     terminal = f"<div data-nextjs-codeframe>{place}<pre>Expected a semicolon\n&gt; 11 | say(1));</pre></div>"
     return shadowed("nextjs-portal", f"<span id=nextjs__container_errors_label>{title}</span>{terminal}")
 

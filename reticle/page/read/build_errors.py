@@ -21,8 +21,9 @@ _FILLER = re.compile(
     r"Module build failed|Transform failed with|Parsing ecmascript|Error:$|Caused by|You may need|File was processed"
     r"|Import trace|at |\./\S+$"
 )
-_LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+)+")
-_FILE = r"((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*)"
+_MARKED_LINE = (r"^> *(\d+) *\|", r"^(\d+) *[|│].*\n[:|│·] *\^")
+_LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+|\S+:\d+:\d+:?\s+)+")
+_PLACE_IN_TEXT = re.compile(r"(?<!\S)((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*):(\d+)")
 _PLACE = re.compile(r"(.+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?::| \(?)(\d+)\b.*| \(.*)?")
 
 
@@ -30,8 +31,8 @@ class DoesNotCompile(ReticleError):
     """A target could not be worked, and a build error is the likely reason."""
 
     def __init__(self, error: ReticleError, build: BuildError) -> None:
-        fact = f"{build.describe()}. Fix that first."
-        super().__init__(error.code, f"{fact} Meanwhile, {error.message}", fact)
+        """It keeps the code, but not the advice: with the overlay dismissed, the page would run old code."""
+        super().__init__(error.code, f"{build.describe()}, so the target is out of reach. Fix that first.")
         self.build = build
 
 
@@ -62,11 +63,13 @@ def parse(overlay: Overlay, project: str) -> BuildError:
 
 
 def _place(place: str, text: str) -> Tuple[str, str]:
-    """Where the overlay names no line, the compiler's words may: beside the file's name, or by marking a quoted one."""
-    named = _PLACE.fullmatch(place) or re.search(rf"(?<!\S){_FILE}:(\d+)", text)
+    """The compiler's words may have the folder or the line that the overlay leaves out."""
+    named = _PLACE.fullmatch(place) or _PLACE_IN_TEXT.search(text)
     if not named:
         return "", ""
     file, line = named.groups()
     name = re.escape(re.split(r"[\\/]", file)[-1])
-    told = re.search(rf"{name}(?::| |\()(\d+)[:,]\d", text) or re.search(r"^> *(\d+) *\||\((\d+):\d+\)", text, re.MULTILINE)
-    return file, line or (told.group(told.lastindex or 0) if told else "")
+    longer = re.findall(rf"(?<![^\s'\"])[^\s'\"]*/{name}", text) if name == re.escape(file) else []
+    ways = (*_MARKED_LINE, rf"{name}[: (](\d+)[:,]\d", r"\((\d+):\d+\)")
+    told = (found for way in ways for found in re.findall(way, text, re.MULTILINE))
+    return longer[-1] if longer else file, line or next(told, "")

@@ -32,7 +32,7 @@ function next() {
     const title = root ? textIn(root, "#nextjs__container_errors_label, #nextjs__container_build_error_label") : "";
     if (!root || !/^(Build Error|Failed to compile)/i.test(title)) continue;
     const terminal = root.querySelector("[data-nextjs-terminal], [data-nextjs-codeframe]") ?? root;
-    return { title, place: textIn(terminal, ".code-frame-link, [data-with-open-in-editor-link]"), text: textIn(terminal, "pre") || textIn(root, "#nextjs__container_errors_desc") };
+    return { title, place: textIn(terminal, ".code-frame-link [data-text], [data-with-open-in-editor-link-source-file]"), text: textIn(terminal, "pre") || textIn(root, "#nextjs__container_errors_desc") };
   }
   return undefined;
 }

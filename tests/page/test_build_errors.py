@@ -39,6 +39,11 @@ CAPTURED = {
         "Module not found: Error: Can't resolve './nope.js' in 'ROOT/src'",
         ("Module not found: Error: Can't resolve './nope.js' in 'src'", "src/App.jsx:4"),
     ),
+    "astro with babel": (
+        "",
+        "ROOT/src/App.jsx: Missing semicolon. (3:12)\n\n  2 | export function App() {\n> 3 |  let x = (1));",
+        ("Missing semicolon. (3:12)", "src/App.jsx:3"),
+    ),
     "no file": ("", "Build failed", ("Build failed", None)),
 }
 

@@ -22,8 +22,8 @@ _FILLER = re.compile(
     r"|Import trace|at |\./\S+$"
 )
 _MARKED_LINE = (r"^> *(\d+) *\|", r"^(\d+) *[|│].*\n[:|│·] *\^")
-_LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+|\S+:\d+:\d+:?\s+)+")
-_PLACE_IN_TEXT = re.compile(r"(?<!\S)((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*):(\d+)")
+_LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+|\S+:\d+:\d+:?\s+|\S*/\S+\.\w+:\s+)+")
+_PLACE_IN_TEXT = re.compile(r"(?<!\S)((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*):(\d*)")
 _PLACE = re.compile(r"(.+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?::| \(?)(\d+)\b.*| \(.*)?")
 
 

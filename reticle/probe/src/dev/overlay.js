@@ -16,10 +16,21 @@ const VITES_OWN_WORDS = /Transform failed|Build failed|Failed to (resolve|parse|
  */
 const textIn = (root, selector) => root.querySelector(selector)?.textContent?.trim() ?? "";
 
+/**
+ * Astro puts an overlay of its own in the place of Vite's. An error that comes straight from Vite has no name in it.
+ * @param {ShadowRoot} root
+ * @returns {Overlay | undefined}
+ */
+function astro(root) {
+  const [title, place, text] = ["#name", "#code header h2", "#message-content"].map((selector) => textIn(root, selector));
+  return /^(|CompilerError|CSSSyntaxError|MDXError)$/.test(title) ? { title, place, text } : undefined;
+}
+
 /** @returns {Overlay | undefined} */
 function vite() {
   const root = document.getElementsByTagName("vite-error-overlay")[0]?.shadowRoot;
   if (!root) return undefined;
+  if (root.getElementById("message-content")) return astro(root);
   const [title, place, text] = [".plugin", ".file", ".message-body"].map((selector) => textIn(root, selector));
   // Frameworks and plugins borrow this overlay for errors that were thrown at run time.
   const isCompilers = title ? !/runtime/i.test(title) : Boolean(place) || VITES_OWN_WORDS.test(text);

@@ -2,7 +2,8 @@
 
 import { listen, now, parse, shielded, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
-import { disturb } from "../ready/aftermath.js";
+import { FOLLOW_MS, disturb } from "../ready/aftermath.js";
+import { lastScriptAt } from "../ready/scripts.js";
 
 const BY_ADDRESS = /vite-(hmr|ping)|webpack[-_]hmr|\/_next\/(turbopack-)?hmr|\/(rsbuild-hmr|ng-cli-ws|livereload)\b/;
 // webpack-dev-server listens at /ws, as many apps do, so it is known by the first thing that it says.
@@ -16,11 +17,15 @@ const MAX_TEXT = 1000;
 const devSockets = new WeakSet();
 /** @type {number | null} */
 let compiling = null;
+let modulesNamedAt = -Infinity;
 
 /** @param {WebSocket} socket */
 export const isDevSocket = (socket) => devSockets.has(socket);
 
 export const compilingSince = () => compiling;
+
+/** Vite names the modules that changed, and the page then imports them. */
+export const isImportingUpdate = () => modulesNamedAt > lastScriptAt() && now() - modulesNamedAt < FOLLOW_MS;
 
 const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
   emit({ type: "hmr", url: url.split("?")[0], text: text.slice(0, MAX_TEXT) });
@@ -28,6 +33,7 @@ const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) =
   const name = action ?? type;
   if (COMPILING.test(name)) compiling ??= now();
   if (COMPILED.test(name)) compiling = null;
+  if (name === "update" && text.includes('"js-update"')) modulesNamedAt = now();
   if (UPDATING.test(name)) disturb()(true);
 });
 

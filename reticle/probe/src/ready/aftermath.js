@@ -2,11 +2,12 @@
 
 import { rootCause } from "../core/cause.js";
 import { now } from "../core/natives.js";
+import { isLeaving } from "../core/outbox.js";
 import { pendingWork } from "../core/pending.js";
 
 // Time for an observer to fire, or for a message's handler to run, and for the browser to report an import() of theirs.
 export const NOTICE_MS = 100;
-const FOLLOW_MS = 1500;
+export const FOLLOW_MS = 1500;
 
 /** @type {{epoch: number, before: Set<import("../core/pending.js").Work>, quietAt: number, until: number} | null} */
 let followed = null;
@@ -26,5 +27,5 @@ export function disturb() {
 export function aftermath() {
   if (followed?.epoch !== rootCause().epoch || now() > followed.until) return false;
   const { before, quietAt } = followed;
-  return now() < quietAt || pendingWork().some((work) => work.kind !== "linger" && !before.has(work));
+  return now() < quietAt || isLeaving() || pendingWork().some((work) => work.kind !== "linger" && !before.has(work));
 }

@@ -1,7 +1,7 @@
 // Says why the page cannot take an action yet. The daemon decides how long each reason is worth waiting for.
 
 import { guarded, now } from "../core/natives.js";
-import { compilingSince } from "../dev/socket.js";
+import { compilingSince, isImportingUpdate } from "../dev/socket.js";
 import { look } from "../dom/pass.js";
 import { elementOf } from "../dom/tree.js";
 import { aftermath, disturb } from "./aftermath.js";
@@ -27,7 +27,7 @@ export function obstacles(element) {
   if (!isParsed()) found.push({ kind: "document", ms: now() });
   const compiling = compilingSince();
   if (compiling !== null) found.push({ kind: "compile", ms: now() - compiling });
-  if (aftermath() || mayBeImporting()) found.push({ kind: "aftermath", ms: 0 });
+  if (aftermath() || isImportingUpdate() || mayBeImporting()) found.push({ kind: "aftermath", ms: 0 });
   const markup = guarded(unhydrated)(element ?? document.body);
   if (markup) found.push({ kind: markup.isSure ? "hydration" : "markup", what: markup.by, ms: now() - Math.max(lastScriptAt(), scrolledAt) });
   return found.length ? found : undefined;

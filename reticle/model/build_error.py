@@ -18,5 +18,5 @@ class BuildError(NamedTuple):
         return f"{self.fact} ({self.source})" if self.source else self.fact
 
     def verdict(self, final: bool = True) -> Verdict:
-        # Vite may leave its overlay up after a failed import has been mended.
+        # Vite may leave its overlay up after a fix that needs no hot update.
         return Verdict(NO, Reason(self.fact, advice="fix it, and reload if this stays"), final, source=self.source)

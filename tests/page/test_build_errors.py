@@ -44,6 +44,11 @@ CAPTURED = {
         "ROOT/src/App.jsx: Missing semicolon. (3:12)\n\n  2 | export function App() {\n> 3 |  let x = (1));",
         ("Missing semicolon. (3:12)", "src/App.jsx:3"),
     ),
+    "nuxt": (
+        "unknown file:2:11",
+        "[vue/compiler-sfc] Missing semicolon. (2:11)\n\nROOT/src/App.jsx\n5  |  let x = (1));\n   |             ^",
+        ("[vue/compiler-sfc] Missing semicolon. (2:11)", "src/App.jsx:5"),
+    ),
     "no file": ("", "Build failed", ("Build failed", None)),
 }
 

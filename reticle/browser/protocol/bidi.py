@@ -105,6 +105,8 @@ def _via(params: Json) -> str:
         "xmlhttprequest",
     ):
         return "stream"
+    if header(request, "sec-websocket-key"):
+        return "asset"  # Only Firefox reports a handshake. What passes on the socket is the probe's to tell.
     return "asset" if destination or request.get("initiatorType") in ("css", "img", "link", "font") else "call"
 
 

@@ -24,6 +24,7 @@ _FILLER = re.compile(
 _MARKED_LINE = (r"^> *(\d+) *\|", r"^(\d+) *[|│].*\n[:|│·] *\^")
 _LABEL = re.compile(r"^(Error:\s+|[x\u00d7]\s+|\S+:\d+:\d+:?\s+|\S*/\S+\.\w+:\s+)+")
 _PLACE_IN_TEXT = re.compile(r"(?<!\S)((?:[A-Za-z]:)?[^\s:'\"`]*\.[A-Za-z]\w*):(\d*)")
+_FILE_ALONE = re.compile(r"^((?:[A-Za-z]:|\.)?[/\\]\S+\.\w+)()$", re.MULTILINE)
 _PLACE = re.compile(r"(.+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?::| \(?)(\d+)\b.*| \(.*)?")
 
 
@@ -64,7 +65,7 @@ def parse(overlay: Overlay, project: str) -> BuildError:
 
 def _place(place: str, text: str) -> Tuple[str, str]:
     """The compiler's words may have the folder or the line that the overlay leaves out."""
-    named = _PLACE.fullmatch(place) or _PLACE_IN_TEXT.search(text)
+    named = _PLACE.fullmatch(place) or _PLACE_IN_TEXT.search(text) or _FILE_ALONE.search(text)
     if not named:
         return "", ""
     file, line = named.groups()

@@ -11,7 +11,7 @@ class PageLoads:
 
     def __init__(self, page: Page) -> None:
         self._arrived = [cursor for frame, cursor in page.listener.arrivals if frame == page.channel.top]
-        asked = [each.cursor for each in page.documents(0)]
+        asked = [each.cursor for each in page.documents(0) if each.wire]
         self._asked = [_last_between(asked, *span) for span in zip([0, *self._arrived], self._arrived)]
 
     @property

@@ -67,7 +67,7 @@ def observe(call: Call, args: ListArgs) -> Reply:
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 
-    Scripts and images are left out unless they failed or urlContains is given.
+    Scripts and images are left out unless they failed or urlContains is given. pageLoad marks a load's first row.
     """
     listing = Listing(call.page(), args, call.deadline)
     return _reply("calls", listing.newest(args.traffic(listing), (Request.kind, Message.kind)))

@@ -146,7 +146,7 @@ def test_a_click_waits_for_an_island_to_hydrate(driver):
 
 
 def test_a_script_that_hangs_is_waited_for_once_and_named_when_a_claim_fails(driver):
-    widget = 'Object.assign(document.createElement("script"), {src: "OTHER/widget.js?delay=15000"})'
+    widget = 'Object.assign(document.createElement("script"), {src: "THIRD/widget.js?delay=15000"})'
     driver.open(button('out.append("Saved ")', script=f"document.head.append({widget})"))
     assert "widget.js" in driver.prove(text("Saved"))["notes"][0]
     assert "notes" not in driver.prove(text("Saved Saved"))

@@ -1,13 +1,13 @@
-"""Saves a note twice through a real `reticle mcp`. The page says "Saved" both times; the server agrees once."""
+"""Saves two notes through a real `reticle mcp`. The page says "Saved" both times; the server throws once."""
 
 import json
+import shlex
 import shutil
 import sys
 from pathlib import Path
 
 from tests.support.client import failed, text_of
-from tests.support.sandbox import Sandbox
-from tests.support.site import Site
+from tests.support.sandbox import Sandbox, free_port
 
 
 def ask(client, tool, **arguments):
@@ -19,26 +19,30 @@ def ask(client, tool, **arguments):
     return json.loads(text_of(response))
 
 
-def save_a_note(client):
-    ask(client, "reticle_act", target={"label": "Note"}, action="fill", args={"value": "Buy milk"})
+def save_a_note(client, note):
+    ask(client, "reticle_act", target={"label": "Note"}, action="fill", args={"value": note})
     save, saved = {"role": "button", "name": "Save"}, {"kind": "text", "contains": "Saved"}
     verdict = ask(client, "reticle_act_and_wait", target=save, action="click", until=saved)
-    print(f"\n  {verdict['verified']}: {verdict['because']}\n")
+    print(
+        f"\n  {verdict['verified']}: {verdict['because']}"
+        + (f", at {verdict['source']}\n" if "source" in verdict else "\n")
+    )
     return verdict["verified"]
 
 
 def main():
-    page = Path(__file__).with_name("app.html").read_text(encoding="utf-8")
-    with Site({"/": page}) as site, Sandbox() as sandbox:
+    port, project = free_port(), Path(__file__).with_name("app")
+    with Sandbox() as sandbox:
         if not shutil.which("chromedriver"):  # Let Selenium Manager fetch one, and keep it for the next run.
             sandbox.env.update(SE_OFFLINE="false", SE_CACHE_PATH=str(Path(".cache/selenium").resolve()))
-        client = sandbox.mcp("--drive", site.url)
+        server = f"{shlex.quote(sys.executable)} server.py {port}"
+        client = sandbox.mcp("--drive", f"http://127.0.0.1:{port}", "--app", server, cwd=project)
         print("1. The server stores the note.")
         ask(client, "reticle_snapshot")
-        verdicts = [save_a_note(client)]
-        print('2. The server answers 500, and the page still says "Saved".')
-        ask(client, "reticle_navigate", url=f"{site.url}/?server=broken")
-        verdicts.append(save_a_note(client))
+        verdicts = [save_a_note(client, "Buy milk")]
+        print('2. The server throws on a note with a tag, and the page still says "Saved".')
+        ask(client, "reticle_navigate", url="/")
+        verdicts.append(save_a_note(client, "Buy rice #shop"))
         client.finish()
         sandbox.run("stop")
     if verdicts != ["yes", "no"]:

@@ -36,7 +36,7 @@ def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Seq
 
 
 def located(verdict: Verdict, context: Context) -> Verdict:
-    return verdict._replace(source=source.locate(context.page, verdict.stack, context.deadline))
+    return verdict._replace(source=verdict.source or source.locate(context.page, verdict.stack, context.deadline))
 
 
 def outlast_writes(page: Page, deadline: Deadline) -> bool:

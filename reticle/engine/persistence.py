@@ -2,6 +2,7 @@
 
 import contextlib
 import html
+import re
 from typing import Dict, Iterator, List, Optional
 
 from reticle.engine.command import Context
@@ -23,6 +24,7 @@ from reticle.verdict.writes.purposes import is_sign_in_page
 _LOAD_MS = 8000
 _LATE_MS = 1500  # How long a page whose start-up has ended may still take to show what is claimed.
 _LEAST_SECONDS = 3
+_CODE = re.compile(r"<script\b(?![^>]*json)[^>]*>.*?(?:</script>|$)", re.DOTALL)
 
 
 def held_before(claim: Optional[Claim], context: Context) -> Dict[int, Finding]:
@@ -115,6 +117,7 @@ def _was_served(words: str, fresh: Page) -> bool:
         if not request.is_resource:
             unread = request.wire and not request.received and fresh.channel.response_body(request.wire.id)
             body = raw(request.received.text) if request.received else unread or ""
+            body = _CODE.sub("", body) if request.via == "document" else body
             if request_has(body, words) or words in html.unescape(body):
                 return True
     return False

@@ -3,6 +3,7 @@
 from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
 
 from reticle.model.appearance import Appearance, Portrait
+from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.server import ServerLine
@@ -55,6 +56,7 @@ class Evidence(NamedTuple):
     news: Sequence[Appearance] = ()  # What an action with no claim has shown.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
+    build_error: Optional[BuildError] = None
     blind: Sequence[str] = ()  # The frames that could not be read.
     lost: str = ""  # Why nothing can be said at all.
     throttled: bool = False

@@ -75,6 +75,7 @@ class Page:
         self.title = ""
         self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
+        self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.
         self._turn = Semaphore()
         self.take_settings(settings)
 

@@ -48,7 +48,7 @@ def test_pipes_flags_and_the_exit_code_are_the_commands_and_its_output_is_kept_m
     errors = listed(sandbox, level="error")
     assert errors["lines"] == [{"level": "error", "text": "ERROR token=[REDACTED] [REDACTED]"}]
     assert "has exited" in errors["note"]
-    kept = [each for each in (sandbox.state / "servers").rglob("*")]
+    kept = list((sandbox.state / "servers").rglob("*"))
     assert not any(each.stat().st_mode & 0o077 for each in kept)
     assert not any(b"canary" in each.read_bytes() for each in kept if each.is_file())
     (sandbox.root / "other").mkdir()

@@ -78,7 +78,7 @@ def test_a_redirect_is_listed_hop_by_hop(driver):
 
 
 def test_waits_that_run_at_once_each_get_their_own_verdict(driver):
-    driver.open(button('for (const words of ["One", "Two", ""]) say(words), await sleep(20)'))
+    driver.open(button('for (const words of ["One", "Two", ""]) say(words), await sleep(150)'))
     claims = [
         (text("One"), 10_000),
         (text("Two"), 10_000),

@@ -49,7 +49,7 @@ class Entry:
             self.is_alarming, self.awaits_exception, self.awaits_chained = True, True, False
         elif formats.CHAIN.match(body):
             self.awaits_chained = True
-        elif body[:1].strip():
+        elif formats.MARGIN.sub("", body)[:1].isalpha():
             self.awaits_exception = False
         self.has_frames = self.has_frames or formats.has_frame(body)
         self.is_alarming = self.is_alarming or self.has_frames or formats.names_an_exception(body)
@@ -68,7 +68,8 @@ class Entry:
         is_soon = time - self.last_time < _BURST_SECONDS
         if formats.PYTHON_HEADER.search(body):
             is_announced = self._head.level is not None and not (self.has_frames or self.awaits_exception)
-            return self.awaits_chained or (is_soon and is_announced and not body[:1].isdigit())
+            is_in_a_group = self.has_frames and body.lstrip().startswith("|")
+            return self.awaits_chained or is_in_a_group or (is_soon and is_announced and not body[:1].isdigit())
         if formats.has_frame(body) and (self.is_alarming or is_soon) and not _starts_a_record(line):
             return True
         if not self.is_alarming or (

@@ -8,13 +8,15 @@ from reticle.app.tracebacks import formats
 from reticle.model.server import Frame, Traceback
 from reticle.verdict.values import decoded
 
-_DJANGO_TEXT = re.compile(r'<textarea id="traceback_area"[^>]*>([^<]*)')
+_DJANGO_TEXT = re.compile(r'<textarea [^>]*id="traceback_area"[^>]*>([^<]*)')
 _DJANGO_TEMPLATE = re.compile(r"^In template (.+), error at line (\d{1,7})$", re.MULTILINE)
+_DJANGO_EXCEPTION = re.compile(r"^Exception Type: (\S+).*\nException Value: ([^\n]*)(?s:.*)", re.MULTILINE)
 _WERKZEUG_TEXT = re.compile(
     r"<!--\s*((?:\+ Exception Group )?Traceback \(most recent call last\).*?)(?:-->|$)", re.DOTALL
 )
 _STARLETTE_FRAME = re.compile(r'<span class="frame-filename">([^<]+)</span>,\s*line <i>(\d{1,7})</i>')
 _RAILS_FRAME = re.compile(r'class="trace-frames[^>]*>\s*([^<\s][^<]*)<')
+_RAILS_MESSAGE = re.compile(r'<(?:h2|div) class="message">([^<\n]*)')
 _EMBEDDED_STACK = re.compile(r'"stack":\s*("(?:[^"\\]|\\.)+")')
 _SERVER_ACTION_ERROR = re.compile(r"^\w+:E(\{.*)", re.MULTILINE)
 
@@ -30,7 +32,7 @@ def traceback_in(body: str) -> Optional[Traceback]:
 
 
 def _of_text(text: str) -> Optional[Traceback]:
-    found = formats.parse(text.partition("\nException Type: ")[0] if "\nTraceback" in text else text)
+    found = formats.parse(_DJANGO_EXCEPTION.sub(r"\1: \2", text))
     template = _DJANGO_TEMPLATE.search(text)
     if not found or not template:
         return found
@@ -49,7 +51,8 @@ def _of_html(page: str) -> Optional[Traceback]:
         return Traceback(_text_in("h2", page), frames)
     ruby = [html.unescape(each).strip() for each in _RAILS_FRAME.findall(page)]
     if ruby:
-        return formats.parse("\n".join([f"{_text_in('h1', page).split(' ')[0]} ({_text_in('h2', page)})", *ruby]))
+        message = html.unescape("".join(_RAILS_MESSAGE.findall(page)[:1])).strip()
+        return formats.parse("\n".join([f"{' '.join(_text_in('h1', page).split()[:1])} ({message})", *ruby]))
     embedded = _EMBEDDED_STACK.search(page)
     return formats.parse(str(decoded(embedded.group(1))[1]) if embedded else _text_in("pre", page))
 

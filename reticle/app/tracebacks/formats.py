@@ -17,7 +17,7 @@ _OTHER_FRAMES = [
     re.compile(each)
     for each in (
         rf"\s+at (?:[^(]*? \()?(?:async )?(?P<file>\S.*?):{_NUMBER}:(?P<column>\d{{1,9}})\)?(?: \{{)?$",  # Node
-        rf"\s*(?:from )?(?P<file>[^\s:]+\.\w+):{_NUMBER}(?::in [`']|$)",  # Ruby
+        rf"\s*(?:from )?(?P<file>[^\s:]+\.(?:rb|erb|haml|slim|ru|jbuilder)):{_NUMBER}(?::in [`']|$)",  # Ruby
         rf"#\d+ (?P<file>\S.*?\.php)\({_NUMBER}\): ",
         rf"(?:\t|(?=/))(?P<file>\S+\.go):{_NUMBER}(?: \+0x| \(0x|$)",
     )
@@ -30,7 +30,7 @@ _PHP_THROW = re.compile(
 _GO_PANIC = re.compile(r"panic(?: serving \S+| recovered)?:\s*(?P<message>.*)")
 _EXCEPTION = re.compile(r"(?:^|(?<=[\s\]]))[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)")
 _RUBY_EXCEPTION = re.compile(r"[A-Z]\w*(?:::\w+)* \(.*|.* \([A-Z]\w*(?:::\w+)*\)$")
-_MARGIN = re.compile(r"^ *[|+](?: |$)")
+MARGIN = re.compile(r"^ *[|+](?: |$)")  # Of a group of exceptions.
 _STARTS_AN_EXCEPTION = re.compile(
     r"\W{0,4}[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)|[A-Z]\w*(?:::\w+)+ \("
 )
@@ -66,7 +66,7 @@ def _frame_in(line: str) -> Optional[Frame]:
 
 def _python(lines: List[str]) -> Optional[Traceback]:
     """The last exception of a chain, or of a group, is the one that ended the request. Its frames come first."""
-    lines = [_MARGIN.sub("", line) for line in lines]
+    lines = [MARGIN.sub("", line) for line in lines]
     frames: List[Frame] = []
     exceptions: List[str] = []
     is_named = True

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from reticle.app.tracebacks import source_maps
 from reticle.files import files_named, shared_ending
 from reticle.model.server import Frame
+from reticle.redact import MASK
 
 _LIBRARY = re.compile(
     r"^(?:node:|<|internal/|native)|(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/"
@@ -103,5 +104,5 @@ def _has_line(path: str, frame: Frame) -> bool:
             line = next(itertools.islice(file, max(frame.line - 1, 0), None), None)
     except OSError:
         return False
-    # A secret may have been masked in the traceback's copy.
-    return line is not None and frame.code.partition("[REDACTED]")[0].rstrip("'\"") in line
+    # In the traceback's copy, a secret may have been masked, and a debug page may have changed the punctuation.
+    return line is not None and re.sub(r"\W", "", frame.code.partition(MASK)[0]) in re.sub(r"\W", "", line)

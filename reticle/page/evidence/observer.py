@@ -17,6 +17,7 @@ from reticle.page.evidence import gaps, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.schema import Json
 from reticle.verdict.judge import judge
@@ -204,5 +205,6 @@ class Observer:
             pending=[*pending, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,
             cut_short_at=self._cut_short_at,
+            build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
         )

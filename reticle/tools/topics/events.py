@@ -77,7 +77,7 @@ def observe(call: Call, args: ListArgs) -> Reply:
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 
-    Scripts and images are left out unless they failed or urlContains is given.
+    Scripts and images are left out unless they failed or urlContains is given. pageLoad marks a load's first row.
     """
     listing = Listing(call.page(), args, call.deadline)
     return _reply("calls", listing.newest(args.traffic(listing), (Request.kind, Message.kind)))
@@ -91,6 +91,10 @@ def console(call: Call, args: ListArgs) -> Reply:
 
 
 def _reply(name: str, listed: Listed, with_type: bool = False) -> Reply:
-    rows = [{**({"type": row.kind} if with_type else {}), **row.shown.to_json()} for row in listed.rows]
-    remarks = {"truncated": listed.truncated, "dropped": listed.dropped}
+    def rendered(row: Row) -> Json:
+        marks = {**({"type": row.kind} if with_type else {}), **({"pageLoad": True} if row.starts_load else {})}
+        return {**marks, **row.shown.to_json()}
+
+    rows = [rendered(row) for row in listed.rows]
+    remarks = {"truncated": listed.truncated, "dropped": listed.dropped, "stale": listed.stale}
     return {name: rows, "since": listed.since, **{key: value for key, value in remarks.items() if value}}

@@ -1,9 +1,14 @@
 """Whether cost grows faster than the work: pages of 1,000 and 10,000 rows, and 2,000 actions on one page."""
 
+import contextlib
 import statistics
+import time
 
+from benchmarks._bare import BareBrowser
 from benchmarks._measure import ORDER, median_ms, megabytes, prove_click, report, table, timed
 from tests.support.driving import Driver, text
+from tests.support.site import Site
+from tests.support.waiting import until
 
 ACTIONS = 2000
 
@@ -18,14 +23,51 @@ def large_page(driver, rows):
     )
 
 
+def renderers(process):
+    """The page's renderer and the browser's own, such as the tab that translates BiDi."""
+    return [each for each in process.children(recursive=True) if "--type=renderer" in " ".join(each.cmdline())]
+
+
+class Weights:
+    """Renderers' memory over the second half of the actions. It rises and falls with each collection of garbage."""
+
+    def __init__(self, process):
+        self._samples = {each: [] for each in renderers(process)}
+
+    def note(self, number):
+        if ACTIONS // 2 < number <= ACTIONS and number % 10 == 0:
+            for each, samples in self._samples.items():
+                samples.append(megabytes(each))
+
+    def report(self, name):
+        # The page's is the one that was started last.
+        *others, page = (self._samples[each] for each in sorted(self._samples, key=lambda each: each.pid))
+        report(f"{name}: the page's renderer, mean and peak", f"{statistics.mean(page):.0f} MB, {max(page):.0f} MB")
+        report(f"{name}: the other renderers, mean", f"{sum(map(statistics.mean, others)):.0f} MB")
+
+
 def many_actions(driver):
     driver.open(ORDER)
-    times = []
+    times, weights = [], Weights(driver.sandbox.daemon())
     for number in range(1, 3 * ACTIONS // 2 + 1):
         times.append(timed(prove_click, driver.client, number)[0])
+        weights.note(number)
         if number in (100, ACTIONS // 2, ACTIONS, 3 * ACTIONS // 2):
             figures = f"{statistics.median(times[-100:]):.1f} ms, {megabytes(driver.sandbox.daemon()):.1f} MB"
             report(f"After {number:,} actions: a click, the daemon", figures)
+    weights.report(f"{ACTIONS:,} actions")
+
+
+def many_bare_clicks():
+    with contextlib.closing(Site({"/": ORDER})) as site, BareBrowser(site.url) as browser:
+        box = until(lambda: browser.value("window.save?.getBoundingClientRect().toJSON()"), "the button")
+        weights = Weights(browser.process)
+        for number in range(1, ACTIONS + 1):
+            browser.click(box)
+            while browser.value("note.textContent") != f"Saved {number}.":
+                time.sleep(0.005)
+            weights.note(number)
+        weights.report(f"{ACTIONS:,} clicks with no probe")
 
 
 def main(_arguments):
@@ -34,4 +76,5 @@ def main(_arguments):
             large_page(driver, rows)
     with Driver() as driver:
         many_actions(driver)
+    many_bare_clicks()
     return 0

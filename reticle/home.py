@@ -46,17 +46,23 @@ def project_id(project: str) -> str:
 
 def write_atomically(path: Union[str, Path], data: bytes, mode: int = 0o644) -> None:
     """Replace a file so that a reader sees the old content or the new, never a part."""
-    with draft_of(path, data, mode) as draft:
-        os.replace(draft, str(path))
+    try:
+        with draft_of(path, data, mode) as draft:
+            os.replace(draft, str(path))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 @contextlib.contextmanager
-def draft_of(path: Union[str, Path], data: bytes, mode: int) -> Iterator[str]:
+def draft_of(path: Union[str, Path], data: bytes, mode: int, durable: bool = False) -> Iterator[str]:
     """Yield a complete temporary file beside `path`, for the caller to move or link into place."""
     draft = os.path.join(os.path.dirname(str(path)), f".{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         yield draft
     finally:
         with contextlib.suppress(OSError):

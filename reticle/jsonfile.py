@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Dict, List, Tuple, Union
 
 from reticle.errors import ReticleError
+from reticle.textfile import TextFile
 
 MAX_BYTES = 16 * 2**20
 # json5 reads some 40 KB a second, and blocks the process while it does.
@@ -19,11 +20,7 @@ def read_json(path: Union[str, Path], unique_keys: bool = False) -> Any:
 
 def parse_json(data: bytes, source: str, unique_keys: bool = False) -> Any:
     """Parse JSON that a person wrote. `source` names it in an error."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise _bad(source, f"is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8.") from None
+    text = TextFile.decode(data, source).text
     if not text.strip():
         raise _bad(source, "is empty. Put JSON in it, such as {}.")
     try:

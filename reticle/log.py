@@ -37,7 +37,7 @@ def path_of(role: str, port: int) -> Path:
 def conceal(*secrets: Optional[str]) -> None:
     """Mask these values in all later lines: an exception's own message may quote one."""
     for secret in filter(None, secrets):
-        _redactor().learn(secret)
+        redactor().learn(secret)
 
 
 def event(name: str, **fields: Any) -> None:
@@ -80,14 +80,15 @@ def _sink(trace: "loguru.Message") -> None:
 
 
 @functools.lru_cache(maxsize=None)
-def _redactor() -> "Redactor":
+def redactor() -> "Redactor":
+    """What masks this process's lines."""
     from reticle.redact import Redactor
 
     return Redactor()
 
 
 def _masked(text: str) -> str:
-    return _redactor().text(text)
+    return redactor().text(text)
 
 
 def _append(path: Path, line: bytes) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Dict, Optional
 
+from reticle import log
 from reticle.app.output.output import Output
 from reticle.app.process.started import StartedApp
 from reticle.deadline import Deadline
@@ -11,7 +12,8 @@ from reticle.settings import Settings
 
 class AppServer:
     def __init__(self) -> None:
-        self.redactor = Redactor()  # It learns what each page does, as a secret typed in one may be printed for all.
+        # It learns what each page does, as a secret typed in one may be printed for all.
+        self.redactor = Redactor(log.redactor())
         self.output = Output(self.redactor.text)
         self._started: Dict[str, StartedApp] = {}  # By command.
 

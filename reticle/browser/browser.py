@@ -75,7 +75,7 @@ class Browser:
         tab.attach_cdp()
         if self._state and (isolated or not self._is_restored):
             self._is_restored = self._is_restored or not isolated
-            storage_state.restore(self._state, tab)
+            tab.unrestored = storage_state.restore(self._state, tab)
         if self._host.settings.viewport:
             tab.resize(*self._host.settings.viewport)
         return tab

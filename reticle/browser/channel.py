@@ -131,6 +131,15 @@ class Channel(ABC):
         self.closed: Optional[str] = None  # Why, once it is.
         self.dialog_answer: Optional[DialogAnswer] = None  # Set during an action.
         self.mocks: Sequence[Mock] = ()
+        self.unrestored: Sequence[str] = ()  # What its storage state held in vain.
+
+    def take_unrestored(self) -> Sequence[str]:
+        """It is told once."""
+        unrestored, self.unrestored = self.unrestored, ()
+        return unrestored
+
+    def before_action(self) -> None:  # noqa: B027
+        """Do any housekeeping that must not fall in an action's window."""
 
     @abstractmethod
     def ask(self, frame: str, call: str, seconds: float) -> str:

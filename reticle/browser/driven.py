@@ -43,6 +43,11 @@ class DrivenTab(Channel):
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
 
+    def before_action(self) -> None:
+        cdp = self._connection.cdp_for(self.top)
+        if cdp:
+            cdp.tidy(self.top)
+
     def attach_cdp(self) -> None:
         if self._connection.cdp:
             with contextlib.suppress(ReticleError):

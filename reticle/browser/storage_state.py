@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from typing import Any, Sequence, Type, TypeVar
+from pathlib import Path
+from typing import Any, List, Sequence, Type, TypeVar
 
 from reticle.browser.driven import DrivenTab
 from reticle.browser.protocol.rpc import Refused
@@ -12,8 +13,10 @@ from reticle.jsonfile import read_json
 from reticle.model.cookie import Cookie
 from reticle.model.mock import Mock
 from reticle.record import Parser, Record, internal, key
-from reticle.schema import Json, Key, convert, refuse
+from reticle.saving import FileKind
+from reticle.schema import Json, Key, brief, convert, refuse
 
+_SET_ITEM = "([key, value]) => { try { localStorage.setItem(key, value); return [] } catch { return [key] } }"
 _R = TypeVar("_R", bound=Record)
 
 
@@ -35,6 +38,7 @@ class Item(Record):
 class Origin(Record):
     origin: str
     items: Sequence[Item] = key(default=(), name="localStorage", parse=_each(Item, "item"))
+    databases: Sequence[Any] = key(default=(), name="indexedDB")
 
     def validate(self, where: str) -> None:
         if not re.fullmatch(r"https?://[^/\s]+/?", self.origin):
@@ -62,21 +66,46 @@ def read(path: str) -> StorageState:
         raise ReticleError("bad_file", message) from None
 
 
-def restore(state: StorageState, tab: DrivenTab) -> None:
+def _is_nothing_else(path: Path) -> bool:
+    return bool(read(str(path))) and set(read_json(path)) <= {"cookies", "origins"}
+
+
+FILE_KIND = FileKind("a storage state", _is_nothing_else, 0o600)
+
+
+def restore(state: StorageState, tab: DrivenTab) -> List[str]:
+    """Return a sentence for each kind of thing that could not be restored."""
+    expired = [cookie for cookie in state.cookies if 0 < (cookie.expires or 0) < time.time()]
     for cookie in state.cookies:
         if not 0 < (cookie.expires or 0) < time.time():
             _set_cookie(cookie, tab, state.path)
-    origins = [origin for origin in state.origins if origin.items]
+    lost = {
+        "cookies that have expired": [cookie.name for cookie in expired],
+        "local storage that does not fit the browser's quota": _fill_storage(state, tab),
+        "IndexedDB, which is not supported": [each.origin for each in state.origins if each.databases],
+    }
+    return [
+        f"{state.path} holds {what}, so this was not restored: {brief(names, 300)}"
+        for what, names in lost.items()
+        if names
+    ]
+
+
+def _fill_storage(state: StorageState, tab: DrivenTab) -> List[str]:
+    """Return the keys that the browser refused."""
+    origins, refused = [origin for origin in state.origins if origin.items], []
     if not origins:
-        return
+        return []
     # Storage can be written only from a page of its origin. A blank one is served there, so the app does not run.
     tab.mock([Mock(url_contains="", body="<title></title>")])
     for origin in origins:
         tab.navigate(origin.origin.rstrip("/") + "/", 20)
         pairs = json.dumps([[item.name, item.value] for item in origin.items])
-        tab.realms.run(tab.top, f"for (const [key, value] of {pairs}) localStorage.setItem(key, value)", 10)
+        outcome = tab.realms.run(tab.top, f"JSON.stringify({pairs}.flatMap({_SET_ITEM}))", 10)
+        refused += json.loads(outcome.get("value", "[]"))
     tab.navigate("about:blank", 20)
     tab.mock([])
+    return refused
 
 
 def _set_cookie(cookie: Cookie, tab: DrivenTab, path: str) -> None:

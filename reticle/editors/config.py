@@ -1,22 +1,20 @@
 """An editor's config file. It is saved whole or not at all, with the encoding, mode and owner that it had."""
 
-import codecs
 import contextlib
 import copy
 import difflib
 import json
 import os
-import shutil
 from pathlib import Path
 from typing import Any, Sequence
 
-from reticle import home, system
-from reticle.editors import jsonc, toml
+from reticle import jsonc, saving
+from reticle.editors import toml
 from reticle.errors import ReticleError
 from reticle.schema import Json
+from reticle.textfile import TextFile
 
 MAX_BYTES = 2**20
-_BOM = "\ufeff"
 
 
 class Config:
@@ -27,15 +25,8 @@ class Config:
         self.target = Path(os.path.realpath(str(path)))
         self.exists = os.path.lexists(str(path))
         self._syntax: Any = toml if path.suffix == ".toml" else jsonc
-        data = self._read() if self.exists else b""
-        self._codec = _codec_of(data)
-        try:
-            text = data.decode(self._codec)
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise self.fault(f"is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8.") from None
-        self._bom = _BOM if text.startswith(_BOM) else ""
-        self._saved = self._text = text[len(self._bom) :]
+        self._file = TextFile.decode(self._read() if self.exists else b"", path)
+        self._saved = self._text = self._file.text
         self.value = self._parse()
 
     @property
@@ -44,7 +35,7 @@ class Config:
 
     @property
     def is_plain_utf8(self) -> bool:
-        return self._codec == "utf-8" and not self._bom
+        return self._file.codec == "utf-8" and not self._file.bom
 
     @property
     def is_strict_json(self) -> bool:
@@ -75,18 +66,7 @@ class Config:
         return "\n".join(difflib.unified_diff(old, new, before, str(self.path), n=2, lineterm=""))
 
     def save(self) -> None:
-        data, target = (self._bom + self._text).encode(self._codec), str(self.target)
-        if self.exists and not os.access(target, os.W_OK):
-            raise self.fault("is read-only. Make it writable, or add what --dry-run shows by hand.")
-        try:
-            self.target.parent.mkdir(parents=True, exist_ok=True)
-            with home.draft_of(target, data, 0o600 if self.exists else 0o666) as draft:
-                if self.exists:
-                    system.copy_owner(target, draft)
-                    shutil.copymode(target, draft)
-                os.replace(draft, target)
-        except OSError as error:
-            raise self.fault(f"cannot be written: {error.strerror}. Check its folder.") from None
+        saving.replace(self.target, self._file.encode(self._text))
 
     def fault(self, problem: str) -> ReticleError:
         return ReticleError("bad_file", f"{self.path} {problem}")
@@ -111,14 +91,6 @@ class Config:
         if not isinstance(value, dict):
             raise self.fault("must hold an object, such as {}. Correct it there.")
         return value
-
-
-def _codec_of(data: bytes) -> str:
-    """Name a codec that leaves the BOM in the text, so that the same bytes are written back."""
-    codec = json.detect_encoding(data)
-    if codec in ("utf-16", "utf-32"):
-        return codec + ("-le" if data.startswith(codecs.BOM_LE) else "-be")
-    return codec.replace("-sig", "")
 
 
 def _with(holder: Any, path: Sequence[str], value: Any) -> Any:

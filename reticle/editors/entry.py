@@ -1,5 +1,7 @@
 """reticle's entry in a config. Only how it is started is ours to set; what else the user put in it stays."""
 
+import re
+import shlex
 from typing import Any, Dict, Iterator, List, Set
 
 from reticle.editors.config import Config
@@ -10,12 +12,19 @@ from reticle.schema import Json
 
 NAME = "reticle"
 _NODE_PACKAGE = "@reticlehq/"
+_SHELL = re.compile(r"(^|[/\\])((ba|z|da|k|c|tc)?sh|fish|nu|cmd|powershell|pwsh|wsl)(\.exe)?(\s+[-/]|$)", re.IGNORECASE)
 _REMOTE_KEYS = {"url", "httpUrl", "serverUrl"}
 
 
 def command_line(editor: Editor, config: Config) -> List[str]:
     """Return the words that start reticle now, if it has an entry."""
     return _words(_servers(editor, config).get(NAME))
+
+
+def is_wrapped(editor: Editor, config: Config) -> bool:
+    """Whether a shell starts it. Such a command may also set variables or activate an environment."""
+    words = command_line(editor, config)
+    return any(_SHELL.search(word) for word in words[: 2 if words and words[0].endswith("env") else 1])
 
 
 def register(editor: Editor, config: Config, launch: Launch) -> List[str]:
@@ -29,6 +38,9 @@ def register(editor: Editor, config: Config, launch: Launch) -> List[str]:
     for word in (*after, *launch.environment.values()):
         _check_text(word)
         editor.check_literal(word)
+    if is_wrapped(editor, config):
+        wanted = " ".join(map(shlex.quote, after))
+        return [f"Its command is wrapped in a shell. To start this reticle, have the shell run: {wanted}"]
     start = {"command": after[0], "args": after[1:]} if editor.has_args_key else {"command": after}
     _write(editor, config, {**editor.fixed, **start}, launch.environment)
     return [*notes, *_losses(before, after), *_obstacles(editor, config)]

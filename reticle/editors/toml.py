@@ -1,11 +1,13 @@
 """Edits TOML in place, with the same two functions as `jsonc`. A text that cannot be read raises a ValueError."""
 
 import re
-from typing import Any, Dict, Sequence
+from collections import Counter
+from itertools import takewhile
+from typing import Any, Dict, List, Sequence
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Array, InlineTable
+from tomlkit.items import Array, InlineTable, Table
 
 _STRING_OR_COMMENT = r""""(?:[^"\\]|\\.)*"|'[^']*'|(#[^\r\n]*)"""
 
@@ -27,15 +29,36 @@ def put(text: str, path: Sequence[str], value: Any) -> str:
         parent = parent.get(key, {})
     if isinstance(value, dict) and path[-1] not in parent and not isinstance(parent, InlineTable):
         return _with_table(text, path, value)
-    parent[path[-1]] = _keeping_comments(parent.get(path[-1]), _item(value))
-    return tomlkit.dumps(document)
+    old = parent.get(path[-1])
+    is_table = isinstance(old, Table) and isinstance(value, dict)
+    parent[path[-1]] = _in_place_of(old, value) if is_table else _keeping_comments(old, _item(value))
+    edited = tomlkit.dumps(document)
+    if Counter(_comments(text)) - Counter(_comments(edited)):
+        raise ValueError("a comment would be lost")
+    return edited
+
+
+def _comments(text: str) -> List[str]:
+    return [each.rstrip() for each in re.findall(_STRING_OR_COMMENT, text) if each]
+
+
+def _in_place_of(old: Table, values: Dict[str, Any]) -> Any:
+    """The comments that end a table are about what follows it, and stay last. The others come first."""
+    lines = old.as_string().splitlines(keepends=True)
+    ending = "".join(reversed(list(takewhile(lambda line: line.strip()[:1] in "#", reversed(lines)))))
+    leading = "".join(f"{each}\n" for each in _comments("".join(lines)[: -len(ending) or None]))
+    header = f"[t]{old.trivia.comment_ws}{old.trivia.comment}\n"
+    return tomlkit.parse(header + leading + _lines(values) + ending)["t"]
+
+
+def _lines(values: Dict[str, Any]) -> str:
+    return "".join(f"{key} = {_item(value).as_string()}\n" for key, value in values.items())
 
 
 def _with_table(text: str, path: Sequence[str], values: Dict[str, Any]) -> str:
     """A new table goes at the end, where it cannot come between a comment and what that is about."""
     gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    lines = "".join(f"{key} = {_item(value).as_string()}\n" for key, value in values.items())
-    return f"{text}{gap}[{'.'.join(path)}]\n{lines}"
+    return f"{text}{gap}[{'.'.join(path)}]\n{_lines(values)}"
 
 
 def _item(value: Any) -> Any:
@@ -49,5 +72,5 @@ def _item(value: Any) -> Any:
 def _keeping_comments(old: Any, new: Any) -> Any:
     if not isinstance(old, Array) or not isinstance(new, Array):
         return new
-    comments = "".join(f"  {each}\n" for each in re.findall(_STRING_OR_COMMENT, old.as_string()) if each)
+    comments = "".join(f"  {each}\n" for each in _comments(old.as_string()))
     return tomlkit.array(f"[\n{comments}  {new.as_string()[1:-1]},\n]") if comments else new

@@ -1,10 +1,12 @@
-"""The flow files of one project: `.reticle/flows/`, and the folders in it that version 1 used."""
+"""The flow files of one project: all that are under `.reticle/flows/`, at any depth."""
 
 import os
-from pathlib import Path
-from typing import List, NamedTuple, Optional, Sequence
+import posixpath
+from collections import Counter, defaultdict
+from pathlib import Path, PurePosixPath
+from typing import DefaultDict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
-from reticle import home
+from reticle import saving
 from reticle.errors import ReticleError
 from reticle.files import inside, named_file
 from reticle.flows.format import document
@@ -24,36 +26,63 @@ class Entry(NamedTuple):
     file: Optional[str]
 
 
+_ByName = DefaultDict[str, List[Entry]]
+
+
+class _File(NamedTuple):
+    path: PurePosixPath  # From the flows' folder.
+    is_closed_folder: bool = False  # It may hold flows, so it counts as one that cannot be read.
+
+    @property
+    def why_not_run(self) -> str:
+        if any(part.startswith(".") for part in self.path.parts):
+            return "it is hidden"
+        return "" if self.is_closed_folder or self.path.suffix.lower() == _SUFFIX else f"it is not a {_SUFFIX} file"
+
+
 class Library:
     def __init__(self, project: str) -> None:
         self.project = project
 
     def entries(self) -> List[Entry]:
-        """A flow is named after its file, and after its folder too if another has taken that name."""
-        root = Path(self.project, FOLDER)
-        found = [path.relative_to(root) for pattern in ("*", "*/*") for path in root.glob(pattern)]
-        paths = [path for path in found if path.suffix.lower() == _SUFFIX and "/." not in f"/{path.as_posix()}"]
-        stems = [path.stem for path in paths]
+        """A flow is named by its path. One folder down, where version 1 kept flows, its file's name does if unique."""
+        paths = [each.path for each in self._files() if not each.why_not_run]
+        stems = Counter(path.stem for path in paths if len(path.parts) <= 2)
         return sorted(
-            Entry(
-                path.stem if stems.count(path.stem) == 1 else path.with_suffix("").as_posix(),
-                f"{FOLDER}/{path.as_posix()}",
-            )
+            Entry(path.stem if len(path.parts) <= 2 and stems[path.stem] == 1 else _bare(path), f"{FOLDER}/{path}")
             for path in paths
         )
 
+    def passed_over(self) -> List[str]:
+        """Each file that is no flow, with the reason."""
+        return sorted(f"{FOLDER}/{each.path}: {each.why_not_run}" for each in self._files() if each.why_not_run)
+
     def select(self, names: Sequence[str]) -> List[Entry]:
-        """The flows with these names, each once; or all, given none."""
-        entries, chosen = self.entries(), []
+        """The flows with these names or paths, or in these folders, each once; or all, given none."""
+        entries = self.entries()
+        exact: _ByName = defaultdict(list)
+        endings: _ByName = defaultdict(list)
+        folders: _ByName = defaultdict(list)
+        for entry in entries if names else ():
+            path = PurePosixPath(str(entry.file)).relative_to(FOLDER)
+            for name in {entry.name, entry.name + _SUFFIX, _bare(path), str(path)}:
+                exact[name].append(entry)
+            for depth in range(len(path.parts)):
+                endings[_bare(PurePosixPath(*path.parts[depth:]))].append(entry)
+                folders[str(PurePosixPath(*path.parts[:depth]))].append(entry)
+        chosen: List[Entry] = []
         for name in names:
-            exact = [each for each in entries if name in (each.name, each.name + _SUFFIX, each.file)]
-            chosen += exact or [each for each in entries if each.name.endswith(f"/{name}")] or [Entry(name, None)]
-        return sorted(set(chosen), key=chosen.index) if names else entries
+            key = self._from_folder(name)
+            chosen += exact.get(name) or exact.get(key) or endings.get(key) or folders.get(key) or [Entry(name, None)]
+        return list(dict.fromkeys(chosen)) if names else entries
 
     def find(self, name: str) -> Entry:
         found = self.select([name])
         if len(found) > 1:
-            raise ReticleError("ambiguous", f"{brief(name)} fits {', '.join(each.name for each in found)}. Name one.")
+            fitting = ", ".join(each.name for each in found[:_LISTED])
+            raise ReticleError("ambiguous", f"{brief(name)} fits {fitting}. Name one.")
+        if found[0].file and posixpath.basename(self._from_folder(name)) not in _own_names(found[0]):
+            found = [Entry(name, None)]  # It is a folder's name.
         self.path_of(found[0])
         return found[0]
 
@@ -76,10 +105,9 @@ class Library:
             path.stem, f"{FOLDER}/{path.name}", {"version": document.VERSION, "name": path.stem, **content}
         )
         data = document.dump(flow.document)
-        path.parent.mkdir(parents=True, exist_ok=True)
         if overwrite:
-            home.write_atomically(path, data)
-        elif not _create(path, data) and path.read_bytes() != data:
+            saving.save(path, data, saving.FileKind("a flow", _has_steps), self.project)
+        elif not saving.create(path, data, self.project) and not (path.is_file() and path.read_bytes() == data):
             advice = 'Pass "overwrite": true to replace it, or another flowName. The recording is kept.'
             raise ReticleError("flow_exists", f"{flow.file} exists, and differs. {advice}")
         return flow
@@ -88,14 +116,43 @@ class Library:
         self.path_of(entry)
         Path(self.project, str(entry.file)).unlink()
 
+    def _from_folder(self, name: str) -> str:
+        """A path from the project folder, or a whole one, as one from the flows' folder."""
+        path = posixpath.normpath(name.replace("\\", "/")) if name else name
+        for root in (f"{Path(self.project).as_posix()}/{FOLDER}", FOLDER):
+            if f"{path}/".startswith(f"{root}/"):
+                return path[len(root) + 1 :] or "."
+        return path
 
-def _create(path: Path, data: bytes) -> bool:
-    """Of several writers one wins, because a link never replaces a file."""
-    with home.draft_of(path, data, 0o644) as draft:
-        try:
-            os.link(draft, str(path))
-        except OSError:
-            if path.exists():
-                return False
-            os.replace(draft, str(path))  # This file system has no hard links.
-    return True
+    def _files(self) -> Iterator[_File]:
+        root = Path(self.project, FOLDER)
+        seen: Set[str] = set()
+        waiting = [PurePosixPath()] if root.is_dir() else []
+        while waiting:
+            folder = waiting.pop()
+            try:
+                real = inside(self.project, str(root / folder))
+                names = [] if str(real) in seen else os.listdir(str(real))
+            except (OSError, ReticleError):
+                yield _File(folder, is_closed_folder=True)
+                continue
+            seen.add(str(real))
+            for path in (folder / name for name in sorted(names)):
+                if os.path.isdir(str(root / path)) and not path.name.startswith("."):
+                    waiting.append(path)
+                else:
+                    yield _File(path)
+
+
+def _bare(path: PurePosixPath) -> str:
+    return posixpath.splitext(str(path))[0]
+
+
+def _own_names(entry: Entry) -> Set[str]:
+    path = PurePosixPath(str(entry.file))
+    return {path.name, path.stem, path.stem + _SUFFIX}
+
+
+def _has_steps(path: Path) -> bool:
+    found = read_json(path)
+    return isinstance(found, dict) and "version" in found and isinstance(found.get("steps"), list)

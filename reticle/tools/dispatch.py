@@ -1,15 +1,17 @@
 """Loads every tool, and runs one within its time."""
 
+import functools
 import json
 from typing import Any
 
 import gevent
 
-from reticle import log
+from reticle import log, saving
 from reticle.deadline import Deadline
 from reticle.engine import late
 from reticle.errors import ReticleError
 from reticle.schema import Json
+from reticle.tools import gate
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.replies import failure, success
 from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, server, sessions  # noqa: F401
@@ -20,13 +22,14 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
     advice = "Look at the page before trying again."
     overrun = ReticleError("timeout", f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. {advice}")
     under_way = Call(caller, None, Deadline(seconds - 0.5), [])
+    mask = functools.partial(gate.masked, redactor=caller.workspace.server.redactor)  # It knows what each page does.
     try:
         with gevent.Timeout(seconds, overrun):
-            return success(lookup(name).invoke(under_way, arguments), _afterword(under_way))
+            return success(lookup(name).invoke(under_way, arguments), _afterword(under_way), mask)
     except ReticleError as error:
-        return failure(error, None if error.code == "app_failed" else _afterword(under_way))
+        return failure(error, None if error.code == "app_failed" else _afterword(under_way), mask)
     except OSError as error:
-        return failure(ReticleError("file_error", f"{error.filename or 'a file'} could not be used: {error.strerror}."))
+        return failure(saving.failure(error), mask=mask)
     except Exception as error:
         log.crash(name)
         fault = f"{name} failed with {type(error).__name__}, which is a fault in reticle."
@@ -36,7 +39,8 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
 def _afterword(call: Call) -> Json:
     """What the reply must tell of its page and of the app's server, whatever was asked."""
     faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
-    told = {"late": faults, "app": call.caller.workspace.server.obituary()}
+    unrestored = [each for page in call.pages[-1:] for each in page.channel.take_unrestored()]
+    told = {"late": faults, "app": call.caller.workspace.server.obituary(), "storageState": unrestored}
     return {name: value for name, value in told.items() if value}
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from typing import TYPE_CHECKING, Any, NamedTuple, Optional, Union
+from typing import TYPE_CHECKING, Any, Callable, NamedTuple, Optional, Union
 
 from reticle.errors import ReticleError
 from reticle.record import Record
@@ -23,6 +23,7 @@ class Picture(NamedTuple):
 
 
 Reply = Union[Json, Record, Picture]
+Mask = Callable[[Json], Json]
 
 
 class StepFailed(ReticleError):
@@ -40,19 +41,20 @@ def of_result(result: "Result") -> Json:
     return {"ok": True, **(result.effects.to_json() if result.effects else {}), **result.to_json()}
 
 
-def success(reply: Reply, afterword: Optional[Json] = None) -> Json:
+def success(reply: Reply, afterword: Optional[Json] = None, mask: Mask = dict) -> Json:
     """`afterword` has keys that are added to the result."""
-    more = afterword or {}
-    if isinstance(reply, Picture):
-        image = {"type": "image", "data": base64.b64encode(reply.data).decode(), "mimeType": reply.mime_type}
-        return {"content": [_text_block({**reply.result, **more}), image]}
-    return {"content": [_text_block({**(reply.to_json() if isinstance(reply, Record) else reply), **more})]}
+    result = reply.result if isinstance(reply, Picture) else reply.to_json() if isinstance(reply, Record) else reply
+    text = _text_block({**mask(result), **mask(afterword or {})})
+    if not isinstance(reply, Picture):
+        return {"content": [text]}
+    image = {"type": "image", "data": base64.b64encode(reply.data).decode(), "mimeType": reply.mime_type}
+    return {"content": [text, image]}
 
 
-def failure(error: ReticleError, afterword: Optional[Json] = None) -> Json:
+def failure(error: ReticleError, afterword: Optional[Json] = None, mask: Mask = dict) -> Json:
     details = {"step": error.step, "completed": error.step - 1} if isinstance(error, StepFailed) else {}
     told = {"error": error.code, "message": error.message, **details, **(afterword or {})}
-    return {"content": [_text_block(told)], "isError": True}
+    return {"content": [_text_block(mask(told))], "isError": True}
 
 
 def _text_block(result: Json) -> Json:

@@ -6,6 +6,7 @@ from typing import Deque, List, Optional
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.flows.record.recorder import Recorder
 from reticle.page.page import Page
 from reticle.schema import brief
 from reticle.settings import Settings
@@ -22,6 +23,7 @@ class Caller:
     def __init__(self, workspace: Workspace, settings: Settings, resumed: bool) -> None:
         self.workspace = workspace
         self.settings = settings
+        self.recorder = Recorder(workspace.recordings)
         # Until this connection acts or navigates, a claim of its own is about a window that began in the last daemon.
         self.lost = (
             "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""

@@ -58,7 +58,7 @@ def replay(workspace: Workspace, settings: Settings, flow: Flow, stage: Stage) -
     try:
         check_playable(flow, stage)
         with fresh_page(workspace, settings, stage.deadline) as page:
-            return Replay(flow, stage, page, workspace.pages).run()
+            return Replay(flow, stage, page, workspace.pages).run()._replace(unrestored=page.channel.unrestored)
     except ReticleError as error:
         return _unplayed(entry, error)
     except Exception as error:
@@ -99,9 +99,9 @@ class SuiteRun:
             self._run_lanes(min(parallel, len(self._waiting)))
         for entry in [entry for entry in entries if entry not in self._outcomes]:
             self._finish(entry, _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out")))
-        return Suite(
-            redact_url(self._stage.url), [self._outcomes[entry] for entry in entries], time.monotonic() - began
-        )
+        library, outcomes = Library(self._settings.project), [self._outcomes[entry] for entry in entries]
+        passed_over = library.passed_over() if set(library.entries()) <= set(entries) else []
+        return Suite(redact_url(self._stage.url), outcomes, time.monotonic() - began, passed_over)
 
     def _enqueue(self, entry: Entry) -> None:
         gevent.sleep(0.0001)  # Reading many files must not make the daemon look frozen.

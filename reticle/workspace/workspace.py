@@ -14,7 +14,7 @@ from reticle.deadline import Deadline
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Navigate
 from reticle.errors import ReticleError
-from reticle.flows.record.recorder import Recorder
+from reticle.flows.record.recorder import Recordings
 from reticle.model.event import NewTab
 from reticle.page.page import Page
 from reticle.settings import Settings
@@ -34,7 +34,7 @@ class Workspace:
     def __init__(self, tabs: Tabs, reaping: gevent.Greenlet) -> None:
         self.tabs = tabs
         self.server = tabs.server
-        self.recorder = Recorder()
+        self.recordings = Recordings()
         self._reaping = reaping
         self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
         self._launch: Optional[Task[Browser]] = None

@@ -4,6 +4,7 @@ BiDi passes through the driver and a translating tab, which makes each round tri
 """
 
 import contextlib
+import time
 from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
@@ -14,6 +15,7 @@ from reticle.errors import ReticleError
 from reticle.schema import Json
 
 _BINDING = "__reticleOut"
+_ACTIONS_A_COLLECTION = 100
 _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 
@@ -23,6 +25,8 @@ class Cdp:
         self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
         self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
+        self._translators: List[str] = []
+        self._collect_in: Dict[str, int] = {}  # How many more actions, by top-level frame.
 
     def mend_translator(self) -> None:
         """Have the translating tab replace half an emoji: the driver drops a message with one, or falls silent."""
@@ -31,6 +35,7 @@ class Cdp:
                 if target["type"] == "other" and target["url"].startswith("about:blank"):
                     session = self._session_with(target["targetId"])
                     self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
+                    self._translators.append(session)
 
     def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
         session = self._session_with(top)
@@ -50,7 +55,21 @@ class Cdp:
                 self._sessions[top],
             )
 
+    def tidy(self, top: str) -> None:
+        """Count an action, and now and then have the page and the translating tab collect their garbage.
+
+        V8 lets each grow by some 100 MB first. A large heap takes long, so it is asked less often: 1 ms an action.
+        """
+        self._collect_in[top] = self._collect_in.get(top, _ACTIONS_A_COLLECTION) - 1
+        if self._collect_in[top] <= 0:
+            began = time.monotonic()
+            for session in (self._sessions[top], *self._translators):
+                with contextlib.suppress(ReticleError):
+                    self._rpc.calls([("HeapProfiler.collectGarbage", {})], 2, session)
+            self._collect_in[top] = max(_ACTIONS_A_COLLECTION, int(1000 * (time.monotonic() - began)))
+
     def detach(self, top: str) -> None:
+        self._collect_in.pop(top, None)
         self._listeners.pop(self._sessions.pop(top, ""), None)
 
     def reaches(self, frame: str) -> bool:

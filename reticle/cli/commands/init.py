@@ -38,8 +38,9 @@ def _register(editor: known.Editor, planned: launch.Launch, dry_run: bool) -> bo
     except ReticleError as error:
         print(f"{editor.name}: left as it is: {error.message}", file=sys.stderr)
         return False
+    outcome = "left as it is:" if entry.is_wrapped(editor, config) else _outcome(config, dry_run)
     link = f" (a link to {config.target})" if config.path.is_symlink() else ""
-    print(f"{editor.name}: {_outcome(config, dry_run)} {config.path}{link}")
+    print(f"{editor.name}: {outcome} {config.path}{link}")
     for note in notes:
         print(f"  {note}")
     if config.is_changed and dry_run:

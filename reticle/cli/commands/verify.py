@@ -10,12 +10,12 @@ from typing import Callable, Iterator, Optional
 
 import gevent
 
-from reticle import green, home, log
+from reticle import green, log, saving
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.flows.library import Library
+from reticle.flows.library import FOLDER, Library
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import junit, page, text
@@ -26,7 +26,7 @@ from reticle.workspace import Workspaces
 from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
 from reticle.workspace.workspace import Workspace
 
-_REPORTS = {"--junit": junit.render, "--report": page.render}
+_REPORTS = {"--junit": junit, "--report": page}
 _APP_SECONDS = 60
 _NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemon.
 
@@ -39,16 +39,16 @@ def run(invocation: Invocation) -> int:
     timeout_ms = _number(given["--timeout"], "--timeout", 1000 * NO_LIMIT_SECONDS) or 1000 * NO_LIMIT_SECONDS
     stage = Stage(_url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), pictures=bool(given["--report"]))
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
-    entries = Library(settings.project).select(given["FLOW"])
+    entries = Library(settings.project).select([_name_or_path(each) for each in given["FLOW"]])
     with _own_workspace(settings, stage.url) as workspace, _progress(len(entries), quiet=given["--json"]) as on_done:
         if entries:
             workspace.server.await_url(
                 settings, stage.url, stage.deadline.within(stage.deadline.left if given["--timeout"] else _APP_SECONDS)
             )
         suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
-    print(json.dumps(run_report.render(suite)) if given["--json"] else f"{suite.because} ({suite.seconds:.1f} s)")
+    print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
     for flag, path in reports.items():
-        home.write_atomically(path, _REPORTS[flag](suite))
+        saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
     return _exit_code(suite)
 
 
@@ -66,6 +66,12 @@ def _url(given: str) -> str:
     return url
 
 
+def _name_or_path(given: str) -> str:
+    """A shell completes a path from the working folder, which need not be the project's."""
+    whole = os.path.join(os.path.realpath(os.path.dirname(given)), os.path.basename(given))
+    return whole if os.path.exists(given) and FOLDER in Path(whole).as_posix() else given
+
+
 def _number(given: Optional[str], flag: str, most: int) -> Optional[int]:
     if given is not None and not (re.fullmatch(r"[0-9]{1,12}", given) and 1 <= int(given) <= most):
         raise ReticleError("bad_usage", f"{flag} is {given[:80]!r}. It must be a whole number from 1 to {most}.")
@@ -79,6 +85,7 @@ def _report_path(flag: str, given: str) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
     if (path.exists() and not path.is_file()) or not path.parent.is_dir() or not os.access(str(path.parent), os.W_OK):
         raise ReticleError("bad_usage", f"{flag} cannot write {path}. Give a file in a folder that you can write to.")
+    saving.check_replaceable(path, _REPORTS[flag].FILE_KIND)
     return path
 
 

@@ -38,6 +38,11 @@ class Peer(Conversation):
         if greenlet is not None:
             greenlet.kill(block=False)
 
+    def leave(self) -> None:
+        self.cancel_all()
+        if self._caller:
+            self._caller.recorder.leave()
+
     def _run(self, call: Exchange) -> None:
         try:
             with self._daemon.lifetime.busy():

@@ -22,7 +22,7 @@ class SseTransport:
     def open_stream(self, request: HttpRequest) -> Reply:
         session = os.urandom(16).hex()
         peer = Peer(self._daemon)
-        stream = EventStream(request, on_close=lambda: self._sessions.pop(session)[0].cancel_all())
+        stream = EventStream(request, on_close=lambda: self._sessions.pop(session)[0].leave())
         self._sessions[session] = peer, stream
         stream.send_event(b"endpoint", f"{wire.MESSAGE_PATH}?sessionId={session}".encode())
         return stream.reply()

@@ -106,6 +106,7 @@ class Act(Command):
         if self.until:
             return self._judged(context)
         with context.page.turn():
+            context.page.channel.before_action()
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
             context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
@@ -144,6 +145,7 @@ class Act(Command):
     def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
+            page.channel.before_action()
             before = persistence.held_before(self.until, context)
             try:
                 verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)

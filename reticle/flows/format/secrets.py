@@ -2,11 +2,12 @@
 
 import json
 import re
-from typing import Any, Callable, Dict, Iterator, List, Mapping, Match, Sequence, Tuple
+from typing import Any, Callable, Dict, List, Mapping, Match, Sequence, Tuple
 from urllib.parse import quote, quote_plus
 
 from reticle.errors import ReticleError
-from reticle.redact import MASK, Redactor, is_secret_key
+from reticle.redact import Found, Redactor, is_secret_key
+from reticle.redact.keys import Secrecy, secrecy_of
 from reticle.schema import Json, refuse
 from reticle.settings import SECRET_PREFIX
 
@@ -48,9 +49,10 @@ def literal(text: str) -> str:
 
 
 def map_text(value: Any, change: Callable[[str, str], Any], key: str = "") -> Any:
-    """Copy JSON with `change(text, its key)` in the place of each string."""
+    """Copy JSON with `change(text, its key)` in the place of each string. A secret key counts at any depth."""
     if isinstance(value, dict):
-        return {name: map_text(inner, change, name) for name, inner in value.items()}
+        is_secret = secrecy_of(key) is Secrecy.ALL
+        return {name: map_text(inner, change, key if is_secret else name) for name, inner in value.items()}
     if isinstance(value, list):
         return [map_text(inner, change, key) for inner in value]
     return change(value, key) if isinstance(value, str) else value
@@ -121,17 +123,17 @@ class Vault:
         if key not in _NEVER_SECRET and not isinstance(text, Typed):
             if is_secret_key(key) and len(text) >= _SHORTEST_INSIDE_TEXT:
                 self._name(key, text)
-            for field, value in _masked_in(text, redactor):
+            for found in redactor.find(text):
+                value = text[found.start : found.end]
                 is_named = any(value == encode(known) for known in self._variables for encode in _ENCODINGS.values())
-                if not is_named and not self._is_public(value, text):
-                    self._name(field, value)
+                if not is_named and not self._is_public(value, found):
+                    self._name(found.key or "token", value)
         return text
 
-    def _is_public(self, value: str, text: str) -> bool:
+    def _is_public(self, value: str, found: Found) -> bool:
         """A cookie may hold a user's name or the last path. Those are no secret where the page shows them."""
-        if not _PLAIN.fullmatch(value) or not any(value in each for each in self._shown):
-            return False
-        return all(value != by_key_or_shape for _, by_key_or_shape in _masked_in(text, Redactor()))
+        may_be = found.is_in_prose if found.key else True
+        return may_be and bool(_PLAIN.fullmatch(value)) and any(value in each for each in self._shown)
 
     def _hide(self, text: str, key: str) -> str:
         if isinstance(text, Typed):
@@ -150,13 +152,3 @@ def _pattern_for(secret: str) -> str:
     """A password such as "admin" is also an ordinary word of a path."""
     is_ordinary = len(secret) < _SHORTEST_INSIDE_WORD and secret.isalpha()
     return rf"(?<![\w/]){secret}(?![\w/])" if is_ordinary else re.escape(secret)
-
-
-def _masked_in(text: str, redactor: Redactor) -> Iterator[Tuple[str, str]]:
-    """Yield what a reply would mask in this text, each with the key that stands before it."""
-    safe = str(redactor.text(text))
-    pieces = re.split(f'"?{re.escape(MASK)}"?', safe)  # A masked number gains quotes.
-    found = safe != text and re.fullmatch('"?(.+?)"?'.join(map(re.escape, pieces)), text, re.DOTALL)
-    for before, value in zip(pieces, found.groups() if found else ()):
-        key = re.search(r"([A-Za-z][\w-]*)[\"']?\s*[=:]\s*[\"']?$", before[-80:])
-        yield key.group(1) if key else "token", value

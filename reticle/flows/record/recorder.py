@@ -1,7 +1,7 @@
 """A workspace's recordings. Tools run commands through here, which costs nothing while none is running."""
 
 from collections import OrderedDict
-from typing import Callable, List, Optional, TypeVar
+from typing import Callable, List, NamedTuple, Optional, TypeVar
 
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
@@ -21,31 +21,54 @@ MAX_RECORDINGS = 32
 _R = TypeVar("_R", bound=Result)
 
 
-class Recorder:
+class _Slot(NamedTuple):
+    owner: Optional["Recorder"]  # None once the connection that started it has ended.
+    name: str
+
+
+class Recordings:
+    """A workspace's recordings. The one that was started last is last."""
+
     def __init__(self) -> None:
-        self._recordings: OrderedDict[str, Recording] = OrderedDict()
+        self.by_slot: OrderedDict[_Slot, Recording] = OrderedDict()
+
+    def make_room(self) -> None:
+        if len(self.by_slot) >= MAX_RECORDINGS:
+            stopped = [slot for slot, each in self.by_slot.items() if not each.is_running]
+            if not stopped:
+                raise ReticleError("too_many_recordings", f"{MAX_RECORDINGS} recordings are running. Stop one.")
+            del self.by_slot[stopped[0]]
+
+
+class Recorder:
+    """One connection's recordings. While it has started none, it goes on with the workspace's latest."""
+
+    def __init__(self, recordings: Recordings) -> None:
+        self._all = recordings
 
     def start(self, name: str, session_id: Optional[str]) -> bool:
         """Say whether a running recording of that name was begun anew."""
-        replaced = self._recordings.pop(name, None)
-        if len(self._recordings) >= MAX_RECORDINGS:
-            stopped = [key for key, each in self._recordings.items() if not each.is_running]
-            if not stopped:
-                raise ReticleError("too_many_recordings", f"{MAX_RECORDINGS} recordings are running. Stop one.")
-            del self._recordings[stopped[0]]
-        self._recordings[name] = Recording(session_id)
+        replaced = self._all.by_slot.pop(_Slot(self, name), None) or self._all.by_slot.pop(_Slot(None, name), None)
+        self._all.make_room()
+        self._all.by_slot[_Slot(self, name)] = Recording(session_id)
         return replaced is not None and replaced.is_running
 
+    def leave(self) -> None:
+        """Its recordings outlive the connection, for `reticle call` or an editor that connects again."""
+        slots = [
+            (slot._replace(owner=None) if slot.owner is self else slot, it) for slot, it in self._all.by_slot.items()
+        ]
+        self._all.by_slot = OrderedDict(slots)
+
     def __contains__(self, name: str) -> bool:
-        return name in self._recordings
+        return name in self._named()
 
     def stop(self, name: Optional[str]) -> Recording:
         """With no name, the one that was started last."""
-        found = self._recordings.get(name or next(reversed(self._recordings), ""))
+        named = self._named()
+        found = named.get(name or next(reversed(named), ""))
         if found is None:
-            there = (
-                f"There are: {', '.join(self._recordings)}." if self._recordings else "Start one with reticle_record."
-            )
+            there = f"There are: {', '.join(named)}." if named else "Start one with reticle_record."
             asked = f" {brief(name)}" if name else ""
             raise ReticleError("no_recording", f"there is no recording{asked}; none outlives its daemon. {there}")
         found.stop()
@@ -77,7 +100,19 @@ class Recorder:
             recording.warn(f"{tool} is left out: a flow holds no {held}")
 
     def _following(self, page: Page) -> List[Recording]:
-        return [each for each in self._recordings.values() if each.is_running and each.follows(page)]
+        slots = self._slots()
+        fed = [self._all.by_slot[slot] for slot in slots if slot.owner is slots[-1].owner]
+        return [each for each in fed if each.is_running and each.follows(page)]
+
+    def _slots(self) -> List[_Slot]:
+        return [slot for slot in self._all.by_slot if slot.owner is self] or list(self._all.by_slot)
+
+    def _named(self) -> "OrderedDict[str, Recording]":
+        named: OrderedDict[str, Recording] = OrderedDict()
+        for slot in self._slots():
+            named[slot.name] = self._all.by_slot[slot]
+            named.move_to_end(slot.name)
+        return named
 
 
 def _without_refs(command: Command, namer: Namer) -> Command:

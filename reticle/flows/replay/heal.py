@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Callable, List, NamedTuple, Optional
 
-from reticle import home
+from reticle import jsonc, saving
 from reticle.errors import ReticleError
 from reticle.flows.format import document, secrets, version1
 from reticle.flows.format.document import Flow
@@ -14,6 +14,7 @@ from reticle.model.target import Target
 from reticle.model.verdict import YES
 from reticle.record import Record, key
 from reticle.redact import MASK
+from reticle.textfile import TextFile
 
 
 class Change(Record):
@@ -88,10 +89,9 @@ def _write(flow: Flow, path: Path, saved: bytes, changes: List[Change]) -> None:
     by_hand = f"The flow passes with these changes; make them by hand: {edits}"
     if path.read_bytes() != saved:
         raise ReticleError("flow_changed", f"{flow.file} was edited meanwhile. {by_hand}")
+    file = TextFile.decode(saved, flow.file)
     try:
-        json.loads(saved)
-    except ValueError:
-        raise ReticleError(
-            "flow_has_comments", f"{flow.file} is not plain JSON, and would lose its comments. {by_hand}"
-        ) from None
-    home.write_atomically(path, document.dump(flow.document))
+        text = jsonc.rewrite(file.text, flow.document)
+    except ValueError as error:
+        raise ReticleError("flow_has_comments", f"{flow.file} cannot be edited in place: {error}. {by_hand}") from None
+    saving.replace(path, file.encode(text))

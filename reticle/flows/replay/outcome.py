@@ -45,6 +45,7 @@ class FlowOutcome(NamedTuple):
     steps: Sequence[StepOutcome] = ()
     unreached: Sequence[str] = ()
     seconds: float = 0.0
+    unrestored: Sequence[str] = ()  # Of the storage state.
 
     @classmethod
     def unplayed(cls, entry: Entry, error: ReticleError) -> "FlowOutcome":
@@ -64,6 +65,11 @@ class Suite(NamedTuple):
     url: str
     flows: List[FlowOutcome]
     seconds: float
+    passed_over: Sequence[str] = ()  # The files among the flows that are none.
+
+    @property
+    def unrestored(self) -> List[str]:
+        return list(dict.fromkeys(each for flow in self.flows for each in flow.unrestored))
 
     def having(self, verified: str) -> List[FlowOutcome]:
         return [flow for flow in self.flows if flow.verified == verified]

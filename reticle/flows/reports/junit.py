@@ -1,10 +1,22 @@
 """JUnit XML, a test case to a flow. What was not proved is an error, never a skip: CI shows a skip as green."""
 
+import contextlib
+from pathlib import Path
 from xml.etree import ElementTree
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.reports.text import LABELS, details, printable
 from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.saving import FileKind
+
+
+def _is_junit(path: Path) -> bool:
+    with contextlib.suppress(ElementTree.ParseError, ValueError, LookupError):
+        return ElementTree.fromstring(path.read_bytes()).tag in ("testsuites", "testsuite")
+    return False
+
+
+FILE_KIND = FileKind("a JUnit report", _is_junit)
 
 
 def render(suite: Suite) -> bytes:

@@ -8,7 +8,9 @@ from typing import Iterable
 from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.text import LABELS, printable
 from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.saving import FileKind
 
+FILE_KIND = FileKind("a report of reticle's", lambda path: b"<title>reticle verify: " in path.read_bytes())
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
 :root { color-scheme: light dark; --pass: #17753a; --fail: #c0261d; --unknown: #8f5d00; --line: #8884; --dim: #666 }

@@ -17,7 +17,7 @@ def explained(flow: FlowOutcome) -> Json:
     if failed:
         candidates = [each.to_json() for each in failed.candidates]
         told.update(step=failed.number, **failed.verdict.particulars(), **_some(candidates=candidates))
-    return {**told, **_some(code=flow.code)}
+    return {**told, **_some(code=flow.code, storageState=flow.unrestored)}
 
 
 def of_replay(flow: FlowOutcome) -> Json:
@@ -35,7 +35,8 @@ def of_suite(suite: Suite) -> Json:
     unfinished = [flow.name for flow in suite.flows if flow.code == OUT_OF_TIME]
     verdict = Verdict(suite.verified, Reason(suite.because, advice=_OUT_OF_TIME if unfinished else ""))
     failures, more = [_of_flow(flow) for flow in failed[:_LISTED]], [flow.name for flow in failed[_LISTED:]]
-    lists = _some(failures=failures, alsoFailed=more, unfinished=unfinished)
+    lists = _some(failures=failures, alsoFailed=more, unfinished=unfinished, notRun=suite.passed_over[:_LISTED])
+    lists.update(_some(storageState=[] if failures else suite.unrestored))
     return {**verdict.to_json(), "passed": len(suite.having(YES)), **lists}
 
 

@@ -16,6 +16,7 @@ def render(suite: Suite) -> Json:
             "url": suite.url,
             "durationMs": int(1000 * suite.seconds),
             "flows": [_flow(flow) for flow in suite.flows],
+            **({"notRun": suite.passed_over} if suite.passed_over else {}),
             "repair": {"failurePackets": [_packet(flow) for flow in suite.flows if flow.verified != YES]},
         }
     }

@@ -3,7 +3,7 @@
 import re
 from typing import List
 
-from reticle.flows.replay.outcome import FlowOutcome
+from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.model.verdict import NO, UNKNOWN, YES
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
@@ -23,7 +23,13 @@ def details(flow: FlowOutcome) -> List[str]:
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
         lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]
-    return [printable(line) for line in lines]
+    return [printable(line) for line in [*lines, *(f"note: {each}" for each in flow.unrestored)]]
+
+
+def summary(suite: Suite) -> str:
+    untold = [] if suite.verified != YES else suite.unrestored  # A flow that did not pass has told of it.
+    lines = [*(f"not run: {each}" for each in suite.passed_over), *(f"note: {each}" for each in untold)]
+    return "\n".join([*map(printable, lines), f"{suite.because} ({suite.seconds:.1f} s)"])
 
 
 def lines_for(flow: FlowOutcome) -> str:

@@ -73,7 +73,7 @@ class PageListener(Listener):
             self.journal.note_gap("", "", self.action)
         for event in events:
             if event["type"] == "secret":
-                self.redactor.learn(event["value"])
+                (self.redactor.learn_credential if event.get("carried") else self.redactor.learn)(event["value"])
         for event in events:
             document.had = event["n"]
             self._file(event, frame, document)
@@ -120,7 +120,7 @@ class PageListener(Listener):
         self.on_event(Download(name=name))
 
     def on_secret(self, value: str) -> None:
-        self.redactor.learn(value)
+        self.redactor.learn_credential(value)
 
     def _owner_of(self, event: WireEvent) -> Optional[int]:
         """The wire does not know what caused a request, so this goes by its kind and by when it began."""

@@ -3,6 +3,7 @@
 The work runs in gevent's thread pool, or a healthy daemon would look frozen. Pillow loads with the first picture.
 """
 
+import contextlib
 import functools
 import io
 from pathlib import Path
@@ -53,6 +54,12 @@ def compare(baseline: Path, shot: Screenshot, masks: Sequence[Box], threshold: f
         ) from None
     found: Difference = gevent.get_hub().threadpool.apply(_compare, (saved, shot, masks, threshold))
     return found
+
+
+def is_png(path: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError):
+        return _open(path.read_bytes()).format == "PNG"
+    return False
 
 
 def _open(data: bytes) -> "PIL.Image.Image":

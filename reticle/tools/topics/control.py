@@ -2,12 +2,12 @@
 
 from typing import Optional
 
-from reticle import home
+from reticle import saving
+from reticle.browser.storage_state import FILE_KIND
 from reticle.engine.commands.clock import Clock
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
-from reticle.errors import ReticleError
 from reticle.files import inside
 from reticle.page.storage import read_storage, storage_state
 from reticle.record import Record
@@ -54,10 +54,7 @@ def storage(call: Call, args: StorageArgs) -> Reply:
     if args.save is None:
         return {area: read_storage(page, area, args.key, call.deadline) for area in AREAS if args.area in (None, area)}
     path, state = inside(page.settings.project, args.save), storage_state(page, call.deadline)
-    if path.exists() and b'"cookies"' not in path.read_bytes()[:200]:
-        raise ReticleError("file_exists", f"{path} is not a storage state, and would be lost. Give another path.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    home.write_atomically(path, state.dump(), 0o600)
+    saving.save(path, state.dump(), FILE_KIND, page.settings.project)
     note = "it holds live logins; keep it out of version control"
     return {"saved": str(path), "cookies": len(state.cookies), "origins": len(state.origins), "note": note}
 
@@ -80,7 +77,7 @@ def evaluate(call: Call, args: EvaluateArgs) -> Reply:
     A promise is awaited. Not in the user's own tab.
     """
     page = call.page()
-    call.caller.workspace.recorder.leave_out(page, "reticle_evaluate", "code")
+    call.caller.recorder.leave_out(page, "reticle_evaluate", "code")
     with page.turn():
         found = page.channel.evaluate(args.expression, call.deadline.within(20).left)
     page.about(call.deadline)  # Learns the secrets that the page holds now.

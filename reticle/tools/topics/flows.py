@@ -2,6 +2,8 @@
 
 from typing import Dict, List, Optional, Sequence
 
+import gevent
+
 from reticle.errors import ReticleError
 from reticle.flows import affected
 from reticle.flows.crawl import Crawl
@@ -14,6 +16,7 @@ from reticle.model.verdict import UNKNOWN, Reason, Verdict
 from reticle.page.navigation import resolve
 from reticle.record import Record, key
 from reticle.schema import refuse
+from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.workspace.replays import MAX_PARALLEL, SuiteRun, app_url, fresh_page, replay
@@ -34,7 +37,7 @@ def record(call: Call, args: RecordArgs) -> Reply:
 
     A replay starts logged out.
     """
-    recorder = call.caller.workspace.recorder
+    recorder = call.caller.recorder
     if args.action == "start":
         name = args.name or "default"
         begun_anew = recorder.start(name, call.page().id if call.session_id else None)
@@ -55,7 +58,7 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
 
     By default the one of that name, else the last.
     """
-    recorder, secrets = call.caller.workspace.recorder, call.caller.settings.secrets
+    recorder, secrets = call.caller.recorder, call.caller.settings.secrets
     recording = recorder.stop(args.recording or (args.name if args.name in recorder else None))
     if not recording.steps:
         raise ReticleError("empty_recording", "the recording has no steps. Start it again, then act and claim.")
@@ -93,12 +96,13 @@ def flow(call: Call, args: FlowArgs) -> Reply:
         raise refuse(f'{args.action} needs a "flowName".')
     entry = library.find(args.name)
     if args.action == "load":
-        return {"file": entry.file, **library.load(entry).document}
+        return Verbatim({"file": entry.file, **library.load(entry).document})
     library.delete(entry)
     return {"deleted": entry.file}
 
 
 def _listed(library: Library, entry: Entry) -> _Listed:
+    gevent.sleep(0.0001)  # Reading many files must not make the daemon look frozen.
     try:
         found = library.load(entry)
     except ReticleError as error:
@@ -161,7 +165,7 @@ def _replay_all(call: Call, args: VerifyArgs) -> Reply:
     library = _library(call)
     entries = library.select(args.names)
     if not entries:
-        return replies.of_suite(Suite("", [], 0))
+        return replies.of_suite(Suite("", [], 0, library.passed_over()))
     if args.files:
         picked = affected.by_change(library, args.files)
         entries = [entry for entry in entries if entry in picked or entry.file is None]

@@ -1,19 +1,18 @@
 """Tools that read the page as it is."""
 
-from pathlib import Path
 from typing import Dict, Optional, Sequence
 
-from reticle import home
 from reticle.browser.channel import Value
 from reticle.errors import ReticleError
-from reticle.files import named_file
+from reticle.flows.library import Library
 from reticle.model.event import Signal
 from reticle.model.target import BY_KEYS, SCOPE_DOC, Target
-from reticle.page.read import source
+from reticle.page.read import baselines, source
 from reticle.page.read.query import explain_miss, find, find_one
-from reticle.page.read.snapshot import changes, plain_lines, take_snapshot
+from reticle.page.read.snapshot import changes, take_snapshot
 from reticle.record import Record, key
 from reticle.schema import Json, Key, brief, refuse
+from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.state import StoreReading
@@ -105,7 +104,7 @@ def inspect(call: Call, args: InspectArgs) -> Reply:
     found = page.ask_about(page.refs.resolve(ref), "inspect", call.deadline)
     components = [source.Component.load(each) for each in found.pop("components")]
     del found["id"]
-    return {"ref": ref, **found, **_component(source.own_component(page, components, call.deadline))}
+    return Verbatim({"ref": ref, **found, **_component(source.own_component(page, components, call.deadline))})
 
 
 class StateArgs(Record):
@@ -136,7 +135,7 @@ def state(call: Call, args: StateArgs) -> Reply:
     if not found.found:
         there = f"Where the path breaks off, the keys are {brief(found.names, 600)}."
         raise ReticleError("no_path", f"{found.store} has nothing at {brief(args.path)}. {there}")
-    return {"store": found.store, "value": page.redactor.value(found.value, ["", *steps][-1]), **_cut(found.cut)}
+    return {"store": found.store, "value": page.redactor.value(found.value, *steps), **_cut(found.cut)}
 
 
 def _component_state(call: Call, ref: str, depth: int) -> Reply:
@@ -164,8 +163,8 @@ def capabilities(call: Call, args: NoArgs) -> Reply:
     page = call.page()
     offers = page.ask("offers", call.deadline)
     signals = {each.name for each in page.journal.events_of(Signal, 0)}
-    flows = {path.stem for path in Path(page.settings.project, ".reticle", "flows").glob("**/*.json")}
-    return {**offers, "signals": sorted(signals), "flows": sorted(flows)}
+    flows = {entry.name for entry in Library(page.settings.project).entries()}
+    return Verbatim({**offers, "signals": sorted(signals), "flows": sorted(flows)})
 
 
 class BaselineArgs(Record):
@@ -176,15 +175,15 @@ class BaselineArgs(Record):
 @tool(listed=False)
 def baseline(call: Call, args: BaselineArgs) -> Reply:
     """Save the page's snapshot under a name in .reticle/baselines, or say how the page differs from it."""
-    path = named_file(call.caller.settings.project, "baselines", args.name, ".txt")
+    project = call.caller.settings.project
+    path = baselines.path_of(project, args.name)
     if args.action == "diff" and not path.is_file():
         raise ReticleError("no_baseline", f'there is no baseline {path}. Make it with action "save".')
-    lines = [line.encode("utf-8", "replace").decode() for line in plain_lines(call.page(), call.deadline)]
+    page = call.page()
+    lines = baselines.shown(page, call.deadline)
     if args.action == "diff":
-        call.caller.workspace.recorder.leave_out(call.page(), "reticle_baseline", "baseline")
-        saved = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        saved, lines = [line.rstrip() for line in saved if line.strip()], [line.rstrip() for line in lines]
+        call.caller.recorder.leave_out(page, "reticle_baseline", "baseline")
+        saved = baselines.load(page, path)
         return {"same": saved == lines, "diff": changes(saved, lines)}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    home.write_atomically(path, "".join(f"{line}\n" for line in lines).encode())
+    baselines.save(project, path, lines)
     return {"saved": str(path), "lines": len(lines)}

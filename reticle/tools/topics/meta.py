@@ -4,6 +4,7 @@ from typing import Optional, Sequence
 
 from reticle.record import Record
 from reticle.schema import Json, refuse
+from reticle.tools.gate import Verbatim
 from reticle.tools.registry import TOOLS, Call, lookup, tool
 from reticle.tools.replies import Reply
 
@@ -19,8 +20,8 @@ def tools(call: Call, args: ToolsArgs) -> Reply:
     Unlisted: screenshots, mocks, clock, storage, evaluate, leases, flows.
     """
     if args.names:
-        return {"tools": [lookup(name).definition() for name in args.names]}
-    return {"tools": [{"name": each.name, "description": each.summary} for each in TOOLS.values()]}
+        return Verbatim(tools=[lookup(name).definition() for name in args.names])
+    return Verbatim(tools=[{"name": each.name, "description": each.summary} for each in TOOLS.values()])
 
 
 class RunArgs(Record):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Optional, Sequence
 
-from reticle import home
+from reticle import saving
 from reticle.errors import ReticleError
 from reticle.files import named_file
 from reticle.page.read import pixels
@@ -30,7 +30,7 @@ def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
     """
     path = _path(call, args.name)
     shot = capture(call.page(), args.ref, args.full_page, call.deadline)
-    preview = _save(path, shot.png)
+    preview = _save(call, path, shot.png)
     told = {"path": str(path), "width": preview.width, "height": preview.height}
     return Picture({**told, **({"truncated": shot.truncated} if shot.truncated else {})}, *preview[:2])
 
@@ -53,7 +53,7 @@ def visual_diff(call: Call, args: DiffArgs) -> Reply:
         advice = "Take it with reticle_screenshot and that name."
         raise ReticleError("no_baseline", f"there is no screenshot {path}. {advice}")
     page = call.page()
-    call.caller.workspace.recorder.leave_out(page, "reticle_visual_diff", "baseline")
+    call.caller.recorder.leave_out(page, "reticle_visual_diff", "baseline")
     shot = capture(page, args.ref, args.full_page, call.deadline)
     found = pixels.compare(path, shot, mask_boxes(page, args.masks, shot, call.deadline), args.threshold)
     matched = not found.sizes and found.ratio <= args.max_ratio
@@ -61,14 +61,13 @@ def visual_diff(call: Call, args: DiffArgs) -> Reply:
     if matched:
         return told
     path = _path(call, path.stem[:90] + ".diff")
-    return Picture({**told, "path": str(path)}, *_save(path, found.marked)[:2])
+    return Picture({**told, "path": str(path)}, *_save(call, path, found.marked)[:2])
 
 
 def _path(call: Call, name: str) -> Path:
     return named_file(call.caller.settings.project, "screenshots", name, ".png")
 
 
-def _save(path: Path, png: bytes) -> pixels.Preview:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    home.write_atomically(path, png)
+def _save(call: Call, path: Path, png: bytes) -> pixels.Preview:
+    saving.save(path, png, saving.FileKind("a PNG picture", pixels.is_png), call.caller.settings.project)
     return pixels.preview(png)

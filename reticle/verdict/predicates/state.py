@@ -44,7 +44,7 @@ class State(PagePredicate[StoreReading]):
     def read(self, answers: Answers) -> StoreReading:
         frames = [StoreReading.load(each.sent) for each in answers.frames if each.is_visible]
         reading = next((each for each in frames if each.store), frames[0])
-        return reading.replace(shown=answers.redactor.value(reading.value, ["", *path_steps(self.path or "")][-1]))
+        return reading.replace(shown=answers.redactor.value(reading.value, *path_steps(self.path or "")))
 
     def check(self, reading: StoreReading, evidence: Evidence) -> Finding:
         if reading.store is None:

@@ -19,22 +19,22 @@ export function isSecretField(element) {
 }
 
 /** @param {string} value */
-function tell(value) {
+function tell(value, carried) {
   if (!value || told.has(value)) return;
   if (told.size > 200) told.clear();
   told.add(value);
-  emit({ type: "secret", value });
+  emit({ type: "secret", value, carried: carried === true });
 }
 
 /** @type {(name: string, value: string) => void} */
 export const noteHeader = guarded((name, value) => {
-  if (SECRET_HEADER.test(name)) tell(String(value).replace(/^\w+ +/, ""));
+  if (SECRET_HEADER.test(name)) tell(String(value).replace(/^\w+ +/, ""), true);
 });
 
 /** Looks for secrets that were not typed: prefilled fields and cookies. */
 export const noteStandingSecrets = guarded(() => {
   for (const field of document.querySelectorAll("input[type=password]")) if (isSecretField(field)) tell(field.value);
-  for (const cookie of document.cookie.split("; ")) if (cookie.length - cookie.indexOf("=") > 8) tell(cookie.slice(cookie.indexOf("=") + 1));
+  for (const cookie of document.cookie.split("; ")) if (cookie.length - cookie.indexOf("=") > 8) tell(cookie.slice(cookie.indexOf("=") + 1), true);
 });
 
 export function watchSecrets() {

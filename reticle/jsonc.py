@@ -6,7 +6,7 @@ A text that cannot be read raises a ValueError that gives the place.
 
 import json
 import re
-from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import Any, Dict, NamedTuple, Optional, Sequence
 
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
 _STRING = r'"(?:[^"\\\r\n]|\\.)*"'
@@ -20,7 +20,7 @@ class _Node(NamedTuple):
     value: Any
     start: int
     end: int
-    members: Dict[str, Any]  # An object's _Members, by key. Of two with one key the last counts, as in editors.
+    members: Dict[Any, Any]  # Its _Members, by key or index. Of two with one key the last counts, as in editors.
     last: Any = None  # The last _Member of an object.
 
 
@@ -35,8 +35,8 @@ def read(text: str) -> Any:
     return root.value if root else {}
 
 
-def put(text: str, path: Sequence[str], value: Any) -> str:
-    """Set the value at a path of keys, making the objects that lead to it."""
+def put(text: str, path: Sequence[Any], value: Any) -> str:
+    """Set the value at a path of keys and indexes, making the objects that lead to it."""
     root = _Parser(text).document()
     if root is None:
         line_end = _line_end(text)
@@ -47,9 +47,37 @@ def put(text: str, path: Sequence[str], value: Any) -> str:
             return layout.add(node, key, _nested(path[depth:], value))
         member = node.members[key]
         node = member.node
-        if depth == len(path) or not isinstance(node.value, dict):
+        if depth == len(path) or not (isinstance(node.value, dict) or path[depth] in node.members):
             return layout.replace(member, _nested(path[depth:], value))
     raise KeyError("The path is empty.")
+
+
+def rewrite(text: str, wanted: Any) -> str:
+    """Make a text say this value, with as few changes as that takes."""
+
+    def changed(text: str, path: Sequence[Any], old: Any, new: Any) -> str:
+        if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+            old, new = dict(enumerate(old)), dict(enumerate(new))
+        if not isinstance(old, dict) or not isinstance(new, dict):
+            return text if (type(old), old) == (type(new), new) else put(text, path, new)
+        for key in new:
+            text = changed(text, [*path, key], old[key], new[key]) if key in old else put(text, [*path, key], new[key])
+        for key in [key for key in old if key not in new]:
+            text = _without(text, path, key)
+        return text
+
+    edited = changed(text, [], read(text), wanted)
+    if read(edited) != wanted:
+        raise ValueError("it is laid out in a way that cannot be edited safely")
+    return edited
+
+
+def _without(text: str, path: Sequence[Any], key: str) -> str:
+    root = parent = _Parser(text).document()
+    assert root and parent
+    for step in path:
+        parent = parent.members[step].node
+    return _Layout(text, root).remove(parent, parent.members[key])
 
 
 def _nested(keys: Sequence[str], value: Any) -> Any:
@@ -96,10 +124,29 @@ class _Layout:
     def replace(self, member: _Member, value: Any) -> str:
         """Comments inside the old value move to just before its key."""
         text, node, margin = self._text, member.node, self._margin(member.start)
-        comments = filter(None, re.findall(f"{_STRING}|({_COMMENT})", text[node.start : node.end]))
-        kept = "".join(comment + self._line_end + margin for comment in comments)
+        kept = self._comments(node.start, node.end, margin)
         written = self._write(value, margin if self._starts_line(member.start) else None)
         return text[: member.start] + kept + text[member.start : node.start] + written + text[node.end :]
+
+    def remove(self, parent: _Node, member: _Member) -> str:
+        """Its comments stay. It takes the comma after it along, or else the one before."""
+        text, start, end = self._text, member.start, member.node.end
+        before, after, comma = text[:start], text[end:], _gap(text, end).end()
+        earlier = [each.node.end for each in parent.members.values() if each.start < start]
+        if text[comma] == ",":
+            after = text[end:comma] + text[comma + 1 :]
+        elif earlier:
+            comma = _gap(text, max(earlier)).end()
+            before = text[:comma] + text[comma + 1 : start]
+        kept = self._comments(start, end, self._margin(start))
+        if self._starts_line(start) and not kept and _LINE_END.match(after.lstrip(" \t")):
+            return before.rstrip(" \t") + _LINE_END.sub("", after.lstrip(" \t"), count=1)
+        is_inline_tail = earlier and not self._starts_line(start)
+        return before.rstrip(" ") + kept + after if is_inline_tail else before + kept + after.lstrip(" ")
+
+    def _comments(self, start: int, end: int, margin: str) -> str:
+        comments = filter(None, re.findall(f"{_STRING}|({_COMMENT})", self._text[start:end]))
+        return "".join(comment + self._line_end + margin for comment in comments)
 
     def _margin_inside(self, parent: _Node, closes_on_own_line: bool) -> Optional[str]:
         """The indentation of a new member, or None if it goes on the same line."""
@@ -161,11 +208,12 @@ class _Parser:
 
     def _array(self, depth: int) -> _Node:
         start = self._take("[")
-        items: List[Any] = []
+        items: Dict[int, _Member] = {}
         while self._peek() != "]":
-            items.append(self._value(depth + 1).value)
+            item = self._value(depth + 1)
+            items[len(items)] = _Member(item.start, item)
             self._separator("]")
-        return _Node(items, start, self._take("]") + 1, {})
+        return _Node([item.node.value for item in items.values()], start, self._take("]") + 1, items)
 
     def _scalar(self) -> _Node:
         token = _SCALAR.match(self._text, self._at)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle.editors import jsonc
+from reticle import jsonc
 
 KEYS = st.sampled_from(["a", "b", "reticle", "//", "/*", '"}', "é,", ""])
 SCALARS = st.sampled_from([None, True, 0, -1.5e3, "", "x // y", "*/ ]", "\\", "\U0001f600"])

@@ -1,0 +1,11 @@
+"""Keeps passwords, tokens and cookie values out of everything that is shown.
+
+What a page sends is redacted as it is captured, and again, by value, as it leaves. The judge alone reads the original,
+through `raw`. Masking takes time in proportion to the text.
+"""
+
+from reticle.redact.keys import MASK, is_secret_key
+from reticle.redact.redactor import Redacted, Redactor, raw, redact_url
+from reticle.redact.shapes import Found
+
+__all__ = ["MASK", "Found", "Redacted", "Redactor", "is_secret_key", "raw", "redact_url"]

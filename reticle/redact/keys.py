@@ -1,0 +1,52 @@
+"""Which keys hold secrets, and which values look like one."""
+
+import enum
+import functools
+import re
+
+MASK = "[REDACTED]"
+SHORTEST_TOKEN = 8
+
+# Each key below has one of these in it, so that a text need only be searched for them.
+STEMS = "pass|secret|token|credential|auth|cookie|key|session|pw|pin|otp|cv[vc]|jwt|csrf|xsrf|si[dg]|code"
+_ALWAYS = (
+    r"pass(word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|signature"
+    r"|(api|access|private|secret)_?key|session_?id"
+)
+_SECRET = re.compile(
+    rf"({_ALWAYS})(_?(\d|confirm|confirmation|again|hash|value))?\]?$"
+    r"|(^|[_\[.])(pwd?|pass|pin|otp|cvv|cvc|jwt|csrf|xsrf|sid|sig)\]?$"
+)
+_SECTION = re.compile(r"(^|[_\[.])(auth|session)\]?$")
+_PLURAL = re.compile(rf"({_ALWAYS})s\]?$")
+_TOKEN = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S+|(?=[^a-z]*[a-z])[A-Za-z_-]{24,}")
+_NOT_A_TOKEN = re.compile(
+    r"\d{4}-\d\d-\d\d|[\w.+-]{1,64}@[\w-]{1,64}\.[a-z]|\w{1,10}://|\.{0,2}/|\S{1,200}\.[a-z]{2,4}:\d"
+)
+
+
+class Secrecy(enum.IntEnum):
+    NONE = 0
+    TOKENS = 1  # A plural, such as `tokens`, may be a count or a lexer's words. Only what looks like a token is secret.
+    SECTION = 2  # `auth` and `session` hold a secret, or an object that has the user's name beside one.
+    ALL = 3
+
+
+def secrecy_of(key: str) -> Secrecy:
+    return _secrecy_of(key[-60:])
+
+
+@functools.lru_cache(maxsize=4096)
+def _secrecy_of(key: str) -> Secrecy:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key).lower()
+    grades = ((_SECRET, Secrecy.ALL), (_SECTION, Secrecy.SECTION), (_PLURAL, Secrecy.TOKENS))
+    return next((grade for pattern, grade in grades if pattern.search(words)), Secrecy.NONE)
+
+
+def is_secret_key(key: str) -> bool:
+    return secrecy_of(key) >= Secrecy.SECTION
+
+
+def looks_like_token(value: str) -> bool:
+    """One long word of letters and digits that is not a date, an address or a path."""
+    return len(value) >= SHORTEST_TOKEN and bool(_TOKEN.fullmatch(value)) and not _NOT_A_TOKEN.match(value)

@@ -1,0 +1,155 @@
+"""Puts together what is known by key, by shape and by value, in each layer of a text's escapes."""
+
+import bisect
+from typing import Any, Dict, Iterable, List, Optional, Sequence, Union
+
+from reticle.redact.escapes import Layer, layers_of
+from reticle.redact.keys import MASK, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
+from reticle.redact.known import Passwords, Tokens
+from reticle.redact.shapes import Found, is_state, secrets_in
+
+_SHORTEST_SECRET = 4
+
+
+class Redacted(str):
+    """Text that is safe to show, and that remembers what it was."""
+
+    raw: str
+
+
+def raw(text: str) -> str:
+    return text.raw if isinstance(text, Redacted) else text
+
+
+def redact_url(url: str) -> str:
+    return str(Redactor().text(url))
+
+
+class Redactor:
+    """Knows secrets by their shape, by the key beside them, and by value once it has met them."""
+
+    def __init__(self, outer: Optional["Redactor"] = None) -> None:
+        """`outer` learns all that this one does."""
+        self._outer = outer
+        self._passwords = Passwords()
+        # Kept apart, so that a page of signed URLs cannot push a login's token out.
+        self._credentials, self._tokens = Tokens(), Tokens()
+
+    def learn(self, secret: str) -> None:
+        """Take a secret that was typed or set. It is never forgotten."""
+        if len(secret) >= _SHORTEST_SECRET and secret not in MASK and secret not in self._passwords:
+            for each in self._with_outer():
+                if secret not in each._passwords:
+                    each._passwords.add(secret)
+
+    def learn_credential(self, value: str) -> None:
+        """Take the value of a cookie or of a header."""
+        for each in self._with_outer() if len(value) >= SHORTEST_TOKEN and not is_state(value) else ():
+            each._credentials.add(value)
+
+    def find(self, text: str) -> List[Found]:
+        """What `text` would mask, in order."""
+        layers = layers_of(text)
+        keyed: List[Found] = []
+        for layer in layers:
+            # An outer layer knows best where a value ends.
+            starts = [each.start for each in keyed]
+            fresh = []
+            for found in secrets_in(layer.text):
+                placed = _placed(found, layer)
+                before = bisect.bisect_right(starts, placed.start)
+                if not before or keyed[before - 1].end <= placed.start:
+                    self._meet(layer.text[found.start : found.end], found.is_nested)
+                    fresh.append(placed)
+            keyed = _merged([*keyed, *fresh])
+        return _merged([*keyed, *_by_value(layers, (self._passwords, self._credentials, self._tokens))])
+
+    def text(self, original: str) -> Redacted:
+        result = Redacted(_masked(original, self.find(original)))
+        result.raw = original
+        return result
+
+    def known_only(self, text: str) -> str:
+        return _masked_by_value(text, (self._passwords, self._credentials, self._tokens))
+
+    def passwords_only(self, text: str) -> str:
+        """For what a page shows. A password that is a plain word may be there by chance, and stays."""
+        found = _merged(_by_value(layers_of(text), [self._passwords])) if self._passwords else []
+        return _masked(text, [each for each in found if not text[each.start : each.end].isalpha()])
+
+    def value(self, original: Any, *path: str) -> Any:
+        """Redact decoded JSON, which lies under these keys."""
+        above = max(map(secrecy_of, path[:-1]), default=Secrecy.NONE)
+        return self._value(original, _inside(above), secrecy_of(path[-1]) if path else Secrecy.NONE)
+
+    def _value(self, original: Any, above: Secrecy, own: Secrecy) -> Any:
+        secrecy = max(above, own)
+        if isinstance(original, dict):
+            label = original.get("name", original.get("key"))  # As in {"name": "password", "value": ...}.
+            keys: Dict[str, str] = {"value": label} if isinstance(label, str) else {}
+            return {
+                self.known_only(name): self._value(inner, _inside(secrecy), secrecy_of(keys.get(name) or name))
+                for name, inner in original.items()
+            }
+        if isinstance(original, list):
+            return [self._value(inner, above, own) for inner in original]
+        if not original or isinstance(original, bool):
+            return original
+        if secrecy >= Secrecy.SECTION or (secrecy and looks_like_token(str(original))):
+            self._meet(str(original), is_nested=True)
+            return MASK
+        if isinstance(original, str):
+            return str(self.text(original))
+        return MASK if str(original) in self._passwords else original
+
+    def _meet(self, value: str, is_nested: bool) -> None:
+        """What lies deeper under a key may be a name or a message, which is no secret elsewhere."""
+        is_word = len(value) >= SHORTEST_TOKEN and " " not in value and not is_state(value)
+        if looks_like_token(value) if is_nested else is_word:
+            for each in self._with_outer():
+                each._tokens.add(value)
+
+    def _with_outer(self) -> List["Redactor"]:
+        return [self, *(self._outer._with_outer() if self._outer else ())]
+
+
+def _inside(secrecy: Secrecy) -> Secrecy:
+    return Secrecy.TOKENS if secrecy is Secrecy.SECTION else secrecy
+
+
+def _placed(found: Found, layer: Layer) -> Found:
+    """A number that lies in a string must not gain quotes."""
+    start, end = layer.origin(found.start), layer.origin(found.end)
+    return Found(start, end, found.key, found.is_in_prose, found.is_nested, found.is_number and start == found.start)
+
+
+def _by_value(layers: List[Layer], known: Sequence[Union[Passwords, Tokens]]) -> List[Found]:
+    spans = ((layer, span) for layer in layers for each in known if each for span in each.spans(layer.text))
+    return [Found(layer.origin(start), layer.origin(end)) for layer, (start, end) in spans]
+
+
+def _masked_by_value(text: str, known: Sequence[Union[Passwords, Tokens]]) -> str:
+    if len(text) < _SHORTEST_SECRET or not any(known):
+        return text
+    return _masked(text, _merged(_by_value(layers_of(text), known)))
+
+
+def _merged(found: Iterable[Found]) -> List[Found]:
+    """In order, with those that overlap as one. Of two in the same place, the first given stays."""
+    merged: List[Found] = []
+    for each in sorted(found, key=lambda each: (each.start, -each.end)):
+        if not merged or each.start >= merged[-1].end:
+            merged.append(each)
+        elif each.end > merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=each.end, is_number=False)
+    return merged
+
+
+def _masked(text: str, found: List[Found]) -> str:
+    if not found:
+        return text
+    pieces, at = [], 0
+    for each in found:
+        pieces += [text[at : each.start], f'"{MASK}"' if each.is_number else MASK]
+        at = each.end
+    return "".join([*pieces, text[at:]])

@@ -1,0 +1,204 @@
+"""Finds the secrets in a text that are known by the key before them, or by their own shape. It reads each part once."""
+
+import re
+from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
+
+from reticle.redact.keys import MASK, STEMS, Secrecy, looks_like_token, secrecy_of
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    key: str = ""  # The one that it stands under. It has none if it was known by its value.
+    is_in_prose: bool = False  # Only a colon or a space ties it to its key.
+    is_nested: bool = False
+    is_number: bool = False  # Of JSON, so its mask needs quotes.
+
+
+_STRING = r""""((?:[^"\\\n]|\\.)*)"?|'((?:[^'\\\n]|\\.)*)'?"""
+_KEY_END = re.compile(rf"(?:{STEMS})[\w\]-]{{0,16}}(?=[\"' \t:=>])")
+_KEY_BACKWARDS = re.compile(r"[\w.\[\]-]{1,60}(?: (?:ipa|ssecca|etavirp|terces)\b)?", re.IGNORECASE)
+_JOINT = re.compile(r"""(["']?)([ \t]{0,40}(?:=>|:=?|=(?!=))\s{0,200}|[ ](?:is |was )?)""")
+_QUOTED = re.compile(rf'"""((?:[^"]|"(?!""))*)|{_STRING}')
+_PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(?<![\w.-])(-?\d[\d.]*)(?![\w-])")
+_NUMBER = re.compile(r"\d{3,}\b")
+_FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>]")
+_WORD = re.compile(r"[^\s\"',;<>(){}\[\]\\\0]+")
+_MAX_REREAD = 200
+_LINE = re.compile(r"[^\r\n\"\0]+")
+_HEADER = re.compile(r"(authorization|cookie)$", re.IGNORECASE)
+_SENTENCE = re.compile(r"[^\W\d]{1,15}[.:]? +[^\W\d]+(?![\w-]*[:=])")
+_STATE = re.compile(
+    r"\$.*|\W*|(null|nil|none|undefined|true|false|yes|no|ok|(un)?set|(in)?valid|expired|missing|required|empty|present"
+    r"|incorrect|wrong|weak|strong|changed|updated|saved|refreshed|revoked|string|str|int|id|include|omit|same-origin)\W?",
+    re.IGNORECASE,
+)
+# The key is itself a value, and the secret follows it: in a list of fields, a tag or a multipart body.
+_BESIDE = re.compile(
+    r"""["'](?:\s{0,80},\s{0,80}["']?value["']?\s?:\s?|[^<>\n]{0,200}?\s(?:value|content)=)(?=["'])"""
+    r'|"\r?\n\r?\n(?P<part>[^\r\n]+)|(?P<pair>["\'], ?)(?=["\'])'
+)
+_NAMING = re.compile(r"""(?:\b(?:name|key|id|type|field)["']?\s?[:=]\s?|[\[(])["']$""", re.IGNORECASE)
+_OPENING = re.compile(r"<(?:[\w.-]{1,30}:)?$")
+_TAG_END = re.compile(r"(?:\s[^<>]{0,500})?>")
+_CLOSING = re.compile(r"</(?:[\w.-]{1,30}:)?([\w.-]{1,60})\s?>")
+_XML_TEXT = re.compile(r"""<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<[^<>]*>|([^<\s](?:[^<]*[^<\s])?)""", re.DOTALL)
+_VALUE_ATTRIBUTE = re.compile(r"""\svalue=(?=["'])""")
+_OWN_SHAPES = (
+    ("Bearer ", re.compile(r"Bearer ([\w.~+/=-]{8,})")),
+    ("Basic ", re.compile(r"Basic ([A-Za-z0-9+/]{8,}={1,2}|(?=[A-Za-z]{0,40}\d)(?:[A-Za-z0-9+/]{4}){3,}(?![\w+/]))")),
+    ("eyJ", re.compile(r"(eyJ(?<![\w-]eyJ)[\w-]{8,}\.[\w-]{4,}\.[\w-]*)")),
+    ("@", re.compile(r"://([^/\s?#\"<>]{1,500})@")),
+    ("PRIVATE KEY", re.compile(r"-BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s?([\w+/=\s\\]+)")),
+)
+_SHORTEST_CODE = 16
+_SHORTEST_IN_PROSE = 4
+
+# What was found under a key, and where reading goes on.
+_Read = Tuple[List[Found], int]
+
+
+def secrets_in(text: str) -> Iterator[Found]:
+    for hint, shape in _OWN_SHAPES:
+        if hint in text:
+            yield from (Found(*match.span(1), key="token", is_nested=True) for match in shape.finditer(text))
+    yield from _Reader(text).under_keys()
+
+
+def is_state(value: str) -> bool:
+    """A word about a secret, such as "expired", or a variable that stands for one."""
+    return bool(_STATE.fullmatch(value))
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._last_closing: Optional[Dict[str, int]] = None
+
+    def under_keys(self) -> Iterator[Found]:
+        text, at = self._text, 0
+        lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may change its length.
+        while True:
+            match = _KEY_END.search(lower, at)
+            if match is None:
+                return
+            end = match.end()
+            backwards = _KEY_BACKWARDS.match(text[max(end - 70, 0) : end][::-1])
+            key = backwards.group()[::-1].lstrip("[") if backwards else ""
+            found, at = self._after(key, end)
+            yield from (each for each in found if each.end > each.start and not text.startswith(MASK, each.start))
+
+    def _after(self, key: str, end: int) -> _Read:
+        text, secrecy = self._text, secrecy_of(key)
+        if not secrecy:
+            code = key in ("code", "key") and text[end] == "=" and _FORM_VALUE.match(text, end + 1)
+            return (
+                ([Found(*code.span(), key=key)], code.end())
+                if code and len(code.group()) >= _SHORTEST_CODE
+                else ([], end)
+            )
+        before = text[max(end - len(key) - 32, 0) : end - len(key)]
+        if "<" in before and _OPENING.search(before):
+            return self._element(key, end)
+        beside = _BESIDE.match(text, end) if _NAMING.search(before[-12:]) else None
+        if beside and beside.group("part"):
+            return self._scalar(Found(*beside.span("part"), key=key), secrecy)
+        if beside:
+            return self._string(key, beside.end(), Secrecy.TOKENS if beside.group("pair") else secrecy)
+        joint = _JOINT.match(text, end)
+        return self._value(key, secrecy, joint.group(1), joint.group(2), joint.end()) if joint else ([], end)
+
+    def _value(self, key: str, secrecy: Secrecy, quote: str, joint: str, at: int) -> _Read:
+        text, sign = self._text, joint.strip()
+        first, is_loose = text[at : at + 1], sign in ("", "is", "was")
+        if text.startswith(MASK, at) or (is_loose and quote) or ("\n" in joint and not quote):
+            return [], at
+        if first in ("{", "[") and (joint != "=" or text[at + 1 : at + 2] in "\"'{["):
+            return self._nested(key, at, secrecy)
+        if first in ('"', "'"):
+            closes_a_string = joint == "=" and text[at + 1 : at + 2] in ",}] "  # As in {"url": "/in?token="}.
+            return ([], at) if closes_a_string else self._string(key, at, Secrecy.TOKENS if is_loose else secrecy)
+        if quote:
+            number = _NUMBER.match(text, at)
+            is_secret = number and (len(number.group()) > 3 or "cv" in key.lower())
+            return (
+                self._scalar(Found(*number.span(), key=key, is_number=True), secrecy)
+                if number and is_secret
+                else ([], at)
+            )
+        if joint == "=":
+            value = _FORM_VALUE.match(text, at)
+            return self._scalar(Found(*value.span(), key=key), secrecy) if value else ([], at)
+        return self._in_prose(key, secrecy if sign in (":", "=>") else Secrecy.TOKENS, at)
+
+    def _in_prose(self, key: str, secrecy: Secrecy, at: int) -> _Read:
+        """A header line, or a console call. A sentence about a password is none."""
+        text = self._text
+        is_header = secrecy is Secrecy.ALL and _HEADER.search(key)
+        word = _WORD.match(text, at)
+        # A word that is no secret may be the next key, so a short one is read again.
+        nothing: _Read = [], word.end() if word and word.end() - at > _MAX_REREAD else at
+        if not word or is_state(word.group()):
+            return nothing
+        line = _LINE.match(text, at) if is_header else None
+        if line:
+            return [Found(*line.span(), key=key, is_in_prose=True, is_nested=True)], line.end()
+        is_code = text[word.end() : word.end() + 1] in ("(", "[")
+        is_plain = is_code or len(word.group()) < _SHORTEST_IN_PROSE or _SENTENCE.match(text, at)
+        if is_plain or not (secrecy is Secrecy.ALL or looks_like_token(word.group())):
+            return nothing
+        return [Found(*word.span(), key=key, is_in_prose=True, is_nested=True)], word.end()
+
+    def _scalar(self, found: Found, secrecy: Secrecy) -> _Read:
+        is_secret = secrecy >= Secrecy.SECTION or looks_like_token(self._text[found.start : found.end])
+        return [found] * is_secret, found.end
+
+    def _string(self, key: str, at: int, secrecy: Secrecy) -> _Read:
+        match = _QUOTED.match(self._text, at)
+        if not match:
+            return [], at
+        found, end = self._scalar(Found(*match.span(match.lastindex or 0), key=key), secrecy)
+        return found, end if found else at
+
+    def _nested(self, key: str, at: int, secrecy: Secrecy) -> _Read:
+        """Each value in an object or a list, to its end or to where the text was cut. Its keys stay."""
+        found, depth, end = [], 0, len(self._text)
+        for part in _PART.finditer(self._text, at):
+            depth += bool(part.group(4)) - bool(part.group(5))
+            if part.lastindex in (1, 2, 6):
+                found.append(Found(*part.span(part.lastindex), key=key, is_nested=True, is_number=part.lastindex == 6))
+            if not depth:
+                end = part.end()
+                break
+        return self._of_section(found, secrecy, at, end)
+
+    def _of_section(self, found: List[Found], secrecy: Secrecy, at: int, end: int) -> _Read:
+        """Where not all is secret, a key inside may say that more is."""
+        if secrecy is Secrecy.ALL:
+            return found, end
+        tokens = [each for each in found if looks_like_token(self._text[each.start : each.end])]
+        inner = _InnerReader(self._text[at:end]).under_keys()
+        return tokens + [each._replace(start=each.start + at, end=each.end + at) for each in inner], end
+
+    def _element(self, key: str, end: int) -> _Read:
+        text, tag = self._text, _TAG_END.match(self._text, end)
+        if not tag:
+            return [], end
+        attribute = _VALUE_ATTRIBUTE.search(text, end, tag.end())
+        if attribute:
+            return self._string(key, attribute.end(), secrecy_of(key))
+        if self._last_closing is None:
+            self._last_closing = {match.group(1): match.start() for match in _CLOSING.finditer(text)}
+        if tag.group().endswith("/>") or self._last_closing.get(key, -1) < tag.end():
+            return [], end
+        close = next(match.start() for match in _CLOSING.finditer(text, tag.end()) if match.group(1) == key)
+        parts = [part for part in _XML_TEXT.finditer(text, tag.end(), close) if part.lastindex]
+        found = [Found(*part.span(part.lastindex or 0), key=key, is_nested=len(parts) > 1) for part in parts]
+        return self._of_section(found, secrecy_of(key), tag.end(), close)
+
+
+class _InnerReader(_Reader):
+    """Reads a section whose tokens have been found, and so passes over the sections in it."""
+
+    def _after(self, key: str, end: int) -> _Read:
+        return ([], end) if Secrecy.NONE < secrecy_of(key) < Secrecy.ALL else super()._after(key, end)

@@ -96,3 +96,17 @@ def test_new_text_is_laid_out_like_the_old(before, after):
 def test_deep_nesting_is_refused_without_a_recursion_error():
     with pytest.raises(ValueError, match="levels of nesting"):
         jsonc.read("[" * 100_000)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('[{"a": 1, "b": 2}] // c', '[{"b": 2}] // c'),
+        ('[{"b": 2, "a": 1}]', '[{"b": 2}]'),
+        ('[{"a": 1}]', '[{"b": 2}]'),
+        ('[{\r\n  "b": 1, // c\r\n  "a": [1]\r\n}]', '[{\r\n  "b": 2 // c\r\n}]'),
+        ('[{\n  "a": [/* c */ 1],\n  "b": 2,\n}]', '[{\n  /* c */\n  \n  "b": 2,\n}]'),
+    ],
+)
+def test_rewriting_changes_only_what_differs(before, after):
+    assert jsonc.rewrite(before, [{"b": 2}]) == after

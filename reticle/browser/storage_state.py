@@ -84,11 +84,7 @@ def restore(state: StorageState, tab: DrivenTab) -> List[str]:
         "local storage that does not fit the browser's quota": _fill_storage(state, tab),
         "IndexedDB, which is not supported": [each.origin for each in state.origins if each.databases],
     }
-    return [
-        f"{state.path} holds {what}, so this was not restored: {brief(names, 300)}"
-        for what, names in lost.items()
-        if names
-    ]
+    return [f"not restored from {state.path}: {what}, {brief(names, 300)}" for what, names in lost.items() if names]
 
 
 def _fill_storage(state: StorageState, tab: DrivenTab) -> List[str]:

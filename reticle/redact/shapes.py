@@ -21,6 +21,8 @@ _KEY_BACKWARDS = re.compile(r"[\w.\[\]-]{1,60}(?: (?:ipa|ssecca|etavirp|terces)\
 _JOINT = re.compile(r"""(["']?)([ \t]{0,40}(?:=>|:=?|=(?!=))\s{0,200}|[ ](?:is |was )?)""")
 _QUOTED = re.compile(rf'"""((?:[^"]|"(?!""))*)|{_STRING}')
 _PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(?<![\w.-])(-?\d[\d.]*)(?![\w-])")
+_DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=])""")
+_REST_OF_LINE = re.compile(r".{1,2000}")
 _NUMBER = re.compile(r"\d{3,}\b")
 _FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>]")
 _WORD = re.compile(r"[^\s\"',;<>(){}\[\]\\\0]+")
@@ -74,6 +76,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
         self._last_closing: Optional[Dict[str, int]] = None
+        self._has_open_end = False
 
     def under_keys(self) -> Iterator[Found]:
         text, at = self._text, 0
@@ -113,10 +116,10 @@ class _Reader:
         first, is_loose = text[at : at + 1], sign in ("", "is", "was")
         if text.startswith(MASK, at) or (is_loose and quote) or ("\n" in joint and not quote):
             return [], at
-        if first in ("{", "[") and (joint != "=" or text[at + 1 : at + 2] in "\"'{["):
-            return self._nested(key, at, secrecy)
+        if first in ("{", "[") and (quote or _DATA.match(text, at)):
+            return self._nested(key, at, secrecy, may_be_cut=bool(quote))
         if first in ('"', "'"):
-            closes_a_string = joint == "=" and text[at + 1 : at + 2] in ",}] "  # As in {"url": "/in?token="}.
+            closes_a_string = not quote and text[at + 1 : at + 2] in ",:)}] "  # As in {"url": "/in?token="}.
             return ([], at) if closes_a_string else self._string(key, at, Secrecy.TOKENS if is_loose else secrecy)
         if quote:
             number = _NUMBER.match(text, at)
@@ -160,17 +163,29 @@ class _Reader:
         found, end = self._scalar(Found(*match.span(match.lastindex or 0), key=key), secrecy)
         return found, end if found else at
 
-    def _nested(self, key: str, at: int, secrecy: Secrecy) -> _Read:
-        """Each value in an object or a list, to its end or to where the text was cut. Its keys stay."""
-        found, depth, end = [], 0, len(self._text)
-        for part in _PART.finditer(self._text, at):
+    def _nested(self, key: str, at: int, secrecy: Secrecy, may_be_cut: bool) -> _Read:
+        """Each value in an object or a list. Its keys stay.
+
+        JSON with no end was cut short, and all the rest is in it. In a log, one with no end is a line of source.
+        """
+        text = self._text
+        found, end = self._values(key, at, len(text)) if may_be_cut or not self._has_open_end else ([], None)
+        if end is None and not may_be_cut:
+            self._has_open_end = True
+            line = _REST_OF_LINE.match(text, at)
+            found, end = self._values(key, at, line.end() if line else at)
+            end = end or (line.end() if line else at)
+        return self._of_section(found, secrecy, at, end or len(text))
+
+    def _values(self, key: str, at: int, limit: int) -> Tuple[List[Found], Optional[int]]:
+        found, depth = [], 0
+        for part in _PART.finditer(self._text, at, limit):
             depth += bool(part.group(4)) - bool(part.group(5))
             if part.lastindex in (1, 2, 6):
                 found.append(Found(*part.span(part.lastindex), key=key, is_nested=True, is_number=part.lastindex == 6))
             if not depth:
-                end = part.end()
-                break
-        return self._of_section(found, secrecy, at, end)
+                return found, part.end()
+        return found, None
 
     def _of_section(self, found: List[Found], secrecy: Secrecy, at: int, end: int) -> _Read:
         """Where not all is secret, a key inside may say that more is."""

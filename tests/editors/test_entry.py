@@ -160,3 +160,19 @@ def test_toml_keeps_its_comments_and_other_tables(tmp_path, text, line_end):
     assert once.count(b"\n") == once.count(line_end.encode())
     register(path, "codex", project, variables={"RETICLE_PORT": "5"})
     assert path.read_bytes() == once
+
+
+def test_comments_in_and_after_a_table_that_is_replaced_stay(tmp_path):
+    path, ending = tmp_path / "config.toml", "\n# about other\n[other]\na = 1\n"
+    path.write_text(f'[mcp_servers.reticle] # ours\n# why\nurl = "http://localhost:1" # port\n{ending}')
+    register(path, "codex")
+    assert path.read_text().startswith("[mcp_servers.reticle] # ours\n# why\n# port\ncommand")
+    assert path.read_text().endswith(ending)
+
+
+@pytest.mark.parametrize("words", [["/bin/bash", "-lc", ". env; reticle mcp"], ["cmd.exe", "/c", "reticle", "mcp"]])
+def test_a_command_that_is_wrapped_in_a_shell_stays(path, words):
+    before = json.dumps({"mcpServers": {"reticle": {"command": words[0], "args": words[1:]}}})
+    path.write_text(before)
+    assert "/bin/reticle mcp --project /app" in register(path)
+    assert path.read_text() == before

@@ -277,7 +277,9 @@ def test_healing_proposes_then_applies_only_what_the_claims_prove(editor):
     step, store = click(until=SAVED, timeout_ms=1000), {"role": "button", "name": "Store"}
     editor.pages["/"] = FORM.replace(">Save<", ">Store<").replace("Cancel", "Quit")
     path = write_flow(editor.project, "it", step, owner="checkout team")
-    before = path.read_bytes()
+    before = f"\ufeff// Café\r\n{path.read_text()}\r\n".encode("utf-16-be")
+    path.write_bytes(before)
+    path.chmod(0o640)
     proposed = editor.replay(tool="flow_heal")
     assert (proposed["verified"], proposed["code"], proposed["candidates"][0]["target"]) == ("unknown", "moved", store)
     assert proposed["proposals"] == [{"step": 1, "from": SAVE, "to": store}]
@@ -289,7 +291,8 @@ def test_healing_proposes_then_applies_only_what_the_claims_prove(editor):
 
     editor.pages["/app.js"] = SCRIPT
     assert editor.replay(tool="flow_heal", apply=True)["applied"]
-    assert json.loads(path.read_text()) == {**json.loads(before), "steps": [{**step, "target": store}]}
+    assert path.read_bytes() == before.replace('"Save"'.encode("utf-16-be"), '"Store"'.encode("utf-16-be"))
+    assert path.stat().st_mode & 0o777 == 0o640
 
 
 def test_healing_a_version_1_file_keeps_its_secret_and_its_other_keys(editor):

@@ -59,7 +59,10 @@ def test_a_learnt_secret_is_in_no_text(secret, around):
 @pytest.mark.parametrize(
     ("shape", "masked"),
     [
-        ('{"token": {"value": "X", "more": [{"n": 12}]}, "a": "b"}', '{"token": {"value": "M", "more": [{"n": "M"}]}, "a": "b"}'),
+        (
+            '{"token": {"value": "X", "more": [{"n": 12}]}, "a": "b"}',
+            '{"token": {"value": "M", "more": [{"n": "M"}]}, "a": "b"}',
+        ),
         ('{"token": ["X", "a\\"]"], "a": "b"}', '{"token": ["M", "M"], "a": "b"}'),
         ('{"auth": {"user": "Ada", "id": "X", "pin": "abc"}}', '{"auth": {"user": "Ada", "id": "M", "pin": "M"}}'),
         ('{"tokens": ["X", "word"]}', '{"tokens": ["M", "word"]}'),
@@ -108,11 +111,17 @@ def test_a_value_under_a_secret_key_is_masked_and_nothing_else(shape, masked):
         "Usage: login <token> now",
         "at refreshToken (http://localhost:3000/auth.js:10:5)",
         "at refreshToken src/auth2.js:10",
+        'Unexpected token { in JSON at position 12\n  File "app.py", line 10',
+        '{"label": "Password:", "hint": "Enter a token: ", "n": 1234}',
         "100% of a\\b &amp; c",
     ],
 )
 def test_words_about_a_secret_are_left_alone(text):
     assert Redactor().text(text) == text
+
+
+def test_an_open_bracket_in_a_log_hides_no_more_than_its_line():
+    assert Redactor().text('secret = {"a": "b",\nFile "app.py", line 3').endswith('\nFile "app.py", line 3')
 
 
 def test_decoded_json_is_secret_at_any_depth():

@@ -1,0 +1,62 @@
+"""What two editors, a baseline and a storage state keep, and what is said of what they cannot."""
+
+import json
+
+import pytest
+
+from tests.flows.pantry import click, flow_path, shows, write_flow
+from tests.support.driving import GO, Driver, button
+
+pytestmark = pytest.mark.one_python
+
+
+def test_two_editors_keep_their_own_recordings_and_a_shell_joins_the_latest(driver):
+    driver.open("<button>First</button><button>Second</button><button>Shell</button>")
+    second = driver.sandbox.mcp()
+    driver.record(action="start")
+    second.tool("reticle_record", {"action": "start"})
+    driver.do({"text": "First"})
+    second.tool("reticle_act", {"target": {"text": "Second"}, "action": "click"})
+    driver.sandbox.run("call", "reticle_act", json.dumps({"target": {"text": "Shell"}, "action": "click"}))
+    for name, client, wanted in (("a", driver.client, ["First"]), ("b", second, ["Second", "Shell"])):
+        client.tool("reticle_flow_save", {"flowName": name})
+        steps = json.loads(flow_path(driver.sandbox.project, name).read_text())["steps"]
+        assert [step["target"]["name"] for step in steps] == wanted
+
+
+def test_a_baseline_is_read_as_it_was_saved_or_refused_by_name(driver):
+    driver.open("<meta charset=utf-8><h1>Café</h1><p>Open")
+    driver.baseline(action="save")
+    path = driver.sandbox.project / ".reticle" / "baselines" / "default.txt"
+    saved = path.read_text(encoding="utf-8").replace("\n", "\r\n")
+    path.write_bytes(saved.encode("utf-16"))
+    assert driver.baseline(action="diff")["same"]
+    path.write_bytes(saved.encode("cp1252"))
+    assert "default.txt is not UTF-8" in driver.refusal("baseline", action="diff")
+
+
+def test_a_link_does_not_lead_a_save_onto_another_file(driver):
+    driver.open("<h1>Open</h1>")
+    notes = driver.sandbox.project / "notes.txt"
+    notes.write_text("mine")
+    for tool, file, arguments in (("baseline", "link.txt", {"action": "save"}), ("screenshot", "link.png", {})):
+        link = driver.sandbox.project / ".reticle" / f"{tool}s" / file
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(notes)
+        assert "would be lost" in driver.refusal(tool, name="link", **arguments)
+    assert notes.read_text() == "mine"
+
+
+def test_what_a_storage_state_could_not_restore_is_said(browser, tmp_path, site):
+    cookie = {"name": "who", "value": "ada", "domain": "localhost", "path": "/", "expires": 1_700_000_000}
+    items = [{"name": "huge", "value": "x" * 6_000_000}, {"name": "small", "value": "Kept"}]
+    state = {"cookies": [cookie], "origins": [{"origin": site.url, "localStorage": items}]}
+    (tmp_path / "login.json").write_text(json.dumps(state))
+    site.pages["/"] = button("say(localStorage.small)")
+    with Driver("--storage-state", str(tmp_path / "login.json")) as driver:
+        expired, too_large = driver.navigate(url=site.url)["storageState"]
+        assert ('expired, ["who"]' in expired, 'quota, ["huge"]' in too_large) == (True, True)
+        assert "storageState" not in driver.snapshot()
+        write_flow(driver.sandbox.project, "it", click(GO, shows("Kept")))
+        replayed = driver.flow_replay(flowName="it")
+        assert (replayed["verified"], replayed["storageState"]) == ("yes", [expired, too_large])

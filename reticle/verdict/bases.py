@@ -77,6 +77,9 @@ class Shown(Record):
     count: int = 0
     scope_missing: bool = key(default=False, name="scopeMissing")
     virtual: str = ""  # A list in scope that has not rendered all its rows.
+    concealed: str = ""  # How what is drawn is kept out of sight.
+    unreadable: str = ""  # What fills the scope and cannot be read.
+    framed: bool = False  # A frame fills the scope.
     showed_earlier: bool = key(default=False, name="showedEarlier")
 
 
@@ -106,8 +109,10 @@ class ScreenPredicate(PagePredicate[_S]):
         awaited = affirmed and self.is_presence
         if before and before.count and not self.is_counted and not awaited:
             # It was rendered a moment ago, so it is not one of the rows that a virtual list leaves out.
-            reading = reading.replace(virtual="")
+            reading = reading.replace(virtual="", unreadable="")
         finding = super().conclude(reading, earlier, evidence, affirmed)
+        if reading.concealed and affirmed == self.is_negative:
+            return Finding(UNKNOWN, finding.fact)
         showed = self.number in evidence.seen or reading.showed_earlier
         if awaited and showed and YES not in (finding.truth, earlier):
             fact = self.check(type(reading)(count=1), evidence).fact

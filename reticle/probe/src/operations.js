@@ -15,6 +15,7 @@ import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
 import { everyElement } from "./dom/find.js";
 import { inspect } from "./dom/inspect.js";
+import { outlineOf } from "./dom/outline.js";
 import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
@@ -80,7 +81,7 @@ async function observe({ claim, settleMs, detail, acting, scriptless, shown }) {
 
 /** @param {{handle: {doc: string, id: number}}} request Where an element is in the whole document. */
 function box({ handle }) {
-  const { x, y, width, height } = elementOf(handle).getBoundingClientRect();
+  const { x, y, width, height } = outlineOf(elementOf(handle));
   return { x: x + scrollX, y: y + scrollY, width, height, viewX: x, viewY: y, border: elementOf(handle).clientLeft };
 }
 

@@ -14,6 +14,8 @@ import { OPERATIONS, describeValue } from "./operations.js";
 import { watchAnimations } from "./watch/animations.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
+import { watchEventSources } from "./watch/eventsource.js";
+import { watchFakeTimers } from "./watch/faketimers.js";
 import { watchFetch } from "./watch/fetch.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
@@ -25,11 +27,14 @@ import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
 import { watchTimers } from "./watch/timers.js";
+import { watchReplacements } from "./watch/wrappers.js";
 import { watchXhr } from "./watch/xhr.js";
+import { watchZones } from "./watch/zones.js";
 
 const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
+  watchEventSources, watchFakeTimers, watchZones, watchReplacements,
   keepListening,
 ];
 

@@ -4,11 +4,12 @@ from reticle.model.claim import Answers, FrameAnswer
 from reticle.model.element import Element, describe_all
 from reticle.model.evidence import Evidence
 from reticle.model.target import Target
-from reticle.model.verdict import NO, YES, Finding
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import internal, key
 from reticle.schema import Json, Key, brief, check, refuse
 from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
 from reticle.verdict.logic import negated, truth_of
+from reticle.verdict.sight import out_of_sight, unreadable_in
 
 STATES = (
     *("present", "visible", "hidden", "inViewport", "enabled"),
@@ -20,6 +21,8 @@ _PARTIAL = 1  # The probe's grade for a name that only contains the one asked fo
 
 class ElementReading(Shown):
     grade: int = 0
+    broken: str = ""  # Says which picture failed to load.
+    loading: str = ""  # Says which one has yet to.
     examples: Sequence[Element] = internal(default=())
     near: Sequence[Element] = internal(default=())
 
@@ -74,7 +77,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
     def question(self) -> Json:
         asked = {"target": self.query, "state": self.state, "value": self.value}
-        return {**asked, "fleeting": self.is_presence, "counted": self.is_counted}
+        return {**asked, "fleeting": self.is_presence, "counted": self.is_counted, "absent": self.is_negative}
 
     def narrowed(self, before: ElementReading) -> Json:
         """A partial name must not take the place of an exact one that went away."""
@@ -88,6 +91,10 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             count=sum(each.count for each in (best if self.query.nth is None else best[:1])),
             scope_missing=not best,
             virtual=first([each.virtual for each in frames]),
+            concealed="" if any(each.count for each in best) else first([each.concealed for each in best]),
+            unreadable="" if grade else unreadable_in(frames),
+            broken=answers.redactor.text(first([each.broken for each in best])),
+            loading=answers.redactor.text(first([each.loading for each in best])),
             grade=grade,
             examples=next((each.examples for each in frames if each.examples), ()),
             near=next((each.near for each in frames if each.near), ()),
@@ -99,9 +106,13 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         name = self.query.describe()
         state = self.state + ("" if self.value is None else f" with value {brief(self.value)}")
         is_enough = reading.count > (self.count or 0)
-        doubt = None if is_enough else unseen(name, evidence, reading.virtual)
+        doubt = None if is_enough else unseen(name, evidence, reading.virtual) or out_of_sight(name, reading)
         if doubt:
-            return doubt
+            return negated(doubt) if self.is_negative else doubt
+        if reading.loading and not is_enough:
+            return Finding(UNKNOWN, f"{name} is there, but {reading.loading}")
+        if reading.broken and reading.count < (self.count or 1):
+            return Finding(NO, f"{name} is there, but {reading.broken}", by_absence=True)
         if self.count is not None:
             holds = reading.count == self.count
             fact = f"{reading.count} of {name} {state}" + ("" if holds else f", not {self.count}")

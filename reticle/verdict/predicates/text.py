@@ -8,6 +8,7 @@ from reticle.record import key
 from reticle.schema import Json, brief
 from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
 from reticle.verdict.logic import negated
+from reticle.verdict.sight import out_of_sight, unreadable_in
 
 
 class TextReading(Shown):
@@ -37,6 +38,8 @@ class Text(ScreenPredicate[TextReading]):
             count=sum(each.count for each in frames),
             scope_missing=all(each.scope_missing for each in frames),
             virtual=first([each.virtual for each in frames]),
+            concealed="" if any(each.count for each in frames) else first([each.concealed for each in frames]),
+            unreadable=unreadable_in(frames),
             showed_earlier=any(each.showed_earlier for each in frames),
             near=first([each.near for each in frames]),
             hidden_match=any(each.hidden_match for each in frames),
@@ -51,5 +54,6 @@ class Text(ScreenPredicate[TextReading]):
         else:
             hint = f"; nearest: {brief(reading.near, 130)}" if reading.near and not self.absent else ""
             fact = f"{words} is there but hidden" if reading.hidden_match else f"{words} does not show{hint}"
-            found = unseen(words, evidence, reading.virtual) or Finding(NO, fact, by_absence=True)
+            doubt = unseen(words, evidence, reading.virtual) or out_of_sight(words, reading)
+            found = doubt or Finding(NO, fact, by_absence=True)
         return negated(found) if self.absent else found

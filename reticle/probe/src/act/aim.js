@@ -3,6 +3,7 @@
 import { frame, listen, now } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
+import { outlineOf, rectsOf, scrollTo, spotsInArea } from "../dom/outline.js";
 import { look, styleOf } from "../dom/pass.js";
 import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
 import { editorAround, isFieldSized, isReadOnly, isSeen, isVisible, standIn } from "../dom/visible.js";
@@ -26,7 +27,8 @@ export function elementAt({ x, y }) {
  * @returns {Point[]} Points on the part of it that is in the viewport, the middle first.
  */
 function spotsOn(element) {
-  const boxes = [...element.getClientRects()];
+  if (element.localName === "area") return spotsInArea(element).filter(elementAt);
+  const boxes = rectsOf(element);
   if (!boxes.some((box) => box.width && box.height)) return [...element.children].flatMap(spotsOn);
   return boxes.flatMap((box) => {
     const [left, top, right, bottom] = [Math.max(box.left, 0), Math.max(box.top, 0), Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
@@ -110,7 +112,7 @@ function assess(element, needs) {
   if (needs.includes("editable") && isReadOnly(element)) return blocked("read_only", "is read-only");
   if (needs.includes("still") && shortAnimations().some(({ effect }) => !effect.pseudoElement && contains(effect.target, element))) return blocked("moving", "is still moving");
   if (!needs.includes("hit")) return facts;
-  const spots = [...spotsOn(element), ...(isVisible(element) ? [] : spotsOn(standIn(element) ?? element))];
+  const spots = [...spotsOn(element), ...(isVisible(element) || element.localName === "area" ? [] : spotsOn(standIn(element) ?? element))];
   const hitting = spots.filter((spot) => reaches(element, elementAt(spot)));
   // The middle of a card or a row may hold a button of its own.
   const point = hitting.find((spot) => !innerControlAt(element, spot)) ?? hitting[0];
@@ -150,10 +152,10 @@ export async function aim({ handle, needs, asField }) {
   let found = look(() => assess(element, needs));
   for (const block of ["center", "end", "start"]) {
     if (found.blocked !== "covered" && found.blocked !== "off_screen") break;
-    const shown = look(() => (isVisible(element) ? element : (standIn(element) ?? element)));
-    const before = shown.getBoundingClientRect();
-    shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    const after = shown.getBoundingClientRect();
+    const shown = look(() => (isVisible(element) || element.localName === "area" ? element : (standIn(element) ?? element)));
+    const before = outlineOf(shown);
+    scrollTo(shown, { block, inline: "center", behavior: "instant" });
+    const after = outlineOf(shown);
     if (before.top === after.top && before.left === after.left) continue;
     await frame();
     found = look(() => assess(element, needs));

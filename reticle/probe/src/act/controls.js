@@ -3,6 +3,7 @@
 import { frame, turn } from "../core/natives.js";
 import { clip, tidy } from "../core/values.js";
 import { checkedState, sketch } from "../dom/aria.js";
+import { scrollTo } from "../dom/outline.js";
 import { look } from "../dom/pass.js";
 import { Refusal, closest, contains, elementOf, focused, parentOf } from "../dom/tree.js";
 import { editorAround } from "../dom/visible.js";
@@ -185,7 +186,7 @@ export async function dragAndDrop({ handle, to }) {
 
 /** @param {{handle: Handle}} request */
 export async function reveal({ handle }) {
-  elementOf(handle).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  scrollTo(elementOf(handle), { block: "center", inline: "nearest", behavior: "instant" });
   await frame();
 }
 

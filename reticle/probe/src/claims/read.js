@@ -5,32 +5,32 @@ import { readStore } from "../app/stores.js";
 import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
-import { allTextOf, showsAcrossBoxes, styledTextOf, textOf } from "../dom/text.js";
+import { couldBeInRows } from "../dom/rows.js";
+import { matchesIn, openingTextOf } from "../dom/search.js";
+import { sightOf } from "../dom/sight.js";
+import { allTextOf, textOf } from "../dom/text.js";
 import { contains, matches } from "../dom/tree.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
 import { animationsSeen } from "../watch/animations.js";
 import { seesLayoutShifts } from "../watch/perf.js";
+import { countInSight, unreadableFor } from "./doubts.js";
 import { quietMs, showedEarlier } from "./sightings.js";
 
 /** @typedef {{kind: string} & Record<string, any>} Question */
 
-const NEVER_A_ROW = /^(alert|alertdialog|dialog|status|menu|form|navigation|tab|tooltip|progressbar)$/;
 const LIVE_REGION = "[role=alert], [role=status], [role=log], [aria-live], output";
 
 /** @param {Element} element */
 const tagOf = (element) => sketch(element).replace(/> .*/, ">");
 
-/** @param {import("../dom/find.js").Target} target Whether it cannot be one of the lines that a code editor leaves out. */
-const isMoreThanText = (target) => ["role", "label", "placeholder", "testid", "alt"].some((key) => target[key] !== undefined);
-
 /**
  * @param {Element[]} roots
- * @param {boolean} [exceptEditors]
+ * @param {(list: Element) => boolean} [couldHoldIt]
  * @returns {string | undefined} A description of the first virtual list in them.
  */
-function virtualList(roots, exceptEditors) {
-  const list = roots.flatMap(virtualListsIn).find((each) => !(exceptEditors && each.isContentEditable));
+function virtualList(roots, couldHoldIt = () => true) {
+  const list = roots.flatMap(virtualListsIn).find(couldHoldIt);
   return list && tagOf(list);
 }
 
@@ -65,12 +65,15 @@ function readText({ contains: words, scope, visible }, detail) {
   if (!roots.length) return { scopeMissing: true };
   const needle = tidy(words);
   const shows = (textIn) => roots.some((root) => textIn(root).includes(needle));
-  if (shows(textOf) || shows(styledTextOf) || roots.some((root) => showsAcrossBoxes(root, needle)) || (visible === false && shows(allTextOf))) return { count: 1 };
-  if (detail === "glance") return { count: 0 };
-  const reading = { count: 0, virtual: virtualList(roots), showedEarlier: showedEarlier(needle, scope && roots) };
+  const { shows: isInSight, concealed } = sightOf(matchesIn(roots, needle));
+  if (isInSight || (visible === false && (concealed || shows(allTextOf)))) return { count: 1 };
+  if (detail === "glance") return { count: 0, concealed };
+  const missed = { count: 0, showedEarlier: showedEarlier(needle, scope && roots) };
+  if (concealed) return { ...missed, concealed };
+  const reading = { ...missed, virtual: virtualList(roots), ...unreadableFor(roots) };
   if (detail !== "explain") return reading;
   const alerts = roots.flatMap((root) => [...root.querySelectorAll(LIVE_REGION)]).map(textOf).filter(Boolean);
-  return { ...reading, hiddenMatch: shows(allTextOf), near: closestWords(needle, roots.map(textOf).join(" ")) ?? (alerts[0] && clip(alerts[0], 120)) };
+  return { ...reading, hiddenMatch: shows(allTextOf), near: closestWords(needle, openingTextOf(roots)) ?? (alerts[0] && clip(alerts[0], 120)) };
 }
 
 /** @param {Element} element */
@@ -80,16 +83,18 @@ const isEmptyLiveRegion = (element) => matches(element, LIVE_REGION) && !textOf(
  * @param {Question} question `floor` keeps a partial name from taking the place of an exact one that went away.
  * @param {Detail} detail
  */
-function readElement({ target, state = "visible", value, floor, counted }, detail) {
+function readElement({ target, state = "visible", value, floor, counted, absent }, detail) {
   const found = candidates(target);
   if (!found) return { scopeMissing: true };
   const unseenToo = state === "present" || state === "hidden";
   let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element)) && !isEmptyLiveRegion(element)), floor);
   if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
   const fitting = elements.filter((element) => STATES[state](element) && (value === undefined || hasValue(element, value)));
-  const reading = { count: fitting.length, grade: elements.length ? grade : 0 };
+  const isAboutSight = state === "visible" || state === "inViewport";
+  const reading = { ...(isAboutSight ? countInSight(fitting, target, absent) : { count: fitting.length }), grade: elements.length ? grade : 0 };
   if (detail === "glance") return reading;
-  if ((counted || !elements.length) && !target.ref && !NEVER_A_ROW.test(target.role)) reading.virtual = virtualList(scopeRoots(target.scope), isMoreThanText(target));
+  if (!found.length) Object.assign(reading, unreadableFor(scopeRoots(target.scope), target));
+  if ((counted || !elements.length) && !target.ref) reading.virtual = virtualList(scopeRoots(target.scope), (list) => couldBeInRows(list, target, found.map(({ element }) => element)));
   else if (value !== undefined && !fitting.length) reading.virtual = partlyRendered(elements);
   if (detail !== "explain") return reading;
   const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);

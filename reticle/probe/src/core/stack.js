@@ -25,8 +25,28 @@ function stackText() {
   return stack;
 }
 
+/** @type {string[] | null} */
+let caller = null;
+
 /** @returns {string[]} */
-export const stackHere = () => framesOf(stackText());
+export const stackHere = () => caller ?? framesOf(stackText());
+
+/**
+ * Runs a library's wrapper of a built-in, with its frames left out of any stack that is taken meanwhile.
+ * @template T
+ * @param {string[]} stack Where the app called it.
+ * @param {() => T} work
+ * @returns {T}
+ */
+export function asCalledFrom(stack, work) {
+  const outer = caller;
+  caller = stack;
+  try {
+    return work();
+  } finally {
+    caller = outer;
+  }
+}
 
 /** Whether a development build of React is running an effect. */
 export const isInEffect = () => /commitHook\w*Effect/.test(stackText());

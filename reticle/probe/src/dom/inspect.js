@@ -4,6 +4,7 @@ import { coverOf } from "../act/aim.js";
 import { componentsOf } from "../app/components.js";
 import { describe, sketch } from "./aria.js";
 import { closest, elementOf, parentOf } from "./tree.js";
+import { outlineOf } from "./outline.js";
 import { styleOf } from "./pass.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
@@ -24,7 +25,7 @@ function clipperOf(element) {
 export function inspect({ handle }) {
   const element = elementOf(handle);
   const style = styleOf(element);
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = outlineOf(element);
   const keys = [...STYLES, ...Object.keys(UNLESS_USUAL).filter((key) => style[key] !== UNLESS_USUAL[key])];
   const inViewport = isSeen(element) && isInViewport(element);
   const [cover, clipper] = [inViewport && coverOf(element), clipperOf(element)];

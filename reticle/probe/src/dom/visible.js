@@ -1,8 +1,9 @@
 // Whether a person could see an element after scrolling.
 
+import { outlineOf, picturesOf } from "./outline.js";
 import { layoutOf, perLook, styleOf } from "./pass.js";
 import { NO_BOX_OF_ITS_OWN, boxOf, facesAway, hasNoRoom, isClippedAway, isIndentedAway, isOutOfReach, isOutOfSight, isSlidAway } from "./placement.js";
-import { closest, labelElements, parentOf } from "./tree.js";
+import { closest, eachChild, labelElements, parentOf } from "./tree.js";
 
 const UNRENDERED = /^(head|script|style|template|noscript|title|desc|metadata|defs|symbol)$/;
 const STYLED_OVER = /^(checkbox|radio|file|range)$/;
@@ -68,7 +69,9 @@ export const isLegible = perLook((element) => isDrawn(element) && styleOf(elemen
 function takesRoom(element) {
   const { width, height } = boxOf(element);
   if (width && height && isDrawn(element)) return true;
-  return [...element.childNodes].some((child) => (child.nodeType === Node.TEXT_NODE ? child.data.trim() && isDrawn(element) : child.nodeType === Node.ELEMENT_NODE && isVisible(child)));
+  const children = [];
+  eachChild(element, (child) => children.push(child));
+  return children.some((child) => (child.nodeType === Node.TEXT_NODE ? child.data.trim() && isDrawn(element) : child.nodeType === Node.ELEMENT_NODE && isVisible(child)));
 }
 
 /** @type {(element: Element) => boolean} */
@@ -120,6 +123,7 @@ function selectAround(input) {
  */
 export function standIn(element) {
   if (element.localName === "textarea") return editorAround(element);
+  if (element.localName === "area") return picturesOf(element).find(isVisible);
   if (element.localName === "input" && element.getAttribute("role") === "combobox") return selectAround(element);
   if (element.localName !== "select" && !STYLED_OVER.test(element.type ?? "")) return undefined;
   const label = labelElements(element).find(isVisible);
@@ -133,7 +137,7 @@ export const isSeen = (element) => isVisible(element) || Boolean(standIn(element
 
 /** @param {Element} element */
 export function isInViewport(element) {
-  let { left, top, right, bottom } = element.getBoundingClientRect();
+  let { left, top, right, bottom } = outlineOf(element);
   for (let box = parentOf(element); box && box !== document.body; box = parentOf(box)) {
     if (styleOf(element).position === "fixed") break;
     if (styleOf(box).overflow === "visible") continue;

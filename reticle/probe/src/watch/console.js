@@ -91,7 +91,7 @@ const logging = (method) => (native, self, all) => {
  * @param {string[]} place Where the browser says that it was thrown.
  * @param {string} [rejection] A name by which it can be taken back.
  */
-const uncaught = shielded((text, thrown, place, rejection) => {
+export const uncaught = shielded((text, thrown, place, rejection) => {
   const frames = framesOf(thrown?.stack);
   const signature = rejection ? `${text.slice(0, MAX_TEXT)} ${frames}` : text;
   const familiar = usualErrors.has(signature);

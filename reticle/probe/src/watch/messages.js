@@ -88,6 +88,7 @@ export function watchMessages() {
   for (const type of [window.Worker, window.ServiceWorker]) {
     wrap(type?.prototype, "postMessage", (native, worker, args) => (spokeTo(worker), apply(native, worker, args)));
   }
+  wrap(window.Worker?.prototype, "terminate", (native, worker, args) => (conversations.get(worker)?.release(), apply(native, worker, args)));
   wrapClass("MessageChannel", ({ port1, port2 }) => {
     ports.set(port1, { peer: port2, started: false, queue: [] }).set(port2, { peer: port1, started: false, queue: [] });
     listen(port1, ["message"], received);

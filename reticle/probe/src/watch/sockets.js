@@ -1,14 +1,14 @@
-// Follows WebSockets and event streams. One that an action opens is own until it is open; one that it writes to, until it is quiet.
+// Follows WebSockets. One that an action opens is own until it is open; one that it writes to, until it is quiet.
 
 import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
-import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
+import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 import { Ration } from "./ration.js";
 
 export const QUIET_MS = 1000;
 const MAX_TEXT = 8000;
 // Dev servers' reload channels, and the dial of an app that uses @reticlehq/browser, are not the app's traffic.
-const TOOLING = /vite-(hmr|ping)|webpack[-_]hmr|\/reticle(\?| |$)/;
+export const TOOLING = /vite-(hmr|ping)|webpack[-_]hmr|\/reticle(\?| |$)/;
 const ration = new Ration("message", 300);
 
 /** @type {WeakMap<WebSocket, {cause: import("../core/cause.js").Cause, quiet?: import("../core/pending.js").Work, release?: () => void}>} */
@@ -28,7 +28,7 @@ export function emitMessage(url, direction, data, epoch) {
 }
 
 /**
- * @param {WebSocket | EventSource} stream
+ * @param {WebSocket} stream
  * @returns {import("../core/cause.js").Cause}
  */
 function holdUntilOpen(stream) {
@@ -70,31 +70,9 @@ function writing(native, socket, args) {
   return result;
 }
 
-/** @type {WeakMap<EventSource, (type: string) => void>} */
-const subscribers = new WeakMap();
-
-/** @param {EventSource} source */
-function streamOpened(source) {
-  if (TOOLING.test(source.url)) return;
-  const cause = { ...holdUntilOpen(source), loose: true };
-  const heard = new Set(["open", "error"]);
-  const subscribe = (type) => {
-    if (heard.has(type)) return;
-    heard.add(type);
-    listen(source, [type], (event) => {
-      stamp(event, cause);
-      ran(cause);
-      emitMessage(source.url, "in", event.data, cause.epoch);
-    });
-  };
-  subscribers.set(source, subscribe);
-  subscribe("message");
-}
-
 export function watchSockets() {
   wrap(WebSocket.prototype, "send", writing);
-  // A named event reaches only the listeners that ask for its name.
-  overhear(EventSource.prototype, "addEventListener", (source, args) => subscribers.get(source)?.(args[0]));
+  // A closing handshake may take long, and the app hears no more.
+  wrap(WebSocket.prototype, "close", (native, socket, args) => (sockets.get(socket)?.release?.(), apply(native, socket, args)));
   wrapClass("WebSocket", socketOpened);
-  wrapClass("EventSource", streamOpened);
 }

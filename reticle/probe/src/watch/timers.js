@@ -24,6 +24,9 @@ export const OWN_MS = 1000;
 /** @type {Map<number, Timer>} */
 export const timers = new Map();
 
+/** How many timers and frames the browser has been given. */
+export const armings = { count: 0 };
+
 /** While `frozenAt` is set, timers wait for the clock instead of the browser. */
 export const time = { frozenAt: /** @type {number | null} */ (null) };
 
@@ -85,6 +88,7 @@ const arming = (repeats) => (native, _self, args) => {
     if (delay <= OWN_MS) later(hold(causeNow(), { kind: "linger", what: `a ${delay} ms timer` }), delay);
     return id;
   }
+  armings.count++;
   const extra = [];
   for (let i = 2; i < args.length; i++) extra[i - 2] = args[i];
   const timer = { delay, repeats, ticking: repeats, due: (time.frozenAt ?? now()) + delay, cause: timerCause(causeNow(), delay) };
@@ -112,6 +116,7 @@ function watchCallbacks(request, revoke, patience) {
   const releases = new Map();
   wrap(window, request, (native, _self, [callback, options]) => {
     if (typeof callback !== "function") return native(callback);
+    armings.count++;
     const cause = timerCause(causeNow(), 0);
     const id = native((argument) => {
       enter(cause);

@@ -1,0 +1,138 @@
+// Finds the opaque box that lies over some text, and that no scrolling moves off it.
+
+import { common, containerFrom, containerOf, encloses, middleOf, overlaps, scrollersOf, sizeOf, sweep, viewport, windowOf } from "./areas.js";
+import { colourOf } from "./colours.js";
+import { layoutOf, perLook, styleOf } from "./pass.js";
+import { boxOf } from "./placement.js";
+import { isPopup } from "./popups.js";
+import { isPaintedOver, layersOf, nested } from "./stacking.js";
+import { closest, contains, eachChild, parentOf, shadowOf } from "./tree.js";
+import { isDrawn } from "./visible.js";
+
+/** @typedef {import("./areas.js").Area} Area */
+/**
+ * An opaque box: an element, or its `::before` or `::after`.
+ * @typedef {object} Sheet
+ * @property {Element} element
+ * @property {Area} area
+ * @property {Element[]} scrollers
+ * @property {import("./stacking.js").Layer[]} layers
+ * @property {boolean} [isGenerated]
+ */
+
+const OPAQUE = 0.95;
+const COLOURS = /\b(rgba?|oklch|oklab|lab|lch|color)\([^()]*\)/g;
+const KIN_AT_EACH_END = 15;
+const KIN_DEPTH = 4;
+
+/** @param {CSSStyleDeclaration} style How much of what is below it its background hides. */
+function densityOf({ backgroundColor, backgroundImage, backgroundSize, backgroundClip }) {
+  if (backgroundClip.includes("text")) return 0;
+  const stops = backgroundImage.includes("gradient(") && /^(auto|cover)$/.test(backgroundSize) ? backgroundImage.match(COLOURS) : null;
+  return Math.max(colourOf(backgroundColor)[3], stops ? Math.min(...stops.map((stop) => colourOf(stop)[3])) : 0);
+}
+
+/** @param {CSSStyleDeclaration} style How much it lets its content hide. One that is cut to a shape, or turned, is not measured. */
+function strengthOf({ opacity, mixBlendMode, clipPath, maskImage, rotate, transform, filter }) {
+  const isPlain = mixBlendMode === "normal" && [clipPath, maskImage ?? "none", rotate].every((value) => value === "none") && !filter.includes("opacity");
+  return isPlain && /^(none|matrix\([^,]+, 0, 0,)/.test(transform) ? +opacity : 0;
+}
+
+/** @type {(element: Element | null, text: Element) => number} The same for it and its ancestors, up to those that hold the text too. */
+const strengthOver = (element, text) => (element && !contains(element, text) ? strengthOf(styleOf(element)) * strengthOver(parentOf(element), text) : 1);
+
+/** @type {(element: Element) => Sheet[]} */
+const ownSheet = perLook((element) => {
+  if (densityOf(styleOf(element)) < OPAQUE || !isDrawn(element)) return [];
+  // What is sticky stays where it is while its scroller moves.
+  const sticky = closest(element, (box) => layoutOf(box).position === "sticky");
+  const stuckTo = sticky && scrollersOf(containerOf(sticky))[0];
+  return [{ element, area: boxOf(element), scrollers: scrollersOf(containerOf(element)).filter((each) => each !== stuckTo), layers: layersOf(element) }];
+});
+
+/** @type {(element: Element) => Sheet[]} */
+const generatedSheets = perLook((element) =>
+  ["::before", "::after"].flatMap((part) => {
+    const style = getComputedStyle(element, part);
+    if (style.content === "none" || !/absolute|fixed/.test(style.position) || style.display === "none" || style.visibility !== "visible") return [];
+    if (densityOf(style) * strengthOf(style) < OPAQUE || [style.transform, style.translate, style.scale].some((value) => value !== "none")) return [];
+    const container = containerFrom(element, style.position);
+    const origin = container ? boxOf(container) : viewport();
+    const [left, top] = [origin.left + (container?.clientLeft ?? 0) + parseFloat(style.left), origin.top + (container?.clientTop ?? 0) + parseFloat(style.top)];
+    const area = { left, top, right: left + parseFloat(style.width), bottom: top + parseFloat(style.height) };
+    const layers = nested(layersOf(element), { element, part, z: +style.zIndex || 0, isContext: true });
+    return [{ element, area, scrollers: scrollersOf(container), layers, isGenerated: true }];
+  }),
+);
+
+/** @type {(element: Element) => Element[]} In a long list, what floats is at one end. */
+const outerChildren = perLook((element) => {
+  /** @type {Element[]} */
+  const children = [];
+  eachChild(element, (child) => child.nodeType === Node.ELEMENT_NODE && children.push(/** @type {Element} */ (child)));
+  children.splice(KIN_AT_EACH_END, Math.max(0, children.length - 2 * KIN_AT_EACH_END));
+  return children;
+});
+
+/**
+ * @param {Element} element
+ * @param {Area[]} places
+ * @returns {Element[]} Its ancestors' other children that are at one of the places, and what is inside those.
+ */
+function kinAt(element, places) {
+  /** @type {(box: Element, depth: number) => Element[]} */
+  const within = (box, depth) => {
+    const isThere = places.some((place) => overlaps(boxOf(box), place));
+    // A box that holds only what floats has no size.
+    const inner = depth && (isThere || !sizeOf(boxOf(box))) && styleOf(box).display !== "none" ? outerChildren(box).flatMap((child) => within(child, depth - 1)) : [];
+    return isThere ? [box, ...inner] : inner;
+  };
+  const parent = parentOf(element);
+  const kin = outerChildren(element).filter((child) => child !== document.head);
+  return [...kin.flatMap((child) => within(child, KIN_DEPTH)), ...(parent ? kinAt(parent, places) : [])];
+}
+
+/**
+ * @param {{x: number, y: number}} point
+ * @param {Document | ShadowRoot} root
+ * @returns {Element[]} What a pointer could hit there, the uppermost first.
+ */
+function stackAt(point, root = document) {
+  const hits = root.elementsFromPoint(point.x, point.y).filter((hit) => hit.getRootNode() === root);
+  return hits.flatMap((hit) => [...(shadowOf(hit) ? stackAt(point, shadowOf(hit)) : []), hit]);
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Element} element
+ * @param {Area} line
+ */
+function staysOver(sheet, element, line) {
+  const scrollers = scrollersOf(element);
+  const clips = sheet.scrollers.filter((each) => !scrollers.includes(each));
+  const scrollsAway = clips.some((each) => each === document.documentElement ? each.scrollHeight > innerHeight : /auto|scroll/.test(styleOf(each).overflow) && each.scrollHeight > each.clientHeight);
+  const area = clips.map(windowOf).reduce(common, sheet.area);
+  return !scrollsAway && encloses(area, sweep(line, scrollers.filter((each) => !sheet.scrollers.includes(each))));
+}
+
+/**
+ * @param {Element} element
+ * @param {Area[]} lines Where its text is.
+ * @returns {Element | undefined} The element that covers all of them, or whose generated content does.
+ */
+export function coverOver(element, lines) {
+  if (!lines.length) return undefined;
+  const nearest = sweep(lines[0], scrollersOf(element));
+  const isOnScreen = encloses(nearest, lines[0]);
+  const { x, y } = middleOf(isOnScreen ? lines[0] : nearest);
+  const stack = stackAt({ x, y });
+  const boxes = [...new Set([...stack, ...kinAt(element, [lines[0], { left: x, top: y, right: x + 1, bottom: y + 1 }])])];
+  /** @param {Sheet} sheet */
+  const isAbove = (sheet) => {
+    const [its, ours] = [stack.indexOf(sheet.element), stack.indexOf(element)];
+    return isOnScreen && !sheet.isGenerated && its >= 0 && ours >= 0 ? its < ours : isPaintedOver(sheet.layers, layersOf(element));
+  };
+  const sheets = boxes.flatMap((box) => [...(contains(box, element) ? [] : ownSheet(box)), ...(isDrawn(box) ? generatedSheets(box) : [])]);
+  const covering = sheets.filter((sheet) => lines.every((line) => staysOver(sheet, element, line)) && strengthOver(sheet.element, element) >= OPAQUE && isAbove(sheet));
+  return covering.find((sheet) => contains(sheet.element, element) || !isPopup(sheet.element, element))?.element;
+}

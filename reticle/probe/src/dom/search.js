@@ -1,0 +1,153 @@
+// Finds words in the tree first, and only then asks how they are drawn, so that a large page costs few styles.
+
+import { tidy } from "../core/values.js";
+import { perLook, styleOf } from "./pass.js";
+import { MAX_DECORATED, NEVER_TEXT, caption, decoration, isInline, toucher, transformed } from "./text.js";
+import { eachChild } from "./tree.js";
+import { isFolded, isGone, isLegible } from "./visible.js";
+
+/**
+ * A stretch of text, or the start or the end of an element.
+ * @typedef {object} Piece
+ * @property {Element} element What it takes its style from.
+ * @property {string} text
+ * @property {string} letters Its text, folded.
+ * @property {Text} [node]
+ * @property {"::before" | "::after"} [edge] At an edge, the text is what CSS generates there.
+ */
+
+const MAX_OPENING = 10_000;
+const BEYOND_ASCII = /[^ -~\n\t]/;
+
+/** @param {string} text Without what CSS may change: spaces and case. */
+const fold = (text) => (BEYOND_ASCII.test(text) ? tidy(text).toLowerCase().normalize("NFD") : text).replace(/\s+/g, "").toUpperCase();
+
+/** @type {(root: Element) => Piece[]} Hidden ones too, and with no generated text. */
+const piecesOf = perLook((root) => {
+  /** @type {Piece[]} */
+  const pieces = [];
+  /** @param {Element} element */
+  const visit = (element) => {
+    if (NEVER_TEXT.test(element.localName)) return;
+    const text = caption(element);
+    pieces.push({ element, text: "", letters: "", edge: "::before" });
+    if (text !== null) pieces.push({ element, text, letters: fold(text) });
+    else {
+      eachChild(element, (child) => {
+        const node = /** @type {Text} */ (child);
+        if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child));
+        else if (child.nodeType === Node.TEXT_NODE) pieces.push({ element, text: node.data, letters: fold(node.data), node });
+      });
+    }
+    pieces.push({ element, text: "", letters: "", edge: "::after" });
+  };
+  visit(root);
+  return pieces;
+});
+
+/** @type {(root: Element) => Piece[]} With generated text, which takes a style to find. Empty if there is none. */
+const decoratedPiecesOf = perLook((root) => {
+  const pieces = [...piecesOf(root)];
+  let [left, found] = [2 * MAX_DECORATED, false];
+  for (let at = 0; at < pieces.length && left; at++) {
+    const { element, edge } = pieces[at];
+    if (!edge || isGone(element)) continue;
+    left--;
+    const text = decoration(element, edge);
+    if (text) [pieces[at], found] = [{ element, text, letters: fold(text), edge }, true];
+  }
+  return found ? pieces : [];
+});
+
+/** @param {Piece} piece */
+const isDrawnText = ({ element, node }) => isLegible(element) && !(node && isFolded(node));
+
+/**
+ * Any piece may turn out to be hidden, so this allows for skipping any.
+ * @param {Piece[]} pieces
+ * @param {string} wanted Folded.
+ * @returns {{at: number, spelt: number}[]} The pieces that a match may start in, and how many of its letters each holds.
+ */
+function startsOf(pieces, wanted) {
+  const starts = [];
+  /** @type {Set<number>} The places in the words from which later pieces can spell the rest. */
+  const resumable = new Set();
+  for (let at = pieces.length - 1; at >= 0; at--) {
+    const { letters } = pieces[at];
+    if (!letters) continue;
+    if (letters.includes(wanted)) starts.push({ at, spelt: wanted.length });
+    for (const spelt of resumable) if (letters.at(-1) === wanted[spelt - 1] && letters.endsWith(wanted.slice(0, spelt))) starts.push({ at, spelt });
+    for (let from = wanted.indexOf(letters[0], 1); from > 0; from = wanted.indexOf(letters[0], from + 1)) {
+      if (letters.startsWith(wanted.slice(from)) || (wanted.startsWith(letters, from) && resumable.has(from + letters.length))) resumable.add(from);
+    }
+  }
+  return starts.reverse();
+}
+
+/**
+ * @param {Piece[]} pieces
+ * @param {number} start
+ * @param {string} rest The letters that must follow that piece.
+ * @returns {Piece[] | undefined} The pieces from there to the last of those letters, less any hidden text.
+ */
+function runFrom(pieces, start, rest) {
+  if (!isDrawnText(pieces[start])) return undefined;
+  const run = [pieces[start]];
+  for (let at = start + 1; rest && at < pieces.length; at++) {
+    const piece = pieces[at];
+    if (piece.letters && !isDrawnText(piece)) continue;
+    if (!rest.startsWith(piece.letters.slice(0, rest.length))) return undefined;
+    run.push(piece);
+    rest = rest.slice(piece.letters.length);
+  }
+  return rest ? undefined : run;
+}
+
+/**
+ * @param {Piece[]} run
+ * @param {boolean} styled Whether to give it in the case that CSS shows.
+ * @param {(text: Text) => boolean} [touches] Closes the space between boxes whose text touches, as flex items do in a price.
+ */
+function spell(run, styled, touches) {
+  let spelt = "";
+  for (const { element, text, letters, node, edge } of run) {
+    if (isGone(element)) continue;
+    const gap = edge && !isInline(element) ? " " : "";
+    const shown = styled ? transformed(text, styleOf(element).textTransform) : text;
+    if (node && letters && touches?.(node)) spelt = spelt.trimEnd();
+    spelt += edge === "::before" ? gap + shown : shown + gap;
+  }
+  return tidy(spelt);
+}
+
+/**
+ * @param {Element[]} roots
+ * @param {string} needle Tidy.
+ * @returns {Generator<Piece[]>} For each place where the words are drawn, the pieces that hold them.
+ */
+export function* matchesIn(roots, needle) {
+  const wanted = fold(needle);
+  for (const { list, root } of [piecesOf, decoratedPiecesOf].flatMap((list) => roots.map((root) => ({ list, root })))) {
+    const pieces = list(root);
+    for (const { at, spelt } of startsOf(pieces, wanted)) {
+      const run = runFrom(pieces, at, wanted.slice(spelt));
+      if (!run || (list === decoratedPiecesOf && !run.some(({ edge, letters }) => edge && letters))) continue;
+      const isMatch = spell(run, false).includes(needle) || spell(run, true).includes(needle) || spell(run, false, toucher()).includes(needle);
+      if (isMatch) yield run.filter(({ letters }) => letters);
+    }
+  }
+}
+
+/**
+ * @param {Element} root
+ * @returns {Generator<Piece[]>} Each piece of text that is drawn in it, as a match of its own.
+ */
+export function* textsIn(root) {
+  for (const piece of piecesOf(root)) if (piece.letters && isDrawnText(piece)) yield [piece];
+}
+
+/** @param {Element[]} roots The text that they start with: enough for a hint, at a cost that does not grow with the page. */
+export function openingTextOf(roots) {
+  const opening = roots.flatMap((root) => piecesOf(root)).slice(0, MAX_OPENING);
+  return spell(opening.filter((piece) => !piece.letters || isDrawnText(piece)), false);
+}

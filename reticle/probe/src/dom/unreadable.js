@@ -1,0 +1,69 @@
+// Notices that most of a scope is drawn by something that cannot be read, so that nothing can be called absent from it.
+
+import { common, middleOf, sizeOf, viewport } from "./areas.js";
+import { everyElement } from "./find.js";
+import { isFrame } from "./frames.js";
+import { layoutOf, styleOf } from "./pass.js";
+import { boxOf } from "./placement.js";
+import { textsIn } from "./search.js";
+import { closest, contains, descendants, eachChild, parentOf, shadowOf } from "./tree.js";
+import { isVisible } from "./visible.js";
+
+const FILLS = 0.5;
+const CAN_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+export const CLOSED_ROOT = "a closed shadow root";
+
+/**
+ * Confetti lies over a page and a pattern behind it, and neither takes the pointer.
+ * @param {Element} canvas
+ * @param {Element} root
+ */
+function isOrnament(canvas, root) {
+  const floater = closest(canvas, (box) => layoutOf(box).floats);
+  if (!floater || contains(floater, root) || textsIn(root).next().done) return false;
+  const { x, y } = middleOf(common(boxOf(canvas), viewport()));
+  const hit = document.elementFromPoint(x, y);
+  return styleOf(canvas).pointerEvents === "none" || +styleOf(floater).zIndex < 0 || Boolean(hit && hit.localName !== "canvas" && !contains(parentOf(canvas) === document.body ? canvas : floater, hit) && !shadowOf(hit));
+}
+
+/**
+ * The parser attaches a declared root unseen, and no property tells of it. But a caret that is put in one comes out beside its host.
+ * @param {Element} element
+ */
+function hostsClosedRoot(element) {
+  if (shadowOf(element) || !CAN_HOST.test(element.localName)) return false;
+  const shown = common(boxOf(element), viewport());
+  if (!sizeOf(shown)) return false;
+  return [middleOf(shown), { x: shown.left + 2, y: shown.top + 2 }].some(({ x, y }) => {
+    const caret = document.elementFromPoint(x, y) === element && document.caretPositionFromPoint?.(x, y);
+    return caret && caret.offsetNode === element.parentNode && caret.offsetNode.childNodes[caret.offset] === element;
+  });
+}
+
+/**
+ * @param {Element} root
+ * @returns {{unreadable?: string, framed?: boolean}} What fills it and cannot be read; or that a frame does, which answers for itself.
+ */
+export function unreadableIn(root) {
+  if (document.contentType === "application/pdf") return { unreadable: "a PDF viewer" };
+  const isPage = root === document.documentElement || root === document.body;
+  const least = FILLS * Math.min(sizeOf(viewport()), isPage ? Infinity : sizeOf(boxOf(root)) || Infinity);
+  /** @param {Element} element */
+  const fills = (element) => sizeOf(boxOf(element)) >= least && isVisible(element);
+  const all = root === document.documentElement ? everyElement(undefined) : [root, ...descendants(root)];
+  const large = all.filter((element) => /^(canvas|embed|object|i?frame)$/.test(element.localName) && fills(element));
+  for (const element of large) {
+    const source = ["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" ");
+    if (/application\/pdf|\.pdf\b/i.test(source)) return { unreadable: "a PDF viewer" };
+    if (element.localName === "canvas" && !isOrnament(element, root)) return { unreadable: "a canvas" };
+    if (/embed|object/.test(element.localName)) return { unreadable: "an embedded document" };
+  }
+  for (const boxes = [root]; boxes.length; ) {
+    const box = /** @type {Element} */ (boxes.pop());
+    const size = sizeOf(boxOf(box));
+    if (size >= least && hostsClosedRoot(box)) return { unreadable: CLOSED_ROOT };
+    const mayHoldOne = size >= least || !size || box === document.body || box === root;
+    if (mayHoldOne && box !== document.head) eachChild(box, (child) => child.nodeType === Node.ELEMENT_NODE && boxes.push(/** @type {Element} */ (child)));
+  }
+  return { framed: large.some(isFrame) || undefined };
+}

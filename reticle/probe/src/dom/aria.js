@@ -54,7 +54,7 @@ const passwords = perLook(() => [...document.querySelectorAll("input")].filter((
  */
 function isNamedByItsWords(element) {
   const { localName, firstChild } = element;
-  const isPlain = (localName === "a" && element.hasAttribute("href")) || (localName === "button" && !element.labels.length);
+  const isPlain = (localName === "a" && element.hasAttribute("href")) || (localName === "button" && !labelElements(element).length);
   const hasOnlyWords = isPlain && firstChild?.nodeType === Node.TEXT_NODE && !firstChild.nextSibling && /[\p{L}\p{N}]/u.test(firstChild.data);
   return hasOnlyWords && !["role", "aria-label", "aria-labelledby", "aria-owns"].some((name) => element.hasAttribute(name));
 }

@@ -2,6 +2,7 @@
 
 import { apply, wrap } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
+import { perLook } from "./pass.js";
 
 /** A failure that the agent should read. */
 export class Refusal extends Error {
@@ -30,8 +31,15 @@ export function watchShadowRoots() {
 const nativeMatches = Element.prototype.matches;
 /** @type {(element: Element, selector: string) => boolean} */
 export const matches = (element, selector) => apply(nativeMatches, element, [selector]);
+
+/** @type {(root: Node) => Map<Element, HTMLLabelElement[]>} A control's own `labels` would search the whole tree, once for each control. */
+const labelsIn = perLook((root) => {
+  const labels = new Map();
+  for (const label of root.querySelectorAll("label")) if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+  return labels;
+});
 /** @type {(element: Element) => HTMLLabelElement[]} */
-export const labelElements = (element) => (element.localName === "form" ? [] : [...(element.labels ?? [])]);
+export const labelElements = (element) => labelsIn(element.getRootNode()).get(element) ?? [];
 
 /** @param {Element} element */
 export const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);

@@ -1,6 +1,6 @@
 // Notices that most of a scope is drawn by something that cannot be read, so that nothing can be called absent from it.
 
-import { common, middleOf, sizeOf, viewport } from "./areas.js";
+import { common, containerOf, middleOf, scrollersOf, sizeOf, viewport, windowOf } from "./areas.js";
 import { everyElement } from "./find.js";
 import { isFrame } from "./frames.js";
 import { layoutOf, styleOf } from "./pass.js";
@@ -12,6 +12,12 @@ import { isVisible } from "./visible.js";
 const FILLS = 0.5;
 const CAN_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 export const CLOSED_ROOT = "a closed shadow root";
+
+/** @param {Element} element How much of it can be on the screen at one time. */
+function sizeAtOnce(element) {
+  const areas = [boxOf(element), ...scrollersOf(containerOf(element)).map(windowOf)];
+  return Math.min(...areas.map(({ left, right }) => right - left)) * Math.min(...areas.map(({ top, bottom }) => bottom - top));
+}
 
 /**
  * Confetti lies over a page and a pattern behind it, and neither takes the pointer.
@@ -49,7 +55,7 @@ export function unreadableIn(root) {
   const isPage = root === document.documentElement || root === document.body;
   const least = FILLS * Math.min(sizeOf(viewport()), isPage ? Infinity : sizeOf(boxOf(root)) || Infinity);
   /** @param {Element} element */
-  const fills = (element) => sizeOf(boxOf(element)) >= least && isVisible(element);
+  const fills = (element) => sizeOf(boxOf(element)) >= least && isVisible(element) && sizeAtOnce(element) >= least;
   const all = root === document.documentElement ? everyElement(undefined) : [root, ...descendants(root)];
   const large = all.filter((element) => /^(canvas|embed|object|i?frame)$/.test(element.localName) && fills(element));
   for (const element of large) {

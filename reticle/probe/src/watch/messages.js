@@ -79,6 +79,14 @@ function heardFromWindow(event) {
   ran(cause);
 }
 
+/**
+ * A service worker that was not spoken to is passing on a request, as msw's does. That request is waited for if it is own.
+ * @param {MessageEvent} event
+ */
+function heardFromServiceWorker(event) {
+  if (!(conversations.get(event.source)?.quiet.until > now())) stamp(event, { ...rootCause(), adopted: true, loose: true });
+}
+
 export function watchMessages() {
   wrap(MessagePort.prototype, "postMessage", posting);
   wrap(MessagePort.prototype, "start", (native, port, args) => {
@@ -100,4 +108,5 @@ export function watchMessages() {
   });
   wrapClass("SharedWorker", ({ port }) => listen(port, ["message"], received));
   listen(window, ["message"], heardFromWindow);
+  if (navigator.serviceWorker) listen(navigator.serviceWorker, ["message"], heardFromServiceWorker);
 }

@@ -25,6 +25,7 @@ class Frame(NamedTuple):
     visible: bool = True
     inside: Sequence[str] = ()  # The scopes that hold it whole.
     scriptless: bool = False
+    cover: str = ""  # What lies over all of it.
 
 
 class Iframe(Record):
@@ -35,6 +36,7 @@ class Iframe(Record):
     scriptless: bool
     src: str
     within: Sequence[str] = ()
+    cover: str = ""
 
 
 class Answer(NamedTuple):
@@ -75,6 +77,7 @@ class Frames:
             "inside": frame.inside,
             "scriptless": frame.scriptless,
             "shown": frame.visible,
+            "cover": frame.cover,
         }
         reply = json.loads(self._channel.ask(frame.id, json.dumps(call), seconds))
         self._listener.take(frame.id, reply)
@@ -143,6 +146,7 @@ class Frames:
                     parent.frame.visible and child.visible,
                     child.within,
                     child.scriptless,
+                    child.cover,
                 )
                 return self.ask(frame, op, args, _CHILD_SECONDS, scopes)
             except FrameGone:

@@ -111,8 +111,9 @@ class ScreenPredicate(PagePredicate[_S]):
             # It was rendered a moment ago, so it is not one of the rows that a virtual list leaves out.
             reading = reading.replace(virtual="", unreadable="")
         finding = super().conclude(reading, earlier, evidence, affirmed)
-        if reading.concealed and affirmed == self.is_negative:
-            return Finding(UNKNOWN, finding.fact)
+        if reading.concealed:
+            # It has not gone, so it is neither absent nor a toast that came and went.
+            return Finding(UNKNOWN, finding.fact) if affirmed == self.is_negative else finding
         showed = self.number in evidence.seen or reading.showed_earlier
         if awaited and showed and YES not in (finding.truth, earlier):
             fact = self.check(type(reading)(count=1), evidence).fact

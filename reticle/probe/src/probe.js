@@ -9,6 +9,7 @@ import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
 import { look } from "./dom/pass.js";
+import { outside } from "./dom/sight.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
 import { OPERATIONS, describeValue } from "./operations.js";
 import { watchAnimations } from "./watch/animations.js";
@@ -46,6 +47,7 @@ const WATCHERS = [
  * @property {import("./dom/find.js").Scope[]} [scopes] Given when the daemon wants the list of frames too.
  * @property {string[]} inside The scopes that hold this whole frame.
  * @property {boolean} scriptless Whether the frame is sandboxed so that no callback runs in it.
+ * @property {string} cover What lies over it there.
  * @property {boolean} shown Whether the frame is visible in its parent.
  */
 
@@ -54,10 +56,11 @@ const WATCHERS = [
  * @returns {Promise<string>}
  */
 export async function answer(text) {
-  const { op, args, had, scopes, inside, scriptless, shown } = parse(text);
+  const { op, args, had, scopes, inside, scriptless, shown, cover } = parse(text);
   let outcome;
   try {
     enclosing.scopes = inside;
+    outside.cover = cover;
     const result = await OPERATIONS[op]({ ...args, scriptless, shown });
     outcome = { result, frames: scopes ? look(() => listFrames(scopes)) : undefined };
   } catch (error) {

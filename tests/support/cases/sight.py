@@ -64,6 +64,15 @@ CASES = {
     "text_under_a_loader_does_not_show": never(
         over(f'<div role=status style="{SCREEN}">Loading</div>', TALL + "<p id=box>"), text("Saved"), "Loading"
     ),
+    "a_frame_under_a_loader_does_not_show": never(
+        button(
+            'frames[0].document.body.append("Saved"); await sleep(50); veil.hidden = false',
+            f'<iframe></iframe><div id=veil hidden style="{SCREEN}"></div>',
+        ),
+        text("Saved"),
+        "out of sight",
+        needs="wire",
+    ),
     "text_under_a_loader_is_not_absent": Case(
         over(f'<div style="{SCREEN}"></div>'),
         {"kind": "anyOf", "of": [text("Saved", absent=True), {"kind": "not", "of": element({"text": "Saved"})}]},

@@ -5,7 +5,6 @@ import { cancel, guarded, later, now } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
-import { textInSight } from "../dom/sight.js";
 import { allTextOf, textOf } from "../dom/text.js";
 import { contains, shadowOf } from "../dom/tree.js";
 
@@ -72,7 +71,7 @@ function noteChanges(records) {
  * @param {Element} element One that has changed. It is looked at again until it shows.
  */
 function writeDiary(parent, element) {
-  const text = element.isConnected && textInSight(element);
+  const text = element.isConnected && textOf(element);
   if (text !== "") diary.changed.delete(element);
   if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ text, parent });
 }

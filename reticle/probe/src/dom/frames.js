@@ -1,5 +1,6 @@
 // Lists this document's frames, so that the daemon can ask each of them the same question.
 
+import { coverOnFrame } from "./sight.js";
 import { contains, idOf } from "./tree.js";
 import { everyElement, scopeRoots } from "./find.js";
 import { isVisible } from "./visible.js";
@@ -9,7 +10,7 @@ export const isFrame = (element) => element.localName === "iframe" || element.lo
 
 /**
  * @param {import("./find.js").Scope[]} scopes
- * @returns {{id: number, visible: boolean, scriptless: boolean, src: string, within: string[]}[]} `within` has the scopes that hold the frame.
+ * @returns {{id: number, visible: boolean, cover?: string, scriptless: boolean, src: string, within: string[]}[]} `within` has the scopes that hold the frame.
  */
 export function listFrames(scopes) {
   return everyElement()
@@ -17,6 +18,7 @@ export function listFrames(scopes) {
     .map((frame) => ({
       id: idOf(frame),
       visible: isVisible(frame),
+      cover: isVisible(frame) ? coverOnFrame(frame) : undefined,
       scriptless: frame.hasAttribute("sandbox") && !frame.sandbox.contains("allow-scripts"),
       src: frame.src.slice(0, 200),
       within: scopes.filter((scope) => scopeRoots(scope).some((root) => contains(root, frame))).map((scope) => JSON.stringify(scope)),

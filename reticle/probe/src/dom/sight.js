@@ -5,8 +5,6 @@ import { blendsIn } from "./colours.js";
 import { coverOver } from "./covers.js";
 import { rectsOf } from "./outline.js";
 import { styleOf } from "./pass.js";
-import { textsIn } from "./search.js";
-import { textOf } from "./text.js";
 
 /** @typedef {import("./search.js").Piece} Piece */
 /** @typedef {{shows: boolean, concealed?: string}} Sight `concealed` says how what is drawn is kept out of sight. */
@@ -15,11 +13,21 @@ import { textOf } from "./text.js";
 export const SAMPLE = 50;
 const LEADING = 0.2; // The share of a line's height, above and below, that may stick out from under a cover.
 
+/** What lies over this whole frame, as its parent found it. */
+export const outside = { cover: "" };
+
+/** @param {Element} frame */
+export function coverOnFrame(frame) {
+  const cover = coverOver(frame, [frame.getBoundingClientRect()]);
+  return cover ? sketch(cover) : outside.cover || undefined;
+}
+
 /**
  * @param {Piece} piece
  * @returns {string | undefined}
  */
 function concealmentOf({ element, node, edge }) {
+  if (outside.cover) return `under ${outside.cover}`;
   const lines = rectsOf(node ?? element)
     .filter(({ width, height }) => width && height)
     .map(({ left, top, right, bottom, height }) => ({ left, right, top: top + LEADING * height, bottom: bottom - LEADING * height }));
@@ -47,6 +55,3 @@ export function sightOf(matches) {
   for (const match of matches) if (all.push(match) <= SAMPLE && isInSight(match)) return { shows: true };
   return all.slice(SAMPLE).slice(-SAMPLE).some(isInSight) ? { shows: true } : { shows: false, concealed };
 }
-
-/** @param {Element} element Its text, unless all of that is out of sight. */
-export const textInSight = (element) => (sightOf(textsIn(element)).concealed ? "" : textOf(element));

@@ -10,6 +10,7 @@ import { closest, contains, descendants, eachChild, parentOf, shadowOf } from ".
 import { isVisible } from "./visible.js";
 
 const FILLS = 0.5;
+const FILLS_ALONE = 0.1; // Of a scope that has no text.
 const CAN_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 export const CLOSED_ROOT = "a closed shadow root";
 
@@ -32,6 +33,16 @@ function isOrnament(canvas, root) {
   return styleOf(canvas).pointerEvents === "none" || +styleOf(floater).zIndex < 0 || Boolean(hit && hit.localName !== "canvas" && !contains(parentOf(canvas) === document.body ? canvas : floater, hit) && !shadowOf(hit));
 }
 
+/** @param {Element} element Whether it has a height that nothing in the page accounts for. Not every browser can tell. */
+function isTallForNoReason(element) {
+  const [specified, parent] = [element.computedStyleMap?.(), parentOf(element)];
+  if (!specified || !parent || element.firstElementChild || element.textContent?.trim() || layoutOf(element).floats || /flex|grid|table/.test(layoutOf(parent).display)) return false;
+  const isAuto = ["height", "min-height", "aspect-ratio"].every((name) => /^(auto|0px)$/.test(String(specified.get(name))));
+  const { paddingTop, paddingBottom, borderTopWidth, borderBottomWidth } = styleOf(element);
+  const inner = [paddingTop, paddingBottom, borderTopWidth, borderBottomWidth].reduce((height, edge) => height - parseFloat(edge), boxOf(element).height);
+  return isAuto && inner > 1 && !(/** @type {HTMLElement} */ (element).isContentEditable) && ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none");
+}
+
 /**
  * The parser attaches a declared root unseen, and no property tells of it. But a caret that is put in one comes out beside its host.
  * @param {Element} element
@@ -39,7 +50,7 @@ function isOrnament(canvas, root) {
 function hostsClosedRoot(element) {
   if (shadowOf(element) || !CAN_HOST.test(element.localName)) return false;
   const shown = common(boxOf(element), viewport());
-  if (!sizeOf(shown)) return false;
+  if (!sizeOf(shown)) return isTallForNoReason(element);
   return [middleOf(shown), { x: shown.left + 2, y: shown.top + 2 }].some(({ x, y }) => {
     const caret = document.elementFromPoint(x, y) === element && document.caretPositionFromPoint?.(x, y);
     return caret && caret.offsetNode === element.parentNode && caret.offsetNode.childNodes[caret.offset] === element;
@@ -53,7 +64,8 @@ function hostsClosedRoot(element) {
 export function unreadableIn(root) {
   if (document.contentType === "application/pdf") return { unreadable: "a PDF viewer" };
   const isPage = root === document.documentElement || root === document.body;
-  const least = FILLS * Math.min(sizeOf(viewport()), isPage ? Infinity : sizeOf(boxOf(root)) || Infinity);
+  const share = isPage || !textsIn(root).next().done ? FILLS : FILLS_ALONE;
+  const least = share * Math.min(sizeOf(viewport()), isPage ? Infinity : sizeOf(boxOf(root)) || Infinity);
   /** @param {Element} element */
   const fills = (element) => sizeOf(boxOf(element)) >= least && isVisible(element) && sizeAtOnce(element) >= least;
   const all = root === document.documentElement ? everyElement(undefined) : [root, ...descendants(root)];

@@ -3,6 +3,7 @@
 import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
+import { watchAnswers } from "./claims/portraits.js";
 import { watchBequests } from "./core/bequest.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
@@ -13,11 +14,13 @@ import { outside } from "./dom/sight.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
 import { OPERATIONS, describeValue } from "./operations.js";
 import { watchAnimations } from "./watch/animations.js";
+import { watchBodies } from "./watch/bodies.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
 import { watchEventSources } from "./watch/eventsource.js";
 import { watchFakeTimers } from "./watch/faketimers.js";
 import { watchFetch } from "./watch/fetch.js";
+import { watchLooks } from "./watch/looks.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
 import { watchObservers } from "./watch/observers.js";
@@ -28,6 +31,7 @@ import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
 import { watchTimers } from "./watch/timers.js";
+import { watchWrappedFetch } from "./watch/wrappedfetch.js";
 import { watchReplacements } from "./watch/wrappers.js";
 import { watchXhr } from "./watch/xhr.js";
 import { watchZones } from "./watch/zones.js";
@@ -35,8 +39,8 @@ import { watchZones } from "./watch/zones.js";
 const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
-  watchEventSources, watchFakeTimers, watchZones, watchReplacements,
-  keepListening,
+  watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchReplacements,
+  watchBodies, watchLooks, watchAnswers, keepListening,
 ];
 
 /**

@@ -3,7 +3,7 @@
 import { tidy } from "../core/values.js";
 import { perLook, styleOf } from "./pass.js";
 import { MAX_DECORATED, NEVER_TEXT, caption, decoration, isInline, toucher, transformed } from "./text.js";
-import { eachChild } from "./tree.js";
+import { closest, contains, eachChild } from "./tree.js";
 import { isFolded, isGone, isLegible } from "./visible.js";
 
 /**
@@ -136,6 +136,15 @@ export function* matchesIn(roots, needle) {
       if (isMatch) yield run.filter(({ letters }) => letters);
     }
   }
+}
+
+/**
+ * @param {Element[]} roots
+ * @param {string} needle Tidy.
+ * @returns {Element[]} For each place where the words are drawn, the innermost element that holds them.
+ */
+export function holdersOf(roots, needle) {
+  return [...matchesIn(roots, needle)].flatMap((match) => closest(match[0].element, (box) => contains(box, match[match.length - 1].element)) ?? []);
 }
 
 /**

@@ -185,3 +185,11 @@ def test_fill_replaces_an_editors_whole_model(driver, visit, editor):
     for value in ("if (a) {\n  b('<i>');\n\n}", "Zoë", ""):
         assert_is("yes", driver.prove(element(target, value=value), target, "fill", value=value))
         assert driver.evaluate(expression=f"models.{editor}()")["value"] == value
+
+
+@one_python
+@pytest.mark.parametrize("library", ["zone", "clock"])
+def test_a_library_that_wraps_built_ins_changes_no_verdict(driver, visit, library):
+    visit("libraries", f"?{library}")
+    for name, says in {"Later": "", "Cancelled": "", "Catching": "", "Failing": "500", "Rejecting": "threw"}.items():
+        assert_is("no" if says else "yes", driver.prove(text(f"Saved by {name}"), named(name)), says)

@@ -30,6 +30,9 @@ CASES = {
         "no",
         "SyntaxError",
     ),
+    "an_event_stream_that_only_opens_costs_no_wait": Case(
+        button('new EventSource("/api/feed?gap=20000&chunks=:%0A").onopen = () => say("Live")'), text("Live"), "yes"
+    ),
     "while_events_arrive_an_unmet_claim_is_unknown": Case(
         answer(*"abcdefghijklmnopqrstuvwxyz", gap=200), text("z"), "unknown", "/api/chat", at_timeout=True
     ),

@@ -54,11 +54,13 @@ CASES = {
         '<p style="color:#fff;mix-blend-mode:difference">WORDS</p>',
         '<p style="color:#fff;box-shadow:inset 0 0 0 99px #000">WORDS</p>',
         '<p style="color:#ccc">WORDS</p>',
-        '<svg height=20 color=#fff><text y=15>WORDS</text></svg>',
+        "<svg height=20 color=#fff><text y=15>WORDS</text></svg>",
         '<p style="color:#fff">WORDS</p><p>WORDS</p>',
     ),
     "white_text_shows_on_a_fixed_backdrop_and_a_dark_scheme": each_shows(
-        '<div style="position:fixed;inset:0;z-index:-1;background:#024"></div>' + TALL + '<p style="color:#fff">WORDS</p>',
+        '<div style="position:fixed;inset:0;z-index:-1;background:#024"></div>'
+        + TALL
+        + '<p style="color:#fff">WORDS</p>',
         '<p style="color-scheme:dark;background:Canvas;color:#fff">WORDS</p>',
     ),
     "text_under_a_loader_does_not_show": never(
@@ -99,7 +101,10 @@ CASES = {
         card("WORDS", '<div style="position:absolute;inset:0;background:linear-gradient(#fff0,#fff)"></div>'),
         card("WORDS", '<div style="position:absolute;inset:0 0 0 20px;background:#fff"></div>'),
         TALL + card("WORDS", '<div style="position:absolute;inset:0;background:#eee;z-index:-1"></div>'),
-        card('<b style="position:relative;z-index:1">WORDS</b>', '<div style="position:absolute;inset:0;background:#eee"></div>'),
+        card(
+            '<b style="position:relative;z-index:1">WORDS</b>',
+            '<div style="position:absolute;inset:0;background:#eee"></div>',
+        ),
         '<div style="position:relative"><i style="position:absolute;inset:0;background:#eee"></i><p style="position:relative">WORDS</p></div>',
     ),
     "text_that_scrolls_out_from_under_a_header_shows": Case(
@@ -186,7 +191,10 @@ CASES = {
     ),
     "what_is_like_a_virtual_lists_rows_is_unknown": doubted(
         GRID,
-        {"kind": "anyOf", "of": [element(each, absent=True) for each in [{"testid": "row-400"}, {"role": "button", "name": "Undo"}]]},
+        {
+            "kind": "anyOf",
+            "of": [element(each, absent=True) for each in [{"testid": "row-400"}, {"role": "button", "name": "Undo"}]],
+        },
         "not rendered",
     ),
 }

@@ -1,4 +1,4 @@
-"""An app that puts its own function in the place of fetch(). Real libraries are tried in test_libraries.py."""
+"""An app that puts its own function in the place of fetch(). Real libraries are tried in test_frameworks.py."""
 
 from tests.support.cases._case import Case
 from tests.support.driving import button, text
@@ -33,5 +33,14 @@ CASES = {
     ),
     "a_wrapper_that_tells_the_user_has_looked": Case(
         wrapped('const got = await real(...all); got.ok || say("Ei käy"); return got', REFUSED), text("Ei käy"), "yes"
+    ),
+    "an_error_that_angular_only_logs_is_uncaught": Case(
+        button('say("Saved"); console.error("ERROR", new TypeError("no id"))', "<app-root ng-version=19></app-root>"),
+        text("Saved"),
+        "no",
+        "no id",
+    ),
+    "an_error_that_the_app_logs_is_caught": Case(
+        button('say("Saved"); console.error("ERROR", new TypeError("no id"))'), text("Saved"), "yes"
     ),
 }

@@ -5,7 +5,7 @@ import { cancel, frame, later, now, pristine, then, turn } from "./natives.js";
 
 /**
  * @typedef {object} Work
- * @property {"request" | "timer" | "task" | "linger"} kind A linger is waited for in case more follows, and is no fault if it lasts.
+ * @property {"request" | "stream" | "timer" | "task" | "linger"} kind A linger is waited for in case more follows, and is no fault if it lasts.
  * @property {string} what
  * @property {number} [until] When to stop waiting, if it does not end by itself.
  */

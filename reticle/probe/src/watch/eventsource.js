@@ -1,28 +1,41 @@
 // Follows EventSource. One that an action opens is own until it is open, and from its first message until it is closed or quiet.
 
-import { causeNow, ran, stamp } from "../core/cause.js";
+import { ran, stamp } from "../core/cause.js";
 import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
+import { emit } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
+import { Exchange } from "./requests.js";
 import { QUIET_MS, TOOLING, emitMessage } from "./sockets.js";
 
 class EventStream {
-  /** @param {EventSource} source */
-  constructor(source) {
+  /**
+   * @param {EventSource} source
+   * @param {Exchange} exchange
+   */
+  constructor(source, exchange) {
     this.source = source;
-    this.cause = causeNow();
+    this.exchange = exchange;
+    this.cause = exchange.cause;
     this.heard = new Set(["open", "error"]);
     /** @type {import("../core/pending.js").Work & {until: number}} It has no end until it has begun. */
-    this.answer = { kind: "stream", what: `the stream from ${source.url}`, until: Infinity };
-    this.release = hold(this.cause, { kind: "task", what: `the opening of ${source.url}` });
+    this.answer = { kind: "stream", what: `the answer from ${source.url}`, until: Infinity };
+    this.release = () => {};
     stamp(source, this.cause);
-    listen(source, ["open"], () => this.release());
-    // A browser dials again when the server ends a stream. What comes after that is no longer the answer.
+    listen(source, ["open"], () => this.opened(200));
     listen(source, ["error"], (event) => {
-      if (event instanceof MessageEvent) emitMessage(source.url, "in", event.data, this.cause.epoch);
-      else this.end();
-      ran(this.cause);
+      if (event instanceof MessageEvent) return this.received(event);
+      // The page is not told the status of a stream that was refused. A browser dials again, but that is no longer the answer.
+      this.opened(0);
+      this.end();
     });
     this.subscribe("message");
+  }
+
+  /** @param {number} status */
+  opened(status) {
+    ran(this.cause);
+    if (!this.exchange.call.done) this.exchange.answered(status, "");
+    this.exchange.release();
   }
 
   /** @param {string} type A named event reaches only the listeners that ask for its name. */
@@ -34,7 +47,10 @@ class EventStream {
 
   /** @param {MessageEvent} event */
   received(event) {
-    if (this.answer.until === Infinity) this.release = hold(this.cause, this.answer);
+    if (this.answer.until === Infinity) {
+      this.release = hold(this.cause, this.answer);
+      emit({ type: "streamed", id: this.exchange.id });
+    }
     const isAnswering = this.answer.until > now();
     if (isAnswering) this.answer.until = now() + QUIET_MS;
     const cause = isAnswering ? this.cause : { ...this.cause, loose: true };
@@ -44,6 +60,7 @@ class EventStream {
   }
 
   end() {
+    if (!this.exchange.call.done) this.exchange.failed("closed", true);
     this.answer.until = 0;
     this.release();
   }
@@ -56,5 +73,8 @@ export function watchEventSources() {
   overhear(EventSource.prototype, "addEventListener", (source, [type]) => streams.get(source)?.subscribe(type));
   // Closing one fires no event.
   wrap(EventSource.prototype, "close", (native, source, args) => (streams.get(source)?.end(), apply(native, source, args)));
-  wrapClass("EventSource", (source) => TOOLING.test(source.url) || streams.set(source, new EventStream(source)));
+  wrapClass("EventSource", (source) => {
+    const exchange = !TOOLING.test(source.url) && Exchange.open("stream", "GET", source.url, null);
+    if (exchange) streams.set(source, new EventStream(source, exchange));
+  });
 }

@@ -89,12 +89,10 @@ function overlook(prototype, name, aspect) {
 const nativeListen = EventTarget.prototype.addEventListener;
 
 /**
- * A monitor such as Sentry adds a listener of its own as a request is opened. Ours go before and after it.
+ * A library may add a listener of its own as a request is opened or sent. Ours go before and after it.
  * @type {(theirs: Function, xhr: XMLHttpRequest, args: unknown[]) => unknown}
  */
-function openingThroughWrapper(theirs, xhr, args) {
-  // zone.js runs all of an event's listeners from the first.
-  if ("Zone" in window) return apply(theirs, xhr, args);
+function fencingListeners(theirs, xhr, args) {
   apply(nativeListen, xhr, ["readystatechange", () => withholdLooksAt(xhr, true)]);
   try {
     return apply(theirs, xhr, args);
@@ -105,7 +103,9 @@ function openingThroughWrapper(theirs, xhr, args) {
 
 export function watchLooks() {
   const { prototype } = XMLHttpRequest;
-  wrapReplacement(() => prototype, "open", openingThroughWrapper);
+  // Sentry listens from `open`, and zone.js from `send`. Under zone.js, Sentry's listener would run the app's too.
+  wrapReplacement(() => prototype, "open", (theirs, xhr, args) => ("Zone" in window ? apply : fencingListeners)(theirs, xhr, args));
+  wrapReplacement(() => prototype, "send", (theirs, xhr, args) => ("Zone" in window ? fencingListeners : apply)(theirs, xhr, args));
   for (const aspect of /** @type {Aspect[]} */ (Object.keys(OF_A_RESPONSE))) {
     for (const name of OF_A_RESPONSE[aspect]) overlook(Response.prototype, name, aspect);
     for (const name of OF_AN_XHR[aspect]) overlook(XMLHttpRequest.prototype, name, aspect);

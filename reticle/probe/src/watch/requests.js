@@ -48,7 +48,7 @@ function isOpaque(body, text) {
 
 export class Exchange {
   /**
-   * @param {"fetch" | "xhr" | "beacon"} via
+   * @param {"fetch" | "xhr" | "beacon" | "stream"} via
    * @param {string} method
    * @param {string} address
    * @param {any} body

@@ -73,7 +73,7 @@ CASES = {
         ),
         text("Saved"),
         "out of sight",
-        needs="wire",
+        needs="no tab",
     ),
     "text_under_a_loader_is_not_absent": Case(
         over(f'<div style="{SCREEN}"></div>'),

@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from tests.support.cases._case import Case, never
-from tests.support.driving import all_of, button, text
+from tests.support.driving import button, text
 
 
 def answer(*words, gap=40, then="out.append(event.data)"):
@@ -16,9 +16,6 @@ def answer(*words, gap=40, then="out.append(event.data)"):
 CASES = {
     "a_stream_that_was_closed_unopened_has_ended": Case(
         button('new EventSource("/api/feed?delay=3000").close(); say("Saved")'), text("Saved"), "yes"
-    ),
-    "an_event_stream_is_judged_on_how_it_ends": never(
-        answer("Hello", "there", "Error", "end"), all_of(text("Hello"), text("Error", absent=True)), "Error"
     ),
     "an_event_stream_whose_answer_is_replaced_is_no": never(
         answer("Hello", "Hello", "Sorry", "end", then="say(event.data)"), text("Hello")

@@ -86,7 +86,10 @@ CASES = {
         card("WORDS", '<div style="position:absolute;inset:0;background:#eee">Wait</div>'),
         card("WORDS", '<div style="position:absolute;inset:0;background:#eee;pointer-events:none"></div>'),
         '<style>.busy::after{content:"";position:absolute;inset:0;background:#fff}</style><p class=busy style="position:relative">WORDS</p>',
-        TALL + card("WORDS", '<div style="position:absolute;inset:0;background:linear-gradient(#eee,#ddd)"></div>'),
+        # Covers are looked for in another way on a page that is not small.
+        "<b></b>" * 100
+        + TALL
+        + card("WORDS", '<div style="position:absolute;inset:0;background:linear-gradient(#eee,#ddd)"></div>'),
         says="out of sight, under",
     ),
     "text_that_a_loader_uncovers_is_new": Case(

@@ -2,6 +2,7 @@
 
 import { common, containerFrom, containerOf, encloses, middleOf, overlaps, scrollersOf, sizeOf, sweep, viewport, windowOf } from "./areas.js";
 import { colourOf } from "./colours.js";
+import { everyElement } from "./find.js";
 import { layoutOf, perLook, styleOf } from "./pass.js";
 import { boxOf } from "./placement.js";
 import { isPopup } from "./popups.js";
@@ -22,6 +23,7 @@ import { isDrawn } from "./visible.js";
 
 const OPAQUE = 0.95;
 const COLOURS = /\b(rgba?|oklch|oklab|lab|lch|color)\([^()]*\)/g;
+const FEW = 100; // To measure this many elements costs less than one hit test.
 const KIN_AT_EACH_END = 15;
 const KIN_DEPTH = 4;
 
@@ -125,14 +127,16 @@ export function coverOver(element, lines) {
   const nearest = sweep(lines[0], scrollersOf(element));
   const isOnScreen = encloses(nearest, lines[0]);
   const { x, y } = middleOf(isOnScreen ? lines[0] : nearest);
-  const stack = stackAt({ x, y });
-  const boxes = [...new Set([...stack, ...kinAt(element, [lines[0], { left: x, top: y, right: x + 1, bottom: y + 1 }])])];
+  const places = [lines[0], { left: x, top: y, right: x + 1, bottom: y + 1 }];
+  const all = everyElement(undefined);
+  const boxes = all.length <= FEW ? all.filter((box) => contains(box, element) || places.some((place) => overlaps(boxOf(box), place))) : [...new Set([...stackAt({ x, y }), ...kinAt(element, places)])];
   /** @param {Sheet} sheet */
   const isAbove = (sheet) => {
+    const stack = stackAt({ x, y });
     const [its, ours] = [stack.indexOf(sheet.element), stack.indexOf(element)];
     return isOnScreen && !sheet.isGenerated && its >= 0 && ours >= 0 ? its < ours : isPaintedOver(sheet.layers, layersOf(element));
   };
-  const sheets = boxes.flatMap((box) => [...(contains(box, element) ? [] : ownSheet(box)), ...(isDrawn(box) ? generatedSheets(box) : [])]);
+  const sheets = boxes.flatMap((box) => [...(contains(box, element) ? [] : ownSheet(box)), ...generatedSheets(box).filter(() => isDrawn(box))]);
   const covering = sheets.filter((sheet) => lines.every((line) => staysOver(sheet, element, line)) && strengthOver(sheet.element, element) >= OPAQUE && isAbove(sheet));
   return covering.find((sheet) => contains(sheet.element, element) || !isPopup(sheet.element, element))?.element;
 }

@@ -2,7 +2,7 @@
 
 import { causeNow, isOwn } from "../core/cause.js";
 import { requestCause } from "../core/loops.js";
-import { now, shielded, then } from "../core/natives.js";
+import { now, pristine, shielded, then } from "../core/natives.js";
 import { emit, isLeaving } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { stackHere } from "../core/stack.js";
@@ -105,7 +105,7 @@ export class Exchange {
     this.contentType = header?.("content-type") ?? "";
     this.ended(status >= 400);
     // An XHR logs an error if it is asked for a header that another origin has not exposed.
-    const forwarded = header && this.call.write && this.url.startsWith(`${location.origin}/`) ? FORWARDING.map(header).find(Boolean) : undefined;
+    const forwarded = header && this.call.write && this.url.startsWith(`${location.origin}/`) ? pristine(() => FORWARDING.map(header).find(Boolean)) : undefined;
     emit({ type: "response", id: this.id, status, url: url && url !== this.url ? url : undefined, contentType: this.contentType, forwarded });
     if (!header) return;
     this.answeredAt = now();

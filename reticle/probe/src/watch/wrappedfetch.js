@@ -100,9 +100,10 @@ class Call {
  * @returns {Call | undefined} The app's call that it is made for. A wrapper may wait for something first.
  */
 export function wrappedCallFor(address) {
+  if (!open.size) return undefined;
   open.forEach((call) => (call.mayHaveBeenSent = true));
   const isFor = (/** @type {Call} */ call) => call === entering || call.url.split("?")[0] === new URL(address, document.baseURI).href.split("?")[0];
-  return [entering, ...open].find((call) => call && !call.exchange && isFor(call));
+  return pristine(() => [entering, ...open].find((call) => call && !call.exchange && isFor(call)));
 }
 
 const describe = guarded((/** @type {any[]} */ args) => new Call(args));

@@ -32,8 +32,9 @@ class Connection(NamedTuple):
         return self.cdp if self.cdp and self.cdp.reaches(frame) else None
 
     def new_context(self, user_context: str, in_background: bool = False) -> str:
-        # A window each, since a tab behind another draws no frames.
-        asked = {"type": "window", "userContext": user_context, "background": in_background}
+        # A window each, since a tab behind another draws no frames. But a new window takes Firefox's focus.
+        kind = "tab" if in_background and self.host.settings.browser == "firefox" else "window"
+        asked = {"type": kind, "userContext": user_context, "background": in_background}
         return str(self.rpc.call("browsingContext.create", asked, 40)["context"])
 
     def attempt(self, method: str, params: Json) -> None:

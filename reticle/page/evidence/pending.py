@@ -9,7 +9,7 @@ from reticle.record import Record, key
 
 _SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
 _LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
-_WIRE_LAG_MS = 1000  # Only the wire knows a redirect's status, and it may tell later than the probe.
+_WIRE_LAG_MS = 1000  # The wire may tell of a request later than the probe does.
 _LOGGING_MS = 150
 _STEADYING_ROUNDS = 6
 
@@ -50,8 +50,8 @@ class PendingWork:
                 pending.append(Work("request", f"{record.method} {site.short(record.url)}", record))
             elif record.via == "script" and window.is_action and now - record.ended < _SCRIPT_START_MS * Cursors.PER_MS:
                 pending.append(Work("linger", "a script"))
-            elif page.channel.sees_wire and record.lacks_hops and now - record.ended < _WIRE_LAG_MS * Cursors.PER_MS:
-                pending.append(Work("linger", "word of a redirect"))
+            elif page.channel.sees_wire and record.awaits_wire and now - record.ended < _WIRE_LAG_MS * Cursors.PER_MS:
+                pending.append(Work("linger", "word of a status"))
         return pending + page.loads.pending(window.action)
 
     def in_server(self) -> List[Work]:

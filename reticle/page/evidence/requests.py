@@ -38,8 +38,11 @@ class TrackedRequest(Request):
         return self.method, raw(self.url).split("?")[0]
 
     @property
-    def lacks_hops(self) -> bool:
-        return bool(self.redirects) and not (self.wire and self.wire.hop and self.wire.status == self.status)
+    def awaits_wire(self) -> bool:
+        """Whether the page was not told a status that the wire has yet to tell: a redirect's, or an opaque one."""
+        if self.redirects:
+            return not (self.wire and self.wire.hop and self.wire.status == self.status)
+        return self.is_write and self.status is None and self.error is None and not self.left_behind
 
     @property
     def size(self) -> int:

@@ -93,5 +93,6 @@ CASES = {
     "another_server_action_is_no_retry": judged(
         'for (const id of "ab") await fetch("/api/page?first=500", {method: "POST", body: "[]", headers: {"Next-Action": id}}); say("Saved")', "Saved", "no", "500"
     ),
+    "an_opaque_answer_is_read_off_the_wire": everywhere('await fetch("OTHER/api/save?status=500", {method: "POST", mode: "no-cors"}); say("Saved")', "Saved", "no", "500", needs="wire"),
     "another_name_of_this_machine_is_first_party": judged('await post("OTHER/api/save?status=500").catch(() => {}); say("Saved")', "Saved", "no", "/api/save"),
 }  # fmt: skip

@@ -5,6 +5,13 @@ from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 from reticle.model.appearance import Appearance
 from reticle.record import Record, internal, key
 
+CURSORS_PER_MS = 10
+_ORIGIN = 1_735_689_600  # 2025, to keep cursors short.
+
+
+def cursor_at(time: float) -> int:
+    return int((time - _ORIGIN) * 1000 * CURSORS_PER_MS)
+
 
 class Event(Record):
     kind: ClassVar[str]
@@ -50,6 +57,15 @@ class Message(Event):
     direction: str
     text: str
     cut: bool = False
+
+
+class DevMessage(Event):
+    """From a dev server, on its own socket."""
+
+    kind = "hmr"
+
+    url: str
+    text: str
 
 
 class Signal(Event):
@@ -126,5 +142,5 @@ class WorkerWoken(Event):
     kind = "worker"
 
 
-_FROM_THE_PROBE = (ConsoleLine, Message, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
+_FROM_THE_PROBE = (ConsoleLine, Message, DevMessage, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
 PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in (*_FROM_THE_PROBE, LongTask, LayoutShift, Renders)}

@@ -3,8 +3,10 @@
 from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
 
 from reticle.model.appearance import Appearance, Portrait
+from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
+from reticle.model.server import ServerLine
 from reticle.model.site import Site
 
 _E = TypeVar("_E", bound=Event)
@@ -42,6 +44,8 @@ class Evidence(NamedTuple):
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
     documents: Sequence[Request] = ()  # Those of the requests that load the page itself.
+    server_lines: Sequence[ServerLine] = ()  # Read only for a claim about them.
+    server_deafness: str = ""  # Why there are none to read.
     gaps: Sequence[Gap] = ()
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}
@@ -52,6 +56,7 @@ class Evidence(NamedTuple):
     news: Sequence[Appearance] = ()  # What an action with no claim has shown.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
+    build_error: Optional[BuildError] = None
     blind: Sequence[str] = ()  # The frames that could not be read.
     lost: str = ""  # Why nothing can be said at all.
     throttled: bool = False

@@ -8,7 +8,7 @@ import gevent
 
 from reticle.browser.channel import DialogAnswer, NoAnswer
 from reticle.deadline import Deadline
-from reticle.engine import judging
+from reticle.engine import judging, persistence, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
 from reticle.errors import ReticleError
@@ -21,9 +21,11 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.evidence.observer import Observer
 from reticle.page.input import gestures
-from reticle.page.input.aim import aim
+from reticle.page.input.aim import Aim, aim
+from reticle.page.input.readiness import Readiness
 from reticle.page.input.sender import Sender
 from reticle.page.read import source
+from reticle.page.read.build_errors import DoesNotCompile
 from reticle.record import Record, internal, key
 from reticle.schema import Json, brief, refuse
 from reticle.verdict import unclaimed
@@ -33,6 +35,7 @@ _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own
 _LEAST_PATIENCE_MS = 1000
 _LEAST_PRESSES = 3
 _BETWEEN_PRESSES_SECONDS = 0.05
+_NOT_SENT = "the target could not be reached, so no input was sent"
 _T = TypeVar("_T")
 
 
@@ -47,11 +50,12 @@ class _Done(NamedTuple):
     evidence: Evidence
     sender: Sender
     url_before: str
+    readiness: Readiness
 
     @property
     def notes(self) -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
-        return [*self.sender.notes, *interruptions(self.evidence), *synthetic]
+        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence), *synthetic]
 
 
 class Act(Command):
@@ -106,7 +110,11 @@ class Act(Command):
             context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
         caused = effects(done.evidence, done.url_before)
-        return Result(effects=caused, notes=[*done.notes, *trouble], since=done.evidence.since)
+        return Result(
+            effects=caused,
+            notes=[*done.notes, *trouble, *server_faults.notes_on(done.evidence, context.page)],
+            since=done.evidence.since,
+        )
 
     def verify(self, context: Context) -> Result:
         """With no claim, the action's own work is judged all the same."""
@@ -136,10 +144,17 @@ class Act(Command):
     def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
-            verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            before = persistence.held_before(self.until, context)
+            try:
+                verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+            except DoesNotCompile as error:
+                return Result(verdict=error.build.verdict()._replace(notes=[_NOT_SENT]), since=page.now())
             page.late.answered(page.window.action, self.describe(), page.now())
+            if verdict.verified != YES and not done.readiness.notes:
+                verdict = verdict._replace(notes=[*verdict.notes, *done.readiness.doubts])
             if verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
+            verdict = persistence.settled(verdict, self.until, done.evidence, context, before)
             verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
             verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
@@ -153,12 +168,13 @@ class Act(Command):
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
         patience = self._patience(context.deadline)
         for presses in itertools.count(1):
+            readiness = Readiness(context.page, self._timeout_ms, context.deadline)
             observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
-            sender = self._send(context, observer)
+            sender = self._send(context, observer, self._aim(context, readiness))
             outcome = wait(observer, context.deadline)
             if not observer.misclick:
                 gestures.review(self.action, sender)
-                return outcome, _Done(observer.evidence, sender, url)
+                return outcome, _Done(observer.evidence, sender, url, readiness)
             if presses >= _LEAST_PRESSES and patience.passed:
                 break
             gevent.sleep(_BETWEEN_PRESSES_SECONDS)
@@ -168,10 +184,17 @@ class Act(Command):
             f"{observer.misclick} was in the way. Act on that instead.",
         )
 
-    def _send(self, context: Context, observer: Observer) -> Sender:
+    def _aim(self, context: Context, readiness: Readiness) -> Optional[Aim]:
+        page, deadline, action, target = context.page, context.deadline, self.action, self.target
+        if target is None:
+            readiness.wait()
+            return None
+        return readiness.aim(
+            lambda: aim(page, target, action.needs, self._patience(deadline), deadline, action.on_field)
+        )
+
+    def _send(self, context: Context, observer: Observer, aimed: Optional[Aim]) -> Sender:
         page, deadline, action = context.page, context.deadline, self.action
-        patience = self._patience(deadline)
-        aimed = aim(page, self.target, action.needs, patience, deadline, action.on_field) if self.target else None
         sender = Sender(page, aimed, self._timeout_ms, deadline)
         gesture = gestures.plan(action, sender)
         if aimed and context.on_aim:

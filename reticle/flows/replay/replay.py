@@ -30,6 +30,7 @@ _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
 _MAX_REQUESTS = 30
+_MAX_SERVER_LINES = 10
 
 
 class Stage(NamedTuple):
@@ -87,8 +88,7 @@ class Replay:
             return taken
         failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code="", candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
-        wants_picture = self._stage.pictures and not self._stage.deadline.passed
-        return [*taken[: blame[0]], self._pictured(failed, page) if wants_picture else failed]
+        return [*taken[: blame[0]], self._documented(failed, page)]
 
     def _late_fault(self, page: Page) -> Optional[Tuple[int, Verdict]]:
         last = len(self._flow.steps)
@@ -123,8 +123,7 @@ class Replay:
             _requests(page, cursor),
             time.monotonic() - began,
         )
-        wants_picture = self._stage.pictures and found.verdict.verified != YES and not self._stage.deadline.passed
-        return self._pictured(outcome, page) if wants_picture else outcome
+        return outcome if found.verdict.verified == YES else self._documented(outcome, page)
 
     def _play(self, step: FlowStep) -> Diagnosis:
         if not self._find_tab(step.tab):
@@ -176,6 +175,12 @@ class Replay:
             text = page.redactor.known_only(text)
         return text
 
+    def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
+        lines = page.server.output.lines(self._cursors[failed.number])
+        telling = sorted(lines, key=lambda line: line.level == "error")[-_MAX_SERVER_LINES:]
+        failed = failed._replace(server_lines=[line.excerpt for line in lines if line in telling])
+        return self._pictured(failed, page) if self._stage.pictures and not self._stage.deadline.passed else failed
+
     def _pictured(self, outcome: StepOutcome, page: Page) -> StepOutcome:
         with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
             if any(_shows(page, self._stage.secrets[name]) for name in self._flow.variables):
@@ -189,7 +194,8 @@ def _shows(page: Page, secret: str) -> bool:
     in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
     anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
     # A window that begins now has no action in it, whose faults would decide the verdict.
-    return not judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).failed
+    verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
+    return verdict is None or verdict.verified == YES or verdict.rule == "build_error"  # That no says nothing of it.
 
 
 def _requests(page: Page, cursor: int) -> List[str]:

@@ -8,6 +8,7 @@ from collections import deque
 from typing import Deque, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import WireEvent
+from reticle.model.dev_traffic import is_dev_call
 from reticle.model.request import Body, Redirect, Request
 from reticle.page.evidence import reports
 from reticle.page.evidence.journal import Cursors, Journal
@@ -27,6 +28,7 @@ class TrackedRequest(Request):
     wire: Optional[WireEvent] = None  # The last that the wire said.
     probe_follows: bool = False  # Whether the probe will tell how it ends.
     hidden: bool = False
+    is_dev: bool = False  # A dev server's own, which only a listing may ask for.
     keepalive: bool = False  # Whether the browser carries on with it when its page has gone.
     parting: bool = False  # Sent as the page closed, by code that expects no answer.
     network_status: Optional[int] = None  # Known to the browser's network process, if not to the page's.
@@ -36,8 +38,11 @@ class TrackedRequest(Request):
         return self.method, raw(self.url).split("?")[0]
 
     @property
-    def lacks_hops(self) -> bool:
-        return bool(self.redirects) and not (self.wire and self.wire.hop and self.wire.status == self.status)
+    def awaits_wire(self) -> bool:
+        """Whether the page was not told a status that the wire has yet to tell: a redirect's, or an opaque one."""
+        if self.redirects:
+            return not (self.wire and self.wire.hop and self.wire.status == self.status)
+        return self.is_write and self.status is None and self.error is None and not self.left_behind
 
     @property
     def size(self) -> int:
@@ -57,12 +62,12 @@ class Requests:
         self._form: Optional[Tuple[int, Body, Sequence[str]]] = None
         self._posted: Optional[TrackedRequest] = None
 
-    def since(self, cursor: int) -> List[TrackedRequest]:
+    def since(self, cursor: int, dev_too: bool = False) -> List[TrackedRequest]:
         found = []
         for record in reversed(self._records):
             if record.cursor <= cursor:
                 break
-            if not record.hidden:
+            if not record.hidden and (dev_too or not record.is_dev):
                 found.append(record)
         return found[::-1]
 
@@ -294,6 +299,7 @@ class Requests:
 
     def _add(self, method: str, url: str, via: str, action: Optional[int], frame: str) -> TrackedRequest:
         record = TrackedRequest(method=method, url=self._redactor.text(url), via=via, frame=frame)
+        record.is_dev = is_dev_call(url, via)
         record.cursor, record.action = self._journal.cursors.next(), action
         self._records.append(record)
         if len(self._records) > _MAX_REQUESTS:

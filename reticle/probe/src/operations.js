@@ -5,6 +5,7 @@ import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit, uplo
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
 import { locateSource } from "./app/sources.js";
+import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
 import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
@@ -21,6 +22,7 @@ import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
 import { elementOf } from "./dom/tree.js";
+import { obstacles, withObstacles } from "./ready/obstacles.js";
 import { forgetAnimations } from "./watch/animations.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
@@ -107,6 +109,7 @@ const READING = {
   query,
   snapshot,
   readStore,
+  obstacles: () => obstacles(null),
   read: (question) => read(question, "judge"),
   offers: () => ({ stores: storeNames(), testids: [...new Set(everyElement().map(testIdOf).filter(Boolean))].slice(0, 300) }),
 };
@@ -114,11 +117,14 @@ const READING = {
 /** @type {Record<string, (request: any) => any>} */
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
-  ...{ observe, locateSource, aim, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, reveal, scrollPage, submit, upload },
+  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit, upload },
+  aim: withObstacles(aim),
+  reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
   runLateTimer,
+  storageHolding,
 };
 
 /** @param {any} value The result of the agent's own expression. */

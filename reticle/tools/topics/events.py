@@ -13,6 +13,7 @@ from reticle.tools.replies import Reply
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net
+from reticle.verdict.predicates.server import Server
 
 _FILTERS = {
     name: key
@@ -56,10 +57,19 @@ class ListArgs(Span):
 
 @tool(read_only=True)
 def observe(call: Call, args: ListArgs) -> Reply:
-    """One timeline of requests, console lines, routes, dialogs and signals since the last action, or since a cursor."""
+    """One timeline of requests, console and server lines, routes, dialogs and signals.
+
+    It begins at the last action, or at a cursor.
+    """
     page = call.page()
     listing = Listing(page, args, call.deadline, page.window.since)
-    rows = [*args.traffic(listing), *args.lines(listing), *([] if args.filters else listing.others())]
+    server = args.filter_for(Server)
+    rows = [
+        *args.traffic(listing),
+        *args.lines(listing),
+        *(listing.server_lines(server) if server else ()),
+        *([] if args.filters else listing.others()),
+    ]
     return _reply("events", listing.newest(rows), with_type=True)
 
 
@@ -67,7 +77,7 @@ def observe(call: Call, args: ListArgs) -> Reply:
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 
-    Scripts and images are left out unless they failed or urlContains is given.
+    Scripts and images are left out unless they failed or urlContains is given. pageLoad marks a load's first row.
     """
     listing = Listing(call.page(), args, call.deadline)
     return _reply("calls", listing.newest(args.traffic(listing), (Request.kind, Message.kind)))
@@ -81,6 +91,10 @@ def console(call: Call, args: ListArgs) -> Reply:
 
 
 def _reply(name: str, listed: Listed, with_type: bool = False) -> Reply:
-    rows = [{**({"type": row.kind} if with_type else {}), **row.shown.to_json()} for row in listed.rows]
-    remarks = {"truncated": listed.truncated, "dropped": listed.dropped}
+    def rendered(row: Row) -> Json:
+        marks = {**({"type": row.kind} if with_type else {}), **({"pageLoad": True} if row.starts_load else {})}
+        return {**marks, **row.shown.to_json()}
+
+    rows = [rendered(row) for row in listed.rows]
+    remarks = {"truncated": listed.truncated, "dropped": listed.dropped, "stale": listed.stale}
     return {name: rows, "since": listed.since, **{key: value for key, value in remarks.items() if value}}

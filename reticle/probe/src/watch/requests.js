@@ -1,11 +1,12 @@
 // What fetch, XHR and beacons have in common: a request's start, its answer and its bodies, as events.
 
-import { causeNow, isOwn } from "../core/cause.js";
+import { isOwn } from "../core/cause.js";
 import { requestCause } from "../core/loops.js";
 import { now, pristine, shielded, then } from "../core/natives.js";
 import { emit, isLeaving } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { stackHere } from "../core/stack.js";
+import { causeOfCall } from "../dev/calls.js";
 import { digestIfRetried } from "./digests.js";
 import { QUIET_MS } from "./sockets.js";
 
@@ -64,7 +65,7 @@ export class Exchange {
     const operation = OPERATION.exec(sent?.slice(0, 2000) ?? "")?.[1] ?? "";
     /** @type {import("../core/loops.js").Call} */
     this.call = { route: `${method} ${url.origin}${url.pathname} ${operation}`, signature: `${url.href} ${sent?.slice(0, 500)}`, write: !READS.test(method) };
-    this.cause = requestCause(causeNow(), this.call, prepared);
+    this.cause = requestCause(causeOfCall(url), this.call, prepared);
     this.release = hold(this.cause, { kind: "request", what: `${method} ${url.href}` });
     const { epoch, loose, stack } = this.cause;
     const isLate = this.call.write && epoch > 0 && !loose;

@@ -61,6 +61,12 @@ class Streamed(Report):
     kind = "streamed"
 
 
+class Wrapped(Report):
+    """The answer that follows is that of the page's own wrapper of fetch()."""
+
+    kind = "wrapped"
+
+
 class Looked(Report):
     kind = "looked"
 
@@ -105,5 +111,5 @@ class Loaded(Report):
     redirected: bool = False
 
 
-_OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Looked, Named, Digested)
+_OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Wrapped, Looked, Named, Digested)
 REPORTS: Dict[str, Type[Report]] = {each.kind: each for each in (*_OF_A_CALL, FormFields, Submitted, Loaded)}

@@ -12,6 +12,7 @@ import { watchDevSockets } from "./dev/socket.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
 import { look } from "./dom/pass.js";
+import { outside } from "./dom/sight.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
 import { OPERATIONS, describeValue } from "./operations.js";
 import { watchScripts } from "./ready/scripts.js";
@@ -19,6 +20,8 @@ import { watchAnimations } from "./watch/animations.js";
 import { watchBodies } from "./watch/bodies.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
+import { watchEventSources } from "./watch/eventsource.js";
+import { watchFakeTimers } from "./watch/faketimers.js";
 import { watchFetch } from "./watch/fetch.js";
 import { watchLooks } from "./watch/looks.js";
 import { watchMessages } from "./watch/messages.js";
@@ -31,12 +34,16 @@ import { watchSecrets } from "./watch/secrets.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
 import { watchTimers } from "./watch/timers.js";
+import { watchWrappedFetch } from "./watch/wrappedfetch.js";
+import { watchReplacements } from "./watch/wrappers.js";
 import { watchXhr } from "./watch/xhr.js";
+import { watchZones } from "./watch/zones.js";
 
 const WATCHERS = [
   watchScripts, watchDevSockets,
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
+  watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchReplacements,
   watchBodies, watchLooks, watchAnswers, keepListening,
 ];
 
@@ -48,6 +55,7 @@ const WATCHERS = [
  * @property {import("./dom/find.js").Scope[]} [scopes] Given when the daemon wants the list of frames too.
  * @property {string[]} inside The scopes that hold this whole frame.
  * @property {boolean} scriptless Whether the frame is sandboxed so that no callback runs in it.
+ * @property {string} cover What lies over it there.
  * @property {boolean} shown Whether the frame is visible in its parent.
  */
 
@@ -56,10 +64,11 @@ const WATCHERS = [
  * @returns {Promise<string>}
  */
 export async function answer(text) {
-  const { op, args, had, scopes, inside, scriptless, shown } = parse(text);
+  const { op, args, had, scopes, inside, scriptless, shown, cover } = parse(text);
   let outcome;
   try {
     enclosing.scopes = inside;
+    outside.cover = cover;
     const result = await OPERATIONS[op]({ ...args, scriptless, shown });
     outcome = { result, frames: scopes ? look(() => listFrames(scopes)) : undefined };
   } catch (error) {

@@ -4,8 +4,9 @@
 import { causeNow } from "../core/cause.js";
 import { shielded, stringify } from "../core/natives.js";
 import { tidy } from "../core/values.js";
-import { best, candidates } from "../dom/find.js";
+import { best, candidates, scopeRoots } from "../dom/find.js";
 import { look } from "../dom/pass.js";
+import { holdersOf } from "../dom/search.js";
 import { textOf } from "../dom/text.js";
 import { descendants, matches } from "../dom/tree.js";
 import { isSeen } from "../dom/visible.js";
@@ -37,9 +38,9 @@ const glance = (question) => stringify(question.kind === "route" ? location.href
  * @returns {Element[]} What shows of it.
  */
 function elementsOf({ kind, contains, scope, target }) {
-  const found = kind === "text" ? candidates({ text: contains, scope }) : kind === "element" ? candidates(target) : null;
-  const seen = (found ?? []).filter(({ element }) => isSeen(element));
-  return (kind === "text" ? seen.map(({ element }) => element) : best(seen).elements).slice(-MOST);
+  if (kind === "text") return holdersOf(scopeRoots(scope), tidy(contains)).slice(-MOST);
+  const found = kind === "element" ? candidates(target) : null;
+  return best((found ?? []).filter(({ element }) => isSeen(element))).elements.slice(-MOST);
 }
 
 /**

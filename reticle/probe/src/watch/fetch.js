@@ -8,19 +8,22 @@ import { blameRejection } from "./console.js";
 import { reportLooksAt } from "./looks.js";
 import { Exchange } from "./requests.js";
 import { noteHeader } from "./secrets.js";
+import { wrappedCallFor } from "./wrappedfetch.js";
 
 const describe = guarded((input, init) => {
   const request = input instanceof Request ? input : null;
   const streamed = request && init?.body === undefined && !/^(GET|HEAD)$/.test(request.method);
   const body = streamed ? new ReadableStream() : init?.body;
-  const exchange = Exchange.open("fetch", String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), body, { keepalive: init?.keepalive ?? request?.keepalive });
+  const wrapped = wrappedCallFor(request?.url ?? String(input));
+  const exchange = Exchange.open("fetch", String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), body, { keepalive: init?.keepalive ?? request?.keepalive, prepared: wrapped?.stack });
+  if (wrapped) wrapped.exchange = exchange;
   if (streamed && exchange) exchange.sentLater(request.clone().blob());
   guarded(() => new Headers(init?.headers ?? request?.headers).forEach((value, name) => (noteHeader(name, value), exchange?.header(name, value))))();
-  return exchange && { exchange, signal: init?.signal ?? request?.signal };
+  return exchange && { exchange, wrapped, signal: init?.signal ?? request?.signal };
 });
 
 function fetching(native, self, args) {
-  const { exchange, signal } = describe(args[0], args[1]) ?? {};
+  const { exchange, wrapped, signal } = describe(args[0], args[1]) ?? {};
   const answer = apply(native, self, args);
   if (!exchange) return carry(answer, { kind: "task", what: "a fetch" });
   const isCalledOff = () => Boolean(signal?.aborted) && signal.reason?.name !== "TimeoutError";
@@ -31,6 +34,7 @@ function fetching(native, self, args) {
       exchange.answered(response.status, response.url, (name) => response.headers.get(name));
       then(followBody(exchange, response, isCalledOff), undefined, () => exchange.release());
       if (exchange.call.write) reportLooksAt(response, exchange.id);
+      wrapped?.received(response);
       return response;
     },
     (reason) => {

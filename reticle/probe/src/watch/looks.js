@@ -2,9 +2,10 @@
 
 import { apply, defineProperty, getOwnPropertyDescriptor, wrap } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
+import { wrapReplacement } from "./wrappers.js";
 
 /** @typedef {"status" | "body" | "address"} Aspect */
-/** @typedef {{id: number} & Partial<Record<Aspect, boolean>>} Looks */
+/** @typedef {{id: number, withheld?: Set<Aspect>} & Partial<Record<Aspect, boolean>>} Looks */
 
 /** @type {Record<Aspect, string[]>} */
 const OF_A_RESPONSE = {
@@ -26,9 +27,22 @@ let isOurOwnLook = false;
 /**
  * @param {Response | XMLHttpRequest} answer
  * @param {number} id The request's.
+ * @param {Set<Aspect>} [withheld] While a wrapper has the answer, and for the copies that it makes, looks are only noted here.
  */
-export function reportLooksAt(answer, id) {
-  answers.set(answer, { id });
+export function reportLooksAt(answer, id, withheld) {
+  answers.set(answer, { id, withheld });
+}
+
+/** @param {object} answer */
+export const withheldOf = (answer) => answers.get(answer)?.withheld;
+
+/**
+ * @param {XMLHttpRequest} xhr
+ * @param {boolean} value Whether the listeners that run next are a monitor's.
+ */
+function withholdLooksAt(xhr, value) {
+  const looks = answers.get(xhr);
+  if (looks) looks.withheld = value ? new Set() : undefined;
 }
 
 /** @param {XMLHttpRequest} xhr One that is opened again. */
@@ -60,7 +74,8 @@ function overlook(prototype, name, aspect) {
   /** @type {(native: Function, self: object, args: unknown[]) => unknown} */
   const looking = (native, self, args) => {
     const looks = answers.get(self);
-    if (looks && !looks[aspect] && !isOurOwnLook) {
+    if (looks?.withheld && !isOurOwnLook) looks.withheld.add(aspect);
+    else if (looks && !looks[aspect] && !isOurOwnLook) {
       looks[aspect] = true;
       emit({ type: "looked", id: looks.id, aspect });
     }
@@ -71,7 +86,26 @@ function overlook(prototype, name, aspect) {
   else wrap(prototype, name, looking);
 }
 
+const nativeListen = EventTarget.prototype.addEventListener;
+
+/**
+ * A library may add a listener of its own as a request is opened or sent. Ours go before and after it.
+ * @type {(theirs: Function, xhr: XMLHttpRequest, args: unknown[]) => unknown}
+ */
+function fencingListeners(theirs, xhr, args) {
+  apply(nativeListen, xhr, ["readystatechange", () => withholdLooksAt(xhr, true)]);
+  try {
+    return apply(theirs, xhr, args);
+  } finally {
+    apply(nativeListen, xhr, ["readystatechange", () => withholdLooksAt(xhr, false)]);
+  }
+}
+
 export function watchLooks() {
+  const { prototype } = XMLHttpRequest;
+  // Sentry listens from `open`, and zone.js from `send`. Under zone.js, Sentry's listener would run the app's too.
+  wrapReplacement(() => prototype, "open", (theirs, xhr, args) => ("Zone" in window ? apply : fencingListeners)(theirs, xhr, args));
+  wrapReplacement(() => prototype, "send", (theirs, xhr, args) => ("Zone" in window ? fencingListeners : apply)(theirs, xhr, args));
   for (const aspect of /** @type {Aspect[]} */ (Object.keys(OF_A_RESPONSE))) {
     for (const name of OF_A_RESPONSE[aspect]) overlook(Response.prototype, name, aspect);
     for (const name of OF_AN_XHR[aspect]) overlook(XMLHttpRequest.prototype, name, aspect);

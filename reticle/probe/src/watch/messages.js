@@ -79,6 +79,14 @@ function heardFromWindow(event) {
   ran(cause);
 }
 
+/**
+ * A service worker that was not spoken to is passing on a request, as msw's does. That request is waited for if it is own.
+ * @param {MessageEvent} event
+ */
+function heardFromServiceWorker(event) {
+  if (!(conversations.get(event.source)?.quiet.until > now())) stamp(event, { ...rootCause(), adopted: true, loose: true });
+}
+
 export function watchMessages() {
   wrap(MessagePort.prototype, "postMessage", posting);
   wrap(MessagePort.prototype, "start", (native, port, args) => {
@@ -88,6 +96,7 @@ export function watchMessages() {
   for (const type of [window.Worker, window.ServiceWorker]) {
     wrap(type?.prototype, "postMessage", (native, worker, args) => (spokeTo(worker), apply(native, worker, args)));
   }
+  wrap(window.Worker?.prototype, "terminate", (native, worker, args) => (conversations.get(worker)?.release(), apply(native, worker, args)));
   wrapClass("MessageChannel", ({ port1, port2 }) => {
     ports.set(port1, { peer: port2, started: false, queue: [] }).set(port2, { peer: port1, started: false, queue: [] });
     listen(port1, ["message"], received);
@@ -99,4 +108,5 @@ export function watchMessages() {
   });
   wrapClass("SharedWorker", ({ port }) => listen(port, ["message"], received));
   listen(window, ["message"], heardFromWindow);
+  if (navigator.serviceWorker) listen(navigator.serviceWorker, ["message"], heardFromServiceWorker);
 }

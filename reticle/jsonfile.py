@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, Dict, List, Tuple, Union
 
+from reticle import jsonc
 from reticle.errors import ReticleError
 from reticle.textfile import TextFile
 
@@ -50,9 +51,12 @@ def _unique(pairs: List[Tuple[str, Any]]) -> Dict[str, Any]:
 def _parse(text: str, make_object: Any) -> Any:
     try:
         return json.loads(text, object_pairs_hook=make_object)
-    except ValueError as error:
-        if len(text) > MAX_RELAXED_CHARACTERS:
-            raise ValueError(f"{error} (comments and trailing commas are read only up to 64 KB)") from None
+    except ValueError:
+        try:
+            return json.loads(jsonc.as_json(text), object_pairs_hook=make_object)
+        except ValueError as error:
+            if len(text) > MAX_RELAXED_CHARACTERS:
+                raise ValueError(f"{error} (single quotes and the like are read only up to 64 KB)") from None
 
     import json5
 

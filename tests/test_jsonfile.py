@@ -21,7 +21,7 @@ BROKEN = {
     "not UTF-8 or UTF-16 text (line 2)": CLEAN.encode("cp1252"),
     "empty": b" \r\n",
     "nested too deeply": b"[" * 5000 + b"//",
-    "only up to 64 KB": b"[" + b"1," * 40_000 + b"]",
+    "only up to 64 KB": b"[" + b"1," * 40_000 + b"'a']",
     "larger than 16 MB": b" " * (2**24 + 1),
 }
 
@@ -39,3 +39,8 @@ def test_a_pipe_is_refused_without_waiting_on_it(tmp_path):
     os.mkfifo(str(tmp_path / "a.json"))
     with pytest.raises(ReticleError, match="not a file"):
         read_json(tmp_path / "a.json")
+
+
+def test_a_large_file_may_have_comments_and_trailing_commas(tmp_path):
+    (tmp_path / "large.json").write_text("[" + '"//,]", /* why */ // not\n' * 10_000 + "]")
+    assert read_json(tmp_path / "large.json") == ["//,]"] * 10_000

@@ -31,7 +31,7 @@ class Click(Action):
 
     button: str = key(default="left", choices=("left", "middle", "right"))
     modifiers: Sequence[str] = ()
-    hold_ms: int = key(default=0, name="holdMs")
+    hold_ms: int = key(default=0, name="holdMs", most=30_000)
 
 
 class DoubleClick(Click):

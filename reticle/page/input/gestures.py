@@ -21,7 +21,6 @@ from reticle.record import key
 from reticle.schema import Key, convert, refuse
 
 _OPTION_SECONDS = 1.0
-_MAX_HOLD_MS = 30_000
 _DONE_BY_THE_PROBE = {"focus": "focus", "blur": "blur", "submit": "submit", "scrollIntoView": "reveal"}
 
 Gesture = Callable[[], object]
@@ -50,7 +49,7 @@ def review(action: actions.Action, sender: Sender) -> None:
 @plan.register(actions.Click)
 def _click(action: actions.Click, sender: Sender) -> Gesture:
     times = 2 if isinstance(action, actions.DoubleClick) else 1
-    presses = clicking(sender.aim.point, action.button, times, min(action.hold_ms, _MAX_HOLD_MS))
+    presses = clicking(sender.aim.point, action.button, times, action.hold_ms)
     return functools.partial(sender.send, holding([key_named(name) for name in action.modifiers], presses))
 
 

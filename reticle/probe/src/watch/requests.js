@@ -154,6 +154,7 @@ export class Exchange {
    */
   finished(text, cut) {
     this.isOver = true;
+    this.opaqueBody = null;
     if (text !== null) this.body("received", text, cut);
     if (now() - this.answeredAt > STREAMED_MS) emit({ type: "streamed", id: this.id });
     this.release();
@@ -168,6 +169,7 @@ export class Exchange {
     else if (!aborted && !isLeaving()) emit({ type: "broke", id: this.id, error });
     this.ended(true);
     this.isOver = true;
+    this.opaqueBody = null;
     this.release();
   }
 

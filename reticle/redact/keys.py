@@ -14,7 +14,7 @@ _ALWAYS = (
     r"|(api|access|private|secret)_?key|session_?id"
 )
 _SECRET = re.compile(
-    rf"({_ALWAYS})(_?(\d|confirm|confirmation|again|hash|value))?\]?$"
+    rf"({_ALWAYS})(_?(\d|confirm|confirmation|again|hash|value|base))?\]?$"
     r"|(^|[_\[.])(pwd?|pass|pin|otp|cvv|cvc|jwt|csrf|xsrf|sid|sig)\]?$"
 )
 _SECTION = re.compile(r"(^|[_\[.])(auth|session)\]?$")
@@ -40,7 +40,10 @@ def secrecy_of(key: str) -> Secrecy:
 def _secrecy_of(key: str) -> Secrecy:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key).lower()
     grades = ((_SECRET, Secrecy.ALL), (_SECTION, Secrecy.SECTION), (_PLURAL, Secrecy.TOKENS))
-    return next((grade for pattern, grade in grades if pattern.search(words)), Secrecy.NONE)
+    own = next((grade for pattern, grade in grades if pattern.search(words)), Secrecy.NONE)
+    # A form nests its keys as `token[value]`. `password.label` may be that too, or the name of a translation.
+    above = [mark.group() for mark in re.finditer(r"[.\[]", words) if _SECRET.search(words[: mark.start()])]
+    return max(own, Secrecy.ALL if "[" in above else Secrecy.TOKENS if above else Secrecy.NONE)
 
 
 def is_secret_key(key: str) -> bool:

@@ -16,12 +16,12 @@ class Found(NamedTuple):
 
 
 _STRING = r""""((?:[^"\\\n]|\\.)*)"?|'((?:[^'\\\n]|\\.)*)'?"""
-_KEY_END = re.compile(rf"(?:{STEMS})[\w\]-]{{0,16}}(?=[\"' \t:=>])")
+_KEY_END = re.compile(rf"(?:{STEMS})[\w.\[\]-]{{0,24}}(?=[\"' \t:=<>])")
 _KEY_BACKWARDS = re.compile(r"[\w.\[\]-]{1,60}(?: (?:ipa|ssecca|etavirp|terces)\b)?", re.IGNORECASE)
-_JOINT = re.compile(r"""(["']?)([ \t]{0,40}(?:=>|:=?|=(?!=))\s{0,200}|[ ](?:is |was )?)""")
+_JOINT = re.compile(r"""(["']?)([ \t]{0,40}(?:[=-]>|:=?|=(?!=))\s{0,200}|[ \t](?:(?:is|was):? )?)(?:b(?=["']))?""")
 _QUOTED = re.compile(rf'"""((?:[^"]|"(?!""))*)|{_STRING}')
-_PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(?<![\w.-])(-?\d[\d.]*)(?![\w-])")
-_DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=])""")
+_PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(-?\d[\d.]*)(?![\w-])|([\w.+/~-]+)")
+_DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=]|[\w.+/~-]{8,200}[,\]])""")
 _REST_OF_LINE = re.compile(r".{1,2000}")
 _NUMBER = re.compile(r"\d{3,}\b")
 _FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>]")
@@ -38,9 +38,12 @@ _STATE = re.compile(
 # The key is itself a value, and the secret follows it: in a list of fields, a tag or a multipart body.
 _BESIDE = re.compile(
     r"""["'](?:\s{0,80},\s{0,80}["']?value["']?\s?:\s?|[^<>\n]{0,200}?\s(?:value|content)=)(?=["'])"""
-    r'|"\r?\n\r?\n(?P<part>[^\r\n]+)|(?P<pair>["\'], ?)(?=["\'])'
+    r"""|(?:"\r?\n\r?\n|["']>|</\w{1,20}>\s{0,80}<(?:value|string)>)(?P<part>(?<=\n).+(?<!\r)|[^<\s]+(?=</))"""
+    r"""|(?P<pair>["'], ?)(?=["'])"""
 )
-_NAMING = re.compile(r"""(?:\b(?:name|key|id|type|field)["']?\s?[:=]\s?|[\[(])["']$""", re.IGNORECASE)
+_NAMING = re.compile(r"""(?:\b(?:name|key|id|type|field)["']?\s?[:=]\s?|[\[(])["']$|<(?:name|key)>$""", re.IGNORECASE)
+_VALUE_FIRST = re.compile(r"""\bvalue"?\s?[:=]\s?"([^"\\]+)",?\s{0,40}"?name"?\s?[:=]\s?"$""")
+_LAST_WORD = re.compile(r"[^<\s]+\Z")
 _OPENING = re.compile(r"<(?:[\w.-]{1,30}:)?$")
 _TAG_END = re.compile(r"(?:\s[^<>]{0,500})?>")
 _CLOSING = re.compile(r"</(?:[\w.-]{1,30}:)?([\w.-]{1,60})\s?>")
@@ -103,9 +106,14 @@ class _Reader:
         before = text[max(end - len(key) - 32, 0) : end - len(key)]
         if "<" in before and _OPENING.search(before):
             return self._element(key, end)
-        beside = _BESIDE.match(text, end) if _NAMING.search(before[-12:]) else None
+        is_named = _NAMING.search(before[-12:])
+        earlier = is_named and _VALUE_FIRST.search(text, max(end - len(key) - 300, 0), end - len(key))
+        if earlier:
+            return self._scalar(Found(*earlier.span(1), key=key), secrecy)[0], end
+        beside = _BESIDE.match(text, end) if is_named else None
         if beside and beside.group("part"):
-            return self._scalar(Found(*beside.span("part"), key=key), secrecy)
+            is_markup = text[beside.start("part") - 1] == ">"  # It may be a label.
+            return self._scalar(Found(*beside.span("part"), key=key), Secrecy.TOKENS if is_markup else secrecy)
         if beside:
             return self._string(key, beside.end(), Secrecy.TOKENS if beside.group("pair") else secrecy)
         joint = _JOINT.match(text, end)
@@ -113,26 +121,24 @@ class _Reader:
 
     def _value(self, key: str, secrecy: Secrecy, quote: str, joint: str, at: int) -> _Read:
         text, sign = self._text, joint.strip()
-        first, is_loose = text[at : at + 1], sign in ("", "is", "was")
-        if text.startswith(MASK, at) or (is_loose and quote) or ("\n" in joint and not quote):
+        first, is_loose = text[at : at + 1], sign not in (":", ":=", "=", "=>")
+        if text.startswith(MASK, at) or (is_loose and quote):
             return [], at
+        if "\n" in joint and not quote:  # YAML, or a line that asks for a password.
+            return self._in_prose(key, Secrecy.TOKENS, at) if joint[-1] == " " else ([], at)
         if first in ("{", "[") and (quote or _DATA.match(text, at)):
             return self._nested(key, at, secrecy, may_be_cut=bool(quote))
         if first in ('"', "'"):
             closes_a_string = not quote and text[at + 1 : at + 2] in ",:)}] "  # As in {"url": "/in?token="}.
             return ([], at) if closes_a_string else self._string(key, at, Secrecy.TOKENS if is_loose else secrecy)
-        if quote:
-            number = _NUMBER.match(text, at)
-            is_secret = number and (len(number.group()) > 3 or "cv" in key.lower())
-            return (
-                self._scalar(Found(*number.span(), key=key, is_number=True), secrecy)
-                if number and is_secret
-                else ([], at)
-            )
-        if joint == "=":
+        number = _NUMBER.match(text, at) if quote else None
+        if number:
+            is_secret = len(number.group()) > 3 or "cv" in key.lower()
+            return self._scalar(Found(*number.span(), key=key, is_number=True), secrecy) if is_secret else ([], at)
+        if joint == "=" and not quote:
             value = _FORM_VALUE.match(text, at)
             return self._scalar(Found(*value.span(), key=key), secrecy) if value else ([], at)
-        return self._in_prose(key, secrecy if sign in (":", "=>") else Secrecy.TOKENS, at)
+        return self._in_prose(key, secrecy if sign in (":", "=>") and not quote else Secrecy.TOKENS, at)
 
     def _in_prose(self, key: str, secrecy: Secrecy, at: int) -> _Read:
         """A header line, or a console call. A sentence about a password is none."""
@@ -181,8 +187,9 @@ class _Reader:
         found, depth = [], 0
         for part in _PART.finditer(self._text, at, limit):
             depth += bool(part.group(4)) - bool(part.group(5))
-            if part.lastindex in (1, 2, 6):
-                found.append(Found(*part.span(part.lastindex), key=key, is_nested=True, is_number=part.lastindex == 6))
+            kind = part.lastindex or 0  # A string, a number, or a bare word.
+            if kind in (1, 2, 6) or (kind == 7 and looks_like_token(part.group())):
+                found.append(Found(*part.span(kind), key=key, is_nested=True, is_number=kind == 6))
             if not depth:
                 return found, part.end()
         return found, None
@@ -205,7 +212,8 @@ class _Reader:
         if self._last_closing is None:
             self._last_closing = {match.group(1): match.start() for match in _CLOSING.finditer(text)}
         if tag.group().endswith("/>") or self._last_closing.get(key, -1) < tag.end():
-            return [], end
+            cut = _LAST_WORD.match(text, tag.end())
+            return self._scalar(Found(*cut.span(), key=key), Secrecy.TOKENS) if cut else ([], end)
         close = next(match.start() for match in _CLOSING.finditer(text, tag.end()) if match.group(1) == key)
         parts = [part for part in _XML_TEXT.finditer(text, tag.end(), close) if part.lastindex]
         found = [Found(*part.span(part.lastindex or 0), key=key, is_nested=len(parts) > 1) for part in parts]

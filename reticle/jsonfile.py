@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import Any, Dict, List, Tuple, Union
 
-from reticle import jsonc
 from reticle.errors import ReticleError
 from reticle.textfile import TextFile
 
@@ -52,6 +51,8 @@ def _parse(text: str, make_object: Any) -> Any:
     try:
         return json.loads(text, object_pairs_hook=make_object)
     except ValueError:
+        from reticle import jsonc  # Not on the start-up path of a plain file.
+
         try:
             return json.loads(jsonc.as_json(text), object_pairs_hook=make_object)
         except ValueError as error:

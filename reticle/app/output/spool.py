@@ -15,7 +15,6 @@ from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
 from reticle import home, system
 from reticle.errors import ReticleError
-from reticle.redact import Redactor
 from reticle.settings import SECRET_PREFIX
 
 SEGMENT_BYTES = 2 * 2**20
@@ -77,9 +76,7 @@ class Spool:
     ) -> None:
         self._run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
         self._lock = threading.Lock()
-        self._redactor = Redactor()
-        for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
-            self._redactor.learn(os.environ[variable])
+        self._mask: Optional[Callable[[str], str]] = None
         self._segment, self._size = 0, 0
         self._second, self._spent = 0, 0
         self._has_dropped = False
@@ -116,7 +113,8 @@ class Spool:
             self._spent += len(lines)
             is_flood = bool(lines) and self._spent > _BYTES_A_SECOND
             if lines and not is_flood:
-                self._append("text", str(self._redactor.text(lines.decode("utf-8", "replace"))))
+                self._mask = self._mask or _masking()
+                self._append("text", str(self._mask(lines.decode("utf-8", "replace"))))
             if is_flood or has_lost:
                 self._append("dropped", None)
 
@@ -184,6 +182,16 @@ class SpoolReader:
                 piece = Piece(*json.loads(line))
                 yield from [Piece(piece.time, "dropped")] * has_skipped + [piece]
                 has_skipped = False
+
+
+def _masking() -> Callable[[str], str]:
+    """It is loaded with the first line, so that the app does not wait for it to start."""
+    from reticle.redact import Redactor
+
+    redactor = Redactor()
+    for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
+        redactor.learn(os.environ[variable])
+    return redactor.text
 
 
 _roots: Dict[Optional[str], Path] = {}

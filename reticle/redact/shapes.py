@@ -24,7 +24,7 @@ _PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(-?\d[\d.]*)
 _DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=]|[\w.+/~-]{8,200}[,\]])""")
 _REST_OF_LINE = re.compile(r".{1,2000}")
 _NUMBER = re.compile(r"\d{3,}\b")
-_FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>]")
+_FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>\\]")
 _WORD = re.compile(r"[^\s\"',;<>(){}\[\]\\\0]+")
 _MAX_REREAD = 200
 _LINE = re.compile(r"[^\r\n\"\0]+")
@@ -98,11 +98,9 @@ class _Reader:
         text, secrecy = self._text, secrecy_of(key)
         if not secrecy:
             code = key in ("code", "key") and text[end] == "=" and _FORM_VALUE.match(text, end + 1)
-            return (
-                ([Found(*code.span(), key=key)], code.end())
-                if code and len(code.group()) >= _SHORTEST_CODE
-                else ([], end)
-            )
+            if code and len(code.group()) >= _SHORTEST_CODE:
+                return [Found(*code.span(), key=key)], code.end()
+            return [], end
         before = text[max(end - len(key) - 32, 0) : end - len(key)]
         if "<" in before and _OPENING.search(before):
             return self._element(key, end)
@@ -146,7 +144,7 @@ class _Reader:
         is_header = secrecy is Secrecy.ALL and _HEADER.search(key)
         word = _WORD.match(text, at)
         # A word that is no secret may be the next key, so a short one is read again.
-        nothing: _Read = [], word.end() if word and word.end() - at > _MAX_REREAD else at
+        nothing: _Read = ([], word.end() if word and word.end() - at > _MAX_REREAD else at)
         if not word or is_state(word.group()):
             return nothing
         line = _LINE.match(text, at) if is_header else None

@@ -83,6 +83,7 @@ def test_a_learnt_secret_is_in_no_text(secret, around):
         ("Authorization: X\nAccept: */*", None),
         ("Cookie: X\nAccept: */*", None),
         ("token: X", None),
+        ('{"html": "<login password=\\"X\\"/>"}', None),
         ("token%5Bvalue%5D=X&a=b", None),
         ("token: {value: X}", None),
         ("password:\n  X", None),

@@ -1,8 +1,9 @@
 """Whether masking takes time in proportion to the text: 256 KB and ten times that, also of text made to be slow."""
 
 import json
+import time
 
-from benchmarks._measure import report, timed
+from benchmarks._measure import report
 from reticle.redact import Redactor
 
 SIZE = 256 * 1024
@@ -40,8 +41,14 @@ def filled(piece, size):
     return "".join(piece.replace("#", str(number)) for number in range(size // len(piece) + 1))[:size]
 
 
+def processor_ms(text):
+    mask, start = redactor().text, time.process_time()
+    mask(text)
+    return (time.process_time() - start) * 1000
+
+
 def main(_arguments):
     for name, piece in TEXTS.items():
-        small, large = (timed(redactor().text, filled(piece, size))[0] for size in (SIZE, 10 * SIZE))
+        small, large = (processor_ms(filled(piece, size)) for size in (SIZE, 10 * SIZE))
         report(f"{name}: 256 KB, 2.5 MB", f"{small:.0f} ms, {large:.0f} ms")
     return 0

@@ -67,7 +67,7 @@ def many_bare_clicks():
             while browser.value("note.textContent") != f"Saved {number}.":
                 time.sleep(0.005)
             weights.note(number)
-        weights.report(f"{ACTIONS:,} clicks with no probe")
+        weights.report(f"{ACTIONS:,} bare clicks")
 
 
 def main(_arguments):

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 from typing import Iterator, List, Sequence
+from urllib.parse import unquote
 
 from reticle.errors import ReticleError
 from reticle.schema import brief, refuse
@@ -33,6 +34,24 @@ def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
             "Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders."
         )
     return inside(project, os.path.join(".reticle", folder, name if name.endswith(suffix) else name + suffix))
+
+
+def in_project(project: str, source: str) -> str:
+    """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
+    path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
+    parts = [
+        part
+        for part in path.split("/")
+        if part not in ("", ".", "..", "@fs") and not re.fullmatch(r"[\[(].*(project|browser|pages-dir).*[\])]", part)
+    ]
+    if not parts:
+        parts = ["index.html"]
+    for start in range(max(1, len(parts) - 1)):
+        if os.path.isfile(os.path.join(project, *parts[start:])):
+            return "/".join(parts[start:])
+    scored = sorted((-shared_ending(parts, found), len(found), found) for found in files_named(project, parts[-1]))
+    is_clear = len(scored) == 1 or (scored and scored[0][0] < scored[1][0])
+    return "/".join(scored[0][2] if is_clear else parts)
 
 
 def files_named(project: str, name: str) -> Iterator[List[str]]:

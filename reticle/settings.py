@@ -45,6 +45,7 @@ class Settings(NamedTuple):
     http_port: int = 7331
     http_token: Optional[str] = None
     idle_shutdown_ms: int = 30 * 60 * 1000
+    coverage: bool = False
     app: Optional[str] = None
     app_log: Optional[str] = None
     app_log_in_project: Optional[str] = None  # The one that the settings file names.
@@ -81,6 +82,14 @@ def load(flags: Flags, environ: Mapping[str, str], editor_root: Optional[str] = 
 def load_port(flags: Flags, environ: Mapping[str, str]) -> int:
     """Resolve the port alone, for work that a fault in another setting should not stop."""
     return int(_Sources(flags, environ, None).value("port") or DEFAULT_PORT)
+
+
+def wants_coverage(flags: Flags, environ: Mapping[str, str]) -> bool:
+    """For `reticle run`, which a fault in the settings must not stop."""
+    try:
+        return bool(_Sources(flags, environ, None).value("coverage"))
+    except ReticleError:
+        return False
 
 
 def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:
@@ -279,6 +288,7 @@ _RULES = {
     "viewport": _Rule(_viewport, "viewport"),
     "ignore": _Rule(_words, "ignore"),
     "first_party": _Rule(_words, "firstParty"),
+    "coverage": _Rule(_switch, "coverage"),
     "strict": _Rule(_switch, "strict"),
     "allowed_origins": _Rule(_origins, "allowedOrigins"),
     "http": _Rule(_switch, "http"),

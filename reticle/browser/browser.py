@@ -17,6 +17,7 @@ from reticle.browser.launch.local import LocalHost
 from reticle.browser.probe import probe_function
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import PAUSED, Intercepts
+from reticle.browser.protocol.profiler import Profiler, Scripts
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.workers import Workers
 from reticle.errors import ReticleError
@@ -44,8 +45,13 @@ def _dial_cdp(sockets: Sockets, host: Host) -> Optional[Cdp]:
 
 
 class Browser:
-    def __init__(self, host: Host, on_popup: Callable[[DrivenTab, Optional[DrivenTab]], None]) -> None:
-        """Start the browser. `on_popup` is told of each tab that a page opens, and of its opener."""
+    def __init__(
+        self, host: Host, on_popup: Callable[[DrivenTab, Optional[DrivenTab]], None], scripts: Scripts
+    ) -> None:
+        """Start the browser. `on_popup` is told of each tab that a page opens, and of its opener.
+
+        With the setting `coverage`, what runs is noted in `scripts`.
+        """
         self._host = host
         self._on_popup = on_popup
         self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
@@ -54,7 +60,7 @@ class Browser:
         self._first_tab: Optional[str] = None
         try:
             self._state = storage_state.read(host.settings.storage_state) if host.settings.storage_state else None
-            self._connect()
+            self._connect(scripts)
         except BaseException:
             host.stop()
             raise
@@ -84,7 +90,7 @@ class Browser:
         self._rpc.close("the browser was closed")
         self._stopping.join()
 
-    def _connect(self) -> None:
+    def _connect(self, scripts: Scripts) -> None:
         sockets = self._host.start()
         cdp = _dial_cdp(sockets, self._host)
         try:
@@ -96,7 +102,13 @@ class Browser:
                 "Let WebSockets through to it.",
             ) from None
         intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
-        self._connection = Connection(self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts)
+        is_measured = cdp and self._host.settings.coverage
+        self.profiler = (
+            Profiler(sockets.cdp, sockets.headers, self._host.name, scripts) if is_measured and sockets.cdp else None
+        )
+        self._connection = Connection(
+            self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts, self.profiler
+        )
         self._workers = Workers(self._connection)
         if cdp:
             self._greenlets.spawn(cdp.mend_translator)
@@ -127,6 +139,8 @@ class Browser:
         self._greenlets.kill()
         if self._connection.cdp:
             self._connection.cdp.close()
+        if self.profiler:
+            self.profiler.close()
         self._host.stop()
 
     def _on_event(self, method: str, message: Json) -> None:

@@ -9,6 +9,7 @@ from reticle.browser.channel import Closed, NoAnswer
 from reticle.browser.launch.host import Host
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import Intercepts
+from reticle.browser.protocol.profiler import Profiler
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.errors import ReticleError
 from reticle.schema import Json
@@ -27,6 +28,7 @@ class Connection(NamedTuple):
     host: Host
     cdp: Optional[Cdp]
     intercepts: Intercepts
+    profiler: Optional[Profiler]
 
     def cdp_for(self, frame: str) -> Optional[Cdp]:
         return self.cdp if self.cdp and self.cdp.reaches(frame) else None

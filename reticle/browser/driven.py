@@ -48,6 +48,8 @@ class DrivenTab(Channel):
             with contextlib.suppress(ReticleError):
                 self._connection.cdp.attach(self.top, lambda: self.listener)
                 self._connection.cdp.carry_events(self.top)
+        if self._connection.profiler:
+            self._connection.profiler.attach(self.top)
 
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
@@ -158,6 +160,8 @@ class DrivenTab(Channel):
     def close(self) -> None:
         if self.closed:
             return
+        if self._connection.profiler:
+            self._connection.profiler.collect(self.top)
         self._connection.attempt("browsingContext.close", {"context": self.top})
         self.mark_closed("the page was closed")
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import Callable, Optional, Sequence
 
 import gevent
@@ -15,7 +16,10 @@ from reticle.schema import Json
 def rule_for(rules: Sequence[Mock], request: Json) -> Optional[Mock]:
     method: str = header(request, "access-control-request-method") or request["method"]
     fitting = (rule for rule in rules if (rule.method or method).upper() == method)
-    return next((rule for rule in fitting if rule.url_contains in request["url"]), None)
+    return next(
+        (rule for rule in fitting if rule.url_contains in request["url"] and re.search(rule.pattern, request["url"])),
+        None,
+    )
 
 
 def answer(send: Callable[[str, Json], None], rule: Optional[Mock], request: Json) -> None:

@@ -8,7 +8,7 @@ import importlib
 import io
 import re
 import sys
-from typing import List
+from typing import Any, Dict, List
 
 import docopt
 
@@ -38,11 +38,14 @@ def parse(argv: List[str]) -> Invocation:
 
 def _parse_run(words: List[str]) -> Invocation:
     """All from the command's name on is the command's, flags that look like ours included."""
-    words = [*words[0].split("=", 1), *words[1:]] if words and words[0].startswith("--project=") else words
-    project, words = (words[1], words[2:]) if words[:1] == ["--project"] and words[1:] else (None, words)
+    flags: Dict[str, Any] = {}
+    while words[:1] == ["--coverage"] or (words[1:] and words[0].partition("=")[0] == "--project"):
+        flag, is_joined, value = words[0].partition("=")
+        taken = 1 if is_joined or flag == "--coverage" else 2
+        flags[flag], words = value or (words[1] if taken == 2 else True), words[taken:]
     command = words[1:] if words[:1] == ["--"] else words
     if command and (words[0] == "--" or not words[0].startswith("-")):
-        return Invocation("run", {"--project": project, "COMMAND": command})
+        return Invocation("run", {**flags, "COMMAND": command})
     example = "`reticle run` takes the server's command after --, as in `reticle run -- npm run dev`."
     return Invocation("run", {}, ReticleError("bad_usage", example))
 

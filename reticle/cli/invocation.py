@@ -22,6 +22,8 @@ class Invocation:
         """The options that were given, by the name of their setting."""
         given = {name: value for name, value in self.arguments.items() if name[:2] == "--" and value is not False}
         flags = {name[2:].replace("-", "_"): value for name, value in given.items()}
+        if flags.get("coverage"):  # With verify it has a value, which is no setting.
+            flags["coverage"] = True
         return {**flags, "headless": False} if flags.get("headed") else flags
 
     def settings(self, editor_root: Optional[str] = None) -> Settings:

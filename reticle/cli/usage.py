@@ -13,8 +13,8 @@ Usage:
   reticle status [--json] [options]
   reticle stop [--quiet] [options]
   reticle call TOOL [JSON] [--drive URL] [options]
-  reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
-  reticle run [--project DIR] [--] COMMAND...
+  reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [--faults] [options]
+  reticle run [--project DIR] [--coverage] [--] COMMAND...
   reticle init [--editor NAME]... [--dry-run] [--drive URL] [options]
   reticle pair [options]
   reticle doctor [--drive URL] [options]
@@ -37,6 +37,7 @@ General options:
   --port N               The daemon's port (4400 unless set).
   --project DIR          The project folder (the working directory unless set).
   --strict               Give no for every refused write that a claim does not name.
+  --coverage             Measure which lines run, for reticle_coverage.
   -h, --help             Show this text.
   --version              Show the version.
 
@@ -67,6 +68,8 @@ Command options:
   --junit FILE           Write a JUnit report.
   --report FILE          Write a report to read.
   --timeout MS           Give up after this long.
+  --faults               Also try each write against a server that fails.
+  --coverage BASE        With verify: exit 3 if a line that differs from this git revision did not run.
   --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
   --dry-run              Show the changes without making them.
 
@@ -82,6 +85,7 @@ def of(command: str) -> str:
     """Return one command's usage. docopt takes five times as long to read them all."""
     flags = _flags_of(command)
     options = [line for line in TEXT.splitlines() if line.startswith("  --") and line.split()[0] in flags]
+    options = [line for line in options if "--coverage" not in line or ("BASE" in line) == (command == "verify")]
     return "\n".join([f"Usage: reticle {command}{PATTERNS[command]}", "", "Options:", *options, ""])
 
 
@@ -103,14 +107,14 @@ def explain(argv: List[str], command: str) -> str:
             return f"`reticle {command}` has no option {flag}.{_suggestion(flag, allowed)} {usage}"
         if flags.count(flag) > 1 and not re.search(rf"\[{flag} \w+\]\.\.\.", PATTERNS[command]):
             return f"{flag} is given more than once. {usage}"
-    if re.search(rf"^  {re.escape(argv[-1])} [A-Z]", TEXT, re.MULTILINE):
+    if takes_value(command).get(argv[-1]):
         return f"{argv[-1]} needs a value. {usage}"
     return f"`reticle {command}` got too few or too many arguments. {usage}"
 
 
 def _flags_of(command: str) -> Set[str]:
     """`[options]` stands for each flag that no pattern names."""
-    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values())) | {"--project"}
+    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values())) | {"--project", "--coverage"}
     return _flags_in(PATTERNS[command]) | (shared if "[options]" in PATTERNS[command] else set())
 
 

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from reticle import home
 from reticle.errors import ReticleError
+from reticle.files import in_project
 from reticle.flows.library import Entry, Library
 from reticle.page.page import Page
-from reticle.page.read import source
 from reticle.redact import raw
 
 _LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
@@ -33,7 +33,7 @@ def files_loaded(pages: Sequence[Page], since: int) -> Optional[List[str]]:
                 is_script[path] = request.via == "script"
     files = []
     for path, must_be_found in is_script.items():
-        file = source.in_project(project, path)
+        file = in_project(project, path)
         if os.path.isfile(os.path.join(project, file)):
             files.append(file)
         elif must_be_found:

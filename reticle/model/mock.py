@@ -2,7 +2,7 @@
 
 from typing import Any, Optional
 
-from reticle.record import UNSET, Record, key
+from reticle.record import UNSET, Record, internal, key
 from reticle.schema import refuse
 
 MAX_DELAY_MS = 60_000
@@ -16,6 +16,7 @@ class Mock(Record):
     content_type: Optional[str] = key(default=None, name="contentType")
     delay_ms: Optional[int] = key(default=None, name="delayMs", most=MAX_DELAY_MS)
     abort: bool = False
+    pattern: str = internal(default="")  # A regular expression that the URL must fit too.
 
     def validate(self, where: str) -> None:
         if not (self.content_type or "").isprintable():

@@ -2,7 +2,9 @@
 
 from typing import Dict, Optional
 
+from reticle.browser.driven import DrivenTab
 from reticle.browser.storage_state import Item, Origin, StorageState
+from reticle.browser.storage_state import restore as restore_in
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.page import Page
@@ -41,3 +43,8 @@ def storage_state(page: Page, deadline: Deadline) -> StorageState:
         if entries and origin.startswith("http")
     ]
     return StorageState(cookies=jar, origins=origins)
+
+
+def restore(page: Page, state: StorageState) -> None:
+    assert isinstance(page.channel, DrivenTab)
+    restore_in(state, page.channel)

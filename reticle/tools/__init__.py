@@ -28,6 +28,7 @@ INSTRUCTIONS = (
     "3. Read the verdict. yes is proof. no gives the cause and often the file:line to fix. "
     "unknown is not a pass: it says what could not be seen. "
     "Claim something that the action changes. reticle_act_sequence fills a form in one call. "
+    "Then reticle_coverage says which changed lines have not run, and reticle_audit what looks broken. "
     "reticle_tools lists more: the server's log, screenshots, mocks, a clock, "
     "parallel sessions, and flows that replay in CI."
 )

@@ -12,7 +12,7 @@ from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.replies import failure, success
-from reticle.tools.topics import act, claim, control, events, flows, look, meta, pictures, server, sessions  # noqa: F401
+from reticle.tools.topics import act, claim, control, coverage, events, flows, look, meta, pictures, server, sessions  # noqa: F401
 from reticle.workspace import Caller
 
 

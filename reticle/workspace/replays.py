@@ -15,8 +15,11 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
-from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
+from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Legacy, Suite
 from reticle.flows.replay.replay import Replay, Stage, check_playable
+from reticle.flows.replay.setups import Setups
+from reticle.flows.replay.trials import Trial, trials_for
+from reticle.model.verdict import YES
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url
 from reticle.settings import Settings
@@ -53,14 +56,26 @@ def fresh_page(workspace: Workspace, settings: Settings, deadline: Deadline) -> 
         page.channel.close()
 
 
-def replay(workspace: Workspace, settings: Settings, flow: Flow, stage: Stage) -> FlowOutcome:
-    entry = Entry(flow.name, flow.file)
-    try:
-        check_playable(flow, stage)
+def replay(
+    workspace: Workspace,
+    settings: Settings,
+    flow: Flow,
+    stage: Stage,
+    setups: Optional[Setups] = None,
+    trial: Optional[Trial] = None,
+) -> FlowOutcome:
+    def play(each: Flow, legacy: Legacy, trial: Optional[Trial] = None) -> FlowOutcome:
+        check_playable(each, stage)
         with fresh_page(workspace, settings, stage.deadline) as page:
-            return Replay(flow, stage, page, workspace.pages).run()
+            return Replay(each, stage, page, workspace.pages, legacy, trial).run()
+
+    entry = Entry(f"{flow.name} ({trial.describe()})" if trial else flow.name, flow.file)
+    setups = setups or Setups(Library(settings.project))
+    try:
+        setups.resolve(flow)
+        return play(flow, setups.legacy_for(flow, play), trial) if trial else setups.play(flow, play)
     except ReticleError as error:
-        return _unplayed(entry, error)
+        return _unplayed(entry, error)._replace(is_trial=bool(trial))
     except Exception as error:
         log.crash("replay")
         message = f"the replay failed with {type(error).__name__}, which is a fault in reticle. Its log has the trace."
@@ -87,7 +102,8 @@ class SuiteRun:
         self._settings = settings
         self._stage = stage
         self._on_done = on_done
-        self._waiting: Deque[Tuple[Entry, Flow]] = deque()
+        self._waiting: Deque[Tuple[Entry, Flow, Optional[Trial]]] = deque()
+        self._setups = Setups(Library(settings.project))
         self._outcomes: Dict[Entry, FlowOutcome] = {}
         self._no_browser: Optional[ReticleError] = None
 
@@ -95,23 +111,44 @@ class SuiteRun:
         began = time.monotonic()
         for entry in entries:
             self._enqueue(entry)
-        if self._waiting:
-            self._run_lanes(min(parallel, len(self._waiting)))
-        for entry in [entry for entry in entries if entry not in self._outcomes]:
-            self._finish(entry, _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out")))
-        return Suite(
-            redact_url(self._stage.url), [self._outcomes[entry] for entry in entries], time.monotonic() - began
-        )
+        flows = {entry: flow for entry, flow, _ in self._waiting}
+        self._run_waiting(parallel)
+        outcomes = [self._outcomes[entry] for entry in entries]
+        # A set-up flow that was not asked for is listed if it is why others did not pass.
+        asked = {entry.file for entry in entries}
+        broken = [each for each in self._setups.outcomes if each.verified != YES and each.file not in asked]
+        for outcome in broken:
+            self._finish(Entry(outcome.name, outcome.file), outcome)
+        passed = [entry for entry in flows if self._stage.faults and self._outcomes[entry].verified == YES]
+        tried = [
+            (Entry(f"{entry.name} ({trial.describe()})", entry.file), flows[entry], trial)
+            for entry in passed
+            for trial in trials_for(self._outcomes[entry])
+        ]
+        self._waiting.extend(tried)
+        self._run_waiting(parallel)
+        outcomes += [*broken, *(self._outcomes[entry] for entry, _, _ in tried)]
+        return Suite(redact_url(self._stage.url), outcomes, time.monotonic() - began)
+
+    def _run_waiting(self, parallel: int) -> None:
+        waiting = list(self._waiting)
+        if waiting:
+            self._run_lanes(min(parallel, len(waiting)))
+        self._waiting.clear()
+        for entry, _, trial in [each for each in waiting if each[0] not in self._outcomes]:
+            unplayed = _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out"))
+            self._finish(entry, unplayed._replace(is_trial=bool(trial)))
 
     def _enqueue(self, entry: Entry) -> None:
         gevent.sleep(0.0001)  # Reading many files must not make the daemon look frozen.
         try:
             flow = Library(self._settings.project).load(entry)
             check_playable(flow, self._stage)
+            self._setups.resolve(flow)
         except ReticleError as error:
             self._finish(entry, FlowOutcome.unplayed(entry, error))
         else:
-            self._waiting.append((entry, flow))
+            self._waiting.append((entry, flow, None))
 
     def _run_lanes(self, count: int) -> None:
         workspaces, lanes = [self._workspace, *self._more_sessions(count - 1)], Group()
@@ -142,8 +179,8 @@ class SuiteRun:
                 self._no_browser = error if workspace is self._workspace else self._no_browser
                 return
             if self._waiting:
-                entry, flow = self._waiting.popleft()
-                self._finish(entry, replay(workspace, self._settings, flow, self._stage))
+                entry, flow, trial = self._waiting.popleft()
+                self._finish(entry, replay(workspace, self._settings, flow, self._stage, self._setups, trial))
 
     def _finish(self, entry: Entry, outcome: FlowOutcome) -> None:
         self._outcomes[entry] = outcome

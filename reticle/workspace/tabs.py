@@ -1,12 +1,14 @@
 """The user's own tabs. They belong to a project folder, whatever browser settings a connection has."""
 
 import os
+from collections import OrderedDict
 from typing import Dict, List, Tuple
 
 from gevent.event import Event
 
 from reticle.app.server import AppServer
 from reticle.browser.own_tab.tab import OwnTab
+from reticle.model.coverage import Script
 from reticle.page.page import Page
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
@@ -16,6 +18,7 @@ class Tabs:
     def __init__(self, numbers: RefNumbers) -> None:
         self.numbers = numbers
         self.server = AppServer()
+        self.scripts: OrderedDict[str, Script] = OrderedDict()  # What all of the project's browsers have run.
         self.allowed_origins: Tuple[str, ...] = ()
         self.any_came = Event()
         self._pages: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.

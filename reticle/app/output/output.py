@@ -86,6 +86,14 @@ class Output:
         ]
         return names + [path for path, log in self._logs.items() if log.is_open]
 
+    def runs(self, since: int) -> List[Run]:
+        """Those that go on, and those that ended after a cursor."""
+        self._read()
+        runs = [each.run for each in self._readers.values()]
+        return [
+            run for run in runs if not since or self._sources[run.id].ended_at > since or system.is_running(run.writer)
+        ]
+
     def exit_code(self, run_id: str) -> Optional[int]:
         self._read()
         return self._sources[run_id].exit_code if run_id in self._sources else None

@@ -75,7 +75,7 @@ class Spool:
     def __init__(
         self, project: str, folder: str, name: str, run_id: str = "", starter: Optional[system.Identity] = None
     ) -> None:
-        self._run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
+        self.run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
         self._lock = threading.Lock()
         self._redactor = Redactor()
         for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
@@ -85,20 +85,20 @@ class Spool:
         self._has_dropped = False
         with contextlib.suppress(OSError, ReticleError):
             _root().mkdir(mode=0o700, exist_ok=True)
-            self._run.path.mkdir(mode=0o700)
+            self.run.path.mkdir(mode=0o700)
 
     def announce(self) -> None:
         """Make the run known to readers, and clear away old ones."""
         with contextlib.suppress(OSError, ReticleError):
-            fields = self._run._replace(writer=system.identify(os.getpid()))._asdict()
-            home.write_atomically(self._run.path / "run.json", json.dumps(fields).encode(), 0o600)
+            fields = self.run._replace(writer=system.identify(os.getpid()))._asdict()
+            home.write_atomically(self.run.path / "run.json", json.dumps(fields).encode(), 0o600)
             ended = [run.path for run in runs() if not system.is_running(run.writer)]
             for path in sorted(ended, key=lambda path: path.stat().st_mtime)[:-_KEPT_RUNS]:
                 shutil.rmtree(str(path), ignore_errors=True)
 
     def discard(self) -> None:
         with contextlib.suppress(OSError, ReticleError):
-            self._run.path.rmdir()
+            shutil.rmtree(str(self.run.path))
 
     def stream(self) -> Callable[[bytes], None]:
         """Return what takes one stream's bytes. Nothing marks its end."""
@@ -127,8 +127,8 @@ class Spool:
             if self._size > SEGMENT_BYTES:
                 self._segment, self._size = self._segment + 1, 0
                 with contextlib.suppress(FileNotFoundError):
-                    (self._run.path / str(self._segment - 2)).unlink()
-            with open(str(self._run.path / str(self._segment)), "ab", opener=_private) as file:
+                    (self.run.path / str(self._segment - 2)).unlink()
+            with open(str(self.run.path / str(self._segment)), "ab", opener=_private) as file:
                 self._size += file.write(data)
             self._has_dropped = False
         except (OSError, ReticleError):

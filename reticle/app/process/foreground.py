@@ -12,6 +12,7 @@ import subprocess
 import sys
 from typing import Any, List, Sequence
 
+from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
 from reticle.app.process.relay import Relay
 
@@ -20,7 +21,7 @@ _PASSED_ON = (*_FROM_KEYS, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _NOT_RUNNABLE, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 
 
-def run(command: Sequence[str], project: str) -> int:
+def run(command: Sequence[str], project: str, coverage: bool) -> int:
     """Return the command's exit code, or die of the signal that it died of."""
     spool = Spool(project, os.getcwd(), os.path.basename(command[0]))
     outlets = [1] if _is_one_file(1, 2) else [1, 2]
@@ -32,7 +33,7 @@ def run(command: Sequence[str], project: str) -> int:
             [program or command[0], *command[1:]],
             stdout=relays[0].inlet,
             stderr=relays[-1].inlet,
-            env={"PYTHONUNBUFFERED": "1", **os.environ},
+            env={"PYTHONUNBUFFERED": "1", **(environment_for(spool.run, os.environ) if coverage else os.environ)},
             close_fds=False,
         )
     except OSError as error:

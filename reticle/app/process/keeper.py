@@ -11,6 +11,7 @@ import sys
 import threading
 
 from reticle import system
+from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
 from reticle.app.process.relay import Relay
 
@@ -25,12 +26,13 @@ def main() -> None:
     spool.announce()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit())
+    environment = environment_for(spool.run, order["environment"]) if order["coverage"] else order["environment"]
     try:
         child = subprocess.Popen(
             order["command"],
             shell=True,
             cwd=order["project"],
-            env={"PYTHONUNBUFFERED": "1", **order["environment"], MARK: order["run"]},
+            env={"PYTHONUNBUFFERED": "1", **environment, MARK: order["run"]},
             stdin=subprocess.PIPE,  # Vite and others exit when theirs ends.
             stdout=relay.inlet,
             stderr=relay.inlet,

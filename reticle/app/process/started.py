@@ -49,6 +49,7 @@ class StartedApp:
         )
         order = {
             "command": self._settings.app,
+            "coverage": self._settings.coverage,
             "environment": self._settings.app_environment,
             "project": self._settings.project,
             "run": self._run,

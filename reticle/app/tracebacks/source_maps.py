@@ -1,10 +1,11 @@
-"""Takes a frame in a server's bundle back to its source."""
+"""Reads source maps, and takes a frame in a server's bundle back to its source."""
 
 import base64
+import itertools
 import json
 import os
 import re
-from typing import Any, Iterator, List, Optional
+from typing import Any, Iterator, List, NamedTuple, Optional, Tuple
 from urllib.parse import unquote
 
 from reticle.model.server import Frame
@@ -14,6 +15,16 @@ _DIGITS = {
     digit: value for value, digit in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
 }
 _LINK = b"//# sourceMappingURL="
+
+
+class Segment(NamedTuple):
+    """Lines and columns count from 0."""
+
+    line: int
+    column: int
+    source: Optional[int]
+    source_line: int
+    source_column: int
 
 
 def original_of(frame: Frame, project: str) -> Optional[Frame]:
@@ -38,27 +49,35 @@ def _read(path: str) -> bytes:
         return file.read(MAX_BYTES)
 
 
-def _look_up(source_map: Any, line: int, column: int) -> Optional[Frame]:
-    for section in reversed(source_map.get("sections", ())):
-        top, left = section["offset"]["line"], section["offset"]["column"]
-        if (top, left) <= (line, column):
-            return _look_up(section["map"], line - top, column - left * (top == line))
-    source = source_line = 0
-    found = None
-    for number, segments in enumerate(source_map["mappings"].split(";", line + 1)[: line + 1]):
-        generated = 0
-        for fields in map(list, map(_numbers_in, filter(None, segments.split(",")))):
-            generated += fields[0]
-            if len(fields) >= 4:
-                source, source_line = source + fields[1], source_line + fields[2]
-            if number == line and (generated <= column or found is None):
-                found = Frame(_source_at(source_map, source), source_line + 1) if len(fields) >= 4 else None
-    return found
+def parts_of(source_map: Any) -> Iterator[Tuple[Any, int, int]]:
+    """The map itself or, if it is in sections, each of those, with the line and column at which it starts."""
+    for section in source_map.get("sections", [{"map": source_map, "offset": {"line": 0, "column": 0}}]):
+        yield section["map"], section["offset"]["line"], section["offset"]["column"]
 
 
-def _source_at(source_map: Any, index: int) -> str:
+def segments_of(source_map: Any) -> Iterator[Segment]:
+    source = source_line = source_column = 0
+    for line, segments in enumerate(source_map["mappings"].split(";")):
+        column = 0
+        for step, *more in map(_numbers_in, filter(None, segments.split(","))):
+            column += step
+            if more:
+                source, source_line, source_column = source + more[0], source_line + more[1], source_column + more[2]
+            yield Segment(line, column, source if more else None, source_line, source_column)
+
+
+def source_at(source_map: Any, index: int) -> str:
     parts: List[str] = [source_map.get("sourceRoot") or "", source_map["sources"][index]]
     return "/".join(part.rstrip("/") for part in parts if part)
+
+
+def _look_up(whole_map: Any, line: int, column: int) -> Optional[Frame]:
+    source_map, top, left = [part for part in parts_of(whole_map) if part[1:] <= (line, column)][-1]
+    line, column = line - top, column - left * (top == line)
+    up_to_it = itertools.takewhile(lambda each: each.line <= line, segments_of(source_map))
+    on_it = [each for each in up_to_it if each.line == line]
+    found = ([each for each in on_it if each.column <= column] or on_it[:1])[-1]
+    return None if found.source is None else Frame(source_at(source_map, found.source), found.source_line + 1)
 
 
 def _numbers_in(segment: str) -> Iterator[int]:

@@ -12,6 +12,7 @@ _BROWSER_SETTINGS = (
     "headless",
     "browser",
     "grid",
+    "coverage",
     "capabilities",
     "storage_state",
     "profile",

@@ -8,6 +8,6 @@ from reticle.cli.invocation import Invocation
 
 
 def run(invocation: Invocation) -> int:
-    """It reads no settings file, as a fault in one must not keep the server from starting."""
     project = settings.named_project(invocation.flags, os.environ) or os.curdir
-    return foreground.run(invocation.arguments["COMMAND"], os.path.realpath(os.path.expanduser(project)))
+    coverage = settings.wants_coverage(invocation.flags, os.environ)
+    return foreground.run(invocation.arguments["COMMAND"], os.path.realpath(os.path.expanduser(project)), coverage)

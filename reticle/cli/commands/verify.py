@@ -5,12 +5,14 @@ import json
 import os
 import re
 import sys
+import time
 from pathlib import Path
 from typing import Callable, Iterator, Optional
 
 import gevent
 
 from reticle import green, home, log
+from reticle.app.coverage import git
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.deadline import Deadline
@@ -20,9 +22,10 @@ from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import junit, page, text
 from reticle.flows.reports import run as run_report
+from reticle.model.event import cursor_at
 from reticle.redact import redact_url
 from reticle.settings import Settings
-from reticle.workspace import Workspaces
+from reticle.workspace import Workspaces, coverage
 from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
 from reticle.workspace.workspace import Workspace
 
@@ -33,20 +36,29 @@ _NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemo
 
 def run(invocation: Invocation) -> int:
     given, settings = invocation.arguments, invocation.settings()._replace(drive=None, profile=None)
+    settings = settings._replace(coverage=given["--coverage"] is not None)
     if given["--profile"]:
         raise ReticleError("bad_usage", "a replay starts in a fresh context, not in --profile. Use --storage-state.")
     parallel = _number(given["--parallel"], "--parallel", MAX_PARALLEL) or 1
     timeout_ms = _number(given["--timeout"], "--timeout", 1000 * NO_LIMIT_SECONDS) or 1000 * NO_LIMIT_SECONDS
-    stage = Stage(_url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), pictures=bool(given["--report"]))
+    stage = Stage(
+        _url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), bool(given["--report"]), given["--faults"]
+    )
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
+    base, began = given["--coverage"], cursor_at(time.time())
+    if base is not None:
+        git.commit_of(base, settings)
     entries = Library(settings.project).select(given["FLOW"])
-    with _own_workspace(settings, stage.url) as workspace, _progress(len(entries), quiet=given["--json"]) as on_done:
+    with _own_workspace(settings, stage.url) as workspace, _progress(
+        None if stage.faults else len(entries), quiet=given["--json"]
+    ) as on_done:
         if entries:
             workspace.server.await_url(
                 settings, stage.url, stage.deadline.within(stage.deadline.left if given["--timeout"] else _APP_SECONDS)
             )
         suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
-    print(json.dumps(run_report.render(suite)) if given["--json"] else f"{suite.because} ({suite.seconds:.1f} s)")
+        suite = suite if base is None else suite._replace(coverage=coverage.measure(workspace, settings, base, began))
+    print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
     for flag, path in reports.items():
         home.write_atomically(path, _REPORTS[flag](suite))
     return _exit_code(suite)
@@ -98,10 +110,10 @@ def _own_workspace(settings: Settings, url: str) -> Iterator[Workspace]:
 
 
 @contextlib.contextmanager
-def _progress(total: int, quiet: bool) -> Iterator[Callable[[FlowOutcome], None]]:
+def _progress(total: Optional[int], quiet: bool) -> Iterator[Callable[[FlowOutcome], None]]:
     """Tells of each flow as it ends, above a bar if there is a terminal to draw one on."""
     stream = sys.stderr if quiet else sys.stdout
-    if not sys.stderr.isatty() or not total:
+    if not sys.stderr.isatty() or total == 0:
         yield lambda flow: print(text.lines_for(flow), file=stream, flush=True)
         return
 

@@ -1,14 +1,15 @@
 """A flow as its file holds it: reading one of any version, and laying one out so that it reads well in a diff."""
 
 import json
-from typing import Any, List, NamedTuple
+from typing import Any, Callable, List, NamedTuple, Sequence
 
 from reticle.errors import ReticleError
-from reticle.flows.format import secrets, version1
+from reticle.flows.format import secrets, unique, version1
 from reticle.flows.format.steps import FlowStep, read_step
 from reticle.schema import Json, Key, brief, convert, refuse
 
 VERSION = 2
+NEWEST_VERSION = 3  # A flow is saved as this only if it has `setup` or `unique`.
 MAX_STEPS = 1000
 _WIDTH = 110
 # Other keys are kept and ignored. These look like checks, so to ignore one would be to lose it.
@@ -21,6 +22,8 @@ class Flow(NamedTuple):
     document: Json
     start: FlowStep
     steps: List[FlowStep]
+    setup: Sequence[str] = ()
+    unique: Sequence[str] = ()
 
     @property
     def claims(self) -> int:
@@ -35,7 +38,11 @@ def parse(name: str, file: str, document: Any) -> Flow:
     """Check all of a flow, or say where in its file it is wrong."""
     try:
         _check_outline(document)
-        return Flow(name, file, document, _start(document), _steps(document))
+        flow = Flow(
+            name, file, document, _start(document), _steps(document), *map(_texts_of(document), ("setup", "unique"))
+        )
+        unique.check(flow.unique, [step.fields for step in flow.steps])
+        return flow
     except ReticleError as error:
         raise ReticleError("bad_flow", f"{file}: {error.message}") from None
     except (RecursionError, OverflowError):
@@ -51,8 +58,8 @@ def _check_outline(document: Any) -> None:
     if not isinstance(document, dict) or "version" not in document:
         raise refuse(f'it is not a flow, which is an object with "version": {VERSION} and "steps".')
     version = convert(document["version"], Key("integer", least=1), '"version"')
-    if version > VERSION:
-        raise refuse(f'"version" is {version}, and this reticle reads up to {VERSION}. Upgrade reticle.')
+    if version > NEWEST_VERSION:
+        raise refuse(f'"version" is {version}, and this reticle reads up to {NEWEST_VERSION}. Upgrade reticle.')
     if not isinstance(document.get("steps"), list):
         raise refuse(f'"steps" must be an array, not {brief(document.get("steps"))}.')
     if len(document["steps"]) > MAX_STEPS:
@@ -60,6 +67,16 @@ def _check_outline(document: Any) -> None:
     for key in _CLAIM_LIKE:
         if key in document and (version, key) != (1, "success"):
             raise refuse(f'"{key}" is not read at the top of a version {version} flow. Put the claim in a step.')
+
+
+def _texts_of(document: Json) -> Callable[[str], List[str]]:
+    """In an older version these keys are a user's own, and are ignored."""
+    is_read = convert(document["version"], Key("integer"), '"version"') >= NEWEST_VERSION
+    return lambda key: list(convert(document.get(key) or [], Key("array"), f'"{key}"')) if is_read else []
+
+
+def version_for(content: Json) -> int:
+    return NEWEST_VERSION if "setup" in content or "unique" in content else VERSION
 
 
 def is_version_1(document: Json) -> bool:

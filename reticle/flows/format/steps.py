@@ -4,7 +4,7 @@ from typing import Any, Callable, Mapping, NamedTuple, Optional
 
 from reticle.engine.command import Command
 from reticle.engine.commands import COMMANDS
-from reticle.flows.format import secrets, written_claims
+from reticle.flows.format import secrets, unique, written_claims
 from reticle.schema import Json, Key, brief, check, convert, refuse
 
 _TOOL = Key("string", required=True, choices=tuple(COMMANDS))
@@ -27,9 +27,11 @@ class FlowStep(NamedTuple):
     def describe(self) -> str:
         return f"assert {brief(self.claim, 100)}" if self.command.tool == "assert" else self.command.describe()
 
-    def playable(self, cursors: Mapping[int, int], values: Mapping[str, str]) -> Command:
-        """Its command, given the cursor at which each step began and the values of its secrets."""
-        fields = secrets.reveal(with_cursors(self.fields, lambda since: cursors[since["step"]]), values)
+    def playable(self, cursors: Mapping[int, int], values: Mapping[str, str], texts: Mapping[str, str]) -> Command:
+        """Its command, given the cursor at which each step began, its secrets, and what stands for its unique texts."""
+        fields = secrets.reveal(
+            with_cursors(unique.replaced(self.fields, texts), lambda since: cursors[since["step"]]), values
+        )
         return self.command.parse(fields, "it")
 
 

@@ -1,9 +1,12 @@
 """How a replay went: for a step, for a flow and for a suite. Only what was judged yes counts as a pass."""
 
-from typing import List, NamedTuple, Optional, Sequence
+from typing import List, Mapping, NamedTuple, Optional, Sequence
 
+from reticle.browser.storage_state import StorageState
 from reticle.errors import ReticleError
 from reticle.flows.library import FOLDER, Entry
+from reticle.model.coverage import Coverage
+from reticle.model.request import Request
 from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
 from reticle.record import Record
@@ -12,7 +15,8 @@ from reticle.schema import Json
 OUT_OF_TIME = "out_of_time"
 NO_CLAIM = "no_claim"
 MOVED = "moved"
-_NOT_ERRORS = ("", OUT_OF_TIME, NO_CLAIM, MOVED)
+SETUP_FAILED = "setup_failed"
+_NOT_ERRORS = ("", OUT_OF_TIME, NO_CLAIM, MOVED, SETUP_FAILED)
 
 
 class Candidate(Record):
@@ -20,6 +24,23 @@ class Candidate(Record):
 
     target: Target
     element: str
+
+
+class Call(NamedTuple):
+    """A request, for a report."""
+
+    told: str
+    sent: str = ""
+    received: str = ""
+    went_wrong: bool = False
+
+
+class Legacy(NamedTuple):
+    """What set-up flows leave for a flow."""
+
+    states: Sequence[StorageState] = ()
+    texts: Mapping[str, str] = {}  # What stood for their unique texts.
+    is_wanted: bool = False  # Whether the flow that gets this must leave one too.
 
 
 class StepOutcome(NamedTuple):
@@ -30,10 +51,13 @@ class StepOutcome(NamedTuple):
     claim: Optional[Json] = None  # As the file has it.
     code: str = ""  # Why it could not be judged.
     candidates: Sequence[Candidate] = ()  # The best is first.
-    requests: Sequence[str] = ()
+    calls: Sequence[Call] = ()
     seconds: float = 0.0
     picture: Optional[bytes] = None
-    server_lines: Sequence[str] = ()  # Of a step that did not pass.
+    writes: Sequence[Request] = ()  # Its first-party ones.
+    # Of a step that did not pass:
+    console_lines: Sequence[str] = ()
+    server_lines: Sequence[str] = ()
 
 
 class FlowOutcome(NamedTuple):
@@ -45,6 +69,8 @@ class FlowOutcome(NamedTuple):
     steps: Sequence[StepOutcome] = ()
     unreached: Sequence[str] = ()
     seconds: float = 0.0
+    legacy: Optional[Legacy] = None
+    is_trial: bool = False
 
     @classmethod
     def unplayed(cls, entry: Entry, error: ReticleError) -> "FlowOutcome":
@@ -64,18 +90,30 @@ class Suite(NamedTuple):
     url: str
     flows: List[FlowOutcome]
     seconds: float
+    coverage: Optional[Coverage] = None
 
     def having(self, verified: str) -> List[FlowOutcome]:
         return [flow for flow in self.flows if flow.verified == verified]
 
     @property
     def verified(self) -> str:
-        return NO if self.having(NO) else YES if self.flows and not self.having(UNKNOWN) else UNKNOWN
+        is_proved = self.flows and not self.having(UNKNOWN) and not self.missed
+        return NO if self.having(NO) else YES if is_proved else UNKNOWN
+
+    @property
+    def missed(self) -> Sequence[str]:
+        return self.coverage.missed if self.coverage else ()
 
     @property
     def because(self) -> str:
         if not self.flows:
             return f"nothing to verify: {FOLDER} has no flows. Record one with reticle_record and reticle_flow_save"
         counts = zip((len(self.having(each)) for each in (YES, NO, UNKNOWN)), ("passed", "failed", "not proved"))
-        total = f"{len(self.flows)} flow" + "s" * (len(self.flows) > 1)
-        return f"{total}: " + ", ".join(f"{count} {word}" for count, word in counts if count)
+        trials = sum(flow.is_trial for flow in self.flows)
+        totals = [
+            f"{count} {noun}" + "s" * (count > 1)
+            for count, noun in ((len(self.flows) - trials, "flow"), (trials, "trial"))
+            if count
+        ]
+        told = f"{' and '.join(totals)}: " + ", ".join(f"{count} {word}" for count, word in counts if count)
+        return told + "; some changed lines did not run" * bool(self.missed)

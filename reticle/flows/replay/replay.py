@@ -1,36 +1,36 @@
 """Replays one flow in a fresh page, up to the first step that is not a yes."""
 
-import contextlib
 import time
 from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Tuple
 
 import gevent
 
 from reticle.deadline import Deadline
-from reticle.engine import judging, late
+from reticle.engine import late
 from reticle.engine.command import Command, Context
+from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Navigate
 from reticle.engine.runner import Runner
 from reticle.errors import ReticleError
 from reticle.flows import affected, tabs
-from reticle.flows.format import secrets
+from reticle.flows.format import secrets, unique
 from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
+from reticle.flows.replay import dossier, trials
 from reticle.flows.replay.diagnosis import Diagnosis, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, StepOutcome
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, Legacy, StepOutcome
+from reticle.flows.replay.trials import Trial
+from reticle.model.claim import Claim
+from reticle.model.request import Request
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
-from reticle.page import navigation
+from reticle.page import navigation, storage
 from reticle.page.page import Page
-from reticle.verdict.claims import parse_claim
-from reticle.verdict.notes import describe_request
 
 # A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
-_MAX_REQUESTS = 30
-_MAX_SERVER_LINES = 10
 
 
 class Stage(NamedTuple):
@@ -40,6 +40,7 @@ class Stage(NamedTuple):
     secrets: Mapping[str, str]
     deadline: Deadline
     pictures: bool = False
+    faults: bool = False
 
 
 def check_playable(flow: Flow, stage: Stage) -> None:
@@ -50,31 +51,68 @@ def check_playable(flow: Flow, stage: Stage) -> None:
 
 
 class Replay:
-    def __init__(self, flow: Flow, stage: Stage, page: Page, open_pages: Callable[[], List[Page]]) -> None:
+    def __init__(
+        self,
+        flow: Flow,
+        stage: Stage,
+        page: Page,
+        open_pages: Callable[[], List[Page]],
+        legacy: Legacy,
+        trial: Optional[Trial] = None,
+    ) -> None:
+        """With a `trial`, the replay ends at its step, which is judged as that."""
         self._flow = flow
         self._stage = stage
         self._open_pages = open_pages
+        self._legacy = legacy
+        self._trial = trial
+        self._texts = {**legacy.texts, **unique.fresh(flow.unique)}
         self._tabs = {0: page}
         self._cursors: Dict[int, int] = {}  # At which each step began.
         self._runner = Runner()
         self._actions: Dict[int, int] = {}  # The number of each action's step.
 
     def run(self) -> FlowOutcome:
-        flow, began, taken = self._flow, time.monotonic(), []
-        for step in (flow.start, *flow.steps):
+        flow, began, page, taken = self._flow, time.monotonic(), self._tabs[0], []
+        for state in self._legacy.states:
+            storage.restore(page, state)
+        for step in (flow.start, *flow.steps[: self._trial.step if self._trial else None]):
             taken.append(self._take(step))
             if taken[-1].verdict.verified != YES:
                 break
-        taken = self._with_hindsight(taken)
+        if self._trial:
+            return self._of_trial(self._trial, taken, time.monotonic() - began)
+        is_left = self._legacy.is_wanted and taken[-1].verdict.verified == YES
+        legacy = Legacy([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
+        taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
-            touched = affected.files_loaded(list(self._tabs.values()), 0)
-            affected.remember(self._tabs[0].settings.project, flow.file, touched)
+            affected.remember(page.settings.project, flow.file, affected.files_loaded(list(self._tabs.values()), 0))
         else:
             because = f"step {last.number}, {last.what}: {last.verdict.reason}"
         unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
-        return FlowOutcome(flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds)
+        return FlowOutcome(
+            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, legacy
+        )
+
+    def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
+        last = taken[-1]
+        verified, because = last.verdict.verified, f"step {last.number}, {last.what}: {last.verdict.reason}"
+        if last.number < trial.step or last.code:
+            advice = 'if the server remembers the last run, give the flow "unique" texts'
+            verified, because = UNKNOWN, f"the write was not reached: {because}; {advice}"
+        name = f"{self._flow.name} ({trial.describe()})"
+        return FlowOutcome(name, self._flow.file, verified, because, "", taken, (), seconds, is_trial=True)
+
+    def _writes_of(self, number: int) -> List[Request]:
+        return [
+            each
+            for page in self._tabs.values()
+            for each in page.requests.since(self._cursors[number])
+            if each.is_write and self._actions.get(each.action or 0) == number and not each.repeat and not each.mocked
+            if page.site.is_first_party(each.url) and not page.site.ignores(each)
+        ]
 
     def _with_hindsight(self, taken: List[StepOutcome]) -> List[StepOutcome]:
         """An earlier step fails after all if no retry came, or if its work went wrong later. The list ends with it."""
@@ -120,7 +158,7 @@ class Replay:
             step.claim,
             found.code,
             [Candidate.load(secrets.map_text(each.to_json(), self._masked)) for each in found.candidates],
-            _requests(page, cursor),
+            dossier.calls_since(cursor, page),
             time.monotonic() - began,
         )
         return outcome if found.verdict.verified == YES else self._documented(outcome, page)
@@ -131,6 +169,9 @@ class Replay:
         page, command = self._tabs[step.tab], step.command
         try:
             command = self._on_stage(step)
+            if self._trial and step.number == self._trial.step and isinstance(command, Act):
+                claim = command.claim or self._claim_after(step)
+                return Diagnosis(trials.judge(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
             result = self._runner.take(
                 step.number, command, Context(page, Deadline(_STEP_SECONDS)), self._following(step)
             )
@@ -142,7 +183,7 @@ class Replay:
         return Diagnosis(result.verdict or Verdict(YES, Reason(""), notes=result.notes))
 
     def _on_stage(self, step: FlowStep) -> Command:
-        command = step.playable(self._cursors, self._stage.secrets)
+        command = step.playable(self._cursors, self._stage.secrets, self._texts)
         if not isinstance(command, Navigate) or not command.url:
             return command
         is_unnamed = step.number == 0 and not self._flow.document.get("startPath")
@@ -155,6 +196,11 @@ class Replay:
             if following.tab == step.tab and isinstance(command, Assert) and (command.since or 0) <= step.number:
                 return command
         return None
+
+    def _claim_after(self, step: FlowStep) -> Optional[Claim]:
+        following = self._flow.steps[step.number] if self._following(step) else None
+        cursors = {**self._cursors, step.number + 1: 0}
+        return following.playable(cursors, self._stage.secrets, self._texts).claim if following else None
 
     def _find_tab(self, tab: int) -> bool:
         patience = Deadline(_TAB_SECONDS)
@@ -176,29 +222,7 @@ class Replay:
         return text
 
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
-        lines = page.server.output.lines(self._cursors[failed.number])
-        telling = sorted(lines, key=lambda line: line.level == "error")[-_MAX_SERVER_LINES:]
-        failed = failed._replace(server_lines=[line.excerpt for line in lines if line in telling])
-        return self._pictured(failed, page) if self._stage.pictures and not self._stage.deadline.passed else failed
-
-    def _pictured(self, outcome: StepOutcome, page: Page) -> StepOutcome:
-        with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
-            if any(_shows(page, self._stage.secrets[name]) for name in self._flow.variables):
-                notes = [*outcome.verdict.notes, "no picture was taken, as the page may show a secret"]
-                return outcome._replace(verdict=outcome.verdict._replace(notes=notes))
-            return outcome._replace(picture=page.channel.screenshot(None, False))
-        return outcome
-
-
-def _shows(page: Page, secret: str) -> bool:
-    in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
-    anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
-    # A window that begins now has no action in it, whose faults would decide the verdict.
-    verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
-    return verdict is None or verdict.verified == YES or verdict.rule == "build_error"  # That no says nothing of it.
-
-
-def _requests(page: Page, cursor: int) -> List[str]:
-    calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
-    told = [page.redactor.known_only(describe_request(each, page.site)) for each in calls[:_MAX_REQUESTS]]
-    return told + ([f"and {len(calls) - len(told)} more"] if len(calls) > len(told) else [])
+        failed = dossier.with_logs(failed, page, self._cursors[failed.number])
+        wants_picture = self._stage.pictures and not self._stage.deadline.passed
+        values = [self._stage.secrets[name] for name in self._flow.variables]
+        return dossier.with_picture(failed, page, values) if wants_picture else failed

@@ -16,6 +16,7 @@ def render(suite: Suite) -> Json:
             "url": suite.url,
             "durationMs": int(1000 * suite.seconds),
             "flows": [_flow(flow) for flow in suite.flows],
+            **({"coverage": suite.coverage.to_json()} if suite.coverage else {}),
             "repair": {"failurePackets": [_packet(flow) for flow in suite.flows if flow.verified != YES]},
         }
     }

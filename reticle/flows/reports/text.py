@@ -3,7 +3,8 @@
 import re
 from typing import List
 
-from reticle.flows.replay.outcome import FlowOutcome
+from reticle.flows.replay.outcome import FlowOutcome, Suite
+from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
@@ -23,9 +24,21 @@ def details(flow: FlowOutcome) -> List[str]:
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
         lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]
-    return [printable(line) for line in lines]
+    return [printable(line) for entry in lines for line in entry.split("\n")]
 
 
 def lines_for(flow: FlowOutcome) -> str:
     head = f"{LABELS[flow.verified].upper():8}{printable(flow.name)} ({flow.seconds:.1f} s)"
     return "\n        ".join([head, *(details(flow) if flow.verified != YES else ())])
+
+
+def of_coverage(coverage: Coverage) -> List[str]:
+    lists = {"ran": coverage.ran, "missed": coverage.missed, "unmeasured": coverage.unmeasured}
+    lines = [f"{name}: {' '.join(entries)}" for name, entries in lists.items() if entries]
+    return [printable(line) for line in (*lines, *(f"note: {note}" for note in coverage.notes))]
+
+
+def summary(suite: Suite) -> str:
+    return "\n".join(
+        [*(of_coverage(suite.coverage) if suite.coverage else ()), f"{suite.because} ({suite.seconds:.1f} s)"]
+    )

@@ -1,14 +1,12 @@
 """Turns a call stack into a `file:line` in the project."""
 
 import contextlib
-import os
 import re
 from typing import List, NamedTuple, Optional, Sequence, Tuple
-from urllib.parse import unquote
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.files import files_named, shared_ending
+from reticle.files import in_project
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
@@ -84,21 +82,3 @@ def _place_of(component: Component, project: str) -> str:
     if not line and component.written and file.endswith(".vue"):
         line = line_in_template(project, file, component.written.tag, component.written.clues)
     return f"{file}:{line}" if line else file
-
-
-def in_project(project: str, source: str) -> str:
-    """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
-    path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
-    parts = [
-        part
-        for part in path.split("/")
-        if part not in ("", ".", "..", "@fs") and not re.fullmatch(r"[\[(].*(project|browser|pages-dir).*[\])]", part)
-    ]
-    if not parts:
-        parts = ["index.html"]
-    for start in range(max(1, len(parts) - 1)):
-        if os.path.isfile(os.path.join(project, *parts[start:])):
-            return "/".join(parts[start:])
-    scored = sorted((-shared_ending(parts, found), len(found), found) for found in files_named(project, parts[-1]))
-    is_clear = len(scored) == 1 or (scored and scored[0][0] < scored[1][0])
-    return "/".join(scored[0][2] if is_clear else parts)

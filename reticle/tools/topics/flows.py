@@ -32,7 +32,7 @@ class RecordArgs(Record):
 def record(call: Call, args: RecordArgs) -> Reply:
     """Start or stop recording actions, claims and navigations, for reticle_flow_save.
 
-    A replay starts logged out.
+    A replay starts logged out, unless its flow has a set-up flow.
     """
     recorder = call.caller.workspace.recorder
     if args.action == "start":
@@ -47,6 +47,8 @@ class SaveArgs(Record):
     name: str = key(name="flowName", aliases=("flow",))
     recording: Optional[str] = key(default=None, name="recordingName")
     overwrite: bool = False
+    setup: Sequence[str] = key(default=(), doc="Flows to run first, such as a sign-in. Their login is reused.")
+    unique: Sequence[str] = key(default=(), doc="Typed texts that get a fresh suffix on each replay.")
 
 
 @tool(listed=False, on_page=False)
@@ -59,7 +61,10 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
     recording = recorder.stop(args.recording or (args.name if args.name in recorder else None))
     if not recording.steps:
         raise ReticleError("empty_recording", "the recording has no steps. Start it again, then act and claim.")
-    saved = _library(call).save(args.name, recording.content(secrets), args.overwrite)
+    for name in args.setup:
+        _library(call).find(name)
+    more = {name: list(texts) for name, texts in (("setup", args.setup), ("unique", args.unique)) if texts}
+    saved = _library(call).save(args.name, {**more, **recording.content(secrets)}, args.overwrite)
     unset = [variable for variable in saved.variables if not secrets.get(variable)]
     notes = [
         *recording.notes,

@@ -1,0 +1,41 @@
+"""Has a Python server note the lines that it runs, and reads them back. `startup/sitecustomize.py` does the noting."""
+
+import contextlib
+import os
+from typing import Dict, List, Mapping, Sequence, Tuple
+
+from reticle.app.output.spool import Run
+from reticle.model.coverage import Version
+
+_STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
+
+
+def environment_for(run: Run, environment: Mapping[str, str]) -> Dict[str, str]:
+    with contextlib.suppress(OSError):
+        (run.path / "lines").touch(0o600)
+    paths = os.pathsep.join(filter(None, [_STARTUP, environment.get("PYTHONPATH")]))
+    return {
+        **environment,
+        "PYTHONPATH": paths,
+        "RETICLE_LINES_FILE": str(run.path / "lines"),
+        "RETICLE_LINES_OF": run.project,
+    }
+
+
+def versions_in(runs: Sequence[Run]) -> Dict[str, List[Version]]:
+    """By the real path of each file."""
+    texts: Dict[str, Tuple[str, str]] = {}
+    ran: Dict[str, List[int]] = {}
+    for run in runs:
+        with contextlib.suppress(OSError):
+            for record in os.fsdecode((run.path / "lines").read_bytes()).split("\n")[:-1]:
+                version, *rest = record.split(" ", 2)
+                if len(rest) == 2:
+                    texts[version] = rest[0], rest[1]
+                elif rest and rest[0].isdecimal():
+                    ran.setdefault(version, []).append(int(rest[0]))
+    found: Dict[str, List[Version]] = {}
+    for version, (sums, path) in texts.items():
+        lines = [int(each) for each in sums.split(",") if each.isdecimal()]
+        found.setdefault(path, []).append(Version(lines, ran.get(version, ())))
+    return found

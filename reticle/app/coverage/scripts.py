@@ -1,0 +1,97 @@
+"""Takes what a browser ran of a script back to the lines of the project's files."""
+
+import contextlib
+import itertools
+import json
+import os
+import re
+import zlib
+from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
+from urllib.parse import urljoin
+
+from reticle.app.coverage import code_lines
+from reticle.app.tracebacks import source_maps
+from reticle.model.coverage import NOT_RUN, RUN, Script, Version
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+
+# Gives the project's file that a source stands for, if that is one of those that are asked about.
+Wanted = Callable[[str], Optional[str]]
+_Places = Dict[int, List[Tuple[int, int]]]  # For each line of a source: each column, and its offset in the script.
+
+
+def checksums(text: str) -> List[int]:
+    return [zlib.crc32(line.rstrip().encode("utf-8", "replace")) for line in text.split("\n")]
+
+
+def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[str, Version]]:
+    if script.source_map is None:
+        file = None if script.lost_its_map or script.is_inline else wanted(script.url)
+        yield from [(file, as_it_is(script))] if file else ()
+        return
+    with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, OSError):
+        for source_map, top, left in source_maps.parts_of(json.loads(script.source_map)):
+            sources = [source_maps.source_at(source_map, at) for at in range(len(source_map["sources"]))]
+            files = {at: wanted(urljoin(script.url, source)) for at, source in enumerate(sources)}
+            places = _places_in(script, source_map, top, left) if any(files.values()) else {}
+            for at, file in files.items():
+                text = _text_of(source_map, at, os.path.join(project, file), script) if file and at in places else None
+                if file and text is not None:
+                    yield file, _version(script, text, places[at])
+
+
+def as_it_is(script: Script) -> Version:
+    """Of a script that is its own source."""
+    starts = _line_starts(_in_units(script.text))
+    tokens = code_lines.first_tokens(_in_units(script.text))
+    return _version(
+        script, script.text, {line: [(column, starts[line - 1] + column)] for line, column in tokens.items()}
+    )
+
+
+def _in_units(text: str) -> str:
+    """Offsets and columns count UTF-16 units."""
+    return _ASTRAL.sub("__", text)
+
+
+def _line_starts(text: str) -> List[int]:
+    return [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
+
+
+def _places_in(script: Script, source_map: Any, top: int, left: int) -> Dict[int, _Places]:
+    text = _in_units(script.text)
+    starts = _line_starts(text)
+    places: Dict[int, _Places] = {}
+    for each in source_maps.segments_of(source_map):
+        offset = starts[top + each.line] + each.column + (0 if each.line else left)
+        if each.source is not None:
+            # A map that has only whole lines points at their indentation.
+            lead = code_lines.LEAD.match(text, offset, starts[top + each.line + 1] - 1) if not each.column else None
+            place = each.source_column, lead.end() if lead else offset
+            places.setdefault(each.source, {}).setdefault(each.source_line + 1, []).append(place)
+    return places
+
+
+def _text_of(source_map: Any, index: int, path: str, script: Script) -> Optional[str]:
+    """A map that holds no copy of its source is about the file on disk, unless that has been edited since."""
+    copies = source_map.get("sourcesContent") or []
+    if index < len(copies) and isinstance(copies[index], str):
+        return str(copies[index]).lstrip("\ufeff")
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read() if os.path.getmtime(path) < script.loaded_at else None
+
+
+def _version(script: Script, text: str, places: _Places) -> Version:
+    """A line has run if its first token has."""
+    ran, missed, unseen = [], [], []
+    for line, token in code_lines.first_tokens(_in_units(text)).items():
+        columns = [column for column, _ in places.get(line, ())]
+        first = min([each for each in columns if each >= token] or columns, default=None)
+        marks = {script.marks[at] for column, at in places.get(line, ()) if column == first and at < len(script.marks)}
+        if RUN in marks:
+            ran.append(line)
+        elif marks == {NOT_RUN}:
+            missed.append(line)
+        elif marks:
+            unseen.append(line)
+    return Version(checksums(text), ran, missed, unseen)

@@ -1,0 +1,108 @@
+"""Notes each line of the project that runs in a Python server. Python loads this at start-up, from PYTHONPATH.
+
+It runs in the app's own Python, from 3.6 on, so it uses the standard library alone. Each line is written as it first
+runs, with one write to a file that is open for appending. So no thread is needed, and forks and kills lose nothing.
+"""
+
+import os
+import sys
+import zlib
+
+TYPE_CHECKING = False  # To keep typing off the app's start-up.
+if TYPE_CHECKING:
+    from types import CodeType, FrameType
+    from typing import Any, Dict, Optional, Set, Tuple
+
+_LIBRARIES = ("site-packages", "dist-packages", "node_modules")
+_FREE_TOOL_IDS = (4, 3)  # The others are for debuggers, coverage.py and profilers.
+
+
+class Recorder:
+    def __init__(self, path: str, project: str) -> None:
+        self._path = path
+        self._project = os.path.join(project, "")
+        self._files: Dict[str, Optional[Tuple[str, Set[int]]]] = {}  # Each one's version, and its lines that have run.
+        self._modules: Dict[str, CodeType] = {}
+
+    def start(self) -> None:
+        monitoring: Any = getattr(sys, "monitoring", None)
+        if monitoring:
+            tool = next(each for each in _FREE_TOOL_IDS if monitoring.get_tool(each) is None)
+            monitoring.use_tool_id(tool, "reticle")
+            monitoring.register_callback(
+                tool, monitoring.events.LINE, lambda *at: self._note(*at) or monitoring.DISABLE
+            )
+            monitoring.set_events(tool, monitoring.events.LINE)
+        elif sys.gettrace() is None:
+            import threading
+
+            threading.settrace(self._on_call)
+            sys.settrace(self._on_call)
+
+    def _on_call(self, frame: "FrameType", _event: str, _argument: "Any") -> "Any":
+        return self._on_line if self._files.get(frame.f_code.co_filename, True) else None
+
+    def _on_line(self, frame: "FrameType", event: str, _argument: "Any") -> "Any":
+        if event == "line":
+            self._note(frame.f_code, frame.f_lineno)
+        return frame.f_trace  # A debugger may have put its own there.
+
+    def _note(self, code: "CodeType", line: int) -> None:
+        name = code.co_filename
+        is_reloaded = code.co_name == "<module>" and self._files.get(name) and self._modules.get(name) is not code
+        if name not in self._files or is_reloaded:
+            self._files[name] = None  # Reading it runs lines too.
+            self._files[name] = self._read(name)
+            if self._files[name]:
+                self._modules[name] = code
+        known = self._files[name]
+        if known and line not in known[1]:
+            known[1].add(line)
+            self._write(f"{known[0]} {line}")
+
+    def _read(self, name: str) -> "Optional[Tuple[str, Set[int]]]":
+        """A version is told by a checksum of each line, so that no source is copied."""
+        try:
+            path = os.path.realpath(name)
+            if not (path.startswith(self._project) and path.endswith(".py")) or any(
+                each in path for each in _LIBRARIES
+            ):
+                return None
+            with open(path, "rb") as file:
+                sums = ",".join(str(zlib.crc32(line.rstrip())) for line in file.read().splitlines())
+        except Exception:  # A fault here would be raised in the app.
+            return None
+        version = str(zlib.crc32(os.fsencode(path + sums)))
+        self._write(f"{version} {sums} {path}")
+        return version, set()
+
+    def _write(self, record: str) -> None:
+        """The file is opened each time, as a server may close all its descriptors."""
+        try:
+            with open(self._path, "ab", buffering=0) as file:
+                file.write(os.fsencode(record) + b"\n")
+        except OSError:
+            return
+
+
+def _load_the_apps_own() -> None:
+    """This file has taken the place of any other of its name."""
+    here = os.path.dirname(os.path.abspath(__file__))
+    sys.path[:] = [each for each in sys.path if os.path.abspath(each) != here]
+    ours = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, ours)
+        sys.modules["_reticle_coverage"] = ours  # Python 3.6 empties a module that nothing holds.
+
+
+if __name__ == "sitecustomize":
+    try:
+        _load_the_apps_own()
+    finally:
+        if "RETICLE_LINES_FILE" in os.environ:
+            Recorder(os.environ["RETICLE_LINES_FILE"], os.environ["RETICLE_LINES_OF"]).start()

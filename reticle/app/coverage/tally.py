@@ -1,0 +1,136 @@
+"""Sets what was measured against the files as they are now. A line that has been edited since has not run."""
+
+import difflib
+import itertools
+import os
+import re
+import zlib
+from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set
+
+from reticle.app.coverage import code_lines, scripts
+from reticle.app.coverage.git import Changes
+from reticle.errors import ReticleError
+from reticle.files import in_project
+from reticle.model.coverage import Coverage, Script, Version
+
+MAX_FILES = 2000
+MAX_FILE_BYTES = 2**20
+_IN_A_BROWSER = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".vue", ".svelte", ".astro")
+_ELSEWHERE = (".go", ".rb", ".php", ".java", ".kt", ".cs", ".rs", ".ex", ".scala", ".swift", ".dart")
+_NOT_THE_APP = re.compile(
+    r"(?:^|/)(?:node_modules|site-packages|\.?venv|\.next|\.nuxt|\.svelte-kit|tests?|__tests__|e2e)/"
+    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
+)
+_RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
+
+
+def tally(project: str, changes: Changes, loaded: Sequence[Script], on_server: Mapping[str, List[Version]]) -> Coverage:
+    """`on_server` is by real path. This reads files and maps, and may take a while."""
+    files = [each for each in sorted(changes) if _is_code(each) and os.path.isfile(os.path.join(project, each))]
+    if len(files) > MAX_FILES:
+        raise ReticleError(
+            "too_large", f"{len(files)} files of code have changed, and the most is {MAX_FILES}. Give a nearer base."
+        )
+    in_browser = _measured_in_browser(project, files, loaded)
+    lists: Dict[str, List[str]] = {_RAN: [], _MISSED: [], _UNMEASURED: []}
+    for file in files:
+        path, changed = os.path.join(project, file), changes[file]
+        with open(path, "rb") as opened:
+            data = opened.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            states = dict.fromkeys(changed or [1], _UNMEASURED)
+        elif file.endswith(".py"):
+            states = _of_python(data, on_server.get(os.path.realpath(path), []), bool(on_server))
+        else:
+            states = _of_script(file, data.decode("utf-8-sig", "replace"), in_browser.get(file, []), loaded)
+        for state, entries in lists.items():
+            entries += _spans(file, [line for line in states if states[line] == state and line in (changed or [line])])
+    return Coverage(ran=lists[_RAN], missed=lists[_MISSED], unmeasured=lists[_UNMEASURED])
+
+
+def _is_code(file: str) -> bool:
+    return file.endswith((".py", *_IN_A_BROWSER, *_ELSEWHERE, *code_lines.MARKUP)) and not _NOT_THE_APP.search(file)
+
+
+def _measured_in_browser(project: str, files: Sequence[str], loaded: Sequence[Script]) -> Dict[str, List[Version]]:
+    asked, names = set(files), {os.path.basename(each) for each in files}
+    known: Dict[str, Optional[str]] = {}
+
+    def wanted(source: str) -> Optional[str]:
+        if source not in known:
+            may_be = ("node_modules" not in source and any(name in source for name in names)) or "%" in source
+            known[source] = in_project(project, source) if may_be else None
+        return known[source] if known[source] in asked else None
+
+    found: Dict[str, List[Version]] = {}
+    for script in loaded if any(each.endswith(_IN_A_BROWSER) for each in files) else ():
+        for file, version in scripts.versions_of(script, project, wanted):
+            found.setdefault(file, []).append(version)
+    return found
+
+
+def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> Dict[int, str]:
+    """A statement has run if any of its lines has, and none of them has been edited."""
+    lines = data.splitlines()
+    now = [zlib.crc32(line.rstrip()) for line in lines]
+    measured = [(_kept_lines(each.lines, now), each.ran) for each in versions]
+    hits = [(set(kept.values()), {kept[line] for line in ran if line in kept}) for kept, ran in measured]
+    states = {}
+    for statement in code_lines.statements(data):
+        has_run = any(kept.issuperset(statement.lines) and not ran.isdisjoint(statement.lines) for kept, ran in hits)
+        if has_run or statement.is_certain:
+            written = [
+                each for each in statement.lines if each <= len(lines) and lines[each - 1].strip()[:1] not in b"#"
+            ]
+            states.update(dict.fromkeys(written, _RAN if has_run else _MISSED if is_measuring else _UNMEASURED))
+    return states
+
+
+def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:
+    if file.endswith(code_lines.MARKUP):
+        text = code_lines.scripts_only(text)
+        versions = _inline_in(text, loaded)
+    is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
+    states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
+    now = scripts.checksums(text)
+    ran: Set[int] = set()
+    unseen: Set[int] = set()
+    compiled_away: Set[int] = set()
+    runnable: Set[int] = set()
+    for version in versions:
+        kept = _kept_lines(version.lines, now)
+        ran.update(kept[line] for line in version.ran if line in kept)
+        unseen.update(kept[line] for line in version.unseen if line in kept)
+        runnable.update(kept[line] for line in (*version.ran, *version.missed, *version.unseen) if line in kept)
+        compiled_away.update(kept.values())
+    states = {line: state for line, state in states.items() if line in runnable or line not in compiled_away}
+    return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
+
+
+def _inline_in(text: str, loaded: Sequence[Script]) -> List[Version]:
+    """Which page a template became is not known, so its scripts are known by their lines."""
+    ours = set(scripts.checksums(text))
+    versions = [scripts.as_it_is(each) for each in loaded if each.is_inline and each.text]
+    code = [[each.lines[line - 1] for line in (*each.ran, *each.missed, *each.unseen)] for each in versions]
+    return [each for each, lines in zip(versions, code) if 2 * sum(line in ours for line in lines) > len(lines)]
+
+
+def _is_imported_lazily(file: str, loaded: Sequence[Script]) -> bool:
+    """A file that never loaded may be the server's, unless the browser has been told to import it."""
+    name = re.escape(os.path.splitext(os.path.basename(file))[0])
+    pattern = re.compile(rf"import\(\s*[\"'`][^\"'`]*/{name}(?:\.\w+)?[?\"'`]")
+    return file.endswith(_IN_A_BROWSER) and any(pattern.search(each.text) for each in loaded)
+
+
+def _kept_lines(then: List[int], now: List[int]) -> Dict[int, int]:
+    """The number that each unedited line has now, by the one that it had."""
+    if then == now:
+        return {line: line for line in range(1, len(now) + 1)}
+    blocks = difflib.SequenceMatcher(None, then, now).get_matching_blocks()
+    return {block.a + at: block.b + at for block in blocks for at in range(1, block.size + 1)}
+
+
+def _spans(file: str, lines: List[int]) -> Iterator[str]:
+    for _, run in itertools.groupby(enumerate(sorted(lines)), lambda pair: pair[1] - pair[0]):
+        numbers = [line for _, line in run]
+        yield f"{file}:{numbers[0]}" + (f"-{numbers[-1]}" if numbers[1:] else "")

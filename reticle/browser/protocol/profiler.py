@@ -1,0 +1,156 @@
+"""Has Chromium count which parts of each script run, in a tab and in its frames and workers.
+
+It has a socket of its own, as scripts and their maps are large.
+"""
+
+import base64
+import contextlib
+import re
+import time
+from collections import OrderedDict
+from typing import TYPE_CHECKING, Dict, List, Optional, Sequence, Tuple
+from urllib.parse import unquote_to_bytes, urljoin
+
+import gevent
+from gevent.pool import Group
+
+from reticle.browser.protocol.rpc import Rpc
+from reticle.errors import ReticleError
+from reticle.model.coverage import NOT_RUN, RUN, UNSEEN, Script
+from reticle.schema import Json
+
+MAX_KEPT_BYTES = 256 * 2**20
+_SECONDS = 10
+_OURS = re.compile(r"https?:|webpack(?:-internal)?:")
+_LIBRARY = re.compile(r"node_modules|/\.vite/|/@(?:vite|react-refresh)|next_dist|\.min\.js\b")
+_START: List[Tuple[str, Json]] = [
+    ("Profiler.enable", {}),
+    ("Profiler.startPreciseCoverage", {"callCount": True, "detailed": True}),
+    ("Debugger.enable", {"maxScriptsCacheSize": 50_000_000}),
+    ("Target.setAutoAttach", {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}),
+]
+# A document's counts go with it, so it is stopped for a moment as it leaves.
+_STOP_ON_LEAVING = "DOMDebugger.setEventListenerBreakpoint", {"eventName": "beforeunload"}
+_KEEP_RUN = bytes([NOT_RUN, RUN, UNSEEN, RUN]).ljust(256, b"\0")
+
+if TYPE_CHECKING:
+    Scripts = OrderedDict[str, Script]
+else:
+    Scripts = OrderedDict
+
+
+class Profiler:
+    def __init__(self, url: str, headers: Sequence[str], peer: str, scripts: Scripts) -> None:
+        """`scripts` is filled by their hashes, and outlives the browser."""
+        self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
+        self._scripts = scripts
+        self._tops: Dict[str, str] = {}  # The tab of each session.
+        self._hashes: Dict[str, Dict[str, str]] = {}  # By session, then by the id that a script has there.
+        self._fetches, self._chores = Group(), Group()
+
+    def attach(self, top: str) -> None:
+        with contextlib.suppress(ReticleError):
+            session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, _SECONDS)["sessionId"]
+            self._start(session, top, is_document=True)
+
+    def collect(self, top: Optional[str] = None) -> None:
+        """Take the counts of one tab, or of all."""
+        sessions = [session for session, its_top in self._tops.items() if top in (None, its_top)]
+        gevent.joinall([self._chores.spawn(self._collect, session) for session in sessions])
+
+    def close(self) -> None:
+        self._rpc.close("the browser was closed")
+        self._chores.kill(block=False)
+
+    def _ask(self, session: str, method: str, params: Json) -> Json:
+        return self._rpc.calls([(method, params)], _SECONDS, session)[0]
+
+    def _start(self, session: str, top: str, is_document: bool) -> None:
+        self._tops[session], self._hashes[session] = top, {}
+        with contextlib.suppress(ReticleError):
+            # These go together, as a target that waits may answer none of them before the last.
+            commands = [*_START, *[_STOP_ON_LEAVING] * is_document, ("Runtime.runIfWaitingForDebugger", {})]
+            self._rpc.calls(commands, _SECONDS, session)
+
+    def _on_event(self, method: str, message: Json) -> None:
+        session, params = message.get("sessionId", ""), message["params"]
+        if method == "Target.detachedFromTarget":
+            self._tops.pop(params["sessionId"], None)
+            self._hashes.pop(params["sessionId"], None)
+        elif session not in self._tops:
+            return
+        elif method == "Target.attachedToTarget":
+            is_frame = params["targetInfo"]["type"] == "iframe"
+            self._chores.spawn(self._start, params["sessionId"], self._tops[session], is_frame)
+        elif method == "Debugger.paused":
+            self._chores.spawn(self._collect_and_resume, session)
+        elif method == "Debugger.scriptParsed":
+            self._note_script(session, params)
+
+    def _note_script(self, session: str, parsed: Json) -> None:
+        url = parsed["url"]
+        if not _OURS.match(url) or _LIBRARY.search(url):
+            self._hashes[session].pop(parsed["scriptId"], None)  # Another process uses the same ids.
+            return
+        name = self._hashes[session][parsed["scriptId"]] = f"{url.partition('?')[0]} {parsed['hash']}"
+        if name not in self._scripts:
+            script = self._scripts[name] = Script(url, "", parsed["length"], time.time())
+            script.is_inline = bool(parsed["startLine"] or parsed["startColumn"]) and not parsed.get("hasSourceURL")
+            self._fetches.spawn(self._fetch, session, script, parsed)
+        self._scripts.move_to_end(name)
+
+    def _fetch(self, session: str, script: Script, parsed: Json) -> None:
+        """This cannot wait, as the next edit replaces the map."""
+        link = parsed.get("sourceMapURL")
+        with contextlib.suppress(ReticleError, KeyError, ValueError):
+            script.lost_its_map = bool(link)
+            script.text = self._ask(session, "Debugger.getScriptSource", {"scriptId": parsed["scriptId"]})[
+                "scriptSource"
+            ]
+            script.source_map = self._load(session, urljoin(script.url, link)) if link else None
+            script.lost_its_map = False
+        while sum(each.size for each in self._scripts.values()) > MAX_KEPT_BYTES:
+            self._scripts.popitem(last=False)
+
+    def _load(self, session: str, url: str) -> bytes:
+        """The browser fetches it, as it has the cookies and can reach the server. The page sees no request."""
+        if url.startswith("data:"):
+            kind, _, data = url.partition(",")
+            return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
+        options = {"disableCache": True, "includeCredentials": True}
+        asked = {"frameId": self._tops[session], "url": url, "options": options}
+        top_session = next(each for each, top in self._tops.items() if top == asked["frameId"])
+        handle = {"handle": self._ask(top_session, "Network.loadNetworkResource", asked)["resource"]["stream"]}
+        pieces: List[Json] = []
+        while not (pieces and pieces[-1]["eof"]):
+            pieces.append(self._ask(top_session, "IO.read", handle))
+        self._ask(top_session, "IO.close", handle)
+        return b"".join(
+            base64.b64decode(each["data"]) if each.get("base64Encoded") else each["data"].encode() for each in pieces
+        )
+
+    def _collect_and_resume(self, session: str) -> None:
+        self._collect(session)
+        with contextlib.suppress(ReticleError):
+            self._ask(session, "Debugger.resume", {})
+
+    def _collect(self, session: str) -> None:
+        with contextlib.suppress(ReticleError):
+            for counted in self._ask(session, "Profiler.takePreciseCoverage", {})["result"]:
+                script = self._scripts.get(self._hashes.get(session, {}).get(counted["scriptId"], ""))
+                if script:
+                    _add_counts(script, counted["functions"])
+        self._fetches.join(_SECONDS)
+
+
+def _add_counts(script: Script, functions: List[Json]) -> None:
+    """Counts are those since the last were taken. Ranges nest, and the innermost speaks for its part."""
+    size = len(script.marks)
+    marks = bytearray(size)
+    ranges = [(each, function["isBlockCoverage"]) for function in functions for each in function["ranges"]]
+    for each, has_blocks in sorted(ranges, key=lambda pair: (pair[0]["startOffset"], -pair[0]["endOffset"])):
+        start, end = min(each["startOffset"], size), min(each["endOffset"], size)
+        # Of a function that was compiled before counting began, it is known only that it was called.
+        marks[start:end] = bytes([NOT_RUN if not each["count"] else RUN if has_blocks else UNSEEN]) * (end - start)
+    merged = int.from_bytes(marks, "big") | int.from_bytes(script.marks, "big")
+    script.marks = bytearray(merged.to_bytes(size, "big").translate(_KEEP_RUN))

@@ -1,0 +1,41 @@
+"""Texts that get a fresh suffix on each replay, so that a flow passes again on a database that remembers."""
+
+import random
+import re
+from typing import Any, Dict, Mapping, Sequence
+
+from reticle.flows.format.secrets import map_text
+from reticle.schema import brief, refuse
+
+# These hold the format's own words.
+_NEVER_DATA = ("tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by", "path")
+_SUFFIX_LENGTH = 6
+
+
+def check(texts: Sequence[str], fields: Any) -> None:
+    for text in texts:
+        if not text.strip() or replaced(fields, {text: f"{text}!"}) == fields:
+            raise refuse(f'"unique" has {brief(text)}, which no step types or claims as a whole word.')
+
+
+def fresh(texts: Sequence[str]) -> Dict[str, str]:
+    """What stands for each text in one replay. A number stays a number, and an email address an address."""
+    made = {}
+    for text in texts:
+        letters = "0123456789" if text[-1:].isdecimal() else "abcdefghijklmnopqrstuvwxyz"
+        suffix = "".join(random.SystemRandom().choices(letters, k=_SUFFIX_LENGTH))
+        name, at, host = text.rpartition("@") if re.fullmatch(r"\S+@\S+", text) else (text, "", "")
+        made[text] = name + suffix + at + host
+    return made
+
+
+def replaced(fields: Any, replacements: Mapping[str, str]) -> Any:
+    """A text within a longer word is another word, unless its script has no spaces."""
+    if not replacements:
+        return fields
+    texts = "|".join(map(re.escape, sorted(replacements, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![A-Za-z0-9_])(?:{texts})(?![A-Za-z0-9_])")
+    return map_text(
+        fields,
+        lambda text, key: text if key in _NEVER_DATA else pattern.sub(lambda it: replacements[it.group(0)], text),
+    )

@@ -1,0 +1,67 @@
+"""What a person needs to debug a step that did not pass: its picture, its requests, and what was logged."""
+
+import contextlib
+from typing import List, Sequence
+
+import gevent
+
+from reticle.deadline import Deadline
+from reticle.engine import judging
+from reticle.engine.command import Context
+from reticle.errors import ReticleError
+from reticle.flows.replay.outcome import Call, StepOutcome
+from reticle.model.event import ConsoleLine
+from reticle.model.request import Body, Request
+from reticle.model.verdict import YES
+from reticle.page.page import Page
+from reticle.verdict.claims import parse_claim
+from reticle.verdict.notes import describe_request
+
+MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
+MAX_BODY_CHARACTERS = 64 * 1024
+_LOOK_SECONDS = 10
+
+
+def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[Call]:
+    calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
+    told = [_call(each, page, with_bodies) for each in calls[:MAX_CALLS]]
+    return told + ([Call(f"and {len(calls) - len(told)} more")] if len(calls) > len(told) else [])
+
+
+def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
+    """Errors are the last lines to be left out."""
+    logged, printed = page.journal.events_of(ConsoleLine, cursor), page.server.output.lines(cursor)
+    console = sorted(logged, key=lambda line: line.level == "error")[-MAX_CONSOLE_LINES:]
+    server = sorted(printed, key=lambda line: line.level == "error")[-MAX_SERVER_LINES:]
+    mask = page.redactor.known_only
+    return failed._replace(
+        calls=calls_since(cursor, page, with_bodies=True),
+        console_lines=[mask(f"{line.level}: {line.text}") for line in logged if line in console],
+        server_lines=[mask(line.excerpt) for line in printed if line in server],
+    )
+
+
+def with_picture(failed: StepOutcome, page: Page, secrets: Sequence[str]) -> StepOutcome:
+    with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
+        if any(_shows(page, secret) for secret in secrets):
+            notes = [*failed.verdict.notes, "no picture was taken, as the page may show a secret"]
+            return failed._replace(verdict=failed.verdict._replace(notes=notes))
+        return failed._replace(picture=page.channel.screenshot(None, False))
+    return failed
+
+
+def _call(request: Request, page: Page, with_bodies: bool) -> Call:
+    def text_of(body: Body) -> str:
+        is_cut = body.cut or len(body.text) > MAX_BODY_CHARACTERS
+        return page.redactor.known_only(body.text)[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
+
+    bodies = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
+    return Call(page.redactor.known_only(describe_request(request, page.site)), *bodies, request.went_wrong)
+
+
+def _shows(page: Page, secret: str) -> bool:
+    in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
+    anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
+    # A window that begins now has no action in it, whose faults would decide the verdict.
+    verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
+    return verdict is None or verdict.verified == YES or verdict.rule == "build_error"  # That no says nothing of it.

@@ -1,0 +1,73 @@
+"""Set-up flows. Each runs once, and what it leaves in the browser, such as a login, is given to those that need it."""
+
+from typing import Callable, Dict, List, NamedTuple, Sequence
+
+from gevent.lock import Semaphore
+
+from reticle.errors import ReticleError
+from reticle.flows.format.document import Flow
+from reticle.flows.library import Library
+from reticle.flows.replay.outcome import SETUP_FAILED, FlowOutcome, Legacy
+from reticle.model.verdict import YES
+from reticle.schema import brief
+
+_MAX_DEPTH = 20
+
+Play = Callable[[Flow, Legacy], FlowOutcome]
+
+
+class _Run(NamedTuple):
+    turn: Semaphore
+    outcomes: List[FlowOutcome]  # Empty until it has run.
+
+
+class Setups:
+    """For one run of `verify`."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._needs: Dict[str, List[Flow]] = {}  # By file, as are the runs.
+        self._runs: Dict[str, _Run] = {}
+
+    @property
+    def outcomes(self) -> List[FlowOutcome]:
+        return [outcome for run in self._runs.values() for outcome in run.outcomes]
+
+    def resolve(self, flow: Flow, way: Sequence[Flow] = ()) -> None:
+        """Load all that a flow needs, or say which of those is missing or needs itself."""
+        way = [*way, flow]
+        if any(each.file == flow.file for each in way[:-1]) or len(way) > _MAX_DEPTH:
+            raise ReticleError("bad_flow", f"set-up flows form a cycle: {' needs '.join(each.name for each in way)}.")
+        if flow.file not in self._needs:
+            needs = [self._load(name, flow) for name in flow.setup]
+            for each in needs:
+                self.resolve(each, way)
+                self._runs.setdefault(each.file, _Run(Semaphore(), []))
+            self._needs[flow.file] = needs
+
+    def play(self, flow: Flow, play: Play) -> FlowOutcome:
+        """Play a flow after its set-up flows. One that is itself needed by others is played once."""
+        run = self._runs.get(flow.file) or _Run(Semaphore(), [])
+        with run.turn:
+            if not run.outcomes:
+                run.outcomes.append(play(flow, self.legacy_for(flow, play)._replace(is_wanted=flow.file in self._runs)))
+        return run.outcomes[0]
+
+    def legacy_for(self, flow: Flow, play: Play) -> Legacy:
+        self.resolve(flow)
+        legacy = Legacy()
+        for needed in self._needs[flow.file]:
+            outcome = self.play(needed, play)
+            if outcome.verified != YES or outcome.legacy is None:
+                code = outcome.code if outcome.is_error else SETUP_FAILED
+                raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {outcome.because}")
+            legacy = Legacy([*legacy.states, *outcome.legacy.states], {**legacy.texts, **outcome.legacy.texts})
+        return legacy
+
+    def _load(self, name: str, needing: Flow) -> Flow:
+        try:
+            return self._library.load(self._library.find(name))
+        except ReticleError as error:
+            raise ReticleError(
+                error.code, f"{needing.name} needs the set-up flow {brief(name)}: {error.message}"
+            ) from None

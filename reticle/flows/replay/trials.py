@@ -1,0 +1,149 @@
+"""Trials of a failing server: one step's write gets a 500, or is dropped, and the app must own up to that."""
+
+import re
+from typing import Iterator, List, NamedTuple, Optional, Sequence
+from urllib.parse import urlsplit
+
+from reticle.engine import judging, late
+from reticle.engine.command import Context
+from reticle.engine.commands.act import Act
+from reticle.flows.replay.outcome import FlowOutcome
+from reticle.model.appearance import Appearance
+from reticle.model.claim import Claim, Predicate
+from reticle.model.event import ConsoleLine
+from reticle.model.evidence import Evidence
+from reticle.model.mock import Mock
+from reticle.model.request import Request
+from reticle.model.step import DEFAULT_TIMEOUT_MS
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.page.evidence.observer import Observer
+from reticle.schema import brief
+from reticle.verdict import wording
+from reticle.verdict.bases import ScreenPredicate
+from reticle.verdict.predicates.combinators import Not
+from reticle.verdict.rules import uncaught_error
+from reticle.verdict.writes import purposes
+from reticle.verdict.writes.screen import Reader, news_of
+
+MAX_WRITES = 5  # Of one step.
+
+
+class Trial(NamedTuple):
+    step: int
+    write: Request  # As it was made while the server was healthy.
+    is_dropped: bool
+
+    def describe(self) -> str:
+        return f"step {self.step}, {purposes.route_of(self.write)} {'is dropped' if self.is_dropped else 'gets 500'}"
+
+    @property
+    def mock(self) -> Mock:
+        """It fits the same route with any ids, and stays until the page closes, so that no retry gets through."""
+        steps = purposes.route_of(self.write).split(" ")[1].partition("?")[0].split("/")
+        host = urlsplit(self.write.url).netloc
+        pattern = (
+            f"//{re.escape(host)}"
+            + "/".join("[^/?]+" if each == "*" else re.escape(each) for each in steps)
+            + r"(\?|$)"
+        )
+        rule = Mock(url_contains="", method=self.write.method, pattern=pattern)
+        return (
+            rule.replace(abort=True)
+            if self.is_dropped
+            else rule.replace(status=500, body={"error": "Internal Server Error"})
+        )
+
+
+def trials_for(outcome: FlowOutcome) -> Iterator[Trial]:
+    """A form's post is left out, as it is the browser that shows what came of it."""
+    for step in outcome.steps:
+        tried = [each for each in step.writes if each.via != "document" and each.succeeded]
+        tried = [each for each in tried if not purposes.may_be_incidental(each) and not purposes.is_query(each)]
+        for write in list({purposes.route_of(each): each for each in tried}.values())[:MAX_WRITES]:
+            yield from (Trial(step.number, write, is_dropped) for is_dropped in (False, True))
+
+
+def judge(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -> Verdict:
+    """`claim` is the step's own, or that of the assert that follows it."""
+    page = context.page
+    parts = [part for part in _on_screen(claim) if not _holds(part, context)]
+    page.channel.mock([trial.mock, *page.channel.mocks])
+    action.replace(until=None).run(context)
+    if not _writes_tried(trial, _evidence(context)):
+        late.drain(context)
+    evidence = _evidence(context)
+    writes = _writes_tried(trial, evidence)
+    if not writes or not all(each.mocked for each in writes):
+        fact = "the write got past the trial's mock" if writes else "the step did not make that write this time"
+        return Verdict(UNKNOWN, Reason(fact))
+    reader, lead = Reader(writes), page.site.describe(writes[0])
+    showing = _still_showing(parts, reader, evidence, context)
+    if not showing and not _told(reader, evidence):
+        late.drain(context)  # The app may give up only after retries.
+        evidence = _evidence(context)
+    thrown = [each for each in evidence.own(evidence.of(ConsoleLine)) if uncaught_error.is_uncaught(each, page.site)]
+    told = _told(reader, evidence)
+    if not (showing or thrown) and told:
+        return Verdict(YES, Reason(f"{lead}, and the app showed {brief(told[0].text, 120)}"))
+    fault = (
+        f"yet {showing}"
+        if showing
+        else f"and {uncaught_error.describe(thrown[0])}"
+        if thrown
+        else "and nothing tells the user"
+    )
+    stack = [*(thrown[0].stack if thrown and not showing else ()), *writes[0].stack]
+    return judging.located(Verdict(NO, Reason(f"{lead}, {fault}"), stack=stack), context)
+
+
+def _on_screen(claim: Optional[Claim]) -> List[Claim]:
+    """The parts of a claim that are about the screen, each as a claim of its own."""
+    leaves = (
+        [(leaf, affirmed) for leaf, affirmed in claim.signed_leaves() if isinstance(leaf, ScreenPredicate)]
+        if claim
+        else []
+    )
+    alone = [(leaf.replace(number=0, since=None), affirmed) for leaf, affirmed in leaves]
+    return [leaf if affirmed else Not(predicate=None, parts=[leaf]) for leaf, affirmed in alone]
+
+
+def _holds(part: Claim, context: Context) -> Optional[str]:
+    """The fact, if it holds at this moment."""
+    observer = Observer(context.page, part, 0, context.page.now())
+    observer.wait_for_verdict(context.deadline)
+    found = part.weigh(observer.evidence._replace(action=None))
+    return found.fact if found.truth == YES and not found.fleeting else None
+
+
+def _evidence(context: Context) -> Evidence:
+    return Observer(context.page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+
+
+def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
+    return [
+        each for each in evidence.own(evidence.requests) if purposes.route_of(each) == purposes.route_of(trial.write)
+    ]
+
+
+def _still_showing(parts: Sequence[Claim], reader: Reader, evidence: Evidence, context: Context) -> Optional[str]:
+    """A dialog may well close before the answer comes, so an absence counts only if all else that is claimed holds."""
+    facts, news = [_holds(part, context) for part in parts], news_of(evidence)
+    for part, fact in zip(parts, facts):
+        words = [word for target in part.targets for word in target.words] if isinstance(part, Predicate) else []
+        naming = [each for each in news if any(word in each.text for word in words)]
+        if not part.denials() and not (naming and all(map(reader.is_error, naming))):
+            announced = next((f"{brief(each.text, 120)} showed" for each in naming if reader.is_success(each)), None)
+            if fact or announced:
+                return fact or announced
+    return facts[0] if facts and all(facts) and all(part.denials() for part in parts) else None
+
+
+def _told(reader: Reader, evidence: Evidence) -> List[Appearance]:
+    """Whatever is new may be an error in a language that is not known, unless it is plainly something else."""
+    news = news_of(evidence)
+    others = [
+        each
+        for each in news
+        if not (reader.is_success(each) or reader.is_data(each.text) or each.place in ("item", "progress"))
+    ]
+    return [*filter(reader.is_error, news), *(each for each in others if not wording.reads_as_progress(each.text))]

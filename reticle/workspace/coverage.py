@@ -1,0 +1,50 @@
+"""Answers which changed lines have run, from a project's browsers and its server."""
+
+from typing import List, Union
+
+import gevent
+
+from reticle.app.coverage import git, python_server
+from reticle.app.coverage.tally import tally
+from reticle.errors import ReticleError
+from reticle.model.coverage import Coverage
+from reticle.settings import Settings
+from reticle.workspace.workspace import Workspace
+
+
+def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0) -> Coverage:
+    """Servers that had ended by the cursor `since` are left out."""
+    changes = git.changes_since(base, settings)
+    workspace.collect_coverage()
+    loaded = [each for each in workspace.tabs.scripts.values() if each.text]
+    on_server = python_server.versions_in(workspace.server.output.runs(since))
+
+    def work() -> Union[Coverage, ReticleError]:
+        try:
+            return tally(settings.project, changes, loaded, on_server)
+        except ReticleError as error:  # The pool would log it as a crash.
+            return error
+
+    found: Union[Coverage, ReticleError] = gevent.get_hub().threadpool.apply(work)
+    if isinstance(found, ReticleError):
+        raise found
+    return found.replace(notes=_reasons(found, settings, bool(loaded)))
+
+
+def _reasons(found: Coverage, settings: Settings, has_scripts: bool) -> List[str]:
+    files = {entry.rpartition(":")[0] for entry in found.unmeasured}
+    notes = [] if found.ran or found.missed or files else ["no line of code differs from the base"]
+    if any(each.endswith(".py") for each in files):
+        notes.append(
+            "to measure Python, start the server with `reticle run --coverage -- COMMAND`, or with --app and --coverage"
+        )
+    if all(each.endswith(".py") for each in files):
+        return notes
+    if has_scripts:
+        return [
+            *notes,
+            "unmeasured code has not been loaded by the browser, has no source map, or runs on a server that is not Python",
+        ]
+    if not settings.coverage:
+        return [*notes, 'measuring is off; give reticle --coverage, or put "coverage": true in .reticle.json']
+    return [*notes, "no script has been measured; that needs a page in a Chromium that reticle drives"]

@@ -83,6 +83,7 @@ class WireEvent(NamedTuple):
     status: Optional[int] = None
     error: Optional[str] = None
     mocked: bool = False
+    content_type: str = ""
     is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 
@@ -162,6 +163,10 @@ class Channel(ABC):
 
     def bring_to_front(self) -> None:  # noqa: B027
         """A tab behind another draws no frames."""
+
+    def run_in(self, _frame: str, _script: str, _seconds: float) -> bool:
+        """Run a script of ours in a frame, whatever its security policy. Say whether that can be done."""
+        return False
 
     def open_beside(self) -> "Channel":
         """Open a blank page with the same cookies and storage."""

@@ -141,6 +141,10 @@ class DrivenTab(Channel):
     def bring_to_front(self) -> None:
         self._connection.attempt("browsingContext.activate", {"context": self.top})
 
+    def run_in(self, frame: str, script: str, seconds: float) -> bool:
+        self.realms.value_of(frame, script, seconds)
+        return True
+
     def open_beside(self) -> "DrivenTab":
         context = self._connection.new_context(self.user_context, in_background=True)
         tab = DrivenTab(self._connection, context, self.user_context, owns_context=False)

@@ -9,6 +9,11 @@ def probe_function() -> str:
     return _bundle("bundle.js")
 
 
+def axe_function() -> str:
+    """Return the function that gives axe-core."""
+    return _bundle("axe.js")
+
+
 def translator_script() -> str:
     """Return the script for the tab in which Chromium's driver translates BiDi."""
     return _bundle("translator.js")

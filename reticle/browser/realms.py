@@ -23,12 +23,12 @@ class Realms:
     def ask(self, frame: str, call: str, seconds: float) -> str:
         expression = f"window.__reticleProbe?.answer({json.dumps(call)})"
         with self._connection.checking_on_silence():
-            reply = self._value_of(frame, expression, seconds)
+            reply = self.value_of(frame, expression, seconds)
         if reply is None:
             # A first blank document, an error page or a sandboxed frame may not have run the preload script.
             with contextlib.suppress(Refused):
                 self._call(frame, probe_function(), PROBE_CHANNEL, seconds)
-            reply = self._value_of(frame, expression, seconds)
+            reply = self.value_of(frame, expression, seconds)
         if not isinstance(reply, str):
             raise FrameGone("it has no probe")
         return reply
@@ -60,7 +60,7 @@ class Realms:
             self._connection.later("script.disown", {"handles": [handle], "target": call["target"]})
         return dict(json.loads(described.get("result", {}).get("value", _UNREADABLE)))
 
-    def _value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
+    def value_of(self, frame: str, expression: str, seconds: float) -> Optional[object]:
         cdp = self._connection.cdp_for(frame)
         return cdp.evaluate(frame, expression, seconds) if cdp else self.run(frame, expression, seconds).get("value")
 

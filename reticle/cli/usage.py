@@ -13,7 +13,7 @@ Usage:
   reticle status [--json] [options]
   reticle stop [--quiet] [options]
   reticle call TOOL [JSON] [--drive URL] [options]
-  reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [--faults] [options]
+  reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
   reticle run [--project DIR] [--coverage] [--] COMMAND...
   reticle init [--editor NAME]... [--dry-run] [--drive URL] [options]
   reticle pair [options]
@@ -68,7 +68,7 @@ Command options:
   --junit FILE           Write a JUnit report.
   --report FILE          Write a report to read.
   --timeout MS           Give up after this long.
-  --faults               Also try each write against a server that fails.
+  --faults               With verify: also try each write against a server that fails.
   --coverage BASE        With verify: exit 3 if a line that differs from this git revision did not run.
   --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
   --dry-run              Show the changes without making them.
@@ -114,8 +114,9 @@ def explain(argv: List[str], command: str) -> str:
 
 def _flags_of(command: str) -> Set[str]:
     """`[options]` stands for each flag that no pattern names."""
-    shared = _flags_in(TEXT) - _flags_in("".join(PATTERNS.values())) | {"--project", "--coverage"}
-    return _flags_in(PATTERNS[command]) | (shared if "[options]" in PATTERNS[command] else set())
+    shared = _flags_in(TEXT) - {"--faults"} - _flags_in("".join(PATTERNS.values())) | {"--project", "--coverage"}
+    own = _flags_in(PATTERNS[command]) | ({"--faults"} if command == "verify" else set())
+    return own | (shared if "[options]" in PATTERNS[command] else set())
 
 
 def _flags_in(text: str) -> Set[str]:

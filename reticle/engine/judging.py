@@ -5,7 +5,7 @@ from typing import Optional, Sequence
 import gevent
 
 from reticle.deadline import Deadline
-from reticle.engine import persistence, server_faults
+from reticle.engine import costly, server_faults
 from reticle.engine.command import Context
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
@@ -16,14 +16,16 @@ from reticle.page.page import Page
 from reticle.page.read import source
 
 _WRITE_SECONDS = 30
+_SPARE_SECONDS = 10
 _POLL_SECONDS = 0.05
 
 
 def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Optional[int] = None) -> Result:
     """Judge a claim about the time since `since`, or since the last action or navigation."""
+    timeout = context.deadline.within(timeout_ms / 1000, spare=_SPARE_SECONDS)
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
-    verdict = persistence.settled(verdict, claim, observer.evidence, context, {})
+    verdict = costly.awaited(verdict, claim, observer.evidence, context, timeout)
     return Result(verdict=completed(verdict, observer.evidence, context), since=observer.evidence.since)
 
 

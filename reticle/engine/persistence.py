@@ -8,14 +8,12 @@ from typing import Dict, Iterator, List, Optional
 from reticle.engine.command import Context
 from reticle.errors import ReticleError
 from reticle.model.claim import Claim
-from reticle.model.evidence import Evidence
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.page import navigation
 from reticle.page.evidence.observer import Observer
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.verdict.bases import EventPredicate
-from reticle.verdict.judge import judge
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.persists import Persists
 from reticle.verdict.values import request_has
@@ -41,17 +39,9 @@ def held_before(claim: Optional[Claim], context: Context) -> Dict[int, Finding]:
     return {part.number: _find_beside(part, context, 0) for part in parts}
 
 
-def settled(
-    verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Dict[int, Finding]
-) -> Verdict:
-    """`verdict` was given on the assumption that each such part goes the claim's way."""
-    if not _parts_of(claim) or not (verdict.verified == YES or verdict.rule == "nothing_new"):
-        return verdict
-    readings = dict(evidence.readings)
-    for part in _parts_of(claim):
-        found, earlier = _find_beside(part, context, _LATE_MS), before.get(part.number)
-        readings[part.number] = found._replace(fresh=earlier.truth != found.truth if earlier else None)
-    return judge(claim, evidence._replace(readings=readings))
+def find(part: Persists, context: Context, before: Optional[Finding]) -> Finding:
+    found = _find_beside(part, context, _LATE_MS)
+    return found._replace(fresh=before.truth != found.truth if before else None)
 
 
 def _parts_of(claim: Optional[Claim]) -> List[Persists]:

@@ -4,6 +4,7 @@ from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.build_error import BuildError
+from reticle.model.datum import Datum
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.server import ServerLine
@@ -50,6 +51,8 @@ class Evidence(NamedTuple):
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}
     before: Mapping[int, Any] = {}
+    data: Mapping[int, Datum] = {}  # What a predicate's `$from` comes to, now and before the action.
+    data_before: Mapping[int, Datum] = {}
     seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
     # These two are read only when a write did not go well or something went away.
     portraits: Mapping[int, Portrait] = {}

@@ -12,7 +12,20 @@ from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.replies import failure, success
-from reticle.tools.topics import act, claim, control, coverage, events, flows, look, meta, pictures, server, sessions  # noqa: F401
+from reticle.tools.topics import (  # noqa: F401
+    act,
+    audit,
+    claim,
+    control,
+    coverage,
+    events,
+    flows,
+    look,
+    meta,
+    pictures,
+    server,
+    sessions,
+)
 from reticle.workspace import Caller
 
 

@@ -71,6 +71,14 @@ class PagePredicate(Predicate, Generic[_R]):
         return finding._replace(fresh=True if earlier != finding.truth else False if is_positive else None)
 
 
+class CostlyPredicate(Predicate):
+    """It is read once, by the engine, when all else has been judged. Until then it goes the claim's way."""
+
+    def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
+        found: Optional[Finding] = evidence.readings.get(self.number)
+        return found or Finding(truth_of(affirmed), "")
+
+
 class Shown(Record):
     """How much of something shows."""
 

@@ -5,6 +5,7 @@ from typing import Any, Iterator, Optional
 
 from reticle.model.claim import Claim
 from reticle.schema import Key, brief, convert, refuse, suggest
+from reticle.verdict.against_data import AgainstData
 from reticle.verdict.predicates import KINDS
 from reticle.verdict.predicates.combinators import Combinator
 
@@ -25,7 +26,9 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
     if not isinstance(kind, str) or kind not in KINDS:
         said = f"has the unknown kind {brief(kind)}.{suggest(str(kind), KINDS)}" if kind else 'has no "kind".'
         raise refuse(f"{where} {said} The kinds are: {', '.join(KINDS)}.")
+    against_data = AgainstData.take_from(kind, fields, f"{where} ({kind})")
     claim = KINDS[kind].parse(fields, f"{where} ({kind})")
+    claim = against_data.replace(template=claim, kind=kind, since=claim.since) if against_data else claim
     since = since if claim.since is None else claim.since
     if isinstance(claim, Combinator):
         inner = enumerate(claim.take_given_parts(), 1)

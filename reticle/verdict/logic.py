@@ -40,7 +40,7 @@ def _together(findings: Sequence[Finding], truth: str) -> Finding:
     said = [finding.fresh for finding in findings if finding.fresh is not None]
     return Finding(
         truth,
-        "; ".join(finding.fact for finding in findings),
+        "; ".join(finding.fact for finding in findings if finding.fact),
         certain=all(finding.certain for finding in findings),
         fresh=any(said) if said else None,
         fleeting=any(finding.fleeting for finding in findings),

@@ -48,7 +48,7 @@ def scripts_only(markup: str) -> str:
 
 
 def statements(source: bytes) -> List[Statement]:
-    """Those of a Python file. A decorator goes with what it decorates, and what only a type checker reads is left out."""
+    """Those of a Python file. A decorator goes with its definition. What only a type checker reads is left out."""
     found: List[Statement] = []
     types_indent, decorated = None, None
     for tokens in _logical_lines(source):

@@ -90,6 +90,7 @@ def _event_of(method: str, frame: str, params: Json) -> WireEvent:
         hop=params.get("redirectCount", 0),
         status=params.get("response", {}).get("status"),
         error=params.get("errorText"),
+        content_type=header(params["response"], "content-type") if "response" in params else "",
     )
 
 

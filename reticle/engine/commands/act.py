@@ -8,7 +8,7 @@ import gevent
 
 from reticle.browser.channel import DialogAnswer, NoAnswer
 from reticle.deadline import Deadline
-from reticle.engine import judging, persistence, server_faults
+from reticle.engine import costly, judging, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
 from reticle.errors import ReticleError
@@ -144,7 +144,7 @@ class Act(Command):
     def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
-            before = persistence.held_before(self.until, context)
+            before = costly.read_before(self.until, context)
             try:
                 verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
             except DoesNotCompile as error:
@@ -154,7 +154,7 @@ class Act(Command):
                 verdict = verdict._replace(notes=[*verdict.notes, *done.readiness.doubts])
             if verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
-            verdict = persistence.settled(verdict, self.until, done.evidence, context, before)
+            verdict = costly.settled(verdict, self.until, done.evidence, context, before)
             verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
             verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:

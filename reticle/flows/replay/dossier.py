@@ -55,8 +55,8 @@ def _call(request: Request, page: Page, with_bodies: bool) -> Call:
         is_cut = body.cut or len(body.text) > MAX_BODY_CHARACTERS
         return page.redactor.known_only(body.text)[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
 
-    bodies = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
-    return Call(page.redactor.known_only(describe_request(request, page.site)), *bodies, request.went_wrong)
+    sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
+    return Call(page.redactor.known_only(describe_request(request, page.site)), sent, received, request.went_wrong)
 
 
 def _shows(page: Page, secret: str) -> bool:

@@ -8,18 +8,20 @@ from typing import Any, Dict, List, Optional, Sequence
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.deadline import Deadline
 from reticle.model.claim import Answers, Claim, FrameAnswer
+from reticle.model.datum import Datum
 from reticle.model.event import Event, Sighting
 from reticle.model.evidence import Evidence, Work
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import gaps, portraits
+from reticle.page.evidence import data, gaps, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.schema import Json
+from reticle.verdict.against_data import AgainstData
 from reticle.verdict.judge import judge
 
 _SLICE_SECONDS = 0.25
@@ -48,6 +50,8 @@ class Observer:
         self._acted = False  # Whether the claim comes with an action.
         self._started = page.window
         self._before: Dict[int, Any] = {}
+        self._data: Dict[int, Datum] = {}
+        self._data_before: Dict[int, Datum] = {}
         self._pending = PendingWork(page)
         self._probe_is_busy = False
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
@@ -55,6 +59,8 @@ class Observer:
 
     def begin_action(self, pressed: Optional[ElementHandle], deadline: Deadline) -> None:
         """Start the action's epoch in every frame, and read how things stand before it."""
+        self._read_data(deadline)
+        self._data_before = self._data
         window = self._page.next_window(is_action=True)
         args = {"epoch": window.action, "claim": self._as_asked(), "guard": pressed and pressed.handle}
         survey = self._page.frames.survey("begin", args, deadline.within(ANSWER_SECONDS), self._scopes)
@@ -128,7 +134,11 @@ class Observer:
             "acting": self._acted,
         }
         try:
+            self._read_data(deadline)
             survey = self._observe(args, timeout, deadline)
+            # The screen was read for the data as they were, so if those have changed, it must be read again.
+            if self._data and self._data != self._data_now(deadline):
+                on_wire.append(Work("task", "a change in the data"))
             page.listener.news.clear()
             frames = [Observation.load(answer.result) for answer in survey.answers]
             in_frames = self._pending.in_frames(frames)
@@ -153,6 +163,16 @@ class Observer:
             is_loading = page.loads.is_loading(page.channel.top)
             unread = self._evidence(Survey([], []), self._pending.on_wire())
             self.evidence = unread._replace(lost="" if is_loading else silence.message)
+
+    def _data_now(self, deadline: Deadline) -> Dict[int, Datum]:
+        leaves = [each for each in self._leaves if isinstance(each, AgainstData)]
+        return {each.number: data.read(each.source, self._page, deadline) for each in leaves}
+
+    def _read_data(self, deadline: Deadline) -> None:
+        self._data = self._data_now(deadline)
+        for index, leaf in enumerate(self._leaves):
+            if isinstance(leaf, AgainstData):
+                self._questions[index] = self._page.for_probe(leaf.question_for(self._data[leaf.number]))
 
     def _observe(self, args: Json, timeout: Deadline, deadline: Deadline) -> Survey:
         """A page that is busy gets a grace. One that waits for the next document does not."""
@@ -201,6 +221,8 @@ class Observer:
             gaps=[*page.journal.gaps(earliest), *output.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,
+            data=self._data,
+            data_before=self._data_before,
             seen=frozenset(each.index for each in self._sightings(events)),
             pending=[*pending, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,

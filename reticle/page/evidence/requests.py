@@ -256,7 +256,7 @@ class Requests:
         event = record.wire
         if event is None or event.phase == "start":
             return
-        record.status = event.status
+        record.status, record.content_type = event.status, event.content_type or record.content_type
         if event.phase == "error" and event.status is None:
             record.error, record.aborted = event.error, bool(_CALLED_OFF.search(event.error or ""))
         # A script runs only once it is whole. A body that nobody reads may never be reported as complete.

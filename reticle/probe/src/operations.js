@@ -7,6 +7,7 @@ import { componentData } from "./app/components.js";
 import { locateSource } from "./app/sources.js";
 import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
+import { audit } from "./audit/audit.js";
 import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
 import { startDiary, watchFor } from "./claims/sightings.js";
@@ -123,6 +124,7 @@ export const OPERATIONS = {
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
+  audit,
   runLateTimer,
   storageHolding,
 };

@@ -3,6 +3,7 @@
 import { watchPresses } from "./act/aim.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
+import { lendAxe } from "./audit/audit.js";
 import { watchAnswers } from "./claims/portraits.js";
 import { watchBequests } from "./core/bequest.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
@@ -86,7 +87,7 @@ export function install(send) {
   const frameWindow = (doc, id) => elementOf({ doc, id }).contentWindow;
   const describe = (value) => look(() => stringify(describeValue(value)));
   const sendThrough = (binding) => window[binding] && (sendWith(window[binding]), delete window[binding]);
-  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe, sendThrough }) });
+  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe, lendAxe, sendThrough }) });
   sendWith(send);
   for (const watch of WATCHERS) guarded(watch)();
   rememberBuiltIns();

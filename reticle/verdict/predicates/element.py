@@ -13,7 +13,7 @@ from reticle.verdict.sight import out_of_sight, unreadable_in
 
 STATES = (
     *("present", "visible", "hidden", "inViewport", "enabled"),
-    *("disabled", "checked", "unchecked", "expanded", "focused"),
+    *("disabled", "checked", "unchecked", "expanded", "focused", "usable"),
 )
 FLAT_KEYS = {**Target.json_keys(), "by": Key("string")}  # A target's keys may stand beside the predicate's own.
 _PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
@@ -23,6 +23,7 @@ class ElementReading(Shown):
     grade: int = 0
     broken: str = ""  # Says which picture failed to load.
     loading: str = ""  # Says which one has yet to.
+    cover: str = ""  # What keeps it from being usable.
     examples: Sequence[Element] = internal(default=())
     near: Sequence[Element] = internal(default=())
 
@@ -95,6 +96,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             unreadable="" if grade else unreadable_in(frames),
             broken=answers.redactor.text(first([each.broken for each in best])),
             loading=answers.redactor.text(first([each.loading for each in best])),
+            cover=first([each.cover for each in best]),
             grade=grade,
             examples=next((each.examples for each in frames if each.examples), ()),
             near=next((each.near for each in frames if each.near), ()),
@@ -126,6 +128,8 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
 
 def _instead(reading: ElementReading) -> str:
+    if reading.cover:
+        return f"; it is covered by {reading.cover}"
     if reading.examples:
         return f"; found: {describe_all(reading.examples[:3])}"
     return f"; near: {describe_all(reading.near[:3])}" if reading.near else ""

@@ -14,7 +14,7 @@ from reticle.verdict.writes.purposes import is_sign_in_page
 from reticle.verdict.writes.refusals import refusal_of, worked
 
 _TELLS_OF_FAILURE = re.compile(r"error|message|^\W*(ok|success|type|status)$", re.IGNORECASE)
-_BODY_KEYS = ("bodyContains", "json", "requestContains")
+_BODY_KEYS = ("bodyContains", "json", "requestContains", "contentType")
 
 
 class JsonValue(Record):
@@ -42,6 +42,7 @@ class Net(EventPredicate):
     body_contains: Optional[str] = key(default=None, name="bodyContains", may_be_blank=False)
     json: Optional[JsonValue] = None
     request_contains: Optional[str] = key(default=None, name="requestContains", may_be_blank=False)
+    content_type: Optional[str] = key(default=None, name="contentType", may_be_blank=False)
 
     @property
     def is_negative(self) -> bool:
@@ -81,6 +82,9 @@ class Net(EventPredicate):
         if not self.addresses(request):
             return False
         fits = [self._has_outcome(request)]
+        if self.content_type:
+            is_known = request.content_type or (request.status and request.via in ("fetch", "xhr")) or request.error
+            fits.append(self.content_type.lower() in request.content_type.lower() if is_known else None)
         if self.request_contains:
             fits.append(search(request.sent if request.is_write else Body(""), self.request_contains, request_has))
         received = Body("") if request.status is None and request.went_wrong else request.received
@@ -143,7 +147,10 @@ class Net(EventPredicate):
         last, miss = addressed[-1], "" if self.status is None else f", not {self.status}"
         if self._has_outcome(last):
             wanted = {name: value for name, value in Record.to_json(self).items() if name in _BODY_KEYS}
-            miss = f", but not with {brief(wanted, 120)}"
+            miss = (
+                f" as {last.content_type or 'no type'}" * bool(self.content_type)
+                + f", but not with {brief(wanted, 120)}"
+            )
         bodies = {"sent": last.sent, "received": last.received}
         refusal = refusal_of(last) if self.ok and last.succeeded else None
         return found._replace(

@@ -1,12 +1,10 @@
 from typing import Any, List, Optional
 
-from reticle.model.claim import Claim, Predicate
-from reticle.model.evidence import Evidence
+from reticle.model.claim import Claim
 from reticle.model.target import Target
-from reticle.model.verdict import Finding
 from reticle.record import key
 from reticle.schema import refuse
-from reticle.verdict.logic import truth_of
+from reticle.verdict.bases import CostlyPredicate
 
 
 def _parse_inner(given: Any, _where: str) -> Claim:
@@ -15,7 +13,7 @@ def _parse_inner(given: Any, _where: str) -> Claim:
     return parse_claim(given, "the part of persists")
 
 
-class Persists(Predicate):
+class Persists(CostlyPredicate):
     """After own work, `predicate` holds on a fresh load of `url` (by default the page's) beside the page."""
 
     kind = "persists"
@@ -32,8 +30,3 @@ class Persists(Predicate):
     @property
     def targets(self) -> List[Target]:
         return [target for leaf in self.predicate.leaves() for target in leaf.targets]
-
-    def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
-        """A load is costly, so it is taken to go the claim's way until all else has been judged."""
-        found: Optional[Finding] = evidence.readings.get(self.number)
-        return found or Finding(truth_of(affirmed), "")

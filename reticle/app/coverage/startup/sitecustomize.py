@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any, Dict, Optional, Set, Tuple
 
 _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
+_MONITORING: "Any" = getattr(sys, "monitoring", None)
 _FREE_TOOL_IDS = (4, 3)  # The others are for debuggers, coverage.py and profilers.
 
 
@@ -25,19 +26,21 @@ class Recorder:
         self._modules: Dict[str, CodeType] = {}
 
     def start(self) -> None:
-        monitoring: Any = getattr(sys, "monitoring", None)
+        monitoring = _MONITORING
         if monitoring:
             tool = next(each for each in _FREE_TOOL_IDS if monitoring.get_tool(each) is None)
             monitoring.use_tool_id(tool, "reticle")
-            monitoring.register_callback(
-                tool, monitoring.events.LINE, lambda *at: self._note(*at) or monitoring.DISABLE
-            )
+            monitoring.register_callback(tool, monitoring.events.LINE, self._on_first_run)
             monitoring.set_events(tool, monitoring.events.LINE)
         elif sys.gettrace() is None:
             import threading
 
             threading.settrace(self._on_call)
             sys.settrace(self._on_call)
+
+    def _on_first_run(self, code: "CodeType", line: int) -> "Any":
+        self._note(code, line)
+        return _MONITORING.DISABLE
 
     def _on_call(self, frame: "FrameType", _event: str, _argument: "Any") -> "Any":
         return self._on_line if self._files.get(frame.f_code.co_filename, True) else None

@@ -51,7 +51,7 @@ function isCaptionOf(shape, element) {
  * @param {Element} element
  * @param {Element | null} hit
  */
-function reaches(element, hit) {
+export function reaches(element, hit) {
   if (!hit) return false;
   if (contains(element, hit) || labelElements(element).some((label) => contains(label, hit) && !hit.closest("a[href]"))) return true;
   if (!isVisible(element) && standIn(element)) return contains(standIn(element), hit);
@@ -74,7 +74,7 @@ export function coverOf(element) {
  * @param {Element} field
  * @param {Element} cover
  */
-function isPartOfField(field, cover) {
+export function isPartOfField(field, cover) {
   let box = field;
   for (let up = 0; up < 3 && box && !contains(box, cover); up++) box = parentOf(box);
   const isWidget = box && contains(box, cover) && !/^(body|html|form)$/.test(box.localName) && box.querySelectorAll("input, textarea, select").length <= 1;

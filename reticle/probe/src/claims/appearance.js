@@ -1,6 +1,7 @@
 // How something on the screen is dressed: what it says, whether it is styled as an error or a success, and what it is part of.
 
 import { clip } from "../core/values.js";
+import { colourOf } from "../dom/colours.js";
 import { layoutOf, styleOf } from "../dom/pass.js";
 import { textOf } from "../dom/text.js";
 import { matches, parentOf } from "../dom/tree.js";
@@ -37,22 +38,12 @@ function marksOf(element) {
     .toLowerCase();
 }
 
-/** @type {OffscreenCanvasRenderingContext2D | null | undefined} */
-let palette;
-
 /**
  * @param {string} colour In any CSS notation.
  * @returns {Appearance["tone"]} Red and amber say error, and green success.
  */
 function toneOfColour(colour) {
-  let channels = /^rgba?\(/.test(colour) && colour.match(/[\d.]+/g)?.map(Number);
-  if (!channels && colour && (palette ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }))) {
-    palette.clearRect(0, 0, 1, 1);
-    palette.fillStyle = colour;
-    palette.fillRect(0, 0, 1, 1);
-    channels = [...palette.getImageData(0, 0, 1, 1).data];
-  }
-  const [red, green, blue, alpha] = channels || [0, 0, 0, 0];
+  const [red, green, blue, alpha] = colour ? colourOf(colour) : [0, 0, 0, 0];
   const spread = Math.max(red, green, blue) - Math.min(red, green, blue);
   if (alpha === 0 || spread < (Math.max(red, green, blue) > 230 ? 10 : 40)) return undefined;
   if (red > green && red > blue && green - blue < 0.75 * spread && blue - green < 0.45 * spread) return "error";

@@ -2,6 +2,7 @@
 
 import { usesReact } from "../app/react.js";
 import { readStore } from "../app/stores.js";
+import { coverAtCentre, isUsable } from "../audit/reach.js";
 import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
@@ -15,6 +16,8 @@ import { editorAround, isSeen } from "../dom/visible.js";
 import { animationsSeen } from "../watch/animations.js";
 import { seesLayoutShifts } from "../watch/perf.js";
 import { countInSight, unreadableFor } from "./doubts.js";
+import { readNumber } from "./numbers.js";
+import { readStyle } from "./styles.js";
 import { quietMs, showedEarlier } from "./sightings.js";
 
 /** @typedef {{kind: string} & Record<string, any>} Question */
@@ -89,7 +92,7 @@ function readElement({ target, state = "visible", value, floor, counted, absent 
   const unseenToo = state === "present" || state === "hidden";
   let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element)) && !isEmptyLiveRegion(element)), floor);
   if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
-  const fitting = elements.filter((element) => STATES[state](element) && (value === undefined || hasValue(element, value)));
+  const fitting = elements.filter((element) => (state === "usable" ? isUsable : STATES[state])(element) && (value === undefined || hasValue(element, value)));
   const isAboutSight = state === "visible" || state === "inViewport";
   const reading = { ...(isAboutSight ? countInSight(fitting, target, absent) : { count: fitting.length }), grade: elements.length ? grade : 0 };
   if (detail === "glance") return reading;
@@ -97,6 +100,8 @@ function readElement({ target, state = "visible", value, floor, counted, absent 
   if ((counted || !elements.length) && !target.ref) reading.virtual = virtualList(scopeRoots(target.scope), (list) => couldBeInRows(list, target, found.map(({ element }) => element)));
   else if (value !== undefined && !fitting.length) reading.virtual = partlyRendered(elements);
   if (detail !== "explain") return reading;
+  const cover = state === "usable" && !fitting.length && elements.length && coverAtCentre(elements[0]);
+  if (cover) reading.cover = sketch(cover);
   const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);
   return { ...reading, examples: examples.map(describe), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => describe(element)) };
 }
@@ -125,6 +130,8 @@ function readAnimations({ name, target }) {
 const READERS = {
   text: readText,
   element: readElement,
+  number: readNumber,
+  style: readStyle,
   storage: readStorage,
   animation: readAnimations,
   state: ({ store, steps }) => readStore({ store, steps, depth: 20 }),

@@ -1,0 +1,40 @@
+// What looks like a fault of layout and is meant: a skip link, a carousel, a drawer, or the page behind a dialog.
+
+import { everyElement } from "../dom/find.js";
+import { layoutOf, perLook, styleOf } from "../dom/pass.js";
+import { closest, contains, matches, parentOf } from "../dom/tree.js";
+import { isVisible } from "../dom/visible.js";
+
+const MOVES_BY_DESIGN = /carousel|slide|swiper|slick|splide|embla|marquee|ticker|scroll|virtual|drawer|offcanvas|collaps|truncat|clamp|\btabs\b|\bps\b|leaflet|map\b/i;
+
+/** @type {(key: undefined) => Element | null} The dialog that keeps a person from the rest of the page. */
+const modal = perLook(() => everyElement(undefined).findLast((box) => matches(box, ":modal, [aria-modal=true]") && isVisible(box)) ?? null);
+
+/** @param {Element} element */
+export const isBehindDialog = (element) => {
+  const dialog = modal(undefined);
+  return Boolean(dialog && !contains(dialog, element));
+};
+
+/** @param {Element} element Whether it is not for a person to see or to work just now. */
+export const isSetAside = (element) => isBehindDialog(element) || Boolean(closest(element, (box) => matches(box, "[inert], [aria-hidden=true]")));
+
+/** @param {Element} element Whether it is kept for a screen reader, or for the keyboard until it has the focus. */
+export function isForAssistance(element) {
+  const isSpeck = (/** @type {Element} */ box) => layoutOf(box).floats && box.clientWidth <= 1 && box.clientHeight <= 1;
+  return Boolean(closest(element, isSpeck)) || (layoutOf(element).floats && matches(element, "a[href*='#'], [tabindex='-1'], input, [class*=skip i]"));
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} frame A box that clips it.
+ * @returns {boolean} Whether a script moves it within that.
+ */
+export function movesWithin(element, frame) {
+  const isNamed = (/** @type {Element | null} */ box) =>
+    Boolean(box && box !== document.body && box !== document.documentElement) && MOVES_BY_DESIGN.test(["class", "id", "aria-roledescription"].map((name) => box?.getAttribute(name)).join(" "));
+  const moves = (/** @type {Element} */ box) => styleOf(box).transform !== "none" || styleOf(box).translate !== "none" || styleOf(box).animationName !== "none";
+  const mover = closest(element, (box) => box === frame || moves(box) || isNamed(box));
+  const isScrolled = frame !== document.documentElement && Boolean(frame.scrollLeft || frame.scrollTop);
+  return (mover !== null && mover !== frame) || isNamed(frame) || isNamed(parentOf(frame)) || isScrolled;
+}

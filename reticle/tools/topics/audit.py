@@ -1,0 +1,45 @@
+"""The tool that lists what looks broken."""
+
+from typing import Optional
+
+from reticle.model.flaw import IMPACTS, Flaw
+from reticle.model.target import SCOPE_DOC
+from reticle.page.read import audit as audits
+from reticle.page.read import source
+from reticle.record import Record, key
+from reticle.schema import Json
+from reticle.tools.registry import Call, tool
+from reticle.tools.replies import Reply
+from reticle.verdict.predicates.audits import Accessibility, Layout
+
+_OF_A_RULE = 5
+_LOCATED = 8
+
+
+class AuditArgs(Record):
+    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+
+
+@tool(listed=False, read_only=True)
+def audit(call: Call, args: AuditArgs) -> Reply:
+    """List what is broken in the page's layout, and the violations that axe-core finds."""
+    page, notes, located = call.page(), [], 0
+    told: Json = {}
+    for kind in (Layout(scope=args.scope), Accessibility(scope=args.scope)):
+        found = audits.run(kind, page, call.deadline)
+        flaws = sorted(found.flaws, key=lambda each: -IMPACTS.index(each.impact or IMPACTS[0]))
+        rows = told[kind.kind] = []
+        for rule in dict.fromkeys(each.rule for each in flaws):
+            alike = [each for each in flaws if each.rule == rule]
+            rows += [_row(each, call, locate=located + at < _LOCATED) for at, each in enumerate(alike[:_OF_A_RULE])]
+            located += len(alike[:_OF_A_RULE])
+            notes += [f"{len(alike) - _OF_A_RULE} more of {rule} are left out; give a scope"] * bool(alike[_OF_A_RULE:])
+        notes += [found.doubt] * bool(found.doubt)
+    return {**told, **({"notes": list(dict.fromkeys(notes))} if notes else {})}
+
+
+def _row(flaw: Flaw, call: Call, locate: bool) -> Json:
+    page = call.pages[-1]
+    place = source.of_element(page, page.refs.resolve(flaw.element.ref), call.deadline) if locate else None
+    row = {"rule": flaw.rule, "impact": flaw.impact, "flaw": flaw.describe(), "source": place}
+    return {name: value for name, value in row.items() if value}

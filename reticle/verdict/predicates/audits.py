@@ -1,0 +1,80 @@
+"""The two kinds that say that nothing looks broken. With an action, they count only what is new."""
+
+from collections import Counter
+from typing import List, NamedTuple, Optional, Sequence
+
+from reticle.model.flaw import IMPACTS, Flaw
+from reticle.model.target import Target
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.record import key
+from reticle.schema import Json
+from reticle.verdict.bases import CostlyPredicate
+
+_NAMED = 3
+
+
+class Audited(NamedTuple):
+    flaws: Sequence[Flaw]
+    doubt: str = ""  # Why there may be more.
+
+
+class Audit(CostlyPredicate):
+    scope: Optional[str] = key(default=None, may_be_blank=False)
+
+    @property
+    def is_negative(self) -> bool:
+        return True
+
+    @property
+    def targets(self) -> List[Target]:
+        return [Target(scope=self.scope)] if self.scope else []
+
+    def question(self) -> Json:
+        return {"scope": self.scope}
+
+    def counts(self, flaw: Flaw) -> bool:
+        return True
+
+    def new_flaws(self, now: Audited, before: Optional[Audited]) -> List[Flaw]:
+        old, new = Counter(each.signature for each in before.flaws) if before else Counter(), []
+        # Of flaws that are alike, those on the very elements that had one are the old ones.
+        refs = {each.element.ref for each in before.flaws} if before else set()
+        for flaw in sorted(filter(self.counts, now.flaws), key=lambda each: each.element.ref not in refs):
+            old[flaw.signature] -= 1
+            new += [flaw] if old[flaw.signature] < 0 else []
+        return new
+
+    def check(self, now: Audited, before: Optional[Audited]) -> Finding:
+        flaws = self.new_flaws(now, before)
+        if flaws:
+            more = f"; and {len(flaws) - _NAMED} more, which reticle_audit lists" if flaws[_NAMED:] else ""
+            return Finding(NO, "; ".join(each.describe() for each in flaws[:_NAMED]) + more, certain=True)
+        if now.doubt:
+            return Finding(UNKNOWN, now.doubt, certain=True)
+        return Finding(YES, f"{self.kind} has no {'new ' * bool(before)}flaw")
+
+
+class Layout(Audit):
+    """No sideways scrolling, cut text or broken picture, and no control that is covered, off the page or of no size."""
+
+    kind = "layout"
+
+    query: Optional[Target] = key(default=None, aliases=("target",))
+
+    @property
+    def targets(self) -> List[Target]:
+        return [*super().targets, *([self.query] if self.query else [])]
+
+    def question(self) -> Json:
+        return {**super().question(), "target": self.query}
+
+
+class Accessibility(Audit):
+    """axe-core finds no violation of this `impact` (by default serious) or worse."""
+
+    kind = "a11y"
+
+    impact: str = key(default="serious", choices=IMPACTS)
+
+    def counts(self, flaw: Flaw) -> bool:
+        return IMPACTS.index(flaw.impact or IMPACTS[0]) >= IMPACTS.index(self.impact)

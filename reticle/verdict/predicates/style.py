@@ -1,0 +1,87 @@
+import re
+from typing import Any, List, Optional, Sequence
+
+from reticle.model.claim import Answers
+from reticle.model.evidence import Evidence
+from reticle.model.target import Target
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.record import Record, key
+from reticle.schema import Json, brief, refuse
+from reticle.verdict.bases import PagePredicate, missing_scope, unseen
+from reticle.verdict.values import expectation, satisfies
+
+
+def _number_in(value: Any) -> Optional[float]:
+    found = re.fullmatch(r"(-?\d+(?:\.\d+)?)(?:px|s|%|deg)?", str(value))
+    return float(found.group(1)) if found else None
+
+
+def _expected(given: Any, where: str) -> Any:
+    if isinstance(given, dict) and given and set(given) <= {"$gt", "$gte", "$lt", "$lte", "$contains"}:
+        numbers = {name: _number_in(each) for name, each in given.items() if name != "$contains"}
+        return expectation({**given, **{name: each for name, each in numbers.items() if each is not None}}, where)
+    if type(given) not in (str, int, float):
+        raise refuse(f"{where} must be a CSS value, or an object with $gt, $gte, $lt, $lte or $contains.")
+    return str(given).strip()
+
+
+class _Value(Record):
+    text: str
+    is_same: bool = key(default=False, name="isSame")
+
+
+class StyleReading(Record):
+    values: Sequence[_Value] = ()
+    scope_missing: bool = key(default=False, name="scopeMissing")
+    is_unknown: bool = key(default=False, name="isUnknown")
+
+
+class Style(PagePredicate[StyleReading]):
+    """All that `query` names has this computed value. Colours compare as colours; lengths take `$gt` and its kin."""
+
+    kind = "style"
+
+    query: Target = key(aliases=("target",))
+    name: str = key(name="property", may_be_blank=False)
+    equals: Any = key(parse=_expected, aliases=("value",))
+
+    def validate(self, where: str) -> None:
+        if not self.name.startswith("--"):
+            self.name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", self.name).lower()
+
+    @property
+    def targets(self) -> List[Target]:
+        return [self.query]
+
+    def question(self) -> Json:
+        return {
+            "target": self.query,
+            "property": self.name,
+            "expected": self.equals if isinstance(self.equals, str) else None,
+        }
+
+    def read(self, answers: Answers) -> StyleReading:
+        frames = [StyleReading.load(each.sent) for each in answers.frames if each.is_visible]
+        return StyleReading(
+            values=[value for each in frames for value in each.values],
+            scope_missing=all(each.scope_missing for each in frames),
+            is_unknown=any(each.is_unknown for each in frames),
+        )
+
+    def check(self, reading: StyleReading, evidence: Evidence) -> Finding:
+        name = self.query.describe()
+        if reading.scope_missing:
+            return missing_scope(self.query.scope)
+        if reading.is_unknown:
+            return Finding(UNKNOWN, f"the browser knows no CSS property {brief(self.name)}", certain=True)
+        if not reading.values:
+            return unseen(name, evidence) or Finding(NO, f"there is no {name}", by_absence=True)
+        wrong = next((each for each in reading.values if not self._fits(each)), None)
+        which = f"one of the {len(reading.values)} of {name}" if wrong and reading.values[1:] else name
+        fact = f"{which} has {self.name}: {(wrong or reading.values[0]).text}"
+        return Finding(NO, f"{fact}, not {brief(self.equals)}") if wrong else Finding(YES, fact)
+
+    def _fits(self, value: _Value) -> bool:
+        if isinstance(self.equals, str):
+            return value.is_same
+        return satisfies(value.text if "$contains" in self.equals else _number_in(value.text), self.equals)

@@ -21,6 +21,8 @@ from reticle.model.server import Frame
 from tests.verdict.test_judge import request
 
 SERVERS = Path(__file__).with_name("servers").resolve()
+ESBUILD = Path(__file__).resolve().parents[2] / "node_modules/.bin/esbuild"
+needs_esbuild = pytest.mark.skipif(not ESBUILD.exists(), reason="esbuild is not installed")
 UNDEFINED = "TypeError: Cannot read properties of undefined"
 EXCEPTIONS = {
     "django/report": "NoReverseMatch",
@@ -173,14 +175,12 @@ def test_a_file_that_is_not_clearly_the_projects_gives_no_line(tmp_path):
     assert place(Frame("dist/main.js", 1), Frame("a/server.py", 1)) is None
 
 
+@needs_esbuild
 @pytest.mark.parametrize("flag", ["--sourcemap", "--sourcemap=inline"])
 def test_a_frame_in_a_bundle_is_taken_back_to_its_source(tmp_path, flag):
-    esbuild = Path(__file__).parents[2] / "node_modules/.bin/esbuild"
-    if not esbuild.exists():
-        pytest.skip("esbuild is not installed")
     (tmp_path / "main.ts").write_text('import {to} from "./share";\ntype A = 1;\nto({});\n')
     (tmp_path / "share.ts").write_text("// One.\n// Two.\nexport const to = (user: any) =>\n  user.inbox.name;\n")
-    build = [str(esbuild), "main.ts", "--bundle", "--minify", flag, "--outfile=dist/main.js", "--log-level=error"]
+    build = [str(ESBUILD), "main.ts", "--bundle", "--minify", flag, "--outfile=dist/main.js", "--log-level=error"]
     subprocess.run(build, cwd=str(tmp_path), check=True)
     printed = subprocess.run(["node", "dist/main.js"], cwd=str(tmp_path), stderr=subprocess.PIPE, check=False).stderr
     (entry,) = [

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.flows.replay.outcome import FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports import junit, page, replies, run, text
 from reticle.model.verdict import Reason, Verdict
 from reticle.tools.replies import success
@@ -15,7 +15,8 @@ WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n
 
 def suite_saying(words):
     verdict = Verdict("no", Reason(words), source=words, details={words: words}, notes=[words])
-    step = StepOutcome(1, "act", words, verdict, {"text": words}, requests=[words])
+    step = StepOutcome(1, "act", words, verdict, {"text": words}, calls=[Call(words, words, words)])
+    step = step._replace(console_lines=[words], server_lines=[words])
     flows = [FlowOutcome(words, words, "no", words, "", [step], [words]), FlowOutcome(words, None, "unknown", words)]
     return Suite(words, flows, 1)
 
@@ -25,7 +26,7 @@ def test_whatever_a_page_says_stays_text(words):
     suite = suite_saying(words)
     cases = ElementTree.fromstring(junit.render(suite)).findall("testsuite/testcase")
     assert [(case[0].tag, case[0].get("message")) for case in cases] == [
-        (tag, text.printable(words)) for tag in ("failure", "error")
+        (tag, text.printable(words.replace("\n", " "))) for tag in ("failure", "error")
     ]
     assert page.render(suite_saying(f"x{words}")).count(b"<") == page.render(suite_saying("x")).count(b"<")
     assert all(line.isprintable() for line in text.lines_for(suite.flows[0]).split("\n"))

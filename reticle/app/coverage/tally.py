@@ -21,6 +21,8 @@ _NOT_THE_APP = re.compile(
     r"(?:^|/)(?:node_modules|site-packages|\.?venv|\.next|\.nuxt|\.svelte-kit|tests?|__tests__|e2e)/"
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
 )
+_STATEMENT = re.compile(r"\s*(?:(?:await|const|let|throw|if) |return [^(]|[\w.]+\(.*\);)")
+_SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
 _RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
 
 
@@ -90,6 +92,7 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
     if file.endswith(code_lines.MARKUP):
         text = code_lines.scripts_only(text)
         versions = _inline_in(text, loaded)
+    versions = () if _SERVER_ACTIONS.match(text) else versions  # The browser gets only stubs of them.
     is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
     states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
     now = scripts.checksums(text)
@@ -103,7 +106,10 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
         unseen.update(kept[line] for line in version.unseen if line in kept)
         runnable.update(kept[line] for line in (*version.ran, *version.missed, *version.unseen) if line in kept)
         compiled_away.update(kept.values())
-    states = {line: state for line, state in states.items() if line in runnable or line not in compiled_away}
+    # A statement that is not in the browser's copy was shaken out, or is the server's.
+    lines, absent = text.split("\n"), compiled_away - runnable
+    unseen.update(line for line in absent if _STATEMENT.match(lines[line - 1]))
+    states = {line: state for line, state in states.items() if line in unseen or line not in absent}
     return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
 
 

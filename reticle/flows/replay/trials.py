@@ -4,6 +4,8 @@ import re
 from typing import Iterator, List, NamedTuple, Optional, Sequence
 from urllib.parse import urlsplit
 
+import gevent
+
 from reticle.engine import judging, late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
@@ -26,6 +28,7 @@ from reticle.verdict.writes import purposes
 from reticle.verdict.writes.screen import Reader, news_of
 
 MAX_WRITES = 5  # Of one step.
+_WIRE_SECONDS = 3  # The browser says later than the page that a request was mocked.
 
 
 class Trial(NamedTuple):
@@ -73,6 +76,9 @@ def judge(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -
         late.drain(context)
     evidence = _evidence(context)
     writes = _writes_tried(trial, evidence)
+    patience = context.deadline.within(_WIRE_SECONDS)
+    while not all(each.mocked for each in writes) and not patience.passed:
+        gevent.sleep(0.01)
     if not writes or not all(each.mocked for each in writes):
         fact = "the write got past the trial's mock" if writes else "the step did not make that write this time"
         return Verdict(UNKNOWN, Reason(fact))

@@ -15,6 +15,7 @@ _STYLE = """
 :root { color-scheme: light dark; --pass: #17753a; --fail: #c0261d; --unknown: #8f5d00; --line: #8884; --dim: #666 }
 @media (prefers-color-scheme: dark) { :root { --pass: #5fd38a; --fail: #ff8a80; --unknown: #f0b84c; --dim: #aaa } }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+p, li { white-space: pre-wrap }
 h1, p, li, summary, section { overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; margin: 0 }
 p, ul { margin: .25rem 0 }
@@ -118,4 +119,4 @@ def _badge(verified: str) -> str:
 
 
 def _text(text: str) -> str:
-    return "<br>".join(html.escape(printable(line.expandtabs(4))) for line in text.replace("\r\n", "\n").split("\n"))
+    return "\n".join(html.escape(printable(line.expandtabs(4))) for line in text.replace("\r\n", "\n").split("\n"))

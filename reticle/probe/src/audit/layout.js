@@ -1,14 +1,14 @@
 // Finds what is broken in a layout: sideways scrolling, text that is cut off, controls out of reach, and broken pictures.
 
-import { containerOf, middleOf, scrollersOf, viewport, windowOf } from "../dom/areas.js";
+import { containerOf, middleOf, scrollersOf, sizeOf, viewport, windowOf } from "../dom/areas.js";
 import { isDisabled, sketch } from "../dom/aria.js";
 import { layoutOf, styleOf } from "../dom/pass.js";
 import { unloaded } from "../dom/pictures.js";
 import { boxOf } from "../dom/placement.js";
 import { isPopup } from "../dom/popups.js";
 import { textsIn } from "../dom/search.js";
-import { closest, contains, matches, parentOf } from "../dom/tree.js";
-import { isGone, isSeen, isVisible, standIn } from "../dom/visible.js";
+import { closest, contains, descendants, matches, parentOf } from "../dom/tree.js";
+import { isGone, isVisible, standIn } from "../dom/visible.js";
 import { isForAssistance, isSetAside, movesWithin } from "./meant.js";
 import { coverAtCentre } from "./reach.js";
 
@@ -52,7 +52,7 @@ function sideways(elements) {
 function ownsUp(text, frame, isAcross) {
   const says = (/** @type {Element} */ box) => {
     const style = styleOf(box);
-    return (isAcross ? style.textOverflow !== "clip" : style.webkitLineClamp !== "none") || (style.maskImage ?? "none") !== "none" || getComputedStyle(box, "::after").backgroundImage.includes("gradient");
+    return (isAcross && style.textOverflow !== "clip") || style.webkitLineClamp !== "none" || (style.maskImage ?? "none") !== "none" || getComputedStyle(box, "::after").backgroundImage.includes("gradient");
   };
   const unfolds = [frame, frame.nextElementSibling].some((box) => box && (matches(box, "button") || box.querySelector("[aria-expanded=false]")));
   return says(closest(text, (box) => box === frame || says(box)) ?? frame) || (!isAcross && unfolds && !matches(frame, "button"));
@@ -113,7 +113,7 @@ function outOfReach(control) {
   const isFolded = scrollersOf(parent).some((box) => box !== document.documentElement && (box.clientWidth <= 1 || box.clientHeight <= 1));
   if (isFolded || (!isVisible(control) && standIn(control))) return [];
   if (!width || !height) {
-    const isLost = !isSeen(control) && !isGone(control) && Boolean(control.textContent?.trim() || matches(control, "button, input, select"));
+    const isLost = !descendants(control).some((each) => sizeOf(boxOf(each))) && !isGone(control) && Boolean(control.textContent?.trim() || matches(control, "button, input, select"));
     return isLost ? [{ rule: "control-has-no-size", element: control, problem: "has no size" }] : [];
   }
   if (isOffThePage(control)) return [{ rule: "control-off-page", element: control, problem: "is off the page" }];

@@ -1,0 +1,144 @@
+"""Which changed lines have run: in a real browser, and in real Python servers."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.app.test_tracebacks import ESBUILD, needs_esbuild
+from tests.flows.pantry import click, write_flow
+from tests.support.driving import GO, Driver, text
+
+SERVER = '''"""A module."""
+import os, threading
+
+
+def in_a_thread():
+    return {
+        "a": 1,
+    }
+
+
+def in_a_fork():
+    return 2
+
+
+@staticmethod
+def never(value: int):
+    # A comment.
+    if value:
+        return 3
+    else:
+        pass
+
+
+thread = threading.Thread(target=in_a_thread)
+thread.start()
+thread.join()
+if not os.fork():
+    os._exit(in_a_fork())
+os.wait()
+print(__import__("sitecustomize").OWN)
+'''
+SCRIPT = """// 🙂 is two units long.
+go.onclick = () => {
+  if (location.search) {
+    out.textContent = "Searched";
+  } else {
+    out.textContent = "Plain";
+    location = "/next.html";
+  }
+};
+"""
+PAGE = """<button id=go>Go</button><p id=out></p><iframe src="OTHER/frame.html"></iframe>
+<script src=/app.js></script>
+<script>
+function inline() {
+  return "never";
+}
+window.booted = true;
+</script>
+"""
+
+
+def git(sandbox, *words):
+    subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@localhost", *words], cwd=str(sandbox.project), check=True, stdout=subprocess.DEVNULL, env=sandbox.env)  # fmt: skip
+
+
+def start_repository(sandbox):
+    git(sandbox, "init", "-q")
+    git(sandbox, "commit", "-q", "--allow-empty", "-m", "base")
+
+
+def coverage(sandbox, **arguments):
+    return json.loads(sandbox.run("call", "reticle_coverage", json.dumps(arguments)).stdout)
+
+
+def test_no_repository_no_commit_and_an_unknown_revision_are_named(sandbox):
+    assert coverage(sandbox)["error"] == "no_git"
+    git(sandbox, "init", "-q")
+    assert coverage(sandbox)["error"] == "no_commit"
+    start_repository(sandbox)
+    assert {coverage(sandbox, base=each)["error"] for each in ("nope", "--output=written")} == {"bad_revision"}
+    assert not (sandbox.project / "written").exists()
+
+
+def test_a_python_servers_lines_count_across_threads_and_forks_until_they_are_edited(sandbox):
+    start_repository(sandbox)
+    source = sandbox.project / "my server.py"
+    source.write_text(SERVER)
+    (sandbox.root / "sitecustomize.py").write_text("OWN = 'kept'")
+    assert (coverage(sandbox)["ran"], coverage(sandbox)["missed"]) == ([], [])
+    done = sandbox.run("run", "--coverage", "--", sys.executable, source.name, PYTHONPATH=str(sandbox.root))
+    assert (done.stdout, done.stderr) == ("kept\n", "")
+    ran = ["2", "5-8", "11-12", "15-16", "24-30"]
+    assert coverage(sandbox) == {
+        "ran": [f"my server.py:{each}" for each in ran],
+        "missed": ["my server.py:18-19"],
+        "unmeasured": [],
+    }
+    git(sandbox, "add", ".")
+    git(sandbox, "commit", "-qm", "it")
+    source.write_text("# One more line.\n" + SERVER.replace('"a": 1', '"a": 2').replace("return 2", "return 2  "))
+    assert coverage(sandbox) == {"ran": [], "missed": ["my server.py:8"], "unmeasured": []}
+    assert "my server.py:12-13" in coverage(sandbox, base="HEAD~")["ran"]
+
+
+@pytest.mark.browser
+def test_a_browsers_lines_count_across_loads_frames_and_leases():
+    files = {"app.js": SCRIPT, "index.html": PAGE, "framed.js": "window.framed = 1;\n", "unloaded.js": "run();\n"}
+    with Driver("--coverage") as driver:
+        start_repository(driver.sandbox)
+        for name, content in files.items():
+            (driver.sandbox.project / name).write_text(content, encoding="utf-8")
+        served = {"/app.js": SCRIPT, "/framed.js": files["framed.js"], "/frame.html": "<script src=/framed.js></script>", "/next.html": "Next"}  # fmt: skip
+        url = driver.open(PAGE, served)["url"]
+        assert driver.prove(text("Next"))["pass"]
+        found = driver.coverage()
+        assert found["ran"] == ["app.js:2-3", "app.js:6-7", "framed.js:1", "index.html:7"]
+        assert (found["missed"], found["unmeasured"]) == (["app.js:4", "index.html:4-5"], ["unloaded.js:1"])
+        lease = driver.lease(action="acquire", url=f"{url}?q")["sessionId"]
+        driver.act(target=GO, action="click", sessionId=lease)
+        driver.lease(action="release", sessionId=lease)
+        assert driver.coverage()["missed"] == ["index.html:4-5"]
+        (driver.sandbox.project / "app.js").write_text(SCRIPT.replace("Plain", "Edited"), encoding="utf-8")
+        assert driver.coverage()["missed"][0] == "app.js:6"
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+@needs_esbuild
+def test_verify_exits_3_for_a_missed_line_which_it_finds_through_a_source_map(sandbox, site):
+    start_repository(sandbox)
+    (sandbox.project / "main.ts").write_text("type Words = {\n  a: string;\n};\n" + SCRIPT, encoding="utf-8")
+    build = [str(ESBUILD), "main.ts", "--bundle", "--minify", "--sourcemap", f"--outfile={sandbox.root}/main.js", "--log-level=error"]  # fmt: skip
+    subprocess.run(build, cwd=str(sandbox.project), check=True)
+    site.pages.update({f"/{name}": (sandbox.root / name).read_bytes() for name in ("main.js", "main.js.map")})
+    site.pages.update(
+        {"/": "<button id=go>Go</button><p id=out></p><script src=main.js></script>", "/next.html": "Next"}
+    )
+    write_flow(sandbox.project, "it", click(GO, text("Next")))
+    done = sandbox.run("verify", site.url, "--coverage", "HEAD", "--junit", "out.xml")
+    assert (done.returncode, "missed: main.ts:7\n" in done.stdout) == (3, True), done.stdout
+    assert "main.ts:7" in (sandbox.project / "out.xml").read_text()

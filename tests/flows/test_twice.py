@@ -1,0 +1,94 @@
+"""Flows that run twice, and trials of a failing server."""
+
+import json
+
+import pytest
+
+from reticle.errors import ReticleError
+from reticle.flows.format import document, unique
+from tests.flows.pantry import click, flow_path, write_flow
+from tests.support.driving import GO, button, text
+
+SIGN_IN = {"role": "button", "name": "Sign in"}
+SHOP = button(
+    'await post("/api/orders", what.value); say(localStorage.who && document.cookie ? `Ordered ${what.value}` : "Who?")',
+    "<input id=what aria-label=What><button id=enter>Sign in</button>",
+    'enter.onclick = async () => { await post("/api/session"); localStorage.who = document.cookie = "who=ada"; say("Hello") };',
+)
+TRIED = 'const saved = (await post("/api/notes/12").catch(() => ({}))).ok;'
+# What Go does, and what its trials with a 500 and with a dropped connection find.
+APPS = {
+    "tells": (f'{TRIED} say(saved ? "Saved" : "Ei onnistunut")', None, None),
+    "rolls-back": (f'say("Saved"); {TRIED} saved || say("Could not be Saved")', None, None),
+    "retries": ('for (const _ of "ab") { ' + TRIED + ' if (saved) return say("Saved"); await sleep(5000) } say("Gave up")', None, None),
+    "carries-on": (f'{TRIED} say("Saved")', "yet", "yet"),
+    "silent": (f'{TRIED} saved && say("Saved")', "nothing tells", "nothing tells"),
+    "throws": ('say((await post("/api/notes/12")).ok ? "Saved" : "Try again")', None, "threw"),
+}  # fmt: skip
+
+
+def test_a_unique_text_changes_only_where_it_is_data():
+    made = unique.fresh(["Milk", "ada@shop.test", "12"])
+    assert made != unique.fresh(["Milk", "ada@shop.test", "12"])
+    assert (made["ada@shop.test"].endswith("@shop.test"), made["12"].isdecimal()) == (True, True)
+    step = {"action": "text", "value": "text, Milk, Milkshake"}
+    assert unique.replaced(step, {"text": "A", "Milk": "B"}) == {"action": "text", "value": "A, B, Milkshake"}
+
+
+def test_only_version_3_reads_setup_and_unique():
+    flow = {"version": 2, "setup": 7, "unique": ["Milk"], "steps": []}
+    assert not document.parse("it", "it.json", flow).unique
+    with pytest.raises(ReticleError, match="no step types or claims"):
+        document.parse("it", "it.json", {**flow, "version": 3, "setup": []})
+
+
+def test_a_set_up_flow_runs_once_and_unique_texts_differ(driver):
+    path = driver.open(SHOP)["url"]
+    write_flow(driver.sandbox.project, "sign-in", click(SIGN_IN, text("Hello")), startPath=path)
+    driver.do(SIGN_IN)
+    driver.record(action="start")
+    driver.do({"label": "What"}, "fill", value="Milk")
+    driver.prove(text("Ordered Milk"))
+    for name in ("one", "two"):
+        driver.flow_save(flowName=name, setup=["sign-in"], unique=["Milk"])
+    assert json.loads(flow_path(driver.sandbox.project, "one").read_text())["version"] == 3
+    del driver.site.hits[:]
+    assert driver.verify(names=["one", "sign-in", "two"], parallel=3)["passed"] == 3
+    orders = {hit.body for hit in driver.site.hits_on("/api/orders")}
+    assert (len(driver.site.hits_on("/api/session")), len(orders - {b"Milk"})) == (1, 2)
+
+
+def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
+    path, step = driver.open(SHOP)["url"], click(SIGN_IN, text("Hello"))
+    needs = {"a": ["gone"], "b": ["c"], "c": ["b"], "d": ["broken"]}
+    for name, setup in needs.items():
+        write_flow(driver.sandbox.project, name, step, startPath=path, version=3, setup=setup)
+    write_flow(driver.sandbox.project, "broken", click(GO, text("Hello"), timeout_ms=100), startPath=path)
+    suite = driver.verify(names=["a", "b", "d"])
+    said = {each["flow"]: each["because"] for each in suite["failures"]}
+    assert (suite["verified"], suite["passed"], sorted(said)) == ("no", 0, ["a", "b", "broken", "d"])
+    assert (
+        'set-up flow "gone"' in said["a"],
+        "b needs c needs b" in said["b"],
+        '"broken" did not pass' in said["d"],
+    ) == (True,) * 3
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site):
+    for name, (onclick, _, _) in APPS.items():
+        site.pages[f"/{name}"] = button(onclick)
+        write_flow(sandbox.project, name, click(GO, text("Saved")), startPath=f"/{name}")
+    done = sandbox.run("verify", site.url, "--faults", "--parallel", "3", "--json", "--report", "out.html")
+    outcomes = {each["name"]: each for each in json.loads(done.stdout)["run"]["flows"]}
+    for name, (_, *findings) in APPS.items():
+        for how, finding in zip(("gets 500", "is dropped"), findings):
+            trial = outcomes[f"{name} (step 1, POST /api/notes/* {how})"]
+            assert (trial["status"], bool(trial.get("source"))) == (("fail", True) if finding else ("pass", False)), (
+                trial
+            )
+            assert (finding or "showed") in trial["because"]
+    assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(APPS))
+    report = (sandbox.project / "out.html").read_text(encoding="utf-8")
+    assert all(each in report for each in ("Internal Server Error", "Uncaught", "data:image/png"))

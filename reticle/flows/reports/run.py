@@ -17,6 +17,7 @@ def render(suite: Suite) -> Json:
             "durationMs": int(1000 * suite.seconds),
             "flows": [_flow(flow) for flow in suite.flows],
             **({"notRun": suite.passed_over} if suite.passed_over else {}),
+            **({"coverage": suite.coverage.to_json()} if suite.coverage else {}),
             "repair": {"failurePackets": [_packet(flow) for flow in suite.flows if flow.verified != YES]},
         }
     }

@@ -4,6 +4,7 @@ import re
 from typing import List
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
+from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
@@ -23,15 +24,28 @@ def details(flow: FlowOutcome) -> List[str]:
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
         lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]
-    return [printable(line) for line in [*lines, *(f"note: {each}" for each in flow.unrestored)]]
+    lines += [f"note: {each}" for each in flow.unrestored]
+    return [printable(line) for entry in lines for line in entry.split("\n")]
 
 
-def summary(suite: Suite) -> str:
-    untold = [] if suite.verified != YES else suite.unrestored  # A flow that did not pass has told of it.
+def _asides(suite: Suite) -> List[str]:
+    """What no flow's own lines tell."""
+    untold = suite.unrestored if suite.verified == YES else []
     lines = [*(f"not run: {each}" for each in suite.passed_over), *(f"note: {each}" for each in untold)]
-    return "\n".join([*map(printable, lines), f"{suite.because} ({suite.seconds:.1f} s)"])
+    return [printable(line) for line in lines]
 
 
 def lines_for(flow: FlowOutcome) -> str:
     head = f"{LABELS[flow.verified].upper():8}{printable(flow.name)} ({flow.seconds:.1f} s)"
     return "\n        ".join([head, *(details(flow) if flow.verified != YES else ())])
+
+
+def of_coverage(coverage: Coverage) -> List[str]:
+    lists = {"ran": coverage.ran, "missed": coverage.missed, "unmeasured": coverage.unmeasured}
+    lines = [f"{name}: {' '.join(entries)}" for name, entries in lists.items() if entries]
+    return [printable(line) for line in (*lines, *(f"note: {note}" for note in coverage.notes))]
+
+
+def summary(suite: Suite) -> str:
+    covered = of_coverage(suite.coverage) if suite.coverage else ()
+    return "\n".join([*_asides(suite), *covered, f"{suite.because} ({suite.seconds:.1f} s)"])

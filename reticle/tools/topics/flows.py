@@ -35,7 +35,7 @@ class RecordArgs(Record):
 def record(call: Call, args: RecordArgs) -> Reply:
     """Start or stop recording actions, claims and navigations, for reticle_flow_save.
 
-    A replay starts logged out.
+    A replay starts logged out, unless its flow has a set-up flow.
     """
     recorder = call.caller.recorder
     if args.action == "start":
@@ -50,6 +50,8 @@ class SaveArgs(Record):
     name: str = key(name="flowName", aliases=("flow",))
     recording: Optional[str] = key(default=None, name="recordingName")
     overwrite: bool = False
+    setup: Sequence[str] = key(default=(), doc="Flows to run first, such as a sign-in. Their login is reused.")
+    unique: Sequence[str] = key(default=(), doc="Typed texts that get a fresh suffix on each replay.")
 
 
 @tool(listed=False, on_page=False)
@@ -62,7 +64,10 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
     recording = recorder.stop(args.recording or (args.name if args.name in recorder else None))
     if not recording.steps:
         raise ReticleError("empty_recording", "the recording has no steps. Start it again, then act and claim.")
-    saved = _library(call).save(args.name, recording.content(secrets), args.overwrite)
+    for name in args.setup:
+        _library(call).find(name)
+    more = {name: list(texts) for name, texts in (("setup", args.setup), ("unique", args.unique)) if texts}
+    saved = _library(call).save(args.name, {**more, **recording.content(secrets)}, args.overwrite)
     unset = [variable for variable in saved.variables if not secrets.get(variable)]
     notes = [
         *recording.notes,
@@ -165,7 +170,7 @@ def _replay_all(call: Call, args: VerifyArgs) -> Reply:
     library = _library(call)
     entries = library.select(args.names)
     if not entries:
-        return replies.of_suite(Suite("", [], 0, library.passed_over()))
+        return replies.of_suite(Suite("", [], 0, passed_over=library.passed_over()))
     if args.files:
         picked = affected.by_change(library, args.files)
         entries = [entry for entry in entries if entry in picked or entry.file is None]

@@ -76,7 +76,8 @@ class Record:
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declaration)}
-        cls._declared = {**cls._declared, **own}
+        inherited = [each for base in cls.__bases__[::-1] for each in getattr(base, "_declared", {}).items()]
+        cls._declared = {**dict(inherited), **own}
         for name, declaration in own.items():
             setattr(cls, name, declaration.default)
 

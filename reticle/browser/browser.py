@@ -109,6 +109,8 @@ class Browser:
         self._connection = Connection(
             self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts, self.profiler
         )
+        if self._connection.is_firefox:
+            intercepts.hold_challenges()
         self._workers = Workers(self._connection)
         if cdp:
             self._greenlets.spawn(cdp.mend_translator)
@@ -166,6 +168,7 @@ class Browser:
         elif not parent and created.get("originalOpener") in self._tabs:
             popup = DrivenTab(self._connection, context, created.get("userContext", "default"), owns_context=False)
             popup.opener = self._tabs[created["originalOpener"]]
+            popup.logins = popup.opener.logins
             popup.shares_window = popup.opener.shares_window = True
             self._greenlets.spawn(popup.attach_cdp)
             self._on_popup(popup, popup.opener)

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.errors import ReticleError
+from reticle.model.body import Body
 from reticle.model.cookie import Cookie
+from reticle.model.emulation import Emulation
 from reticle.model.event import Event
 from reticle.model.mock import Mock
 from reticle.record import Record
@@ -34,14 +36,15 @@ class Closed(ReticleError):
 
 
 class InputAction(NamedTuple):
-    """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, or a
-    "pause" in ms.
+    """One step of input: "move" to a point, "down" or "up" of a button, "keyDown" or "keyUp" of a key, a
+    "pause" in ms, a "tap" at a point, or a turn of the "wheel" there.
     """
 
     type: str
     point: Point = (0, 0)
     number: int = 0
     key: str = ""
+    delta: Point = (0, 0)
 
 
 class FrameOffset(NamedTuple):
@@ -54,6 +57,17 @@ class FrameOffset(NamedTuple):
 class DialogAnswer(NamedTuple):
     accept: bool
     prompt_text: Optional[str] = None
+    stay: bool = False  # On a page that asks before it is left.
+
+
+class DownloadNews(NamedTuple):
+    """`phase` is answered, began or ended."""
+
+    phase: str
+    url: str
+    name: str = ""
+    state: str = ""
+    path: str = ""
 
 
 class Box(Record):
@@ -104,15 +118,15 @@ class Listener(ABC):
 
     @abstractmethod
     def on_load(self, phase: str, frame: str, navigation: str) -> None:
-        """A frame's loading "started", "arrived" at a new document or was "dropped"; or the frame was "removed"."""
+        """A frame's loading "started", "arrived", was "dropped" or was "refused" leave; or the frame was "removed"."""
 
     @abstractmethod
     def on_event(self, event: Event) -> None:
         """A dialog or a tab opened, or a worker logged."""
 
     @abstractmethod
-    def on_download(self, name: str, url: str = "") -> None:
-        """A download began."""
+    def on_download(self, news: DownloadNews) -> None:
+        """A download moved on."""
 
     @abstractmethod
     def on_secret(self, value: str) -> None:
@@ -125,6 +139,7 @@ class Channel(ABC):
     top = ""
     sees_wire = False
     real_input = False
+    mocks_pass_workers = False  # Whether mocks apply where a service worker takes the page's requests.
     shares_window = False  # With a popup or its opener. Chromium's page cannot tell which of them is in front.
 
     def __init__(self) -> None:
@@ -132,6 +147,7 @@ class Channel(ABC):
         self.closed: Optional[str] = None  # Why, once it is.
         self.dialog_answer: Optional[DialogAnswer] = None  # Set during an action.
         self.mocks: Sequence[Mock] = ()
+        self.emulation = Emulation()
         self.unrestored: Sequence[str] = ()  # What its storage state held in vain.
 
     def take_unrestored(self) -> Sequence[str]:
@@ -204,8 +220,21 @@ class Channel(ABC):
     def mock(self, _rules: Sequence[Mock]) -> None:
         raise self._cannot("Mocking requests")
 
-    def keep_clock(self, _date: Optional[float]) -> None:  # noqa: B027
-        """Have later documents start with their clock frozen at a date, or running."""
+    def emulate(self, _wanted: Emulation) -> None:
+        raise self._cannot("Emulation")
+
+    def downloaded(self, _path: str) -> Optional[Body]:
+        return None
+
+    def use_login(self, _credentials: Optional[str], _first_party: Sequence[str]) -> None:  # noqa: B027
+        """Answer demands for basic authentication with "user:password"."""
+
+    def preload(self, _setter: str, _value: Optional[float]) -> None:  # noqa: B027
+        """Have later documents start by calling one of the probe's setters with a value; or with None, no longer."""
+
+    def require_drive(self, what: str) -> None:
+        if not self.real_input:
+            raise self._cannot(what)
 
     @staticmethod
     def _cannot(what: str) -> ReticleError:

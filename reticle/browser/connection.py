@@ -30,12 +30,21 @@ class Connection(NamedTuple):
     intercepts: Intercepts
     profiler: Optional[Profiler]
 
+    @property
+    def is_firefox(self) -> bool:
+        return self.host.settings.browser == "firefox"
+
+    def through_cdp(self, context: str, method: str, params: Json) -> None:
+        """Chromium's BiDi carries CDP too, so this needs no socket of its own."""
+        session = self.rpc.call("goog:cdp.getSession", {"context": context})["session"]
+        self.rpc.call("goog:cdp.sendCommand", {"session": session, "method": method, "params": params})
+
     def cdp_for(self, frame: str) -> Optional[Cdp]:
         return self.cdp if self.cdp and self.cdp.reaches(frame) else None
 
     def new_context(self, user_context: str, in_background: bool = False) -> str:
         # A window each, since a tab behind another draws no frames. But a new window takes Firefox's focus.
-        kind = "tab" if in_background and self.host.settings.browser == "firefox" else "window"
+        kind = "tab" if in_background and self.is_firefox else "window"
         asked = {"type": kind, "userContext": user_context, "background": in_background}
         return str(self.rpc.call("browsingContext.create", asked, 40)["context"])
 

@@ -4,16 +4,32 @@ import base64
 import contextlib
 import json
 import re
-from typing import List, Optional, Sequence, Set, Tuple
+from typing import Dict, List, Optional, Sequence, Set, Tuple
 
-from reticle.browser import input_actions, mocks
-from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
+from reticle.browser import downloads, input_actions
+from reticle.browser.channel import (
+    Box,
+    Channel,
+    Closed,
+    DialogAnswer,
+    FrameGone,
+    FrameOffset,
+    InputAction,
+    NoAnswer,
+    Point,
+    Value,
+)
 from reticle.browser.connection import Connection
+from reticle.browser.emulator import Emulator
+from reticle.browser.logins import Logins
+from reticle.browser.mocks import Mocking
 from reticle.browser.protocol import bidi
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
 from reticle.errors import ReticleError
+from reticle.model.body import Body
 from reticle.model.cookie import Cookie
+from reticle.model.emulation import Emulation
 from reticle.model.event import Dialog
 from reticle.model.mock import Mock
 from reticle.redact import redact_url
@@ -30,15 +46,17 @@ class DrivenTab(Channel):
     def __init__(self, connection: Connection, context: str, user_context: str, owns_context: bool) -> None:
         super().__init__()
         self.top = context
+        self.mocks_pass_workers = not connection.is_firefox
         self.user_context = user_context
         self.opener: Optional[DrivenTab] = None  # Until a popup's first document has been answered.
         self._connection = connection
         self._owns_context = owns_context
         self._pointer: Optional[Point] = None
         self._size: Optional[Tuple[int, int]] = None
-        self._intercept: Optional[str] = None
-        self._clock_script: Optional[str] = None
-        self._mocked: Set[str] = set()
+        self._mocking = Mocking(connection)
+        self._emulator = Emulator(connection, context, user_context)
+        self._preloads: Dict[str, Tuple[float, str]] = {}  # Each setter's value, and its script.
+        self.logins = Logins()
         self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
@@ -51,7 +69,7 @@ class DrivenTab(Channel):
     def attach_cdp(self) -> None:
         if self._connection.cdp:
             with contextlib.suppress(ReticleError):
-                self._connection.cdp.attach(self.top, lambda: self.listener)
+                self._connection.cdp.attach(self.top, lambda: self.listener, self._challenged_unheld)
                 self._connection.cdp.carry_events(self.top)
         if self._connection.profiler:
             self._connection.profiler.attach(self.top)
@@ -77,7 +95,7 @@ class DrivenTab(Channel):
             steps = [InputAction("move", (0, 0)), *steps]
         self._pointer = next((step.point for step in reversed(steps) if step.type == "move"), self._pointer)
         cdp, context = self._connection.cdp_for(self.top), self.top
-        if offset and self._connection.host.settings.browser == "firefox":
+        if offset and self._connection.is_firefox:
             # Firefox does not pass input on into another process's frame.
             context, (left, top) = offset
             steps = [step._replace(point=(step.point[0] - left, step.point[1] - top)) for step in steps]
@@ -95,6 +113,8 @@ class DrivenTab(Channel):
             self._connection.later("input.releaseActions", {"context": self.top})
 
     def navigate(self, url: str, seconds: float) -> None:
+        self.logins.app = self.logins.app or (url if url.startswith("http") else "")
+        self._emulator.visit(url)
         self._load("browsingContext.navigate", {"url": url}, url, seconds)
 
     def reload(self, hard: bool, seconds: float) -> None:
@@ -120,12 +140,21 @@ class DrivenTab(Channel):
         except Refused as refusal:
             if refusal.error == "unsupported operation":
                 raise
+            if "INVALID_AUTH_CREDENTIALS" in refusal.detail:
+                self._load_challenged(method, params, seconds)
+                return
             # A page that redirects by script, a download and an error status all end a navigation early.
             if not _OVERTAKEN.search(refusal.detail) and "HTTP_RESPONSE_CODE" not in refusal.detail:
                 raise ReticleError(
                     "unreachable",
                     f"{redact_url(url)} did not load ({refusal.detail[:120]}). {self._advice(url, refusal.detail)}",
                 ) from None
+
+    def _load_challenged(self, method: str, params: Json, seconds: float) -> None:
+        """Chromium takes a challenge that nobody holds for a failure. Held and declined, it shows the server's page."""
+        self._connection.intercepts.hold_challenges()
+        with contextlib.suppress(Refused):
+            self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
 
     def _advice(self, url: str, reason: str) -> str:
         if "CERT" in reason:
@@ -156,6 +185,10 @@ class DrivenTab(Channel):
         tab.attach_cdp()
         if self._size:
             tab.resize(*self._size)
+        tab.logins = self.logins
+        # Its permissions are this tab's already, and it is there to ask the server.
+        tab.emulate(self.emulation.replace(permissions=None, offline=None, passkey=None))
+        tab.preload("shiftDate", self._preloads["shiftDate"][0] if "shiftDate" in self._preloads else None)
         return tab
 
     def revive(self) -> None:
@@ -165,6 +198,10 @@ class DrivenTab(Channel):
         self._connection.attempt("browsingContext.close", {"context": hung})
         self.attach_cdp()
         self.mock(rules)
+        self._emulator = Emulator(self._connection, self.top, self.user_context)
+        self.emulate(self.emulation)
+        for setter, (value, _) in list(self._preloads.items()):
+            self.preload(setter, value)
 
     def close(self) -> None:
         if self.closed:
@@ -182,8 +219,9 @@ class DrivenTab(Channel):
             self._connection.later("browser.removeUserContext", {"userContext": self.user_context})
             for popup in {tab for tab in self._connection.tabs.values() if tab.user_context == self.user_context}:
                 popup.mark_closed(why)
-        if self._intercept and not self._connection.rpc.closed:
-            self._connection.later("network.removeIntercept", {"intercept": self._intercept})
+        if not self._connection.rpc.closed:
+            self._mocking.end()
+            self._connection.greenlets.spawn(self._emulator.withdraw_permissions)
         for frame in [frame for frame, tab in self._connection.tabs.items() if tab is self]:
             del self._connection.tabs[frame]
         if self._connection.cdp:
@@ -215,27 +253,36 @@ class DrivenTab(Channel):
         )
 
     def mock(self, rules: Sequence[Mock]) -> None:
-        replaced, self._intercept = self._intercept, None
-        self.mocks = rules
-        if rules:
-            self._intercept = self._connection.intercepts.add()
-        if replaced:
-            self._connection.attempt("network.removeIntercept", {"intercept": replaced})
+        self._mocking.replace(rules, self.top)
+        self.mocks = self._mocking.rules
 
-    def keep_clock(self, date: Optional[float]) -> None:
-        if self._clock_script:
-            self._connection.attempt("script.removePreloadScript", {"script": self._clock_script})
-        self._clock_script = None
-        if date is not None:
-            script = {
-                "functionDeclaration": f"() => {{ queueMicrotask(() => __reticleProbe.freezeClock({date:.0f})) }}",
-                "contexts": [self.top],
-            }
-            self._clock_script = self.command("script.addPreloadScript", script)["script"]
+    def emulate(self, wanted: Emulation) -> None:
+        self._emulator.apply(wanted)
+        self.emulation = wanted
+
+    def downloaded(self, path: str) -> Optional[Body]:
+        return downloads.read(self._connection, self.user_context, path)
+
+    def use_login(self, credentials: Optional[str], first_party: Sequence[str]) -> None:
+        self.logins.credentials, self.logins.first_party = credentials, first_party
+        if credentials:
+            self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
+
+    def preload(self, setter: str, value: Optional[float]) -> None:
+        if setter in self._preloads:
+            self._connection.attempt("script.removePreloadScript", {"script": self._preloads.pop(setter)[1]})
+        if value is not None:
+            call = f"() => {{ queueMicrotask(() => __reticleProbe.{setter}({value:.0f})) }}"
+            added = self.command("script.addPreloadScript", {"functionDeclaration": call, "contexts": [self.top]})
+            self._preloads[setter] = value, added["script"]
 
     def on_event(self, method: str, frame: str, params: Json) -> None:
-        if params.get("isBlocked"):
-            self._intercepted(params["request"])
+        if params.get("isBlocked") and method == "network.authRequired":
+            self._answer_challenge(params["request"])
+        elif params.get("isBlocked"):
+            self._connection.greenlets.spawn(self._mocking.take, params["request"])
+        if method == "network.beforeRequestSent" and params.get("navigation") and frame == self.top:
+            self._connection.greenlets.spawn(self._emulator.visit, params["request"]["url"])
         if method == "browsingContext.userPromptOpened":
             self._answer_dialog(frame, params)
         elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
@@ -248,22 +295,34 @@ class DrivenTab(Channel):
             if frame == self.top:
                 self.mark_closed("the page was closed")
         if self.listener:
-            bidi.report(self.listener, method, frame, params, self._mocked)
+            bidi.report(self.listener, method, frame, params, self._mocking.answered)
         opener = self.opener.listener if self.opener else None
         if opener and bidi.report_to_opener(opener, method, frame, params, self._first_load):
             self.opener = None
 
     def _answer_dialog(self, frame: str, dialog: Json) -> None:
-        accept, text = (True, None) if dialog["type"] == "beforeunload" else self.dialog_answer or (False, None)
+        accept, text, stay = self.dialog_answer or DialogAnswer(False)
+        is_leaving = dialog["type"] == "beforeunload"
+        accept = not stay if is_leaving else accept
         answer = {"context": frame, "accept": accept}
         if accept and dialog["type"] == "prompt":
             answer["userText"] = dialog.get("defaultValue", "") if text is None else text
         self._connection.later("browsingContext.handleUserPrompt", answer)
-        if self.listener:
+        if self.listener and not (is_leaving and accept):
             self.listener.on_event(Dialog(dialog=dialog["type"], text=dialog["message"][:300], accepted=accept))
+        if self.listener and is_leaving and stay:
+            self.listener.on_load("refused", frame, "")
 
-    def _intercepted(self, request: Json) -> None:
-        rule = mocks.rule_for(self.mocks, request)
-        if rule:
-            self._mocked.add(request["request"])
-        self._connection.greenlets.spawn(mocks.answer, self._connection.intercepts.release, rule, request)
+    def _answer_challenge(self, request: Json) -> None:
+        answer, unmet = self.logins.answer(request)
+        self._connection.greenlets.spawn(self._connection.intercepts.release, "network.continueWithAuth", answer)
+        if unmet and self.listener:
+            self.listener.on_event(unmet)
+
+    def _challenged_unheld(self, request: str, url: str) -> None:
+        """This one waits at the browser's dialog. Those that follow will not."""
+        if not self._connection.intercepts.holds_challenges:
+            self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
+            unmet = self.logins.answer({"request": request, "url": url})[1]
+            if unmet and self.listener:
+                self.listener.on_event(unmet)

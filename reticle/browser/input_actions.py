@@ -1,6 +1,6 @@
 """WebDriver's input actions: those that make up each gesture, and their form in BiDi."""
 
-from typing import List, Sequence
+from typing import Dict, List, Sequence, Tuple
 
 from reticle.browser.channel import InputAction, Point
 from reticle.schema import Json, brief, refuse, suggest
@@ -41,6 +41,13 @@ _NICKNAMES = {
 }
 _TYPED = {"\n": "Enter", "\t": "Tab"}
 _DRAG_STEPS = 6
+_REST_MS = 80
+_SOURCES: Dict[str, Json] = {
+    "mouse": {"type": "pointer"},
+    "finger": {"type": "pointer", "parameters": {"pointerType": "touch"}},
+    "keyboard": {"type": "key"},
+    "wheel": {"type": "wheel"},
+}
 
 
 def key_named(name: str) -> str:
@@ -78,35 +85,38 @@ def clicking(point: Point, button: str = "left", times: int = 1, hold_ms: int = 
 
 
 def dragging(start: Point, end: Point) -> List[InputAction]:
-    """Libraries begin a drag only after a few moves, and work out where it is once a frame."""
+    """Libraries begin a drag only after a few moves, and work out where it is once a frame.
+
+    The pointer rests before it lets go, or a map would glide on.
+    """
     actions = [InputAction("move", start), InputAction("down", start)]
     for step in range(1, _DRAG_STEPS + 1):
         x, y = (origin + (goal - origin) * step // _DRAG_STEPS for origin, goal in zip(start, end))
         actions += [InputAction("move", (x, y)), InputAction("pause", number=20)]
-    return [*actions, InputAction("up", end)]
+    return [*actions, InputAction("pause", number=_REST_MS), InputAction("up", end)]
 
 
 def for_bidi(actions: Sequence[InputAction]) -> List[Json]:
-    """BiDi runs its sources tick by tick, so each waits while the other acts."""
-    pointer, keys = [], []
-    for action in actions:
-        is_key = action.type.startswith("key")
-        keys.append({"type": action.type, "value": _KEYS.get(action.key, action.key)} if is_key else {"type": "pause"})
-        pointer.append({"type": "pause"} if is_key else _pointer_action(action))
-    sources: List[Json] = [
-        {"type": "pointer", "id": "mouse", "actions": pointer},
-        {"type": "key", "id": "keyboard", "actions": keys},
-    ]
+    """BiDi runs its sources tick by tick, so each waits while another acts."""
+    ticks = [tick for action in actions for tick in _ticks(action)]
     return [
-        source
-        for source, actions in zip(sources, (pointer, keys))
-        if any(action["type"] != "pause" for action in actions)
+        {**_SOURCES[name], "id": name, "actions": [does if by == name else {"type": "pause"} for by, does in ticks]}
+        for name in dict.fromkeys(by for by, _ in ticks)
     ]
 
 
-def _pointer_action(action: InputAction) -> Json:
+def _ticks(action: InputAction) -> List[Tuple[str, Json]]:
+    """Each is a source, and what it does."""
+    at = {"x": action.point[0], "y": action.point[1]}
+    if action.type.startswith("key"):
+        return [("keyboard", {"type": action.type, "value": _KEYS.get(action.key, action.key)})]
+    if action.type == "wheel":
+        return [("wheel", {"type": "scroll", **at, "deltaX": action.delta[0], "deltaY": action.delta[1]})]
+    if action.type == "tap":
+        touches: List[Json] = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        return [("finger", each) for each in ({"type": "pointerMove", **at}, *touches)]
     if action.type == "move":
-        return {"type": "pointerMove", "x": action.point[0], "y": action.point[1]}
+        return [("mouse", {"type": "pointerMove", **at})]
     if action.type == "pause":
-        return {"type": "pause", "duration": action.number}
-    return {"type": f"pointer{action.type.title()}", "button": action.number}
+        return [("mouse", {"type": "pause", "duration": action.number})]
+    return [("mouse", {"type": f"pointer{action.type.title()}", "button": action.number})]

@@ -3,26 +3,63 @@
 import base64
 import json
 import re
-from typing import Callable, Optional, Sequence
+from typing import Callable, List, Optional, Sequence, Set
+from urllib.parse import unquote_plus
 
 import gevent
 
+from reticle.browser.connection import Connection
 from reticle.browser.protocol.bidi import header
 from reticle.model.mock import Mock
 from reticle.record import UNSET
 from reticle.schema import Json
 
 
-def rule_for(rules: Sequence[Mock], request: Json) -> Optional[Mock]:
-    method: str = header(request, "access-control-request-method") or request["method"]
-    fitting = (rule for rule in rules if (rule.method or method).upper() == method)
-    return next(
-        (rule for rule in fitting if rule.url_contains in request["url"] and re.search(rule.pattern, request["url"])),
-        None,
-    )
+class Mocking:
+    """One tab's rules, and how often each may still answer."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._intercept: Optional[str] = None
+        self.rules: List[Mock] = []
+        self.answered: Set[str] = set()  # The open requests that a rule answers.
+
+    def replace(self, rules: Sequence[Mock], context: str) -> None:
+        connection, replaced = self._connection, self._intercept
+        if any(rule.request_contains for rule in rules):
+            connection.intercepts.keep_bodies()
+        self.rules = [rule.replace() for rule in rules]
+        self._intercept = connection.intercepts.add() if rules else None
+        if replaced:
+            connection.attempt("network.removeIntercept", {"intercept": replaced})
+        if not connection.is_firefox:  # Chromium holds no request that a service worker takes.
+            connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(rules)})
+
+    def end(self) -> None:
+        if self._intercept:
+            self._connection.later("network.removeIntercept", {"intercept": self._intercept})
+
+    def take(self, request: Json) -> None:
+        """Let a held request go, with the answer of the first rule that fits."""
+        asks_leave_for = header(request, "access-control-request-method")
+        fitting = [rule for rule in self.rules if _fits(rule, asks_leave_for or request["method"], request["url"])]
+        if not asks_leave_for and any(rule.request_contains for rule in fitting):
+            body = self._connection.intercepts.body_of(request)
+            bodies = body, unquote_plus(body)
+            fitting = [rule for rule in fitting if any((rule.request_contains or "") in each for each in bodies)]
+        rule = next((rule for rule in fitting if rule.times != 0), None)
+        if rule:
+            self.answered.add(request["request"])
+        if rule and rule.times and not asks_leave_for:
+            rule.times -= 1
+        _answer(self._connection.intercepts.release, rule, request)
 
 
-def answer(send: Callable[[str, Json], None], rule: Optional[Mock], request: Json) -> None:
+def _fits(rule: Mock, method: str, url: str) -> bool:
+    return (rule.method or method).upper() == method and rule.url_contains in url and bool(re.search(rule.pattern, url))
+
+
+def _answer(send: Callable[[str, Json], None], rule: Optional[Mock], request: Json) -> None:
     which = {"request": request["request"]}
     if rule and not rule.only_delays and header(request, "access-control-request-method"):
         rule = Mock(url_contains="", status=204)

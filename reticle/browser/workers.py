@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from typing import List
 
-from reticle.browser import mocks
 from reticle.browser.connection import Connection
 from reticle.model.event import ConsoleLine
 from reticle.schema import Json
@@ -54,6 +53,13 @@ class Workers:
             {tab for tab in self._connection.tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks
         )
         if params.get("isBlocked") and not tabs:
-            self._connection.greenlets.spawn(mocks.answer, self._connection.intercepts.release, None, params["request"])
+            self._let_go(method, params["request"]["request"])
         for index, tab in enumerate(tabs):
             tab.on_event(method, "", {**params, "isBlocked": params.get("isBlocked") and not index})
+
+    def _let_go(self, method: str, request: str) -> None:
+        if method == "network.authRequired":
+            self._connection.later("network.continueWithAuth", {"request": request, "action": "cancel"})
+        else:
+            release = self._connection.intercepts.release
+            self._connection.greenlets.spawn(release, "network.continueRequest", {"request": request})

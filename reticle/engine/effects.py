@@ -7,15 +7,17 @@ from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
 from reticle.schema import brief
 from reticle.verdict.notes import capped, describe_request
+from reticle.verdict.prompts import unanswered
 
 _LISTED = 8
 ERROR_CHARACTERS = 300
 
 
-def interruptions(evidence: Evidence) -> List[str]:
-    """Dialogs, downloads, new tabs and stopped submits: what a person would have noticed, and no claim asks about."""
+def interruptions(evidence: Evidence, with_prompts: bool = True) -> List[str]:
+    """Dialogs, prompts, downloads, new tabs and stopped submits: what a person would have noticed."""
     said = filter(None, (_interruption(event, evidence) for event in evidence.window(evidence.events)))
-    return capped(list(dict.fromkeys(said)), _LISTED)
+    asked = (f"{each.fact}; {each.advice}" for each in unanswered(evidence) if with_prompts)
+    return capped(list(dict.fromkeys([*said, *asked])), _LISTED)
 
 
 def effects(evidence: Evidence, url_before: str) -> Effects:
@@ -32,6 +34,8 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
 
 
 def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
+    if isinstance(event, Dialog) and event.dialog == "beforeunload":
+        return "the page asked before it was left, and was not left"
     if isinstance(event, Dialog):
         otherwise = "shown" if event.dialog == "alert" else 'dismissed; args.dialog "accept" accepts it'
         return f"{event.dialog} {brief(event.text, 200)} was {'accepted' if event.accepted else otherwise}"

@@ -1,5 +1,6 @@
 """Waits for a verdict, and completes it with what only the page knows: its source line and its secrets."""
 
+import contextlib
 from typing import Optional, Sequence
 
 import gevent
@@ -7,6 +8,7 @@ import gevent
 from reticle.deadline import Deadline
 from reticle.engine import costly, server_faults
 from reticle.engine.command import Context
+from reticle.errors import ReticleError
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
@@ -18,6 +20,7 @@ from reticle.page.read import source
 _WRITE_SECONDS = 30
 _SPARE_SECONDS = 10
 _POLL_SECONDS = 0.05
+_UNMOCKED = "Firefox mocks no request that the page's service worker takes"
 
 
 def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Optional[int] = None) -> Result:
@@ -34,6 +37,9 @@ def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Seq
     if verdict.verified != YES and not evidence.lost:
         verdict = located(verdict, context)
     verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
+    if page.channel.mocks and not page.channel.mocks_pass_workers and not evidence.lost:
+        with contextlib.suppress(ReticleError):  # The worker may have come since the mocks were set.
+            notes = [*notes, *[_UNMOCKED] * page.ask("hasServiceWorker", context.deadline.within(1))]
     return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
 
 

@@ -6,8 +6,9 @@ from reticle.model.target import Target
 from reticle.record import Record, key
 from reticle.schema import Json, refuse
 
-_POINTER = ("visible", "enabled", "still", "hit")
+_POINTER: Sequence[str] = ("visible", "enabled", "still", "hit")
 _KEYBOARD = ("visible", "enabled", "editable", "hit")
+_FARTHEST = 1_000_000
 _IGNORED = ("confirmDangerous", "native")
 
 
@@ -20,14 +21,28 @@ class Action(Record):
 
     dialog: Optional[str] = key(default=None, choices=("accept", "dismiss"))
     prompt_text: Optional[str] = key(default=None, name="promptText")
+    stay: bool = False  # Refuse to leave a page that asks first.
 
     @property
     def accepts_dialog(self) -> bool:
         return self.dialog == "accept" or (self.dialog is None and self.prompt_text is not None)
 
 
-class Click(Action):
-    kind, needs, is_press = "click", _POINTER, True
+class Pointing(Action):
+    """It may name a spot, from its target's top left corner."""
+
+    needs = _POINTER
+
+    x: Optional[float] = None
+    y: Optional[float] = None
+
+    @property
+    def spot(self) -> Dict[str, float]:
+        return {name: value for name, value in (("x", self.x), ("y", self.y)) if value is not None}
+
+
+class Click(Pointing):
+    kind, is_press = "click", True
 
     button: str = key(default="left", choices=("left", "middle", "right"))
     modifiers: Sequence[str] = ()
@@ -38,8 +53,24 @@ class DoubleClick(Click):
     kind = "dblclick"
 
 
-class Hover(Action):
+class Tap(Pointing):
+    kind, is_press = "tap", True
+
+
+class Hover(Pointing):
     kind, needs, needs_real_input = "hover", ("visible", "still", "hit"), True
+
+
+class Wheel(Pointing):
+    kind, needs, needs_real_input = "wheel", Hover.needs, True
+
+    dx: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
+    dy: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
+    modifiers: Sequence[str] = ()
+
+    def validate(self, where: str) -> None:
+        if not self.dx and not self.dy:
+            raise refuse('wheel needs "dx" or "dy", in pixels. A positive "dy" scrolls down.')
 
 
 class Focus(Action):
@@ -64,6 +95,12 @@ class Fill(Edit):
 
 class TypeText(Edit):
     kind = "type"
+
+    text: str = key(aliases=("value",))
+
+
+class Paste(Edit):
+    kind = "paste"
 
     text: str = key(aliases=("value",))
 
@@ -111,24 +148,26 @@ class ScrollIntoView(Action):
     kind, needs = "scrollIntoView", ("visible",)
 
 
-class Drag(Action):
-    kind, needs, needs_real_input = "drag", _POINTER, True
+class Drag(Pointing):
+    kind, needs_real_input = "drag", True
 
     to_ref: Optional[str] = key(default=None, name="toRef")
     to: Optional[Target] = None
+    dx: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
+    dy: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
 
     def validate(self, where: str) -> None:
-        if (self.to_ref is None) == (self.to is None):
-            raise refuse('drag needs "toRef", or a target as "to".')
+        if (self.to_ref is not None) + (self.to is not None) + bool(self.dx or self.dy) != 1:
+            raise refuse('drag needs one of "toRef", a target as "to", and a distance as "dx" and "dy".')
 
     @property
-    def goal(self) -> Target:
-        return self.to or Target(ref=self.to_ref)
+    def goal(self) -> Optional[Target]:
+        return self.to if self.to_ref is None else Target(ref=self.to_ref)
 
 
 _ALL = (
     *(Click, DoubleClick, Hover, Focus, Blur, Fill, TypeText, Clear),
-    *(Select, Check, Uncheck, Submit, Press, Upload, ScrollIntoView, Drag),
+    *(Select, Check, Uncheck, Submit, Press, Upload, ScrollIntoView, Drag, Wheel, Tap, Paste),
 )
 ACTIONS: Dict[str, Type[Action]] = {action.kind: action for action in _ALL}
 

@@ -4,7 +4,7 @@ from typing import Any, Callable, ClassVar, Iterator, List, NamedTuple, Optional
 
 from reticle.model.cookie import Cookie
 from reticle.model.element import Element
-from reticle.model.event import Event
+from reticle.model.event import Download, Event
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.target import Target
@@ -85,6 +85,9 @@ class Predicate(Claim):
         return {}
 
     def needs_body(self, request: Request) -> bool:
+        return False
+
+    def needs_content(self, download: Download) -> bool:
         return False
 
     def names(self, fault: Event, affirmed: bool) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
 from reticle.model.appearance import Appearance
+from reticle.model.body import Body
 from reticle.record import Record, internal, key
 
 CURSORS_PER_MS = 10
@@ -93,8 +94,34 @@ class Dialog(Event):
 
 class Download(Event):
     kind = "download"
+    MAX_MB: ClassVar[int] = 10  # How much of one is read.
 
     name: str
+    url: str = internal(default="")
+    was_answered: bool = internal(default=False)  # Its response was seen, and `name` is the server's word.
+    has_begun: bool = internal(default=False)
+    saved_as: str = internal(default="")
+    plain_name: str = internal(default="")  # Without a number that the browser may have added.
+    state: str = internal(default="")  # complete or canceled, once it has ended.
+    path: str = internal(default="")  # On the browser's machine.
+    content: Optional[Body] = internal(default=None)
+
+
+class Prompt(Event):
+    """The page asked for a permission that it does not have, or for a passkey."""
+
+    kind = "prompt"
+
+    what: str
+
+
+class Challenge(Event):
+    """A demand for basic authentication that was not met."""
+
+    kind = "challenge"
+
+    url: str
+    why: str  # The credentials are missing, were refused, or are not for this foreign host.
 
 
 class NewTab(Event):
@@ -142,5 +169,8 @@ class WorkerWoken(Event):
     kind = "worker"
 
 
-_FROM_THE_PROBE = (ConsoleLine, Message, DevMessage, Signal, RouteChange, Dialog, InvalidField, Sighting, WorkerWoken)
-PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in (*_FROM_THE_PROBE, LongTask, LayoutShift, Renders)}
+_FROM_THE_PROBE = (
+    *(ConsoleLine, Message, DevMessage, Signal, RouteChange, Dialog, Prompt, InvalidField),
+    *(Sighting, WorkerWoken, LongTask, LayoutShift, Renders),
+)
+PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in _FROM_THE_PROBE}

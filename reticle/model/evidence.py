@@ -5,6 +5,7 @@ from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.build_error import BuildError
 from reticle.model.datum import Datum
+from reticle.model.emulation import Emulation
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.server import ServerLine
@@ -63,6 +64,7 @@ class Evidence(NamedTuple):
     blind: Sequence[str] = ()  # The frames that could not be read.
     lost: str = ""  # Why nothing can be said at all.
     throttled: bool = False
+    emulation: Emulation = Emulation()
     cut_short_at: Optional[float] = None  # The seconds that the wait may last, if more were asked for.
 
     def of(self, kind: Type[_E]) -> List[_E]:

@@ -11,6 +11,8 @@ MAX_DELAY_MS = 60_000
 class Mock(Record):
     url_contains: str = key(name="urlContains", aliases=("url",))
     method: Optional[str] = None
+    request_contains: Optional[str] = key(default=None, name="requestContains", may_be_blank=False)
+    times: Optional[int] = key(default=None, least=1)
     status: Optional[int] = key(default=None, least=200, most=599)
     body: Any = UNSET
     content_type: Optional[str] = key(default=None, name="contentType")

@@ -2,15 +2,11 @@
 
 from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 
+from reticle.model.body import Body
 from reticle.model.event import Event
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _KEEP_THE_METHOD = (307, 308)
-
-
-class Body(NamedTuple):
-    text: str
-    cut: bool = False
 
 
 class Redirect(NamedTuple):

@@ -27,6 +27,7 @@ from reticle.settings import Settings
 
 ANSWER_SECONDS = 15.0
 _TITLE_CHARACTERS = 200
+_LOGIN = "RETICLE_SECRET_HTTP_AUTH"
 
 
 class Window(NamedTuple):
@@ -71,6 +72,7 @@ class Page:
         self.window = Window(0, self.journal.born)
         self.lost = ""  # Why nothing can be claimed until the next action or navigation.
         self.frozen_at: Optional[float] = None
+        self.date_offset: Optional[float] = None  # In ms.
         self.used_at = time.monotonic()
         self.title = ""
         self.is_popup = False
@@ -95,6 +97,9 @@ class Page:
         self.settings = settings
         for secret in settings.secrets.values():
             self.redactor.learn(secret)
+        login = settings.secrets.get(_LOGIN)
+        self.redactor.learn((login or "").partition(":")[2])
+        self.channel.use_login(login, settings.first_party)
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
@@ -138,6 +143,11 @@ class Page:
         except ReticleError as error:
             raise stale(self.refs.name(element)) if error.code == "stale_ref" else error from None
 
+    def tell_every_document(self, setter: str, value: Optional[float], deadline: Deadline) -> None:
+        """Call one of the probe's setters in each frame, and in each that is loaded from now on."""
+        self.channel.preload(setter, value)
+        self.frames.survey(setter, {"value": value}, deadline)
+
     def about(self, deadline: Deadline) -> About:
         about = About.load(self.ask("about", deadline))
         self.title = about.title[:_TITLE_CHARACTERS]
@@ -171,5 +181,10 @@ class Page:
 
     def caveats(self) -> Dict[str, str]:
         """What sets this page apart from a user's, by the tool that made it so."""
-        caveats = {"clock": "the clock is frozen"} if self.frozen_at is not None else {}
-        return {**caveats, "network_mock": "network mocks are on"} if self.channel.mocks else caveats
+        emulated, is_frozen = self.channel.emulation.to_json(), self.frozen_at is not None
+        caveats = {
+            "clock": "the clock is frozen" if is_frozen else "" if self.date_offset is None else "the date is set",
+            "network_mock": "network mocks are on" if self.channel.mocks else "",
+            "emulate": f"emulating {', '.join(emulated)}" if emulated else "",
+        }
+        return {tool: caveat for tool, caveat in caveats.items() if caveat}

@@ -6,7 +6,7 @@ import re
 from typing import Any, Callable, List, Optional, Tuple
 from urllib.parse import unquote, unquote_plus
 
-from reticle.model.request import Body
+from reticle.model.body import Body
 from reticle.redact import raw
 from reticle.schema import brief, refuse
 

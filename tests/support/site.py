@@ -1,8 +1,9 @@
 """A web app on loopback: the pages that a test gives it, and an API that answers as it is told.
 
 Any path takes these query parameters: `status`, `delay` (ms), `redirect` (a URL), `download` (a file name) and
-`drop` (close without answering). `first` is the status of a URL's first request alone. A path under /api/ also takes
-`body` and `type`, or `chunks`: pieces with "|" between them, sent `gap` ms apart, and with `cut` never ended.
+`drop` (close without answering). `auth` is the user:password that it demands, and `first` the status of a URL's first
+request alone. A path under /api/ also takes `body` and `type`, or `chunks`: pieces with "|" between them, sent `gap` ms
+apart, and with `cut` never ended.
 """
 
 import contextlib
@@ -11,6 +12,7 @@ import mimetypes
 import socketserver
 import threading
 import time
+from base64 import b64encode
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -32,6 +34,7 @@ class Site:
     def __init__(self, pages=None, port=0):
         self.pages = dict(pages or {})
         self.headers = {}
+        self.logins = {}  # The user:password that each path demands.
         self.hits = []
         self._servers = []
         self.port = self._listen("127.0.0.1", port)
@@ -70,6 +73,9 @@ class Site:
         headers = {"Content-Type": kind, "Cache-Control": "no-store", **self.headers.get(hit.path, {})}
         if "first" in hit.query and sum((each.path, each.query) == (hit.path, hit.query) for each in self.hits) == 1:
             status = int(hit.query["first"])
+        login = self.logins.get(hit.path) or hit.query.get("auth")
+        if login and hit.headers.get("Authorization") != f"Basic {b64encode(login.encode()).decode()}":
+            return 401, {**headers, "WWW-Authenticate": 'Basic realm="staging"'}, b"Who are you?"
         if "redirect" in hit.query:
             status, headers["Location"] = 303, hit.query["redirect"]
         if "download" in hit.query:

@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reticle.model.appearance import Appearance, Portrait
+from reticle.model.body import Body
 from reticle.model.build_error import BuildError
 from reticle.model.event import ConsoleLine
 from reticle.model.evidence import Evidence, Gap, Work
-from reticle.model.request import Body, Request
+from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims import parse_claim

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.model.request import Body, Redirect
+from reticle.model.body import Body
+from reticle.model.request import Redirect
 from reticle.model.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict import wording

@@ -45,6 +45,8 @@ _CHROMIUM_FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-back-forward-cache",
     "--no-pings",
+    # A machine with no mouse would match neither (hover: hover) nor (pointer: fine).
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--disable-features=" + ",".join(_CHROMIUM_FEATURES_OFF),
 )
 _CHROMIUM_PREFERENCES = {"credentials_enable_service": False, "profile.password_manager_leak_detection": False}
@@ -57,11 +59,17 @@ _FIREFOX_PREFERENCES = {
     "datareporting.policy.dataSubmissionEnabled": False,
     "dom.min_background_timeout_value": 0,
     "dom.timeout.enable_budget_timer_throttling": False,
+    "geo.provider.network.url": "data:,",
+    "geo.provider.use_geoclue": False,
+    "geo.provider.use_corelocation": False,
+    "geo.provider.ms-windows-location": False,
     "media.gmp-manager.updateEnabled": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
     "services.settings.server": "data:,#remote-settings-dummy/v1",
     "toolkit.telemetry.enabled": False,
+    "ui.allPointerCapabilities": 6,  # Fine, and able to hover.
+    "ui.primaryPointerCapabilities": 6,
 }
 
 
@@ -80,7 +88,7 @@ def capabilities(settings: Settings, binary: Optional[str] = None, scratch: Opti
         "browserName": name,
         "acceptInsecureCerts": settings.insecure,
         "pageLoadStrategy": "none",
-        "unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "accept"},
+        "unhandledPromptBehavior": {"default": "ignore", "beforeUnload": "ignore"},
         key: options,
     }
     return {**_merged(ours, settings.capabilities), "webSocketUrl": True}

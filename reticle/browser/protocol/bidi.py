@@ -4,7 +4,7 @@ import base64
 import email.message
 from typing import List, Set, Tuple
 
-from reticle.browser.channel import Listener, WireEvent
+from reticle.browser.channel import DownloadNews, Listener, WireEvent
 from reticle.model.cookie import Cookie
 from reticle.schema import Json
 
@@ -48,9 +48,11 @@ def report(listener: Listener, method: str, frame: str, params: Json, mocked: Se
         _report_request(listener, event._replace(mocked=event.id in mocked), params)
         if event.phase in ("end", "error"):
             mocked.discard(event.id)
+    elif method == "browsingContext.downloadEnd":
+        listener.on_download(DownloadNews("ended", params["url"], "", params["status"], params.get("filepath") or ""))
     elif method in _LOAD_PHASES:
         if method == "browsingContext.downloadWillBegin":
-            listener.on_download(params.get("suggestedFilename", ""), params["url"])
+            listener.on_download(DownloadNews("began", params["url"], params.get("suggestedFilename", "")))
         listener.on_load(_LOAD_PHASES[method], frame, params.get("navigation") or "")
 
 
@@ -73,7 +75,7 @@ def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:
         return
     # Chromium announces a download only after it has stopped loading.
     if event.phase == "headers" and _attachment_name(params):
-        listener.on_download(_attachment_name(params))
+        listener.on_download(DownloadNews("answered", event.url, _attachment_name(params)))
     if event.status in (204, 205):
         listener.on_load("dropped", event.frame, params.get("navigation") or "")
 

@@ -8,11 +8,13 @@ import contextlib
 from collections import OrderedDict
 from typing import Tuple
 
+from reticle.browser.protocol.bidi import text_of
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.errors import ReticleError
 from reticle.schema import Json
 
 PAUSED = "goog:cdp.Fetch.requestPaused"
+_MAX_BODY = 1 << 20
 _MAX_HELD = 1000
 _ANSWER_SECONDS = 5
 
@@ -21,6 +23,8 @@ class Intercepts:
     def __init__(self, rpc: Rpc, is_chromium: bool) -> None:
         self._rpc = rpc
         self._must_subscribe = is_chromium
+        self._keeps_bodies = False
+        self.holds_challenges = False
         self._held: OrderedDict[str, Json] = OrderedDict()  # By BiDi's id for the request.
 
     def add(self) -> str:
@@ -31,6 +35,27 @@ class Intercepts:
             self._must_subscribe = False
         return str(self._rpc.call("network.addIntercept", {"phases": ["beforeRequestSent"]})["intercept"])
 
+    def hold_challenges(self) -> None:
+        """From now on, a demand for authentication waits for our answer. That slows each of Chromium's requests."""
+        if not self.holds_challenges:
+            self.holds_challenges = True
+            with contextlib.suppress(Refused):
+                self._rpc.call("network.addIntercept", {"phases": ["authRequired"]})
+
+    def keep_bodies(self) -> None:
+        if not self._keeps_bodies:
+            self._rpc.call("network.addDataCollector", {"dataTypes": ["request"], "maxEncodedDataSize": _MAX_BODY})
+            self._keeps_bodies = True
+
+    def body_of(self, request: Json) -> str:
+        """What a held request sends, if bodies are kept."""
+        if "goog:postData" in request:
+            return str(request["goog:postData"])
+        with contextlib.suppress(ReticleError):
+            asked = {"request": request["request"], "dataType": "request"}
+            return text_of(self._rpc.call("network.getData", asked, _ANSWER_SECONDS)["bytes"])
+        return ""
+
     def on_paused(self, event: Json) -> None:
         paused = event["params"]
         self._held[paused.get("networkId", "")] = {"session": event["session"], "id": paused["requestId"]}
@@ -38,12 +63,12 @@ class Intercepts:
             self._held.popitem(last=False)
 
     def release(self, method: str, answer: Json) -> None:
-        """Send one of BiDi's three answers. The request may have gone away meanwhile."""
+        """Send one of BiDi's answers. The request may have gone away meanwhile."""
         with contextlib.suppress(ReticleError):
             try:
                 self._rpc.call(method, answer, _ANSWER_SECONDS)
             except Refused:
-                if answer["request"] in self._held:
+                if answer["request"] in self._held and method != "network.continueWithAuth":
                     self._release_directly(self._held[answer["request"]], *_in_cdp(method, answer))
 
     def _release_directly(self, held: Json, method: str, params: Json) -> None:

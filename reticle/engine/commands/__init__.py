@@ -6,11 +6,12 @@ from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.clock import Clock
+from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.navigate import Navigate
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
 
 COMMANDS: Dict[str, Type[Command]] = {
-    each.tool: each for each in (Act, Assert, Navigate, ScrollTo, Viewport, NetworkMock, Clock)
+    each.tool: each for each in (Act, Assert, Navigate, ScrollTo, Viewport, NetworkMock, Clock, Emulate)
 }

@@ -12,7 +12,7 @@ from reticle.engine import costly, judging, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
 from reticle.errors import ReticleError
-from reticle.model.action import ACTIONS, Action, Drag, Edit, Press, parse_action
+from reticle.model.action import ACTIONS, Action, Drag, Edit, Pointing, Press, parse_action
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
@@ -52,10 +52,9 @@ class _Done(NamedTuple):
     url_before: str
     readiness: Readiness
 
-    @property
-    def notes(self) -> List[str]:
+    def notes(self, with_prompts: bool = True) -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
-        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence), *synthetic]
+        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence, with_prompts), *synthetic]
 
 
 class Act(Command):
@@ -113,7 +112,7 @@ class Act(Command):
         caused = effects(done.evidence, done.url_before)
         return Result(
             effects=caused,
-            notes=[*done.notes, *trouble, *server_faults.notes_on(done.evidence, context.page)],
+            notes=[*done.notes(), *trouble, *server_faults.notes_on(done.evidence, context.page)],
             since=done.evidence.since,
         )
 
@@ -158,12 +157,13 @@ class Act(Command):
                 page.window = page.window._replace(excused=page.now())
             verdict = costly.settled(verdict, self.until, done.evidence, context, before)
             verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
-            verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, done.notes)
+            notes = done.notes(with_prompts=verdict.rule != "unanswered")
+            verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
         caused = None if self.until else effects(done.evidence, done.url_before)
-        result = Result(verdict=verdict, effects=caused, notes=done.notes, since=done.evidence.since)
+        result = Result(verdict=verdict, effects=caused, notes=notes, since=done.evidence.since)
         return result if self.until else result.replace(faulty_writes=unclaimed.faulty_writes(verdict, done.evidence))
 
     def _perform(self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T]) -> Tuple[_T, _Done]:
@@ -191,18 +191,21 @@ class Act(Command):
         if target is None:
             readiness.wait()
             return None
+        spot = action.spot if isinstance(action, Pointing) else None
         return readiness.aim(
-            lambda: aim(page, target, action.needs, self._patience(deadline), deadline, action.on_field)
+            lambda: aim(page, target, action.needs, self._patience(deadline), deadline, action.on_field, spot)
         )
 
     def _send(self, context: Context, observer: Observer, aimed: Optional[Aim]) -> Sender:
         page, deadline, action = context.page, context.deadline, self.action
         sender = Sender(page, aimed, self._timeout_ms, deadline)
+        if action.stay:
+            page.channel.require_drive("Refusing to leave")
         gesture = gestures.plan(action, sender)
         if aimed and context.on_aim:
             context.on_aim(aimed)
         observer.begin_action(aimed.element if aimed and action.is_press else None, deadline)
-        page.channel.dialog_answer = DialogAnswer(action.accepts_dialog, action.prompt_text)
+        page.channel.dialog_answer = DialogAnswer(action.accepts_dialog, action.prompt_text, action.stay)
         # The input was sent. Whether the page has hung on it, or is only slow to load the next, is found next.
         with contextlib.suppress(NoAnswer):
             gesture()

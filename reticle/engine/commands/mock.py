@@ -3,6 +3,7 @@
 from typing import Optional, Sequence
 
 from reticle.engine.command import Command, Context
+from reticle.errors import ReticleError
 from reticle.model.mock import Mock
 from reticle.model.result import Result
 from reticle.record import key
@@ -19,7 +20,8 @@ class NetworkMock(Command):
     tool = "network_mock"
 
     mocks: Optional[Sequence[Mock]] = key(
-        default=None, doc="Each {urlContains, method, status, body, contentType, delayMs, abort}."
+        default=None,
+        doc="Each {urlContains, method, requestContains, times, status, body, contentType, delayMs, abort}.",
     )
     clear: bool = False
 
@@ -30,6 +32,11 @@ class NetworkMock(Command):
             self.mocks, self.clear = self.mocks or [], False
 
     def run(self, context: Context) -> MockCount:
+        page = context.page
+        has_worker = bool(self.mocks) and page.ask("hasServiceWorker", context.deadline)
+        if has_worker and page.channel.real_input and not page.channel.mocks_pass_workers:
+            raise ReticleError("unsupported", "Firefox cannot mock a page that has a service worker. Use Chromium.")
         if self.mocks is not None:
-            context.page.channel.mock(self.mocks)
-        return MockCount(mocks=len(context.page.channel.mocks))
+            page.channel.mock(self.mocks)
+        notes = ["requests go past the page's service worker while mocks are on"] * has_worker
+        return MockCount(mocks=len(page.channel.mocks), notes=notes)

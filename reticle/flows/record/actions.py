@@ -9,7 +9,7 @@ from reticle.engine.commands.act import Act
 from reticle.flows.format.secrets import Typed
 from reticle.flows.record.anchors import Anchor, Namer, anchor
 from reticle.flows.record.recording import Recording
-from reticle.model.action import Drag, Fill, Press, TypeText, Upload
+from reticle.model.action import Drag, Fill, Paste, Press, TypeText, Upload
 from reticle.model.event import Dialog
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
@@ -38,7 +38,7 @@ class RecordedAction:
         until = asked.until and namer.claim(asked.until)
         self._stored = asked.replace(until=until, timeout_ms=stored_timeout(asked.timeout_ms))
         action = self._action = asked.action.replace()
-        if isinstance(action, Drag):
+        if isinstance(action, Drag) and action.goal:
             action.to, action.to_ref = namer.target(action.goal), None
         if isinstance(action, Upload):
             action.path = _from_project(self._page.settings.project, action.path)
@@ -92,7 +92,7 @@ class RecordedAction:
         if isinstance(action, Fill) and action.value:
             action.value = self._marked(action.value, self._secret_name(element, found))
         elif (
-            isinstance(action, (TypeText, Press))
+            isinstance(action, (TypeText, Paste, Press))
             and action.text
             and not (isinstance(action, Press) and action.text[1:])
         ):

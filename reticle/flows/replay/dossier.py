@@ -10,8 +10,9 @@ from reticle.engine import judging
 from reticle.engine.command import Context
 from reticle.errors import ReticleError
 from reticle.flows.replay.outcome import Call, StepOutcome
+from reticle.model.body import Body
 from reticle.model.event import ConsoleLine
-from reticle.model.request import Body, Request
+from reticle.model.request import Request
 from reticle.model.verdict import YES
 from reticle.page.page import Page
 from reticle.verdict.claims import parse_claim

@@ -9,6 +9,7 @@ import gevent
 from reticle.engine import judging, late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
+from reticle.engine.commands.mock import NetworkMock
 from reticle.flows.replay.outcome import FlowOutcome
 from reticle.model.appearance import Appearance
 from reticle.model.claim import Claim, Predicate
@@ -70,7 +71,7 @@ def judge(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -
     """`claim` is the step's own, or that of the assert that follows it."""
     page = context.page
     parts = [part for part in _on_screen(claim) if not _holds(part, context)]
-    page.channel.mock([trial.mock, *page.channel.mocks])
+    NetworkMock(mocks=[trial.mock, *page.channel.mocks]).run(context)
     action.replace(until=None).run(context)
     if not _writes_tried(trial, _evidence(context)):
         late.drain(context)

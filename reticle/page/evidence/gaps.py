@@ -2,10 +2,10 @@
 
 from typing import List, Sequence
 
+from reticle.model.body import Body
 from reticle.model.claim import Predicate
-from reticle.model.event import Event, WorkerWoken
+from reticle.model.event import Download, Event, WorkerWoken
 from reticle.model.evidence import Gap
-from reticle.model.request import Body
 from reticle.page.evidence.requests import TrackedRequest
 from reticle.page.page import Page
 
@@ -26,11 +26,19 @@ def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[Tra
             page.requests.keep_body(request, "received", body)
 
 
+def fetch_downloads(page: Page, leaves: Sequence[Predicate], events: Sequence[Event]) -> None:
+    for download in (each for each in events if isinstance(each, Download) and each.path):
+        if any(leaf.needs_content(download) for leaf in leaves):
+            content, download.path = page.channel.downloaded(download.path), ""
+            download.content = content and content._replace(text=page.redactor.text(content.text))
+
+
 def off_the_wire(page: Page, events: Sequence[Event], requests: Sequence[TrackedRequest]) -> List[Gap]:
     """What only a driven browser could have seen."""
     if page.channel.sees_wire:
         return []
     gaps = [_gap(event, "a worker's requests") for event in events if isinstance(event, WorkerWoken)]
+    gaps.append(Gap(Download.kind, "", page.now(), None, "the user's own tab cannot see downloads; use --drive"))
     for request in requests:
         ended_unseen = request.ended and request.status is None and request.error is None
         if request.is_write and ended_unseen and page.site.is_first_party(request.url):

@@ -6,13 +6,13 @@ from typing import Deque, Dict, Optional, Tuple
 
 import gevent.event
 
-from reticle.browser.channel import Listener, WireEvent
+from reticle.browser.channel import DownloadNews, Listener, WireEvent
 from reticle.model.event import (
     PROBE_EVENTS,
+    Challenge,
     ConsoleLine,
     DevMessage,
     Dialog,
-    Download,
     Event,
     InvalidField,
     Message,
@@ -20,6 +20,7 @@ from reticle.model.event import (
     Signal,
     WorkerWoken,
 )
+from reticle.page.evidence import downloads
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.loads import Loads
 from reticle.page.evidence.reports import REPORTS
@@ -98,6 +99,8 @@ class PageListener(Listener):
         if phase == "started":
             self.loads.started(frame, navigation, self.action if self.in_progress else None, now)
             self.loads.announced(self.action)
+        elif phase == "refused":
+            self.loads.announced(self.action)
         began = None if phase == "started" else self.loads.ended(frame, navigation)
         if phase == "removed":
             self.current.pop(frame, None)
@@ -114,10 +117,15 @@ class PageListener(Listener):
             self._workers_lines.append(event)
         self.news.set()
 
-    def on_download(self, name: str, url: str = "") -> None:
-        self.loads.announced(self.action)
-        self.requests.from_download(url, self.action, self.began)
-        self.on_event(Download(name=name))
+    def on_download(self, news: DownloadNews) -> None:
+        if news.phase != "ended":
+            self.loads.announced(self.action)
+        if news.phase == "began":
+            self.requests.from_download(news.url, self.action, self.began)
+        download = downloads.merge(news, self.journal)
+        if download:
+            self.on_event(download)
+        self.news.set()
 
     def on_secret(self, value: str) -> None:
         self.redactor.learn_credential(value)
@@ -167,7 +175,7 @@ class PageListener(Listener):
     def _redacted(self, event: Event) -> Event:
         if isinstance(event, (ConsoleLine, Message, DevMessage, Dialog, InvalidField)):
             event.text = self.redactor.text(event.text)
-        if isinstance(event, (Message, RouteChange)):
+        if isinstance(event, (Message, RouteChange, Challenge)):
             event.url = self.redactor.text(event.url)
         if isinstance(event, Signal):
             event.shown = self.redactor.value(event.value)

@@ -203,6 +203,7 @@ class Observer:
         earliest = min([since, window.action, *(leaf.since for leaf in self._leaves if leaf.since is not None)])
         events, requests = page.journal.events(earliest), page.requests.since(earliest)
         gaps.fetch_bodies(page, self._leaves, requests)
+        gaps.fetch_downloads(page, self._leaves, events)
         is_gone = self._since is not None and 0 < self._since < page.journal.born
         output, wants_output = page.server.output, any(leaf.kind == ServerLine.kind for leaf in self._leaves)
         server_lines = output.lines(earliest) if wants_output else []
@@ -226,6 +227,7 @@ class Observer:
             seen=frozenset(each.index for each in self._sightings(events)),
             pending=[*pending, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,
+            emulation=page.channel.emulation,
             cut_short_at=self._cut_short_at,
             build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),

@@ -8,8 +8,9 @@ from collections import deque
 from typing import Deque, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import WireEvent
+from reticle.model.body import Body
 from reticle.model.dev_traffic import is_dev_call
-from reticle.model.request import Body, Redirect, Request
+from reticle.model.request import Redirect, Request
 from reticle.page.evidence import reports
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.redact import Redactor, raw

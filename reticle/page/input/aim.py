@@ -1,6 +1,6 @@
 """Waits until a target can be worked: there, alone, enabled, still and not covered."""
 
-from typing import NamedTuple, Optional, Sequence
+from typing import Mapping, NamedTuple, Optional, Sequence
 
 import gevent
 
@@ -68,7 +68,13 @@ class Aim(NamedTuple):
 
 
 def aim(
-    page: Page, target: Target, needs: Sequence[str], patience: Deadline, deadline: Deadline, as_field: bool = False
+    page: Page,
+    target: Target,
+    needs: Sequence[str],
+    patience: Deadline,
+    deadline: Deadline,
+    as_field: bool = False,
+    spot: Optional[Mapping[str, float]] = None,
 ) -> Aim:
     ambiguity, motion = patience.within(_AMBIGUITY_SECONDS), patience.within(_MOTION_SECONDS)
     while True:
@@ -76,7 +82,9 @@ def aim(
         try:
             ref = target.ref or find_one(page, target, deadline, is_last, hidden_too="visible" not in needs).ref
             wanted = [need for need in needs if need != "still" or not motion.passed]
-            return _aim_at(page, target, page.refs.resolve(ref), wanted, deadline, as_field)
+            element = page.refs.resolve(ref)
+            control = _control(page, element, wanted, as_field, spot, deadline)
+            return _through_frames(page, target, element, control, deadline)
         except ReticleError as error:
             may_pass = error.code in (*_NEXT_STEP, "no_match", "moving", "off_screen") or (
                 error.code == "stale_ref" and not target.ref
@@ -86,10 +94,22 @@ def aim(
         gevent.sleep(_RETRY_SECONDS)
 
 
-def _aim_at(
-    page: Page, target: Target, element: ElementHandle, needs: Sequence[str], deadline: Deadline, as_field: bool
-) -> Aim:
-    control = found = Control.load(page.ask_about(element, "aim", deadline, needs=needs, asField=as_field))
+def _control(
+    page: Page,
+    element: ElementHandle,
+    needs: Sequence[str],
+    as_field: bool,
+    spot: Optional[Mapping[str, float]],
+    deadline: Deadline,
+) -> Control:
+    needs = [need for need in needs if need != "hit" or not spot]
+    found = page.ask_about(element, "aim", deadline, needs=needs, asField=as_field)
+    at_spot = page.ask_about(element, "aimAt", deadline, spot=spot) if spot and "blocked" not in found else {}
+    return Control.load({**found, **at_spot})
+
+
+def _through_frames(page: Page, target: Target, element: ElementHandle, control: Control, deadline: Deadline) -> Aim:
+    found = control
     # Input finds its way into a frame by what was last drawn.
     if control.behind or (element.frame.parent and page.channel.shares_window):
         page.channel.bring_to_front()

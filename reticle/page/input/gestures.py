@@ -58,6 +58,29 @@ def _hover(_action: actions.Hover, sender: Sender) -> Gesture:
     return lambda: sender.send([InputAction("move", sender.aim.point)])
 
 
+@plan.register(actions.Tap)
+def _tap(_action: actions.Tap, sender: Sender) -> Gesture:
+    sender.page.channel.require_drive("A tap")
+    return lambda: sender.send([InputAction("tap", sender.aim.point)])
+
+
+@plan.register(actions.Wheel)
+def _wheel(action: actions.Wheel, sender: Sender) -> Gesture:
+    turn = [InputAction("move", sender.aim.point), InputAction("wheel", sender.aim.point, delta=(action.dx, action.dy))]
+    inputs = holding([key_named(name) for name in action.modifiers], turn)
+
+    def gesture() -> None:
+        sender.send(inputs)
+        sender.call("nextFrame")  # The browser hands the wheel to the page with a frame.
+
+    return gesture
+
+
+@plan.register(actions.Paste)
+def _paste(action: actions.Paste, sender: Sender) -> Gesture:
+    return lambda: sender.call("pasteInto", text=action.text)
+
+
 @plan.register(actions.Fill)
 @plan.register(actions.Clear)
 def _fill(action: actions.Edit, sender: Sender) -> Gesture:
@@ -126,23 +149,49 @@ def _select(action: actions.Select, sender: Sender) -> Gesture:
 @plan.register(actions.Upload)
 def _upload(action: actions.Upload, sender: Sender) -> Gesture:
     files = [file.to_json() for file in files_of(action, sender.page.settings.project)]
-    return lambda: sender.call("upload", files=files)
+
+    def gesture() -> None:
+        if sender.call("offerFiles", files=files):
+            button = aim(
+                sender.page, sender.aim.target, actions.Click.needs, Deadline(_OPTION_SECONDS), sender.deadline
+            )
+            sender.aimed = button
+            sender.send(clicking(button.point))
+            sender.call("answerChooser", files=files)
+
+    return gesture
 
 
 @plan.register(actions.Drag)
 def _drag(action: actions.Drag, sender: Sender) -> Gesture:
     page, deadline = sender.page, sender.deadline
+    if action.goal is None:
+        return _drag_by(action, sender)
     goal = aim(page, action.goal, ("visible", "hit"), Deadline(_OPTION_SECONDS), deadline)
     if sender.aim.control.draggable:
         return lambda: sender.call("dragAndDrop", to=goal.element.handle)
     # Reaching the goal may have scrolled the page.
-    start = aim(page, sender.aim.target, ("hit",), Deadline(0), deadline)
+    start = aim(page, sender.aim.target, ("hit",), Deadline(0), deadline, spot=action.spot)
     if start.point != sender.aim.point and aim(page, action.goal, ("hit",), Deadline(0), deadline).point != goal.point:
         raise ReticleError(
             "off_screen",
             "the two ends of the drag do not fit on the screen together. Make it larger with reticle_viewport.",
         )
     return lambda: sender.send(dragging(start.point, goal.point))
+
+
+def _drag_by(action: actions.Drag, sender: Sender) -> Gesture:
+    start, screen = sender.aim.point, sender.page.about(sender.deadline)
+    end = start[0] + action.dx, start[1] + action.dy
+    if not (0 <= end[0] < screen.width and 0 <= end[1] < screen.height):
+        raise ReticleError(
+            "off_screen",
+            f"a drag by {action.dx}, {action.dy} would end outside the viewport. Drag twice, or use reticle_viewport.",
+        )
+    if sender.aim.control.draggable:
+        left, top = sender.aim.offset.corner
+        return lambda: sender.call("dragAndDrop", at={"x": end[0] - left, "y": end[1] - top})
+    return lambda: sender.send(dragging(start, end))
 
 
 def _focused_then(keys: Sequence[InputAction], sender: Sender) -> Gesture:

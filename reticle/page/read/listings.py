@@ -9,6 +9,7 @@ from reticle.browser.channel import NoAnswer
 from reticle.deadline import Deadline
 from reticle.model.dev_traffic import is_dev_line
 from reticle.model.event import (
+    Challenge,
     ConsoleLine,
     DevMessage,
     Dialog,
@@ -17,6 +18,7 @@ from reticle.model.event import (
     InvalidField,
     Message,
     NewTab,
+    Prompt,
     RouteChange,
     Signal,
 )
@@ -36,7 +38,7 @@ _BUDGET = 36_000
 _BODY_CHARACTERS = 4000
 _LINE_CHARACTERS = 1000
 _LOCATED = 3
-_TOLD = (RouteChange, Dialog, Download, NewTab, InvalidField, Signal)
+_TOLD = (RouteChange, Dialog, Download, Prompt, Challenge, NewTab, InvalidField, Signal)
 
 _E = TypeVar("_E", bound=Event)
 
@@ -155,7 +157,7 @@ class Listing:
         return server_rows(self._within(self._page.server.output.lines(self._since)), wanted)
 
     def others(self) -> List[Row]:
-        """Routes, dialogs, downloads, new tabs, stopped submits and signals."""
+        """Routes, dialogs, downloads, prompts, new tabs, stopped submits and signals."""
         found = [each for each in self._within(self._page.journal.events(self._since)) if isinstance(each, _TOLD)]
         return [
             Row(each.cursor, each.kind, _Signal(name=each.name, data=each.shown) if isinstance(each, Signal) else each)

@@ -1,7 +1,10 @@
 // Everything that the daemon can ask of a frame. Those that only read run in one look at the page.
 
 import { aim, aimThrough, guardPress, strayPress } from "./act/aim.js";
-import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit, upload } from "./act/controls.js";
+import { answerChooser, offerFiles } from "./act/chooser.js";
+import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit } from "./act/controls.js";
+import { pasteInto } from "./act/paste.js";
+import { aimAt } from "./act/position.js";
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
 import { locateSource } from "./app/sources.js";
@@ -12,7 +15,7 @@ import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
 import { startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
-import { frame, turn } from "./core/natives.js";
+import { frame, guarded, turn } from "./core/natives.js";
 import { forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
@@ -25,10 +28,12 @@ import { snapshot } from "./dom/snapshot.js";
 import { elementOf } from "./dom/tree.js";
 import { obstacles, withObstacles } from "./ready/obstacles.js";
 import { forgetAnimations } from "./watch/animations.js";
+import { dateOf, offsetTo, shiftDate } from "./watch/calendar.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
 import { runLateTimer } from "./watch/late.js";
 import { restartMeasuring } from "./watch/perf.js";
+import { allowPasskeys } from "./watch/prompts.js";
 import { noteStandingSecrets } from "./watch/secrets.js";
 import { nextUnawaitedMs } from "./watch/timers.js";
 
@@ -118,12 +123,18 @@ const READING = {
 /** @type {Record<string, (request: any) => any>} */
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
-  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit, upload },
+  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
+  ...{ aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
+  shiftDate: ({ value }) => shiftDate(value),
+  allowPasskeys: ({ value }) => allowPasskeys(value),
+  nextFrame: () => frame().then(turn),
+  hasServiceWorker: () => Boolean(navigator.serviceWorker?.controller),
+  knowsLocale: guarded(({ locale }) => Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0),
   audit,
   runLateTimer,
   storageHolding,

@@ -12,13 +12,16 @@ import { buildOverlay } from "./dev/overlay.js";
 import { watchDevSockets } from "./dev/socket.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
+import { watchHandlers } from "./dom/handlers.js";
 import { look } from "./dom/pass.js";
 import { outside } from "./dom/sight.js";
 import { Refusal, elementOf, watchShadowRoots } from "./dom/tree.js";
+import { watchValidity } from "./dom/validity.js";
 import { OPERATIONS, describeValue } from "./operations.js";
 import { watchScripts } from "./ready/scripts.js";
 import { watchAnimations } from "./watch/animations.js";
 import { watchBodies } from "./watch/bodies.js";
+import { shiftDate } from "./watch/calendar.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
 import { watchEventSources } from "./watch/eventsource.js";
@@ -29,6 +32,7 @@ import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
 import { watchObservers } from "./watch/observers.js";
 import { watchPerformance } from "./watch/perf.js";
+import { allowPasskeys, watchPrompts } from "./watch/prompts.js";
 import { watchResources } from "./watch/resources.js";
 import { watchScrolling } from "./watch/scrolling.js";
 import { watchSecrets } from "./watch/secrets.js";
@@ -45,7 +49,7 @@ const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchReplacements,
-  watchBodies, watchLooks, watchAnswers, keepListening,
+  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, keepListening,
 ];
 
 /**
@@ -87,7 +91,7 @@ export function install(send) {
   const frameWindow = (doc, id) => elementOf({ doc, id }).contentWindow;
   const describe = (value) => look(() => stringify(describeValue(value)));
   const sendThrough = (binding) => window[binding] && (sendWith(window[binding]), delete window[binding]);
-  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, describe, lendAxe, sendThrough }) });
+  defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, shiftDate, allowPasskeys, describe, lendAxe, sendThrough }) });
   sendWith(send);
   for (const watch of WATCHERS) guarded(watch)();
   rememberBuiltIns();

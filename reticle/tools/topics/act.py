@@ -17,8 +17,8 @@ MAX_STEPS = 100
 def act(call: Call, args: Act) -> Reply:
     """Act on a ref or target with real input, and see what that caused.
 
-    No verdict. args: fill, select {value}; type, press {text}; click {button, modifiers}; upload {path};
-    drag {toRef}; any {dialog: "accept"}.
+    No verdict. args: fill, select {value}; type, press, paste {text}; click {button, modifiers, x, y};
+    upload {path}; drag {toRef} or, as wheel, {dx, dy}; any {dialog: "accept", stay}.
     """
     return of_result(call.run(args, args.run))
 

@@ -5,6 +5,7 @@ from typing import Optional
 from reticle import saving
 from reticle.browser.storage_state import FILE_KIND
 from reticle.engine.commands.clock import Clock
+from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
@@ -34,9 +35,18 @@ def network_mock(call: Call, args: NetworkMock) -> Reply:
 
 @tool(listed=False)
 def clock(call: Call, args: Clock) -> Reply:
-    """Freeze Date and timers, move them on, or let them run again.
+    """Set the date; or freeze Date and timers, move them on, or let them run again.
 
     Frames, CSS and workers keep real time.
+    """
+    return call.run(args, args.run)
+
+
+@tool(listed=False)
+def emulate(call: Call, args: Emulate) -> Reply:
+    """Emulate dark mode, a locale, a time zone, a position, permissions, being offline, touch or a passkey.
+
+    It adds to what is set, and lasts across page loads.
     """
     return call.run(args, args.run)
 

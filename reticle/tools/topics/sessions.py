@@ -5,6 +5,7 @@ from typing import Optional
 
 from reticle.engine.command import Context
 from reticle.engine.commands.clock import Clock
+from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.errors import ReticleError
@@ -86,12 +87,12 @@ class SessionArgs(Record):
 
 @tool(listed=False)
 def session(call: Call, args: SessionArgs) -> Reply:
-    """End a page; or yield it, which leaves it open with its mocks and its clock back to normal."""
+    """End a page; or yield it, which leaves it open with its mocks, clock and emulation back to normal."""
     page = call.page()
     if args.action == "end":
         page.channel.close()
         return {"ended": page.id}
-    for command in (NetworkMock(mocks=[]), Clock(reset=True)):
+    for command in (NetworkMock(mocks=[]), Clock(reset=True), Emulate(reset=True)):
         if command.tool in page.caveats():
             call.run(command, command.run, page)
     return {"yielded": page.id}

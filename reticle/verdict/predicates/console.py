@@ -1,8 +1,8 @@
 from typing import Optional
 
+from reticle.model.body import Body
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
-from reticle.model.request import Body
 from reticle.model.verdict import Finding
 from reticle.record import key
 from reticle.schema import Json, brief

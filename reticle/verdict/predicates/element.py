@@ -14,6 +14,7 @@ from reticle.verdict.sight import out_of_sight, unreadable_in
 STATES = (
     *("present", "visible", "hidden", "inViewport", "enabled"),
     *("disabled", "checked", "unchecked", "expanded", "focused", "usable"),
+    *("selected", "pressed", "invalid"),
 )
 FLAT_KEYS = {**Target.json_keys(), "by": Key("string")}  # A target's keys may stand beside the predicate's own.
 _PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
@@ -24,6 +25,7 @@ class ElementReading(Shown):
     broken: str = ""  # Says which picture failed to load.
     loading: str = ""  # Says which one has yet to.
     cover: str = ""  # What keeps it from being usable.
+    unflagged: bool = False  # It is invalid, but nothing has held that against it yet.
     examples: Sequence[Element] = internal(default=())
     near: Sequence[Element] = internal(default=())
 
@@ -97,10 +99,17 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             broken=answers.redactor.text(first([each.broken for each in best])),
             loading=answers.redactor.text(first([each.loading for each in best])),
             cover=first([each.cover for each in best]),
+            unflagged=any(each.unflagged for each in best),
             grade=grade,
             examples=next((each.examples for each in frames if each.examples), ()),
             near=next((each.near for each in frames if each.near), ()),
         )
+
+    def conclude(self, reading: ElementReading, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
+        """An empty required field is invalid all along, and a submit that it stops is still news."""
+        before = evidence.before.get(self.number)
+        was_flagged_now = before and before.unflagged and not reading.unflagged and not self.is_negative
+        return super().conclude(reading, NO if was_flagged_now else earlier, evidence, affirmed)
 
     def check(self, reading: ElementReading, evidence: Evidence) -> Finding:
         if reading.scope_missing:

@@ -1,9 +1,10 @@
 import re
 from typing import Any, List, Optional
 
+from reticle.model.body import Body
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
-from reticle.model.request import Body, Request
+from reticle.model.request import Request
 from reticle.model.verdict import NO, YES, Finding
 from reticle.record import UNSET, Record, key
 from reticle.redact import raw

@@ -1,7 +1,7 @@
 from typing import Optional
 
+from reticle.model.body import Body
 from reticle.model.evidence import Evidence
-from reticle.model.request import Body
 from reticle.model.server import ServerLine
 from reticle.model.verdict import UNKNOWN, Finding
 from reticle.record import key

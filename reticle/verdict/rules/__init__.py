@@ -11,6 +11,7 @@ _ORDER = (
     "build_error",
     "contradicted",
     "uncaught_error",
+    "unanswered",
     "write_in_flight",
     "page_pending",
     "failed_write",

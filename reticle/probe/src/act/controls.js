@@ -8,7 +8,7 @@ import { look } from "../dom/pass.js";
 import { Refusal, closest, contains, elementOf, focused, parentOf } from "../dom/tree.js";
 import { editorAround } from "../dom/visible.js";
 import { isSecretField } from "../watch/secrets.js";
-import { fieldOf } from "./aim.js";
+import { elementAt, fieldOf } from "./aim.js";
 
 const PICKED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 const setInputValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
@@ -66,7 +66,7 @@ function pick(input, value) {
  * @param {string} text
  * @returns {boolean} Whether it took the text.
  */
-function paste(editor, text) {
+export function paste(editor, text) {
   const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() });
   event.clipboardData.setData("text/plain", text);
   return !editor.dispatchEvent(event);
@@ -119,7 +119,7 @@ export function submit({ handle }) {
 }
 
 /** @param {Element} element The button or the drop zone that a person sees is usually beside a hidden input. */
-function fileInputNear(element) {
+export function fileInputNear(element) {
   if (fieldOf(element).type === "file") return fieldOf(element);
   for (let box = element, up = 0; box && up < 3; box = parentOf(box), up++) {
     const inputs = box.querySelectorAll("input[type=file]");
@@ -128,10 +128,8 @@ function fileInputNear(element) {
   return null;
 }
 
-/** @param {{handle: Handle, files: {name: string, type: string, base64: string}[]}} request */
-export function upload({ handle, files }) {
-  const element = elementOf(handle);
-  const input = look(() => fileInputNear(element));
+/** @param {{name: string, type: string, base64: string}[]} files */
+export function transferOf(files) {
   const transfer = new DataTransfer();
   for (const { name, type, base64 } of files) {
     const text = atob(base64);
@@ -139,13 +137,27 @@ export function upload({ handle, files }) {
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
     transfer.items.add(new File([bytes], name, { type }));
   }
-  if (input?.disabled) throw new Refusal("disabled", "the file input is disabled. Enable it first.");
-  if (input && files.length > 1 && !input.multiple) throw new Refusal("bad_value", "this input takes one file. Give one path.");
-  if (input) {
-    input.files = transfer.files;
-    announceChange(input);
-  } else if (!dropOn(element, transfer)) {
-    throw new Refusal("not_a_file_input", `${look(() => sketch(element))} is not a file input and takes no drop. Aim at the input, even if it is hidden.`);
+  return transfer;
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {DataTransfer} transfer
+ */
+export function giveFiles(input, transfer) {
+  if (input.disabled) throw new Refusal("disabled", "the file input is disabled. Enable it first.");
+  if (transfer.files.length > 1 && !input.multiple) throw new Refusal("bad_value", "this input takes one file. Give one path.");
+  input.files = transfer.files;
+  announceChange(input);
+}
+
+/** @param {{handle: Handle, files: {name: string, type: string, base64: string}[]}} request */
+export function upload({ handle, files }) {
+  const element = elementOf(handle);
+  const input = look(() => fileInputNear(element));
+  if (input) giveFiles(input, transferOf(files));
+  else if (!dropOn(element, transferOf(files))) {
+    throw new Refusal("not_a_file_input", `${look(() => sketch(element))} is not a file input, opens no file chooser and takes no drop. Aim at the input, even if it is hidden.`);
   }
 }
 
@@ -153,11 +165,12 @@ export function upload({ handle, files }) {
  * @param {Element} element
  * @param {string} type
  * @param {DataTransfer} dataTransfer
+ * @param {import("./aim.js").Point} [point]
  * @returns {boolean} Whether the app took the event over.
  */
-function fireDrag(element, type, dataTransfer) {
+function fireDrag(element, type, dataTransfer, point) {
   const { left, top, width, height } = element.getBoundingClientRect();
-  const at = { clientX: left + width / 2, clientY: top + height / 2 };
+  const at = { clientX: point?.x ?? left + width / 2, clientY: point?.y ?? top + height / 2 };
   return !element.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, dataTransfer, ...at }));
 }
 
@@ -165,23 +178,24 @@ function fireDrag(element, type, dataTransfer) {
  * As in a browser, only what accepts `dragover` gets the drop.
  * @param {Element} zone
  * @param {DataTransfer} transfer
+ * @param {import("./aim.js").Point} [point]
  */
-function dropOn(zone, transfer) {
-  fireDrag(zone, "dragenter", transfer);
-  const accepted = fireDrag(zone, "dragover", transfer);
-  fireDrag(zone, accepted ? "drop" : "dragleave", transfer);
+export function dropOn(zone, transfer, point) {
+  fireDrag(zone, "dragenter", transfer, point);
+  const accepted = fireDrag(zone, "dragover", transfer, point);
+  fireDrag(zone, accepted ? "drop" : "dragleave", transfer, point);
   return accepted;
 }
 
-/** @param {{handle: Handle, to: Handle}} request HTML drag and drop, which drivers' pointers do not start on every browser. */
-export async function dragAndDrop({ handle, to }) {
+/** @param {{handle: Handle, to?: Handle, at?: import("./aim.js").Point}} request HTML drag and drop, which drivers' pointers do not start on every browser. */
+export async function dragAndDrop({ handle, to, at }) {
   const source = elementOf(handle).closest("[draggable=true]");
-  const zone = elementOf(to);
+  const zone = to ? elementOf(to) : (elementAt(at) ?? document.body);
   const transfer = new DataTransfer();
   if (fireDrag(source, "dragstart", transfer)) return;
   await frame();
-  dropOn(zone, transfer);
-  fireDrag(source, "dragend", transfer);
+  dropOn(zone, transfer, at);
+  fireDrag(source, "dragend", transfer, at);
 }
 
 /** @param {{handle: Handle}} request */

@@ -11,6 +11,7 @@ import { matchesIn, openingTextOf } from "../dom/search.js";
 import { sightOf } from "../dom/sight.js";
 import { allTextOf, textOf } from "../dom/text.js";
 import { contains, matches } from "../dom/tree.js";
+import { isFlagged } from "../dom/validity.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
 import { animationsSeen } from "../watch/animations.js";
@@ -90,11 +91,12 @@ function readElement({ target, state = "visible", value, floor, counted, absent 
   const found = candidates(target);
   if (!found) return { scopeMissing: true };
   const unseenToo = state === "present" || state === "hidden";
-  let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element)) && !isEmptyLiveRegion(element)), floor);
+  let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element.localName === "option" && state === "selected" ? (element.closest("select") ?? element) : element)) && !isEmptyLiveRegion(element)), floor);
   if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
   const fitting = elements.filter((element) => (state === "usable" ? isUsable : STATES[state])(element) && (value === undefined || hasValue(element, value)));
   const isAboutSight = state === "visible" || state === "inViewport";
   const reading = { ...(isAboutSight ? countInSight(fitting, target, absent) : { count: fitting.length }), grade: elements.length ? grade : 0 };
+  if (state === "invalid") reading.unflagged = fitting.length > 0 && !fitting.some(isFlagged);
   if (detail === "glance") return reading;
   if (!found.length) Object.assign(reading, unreadableFor(scopeRoots(target.scope), target));
   if ((counted || !elements.length) && !target.ref) reading.virtual = virtualList(scopeRoots(target.scope), (list) => couldBeInRows(list, target, found.map(({ element }) => element)));
@@ -136,6 +138,7 @@ const READERS = {
   animation: readAnimations,
   state: ({ store, steps }) => readStore({ store, steps, depth: 20 }),
   perf: () => ({ seesLayoutShifts, seesRenders: usesReact() }),
+  title: () => ({ title: document.title }),
   settled: () => ({ quietMs: quietMs() }),
 };
 

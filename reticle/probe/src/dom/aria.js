@@ -4,6 +4,7 @@ import { clip, tidy } from "../core/values.js";
 import { isSecretField } from "../watch/secrets.js";
 import { afterLook, perLook } from "./pass.js";
 import { closest, focused, idOf, labelElements, matches } from "./tree.js";
+import { isInvalid } from "./validity.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
 
 const MASK = "[REDACTED]";
@@ -120,6 +121,9 @@ export const STATES = {
   unchecked: (element) => isSeen(element) && checkedState(element) === false,
   expanded: (element) => isSeen(element) && isExpanded(element),
   focused: (element) => element === focused(),
+  selected: (element) => (element.localName === "option" ? element.selected : isSeen(element) && element.getAttribute("aria-selected") === "true"),
+  pressed: (element) => isSeen(element) && element.getAttribute("aria-pressed") === "true",
+  invalid: (element) => isSeen(element) && isInvalid(element),
 };
 
 /**

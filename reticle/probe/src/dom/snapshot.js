@@ -6,6 +6,7 @@ import { clip, tidy } from "../core/values.js";
 import { isExposed, nameOf, notableStates, roleOf, shownValue, testIdOf } from "./aria.js";
 import { scopeRoots } from "./find.js";
 import { isFrame } from "./frames.js";
+import { hearsOwnClicks } from "./handlers.js";
 import { isInline } from "./text.js";
 import { eachChild, idOf, parentOf } from "./tree.js";
 import { styleOf } from "./pass.js";
@@ -19,6 +20,7 @@ const LIVE = words("alert status log dialog alertdialog");
 const CELLS = words("cell gridcell columnheader rowheader");
 const SENTENCES = words("paragraph heading listitem");
 const UNSPOKEN = words("rowgroup strong emphasis code deletion insertion subscript superscript time mark separator document term definition caption");
+const ITEMS = words("listitem row article paragraph");
 const OPAQUE = /^(textarea|canvas|video|audio|object|svg)$/;
 const ICON_CLASS = /^(fa|bi|mdi|icon|glyphicon|lucide)-(?!(solid|regular|light|fw|lg|sm)$)/;
 const HANDLING = /^(pointer|move|grab)$/;
@@ -78,9 +80,13 @@ function control(element, role) {
   return { token: parts.filter(Boolean).join(" ") };
 }
 
+/** @param {Element} element */
+const hasHandler = (element) => Boolean(element.onclick) || hearsOwnClicks(element);
+
 /** @param {Element} element One with no role that still answers to the pointer. */
 function isClickable(element) {
   if (element.localName === "label") return false;
+  if (hearsOwnClicks(element)) return true;
   if (element.onclick || element.getAttribute("draggable") === "true") return element !== document.body && !isReactRoot(element);
   const parent = parentOf(element);
   return HANDLING.test(styleOf(element).cursor) && parent && styleOf(parent).cursor !== styleOf(element).cursor;
@@ -126,7 +132,8 @@ class Walk {
     if (isFrame(element)) return void (isVisible(element) && pieces.push({ lines: [`iframe ${quoted(nameOf(element))}\x02${idOf(element)}`] }));
     if (CONTROLS.has(role) && !(element.firstElementChild && element.querySelector("input, button, a[href]"))) return this.leaf(element, role, pieces, this.mode !== "status" || this.liveDepth > 0);
     if (PICTURES.has(role) && (element.localName !== "svg" || nameOf(element))) return this.leaf(element, role, pieces, this.showsText);
-    if (OPAQUE.test(element.localName) && !element.querySelector("text, a, [role]")) return;
+    if (OPAQUE.test(element.localName) && !element.querySelector("text, a, [role]")) return this.leaf(element, "clickable", pieces, this.mode !== "status" && hasHandler(element));
+    if (ITEMS.has(role) && this.mode !== "status" && hasHandler(element)) return this.group(element, role, pieces, true);
     if (role && !UNSPOKEN.has(role)) return this.group(element, role, pieces);
     if (this.mode !== "status" && isClickable(element) && isVisible(element)) return this.group(element, "clickable", pieces);
     const gap = isInline(element) ? "" : BREAK;
@@ -142,8 +149,8 @@ class Walk {
   }
 
   /** An element with a role of its own and content inside. */
-  group(element, role, pieces) {
-    const speaks = LIVE.has(role) || role === "heading" || role === "clickable";
+  group(element, role, pieces, clickable = role === "clickable") {
+    const speaks = LIVE.has(role) || role === "heading" || clickable;
     this.liveDepth += speaks;
     const inner = this.children(element);
     this.liveDepth -= speaks;
@@ -154,8 +161,8 @@ class Walk {
     const flat = cells?.length && cells.every((cell) => cell.lines.every((line) => !line.startsWith(" ") && !line.includes("\x02")));
     let lines = flat ? [cells.map((cell) => cell.lines.join(" ")).join(" | ")] : toLines(inner, SENTENCES.has(role));
     if (!this.showsText && !speaks && !REGIONS.has(role)) lines = toLines(inner, false);
-    const bare = role === "paragraph" || (!this.showsText && !speaks && (this.mode === "status" || !REGIONS.has(role)));
-    pieces.push({ lines: bare ? lines : headed(element, role, lines) });
+    const bare = (role === "paragraph" && !clickable) || (!this.showsText && !speaks && (this.mode === "status" || !REGIONS.has(role)));
+    pieces.push({ lines: bare ? lines : headed(element, role, lines, clickable) });
     this.left -= 0.5;
   }
 }
@@ -164,17 +171,18 @@ class Walk {
  * @param {Element} element
  * @param {string} role
  * @param {string[]} lines
+ * @param {boolean} clickable
  */
-function headed(element, role, lines) {
+function headed(element, role, lines, clickable) {
   const labelled = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || /^(fieldset|table|select)$/.test(element.localName);
   const name = labelled ? nameOf(element) : "";
-  const workable = REGIONS.has(role) || CONTROLS.has(role) || role === "clickable";
+  const workable = REGIONS.has(role) || CONTROLS.has(role) || clickable;
   if (!lines.length && !name && role !== "clickable") return [];
   const plainText = lines.length === 1 && !/[\x01\x02]/.test(lines[0]);
   const title = name || (plainText && (role === "heading" || role === "clickable") ? lines.pop() : "");
   const head = [role, title && quoted(title), workable && refOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
   if (role === "listitem" && lines.length && lines.every((line) => /^[^ \x01\x02][^\x01\x02]{0,59}$/.test(line))) return [`${head}: ${lines.join(" | ")}`];
-  if (lines.length === 1 && !workable && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
+  if (lines.length === 1 && (!workable || ITEMS.has(role)) && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
   return [head, ...lines.map((line) => ` ${line}`)];
 }
 

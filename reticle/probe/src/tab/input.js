@@ -6,6 +6,7 @@ import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
 import { closest, contains, focused, parentOf } from "../dom/tree.js";
 import { isSeen } from "../dom/visible.js";
+import { wheel } from "./wheel.js";
 
 const MODIFIERS = { Shift: "shiftKey", Control: "ctrlKey", Alt: "altKey", Meta: "metaKey" };
 const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27, " ": 32, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Delete: 46 };
@@ -106,12 +107,13 @@ function press(type, key) {
   if (!(types || key === "Enter") || fire("keypress", { charCode: types ? key.charCodeAt(0) : keyCode })) keyDefault(element, key);
 }
 
-/** @param {{type: string, point: [number, number], number: number, key: string}[]} strokes */
+/** @param {{type: string, point: [number, number], number: number, key: string, delta: [number, number]}[]} strokes */
 export async function perform(strokes) {
   clicks = 0;
   for (let index = 0; index < strokes.length; index++) {
-    const { type, point: [x, y], number, key } = strokes[index];
+    const { type, point: [x, y], number, key, delta } = strokes[index];
     if (type === "pause") await new Promise((resolve) => later(resolve, number));
+    else if (type === "wheel") wheel(elementAt({ x, y }) ?? document.documentElement, { ...COMMON, ...held, clientX: x, clientY: y }, delta);
     else if (key) press(type, key);
     else ({ move, down, up })[type](elementAt({ x, y }) ?? document.documentElement, { clientX: x, clientY: y, button: number });
     await turn();

@@ -4,13 +4,12 @@ import { construct, now, pristine, turn } from "../core/natives.js";
 import { fire, park, resume, time, timers } from "./timers.js";
 
 const MAX_FIRINGS = 20_000;
-const realDateNow = Date.now;
 let dateOffset = 0;
 /** @type {(() => void) | null} */
 let restore = null;
 
 /** @param {number} [date] What `Date.now()` gives from here on. */
-export function freezeClock(date = realDateNow()) {
+export function freezeClock(date = Date.now()) {
   if (restore) return;
   time.frozenAt = now();
   dateOffset = date - time.frozenAt;

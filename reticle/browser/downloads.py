@@ -1,0 +1,35 @@
+"""Reads a downloaded file through the browser, whose disk may be a Grid node's."""
+
+import json
+from typing import Optional
+
+from reticle.browser.connection import Connection
+from reticle.errors import ReticleError
+from reticle.model.body import Body
+from reticle.model.event import Download
+
+_SECONDS = 10
+_INPUT = 'window.chosen = Object.assign(document.body.appendChild(document.createElement("input")), {type: "file"})'
+# A FileReader goes by a byte order mark, which a spreadsheet's export often has.
+_TEXT = """new Promise((resolve, reject) => {
+  const [[file], reader] = [chosen.files, new FileReader()];
+  reader.onload = () => resolve(JSON.stringify([reader.result, file.size > LIMIT]));
+  reader.onerror = reject;
+  reader.readAsText(file.slice(0, LIMIT));
+})""".replace("LIMIT", str(Download.MAX_MB << 20))
+
+
+def read(connection: Connection, user_context: str, path: str) -> Optional[Body]:
+    """`path` is the browser's word for where it put the file, and never the name that the page gave."""
+    rpc, blank = connection.rpc, connection.new_context(user_context, in_background=True)
+    script = {"target": {"context": blank}, "awaitPromise": True}
+    try:
+        element = rpc.call("script.evaluate", {**script, "expression": _INPUT}, _SECONDS)["result"]
+        chosen = {"context": blank, "element": {"sharedId": element["sharedId"]}, "files": [path]}
+        rpc.call("input.setFiles", chosen, _SECONDS)
+        outcome = rpc.call("script.evaluate", {**script, "expression": _TEXT}, _SECONDS)
+        return Body(*json.loads(outcome["result"]["value"])) if outcome["type"] == "success" else None
+    except ReticleError:
+        return None
+    finally:
+        connection.attempt("browsingContext.close", {"context": blank})

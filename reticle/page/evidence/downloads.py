@@ -1,0 +1,28 @@
+"""One event for each download, though a browser may speak of it three times."""
+
+import re
+from typing import Optional
+
+from reticle.browser.channel import DownloadNews
+from reticle.model.event import Download
+from reticle.page.evidence.journal import Journal
+
+_NUMBERED = re.compile(r" ?\(\d+\)(?=(\.\w+)*$)")  # What a browser adds to a name that it has saved before.
+
+
+def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
+    """Add it to what is known of its download. Return an event if that is a new one."""
+    open_ = [each for each in journal.events_of(Download, 0) if not each.state and each.url == news.url]
+    if news.phase == "ended":
+        for download in [each for each in open_ if each.has_begun][:1] or open_[:1]:
+            download.state, download.path = news.state, news.path
+        return None
+    # Its response and its beginning are each told once, in either order.
+    half_told = [each for each in open_ if not (each.has_begun if news.phase == "began" else each.was_answered)]
+    download = half_told[0] if half_told else Download(name=news.name, url=news.url)
+    if news.phase == "began":
+        download.has_begun, download.saved_as = True, news.name
+        download.plain_name = _NUMBERED.sub("", news.name)
+    else:
+        download.was_answered, download.name = True, news.name
+    return None if half_told else download

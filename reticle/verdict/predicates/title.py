@@ -1,0 +1,24 @@
+from reticle.model.claim import Answers
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import Finding
+from reticle.record import key
+from reticle.redact import raw
+from reticle.schema import brief
+from reticle.verdict.bases import PagePredicate
+from reticle.verdict.logic import truth_of
+
+
+class Title(PagePredicate[str]):
+    """The page's title has this text."""
+
+    kind = "title"
+
+    contains: str = key(may_be_blank=False)
+
+    def read(self, answers: Answers) -> str:
+        return answers.redactor.text(answers.frames[0].sent["title"])
+
+    def check(self, reading: str, evidence: Evidence) -> Finding:
+        holds = " ".join(self.contains.split()) in " ".join(raw(reading).split())
+        missed = "" if holds else f", without {brief(self.contains)}"
+        return Finding(truth_of(holds), f"the title is {brief(reading)}{missed}")

@@ -1,0 +1,37 @@
+"""What the page asked the person for in vain, and how the agent can grant it."""
+
+from typing import List, NamedTuple
+
+from reticle.model.emulation import PASSKEY
+from reticle.model.event import Challenge, Prompt
+from reticle.model.evidence import Evidence
+from reticle.schema import brief
+
+_LOGIN_ADVICE = {
+    "missing": "set RETICLE_SECRET_HTTP_AUTH to user:password",
+    "refused": "it refused the user and password in RETICLE_SECRET_HTTP_AUTH",
+    "foreign": "RETICLE_SECRET_HTTP_AUTH goes to the first party only, to which --first-party adds a host",
+}
+
+
+class Unanswered(NamedTuple):
+    fact: str
+    advice: str
+
+
+def unanswered(evidence: Evidence) -> List[Unanswered]:
+    """Since the action or navigation began."""
+    logins = [
+        Unanswered(f"{evidence.site.short(each.url)} asked for basic authentication", _LOGIN_ADVICE[each.why])
+        for each in evidence.window(evidence.of(Challenge))
+    ]
+    prompts = [each.what for each in evidence.window(evidence.of(Prompt)) if not evidence.emulation.answers(each.what)]
+    return list(dict.fromkeys([*logins, *map(_of_prompt, prompts)]))
+
+
+def _of_prompt(what: str) -> Unanswered:
+    if what == PASSKEY:
+        return Unanswered("the page asked for a passkey", 'reticle_emulate {"passkey":true} gives it one')
+    grant = {"geolocation": {"latitude": 0, "longitude": 0}} if what == "geolocation" else None
+    how = brief(grant or {"permissions": {what: "granted"}})
+    return Unanswered(f"the page asked for the permission {what}", f"reticle_emulate {how} grants it")

@@ -229,6 +229,17 @@ class Channel(ABC):
     def use_login(self, _credentials: Optional[str], _first_party: Sequence[str]) -> None:  # noqa: B027
         """Answer demands for basic authentication with "user:password"."""
 
+    @property
+    def may_hide_a_challenge(self) -> bool:
+        """Whether a login dialog may open with no word of it."""
+        return False
+
+    def knock(self) -> None:  # noqa: B027
+        """Send the key that only the probe hears."""
+
+    def challenged(self, _url: str) -> None:  # noqa: B027
+        """This request waits at a login dialog. Close that before the next action, and let no other open."""
+
     def preload(self, _setter: str, _value: Optional[float]) -> None:  # noqa: B027
         """Have later documents start by calling one of the probe's setters with a value; or with None, no longer."""
 

@@ -56,12 +56,16 @@ class DrivenTab(Channel):
         self._mocking = Mocking(connection)
         self._emulator = Emulator(connection, context, user_context)
         self._preloads: Dict[str, Tuple[float, str]] = {}  # Each setter's value, and its script.
+        self._has_login_dialog = False
         self.logins = Logins()
         self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
 
     def before_action(self) -> None:
+        if self._has_login_dialog:  # It closes with its request.
+            self._has_login_dialog = False
+            self._connection.through_cdp(self.top, "Page.stopLoading", {})
         cdp = self._connection.cdp_for(self.top)
         if cdp:
             cdp.tidy(self.top)
@@ -69,7 +73,7 @@ class DrivenTab(Channel):
     def attach_cdp(self) -> None:
         if self._connection.cdp:
             with contextlib.suppress(ReticleError):
-                self._connection.cdp.attach(self.top, lambda: self.listener, self._challenged_unheld)
+                self._connection.cdp.attach(self.top, lambda: self.listener)
                 self._connection.cdp.carry_events(self.top)
         if self._connection.profiler:
             self._connection.profiler.attach(self.top)
@@ -126,6 +130,7 @@ class DrivenTab(Channel):
                 self.realms.run(self.top, "location.reload(true)", seconds)
 
     def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
+        self._has_login_dialog = False
         if self._pointer not in (None, (0, 0)) and not self._connection.cdp_for(self.top):
             # Firefox would start the next page with whatever is under the pointer hovered.
             with contextlib.suppress(NoAnswer):
@@ -319,10 +324,16 @@ class DrivenTab(Channel):
         if unmet and self.listener:
             self.listener.on_event(unmet)
 
-    def _challenged_unheld(self, request: str, url: str) -> None:
-        """This one waits at the browser's dialog. Those that follow will not."""
-        if not self._connection.intercepts.holds_challenges:
-            self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
-            unmet = self.logins.answer({"request": request, "url": url})[1]
-            if unmet and self.listener:
-                self.listener.on_event(unmet)
+    @property
+    def may_hide_a_challenge(self) -> bool:
+        return not self._connection.intercepts.holds_challenges
+
+    def knock(self) -> None:
+        self._connection.through_cdp(self.top, "Input.dispatchKeyEvent", {"type": "keyUp", "key": "F24"})
+
+    def challenged(self, url: str) -> None:
+        self._has_login_dialog = True
+        self._connection.intercepts.hold_challenges()
+        unmet = self.logins.answer({"request": "", "url": url})[1]
+        if unmet and self.listener:
+            self.listener.on_event(unmet)

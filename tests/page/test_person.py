@@ -147,8 +147,11 @@ def test_only_what_hears_its_own_clicks_has_a_ref(driver):
 
 def test_a_challenge_is_told_and_costs_no_click(browser):
     with Driver() as driver:
+        driver.open(button("say((await fetch('/api/slow?delay=900')).status)", script="onkeyup = () => fail()"))
+        slow = driver.prove(text("200"))
+        assert slow["verified"] == "yes" and "notes" not in slow
         driver.open(button("say((await fetch('/api/me?auth=ada:x')).status)", OTHER_BUTTON))
-        asked = driver.prove(text("200"), timeout_ms=700)
+        asked = driver.prove(text("200"), timeout_ms=1500)
         assert asked["verified"] == "unknown" and "RETICLE_SECRET_HTTP_AUTH" in asked["because"]
         assert driver.prove(text("Clicked"), OTHER)["verified"] == "yes"
         opened = driver.navigate(url="/api/page?auth=ada:x")
@@ -163,13 +166,13 @@ def test_credentials_go_to_the_first_party_only_and_flows_replay_all_this(browse
         site.pages["/staging"] = button(f"say({DARK} + new Date().toISOString())", links)
         assert driver.navigate(url=f"{site.url}/staging")["status"] == 200
 
-        driver.record(action="start", name="night")
+        driver.record(action="start", recordingName="night")
         driver.emulate(colorScheme="dark")
         driver.clock(now="2031-02-03")
         driver.do({"label": "Code"}, "paste", text="123")
         assert driver.prove(text("true2031"), GO, x=2, y=3)["verified"] == "yes"
-        driver.flow_save(name="night")
-        assert driver.flow_replay(name="night")["verified"] == "yes"
+        driver.flow_save(flowName="night")
+        assert driver.flow_replay(flowName="night")["verified"] == "yes"
 
         del site.hits[:]
         followed = driver.prove(net("/staging", status=200), {"role": "link"}, timeout_ms=700)

@@ -5,7 +5,6 @@ BiDi passes through the driver and a translating tab, which makes each round tri
 
 import contextlib
 import time
-from collections import OrderedDict
 from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
@@ -17,7 +16,6 @@ from reticle.schema import Json
 
 _BINDING = "__reticleOut"
 _ACTIONS_A_COLLECTION = 100
-_MAX_URLS = 500
 _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 
@@ -27,8 +25,6 @@ class Cdp:
         self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
         self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
-        self._on_challenge: Dict[str, Callable[[str, str], None]] = {}  # By session.
-        self._urls: OrderedDict[str, str] = OrderedDict()  # Of the latest requests.
         self._translators: List[str] = []
         self._collect_in: Dict[str, int] = {}  # How many more actions, by top-level frame.
 
@@ -41,13 +37,9 @@ class Cdp:
                     self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
                     self._translators.append(session)
 
-    def attach(
-        self, top: str, listener: Callable[[], Optional[Listener]], on_challenge: Callable[[str, str], None]
-    ) -> None:
-        """`on_challenge` is given the id and URL of a request whose answer demands a password."""
+    def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
         session = self._session_with(top)
         self._listeners[session] = top, listener
-        self._on_challenge[session] = on_challenge
         network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
         focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
         nowhere: Tuple[str, Json] = "Emulation.setGeolocationOverride", {}  # Or an outside service would be asked.
@@ -80,7 +72,6 @@ class Cdp:
 
     def detach(self, top: str) -> None:
         self._collect_in.pop(top, None)
-        self._on_challenge.pop(self._sessions.get(top, ""), None)
         self._listeners.pop(self._sessions.pop(top, ""), None)
 
     def reaches(self, frame: str) -> bool:
@@ -124,16 +115,10 @@ class Cdp:
     def _on_event(self, method: str, message: Json) -> None:
         top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))
         params, listener = message["params"], listening()
-        if method == "Network.requestWillBeSent":
-            self._urls[params["requestId"]] = params["request"]["url"]
-            if len(self._urls) > _MAX_URLS:
-                self._urls.popitem(last=False)
         if listener and method == "Runtime.bindingCalled":
             listener.on_batch(top, params["payload"])
         elif listener and method == "Network.responseReceivedExtraInfo":
             listener.on_status(params["requestId"], params["statusCode"])
-            if _is_challenge(params) and params["requestId"] in self._urls:
-                self._on_challenge[message["sessionId"]](params["requestId"], self._urls[params["requestId"]])
         elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
             # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said
             # "idle".
@@ -142,11 +127,6 @@ class Cdp:
                     "start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"
                 )
             )
-
-
-def _is_challenge(response: Json) -> bool:
-    schemes = (value for name, value in response["headers"].items() if name.lower() == "www-authenticate")
-    return response["statusCode"] == 401 and any(each.lower().startswith(("basic", "digest")) for each in schemes)
 
 
 def _is_new_script(params: Json) -> bool:

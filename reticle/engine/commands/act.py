@@ -1,5 +1,6 @@
 """Act on an element with real input, and perhaps judge a claim about what follows."""
 
+from reticle.page.evidence import challenges
 import contextlib
 import itertools
 from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, TypeVar
@@ -105,7 +106,8 @@ class Act(Command):
         if self.until:
             return self._judged(context)
         with context.page.turn():
-            context.page.channel.before_action()
+            challenges.uncover(context.page, context.deadline)
+        context.page.channel.before_action()
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
             context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])

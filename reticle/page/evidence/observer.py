@@ -14,7 +14,7 @@ from reticle.model.evidence import Evidence, Work
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import data, gaps, portraits
+from reticle.page.evidence import challenges, data, gaps, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
@@ -134,6 +134,7 @@ class Observer:
             "acting": self._acted,
         }
         try:
+            challenges.uncover(page, deadline, challenges.PATIENCE_MS)
             self._read_data(deadline)
             survey = self._observe(args, timeout, deadline)
             # The screen was read for the data as they were, so if those have changed, it must be read again.

@@ -31,6 +31,7 @@ import { forgetAnimations } from "./watch/animations.js";
 import { dateOf, offsetTo, shiftDate } from "./watch/calendar.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
+import { heardKnock } from "./watch/knocks.js";
 import { runLateTimer } from "./watch/late.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
@@ -124,7 +125,7 @@ const READING = {
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
   ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
-  ...{ aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo },
+  ...{ aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo, heardKnock },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),

@@ -27,6 +27,7 @@ import { watchConsole } from "./watch/console.js";
 import { watchEventSources } from "./watch/eventsource.js";
 import { watchFakeTimers } from "./watch/faketimers.js";
 import { watchFetch } from "./watch/fetch.js";
+import { watchKnocks } from "./watch/knocks.js";
 import { watchLooks } from "./watch/looks.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
@@ -49,7 +50,7 @@ const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchReplacements,
-  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, keepListening,
+  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, keepListening,
 ];
 
 /**

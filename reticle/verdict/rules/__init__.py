@@ -9,9 +9,9 @@ from reticle.verdict.case import Case
 _ORDER = (
     "lost_window",
     "build_error",
+    "unanswered",
     "contradicted",
     "uncaught_error",
-    "unanswered",
     "write_in_flight",
     "page_pending",
     "failed_write",

@@ -38,6 +38,15 @@ def complaint_in(request: Request) -> Optional[str]:
     return message_in(failed[0]) if failed else _of_an_object(answer)
 
 
+def came_before_its_error(words: str, request: Request) -> bool:
+    """Whether a stream that ended in an error had these words in an earlier record."""
+    text = _whole_body(request)
+    if not (words and request.complaint is not None and _RECORD_STREAM.search(request.content_type)):
+        return False
+    records = [record for record in _records_in(text) if not _is_error_record(record)]
+    return not decoded(text)[0] and any(words in each for each in texts_in(records))
+
+
 def forwarded_in(request: Request) -> Optional[str]:
     """Where a SvelteKit action tells the page to go."""
     answer = decoded(_whole_body(request))[1]
@@ -140,10 +149,20 @@ def _unflattened(table: Any, index: Any = 0, depth: int = 4) -> Any:
 
 def _of_a_stream(text: str) -> Optional[str]:
     """A stream fails if the last record that says anything is an error."""
+    records = _records_in(text, 2 * _LAST_RECORDS)
+    return message_in(records[-1]) if records and _is_error_record(records[-1]) else _trpc_stream_error(records)
+
+
+def _is_error_record(record: Any) -> bool:
+    return isinstance(record, dict) and bool(record.get("type") == "error" or record.get("error"))
+
+
+def _records_in(text: str, last_lines: int = 0) -> List[Any]:
+    """Those that say anything, in all of a stream or in its last lines."""
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith((":", "id:", "retry:"))]
     records: List[Any] = []
     event = ""
-    for line in lines[-2 * _LAST_RECORDS :]:
+    for line in lines[-last_lines:]:
         field, _, rest = line.partition(":")
         if field == "event":
             event = rest.strip()
@@ -154,10 +173,7 @@ def _of_a_stream(text: str) -> Optional[str]:
         elif event not in _CLOSING and rest.strip() != "[DONE]" and field not in ("d", "e"):
             records.append(value)
         event = ""
-    telling = [each for each in records if not (isinstance(each, dict) and each.get("type") in _CLOSING)]
-    last = telling[-1] if telling else None
-    is_error = isinstance(last, dict) and (last.get("type") == "error" or last.get("error"))
-    return message_in(last) if is_error else _trpc_stream_error(telling)
+    return [each for each in records if not (isinstance(each, dict) and each.get("type") in _CLOSING)]
 
 
 def _trpc_stream_error(records: List[Any]) -> Optional[str]:

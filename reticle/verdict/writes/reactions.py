@@ -7,7 +7,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.verdict.case import Case
 from reticle.verdict.predicates.route import Route
-from reticle.verdict.writes import purposes
+from reticle.verdict.writes import answers, purposes
 from reticle.verdict.writes.refusals import Refusal, worked
 from reticle.verdict.writes.retries import repeats
 from reticle.verdict.writes.screen import Part, Reader, new_parts, news_of
@@ -44,7 +44,10 @@ def carried_on(refusal: Refusal, case: Case) -> Optional[str]:
 
 
 def _came_before(part: Part, request: Request) -> bool:
-    return request.cursor in part.portrait.precedes
+    # A busy page gets a stream's data and its error in one read, so the stream's own order counts too.
+    return request.cursor in part.portrait.precedes or (
+        part.shows and answers.came_before_its_error(part.words, request)
+    )
 
 
 def _is_error_claimed(refusal: Refusal, parts: Sequence[Part], reader: Reader) -> bool:

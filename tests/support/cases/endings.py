@@ -15,7 +15,13 @@ async function byLoop(url, each) { for await (const part of (await post(url)).bo
 const byXhr = (url) => { const x = new XMLHttpRequest(); x.open("POST", url); x.onprogress = () => say(x.responseText); x.send() };
 const show = (part) => out.append(part);"""
 EVENTS = 'data: {"delta":"Paris"}\n\n|event: error\ndata: {"message":"Overloaded"}\n\n'
-SHOW_EVENTS = f'await byPipe("/api/chat?chunks={quote(EVENTS)}", (part) => show(part.includes("Paris") ? "Paris " : "Overloaded"))'
+AT_ONCE = EVENTS.replace("|", "")
+
+
+def showing(events, error):
+    """A busy page gets several pieces in one read, so each read is searched for both records."""
+    each = f'(part) => {{ if (part.includes("Paris")) show("Paris "); if (part.includes("error")) {error} }}'
+    return f'await byPipe("/api/chat?chunks={quote(events)}", {each})'
 
 
 def streaming(onclick, words, verified, says="", **more):
@@ -56,10 +62,13 @@ CASES = {
     "a_redirect_keeps_its_final_status": everywhere('await post("/api/save?redirect=/api/done")', net("/api/save", status=200), "yes", "then GET /api/done got 200"),
     "a_stream_that_ends_well_is_yes": streaming('await byPipe("/api/chat?chunks=Paris| is| big", show)', "Paris is big", "yes"),
     "a_stream_that_an_error_replaces_is_no": streaming(
-        'await byLoop("/api/chat?chunks=Paris| is|!", (part) => part.includes("!") ? say("Something went wrong") : show(part))', "Paris", "no", "went wrong"
+        'await byLoop("/api/chat?chunks=Paris| is|!", show); await sleep(60); say("Something went wrong")', "Paris", "no", "went wrong"
     ),
-    "a_stream_that_ends_in_an_error_event_is_no": streaming(SHOW_EVENTS.replace('"Overloaded"', '""'), "Paris", "no", "Overloaded"),
-    "that_error_may_be_what_is_claimed": streaming(SHOW_EVENTS, "Overloaded", "yes", one_browser=True),
+    "a_stream_that_ends_in_an_error_event_is_no": streaming(showing(EVENTS, "return"), "Paris", "no", "Overloaded"),
+    "so_it_is_if_both_come_in_one_read": streaming(showing(AT_ONCE, "return"), "Paris", "no", "Overloaded", one_browser=True),
+    "what_the_app_offers_after_that_error_is_yes": streaming(showing(AT_ONCE, 'say("Ask anew")'), "Ask anew", "yes", one_browser=True),
+    "that_error_may_be_what_is_claimed": streaming(showing(EVENTS, 'show("Overloaded")'), "Overloaded", "yes", one_browser=True),
+    "so_it_may_if_both_come_in_one_read": streaming(showing(AT_ONCE, 'show("Overloaded")'), "Overloaded", "yes", one_browser=True),
     "a_stream_that_breaks_off_is_no": streaming('await byPipe("/api/chat?chunks=Paris| is&cut", show).catch(() => {})', "Paris", "no", "broke off"),
     "an_xhrs_stream_that_breaks_off_is_no": streaming('byXhr("/api/chat?chunks=Paris| is&cut")', "Paris", "no", "broke off"),
     "a_stream_that_the_app_stops_has_ended": streaming(

@@ -168,5 +168,5 @@ def _unless_unfinished(finding: Finding, evidence: Evidence) -> Finding:
         return finding
     for work in evidence.unfinished:
         if work.kind != "stream" and (work.request is None or evidence.site.is_first_party(work.request.url)):
-            return Finding(UNKNOWN, f"{finding.fact} so far, but {work.what} has not ended", subjects=finding.subjects)
+            return Finding(UNKNOWN, f"so far {finding.fact}, but {work.what} has not ended", subjects=finding.subjects)
     return finding

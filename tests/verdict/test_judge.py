@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.build_error import BuildError
-from reticle.model.event import ConsoleLine
+from reticle.model.event import ConsoleLine, Message
 from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Body, Request
 from reticle.model.site import Site
@@ -43,6 +43,12 @@ def in_flight(made):
     return {"requests": [made], "pending": [Work("request", made.url, made)]}
 
 
+def following(query):
+    """A write that starts a job, and a stream that is still open."""
+    stream = request(f"/events{query}", method="GET", at=13, via="stream", received=None)
+    return [request("/join", sent='{"session_hash": "qwertyuiop", "topic": "notifications"}'), stream]
+
+
 def loading(page):
     return {"requests": [page], "documents": [page]}
 
@@ -71,6 +77,7 @@ RULE_CASES = {
     "failed_page": (NO, None, loading(request(status=503, method="GET", via="document"))),
     "undone": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request()], "portraits": {0: A_ROW}}),
     "refused_write": (NO, None, {"requests": [request(status=422)]}),
+    "job_running": (UNKNOWN, None, {"readings": {0: MISSING}, "requests": following("?session_hash=qwertyuiop")}),
     "cut_short": (UNKNOWN, None, {"readings": {0: MISSING}, "cut_short_at": 50}),
     "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403)]}),
     "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),
@@ -214,3 +221,15 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
     losses.append({"requests": [request(status=each.status, at=each.cursor, received=None) for each in requests]})
     for loss in losses:
         assert verdict(claim, **{**whole, **loss}).verified in (truth, UNKNOWN), loss
+
+
+@pytest.mark.parametrize("query", ["", "?topic=notifications", "?id=feed-000001"])
+def test_a_feed_beside_a_write_is_no_job(query):
+    assert verdict(readings={0: MISSING}, requests=following(query)).verified == NO
+
+
+@pytest.mark.parametrize(("action", "is_advised"), [(ACTION, True), (None, False)])
+def test_only_the_actions_own_socket_message_brings_advice_to_wait(action, is_advised):
+    sent = Message(cursor=12, action=action, url="ws://app.test/", direction="out", text="run")
+    found = verdict(readings={0: MISSING}, events=[sent])
+    assert (found.verified, "reticle_wait_for" in found.reason.advice) == (NO, is_advised)

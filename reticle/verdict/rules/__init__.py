@@ -21,6 +21,7 @@ _ORDER = (
     "throttled",
     "unseen",
     "unfinished",
+    "job_running",
     "cut_short",
     "not_met",
     "dropped_work",

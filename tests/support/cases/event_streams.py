@@ -13,7 +13,24 @@ def answer(*words, gap=40, then="out.append(event.data)"):
     return button(f'const source = new EventSource("{url}"); source.onmessage = (event) => {on_message}')
 
 
+def job(follow, gap=20000):
+    """A write is answered with an id. `follow` opens a stream, which is silent after its first piece."""
+    url = f"/api/events?id=job-4f9a21&gap={gap}&chunks=" + quote("data: queued\n\n" if "close" in follow else ":\n\n")
+    started = quote('{"id": "job-4f9a21"}').replace("-", "%2D")  # So that the id is in the answer alone.
+    return button(f'await (await post("/api/jobs?body={started}")).json(); const url = "{url}"; {follow}')
+
+
+def of_a_job(page, verified, says):
+    return Case(page, text("Done"), verified, says, at_timeout=True, one_browser=True)
+
+
 CASES = {
+    "a_silent_job_is_unknown": of_a_job(job("new EventSource(url)"), "unknown", "/api/events"),
+    "a_silent_job_that_fetch_follows_is_unknown": of_a_job(job("fetch(url)"), "unknown", "/api/events"),
+    "a_job_whose_stream_was_closed_is_no": of_a_job(
+        job("const s = new EventSource(url); s.onmessage = () => s.close()"), "no", "Done"
+    ),
+    "a_job_whose_stream_has_ended_is_no": of_a_job(job("fetch(url)", gap=0), "no", "Done"),
     "a_stream_that_was_closed_unopened_has_ended": Case(
         button('new EventSource("/api/feed?delay=3000").close(); say("Saved")'), text("Saved"), "yes"
     ),

@@ -61,6 +61,8 @@ class EventStream {
 
   end() {
     if (!this.exchange.call.done) this.exchange.failed("closed", true);
+    // Its messages were reported one by one. An empty, cut body says that no more will come.
+    else this.exchange.body("received", "", true);
     this.answer.until = 0;
     this.release();
   }

@@ -46,7 +46,10 @@ def in_flight(made):
 def following(query):
     """A write that starts a job, and a stream that is still open."""
     stream = request(f"/events{query}", method="GET", at=13, via="stream", received=None)
-    return [request("/join", sent='{"session_hash": "qwertyuiop", "topic": "notifications"}'), stream]
+    return [
+        request("/join", sent='{"session_hash": "qwertyuiop", "topic": "notifications", "token": "t0k3n-0001"}'),
+        stream,
+    ]
 
 
 def loading(page):
@@ -223,7 +226,7 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
         assert verdict(claim, **{**whole, **loss}).verified in (truth, UNKNOWN), loss
 
 
-@pytest.mark.parametrize("query", ["", "?topic=notifications", "?id=feed-000001"])
+@pytest.mark.parametrize("query", ["", "?topic=notifications", "?id=feed-000001", "?token=t0k3n-0001"])
 def test_a_feed_beside_a_write_is_no_job(query):
     assert verdict(readings={0: MISSING}, requests=following(query)).verified == NO
 

@@ -10,17 +10,18 @@ from reticle.redact import raw
 from reticle.verdict.case import Case
 from reticle.verdict.values import decoded
 from reticle.verdict.writes.payloads import fields_of, texts_in
-from reticle.verdict.writes.purposes import is_about_access
+from reticle.verdict.writes.purposes import has_password
 from reticle.verdict.writes.refusals import worked
 
 _ID = re.compile(r"[\w-]{8,}")
 _KEY_OF_AN_ID = re.compile(r"(?:id|hash|job|task)$", re.IGNORECASE)
+_KEY_OF_A_CREDENTIAL = re.compile(r"token|ticket|auth|jwt|key", re.IGNORECASE)
 
 
 def apply(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
     own = evidence.own(evidence.requests) if case.finding.truth == NO else []
-    writes = [each for each in own if each.is_write and worked(each) and not is_about_access(each)]
+    writes = [each for each in own if each.is_write and worked(each) and not has_password(each)]
     for stream in filter(_is_open_stream, own):
         if any(stream.began_after(write.ended) and _names_the_job(stream, write) for write in writes):
             doubt = f"the answer from {evidence.site.short(stream.url)} has not ended"
@@ -41,7 +42,9 @@ def _names_the_job(stream: Request, write: Request) -> bool:
 
 
 def _ids_in(url: str) -> Set[str]:
-    """A plain word is no id, unless its key says so."""
+    """A plain word is no id, unless its key says so. Nor is what lets the user in."""
     parts = urlsplit(raw(url))
-    named = {value for key, value in parse_qsl(parts.query) if _KEY_OF_AN_ID.search(key)}
-    return named | {each for each in _ID.findall(f"{parts.path} {parts.query}") if re.search(r"\d", each)}
+    pairs = [(key, value) for key, value in parse_qsl(parts.query) if not _KEY_OF_A_CREDENTIAL.search(key)]
+    words = _ID.findall(" ".join([parts.path, *(value for _, value in pairs)]))
+    named = {value for key, value in pairs if _KEY_OF_AN_ID.search(key)}
+    return named | {each for each in words if re.search(r"\d", each)}

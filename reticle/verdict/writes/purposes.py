@@ -60,10 +60,11 @@ def is_about_access(request: Request) -> bool:
     names = " ".join(
         [url.path, url.query if url.query[:1] == "/" else "", *(each.name for each in operations_of(request))]
     )
-    has_password = bool(
-        request.sent and re.search(r"passw\w*(?:\]|%5D)?\"?[=:]", raw(request.sent.text), re.IGNORECASE)
-    )
-    return has_password or speaks_of_access(" ".join(_split(names)))
+    return has_password(request) or speaks_of_access(" ".join(_split(names)))
+
+
+def has_password(request: Request) -> bool:
+    return bool(request.sent and re.search(r"passw\w*(?:\]|%5D)?\"?[=:]", raw(request.sent.text), re.IGNORECASE))
 
 
 def speaks_of_access(text: str) -> bool:

@@ -16,12 +16,12 @@ def answer(*words, gap=40, then="out.append(event.data)"):
 def job(follow, gap=20000):
     """A write is answered with an id. `follow` opens a stream, which is silent after its first piece."""
     url = f"/api/events?id=job-4f9a21&gap={gap}&chunks=" + quote("data: queued\n\n" if "close" in follow else ":\n\n")
-    started = quote('{"id": "job-4f9a21"}').replace("-", "%2D")  # So that the id is in the answer alone.
-    return button(f'await (await post("/api/jobs?body={started}")).json(); const url = "{url}"; {follow}')
+    return button(f'await (await post("/jobs.json")).json(); const url = "{url}"; {follow}')
 
 
 def of_a_job(page, verified, says):
-    return Case(page, text("Done"), verified, says, at_timeout=True, one_browser=True)
+    files = {"/jobs.json": b'{"id": "job-4f9a21"}'}
+    return Case(page, text("Done"), verified, says, files, at_timeout=True, one_browser=True)
 
 
 CASES = {

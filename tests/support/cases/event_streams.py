@@ -20,7 +20,7 @@ def job(follow, gap=20000):
 
 
 def of_a_job(page, verified, says):
-    files = {"/jobs.json": b'{"id": "job-4f9a21"}'}
+    files = {"/jobs.json": '{"id": "job-4f9a21"}'}
     return Case(page, text("Done"), verified, says, files, at_timeout=True, one_browser=True)
 
 

@@ -83,6 +83,7 @@ class WireEvent(NamedTuple):
     status: Optional[int] = None
     error: Optional[str] = None
     mocked: bool = False
+    content_type: str = ""
     is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 
@@ -131,6 +132,15 @@ class Channel(ABC):
         self.closed: Optional[str] = None  # Why, once it is.
         self.dialog_answer: Optional[DialogAnswer] = None  # Set during an action.
         self.mocks: Sequence[Mock] = ()
+        self.unrestored: Sequence[str] = ()  # What its storage state held in vain.
+
+    def take_unrestored(self) -> Sequence[str]:
+        """It is told once."""
+        unrestored, self.unrestored = self.unrestored, ()
+        return unrestored
+
+    def before_action(self) -> None:  # noqa: B027
+        """Do any housekeeping that must not fall in an action's window."""
 
     @abstractmethod
     def ask(self, frame: str, call: str, seconds: float) -> str:
@@ -162,6 +172,10 @@ class Channel(ABC):
 
     def bring_to_front(self) -> None:  # noqa: B027
         """A tab behind another draws no frames."""
+
+    def run_in(self, _frame: str, _script: str, _seconds: float) -> bool:
+        """Run a script of ours in a frame, whatever its security policy. Say whether that can be done."""
+        return False
 
     def open_beside(self) -> "Channel":
         """Open a blank page with the same cookies and storage."""

@@ -43,11 +43,18 @@ class DrivenTab(Channel):
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
 
+    def before_action(self) -> None:
+        cdp = self._connection.cdp_for(self.top)
+        if cdp:
+            cdp.tidy(self.top)
+
     def attach_cdp(self) -> None:
         if self._connection.cdp:
             with contextlib.suppress(ReticleError):
                 self._connection.cdp.attach(self.top, lambda: self.listener)
                 self._connection.cdp.carry_events(self.top)
+        if self._connection.profiler:
+            self._connection.profiler.attach(self.top)
 
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:
@@ -139,6 +146,10 @@ class DrivenTab(Channel):
     def bring_to_front(self) -> None:
         self._connection.attempt("browsingContext.activate", {"context": self.top})
 
+    def run_in(self, frame: str, script: str, seconds: float) -> bool:
+        self.realms.value_of(frame, script, seconds)
+        return True
+
     def open_beside(self) -> "DrivenTab":
         context = self._connection.new_context(self.user_context, in_background=True)
         tab = DrivenTab(self._connection, context, self.user_context, owns_context=False)
@@ -158,6 +169,8 @@ class DrivenTab(Channel):
     def close(self) -> None:
         if self.closed:
             return
+        if self._connection.profiler:
+            self._connection.profiler.collect(self.top)
         self._connection.attempt("browsingContext.close", {"context": self.top})
         self.mark_closed("the page was closed")
 

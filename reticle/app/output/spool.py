@@ -15,7 +15,6 @@ from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
 from reticle import home, system
 from reticle.errors import ReticleError
-from reticle.redact import Redactor
 from reticle.settings import SECRET_PREFIX
 
 SEGMENT_BYTES = 2 * 2**20
@@ -75,30 +74,28 @@ class Spool:
     def __init__(
         self, project: str, folder: str, name: str, run_id: str = "", starter: Optional[system.Identity] = None
     ) -> None:
-        self._run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
+        self.run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
         self._lock = threading.Lock()
-        self._redactor = Redactor()
-        for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
-            self._redactor.learn(os.environ[variable])
+        self._mask: Optional[Callable[[str], str]] = None
         self._segment, self._size = 0, 0
         self._second, self._spent = 0, 0
         self._has_dropped = False
         with contextlib.suppress(OSError, ReticleError):
             _root().mkdir(mode=0o700, exist_ok=True)
-            self._run.path.mkdir(mode=0o700)
+            self.run.path.mkdir(mode=0o700)
 
     def announce(self) -> None:
         """Make the run known to readers, and clear away old ones."""
         with contextlib.suppress(OSError, ReticleError):
-            fields = self._run._replace(writer=system.identify(os.getpid()))._asdict()
-            home.write_atomically(self._run.path / "run.json", json.dumps(fields).encode(), 0o600)
+            fields = self.run._replace(writer=system.identify(os.getpid()))._asdict()
+            home.write_atomically(self.run.path / "run.json", json.dumps(fields).encode(), 0o600)
             ended = [run.path for run in runs() if not system.is_running(run.writer)]
             for path in sorted(ended, key=lambda path: path.stat().st_mtime)[:-_KEPT_RUNS]:
                 shutil.rmtree(str(path), ignore_errors=True)
 
     def discard(self) -> None:
         with contextlib.suppress(OSError, ReticleError):
-            self._run.path.rmdir()
+            shutil.rmtree(str(self.run.path))
 
     def stream(self) -> Callable[[bytes], None]:
         """Return what takes one stream's bytes. Nothing marks its end."""
@@ -116,7 +113,8 @@ class Spool:
             self._spent += len(lines)
             is_flood = bool(lines) and self._spent > _BYTES_A_SECOND
             if lines and not is_flood:
-                self._append("text", str(self._redactor.text(lines.decode("utf-8", "replace"))))
+                self._mask = self._mask or _masking()
+                self._append("text", str(self._mask(lines.decode("utf-8", "replace"))))
             if is_flood or has_lost:
                 self._append("dropped", None)
 
@@ -127,8 +125,8 @@ class Spool:
             if self._size > SEGMENT_BYTES:
                 self._segment, self._size = self._segment + 1, 0
                 with contextlib.suppress(FileNotFoundError):
-                    (self._run.path / str(self._segment - 2)).unlink()
-            with open(str(self._run.path / str(self._segment)), "ab", opener=_private) as file:
+                    (self.run.path / str(self._segment - 2)).unlink()
+            with open(str(self.run.path / str(self._segment)), "ab", opener=_private) as file:
                 self._size += file.write(data)
             self._has_dropped = False
         except (OSError, ReticleError):
@@ -184,6 +182,16 @@ class SpoolReader:
                 piece = Piece(*json.loads(line))
                 yield from [Piece(piece.time, "dropped")] * has_skipped + [piece]
                 has_skipped = False
+
+
+def _masking() -> Callable[[str], str]:
+    """It is loaded with the first line, so that the app does not wait for it to start."""
+    from reticle.redact import Redactor
+
+    redactor = Redactor()
+    for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
+        redactor.learn(os.environ[variable])
+    return redactor.text
 
 
 _roots: Dict[Optional[str], Path] = {}

@@ -1,6 +1,5 @@
 """Act on an element with real input, and perhaps judge a claim about what follows."""
 
-from reticle.page.evidence import challenges
 import contextlib
 import itertools
 from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, TypeVar
@@ -20,6 +19,7 @@ from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.page.evidence import challenges
 from reticle.page.evidence.observer import Observer
 from reticle.page.input import gestures
 from reticle.page.input.aim import Aim, aim
@@ -106,8 +106,6 @@ class Act(Command):
         if self.until:
             return self._judged(context)
         with context.page.turn():
-            challenges.uncover(context.page, context.deadline)
-        context.page.channel.before_action()
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
             context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
@@ -146,7 +144,6 @@ class Act(Command):
     def _judged(self, context: Context, is_step: bool = False) -> Result:
         page = context.page
         with page.turn():
-            page.channel.before_action()
             before = costly.read_before(self.until, context)
             try:
                 verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
@@ -170,6 +167,8 @@ class Act(Command):
 
     def _perform(self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T]) -> Tuple[_T, _Done]:
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
+        challenges.uncover(context.page, context.deadline)
+        context.page.channel.before_action()
         patience = self._patience(context.deadline)
         for presses in itertools.count(1):
             readiness = Readiness(context.page, self._timeout_ms, context.deadline)

@@ -153,7 +153,8 @@ def test_a_challenge_is_told_and_costs_no_click(browser):
         driver.open(button("say((await fetch('/api/me?auth=ada:x')).status)", OTHER_BUTTON))
         asked = driver.prove(text("200"), timeout_ms=1500)
         assert asked["verified"] == "unknown" and "RETICLE_SECRET_HTTP_AUTH" in asked["because"]
-        assert driver.prove(text("Clicked"), OTHER)["verified"] == "yes"
+        clicked = driver.prove(text("Clicked"), OTHER)
+        assert clicked["verified"] == "yes" and "late" not in clicked
         opened = driver.navigate(url="/api/page?auth=ada:x")
         assert opened["status"] == 401 and "RETICLE_SECRET_HTTP_AUTH" in opened["notes"][0]
 

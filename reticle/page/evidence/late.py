@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from typing import List, NamedTuple, Optional, Sequence, Set, Tuple, Union
 
-from reticle.model.event import ConsoleLine
+from reticle.model.event import Challenge, ConsoleLine
 from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.page.evidence.journal import Journal
@@ -61,9 +61,11 @@ class LateFaults:
             for line in self._journal.uncaught(since)
             if self._is_late(line.action, line.cursor) and uncaught_error.is_uncaught(line, site)
         ]
+        # A request that waited at a login dialog fails when we close that.
+        challenged = {each.action for each in self._journal.events_of(Challenge, since)} if found else set()
         for action, fact, event in found:
             answered = self._actions[action]
-            if fact and fact not in answered.told:
+            if fact and action not in challenged and fact not in answered.told:
                 answered.told.add(fact)
                 faults.append(LateFault(action, answered.what, fact, event))
         return faults

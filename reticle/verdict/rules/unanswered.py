@@ -2,12 +2,13 @@
 
 from typing import Optional
 
-from reticle.model.verdict import Verdict
+from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
 from reticle.verdict.case import Case
 from reticle.verdict.prompts import unanswered
 
 
 def apply(case: Case) -> Optional[Verdict]:
     for prompt in [] if case.is_met else unanswered(case.evidence):
-        return case.in_doubt(prompt.fact, final=False, advice=prompt.advice)
+        found = case.finding.fact if case.finding.truth == NO else "the claim is not met yet"
+        return Verdict(UNKNOWN, Reason(found, doubt=prompt.fact, advice=prompt.advice), final=False)
     return None

@@ -34,6 +34,9 @@ class Mocking:
             connection.attempt("network.removeIntercept", {"intercept": replaced})
         if not connection.is_firefox:  # Chromium holds no request that a service worker takes.
             connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(rules)})
+            if rules:
+                # A document that was loading when another tab began to intercept is missed until this is said again.
+                connection.through_cdp(context, "Fetch.enable", connection.intercepts.fetch_settings)
 
     def end(self) -> None:
         if self._intercept:

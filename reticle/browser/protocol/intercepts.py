@@ -35,6 +35,12 @@ class Intercepts:
             self._must_subscribe = False
         return str(self._rpc.call("network.addIntercept", {"phases": ["beforeRequestSent"]})["intercept"])
 
+    @property
+    def fetch_settings(self) -> Json:
+        """What Chromium's BiDi gives to Fetch.enable while there is an intercept."""
+        everything = {"urlPattern": "*", "requestStage": "Request"}
+        return {"patterns": [everything], "handleAuthRequests": self.holds_challenges}
+
     def hold_challenges(self) -> None:
         """From now on, a demand for authentication waits for our answer. That slows each of Chromium's requests."""
         if not self.holds_challenges:

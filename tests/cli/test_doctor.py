@@ -16,7 +16,7 @@ def failure_in(run):
 def test_doctor_proves_a_click_and_leaves_nothing_running(sandbox):
     run = sandbox.run("doctor")
     steps = [line.split()[1] for line in run.stdout.splitlines() if line.startswith("ok ")]
-    assert steps == ["settings", "state", "port", "daemon", "programs", "browser", "click", "editors"], run.stdout
+    assert " ".join(steps) == "settings state port daemon programs browser click server editors", run.stdout
     assert run.returncode == 0
     assert sandbox.status() is None
 

@@ -47,3 +47,9 @@ def test_flows_that_time_cut_off_are_named_and_are_no_pass():
     flows = [FlowOutcome("a", None, "yes", ""), FlowOutcome("b", None, "unknown", "", "out_of_time")]
     summary = replies.of_suite(Suite("http://localhost", flows, 50))
     assert (summary["verified"], summary["passed"], summary["unfinished"]) == ("unknown", 1, ["b"])
+
+
+def test_a_replay_that_time_cut_off_names_the_command_with_no_limit():
+    cut, lost = (FlowOutcome("a", None, "unknown", "step 9", code) for code in ("out_of_time", "page_hung"))
+    assert replies.of_replay(cut)["because"] == "step 9; run `reticle verify`, which has no time limit"
+    assert replies.of_replay(lost)["because"] == "step 9"

@@ -31,6 +31,7 @@ from reticle.page.page import Page
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
+_CUT_SHORT = Verdict(UNKNOWN, Reason("time ran out before the timers of its actions had run"))
 
 
 class Stage(NamedTuple):
@@ -119,12 +120,13 @@ class Replay:
         held = self._runner.held
         blame = (held.number, held.result.verdict) if held else None
         if not blame and taken[-1].verdict.verified == YES:
-            blame = taken[-1].number, Verdict(UNKNOWN, Reason("time ran out before the timers of its actions had run"))
+            blame = taken[-1].number, _CUT_SHORT
             with gevent.Timeout(self._stage.deadline.left, False):
                 blame = next(filter(None, map(self._late_fault, self._tabs.values())), None)
         if not blame or not blame[1]:
             return taken
-        failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code="", candidates=())
+        code = OUT_OF_TIME if blame[1] is _CUT_SHORT else ""
+        failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code=code, candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
         return [*taken[: blame[0]], self._documented(failed, page)]
 

@@ -7,7 +7,8 @@ from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.schema import Json
 
 _LISTED = 20
-_OUT_OF_TIME = 'time ran out, so send "unfinished" as "names", or run `reticle verify`, which has no limit'
+_NO_LIMIT = "run `reticle verify`, which has no time limit"
+_OUT_OF_TIME = f'time ran out, so send "unfinished" as "names", or {_NO_LIMIT}'
 
 
 def explained(flow: FlowOutcome) -> Json:
@@ -21,6 +22,8 @@ def explained(flow: FlowOutcome) -> Json:
 
 
 def of_replay(flow: FlowOutcome) -> Json:
+    if flow.code == OUT_OF_TIME:
+        flow = flow._replace(because=f"{flow.because}; {_NO_LIMIT}")
     return {**_of_flow(flow), "pass": flow.verified == YES}
 
 

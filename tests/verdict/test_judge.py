@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.body import Body
 from reticle.model.build_error import BuildError
-from reticle.model.event import ConsoleLine, Message
+from reticle.model.event import ConsoleLine, Message, Prompt
 from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Request
 from reticle.model.site import Site
@@ -26,6 +26,7 @@ APP = "http://app.test:3000"
 ACTION = 10
 SHOWS, MISSING = TextReading(count=1), TextReading(count=0)
 A_ROW = Portrait([Appearance(text="Milk", place="item")])
+ASKS_FOR_THE_CAMERA = Prompt(cursor=12, action=ACTION, what="camera")
 
 
 def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent="", **more):
@@ -82,6 +83,7 @@ RULE_CASES = {
     "undone": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request()], "portraits": {0: A_ROW}}),
     "refused_write": (NO, None, {"requests": [request(status=422)]}),
     "job_running": (UNKNOWN, None, {"readings": {0: MISSING}, "requests": following("?session_hash=qwertyuiop")}),
+    "unanswered": (UNKNOWN, None, {"readings": {0: MISSING}, "events": [ASKS_FOR_THE_CAMERA]}),
     "cut_short": (UNKNOWN, None, {"readings": {0: MISSING}, "cut_short_at": 50}),
     "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403)]}),
     "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),

@@ -42,8 +42,9 @@ def listed(sandbox, **filters):
 
 def test_pipes_flags_and_the_exit_code_are_the_commands_and_its_output_is_kept_masked(sandbox):
     code = "import sys; print(input(), sys.argv[1:], sys.stdout.isatty()); print('ERROR token=canary-12345 hunter22', file=sys.stderr); exit(7)"
-    done = sandbox.run(*under_run(code, "--help", "--version"), stdin="in\n", RETICLE_SECRET_PASSWORD="hunter22")
-    assert (done.returncode, done.stdout) == (7, "in ['--help', '--version'] False\n")
+    # Two pipes have no order, and a line that names no level would be read as part of an error just before it.
+    done = sandbox.run(*under_run(code, "--help", "--version"), stdin="INFO\n", RETICLE_SECRET_PASSWORD="hunter22")
+    assert (done.returncode, done.stdout) == (7, "INFO ['--help', '--version'] False\n")
     assert done.stderr == "ERROR token=canary-12345 hunter22\n"
     errors = listed(sandbox, level="error")
     assert errors["lines"] == [{"level": "error", "text": "ERROR token=[REDACTED] [REDACTED]"}]

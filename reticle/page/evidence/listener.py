@@ -156,7 +156,8 @@ class PageListener(Listener):
         elif kind == "handled":
             self.journal.take_back(event["rejection"])
         elif kind == "expect" and self.current.get(frame) is document:
-            self.loads.expect(frame, action, is_new_document=document.action == self.action and not epoch)
+            is_new_document = document.action == self.action and not epoch
+            self.loads.expect(frame, action, is_new_document, opens_tab=bool(event.get("opensTab")))
         elif kind in PROBE_EVENTS:
             if kind == WorkerWoken.kind:
                 self._adopt_workers(action)

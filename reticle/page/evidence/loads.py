@@ -5,6 +5,8 @@ from typing import Dict, List, NamedTuple, Optional
 from reticle.deadline import Deadline
 from reticle.model.evidence import Work
 
+_NEW_TAB_SECONDS = 10  # A tab may need a new process, which a busy machine is slow to start.
+
 
 class _Load(NamedTuple):
     navigation: str
@@ -43,9 +45,10 @@ class Loads:
         self._announced_in = action
         self._expected = []
 
-    def expect(self, frame: str, action: Optional[int], is_new_document: bool) -> None:
+    def expect(self, frame: str, action: Optional[int], is_new_document: bool, opens_tab: bool) -> None:
         if frame not in self._under_way and (is_new_document or action != self._announced_in):
-            self._expected = [*self._expected[-10:], _Expected(frame, action, Deadline(self._patience))]
+            until = Deadline(_NEW_TAB_SECONDS if opens_tab else self._patience)
+            self._expected = [*self._expected[-10:], _Expected(frame, action, until)]
 
     def document_replaced(self, frame: str) -> None:
         self._expected = [each for each in self._expected if each.frame != frame]

@@ -16,10 +16,10 @@ function reportRoute() {
   if (location.href !== lastUrl) emit({ type: "route", epoch: causeNow().epoch, url: (lastUrl = location.href) });
 }
 
-/** The browser should announce a load, a popup or a download in a moment. */
-function expect() {
+/** The browser should announce a load, a popup or a download in a moment; or, if it `opensTab` for sure, once that has started. */
+function expect(opensTab = false) {
   const cause = causeNow();
-  if (isOwn(cause)) emit({ type: "expect", epoch: cause.epoch });
+  if (isOwn(cause)) emit({ type: "expect", epoch: cause.epoch, opensTab });
 }
 
 /**
@@ -47,7 +47,7 @@ const submitted = shielded((form, submitter) => {
   const attribute = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
   if (attribute("method").toLowerCase() === "dialog" || attribute("action").startsWith("javascript:")) return;
   emit({ type: "submit", epoch: causeNow().epoch, method: attribute("method").toUpperCase(), url: new URL(attribute("action"), document.baseURI).href });
-  if (!isLeaving()) expect();
+  if (!isLeaving()) expect(form.isConnected && attribute("target").toLowerCase() === "_blank");
 });
 
 function watchLeaving() {

@@ -56,7 +56,7 @@ def test_a_sequence_stops_at_the_first_failure_and_checks_every_step_first(drive
         ({"target": {"css": "input"}, "action": "click"}, "3 elements match"),
         ({"target": GO, "action": "press", "args": {"key": "Entr"}}, '"Enter"'),
         ({"target": GO, "action": "upload", "args": {"path": "../x"}}, "outside the project"),
-        ({"target": GO, "action": "tap"}, "click"),
+        ({"target": GO, "action": "poke"}, "click"),
         ({"action": "click"}, "target"),
     ],
 )

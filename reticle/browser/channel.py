@@ -139,6 +139,7 @@ class Channel(ABC):
     top = ""
     sees_wire = False
     real_input = False
+    starts_html_drags = False  # Whether its pointer does.
     mocks_pass_workers = False  # Whether mocks apply where a service worker takes the page's requests.
     shares_window = False  # With a popup or its opener. Chromium's page cannot tell which of them is in front.
 

@@ -46,7 +46,7 @@ class DrivenTab(Channel):
     def __init__(self, connection: Connection, context: str, user_context: str, owns_context: bool) -> None:
         super().__init__()
         self.top = context
-        self.mocks_pass_workers = not connection.is_firefox
+        self.starts_html_drags = self.mocks_pass_workers = not connection.is_firefox
         self.user_context = user_context
         self.opener: Optional[DrivenTab] = None  # Until a popup's first document has been answered.
         self._connection = connection

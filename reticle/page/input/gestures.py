@@ -9,11 +9,12 @@ import sys
 from typing import Callable, List, Optional, Sequence
 
 from reticle.browser.channel import InputAction
-from reticle.browser.input_actions import clicking, dragging, holding, key_named, typing
+from reticle.browser.input_actions import clicking, holding, key_named, typing
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model import action as actions
 from reticle.model.target import Target
+from reticle.page.input import drags
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.sender import Sender
 from reticle.page.input.uploads import files_of
@@ -164,34 +165,7 @@ def _upload(action: actions.Upload, sender: Sender) -> Gesture:
 
 @plan.register(actions.Drag)
 def _drag(action: actions.Drag, sender: Sender) -> Gesture:
-    page, deadline = sender.page, sender.deadline
-    if action.goal is None:
-        return _drag_by(action, sender)
-    goal = aim(page, action.goal, ("visible", "hit"), Deadline(_OPTION_SECONDS), deadline)
-    if sender.aim.control.draggable:
-        return lambda: sender.call("dragAndDrop", to=goal.element.handle)
-    # Reaching the goal may have scrolled the page.
-    start = aim(page, sender.aim.target, ("hit",), Deadline(0), deadline, spot=action.spot)
-    if start.point != sender.aim.point and aim(page, action.goal, ("hit",), Deadline(0), deadline).point != goal.point:
-        raise ReticleError(
-            "off_screen",
-            "the two ends of the drag do not fit on the screen together. Make it larger with reticle_viewport.",
-        )
-    return lambda: sender.send(dragging(start.point, goal.point))
-
-
-def _drag_by(action: actions.Drag, sender: Sender) -> Gesture:
-    start, screen = sender.aim.point, sender.page.about(sender.deadline)
-    end = start[0] + action.dx, start[1] + action.dy
-    if not (0 <= end[0] < screen.width and 0 <= end[1] < screen.height):
-        raise ReticleError(
-            "off_screen",
-            f"a drag by {action.dx}, {action.dy} would end outside the viewport. Drag twice, or use reticle_viewport.",
-        )
-    if sender.aim.control.draggable:
-        left, top = sender.aim.offset.corner
-        return lambda: sender.call("dragAndDrop", at={"x": end[0] - left, "y": end[1] - top})
-    return lambda: sender.send(dragging(start, end))
+    return drags.plan(action, sender)
 
 
 def _focused_then(keys: Sequence[InputAction], sender: Sender) -> Gesture:

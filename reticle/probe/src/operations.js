@@ -131,6 +131,7 @@ export const OPERATIONS = {
   freezeClock: ({ date }) => freezeClock(date),
   advanceClock: ({ ms }) => advanceClock(ms),
   resetClock,
+  isDraggable: ({ handle }) => Boolean(elementOf(handle).closest("[draggable=true]")),
   shiftDate: ({ value }) => shiftDate(value),
   allowPasskeys: ({ value }) => allowPasskeys(value),
   nextFrame: () => frame().then(turn),

@@ -1,7 +1,7 @@
 """What a person can do with a pointer, a clipboard and files, and what a page can ask of them."""
 
 from tests.support.cases._case import Case, never
-from tests.support.driving import all_of, button, element, text
+from tests.support.driving import all_of, button, element, net, text
 
 PAD, ZONE = {"css": "#pad"}, {"css": "#zone"}
 CANVAS = '<canvas id=pad width=300 height=200 style="display:block;margin:0.7px 0.5px;touch-action:none"></canvas>'
@@ -32,6 +32,8 @@ def saving(what, claim, verified, says="", **more):
     return Case(page, claim, verified, says, at_timeout=verified != "yes", needs="no tab", **more)
 
 
+WORK_OFF = """const queue = [], BEAT = "/api/beat?status=500";
+(function tick() { queue.splice(0).forEach((url) => post(url)); requestAnimationFrame(tick) })();"""
 TELL_SPOT = "pad.onclick = (e) => say(`At ${e.offsetX},${e.offsetY}.`)"
 CASES = {
     "a_click_lands_on_its_spot": on_canvas(TELL_SPOT, "At 20,150.", "click", needs="real input", x=20, y=150),
@@ -52,6 +54,27 @@ CASES = {
         "drag",
         dx=80,
         dy=-30,
+    ),
+    "an_item_that_is_draggable_only_once_pressed_is_dropped": Case(
+        button(
+            html="<div id=pad>Item</div><div id=zone style='height:99px'>Basket</div>",
+            script="""pad.onpointerdown = () => (pad.draggable = true); zone.ondragover = () => false;
+            zone.ondrop = () => (say("Dropped"), false); pad.ondragstart = (e) => e.dataTransfer.setData("a", "b")""",
+        ),
+        text("Dropped"),
+        "yes",
+        target=PAD,
+        action="drag",
+        args={"to": ZONE},
+    ),
+    "a_write_that_a_standing_loop_of_frames_works_off_is_the_actions": Case(
+        button("queue.push('/api/save')", script=WORK_OFF), net("/api/save", count=1), "yes", one_browser=True
+    ),
+    "a_write_that_such_a_loop_makes_all_the_time_is_not": Case(
+        button("await sleep(200); say('Done')", script=f"{WORK_OFF} setInterval(() => queue.push(BEAT), 60)"),
+        text("Done"),
+        "yes",
+        one_browser=True,
     ),
     "the_wheel_turns": on_canvas("pad.onwheel = (e) => say(e.deltaY < 0 ? 'In' : 'Out')", "In", "wheel", dy=-120),
     "the_wheel_scrolls": on_canvas(

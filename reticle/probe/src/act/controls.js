@@ -1,6 +1,6 @@
 // The parts of actions that no pointer or key can do, or not in the same way on every system.
 
-import { frame, turn } from "../core/natives.js";
+import { frame, later, turn } from "../core/natives.js";
 import { clip, tidy } from "../core/values.js";
 import { checkedState, sketch } from "../dom/aria.js";
 import { scrollTo } from "../dom/outline.js";
@@ -193,6 +193,8 @@ export async function dragAndDrop({ handle, to, at }) {
   const zone = to ? elementOf(to) : (elementAt(at) ?? document.body);
   const transfer = new DataTransfer();
   if (fireDrag(source, "dragstart", transfer)) return;
+  // A library marks the drag as begun in a timer, once the browser has taken its picture.
+  await new Promise((resolve) => later(resolve, 20));
   await frame();
   dropOn(zone, transfer, at);
   fireDrag(source, "dragend", transfer, at);

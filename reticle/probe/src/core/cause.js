@@ -9,6 +9,7 @@ import { apply, getOwnPropertyDescriptor, now, then } from "./natives.js";
  * @property {import("./loops.js").Step[]} trail The timers and requests that led here.
  * @property {boolean} [loose] Part of a loop that is no longer waited for.
  * @property {boolean} [adopted] Queued by the background, but own code may have added to it.
+ * @property {boolean} [framed] Part of a standing loop of frames, which may work off what own code has queued.
  * @property {string[]} [stack] Where the nearest timer or request was made.
  */
 
@@ -105,6 +106,8 @@ export function stir() {
   activity++;
   ownRanAt = now();
 }
+
+export const msSinceOwnRan = () => now() - ownRanAt;
 
 /** A count that stands still while no own work runs. */
 export const activityCount = () => activity;

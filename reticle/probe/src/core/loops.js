@@ -1,6 +1,6 @@
 // Tells work that will end from polls and animations that will not. A loop that is cut stays its action's, but is not waited for.
 
-import { BACKGROUND, isAwaited, isOwn, rootCause } from "./cause.js";
+import { BACKGROUND, isAwaited, isOwn, msSinceOwnRan, rootCause } from "./cause.js";
 import { now, pristine } from "./natives.js";
 import { isInEffect, stackHere } from "./stack.js";
 
@@ -21,6 +21,7 @@ const SITE_FRAMES = 4;
 const MAX_ROUNDS = 4;
 const MAX_RETRIES = 6;
 const FOLLOW_MS = 1000;
+const WORK_OFF_MS = 3000; // An upload widget may animate its new row first.
 const BURST_MS = 10; // Twice at once, as React's strict mode runs an effect, is not a habit.
 
 /** Things that happened again and again before the newest action. */
@@ -113,6 +114,7 @@ export function requestCause(parent, call, prepared) {
   if (mayBeBackground) polledRoutes.note(call.route);
   if (mayBeBackground && isEffectsWrite) effectsWrites.note(call.route);
   if (parent.adopted && polled) return BACKGROUND;
+  if (parent.framed && !isOwn(parent) && call.write && !polled && msSinceOwnRan() < WORK_OFF_MS) return requestCause(rootCause(), call, prepared);
   if (!isOwn(parent)) return parent;
   if (isEffectsWrite && effectsWrites.has(call.route)) return { ...parent, loose: true };
   const earlier = parent.trail.filter((step) => step.call?.route === call.route);

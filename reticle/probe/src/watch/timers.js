@@ -117,7 +117,8 @@ function watchCallbacks(request, revoke, patience) {
   wrap(window, request, (native, _self, [callback, options]) => {
     if (typeof callback !== "function") return native(callback);
     armings.count++;
-    const cause = timerCause(causeNow(), 0);
+    const parent = causeNow();
+    const cause = isAwaited(parent) || parent.framed ? timerCause(parent, 0) : { ...parent, framed: true };
     const id = native((argument) => {
       enter(cause);
       releases.get(id)?.();

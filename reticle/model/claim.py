@@ -68,6 +68,8 @@ class Answers(NamedTuple):
 class Predicate(Claim):
     """A leaf. Its docstring is its line in the manual."""
 
+    is_about_time: ClassVar[bool] = False  # Whether running timers and animations early would change what it finds.
+
     number: int = internal(default=-1)  # What its readings are filed under.
 
     def signed_leaves(self, affirmed: bool = True) -> Iterator[Tuple["Predicate", bool]]:

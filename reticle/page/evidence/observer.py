@@ -14,7 +14,7 @@ from reticle.model.evidence import Evidence, Work
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import challenges, data, gaps, portraits
+from reticle.page.evidence import challenges, data, gaps, pace, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
@@ -54,6 +54,7 @@ class Observer:
         self._data_before: Dict[int, Datum] = {}
         self._pending = PendingWork(page)
         self._probe_is_busy = False
+        self._pace = pace.first_pace(claim)
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
         self.evidence = Evidence(page.site, page.window.since)
 
@@ -130,6 +131,7 @@ class Observer:
         args = {
             "claim": self._as_asked(),
             "settleMs": settle_ms,
+            "pace": self._pace if page.window.is_action else pace.WAIT,
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
         }
@@ -157,6 +159,7 @@ class Observer:
                 self.evidence = portraits.added(
                     page, self.evidence, asked.visible, self._sightings(self.evidence.events)
                 )
+            self._pace = pace.next_pace(self._pace, self._claim, self.evidence, frames)
         except Closed as closed:
             self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
         except NoAnswer as silence:

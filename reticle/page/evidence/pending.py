@@ -23,6 +23,7 @@ class Observation(Record):
     """What a frame says of its own work, after a round of waiting for it."""
 
     pending: Sequence[FrameWork] = ()
+    can_hurry: bool = key(default=False, name="canHurry")  # All of that could be run early.
     activity: int = 0  # It stands still while no own work runs.
     later_ms: Optional[float] = key(default=None, name="laterMs")  # Until the next timer that is not waited for.
     throttled: bool = False

@@ -16,7 +16,7 @@ import { read } from "./claims/read.js";
 import { startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
 import { frame, guarded, turn } from "./core/natives.js";
-import { forgetPending, pendingWork, settle } from "./core/pending.js";
+import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
 import { everyElement } from "./dom/find.js";
@@ -71,11 +71,11 @@ function begin({ epoch, claim, guard, shown }) {
 
 /**
  * Waits a while for own work to end, then reads how things stand.
- * @param {{claim: Claim, settleMs: number, detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean, shown: boolean}} request
+ * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean, shown: boolean}} request
  */
-async function observe({ claim, settleMs, detail, acting, scriptless, shown }) {
+async function observe({ claim, settleMs, pace, detail, acting, scriptless, shown }) {
   const stray = look(() => (keepWatch(claim, shown), acting ? strayPress() : undefined));
-  const idle = scriptless || (await settle(settleMs));
+  const idle = scriptless || (await settle(settleMs, pace));
   // A layout shift is known only once it has been drawn.
   if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
   return look(() => {
@@ -84,6 +84,7 @@ async function observe({ claim, settleMs, detail, acting, scriptless, shown }) {
     return {
       stray,
       pending: idle || pending.length ? pending.slice(0, 20) : [{ kind: "task", what: "a script" }],
+      canHurry: canHurry(),
       activity: activityCount(),
       laterMs: nextUnawaitedMs(),
       throttled: document.hidden,

@@ -24,6 +24,7 @@ class Animation(PagePredicate[AnimationReading]):
     """Such an animation or transition has run since the last action. `target` is a target or a ref."""
 
     kind = "animation"
+    is_about_time = True
 
     name: Optional[str] = None
     target: Optional[Target] = key(default=None, parse=_ref_or_target, type="any")

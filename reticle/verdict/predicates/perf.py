@@ -20,6 +20,7 @@ class Perf(EventPredicate):
     """Layout shift, the longest task and React's commits stayed within these limits."""
 
     kind = "perf"
+    is_about_time = True
 
     max_layout_shift: Optional[float] = key(default=None, name="maxLayoutShift")
     max_task_ms: Optional[float] = key(default=None, name="maxTaskMs")

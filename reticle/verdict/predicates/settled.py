@@ -13,6 +13,7 @@ class Settled(PagePredicate[Quiet]):
     """Own work has ended, and the page has not changed for `quietMs`."""
 
     kind = "settled"
+    is_about_time = True
 
     quiet_ms: int = key(default=0, name="quietMs")
 

@@ -1,6 +1,7 @@
 // Counts the newest action's unfinished work, and waits for it to end.
 
 import { activityCount, causeNow, enter, isAwaited, stir } from "./cause.js";
+import { forgetShortcuts, mayTakeShortcuts, takeFirst } from "./early.js";
 import { cancel, frame, later, now, pristine, then, turn } from "./natives.js";
 
 /**
@@ -8,6 +9,7 @@ import { cancel, frame, later, now, pristine, then, turn } from "./natives.js";
  * @property {"request" | "stream" | "timer" | "task" | "linger"} kind A linger is waited for in case more follows, and is no fault if it lasts.
  * @property {string} what
  * @property {number} [until] When to stop waiting, if it does not end by itself.
+ * @property {import("./early.js").Shortcut} [shortcut] How to run it early.
  */
 
 /** @type {Set<Work>} */
@@ -28,7 +30,7 @@ export function hold(cause, work) {
   open.add(work);
   stir();
   return () => {
-    if (open.delete(work) && !open.size) waiters.forEach((wake) => wake());
+    if (open.delete(work) && (!open.size || canHurry())) waiters.forEach((wake) => wake());
   };
 }
 
@@ -57,6 +59,13 @@ export function carry(promise, work) {
 
 export function forgetPending() {
   open.clear();
+  forgetShortcuts();
+}
+
+/** Whether all that is left could be run early. */
+export function canHurry() {
+  for (const work of open) if (!work.shortcut) return false;
+  return open.size > 0 && mayTakeShortcuts();
 }
 
 /** @returns {Work[]} */
@@ -86,24 +95,29 @@ let idleAt = -1;
 
 /**
  * @param {number} ms
+ * @param {"ask" | "hurry" | "wait"} pace What to do when all that is left could be run early: return, run it, or wait.
  * @returns {Promise<boolean>} Whether own work ended in that time.
  */
-export async function settle(ms) {
+export async function settle(ms, pace) {
   const end = now() + ms;
   for (let turnsTaken = 0; ; turnsTaken++) {
     const expiries = pristine(() => pendingWork().map((work) => work.until ?? end));
-    if (expiries.length) {
+    const isShort = pace !== "wait" && canHurry();
+    if (expiries.length && !isShort) {
       if (now() >= end) return false;
       await somethingEnds(pristine(() => Math.min(end, ...expiries)));
       continue;
     }
     const seen = activityCount();
-    if (seen === idleAt) return true;
+    if (seen === idleAt && !isShort) return true;
     if (now() >= end && turnsTaken > 1) return false;
     if (pristine(() => lastLooks.filter((look) => look()).length)) await frame();
     // A framework's scheduler may be one or two messages away from running an effect.
     await turn();
     await turn();
     if (!open.size && seen === activityCount()) idleAt = seen;
+    if (pace === "wait" || seen !== activityCount() || !canHurry()) continue;
+    if (pace === "ask") return false;
+    takeFirst([...open]);
   }
 }

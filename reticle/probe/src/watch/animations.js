@@ -1,6 +1,7 @@
 // Waits for the short animations that an action starts, as they change what is visible, and remembers those that ran.
 
 import { rootCause } from "../core/cause.js";
+import { animationShortcut } from "../core/early.js";
 import { apply, listen, now, wrap } from "../core/natives.js";
 import { beforeIdle, hold } from "../core/pending.js";
 import { OWN_MS } from "./timers.js";
@@ -34,7 +35,7 @@ function awaitNewAnimations() {
     // A page that animates without pause would otherwise be waited for until the timeout.
     cause.animatingSince ??= now();
     if (now() - cause.animatingSince > 2 * OWN_MS) return;
-    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200 });
+    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200, shortcut: animationShortcut(animation, () => release()) });
     listen(animation, ["finish", "cancel"], release);
   }
 }

@@ -1,8 +1,9 @@
 // Timers and frames keep the label of the code that armed them. Own ones of up to a second are waited for.
 
 import { causeNow, enter, isAwaited } from "../core/cause.js";
+import { timerShortcut } from "../core/early.js";
 import { timerCause } from "../core/loops.js";
-import { apply, cancel, later, now, wrap } from "../core/natives.js";
+import { apply, cancel, later, now, pristine, wrap } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 
 export const OWN_MS = 1000;
@@ -34,6 +35,7 @@ export const time = { frozenAt: /** @type {number | null} */ (null) };
 function awaitIt(timer) {
   const { cause, delay } = timer;
   const work = { kind: cause.again ? "linger" : "timer", what: `a ${delay} ms timer` };
+  if (isAwaited(cause) && !cause.again && !timer.repeats) work.shortcut = pristine(() => timerShortcut(cause.stack, delay, () => (cancel(timer.native), fire(timer))));
   timer.release = delay <= OWN_MS && !timer.parked ? hold(cause, work) : () => {};
 }
 

@@ -7,7 +7,7 @@ import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
 import { couldBeInRows } from "../dom/rows.js";
-import { matchesIn, openingTextOf } from "../dom/search.js";
+import { matchesIn, openingTextOf, plainMatchesIn } from "../dom/search.js";
 import { sightOf } from "../dom/sight.js";
 import { allTextOf, textOf } from "../dom/text.js";
 import { contains, matches } from "../dom/tree.js";
@@ -69,6 +69,7 @@ function readText({ contains: words, scope, visible }, detail) {
   if (!roots.length) return { scopeMissing: true };
   const needle = tidy(words);
   const shows = (textIn) => roots.some((root) => textIn(root).includes(needle));
+  if (sightOf(plainMatchesIn(roots, needle)).shows) return { count: 1 };
   const { shows: isInSight, concealed } = sightOf(matchesIn(roots, needle));
   if (isInSight || (visible === false && (concealed || shows(allTextOf)))) return { count: 1 };
   if (detail === "glance") return { count: 0, concealed };

@@ -4,6 +4,7 @@ import { isComponentRoot, isInComponent } from "../app/components.js";
 import { documentId } from "../core/outbox.js";
 import { tidy } from "../core/values.js";
 import { TEST_ID_ATTRIBUTES, labelsOf, nameOf, roleOf } from "./aria.js";
+import { untilChanged } from "./stillness.js";
 import { perLook } from "./pass.js";
 import { allTextOf, textOf } from "./text.js";
 import { closest, descendants, elementOf, matching, parentOf } from "./tree.js";
@@ -30,7 +31,7 @@ import { isSeen } from "./visible.js";
 export const EXACT = 3;
 const ROLE_SYNONYMS = { image: "img" };
 
-export const everyElement = perLook(() => descendants(document));
+export const everyElement = perLook(untilChanged(() => descendants(document)));
 
 /** The scopes that this whole frame lies inside, as its parent found them. */
 export const enclosing = { scopes: /** @type {string[]} */ ([]) };

@@ -1,6 +1,7 @@
 // Lists this document's frames, so that the daemon can ask each of them the same question.
 
 import { coverOnFrame } from "./sight.js";
+import { untilChanged } from "./stillness.js";
 import { contains, idOf } from "./tree.js";
 import { everyElement, scopeRoots } from "./find.js";
 import { isVisible } from "./visible.js";
@@ -8,13 +9,15 @@ import { isVisible } from "./visible.js";
 /** @param {Element} element */
 export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
 
+const frameElements = untilChanged(() => everyElement().filter(isFrame));
+
 /**
  * @param {import("./find.js").Scope[]} scopes
  * @returns {{id: number, visible: boolean, cover?: string, scriptless: boolean, src: string, within: string[]}[]} `within` has the scopes that hold the frame.
  */
 export function listFrames(scopes) {
-  return everyElement()
-    .filter((element) => isFrame(element) && element.contentWindow)
+  return frameElements()
+    .filter((element) => element.contentWindow)
     .map((frame) => ({
       id: idOf(frame),
       visible: isVisible(frame),

@@ -3,7 +3,7 @@
 import { tidy } from "../core/values.js";
 import { perLook, styleOf } from "./pass.js";
 import { MAX_DECORATED, NEVER_TEXT, caption, decoration, isInline, toucher, transformed } from "./text.js";
-import { closest, contains, eachChild } from "./tree.js";
+import { closest, contains, eachChild, shadowOf } from "./tree.js";
 import { isFolded, isGone, isLegible } from "./visible.js";
 
 /**
@@ -17,6 +17,7 @@ import { isFolded, isGone, isLegible } from "./visible.js";
  */
 
 const MAX_OPENING = 10_000;
+const MAX_PLAIN = 10;
 const BEYOND_ASCII = /[^ -~\n\t]/;
 
 /** @param {string} text Without what CSS may change: spaces and case. */
@@ -134,6 +135,28 @@ export function* matchesIn(roots, needle) {
       if (!run || (list === decoratedPiecesOf && !run.some(({ edge, letters }) => edge && letters))) continue;
       const isMatch = spell(run, false).includes(needle) || spell(run, true).includes(needle) || spell(run, false, toucher()).includes(needle);
       if (isMatch) yield run.filter(({ letters }) => letters);
+    }
+  }
+}
+
+/**
+ * Most words lie whole in one text node, and those can be found without taking the page apart.
+ * @param {Element[]} roots
+ * @param {string} needle Tidy.
+ * @returns {Generator<Piece[]>} Some of the matches.
+ */
+export function* plainMatchesIn(roots, needle) {
+  let left = MAX_PLAIN;
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; left && (node = /** @type {Text | null} */ (walker.nextNode())); ) {
+      const element = node.data.includes(needle) && node.parentElement;
+      if (!element) continue;
+      left--;
+      // Under a shadow root or a control, what is in the tree may not be what is drawn.
+      const isOpaque = (/** @type {Element} */ box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
+      const piece = { element, node, text: node.data, letters: fold(node.data) };
+      if (!closest(element, isOpaque) && isDrawnText(piece) && !isGone(element)) yield [piece];
     }
   }
 }

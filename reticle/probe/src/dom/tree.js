@@ -3,6 +3,7 @@
 import { apply, wrap } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
 import { perLook } from "./pass.js";
+import { dependOn, treeChanged } from "./stillness.js";
 
 /** A failure that the agent should read. */
 export class Refusal extends Error {
@@ -23,6 +24,7 @@ export function watchShadowRoots() {
   wrap(Element.prototype, "attachShadow", (native, host, args) => {
     const root = apply(native, host, args);
     closedRoots.set(host, root);
+    treeChanged();
     return root;
   });
 }
@@ -88,7 +90,7 @@ export function descendants(root, found = []) {
   for (let i = 0; i < all.length; i++) {
     found.push(all[i]);
     const shadow = shadowOf(all[i]);
-    if (shadow) descendants(shadow, found);
+    if (shadow) dependOn(shadow), descendants(shadow, found);
   }
   return found;
 }

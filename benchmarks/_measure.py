@@ -3,6 +3,7 @@
 import contextlib
 import json
 import statistics
+import subprocess
 import time
 
 import psutil
@@ -32,6 +33,12 @@ def prove_click(client, number, **more):
     )
     assert verdict["verified"] == "yes", verdict
     return json.dumps(verdict, separators=(",", ":"))
+
+
+def npm_install(folder, packages, *flags):
+    folder.mkdir(parents=True, exist_ok=True)
+    quiet = ["--silent", "--no-audit", "--no-fund", "--no-update-notifier"]
+    subprocess.run(["npm", "install", "--prefix", str(folder), *quiet, *flags, *packages], check=True)
 
 
 def timed(work, *arguments, **keywords):

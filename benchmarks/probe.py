@@ -1,4 +1,4 @@
-"""What the probe costs a busy React page, and a proved click on an MUI button. Needs npm and Chromium.
+"""What the probe costs a busy React page. Needs npm and Chromium.
 
 The busy page runs in a plain Chromium, by turns with the probe and without it, and times a fixed amount of work.
 """
@@ -8,23 +8,16 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from benchmarks._measure import median_ms, report
+from benchmarks._measure import npm_install, report
 from reticle.browser.probe import probe_function
-from tests.support.driving import QUIET_CHROMIUM, Driver, all_of, net, text
+from tests.support.driving import QUIET_CHROMIUM
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 from tests.support.waiting import until
 
-PACKAGES = (
-    "esbuild@0.28.2",
-    "react@19.3.1",
-    "react-dom@19.3.1",
-    "@mui/material@9.6.0",
-    "@emotion/react@11.14.0",
-    "@emotion/styled@11.14.1",
-)
+PACKAGES = ("esbuild@0.28.2", "react@19.3.1", "react-dom@19.3.1")
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "probe"
-ROUNDS, CLICKS = 12, 10
+ROUNDS = 12
 
 # 200 rows render 60 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
 BUSY = """import { useEffect, useState } from "react";
@@ -49,15 +42,6 @@ function Board() {
   return <ul>{Array.from({ length: 200 }, (_, n) => <Row key={n} n={n} tick={tick} />)}</ul>;
 }
 createRoot(root).render(<Board />);"""
-MUI = """import Button from "@mui/material/Button";
-import { useState } from "react";
-import { createRoot } from "react-dom/client";
-function Shop() {
-  const [saves, setSaves] = useState(0);
-  const save = () => fetch("/api/save", { method: "POST" }).then(() => setSaves(saves + 1));
-  return <><Button onClick={save} disableRipple={location.hash == "#flat"}>Save</Button><p>Saved {saves}.</p></>;
-}
-createRoot(root).render(<Shop />);"""
 # React does more bookkeeping when it finds this hook. The probe brings one, as does a dev server with Fast Refresh.
 HOOK = (
     "<script>__REACT_DEVTOOLS_GLOBAL_HOOK__ = {supportsFiber: true, inject: () => 1, onCommitFiberRoot() {}}</script>"
@@ -109,24 +93,7 @@ def busy_page():
         )
 
 
-def mui_click(driver, name, fragment):
-    driver.navigate(url=f"{driver.site.url}/shop?{name}{fragment}")
-
-    def prove(number):
-        verdict = driver.prove(all_of(net("/api/save", count=1), text(f"Saved {number}.")), {"role": "button"})
-        assert verdict["verified"] == "yes", verdict
-
-    report(f"A proved click on an MUI button, {name} its ripple", f"{median_ms(prove, CLICKS):.0f} ms")
-
-
 def main(_arguments):
-    CACHE.mkdir(parents=True, exist_ok=True)
-    subprocess.run(
-        ["npm", "install", "--prefix", str(CACHE), "--silent", "--no-audit", "--no-fund", *PACKAGES], check=True
-    )
+    npm_install(CACHE, PACKAGES)
     busy_page()
-    with Driver() as driver:
-        driver.site.pages.update({"/shop": PAGE, "/app.js": bundled(MUI)})
-        mui_click(driver, "with", "")
-        mui_click(driver, "without", "#flat")
     return 0

@@ -39,7 +39,7 @@ MUI = {
 import {{ createRoot }} from "react-dom/client";
 {COUNTER.replace("BUTTON", "Button")}
 createRoot(root).render(<Page />);""",
-    "vite.config.mjs": """const configureServer = (vite) => void vite.middlewares.use("/api", (_, out) => out.end("{}"));
+    "vite.config.mjs": """const configureServer = (it) => void it.middlewares.use("/api", (_, out) => out.end("{}"));
 export default { cacheDir: "node_modules/.vite", plugins: [{ name: "api", configureServer }] };""",
 }
 NEXT = {

@@ -5,6 +5,7 @@ import { guarded, later, now } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
+import { untilChanged } from "../dom/stillness.js";
 import { allTextOf, textOf } from "../dom/text.js";
 import { contains, shadowOf } from "../dom/tree.js";
 import { leaveTrace, noteDepartures } from "./traces.js";
@@ -35,6 +36,8 @@ const observer = new MutationObserver(
     lookSoon();
   }),
 );
+
+const shadowRoots = untilChanged(() => everyElement().map(shadowOf).filter(Boolean));
 
 const hasMoreToSee = () => Boolean([...watches.values()].some((unseen) => unseen.size) || (diary?.until > now() && diary.changed.size));
 
@@ -109,7 +112,7 @@ export function watchFor(id, unseen, ms, running) {
   watches.set(id, unseen);
   later(() => watches.delete(id) && !watches.size && observer.disconnect(), Math.max(ms, diary ? diary.until - now() : 0));
   observer.observe(document, CHANGES);
-  for (const element of everyElement()) if (shadowOf(element)) observer.observe(shadowOf(element), CHANGES);
+  for (const root of shadowRoots()) observer.observe(root, CHANGES);
 }
 
 /** @param {boolean} wanted After an action with no claim, any text may be asked about later. */

@@ -35,7 +35,7 @@ export const time = { frozenAt: /** @type {number | null} */ (null) };
 function awaitIt(timer) {
   const { cause, delay } = timer;
   const work = { kind: cause.again ? "linger" : "timer", what: `a ${delay} ms timer` };
-  if (isAwaited(cause) && !cause.again && !timer.repeats) work.shortcut = pristine(() => timerShortcut(cause.stack, delay, () => (cancel(timer.native), fire(timer))));
+  if (cause.epoch && isAwaited(cause) && !cause.again && !timer.repeats) work.shortcut = pristine(() => timerShortcut(cause.stack, delay, () => (cancel(timer.native), fire(timer))));
   timer.release = delay <= OWN_MS && !timer.parked ? hold(cause, work) : () => {};
 }
 

@@ -3,22 +3,10 @@
 import base64
 import contextlib
 import json
-import re
 from typing import Dict, List, Optional, Sequence, Set, Tuple
 
-from reticle.browser import downloads, input_actions
-from reticle.browser.channel import (
-    Box,
-    Channel,
-    Closed,
-    DialogAnswer,
-    FrameGone,
-    FrameOffset,
-    InputAction,
-    NoAnswer,
-    Point,
-    Value,
-)
+from reticle.browser import dialogs, downloads, input_actions, loading
+from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
 from reticle.browser.connection import Connection
 from reticle.browser.emulator import Emulator
 from reticle.browser.logins import Logins
@@ -30,13 +18,8 @@ from reticle.errors import ReticleError
 from reticle.model.body import Body
 from reticle.model.cookie import Cookie
 from reticle.model.emulation import Emulation
-from reticle.model.event import Dialog
 from reticle.model.mock import Mock
-from reticle.redact import redact_url
 from reticle.schema import Json
-
-_OVERTAKEN = re.compile(r"abort|cancel|another navigation", re.IGNORECASE)
-_LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
 
 
 class DrivenTab(Channel):
@@ -119,55 +102,25 @@ class DrivenTab(Channel):
     def navigate(self, url: str, seconds: float) -> None:
         self.logins.app = self.logins.app or (url if url.startswith("http") else "")
         self._emulator.visit(url)
-        self._load("browsingContext.navigate", {"url": url}, url, seconds)
+        self._load("browsingContext.navigate", {"url": url}, seconds)
 
     def reload(self, hard: bool, seconds: float) -> None:
         try:
-            self._load("browsingContext.reload", {"ignoreCache": True} if hard else {}, "the page", seconds)
+            self._load("browsingContext.reload", {"ignoreCache": True} if hard else {}, seconds)
         except Refused:
             # Firefox's BiDi has no ignoreCache, but its location.reload() has an argument for it.
             with contextlib.suppress(FrameGone):
                 self.realms.run(self.top, "location.reload(true)", seconds)
 
-    def _load(self, method: str, params: Json, url: str, seconds: float) -> None:
+    def _load(self, method: str, params: Json, seconds: float) -> None:
         self._has_login_dialog = False
         if self._pointer not in (None, (0, 0)) and not self._connection.cdp_for(self.top):
             # Firefox would start the next page with whatever is under the pointer hovered.
             with contextlib.suppress(NoAnswer):
                 self.perform([InputAction("move", (0, 0))], 2)
-        try:
-            with self._connection.checking_on_silence():
-                self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
-        except NoAnswer:
-            raise ReticleError(
-                "unreachable", f"{redact_url(url)} did not load in {seconds:.0f} s. Check that its server answers."
-            ) from None
-        except Refused as refusal:
-            if refusal.error == "unsupported operation":
-                raise
-            if "INVALID_AUTH_CREDENTIALS" in refusal.detail:
-                self._load_challenged(method, params, seconds)
-                return
-            # A page that redirects by script, a download and an error status all end a navigation early.
-            if not _OVERTAKEN.search(refusal.detail) and "HTTP_RESPONSE_CODE" not in refusal.detail:
-                raise ReticleError(
-                    "unreachable",
-                    f"{redact_url(url)} did not load ({refusal.detail[:120]}). {self._advice(url, refusal.detail)}",
-                ) from None
-
-    def _load_challenged(self, method: str, params: Json, seconds: float) -> None:
-        """Chromium takes a challenge that nobody holds for a failure. Held and declined, it shows the server's page."""
-        self._connection.intercepts.hold_challenges()
-        with contextlib.suppress(Refused):
-            self.command(method, {**params, "context": self.top, "wait": "interactive"}, seconds)
-
-    def _advice(self, url: str, reason: str) -> str:
-        if "CERT" in reason:
-            return "If its certificate is self-signed, add --insecure."
-        if self._connection.host.is_remote and _LOCAL_URL.match(url):
-            grid = self._connection.host.name
-            return f"On {grid}, localhost is the node itself. Use an address that the node can reach."
-        return "Start its server, or correct the URL, and call again."
+        if self.closed:
+            raise Closed(self.closed)
+        loading.load(self._connection, method, {**params, "context": self.top}, seconds)
 
     def traverse(self, steps: int, seconds: float) -> None:
         try:
@@ -289,7 +242,7 @@ class DrivenTab(Channel):
         if method == "network.beforeRequestSent" and params.get("navigation") and frame == self.top:
             self._connection.greenlets.spawn(self._emulator.visit, params["request"]["url"])
         if method == "browsingContext.userPromptOpened":
-            self._answer_dialog(frame, params)
+            dialogs.answer(self._connection, params, self.dialog_answer, self.listener)
         elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
             self.realms.by_frame[frame] = params["realm"]
             if self._connection.cdp and frame == self.top:
@@ -304,19 +257,6 @@ class DrivenTab(Channel):
         opener = self.opener.listener if self.opener else None
         if opener and bidi.report_to_opener(opener, method, frame, params, self._first_load):
             self.opener = None
-
-    def _answer_dialog(self, frame: str, dialog: Json) -> None:
-        accept, text, stay = self.dialog_answer or DialogAnswer(False)
-        is_leaving = dialog["type"] == "beforeunload"
-        accept = not stay if is_leaving else accept
-        answer = {"context": frame, "accept": accept}
-        if accept and dialog["type"] == "prompt":
-            answer["userText"] = dialog.get("defaultValue", "") if text is None else text
-        self._connection.later("browsingContext.handleUserPrompt", answer)
-        if self.listener and not (is_leaving and accept):
-            self.listener.on_event(Dialog(dialog=dialog["type"], text=dialog["message"][:300], accepted=accept))
-        if self.listener and is_leaving and stay:
-            self.listener.on_load("refused", frame, "")
 
     def _answer_challenge(self, request: Json) -> None:
         answer, unmet = self.logins.answer(request)

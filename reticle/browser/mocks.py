@@ -1,6 +1,7 @@
 """Answers intercepted requests by rule."""
 
 import base64
+import contextlib
 import json
 import re
 from typing import Callable, List, Optional, Sequence, Set
@@ -10,6 +11,7 @@ import gevent
 
 from reticle.browser.connection import Connection
 from reticle.browser.protocol.bidi import header
+from reticle.browser.protocol.rpc import Refused
 from reticle.model.mock import Mock
 from reticle.record import UNSET
 from reticle.schema import Json
@@ -33,7 +35,8 @@ class Mocking:
         if replaced:
             connection.attempt("network.removeIntercept", {"intercept": replaced})
         if not connection.is_firefox:  # Chromium holds no request that a service worker takes.
-            connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(rules)})
+            with contextlib.suppress(Refused):
+                connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(rules)})
 
     def end(self) -> None:
         if self._intercept:

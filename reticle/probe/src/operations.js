@@ -136,7 +136,7 @@ export const OPERATIONS = {
   shiftDate: ({ value }) => shiftDate(value),
   allowPasskeys: ({ value }) => allowPasskeys(value),
   nextFrame: () => frame().then(turn),
-  hasServiceWorker: () => Boolean(navigator.serviceWorker?.controller),
+  hasServiceWorker: () => Boolean(guarded(() => navigator.serviceWorker.controller)()),
   knowsLocale: guarded(({ locale }) => Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0),
   audit,
   runLateTimer,

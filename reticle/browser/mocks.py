@@ -34,9 +34,17 @@ class Mocking:
         self._intercept = connection.intercepts.add() if rules else None
         if replaced:
             connection.attempt("network.removeIntercept", {"intercept": replaced})
-        if not connection.is_firefox:  # Chromium holds no request that a service worker takes.
+        if not connection.is_firefox:
             with contextlib.suppress(Refused):
-                connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(rules)})
+                self._tell_chromium(context)
+
+    def _tell_chromium(self, context: str) -> None:
+        connection = self._connection
+        # It holds no request that a service worker takes.
+        connection.through_cdp(context, "Network.setBypassServiceWorker", {"bypass": bool(self.rules)})
+        if self.rules:
+            # A document that was loading when another tab began to intercept is missed until this is said again.
+            connection.through_cdp(context, "Fetch.enable", connection.intercepts.fetch_settings)
 
     def end(self) -> None:
         if self._intercept:

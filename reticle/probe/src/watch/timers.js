@@ -1,8 +1,9 @@
 // Timers and frames keep the label of the code that armed them. Own ones of up to a second are waited for.
 
 import { causeNow, enter, isAwaited } from "../core/cause.js";
+import { timerShortcut } from "../core/early.js";
 import { timerCause } from "../core/loops.js";
-import { apply, cancel, later, now, wrap } from "../core/natives.js";
+import { apply, cancel, later, now, pristine, wrap } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 
 export const OWN_MS = 1000;
@@ -34,6 +35,7 @@ export const time = { frozenAt: /** @type {number | null} */ (null) };
 function awaitIt(timer) {
   const { cause, delay } = timer;
   const work = { kind: cause.again ? "linger" : "timer", what: `a ${delay} ms timer` };
+  if (cause.epoch && isAwaited(cause) && !cause.again && !timer.repeats) work.shortcut = pristine(() => timerShortcut(cause.stack, delay, () => (cancel(timer.native), fire(timer))));
   timer.release = delay <= OWN_MS && !timer.parked ? hold(cause, work) : () => {};
 }
 
@@ -117,7 +119,8 @@ function watchCallbacks(request, revoke, patience) {
   wrap(window, request, (native, _self, [callback, options]) => {
     if (typeof callback !== "function") return native(callback);
     armings.count++;
-    const cause = timerCause(causeNow(), 0);
+    const parent = causeNow();
+    const cause = isAwaited(parent) || parent.framed ? timerCause(parent, 0) : { ...parent, framed: true };
     const id = native((argument) => {
       enter(cause);
       releases.get(id)?.();

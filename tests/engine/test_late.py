@@ -73,8 +73,11 @@ def test_a_target_recorded_by_its_exact_name_is_not_replayed_on_a_partial_one(dr
 def test_a_redirect_is_listed_hop_by_hop(driver):
     driver.open(button('await post("/api/save?redirect=/api/done")'))
     driver.do(GO)
-    calls = driver.network(urlContains="/api/")["calls"][-2:]
-    assert [(each["method"], each["status"]) for each in calls] == [("POST", 303), ("GET", 200)]
+
+    def hops():
+        return [(each["method"], each.get("status")) for each in driver.network(urlContains="/api/")["calls"][-2:]]
+
+    until(lambda: hops() == [("POST", 303), ("GET", 200)], "the status of both hops")
 
 
 def test_waits_that_run_at_once_each_get_their_own_verdict(driver):

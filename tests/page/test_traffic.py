@@ -27,6 +27,17 @@ def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, la
     assert (record.status, record.error, record.ended is not None) == (404, None, True)
 
 
+@pytest.mark.parametrize("place", range(1, 4))
+def test_a_redirect_keeps_its_status_wherever_word_of_it_comes(place):
+    traffic = Requests(Journal(), Redactor())
+    events = [event("start"), event("start", hop=1), event("end", hop=1, status=200)]
+    events.insert(place, event("end", status=303))
+    for each in events:
+        traffic.from_wire(each._replace(via="call"), None)
+    (record,) = traffic.since(0)
+    assert ([each.status for each in record.redirects], record.status) == ([303], 200)
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_opener_hears_of_its_popups_load_until_both_start_and_answer_have_come(order):
     def told(name, hop, **response):

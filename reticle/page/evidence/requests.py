@@ -248,8 +248,14 @@ class Requests:
         )
 
     def _note_from_wire(self, record: TrackedRequest, event: WireEvent) -> None:
-        record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
         record.mocked = record.mocked or event.mocked
+        if record.wire and event.hop < record.wire.hop:  # Chromium may tell of a redirect after the hop that follows it.
+            record.redirects = [
+                each._replace(status=each.status or event.status) if hop == event.hop else each
+                for hop, each in enumerate(record.redirects)
+            ]
+            return
+        record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
         if not record.probe_follows:
             self._take_from_wire(record)
 

@@ -63,7 +63,8 @@ def test_the_users_own_tab(tab, case):
     if case.needs == "no tab":
         pytest.skip("it leads to a page or a file that has no tag")
     if case.needs in ("wire", "real input"):
-        verdict = cases.run(tab, case._replace(at_timeout=True))
+        # A short timeout could end before the next page has paired.
+        verdict = cases.run(tab, case._replace(at_timeout="/next" not in case.files))
         assert verdict["verified"] in (case.verified, "unknown", "error"), verdict
         assert verdict["verified"] == case.verified or "--drive" in verdict["because"], verdict
     else:

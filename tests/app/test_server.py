@@ -72,6 +72,7 @@ def test_a_server_that_dies_is_told_of_and_started_again(agent):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_verify_reports_the_servers_lines_and_ends_it(sandbox):
     url, command = flask_in(sandbox.project)
     write_flow(sandbox.project, "share", click(SHARE, text("Shared")))

@@ -67,6 +67,7 @@ def test_nothing_is_left_of_a_killed_daemons_browser_or_after_stop(sandbox, site
 
 @pytest.mark.browser
 @pytest.mark.waits
+@pytest.mark.one_python
 def test_a_page_that_hangs_is_unknown_and_is_replaced_with_its_cookies():
     with Driver() as driver:
         driver.open(button('document.cookie = "who=ada"; await sleep(50); for (;;);'))
@@ -76,6 +77,7 @@ def test_a_page_that_hangs_is_unknown_and_is_replaced_with_its_cookies():
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_drive_is_tried_again_until_the_dev_server_is_up(sandbox):
     port = free_port()
     client = sandbox.mcp("--drive", f"http://localhost:{port}")
@@ -85,6 +87,7 @@ def test_drive_is_tried_again_until_the_dev_server_is_up(sandbox):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_profile_keeps_a_login_and_projects_do_not_share_one(sandbox, site):
     site.pages["/"] = button('document.cookie = "who=ada; max-age=999"', script='say("Cookie " + document.cookie);')
     flags = "--drive", site.url, "--profile", "kept"

@@ -40,6 +40,7 @@ def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
         ('setInterval(() => fetch("/api/poll"), 2000)', "yes"),
     ],
 )  # fmt: skip
+@pytest.mark.one_python
 def test_a_replay_runs_its_actions_timers_before_it_passes(driver, later, verified):
     limit = (
         "const limit = (ms) => { const c = new AbortController(); setTimeout(() => c.abort(), ms); return c.signal };"
@@ -63,6 +64,7 @@ def test_a_write_that_worked_when_it_was_recorded_must_work_on_replay(driver):
     assert driver.flow_replay(flowName="writes")["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_a_target_recorded_by_its_exact_name_is_not_replayed_on_a_partial_one(driver):
     page, step = button('say("Gone")').replace(">Go<", ">Go away<"), click(GO, text("Gone"), timeout_ms=300)
     assert replayed(driver, page, step)["verified"] == "yes"
@@ -80,6 +82,7 @@ def test_a_redirect_is_listed_hop_by_hop(driver):
     until(lambda: hops() == [("POST", 303), ("GET", 200)], "the status of both hops")
 
 
+@pytest.mark.one_python
 def test_waits_that_run_at_once_each_get_their_own_verdict(driver):
     driver.open(button('for (const words of ["One", "Two", ""]) say(words), await sleep(150)'))
     claims = [

@@ -34,6 +34,7 @@ def test_a_row_persists_only_if_it_was_committed(shop, rows, verified):
     assert len(shop.sessions()["sessions"]) == 1
 
 
+@pytest.mark.one_python
 def test_what_came_from_the_browsers_storage_is_said_to(shop):
     open_shop(shop, 'localStorage.draft = "Milk"')
     verdict = shop.prove(persists(text("Milk")))
@@ -41,6 +42,7 @@ def test_what_came_from_the_browsers_storage_is_said_to(shop):
     assert (verdict["verified"], "localStorage" in verdict["notes"][0]) == ("yes", True)
 
 
+@pytest.mark.one_python
 def test_what_persisted_before_proves_nothing_and_nor_does_an_error_page(shop):
     open_shop(shop, 'await post("/api/add")')
     assert "held before" in shop.prove(persists(text("Rice")))["because"]

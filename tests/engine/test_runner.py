@@ -33,7 +33,14 @@ CASES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("onclick", "steps", "verified", "step"), CASES.values(), ids=list(CASES))
+# The oldest Python runs every fifth case.
+@pytest.mark.parametrize(
+    ("onclick", "steps", "verified", "step"),
+    [
+        pytest.param(*case, id=name, marks=[pytest.mark.one_python] * bool(number % 5))
+        for number, (name, case) in enumerate(CASES.items())
+    ],
+)
 def test_a_sequence_and_a_replay_agree(driver, onclick, steps, verified, step):
     path = driver.open(button(onclick, """<button onclick="say('Page two')">Next</button>"""))["url"]
     live = driver.act_sequence(steps=steps)

@@ -97,6 +97,7 @@ def test_a_secret_is_kept_out_however_it_is_entered_or_claimed(editor):
     assert '"Q"' not in saved
 
 
+@pytest.mark.one_python
 def test_a_secret_that_is_claimed_as_a_number_is_replayed_as_one(editor):
     editor.pages["/"] = """<input id=pin name=pin type=password aria-label=PIN>
         <button onclick="reticle.signal('sent', {code: +pin.value})">Save</button>"""
@@ -107,6 +108,7 @@ def test_a_secret_that_is_claimed_as_a_number_is_replayed_as_one(editor):
     assert editor.replay()["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_a_name_that_the_page_shows_stays_in_a_claim_though_a_cookie_holds_it(editor):
     editor.pages["/"] = """<input id=who aria-label=Who>
         <button onclick="document.cookie = 'user=' + who.value; document.body.append('Hi ' + who.value)">Save</button>"""
@@ -118,6 +120,7 @@ def test_a_name_that_the_page_shows_stays_in_a_claim_though_a_cookie_holds_it(ed
     assert (filled["args"], clicked["until"]) == ({"value": "margaret"}, shows("Hi margaret"))
 
 
+@pytest.mark.one_python
 def test_refs_and_cursors_in_claims_are_saved_by_meaning(editor):
     editor.pages["/"] = f"<main>{FORM}</main><i>Twin</i><i>Twin</i>"
     editor.record()
@@ -161,6 +164,7 @@ def test_navigations_mocks_the_clock_and_new_tabs_are_steps(editor):
     assert len(editor("sessions")["sessions"]) == 1
 
 
+@pytest.mark.one_python
 def test_a_claim_that_failed_while_recording_is_kept(editor):
     editor.record()
     editor("act_and_wait", target=SAVE, action="click", until=shows("Never"), timeout_ms=200)
@@ -177,6 +181,7 @@ def test_a_claim_that_failed_while_recording_is_kept(editor):
     ],
 )
 @pytest.mark.parametrize("between", [[], [click({"role": "button", "name": "Cancel"})]])
+@pytest.mark.one_python
 def test_a_fault_in_a_step_with_no_claim_fails_the_flow(editor, script, cause, between):
     editor.pages["/app.js"] = script
     verdict = editor.replay(click(), *between, {"tool": "assert", "predicate": shows("Saved")})
@@ -185,12 +190,14 @@ def test_a_fault_in_a_step_with_no_claim_fails_the_flow(editor, script, cause, b
     assert "route" not in verdict["because"]
 
 
+@pytest.mark.one_python
 def test_a_failure_that_the_next_claim_expects_is_no_fault(editor):
     editor.pages["/app.js"] = pantry.FAILING_SCRIPT
     expected = {"tool": "assert", "predicate": {"kind": "net", "urlContains": "/api/save", "status": 500}}
     assert editor.replay(click(), expected)["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_a_replay_does_not_wait_for_an_error_message_to_go_away(editor):
     editor.record()
     editor("act", target=SAVE, action="click")
@@ -202,6 +209,7 @@ def test_a_replay_does_not_wait_for_an_error_message_to_go_away(editor):
     assert editor.replay()["verified"] == "no"
 
 
+@pytest.mark.one_python
 def test_an_absence_is_not_judged_before_the_page_has_its_data(editor):
     editor.pages["/"] = "<p id=out>Wait<script>fetch('/api/list?delay=2500').then(() => out.append(' Error'))</script>"
     assert editor.replay({"tool": "assert", "predicate": NO_ERROR, "timeout_ms": 1})["verified"] == "no"
@@ -215,11 +223,13 @@ def test_an_absence_is_not_judged_before_the_page_has_its_data(editor):
         ("delay=7500&status=500", [], "no"),
     ],
 )
+@pytest.mark.one_python
 def test_a_slow_write_is_waited_for_where_no_timeout_was_chosen(editor, query, between, verified):
     editor.pages["/app.js"] = SCRIPT.replace("/api/save", f"/api/save?{query}")
     assert editor.replay(click(), *between, {"tool": "assert", "predicate": shows("Saved")})["verified"] == verified
 
 
+@pytest.mark.one_python
 def test_a_name_with_a_number_in_it_does_not_replace_the_target_that_was_asked_for(editor):
     editor.pages["/"] = FORM.replace(">Save<", ">Save 3 items<")
     editor.record()
@@ -229,6 +239,7 @@ def test_a_name_with_a_number_in_it_does_not_replace_the_target_that_was_asked_f
     assert editor.replay()["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_yielding_is_recorded_and_a_comparison_is_said_to_be_left_out(editor):
     editor.record()
     editor("network_mock", mocks=[{"urlContains": "/api/save", "status": 409}])
@@ -251,6 +262,7 @@ def test_a_claim_is_not_lost_to_a_repeated_key(editor, comment):
     assert '"until" twice' in editor.error("flow_replay", flowName="it")["message"]
 
 
+@pytest.mark.one_python
 def test_a_first_page_that_is_gone_fails_a_flow_that_claims_only_an_absence(editor):
     del editor.pages["/"]
     verdict = editor.replay({"tool": "assert", "predicate": {**shows("Error"), "absent": True}})
@@ -266,6 +278,7 @@ def test_a_first_page_that_is_gone_fails_a_flow_that_claims_only_an_absence(edit
         ("<p>Empty", "nothing is like it"),
     ],
 )
+@pytest.mark.one_python
 def test_a_target_that_the_app_broke_is_a_no(editor, page, words):
     editor.pages["/"] = page
     verdict = editor.replay(click(until=SAVED, timeout_ms=1))
@@ -295,6 +308,7 @@ def test_healing_proposes_then_applies_only_what_the_claims_prove(editor):
     assert path.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.one_python
 def test_healing_a_version_1_file_keeps_its_secret_and_its_other_keys(editor):
     editor.pages["/login"] = pantry.SIGN_IN.replace("login-password", "login-pass")
     path = write_file(editor.project, "it", pantry.sample("sign-in"))
@@ -305,6 +319,7 @@ def test_healing_a_version_1_file_keeps_its_secret_and_its_other_keys(editor):
     assert json.loads(path.read_text()) == expected
 
 
+@pytest.mark.one_python
 def test_both_version_1_samples_replay_and_can_fail(editor):
     editor.pages.update({"/login": pantry.SIGN_IN, "/": pantry.ADD_ITEM})
     write_file(editor.project, "sign-in", pantry.sample("sign-in"))
@@ -364,5 +379,6 @@ def test_a_crawl_reports_broken_pages_and_sets_nothing_off(editor):
     assert (bounded["verified"], bounded["notVisited"]) == ("unknown", ["/a", "/gone"])
 
 
+@pytest.mark.one_python
 def test_a_crawl_that_meets_a_sign_in_page_says_so(editor):
     assert "signed-in sessionId" in editor("verify", action="crawl", url=editor.site.url)["because"]

@@ -58,6 +58,7 @@ def test_a_set_up_flow_runs_once_and_unique_texts_differ(driver):
     assert (len(driver.site.hits_on("/api/session")), len(orders - {b"Milk"})) == (1, 2)
 
 
+@pytest.mark.one_python
 def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
     path, step = driver.open(SHOP)["url"], click(SIGN_IN, text("Hello"))
     needs = {"a": ["gone"], "b": ["c"], "c": ["b"], "d": ["broken"]}
@@ -75,20 +76,27 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
 
 
 @pytest.mark.browser
-@pytest.mark.one_python
-def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site):
-    for name, (onclick, _, _) in APPS.items():
+@pytest.mark.parametrize(
+    ("names", "evidence"),
+    [
+        (["throws"], "Uncaught"),
+        pytest.param(sorted(APPS.keys() - {"throws"}), "Internal Server Error", marks=pytest.mark.one_python),
+    ],
+)
+def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site, names, evidence):
+    apps = {name: APPS[name] for name in names}
+    for name, (onclick, _, _) in apps.items():
         site.pages[f"/{name}"] = button(onclick)
         write_flow(sandbox.project, name, click(GO, text("Saved")), startPath=f"/{name}")
     done = sandbox.run("verify", site.url, "--faults", "--parallel", "3", "--json", "--report", "out.html")
     outcomes = {each["name"]: each for each in json.loads(done.stdout)["run"]["flows"]}
-    for name, (_, *findings) in APPS.items():
+    for name, (_, *findings) in apps.items():
         for how, finding in zip(("gets 500", "is dropped"), findings):
             trial = outcomes[f"{name} (step 1, POST /api/notes/* {how})"]
             assert (trial["status"], bool(trial.get("source"))) == (("fail", True) if finding else ("pass", False)), (
                 trial
             )
             assert (finding or "showed") in trial["because"]
-    assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(APPS))
+    assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(apps))
     report = (sandbox.project / "out.html").read_text(encoding="utf-8")
-    assert all(each in report for each in ("Internal Server Error", "Uncaught", "data:image/png"))
+    assert all(each in report for each in (evidence, "data:image/png"))

@@ -82,6 +82,7 @@ def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, a
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_parallel_flows_overlap_and_share_no_cookies(sandbox, app):
     together, respond = threading.Barrier(3), app.respond
 
@@ -100,6 +101,7 @@ def test_parallel_flows_overlap_and_share_no_cookies(sandbox, app):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
     for name in "ab":
         write_flow(sandbox.project, name, click(until=shows("Never"), timeout_ms=50000))

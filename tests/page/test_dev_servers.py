@@ -9,7 +9,6 @@ from tests.apps import serving
 from tests.support.driving import GO, button, element, net, text
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.one_python
 COUNT = {"role": "button", "name": "Count"}
 COUNTER = """import { useState } from "react";
 export default function Counter() {
@@ -58,6 +57,7 @@ def edit(driver, vite):
     file.write_text(COUNTER)
 
 
+@pytest.mark.one_python
 def test_a_vite_apps_listings_leave_out_the_dev_server_unless_it_is_asked_for(driver, edit):
     assert "[vite]" not in json.dumps(driver.console())
     assert "[vite] connected" in json.dumps(driver.console(dev=True))
@@ -66,12 +66,14 @@ def test_a_vite_apps_listings_leave_out_the_dev_server_unless_it_is_asked_for(dr
 
 
 @pytest.mark.usefixtures("edit")
+@pytest.mark.one_python
 def test_a_click_waits_for_a_suspense_boundary_to_hydrate(driver, vite):
     driver.navigate(url=f"{vite}/hydrating.html")
     verdict = driver.prove(text("Counted 1"), COUNT)
     assert verdict["pass"] and "notes" not in verdict, verdict
 
 
+@pytest.mark.one_python
 def test_a_click_waits_for_a_hot_update_that_is_under_way(driver, edit):
     since = driver.network()["since"]
     edit(COUNTER.replace("count + 1", "count + 10") + "await new Promise((done) => setTimeout(done, 500));")
@@ -79,6 +81,7 @@ def test_a_click_waits_for_a_hot_update_that_is_under_way(driver, edit):
     assert driver.prove(text("Counted 10"), COUNT)["pass"]
 
 
+@pytest.mark.one_python
 def test_a_build_error_is_no_everywhere_until_it_is_fixed(driver, edit):
     driver.record(action="start", recordingName="count")
     assert driver.prove(text("Counted 1"), COUNT)["pass"]
@@ -138,6 +141,7 @@ def test_only_a_compilers_overlay_takes_a_yes_away(driver, overlay, source):
     assert (verdict["verified"], verdict.get("source")) == ("no" if source else "yes", source), verdict
 
 
+@pytest.mark.one_python
 def test_a_click_waits_for_an_island_to_hydrate(driver):
     hydrate = 'go.parentNode.removeAttribute("ssr"); go.onclick = () => go.after("Saved")'
     island = "<astro-island ssr client=idle><button id=go>Go</button></astro-island>"
@@ -145,6 +149,7 @@ def test_a_click_waits_for_an_island_to_hydrate(driver):
     assert driver.prove(text("Saved"))["pass"]
 
 
+@pytest.mark.one_python
 def test_a_script_that_hangs_is_waited_for_once_and_named_when_a_claim_fails(driver):
     widget = 'Object.assign(document.createElement("script"), {src: "THIRD/widget.js?delay=15000"})'
     driver.open(button('out.append("Saved ")', script=f"document.head.append({widget})"))
@@ -153,6 +158,7 @@ def test_a_script_that_hangs_is_waited_for_once_and_named_when_a_claim_fails(dri
     assert "widget.js" in driver.prove(text("Never"), timeout_ms=0)["notes"][0]
 
 
+@pytest.mark.one_python
 def test_a_dev_servers_own_post_is_no_write_of_the_apps(driver):
     driver.open(button('post("/__nextjs_original-stack-frames?status=500"); await post("/api/save"); say("Saved")'))
     verdict = driver.prove(net("", method="POST", count=1))
@@ -172,6 +178,7 @@ def test_listings_mark_where_each_page_load_starts(driver):
     assert "stale" not in logs and "stale" in driver.console(since=since)
 
 
+@pytest.mark.one_python
 def test_inspect_takes_a_target(driver):
     driver.open(button(html="<i hidden>Secret</i><b>Twin</b><b>Twin</b>"))
     assert driver.inspect(target=GO) == driver.inspect(ref=driver.ref(**GO))

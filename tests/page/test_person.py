@@ -7,8 +7,6 @@ import pytest
 
 from tests.support.driving import GO, Driver, button, net, text
 
-pytestmark = pytest.mark.one_python
-
 DARK = "matchMedia('(prefers-color-scheme: dark)').matches"
 ABOUT = f"""[{DARK}, matchMedia("(prefers-reduced-motion: reduce)").matches, navigator.language,
   Intl.DateTimeFormat().resolvedOptions().timeZone, matchMedia("(pointer: fine)").matches]"""
@@ -60,6 +58,7 @@ def test_emulation_lasts_across_loads_reaches_no_lease_and_is_undone(page):
         ({"geolocation": {"latitude": 91, "longitude": 0}}, "latitude"),
     ],
 )
+@pytest.mark.one_python
 def test_an_unknown_name_is_refused_and_changes_nothing(page, wrong, name):
     page.open("<h1>Hi</h1>")
     assert name in page.refusal("emulate", colorScheme="dark", **wrong)
@@ -67,6 +66,7 @@ def test_an_unknown_name_is_refused_and_changes_nothing(page, wrong, name):
     assert page.emulate() == {"emulating": {}}
 
 
+@pytest.mark.one_python
 def test_a_position_is_given_and_is_never_looked_up(page):
     ask = "navigator.geolocation.getCurrentPosition((at) => say(at.coords.latitude), (no) => say(`Code ${no.code}`))"
     page.open(button(ask))
@@ -88,6 +88,7 @@ def test_a_passkey_prompt_costs_no_click_and_is_then_answered(page):
     assert page.prove(text("Enrolled"))["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_the_date_runs_on_across_loads_and_can_be_frozen(page):
     page.open("<script>window.atLoad = new Date().toISOString()</script>")
     page.clock(now="2031-02-03T04:05:00Z")
@@ -101,6 +102,7 @@ def test_the_date_runs_on_across_loads_and_can_be_frozen(page):
     assert value(page, "Math.abs(Date.now() - performance.timeOrigin) < 1e6")
 
 
+@pytest.mark.one_python
 def test_a_page_that_asks_is_left_unless_told_to_stay(page):
     page.open(button("say('Draft'); location = '/away'", script="onbeforeunload = () => true"), {"/away": "Away"})
     stayed = page.prove(text("Draft"), stay=True)
@@ -118,6 +120,7 @@ def test_a_mock_goes_by_body_and_by_count(page):
     assert [hit.body for hit in page.site.hits_on("/api/q")] == [b"list", b"pay"]
 
 
+@pytest.mark.one_python
 def test_a_mock_applies_behind_a_service_worker(page):
     script = (
         "navigator.serviceWorker.register('/w/sw.js'); navigator.serviceWorker.oncontrollerchange = () => say('Up')"
@@ -131,6 +134,7 @@ def test_a_mock_applies_behind_a_service_worker(page):
     assert page.prove(text("Cached"))["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_only_what_hears_its_own_clicks_has_a_ref(driver):
     driver.open(
         """<div id=shell><h1>Shop</h1><div id=card>Open card <button>Remove</button></div><div id=gone>Was one</div>
@@ -145,6 +149,7 @@ def test_only_what_hears_its_own_clicks_has_a_ref(driver):
     assert "Was one" not in tree and "Two" not in tree
 
 
+@pytest.mark.one_python
 def test_a_challenge_is_told_and_costs_no_click(browser):
     with Driver() as driver:
         driver.open(button("say((await fetch('/api/slow?delay=900')).status)", script="onkeyup = () => fail()"))
@@ -159,6 +164,7 @@ def test_a_challenge_is_told_and_costs_no_click(browser):
         assert opened["status"] == 401 and "RETICLE_SECRET_HTTP_AUTH" in opened["notes"][0]
 
 
+@pytest.mark.one_python
 def test_credentials_go_to_the_first_party_only_and_flows_replay_all_this(browser):
     with Driver(RETICLE_SECRET_HTTP_AUTH="ada:canary:9") as driver:
         site = driver.site

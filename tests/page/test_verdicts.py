@@ -1,15 +1,27 @@
 """Every case with a known verdict, through each way of reaching a page."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from tests.support import cases
-from tests.support.driving import Driver
+from tests.support.cases import sight, visibility
+from tests.support.driving import GO, Driver
 
 FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
-each_case = pytest.mark.parametrize("case", FOR_EVERY_BROWSER.values(), ids=list(FOR_EVERY_BROWSER))
+# The user's own tab is Chromium too, and one document is laid out the same however it is reached.
+LAID_OUT = {
+    name
+    for name, case in {**sight.CASES, **visibility.CASES}.items()
+    if case.target == GO and not re.search("frame|embed|[sS]hadow|animat|sleep|#go", case.page)
+}
+FOR_THE_TAB = {name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT}
+
+
+def each_of(chosen):
+    return pytest.mark.parametrize("case", chosen.values(), ids=list(chosen))
 
 
 def assert_is_right(verdict, case):
@@ -17,11 +29,11 @@ def assert_is_right(verdict, case):
     assert case.says in json.dumps(verdict, ensure_ascii=False)
 
 
-# The oldest Python runs every fifth case.
+# The oldest Python runs every tenth case.
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(case, id=name, marks=[pytest.mark.one_python] * bool(number % 5))
+        pytest.param(case, id=name, marks=[pytest.mark.one_python] * bool(number % 10))
         for number, (name, case) in enumerate(cases.CASES.items())
     ],
 )
@@ -38,7 +50,7 @@ def firefox(browser):
 
 
 @pytest.mark.one_python
-@each_case
+@each_of(FOR_EVERY_BROWSER)
 def test_firefox(firefox, case):
     if case is cases.CASES["a_workers_rejection_is_no"]:
         pytest.xfail("Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit")
@@ -56,7 +68,7 @@ def tab(browser):
 
 
 @pytest.mark.one_python
-@each_case
+@each_of(FOR_THE_TAB)
 def test_the_users_own_tab(tab, case):
     if "import(" in case.page:
         pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")

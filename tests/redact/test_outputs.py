@@ -8,8 +8,6 @@ import pytest
 
 from tests.support.driving import Driver, button, net, text
 
-pytestmark = pytest.mark.one_python
-
 ALPHABET = " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~4Aaäñ€ß中😀"
 FORM = """<input id=pw type=password aria-label=Password><iframe name=sink></iframe>
 <form id=form target=sink action=/api/form><input type=hidden name=q></form>"""
@@ -45,6 +43,7 @@ def leaks(output, secret):
     return [output[max(at - 60, 0) : at + 60] for at in (output.find("zqx"), output.find(encoded)) if at >= 0]
 
 
+@pytest.mark.one_python
 def test_a_typed_password_reaches_no_output(browser):
     with Driver() as driver:
         driver.open(button(SEND, FORM))

@@ -131,6 +131,7 @@ def test_a_popup_is_a_session_until_it_closes(driver):
 
 
 @pytest.mark.parametrize("above", [0, 2000])
+@pytest.mark.one_python
 def test_another_sites_frame_is_pressed_in_a_tab_that_is_behind_its_popup(driver, above):
     driver.open(button('open("/help")'), {"/help": "Help"})
     popup = driver.do(GO)["notes"][0].split()[-1]

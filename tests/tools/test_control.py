@@ -42,6 +42,7 @@ def test_a_mock_answers_until_it_is_cleared_and_the_verdict_says_so(driver):
     assert "notes" not in driver.prove(text("200"))
 
 
+@pytest.mark.one_python
 def test_a_mock_reaches_documents_workers_and_other_origins(driver):
     page = button(
         'worker.postMessage(1); document.title = await (await fetch("OTHER/api/far", {method: "PUT"})).text()',
@@ -56,6 +57,7 @@ def test_a_mock_reaches_documents_workers_and_other_origins(driver):
     driver.session(action="yield")
 
 
+@pytest.mark.one_python
 def test_no_request_of_a_busy_worker_is_left_hanging_by_a_mock(driver):
     worker = """const status = (url) => fetch(url).then((response) => response.status, () => "failed");
         onmessage = async () => {
@@ -127,6 +129,7 @@ def test_a_file_in_the_project_is_uploaded(driver):
     assert driver.prove(text("big.bin2048000"), {"label": "File"}, "upload", path="big.bin")["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_scroll_to_finds_a_row_that_is_not_rendered(driver):
     driver.open(LIST)
     assert driver.scroll_to(target={"text": "Row 60."})["found"]
@@ -149,6 +152,7 @@ def test_a_visual_diff_finds_and_draws_what_changed(driver):
     assert driver.screenshot(ref=driver.ref(testid="box"))["width"] == 20
 
 
+@pytest.mark.one_python
 def test_a_tall_screenshot_fits_in_a_reply(driver):
     driver.open('<div style="height:9000px;background:linear-gradient(red,blue)"></div>')
     facts, image = driver.client.call("reticle_screenshot", fullPage=True)["result"]["content"]

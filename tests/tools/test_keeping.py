@@ -7,8 +7,6 @@ import pytest
 from tests.flows.pantry import click, flow_path, shows, write_flow
 from tests.support.driving import GO, Driver, button
 
-pytestmark = pytest.mark.one_python
-
 
 def test_two_editors_keep_their_own_recordings_and_a_shell_joins_the_latest(driver):
     driver.open("<button>First</button><button>Second</button><button>Shell</button>")
@@ -35,6 +33,7 @@ def test_a_baseline_is_read_as_it_was_saved_or_refused_by_name(driver):
     assert "default.txt is not UTF-8" in driver.refusal("baseline", action="diff")
 
 
+@pytest.mark.one_python
 def test_a_link_does_not_lead_a_save_onto_another_file(driver):
     driver.open("<h1>Open</h1>")
     notes = driver.sandbox.project / "notes.txt"
@@ -47,6 +46,7 @@ def test_a_link_does_not_lead_a_save_onto_another_file(driver):
     assert notes.read_text() == "mine"
 
 
+@pytest.mark.one_python
 def test_what_a_storage_state_could_not_restore_is_said(browser, tmp_path, site):
     cookie = {"name": "who", "value": "ada", "domain": "localhost", "path": "/", "expires": 1_700_000_000}
     items = [{"name": "huge", "value": "x" * 6_000_000}, {"name": "small", "value": "Kept"}]

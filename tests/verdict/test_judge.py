@@ -207,6 +207,7 @@ claims = st.recursive(
 
 @settings(max_examples=600)
 @given(claims, st.lists(st.sampled_from([200, 403, 500]), max_size=3), st.lists(st.booleans(), max_size=2), st.data())
+@pytest.mark.one_python
 def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuses, throws, data):
     requests = [request(status=status, at=20 + 5 * n, received=Body('["x"]')) for n, status in enumerate(statuses)]
     events = [error(uncaught=uncaught) for uncaught in throws]

@@ -33,6 +33,7 @@ def run(sandbox, script, **env):
     subprocess.run(command, env={**sandbox.env, **env}, cwd=str(sandbox.project), timeout=90, check=True)
 
 
+@pytest.mark.one_python
 def test_a_tab_that_opens_late_does_not_hold_its_caller_and_is_not_left_behind(sandbox):
     script = """
     browser = workspace.browser(chosen, Deadline(60))

@@ -35,6 +35,7 @@ CASES = {
         text("Saved"),
         "yes",
         "503",
+        one_browser=True,
     ),
     "an_aborted_write_is_yes": Case(
         button(
@@ -47,9 +48,10 @@ CASES = {
         button('await post("/api/save?status=500"); say("Sorry")'),
         all_of(net("/api/save", ok=False), text("Sorry")),
         "yes",
+        one_browser=True,
     ),
     "a_named_throw_is_yes": Case(
-        button('throw new Error("expected")'), {"kind": "console", "contains": "expected"}, "yes"
+        button('throw new Error("expected")'), {"kind": "console", "contains": "expected"}, "yes", one_browser=True
     ),
     "a_third_partys_failure_is_a_note": Case(
         button('post("THIRD/api/track?status=500").catch(() => {}); ' + SAVE), text("Saved"), "yes", "track"

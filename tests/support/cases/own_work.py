@@ -105,13 +105,18 @@ CASES = {
         net("/api/save", count=1),
         "no",
         "2 times",
+        one_browser=True,
     ),
     "a_throw_is_no": Case(button('say("Saved"); setTimeout(() => missing.total, 100)'), text("Saved"), "no", "missing"),
     "a_rejection_is_no": Case(
         button('say("Saved"); await sleep(50); throw new Error("late")'), text("Saved"), "no", "late"
     ),
     "a_rollback_is_no": Case(
-        button('say("Saved"); await post("/api/save?status=409&delay=200"); say("")'), text("Saved"), "no", "409"
+        button('say("Saved"); await post("/api/save?status=409&delay=200"); say("")'),
+        text("Saved"),
+        "no",
+        "409",
+        one_browser=True,
     ),
     "a_write_in_flight_is_unknown": Case(
         button('say("Saved"); post("/api/save?delay=4000")'), text("Saved"), "unknown", "in flight", at_timeout=True
@@ -121,6 +126,7 @@ CASES = {
         text("Saved"),
         "no",
         "500",
+        one_browser=True,
     ),
     "a_write_after_a_picture_in_the_page_loads": late_failure(
         'const picture = new Image(); picture.onload = picture.onerror = fail; picture.src = "/api/picture?delay=300"; go.after(picture)'

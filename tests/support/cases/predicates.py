@@ -19,7 +19,10 @@ CASES = {
         "yes",
     ),
     "a_json_key_is_not_a_value": Case(
-        button("""await post('/api/job?body={"done":false}')"""), net("/api/job", bodyContains="done"), "no"
+        button("""await post('/api/job?body={"done":false}')"""),
+        net("/api/job", bodyContains="done"),
+        "no",
+        one_browser=True,
     ),
     "a_store_is_compared": Case(
         button("cart.total = 5", script=STORE),
@@ -74,6 +77,8 @@ CASES = {
         "no",
         needs="chromium",
     ),
-    "any_of_needs_one": Case(button(SAVE), {"kind": "anyOf", "of": [text("Failed"), text("Saved")]}, "yes"),
-    "not_turns_a_finding_over": Case(button(SAVE), {"kind": "not", "of": net("/api/save")}, "no"),
+    "any_of_needs_one": Case(
+        button(SAVE), {"kind": "anyOf", "of": [text("Failed"), text("Saved")]}, "yes", one_browser=True
+    ),
+    "not_turns_a_finding_over": Case(button(SAVE), {"kind": "not", "of": net("/api/save")}, "no", one_browser=True),
 }

@@ -30,6 +30,7 @@ CASES = {
         "Close",
         target={"role": "button", "name": "Got it"},
         at_timeout=True,
+        one_browser=True,
     ),
     "a_cover_is_named": Case(
         button(SAVE, '<div class=veil style="position:fixed;inset:0"></div>'), SAVED, "error", "veil", at_timeout=True
@@ -38,6 +39,12 @@ CASES = {
         button(SAVE, script="go.disabled = true;"), SAVED, "error", "disabled", at_timeout=True
     ),
     "a_miss_lists_what_is_near": Case(
-        button(SAVE), SAVED, "error", "Go", target={"role": "button", "name": "Start"}, at_timeout=True
+        button(SAVE),
+        SAVED,
+        "error",
+        "Go",
+        target={"role": "button", "name": "Start"},
+        at_timeout=True,
+        one_browser=True,
     ),
 }

@@ -32,7 +32,10 @@ CASES = {
         "never looked",
     ),
     "a_wrapper_that_tells_the_user_has_looked": Case(
-        wrapped('const got = await real(...all); got.ok || say("Ei käy"); return got', REFUSED), text("Ei käy"), "yes"
+        wrapped('const got = await real(...all); got.ok || say("Ei käy"); return got', REFUSED),
+        text("Ei käy"),
+        "yes",
+        one_browser=True,
     ),
     "an_error_that_angular_only_logs_is_uncaught": Case(
         button('say("Saved"); console.error("ERROR", new TypeError("no id"))', "<app-root ng-version=19></app-root>"),
@@ -41,6 +44,6 @@ CASES = {
         "no id",
     ),
     "an_error_that_the_app_logs_is_caught": Case(
-        button('say("Saved"); console.error("ERROR", new TypeError("no id"))'), text("Saved"), "yes"
+        button('say("Saved"); console.error("ERROR", new TypeError("no id"))'), text("Saved"), "yes", one_browser=True
     ),
 }

@@ -20,6 +20,7 @@ _MAX_REQUESTS = 2000
 _MAX_EARLY = 100
 _MAX_BODY_CHARACTERS = 4_000_000
 _PAIRING_CURSORS = 5000 * Cursors.PER_MS
+_REDIRECTS = (301, 302, 303, 307, 308)
 _CALLED_OFF = re.compile(r"ABORT|CANCEL", re.IGNORECASE)
 
 
@@ -58,6 +59,7 @@ class Requests:
         self._by_probe: Dict[Tuple[str, int], TrackedRequest] = {}
         self._by_wire: Dict[Tuple[str, int], TrackedRequest] = {}
         self._early: Deque[WireEvent] = deque(maxlen=_MAX_EARLY)  # Chromium may tell of an answer before its request.
+        self._redirected: Deque[Tuple[str, int]] = deque(maxlen=_MAX_EARLY)  # Each redirect's request and status.
         self._with_bodies: Deque[TrackedRequest] = deque()
         self._body_characters = 0
         self._form: Optional[Tuple[int, Body, Sequence[str]]] = None
@@ -96,9 +98,12 @@ class Requests:
     def from_wire(self, event: WireEvent, action: Optional[int]) -> None:
         """`action` is whose work the request is if the probe does not say otherwise."""
         key = event.id, event.hop
+        # Chromium may never tell of the start of the hop that a script's request was redirected to.
+        is_next_hop = event.via != "document" and (event.id, event.hop - 1) in self._by_wire
         if key in self._by_wire:
-            self._note_from_wire(self._by_wire[key], event)
-        elif event.phase != "start":
+            if event.phase != "start" or not is_next_hop:
+                self._note_from_wire(self._by_wire[key], event)
+        elif event.phase != "start" and not is_next_hop:
             self._early.append(event)
         elif self._began_on_wire(event, action):
             for each in [event, *(early for early in self._early if (early.id, early.hop) == key)]:
@@ -118,9 +123,12 @@ class Requests:
                 self._leave_behind(record)
 
     def from_network(self, request: str, status: int) -> None:
+        if status in _REDIRECTS:
+            self._redirected.append((request, status))
         record = self._by_wire.get((request, 0))
         if record:
             record.network_status = status
+            self._mend_redirects(record, request)
             if record.left_behind and record.status is None:
                 self._leave_behind(record)
 
@@ -236,8 +244,17 @@ class Requests:
             if previous:
                 previous.next_hop = record
         self._by_wire[event.id, event.hop] = record
+        self._mend_redirects(record, event.id)
         self._attach_form()
         return record
+
+    def _mend_redirects(self, record: TrackedRequest, request: str) -> None:
+        """Chromium's BiDi may give a redirect the status of the next hop. Its network process knows better."""
+        heard = [status for each, status in self._redirected if each == request] if record.redirects else []
+        record.redirects = [
+            each if each.status in _REDIRECTS else each._replace(status=heard[hop] if hop < len(heard) else None)
+            for hop, each in enumerate(record.redirects)
+        ]
 
     def _is_passed_on(self, event: WireEvent) -> bool:
         """Whether a service worker is only repeating a request that the page has open."""
@@ -249,11 +266,14 @@ class Requests:
 
     def _note_from_wire(self, record: TrackedRequest, event: WireEvent) -> None:
         record.mocked = record.mocked or event.mocked
-        if record.wire and event.hop < record.wire.hop:  # Chromium may tell of a redirect after the hop that follows it.
+        if (
+            record.wire and event.hop < record.wire.hop
+        ):  # Chromium may tell of a redirect after the hop that follows it.
             record.redirects = [
                 each._replace(status=each.status or event.status) if hop == event.hop else each
                 for hop, each in enumerate(record.redirects)
             ]
+            self._mend_redirects(record, event.id)
             return
         record.wire = event._replace(status=event.status or (record.wire and record.wire.status) or None)
         if not record.probe_follows:

@@ -13,7 +13,7 @@ import { readStore, storeNames } from "./app/stores.js";
 import { audit } from "./audit/audit.js";
 import { beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
-import { startDiary, watchFor } from "./claims/sightings.js";
+import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
 import { frame, guarded, turn } from "./core/natives.js";
 import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
@@ -78,6 +78,8 @@ async function observe({ claim, settleMs, pace, detail, acting, scriptless, show
   const idle = scriptless || (await settle(settleMs, pace));
   // A layout shift is known only once it has been drawn.
   if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
+  // What this reading finds may be gone once an animation has been run to its end, so it must count as seen.
+  if (canHurry()) lookAtOnce();
   return look(() => {
     noteStandingSecrets();
     const pending = scriptless ? [] : pendingWork().map(({ kind, what }) => ({ kind, what }));

@@ -106,6 +106,7 @@ def test_a_command_that_does_not_serve_is_told_with_its_last_lines(sandbox, comm
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_url_that_answers_starts_nothing_and_a_claim_on_no_output_is_unknown(sandbox, site):
     site.pages["/"] = "Up"
     done = sandbox.run(

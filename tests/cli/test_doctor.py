@@ -22,6 +22,7 @@ def test_doctor_proves_a_click_and_leaves_nothing_running(sandbox):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_doctor_leaves_an_editors_page_as_it_was_and_finds_a_stale_entry(sandbox, site):
     site.pages["/"] = "<input aria-label=Name>"
     editor = sandbox.mcp("--drive", site.url)

@@ -140,6 +140,7 @@ def test_refs_and_cursors_in_claims_are_saved_by_meaning(editor):
     assert editor.replay()["verified"] == "yes"
 
 
+@pytest.mark.one_python
 def test_navigations_mocks_the_clock_and_new_tabs_are_steps(editor):
     editor.pages["/list"] = "<a href=/ target=_blank>Open</a><p id=out>"
     editor.pages["/list"] += "<button onclick='setTimeout(() => out.textContent = `Late`, 60000)'>Wait</button>"

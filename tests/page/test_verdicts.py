@@ -15,7 +15,7 @@ FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not cas
 LAID_OUT = {
     name
     for name, case in {**sight.CASES, **visibility.CASES}.items()
-    if case.target == GO and not re.search("frame|embed|[sS]hadow|animat|sleep|#go", case.page)
+    if case.target == GO and not re.search("frame|embed|[sS]hadow|animat|await sleep|#go", case.page)
 }
 FOR_THE_TAB = {name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT}
 

@@ -239,6 +239,8 @@ class DrivenTab(Channel):
             self._answer_challenge(params["request"])
         elif params.get("isBlocked"):
             self._connection.greenlets.spawn(self._mocking.take, params["request"])
+        elif self.may_hide_a_challenge and bidi.ends_in_a_challenge(params):
+            self._tell_of_challenge(params["request"]["url"])
         if method == "network.beforeRequestSent" and params.get("navigation") and frame == self.top:
             self._connection.greenlets.spawn(self._emulator.visit, params["request"]["url"])
         if method == "browsingContext.userPromptOpened":
@@ -274,6 +276,11 @@ class DrivenTab(Channel):
     def challenged(self, url: str) -> None:
         self._has_login_dialog = True
         self._connection.intercepts.hold_challenges()
+        self._tell_of_challenge(url)
+
+    def _tell_of_challenge(self, url: str) -> None:
+        """It was not held, and those that follow will be."""
+        self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
         unmet = self.logins.answer({"request": "", "url": url})[1]
         if unmet and self.listener:
             self.listener.on_event(unmet)

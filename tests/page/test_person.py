@@ -159,6 +159,15 @@ def test_a_challenge_is_told_and_costs_no_click(browser):
         assert opened["status"] == 401 and "RETICLE_SECRET_HTTP_AUTH" in opened["notes"][0]
 
 
+def test_a_link_to_a_page_that_demands_a_login_is_told(browser):
+    with Driver() as driver:
+        driver.open("<a href='/api/page?auth=ada:x'>Staging</a>")
+        asked = driver.prove(text("Welcome"), {"role": "link"}, timeout_ms=1000)
+        assert asked["verified"] == "unknown" and "RETICLE_SECRET_HTTP_AUTH" in asked["because"]
+        with_login = driver.navigate(url=f"{driver.site.url}/api/page?auth=ada:x".replace("//", "//ada:x@"))
+        assert with_login["status"] == 200 and "notes" not in with_login
+
+
 def test_credentials_go_to_the_first_party_only_and_flows_replay_all_this(browser):
     with Driver(RETICLE_SECRET_HTTP_AUTH="ada:canary:9") as driver:
         site = driver.site

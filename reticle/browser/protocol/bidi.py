@@ -67,6 +67,13 @@ def report_to_opener(listener: Listener, method: str, frame: str, params: Json, 
     return {(event.hop, "start"), (event.hop, "answer")} <= heard
 
 
+def ends_in_a_challenge(params: Json) -> bool:
+    """Whether this is the end of a page load that demanded basic authentication."""
+    demand = header(params.get("response", {}), "www-authenticate").lower()
+    is_challenge = demand.startswith(("basic", "digest")) or "INVALID_AUTH_CREDENTIALS" in params.get("errorText", "")
+    return is_challenge and bool(params.get("navigation"))
+
+
 def _report_request(listener: Listener, event: WireEvent, params: Json) -> None:
     for secret in _secrets_in(params):
         listener.on_secret(secret)

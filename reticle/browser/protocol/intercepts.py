@@ -8,6 +8,8 @@ import contextlib
 from collections import OrderedDict
 from typing import Tuple
 
+from gevent.lock import Semaphore
+
 from reticle.browser.protocol.bidi import text_of
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.errors import ReticleError
@@ -25,6 +27,7 @@ class Intercepts:
         self._must_subscribe = is_chromium
         self._keeps_bodies = False
         self.holds_challenges = False
+        self._adding = Semaphore()
         self._held: OrderedDict[str, Json] = OrderedDict()  # By BiDi's id for the request.
 
     def add(self) -> str:
@@ -43,9 +46,9 @@ class Intercepts:
 
     def hold_challenges(self) -> None:
         """From now on, a demand for authentication waits for our answer. That slows each of Chromium's requests."""
-        if not self.holds_challenges:
-            self.holds_challenges = True
-            with contextlib.suppress(Refused):
+        with self._adding, contextlib.suppress(ReticleError):
+            if not self.holds_challenges:
+                self.holds_challenges = True
                 self._rpc.call("network.addIntercept", {"phases": ["authRequired"]})
 
     def keep_bodies(self) -> None:

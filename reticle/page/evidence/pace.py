@@ -14,7 +14,8 @@ WAIT = "wait"
 
 
 def first_pace(claim: Optional[Claim]) -> str:
-    return WAIT if claim and any(leaf.is_about_time for leaf in claim.leaves()) else ASK
+    """With no claim, anything that shows for a moment may be asked about later, so it must get its moment."""
+    return WAIT if claim is None or any(leaf.is_about_time for leaf in claim.leaves()) else ASK
 
 
 def next_pace(last: str, claim: Optional[Claim], evidence: Evidence, frames: Sequence[Observation]) -> str:
@@ -22,5 +23,5 @@ def next_pace(last: str, claim: Optional[Claim], evidence: Evidence, frames: Seq
     if last == WAIT or not any(frame.can_hurry for frame in busy):
         return first_pace(claim)
     is_all = all(frame.can_hurry for frame in busy) and not any(work.request for work in evidence.pending)
-    is_met = is_all and (claim is None or judge(claim, evidence._replace(pending=())).verified == YES)
+    is_met = is_all and judge(claim, evidence._replace(pending=())).verified == YES
     return HURRY if is_met else WAIT

@@ -17,7 +17,7 @@ class ToolsArgs(Record):
 def tools(call: Call, args: ToolsArgs) -> Reply:
     """List every tool, or give the schemas of some.
 
-    Unlisted: screenshots, mocks, clock, storage, evaluate, leases, flows.
+    Unlisted: screenshots, mocks, emulation, clock, storage, evaluate, leases, flows.
     """
     if args.names:
         return Verbatim(tools=[lookup(name).definition() for name in args.names])

@@ -4,11 +4,14 @@ import sys
 
 from reticle import cli, green
 
+# `run` stays beside the user's server, and the others would spend most of their time loading it.
+_WITHOUT_GEVENT = ("run", "call", "status", "help", "version")
+
 
 def main() -> None:
     invocation = cli.parse(sys.argv[1:])
     cli.give_daemon_a_head_start(invocation)
-    if invocation.command != "run":  # It stays beside the user's server, and is kept light.
+    if invocation.command not in _WITHOUT_GEVENT:
         green.patch()
     sys.exit(cli.run(invocation))
 

@@ -25,12 +25,10 @@ from typing import (
     get_type_hints,
 )
 
-from typing_extensions import Self
-
 from reticle.schema import Json, Key, check
 
 if TYPE_CHECKING:
-    from typing_extensions import dataclass_transform
+    from typing_extensions import Self, dataclass_transform
 else:
 
     def dataclass_transform(**_):
@@ -120,7 +118,7 @@ class Record:
     def validate(self, where: str) -> None:
         """Refuse keys that do not go together, and fill in what follows from them."""
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> "Self":
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed

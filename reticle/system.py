@@ -1,4 +1,4 @@
-"""All that differs between Linux, macOS and Windows. Only Linux is tested.
+"""All that differs between Linux, macOS and Windows. docs/platforms.md says what was tried where.
 
 A process is signalled only if its pid, start time and user are still the ones that were recorded.
 psutil is imported where it is used, to keep it off the proxy's start-up path.
@@ -9,6 +9,7 @@ import errno
 import os
 import socket
 import stat
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -21,7 +22,8 @@ Identity = Dict[str, Any]
 
 LOOPBACK = "127.0.0.1"
 _KILL_SECONDS = 3.0
-_DETACHED_PROCESS, _CREATE_NEW_PROCESS_GROUP = 0x8, 0x200
+_PROMPT_SECONDS = 0.05
+_CREATE_NEW_PROCESS_GROUP, _CREATE_BREAKAWAY_FROM_JOB, _CREATE_NO_WINDOW = 0x200, 0x1000000, 0x8000000
 
 
 def user() -> str:
@@ -74,24 +76,72 @@ def make_binary(descriptor: int) -> None:
 def detached() -> Dict[str, Any]:
     """Return the Popen arguments for a child that outlives its parent's process group."""
     if sys.platform == "win32":
-        return {"creationflags": _DETACHED_PROCESS | _CREATE_NEW_PROCESS_GROUP}
+        # A console with no window, which its children share. With no console, each of them would open a window.
+        return {"creationflags": _CREATE_NO_WINDOW | _CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
+
+
+def start_daemon(command: List[str], **options: Any) -> "subprocess.Popen[bytes]":
+    """Start a child that also outlives the job in which an editor on Windows runs its servers, if that job lets it."""
+    apart = detached()
+    if "creationflags" in apart:
+        with contextlib.suppress(PermissionError):
+            flags = apart["creationflags"] | _CREATE_BREAKAWAY_FROM_JOB
+            return subprocess.Popen(command, creationflags=flags, **options)
+    return subprocess.Popen(command, **apart, **options)
 
 
 def listen(port: int) -> socket.socket:
     """Take a loopback port for this process alone, or raise OSError."""
     listener = socket.socket()
     try:
-        if sys.platform == "win32":  # There, SO_REUSEADDR would let two processes share the port.
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((LOOPBACK, port))
+        _bind(listener, port)
         listener.listen(256)
     except OSError:
         listener.close()
         raise
     return listener
+
+
+def connect(port: int, seconds: float) -> socket.socket:
+    """Dial a loopback port. An empty one raises ConnectionRefusedError promptly.
+
+    Windows takes 2 s to refuse, and WSL2's mirrored networking never does (microsoft/WSL#10855). Binding tells.
+    """
+    try:
+        return _connect(port, min(seconds, _PROMPT_SECONDS))
+    except socket.timeout:
+        if _can_bind(port):
+            raise ConnectionRefusedError() from None
+    return _connect(port, seconds)
+
+
+def _connect(port: int, seconds: float) -> socket.socket:
+    connection = socket.socket()
+    try:
+        connection.settimeout(seconds)
+        connection.connect((LOOPBACK, port))
+        if connection.getsockname() == connection.getpeername():  # TCP can join a socket to itself on a free port.
+            raise ConnectionRefusedError()
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _can_bind(port: int) -> bool:
+    with socket.socket() as probe, contextlib.suppress(OSError):
+        _bind(probe, port)
+        return True
+    return False
+
+
+def _bind(unbound: socket.socket, port: int) -> None:
+    if sys.platform == "win32":  # There, SO_REUSEADDR would let two processes share the port.
+        unbound.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+    else:
+        unbound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    unbound.bind((LOOPBACK, port))
 
 
 def describe_listener(port: int) -> Optional[str]:
@@ -111,9 +161,20 @@ def identify(pid: int) -> Identity:
 
     try:
         process = psutil.Process(pid)
-        return {"pid": pid, "started": round(process.create_time(), 2), "user": process.username()}
+        started = {"started": round(process.create_time(), 2), **_start_since_boot(pid)}
+        return {"pid": pid, **started, "user": process.username()}
     except psutil.Error:
         return {"pid": pid, "started": None, "user": None}
+
+
+def _start_since_boot(pid: int) -> Dict[str, str]:
+    """On Linux, a start by the calendar moves whenever the clock is stepped, as it is after sleep. This does not."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        ticks = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19]
+    except (OSError, IndexError):
+        return {}
+    return {"sinceBoot": f"{boot}+{int(ticks)}"}
 
 
 def is_running(identity: Identity) -> bool:
@@ -171,7 +232,10 @@ def _find(identity: Identity) -> Optional["psutil.Process"]:
         process = psutil.Process(pid)
     except psutil.Error:
         return None
-    matches = all(identity.get(key) == value for key, value in identify(pid).items())
+    found = identify(pid)
+    matches = all(
+        identity.get(key) == found.get(key) for key in ("user", "sinceBoot" if "sinceBoot" in identity else "started")
+    )
     return process if matches and _alive(process) else None
 
 

@@ -26,6 +26,10 @@ class Lifetime:
             self._jobs -= 1
             self._last_work = time.monotonic()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs)
+
     def end(self, reason: str) -> None:
         self.end_reason = self.end_reason or reason
         self._ended.set()

@@ -46,7 +46,9 @@ def _status(daemon: Daemon, request: HttpRequest) -> Reply:
     return json_reply(status)
 
 
-def _shut_down(daemon: Daemon, _request: HttpRequest) -> Reply:
+def _shut_down(daemon: Daemon, request: HttpRequest) -> Reply:
+    if request.query(wire.IF_IDLE) and (daemon.lifetime.is_busy or daemon.workspaces.session_count()):
+        return empty_reply(409)
     daemon.lifetime.end("stop")
     return empty_reply(202)
 

@@ -6,6 +6,8 @@ STATUS_PATH = "/status"
 STREAM_PATH = "/mcp/sse"
 MESSAGE_PATH = "/mcp/message"
 SHUTDOWN_PATH = "/shutdown"
+# With this in its query, a daemon that is in use answers 409 and stays.
+IF_IDLE = "ifIdle"
 
 # On GET /status, this header asks for a `proof` in the answer.
 NONCE_HEADER = "Reticle-Nonce"
@@ -13,6 +15,7 @@ NONCE_HEADER = "Reticle-Nonce"
 LINES_TYPE = "application/x-ndjson"
 
 # A request: {settings, lastCalled} gives {version, instance}. `lastCalled` is the instance last sent a tool call.
+# With `holdsLeases`, the leases that the connection takes never idle out, and end with it.
 JOIN = "reticle/join"
 # A notification that ends a stream on purpose: {interrupted: [ids]}. Other unanswered calls never started.
 FAREWELL = "notifications/reticle/farewell"

@@ -19,7 +19,7 @@ from reticle.daemon.identity import token
 from reticle.editors import entry, known
 from reticle.editors.config import Config
 from reticle.errors import ReticleError
-from reticle.link import client, presence
+from reticle.link import presence, session, stopping
 from reticle.schema import Json
 from reticle.settings import Settings
 
@@ -71,7 +71,7 @@ class Checkup:
         with contextlib.suppress(ReticleError):
             status = presence.look(self._settings.port) if self._port_was_empty else None
             if status and not status["sessionCount"]:
-                client.stop(self._settings.port)
+                stopping.stop(self._settings.port)
 
     def _read_settings(self) -> str:
         loaded = self._load_settings()
@@ -82,14 +82,16 @@ class Checkup:
         return f"project {loaded.project}" + (f", with {path}{unread}" if path else "")
 
     def _port(self) -> str:
-        self._port_was_empty = presence.look(self._settings.port) is None
+        status = presence.look(self._settings.port)
+        self._port_was_empty = status is None
+        if status and presence.is_outdated(status):
+            return f"{self._settings.port} is held by your daemon of the older version {status['version']}"
         return f"{self._settings.port} is {'free' if self._port_was_empty else 'held by your daemon'}"
 
     def _daemon(self) -> str:
         status = self._starter.ensure(self._settings)
         if status["version"] != __version__:
-            message = f"the daemon is version {status['version']}, and this is {__version__}. Run `reticle restart`."
-            raise ReticleError("other_version", message)
+            raise ReticleError("other_version", presence.describe_version(status))
         self._call("reticle_tools")
         return f"reticle {__version__} on Python {platform.python_version()} answers (pid {status['pid']})"
 
@@ -128,11 +130,7 @@ class Checkup:
         )
 
     def _call(self, tool: str, **arguments: Any) -> Json:
-        result = client.call_tool(self._starter, self._settings, tool, arguments)
-        answer: Json = json.loads(result["content"][0]["text"])
-        if result.get("isError"):
-            raise ReticleError(answer["error"], answer["message"])
-        return answer
+        return session.reply_of(session.call_once(self._starter, self._settings, tool, arguments))
 
 
 def _state_folder() -> str:

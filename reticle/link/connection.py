@@ -20,18 +20,13 @@ from reticle.daemon import wire
 from reticle.daemon.identity import token
 from reticle.errors import ReticleError
 from reticle.link import presence
-from reticle.link.dial import NotReached, dial
+from reticle.link.dial import Broken, NotReached, dial
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
 from reticle.settings import Settings, to_wire
 
 _PATIENCE_SECONDS = presence.STRANGER_SECONDS
-_WATCH_SECONDS = 3.0
 _FAULTS = (OSError, urllib3.exceptions.HTTPError)
-
-
-class Broken(Exception):
-    """The connection is of no more use. What was sent on it may have arrived."""
 
 
 class Connection:
@@ -77,16 +72,9 @@ class Connection:
             return list(self.ask("tools/list", {})["tools"])
 
     def watch(self) -> None:
-        """Return once the daemon is gone. One that froze is killed; a busy one still answers, and is left alone."""
-        while not self._uploads.join(_WATCH_SECONDS):
-            try:
-                if presence.look(self.port) is None:
-                    return
-            except presence.Frozen as frozen:
-                presence.end_frozen(frozen)
-                return
-            except ReticleError:
-                return
+        """Return once the daemon is gone."""
+        while not self._uploads.join(presence.WATCH_SECONDS) and presence.still_answers(self.port):
+            pass
 
     def close(self) -> None:
         self._uploads.kill()

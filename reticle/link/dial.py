@@ -4,18 +4,25 @@ Each connection is proved by itself, because the port can change hands between t
 """
 
 import http.client
+import io
 import json
 import os
 import socket
-from typing import Any, Dict, NamedTuple
-
-import gevent
+from typing import Any, Callable, Dict, NamedTuple
 
 from reticle import system
 from reticle.daemon import wire
 from reticle.daemon.identity import token
+from reticle.deadline import Deadline
 
 _MAX_STATUS_BYTES = 2**16
+
+# Says how many seconds to wait for bytes, or raises. It is told whether the last such wait has just run out.
+Patience = Callable[[bool], float]
+
+
+class Broken(Exception):
+    """A connection to a daemon is of no more use. What was sent on it may have arrived."""
 
 
 class NotReached(Exception):
@@ -45,46 +52,91 @@ class Proved(NamedTuple):
 
 
 def dial(port: int, seconds: float) -> Proved:
-    secret, nonce = token.read(), os.urandom(16).hex()
-    connection = socket.socket()
+    secret, nonce, deadline = token.read(), os.urandom(16).hex(), Deadline(seconds)
+    connection = _connect(port, seconds)
     try:
-        with gevent.Timeout(seconds, Silent()):
-            status = _ask_status(connection, port, nonce)
+        status = _ask_status(connection, nonce, deadline)
         if not token.same(str(status.pop("proof", "")), token.proof(secret, nonce, port)):
             raise Unproved(_describe(status))
     except BaseException:
         connection.close()
         raise
+    connection.settimeout(None)
     return Proved(connection, secret, status)
 
 
-def _ask_status(connection: socket.socket, port: int, nonce: str) -> Dict[str, Any]:
+def send_head(connection: socket.socket, method: str, path: str, headers: Dict[str, str]) -> None:
+    """Begin a request on this very connection. An HTTP client would reconnect unseen."""
+    lines = [f"{method} {path} HTTP/1.1", "Host: {}:{}".format(*connection.getpeername())]
+    lines += [f"{name}: {value}" for name, value in headers.items()]
+    connection.sendall("\r\n".join([*lines, "", ""]).encode("ascii"))
+
+
+def read_response(connection: socket.socket, patience: Patience) -> http.client.HTTPResponse:
+    response = http.client.HTTPResponse(_Reader(connection, patience))  # type: ignore[arg-type]
+    response.begin()
+    return response
+
+
+def until(deadline: Deadline) -> Patience:
+    """A socket's own timeout begins anew with each byte, so a listener that drips would never meet it."""
+
+    def patience(_is_overdue: bool) -> float:
+        left = deadline.left
+        if not left:
+            raise Silent()
+        return left
+
+    return patience
+
+
+class _Reader(io.RawIOBase):
+    """A socket as http.client reads it. Unlike a socket's own file, it can be read on after a timeout."""
+
+    def __init__(self, connection: socket.socket, patience: Patience) -> None:
+        self._connection = connection
+        self._patience = patience
+
+    def makefile(self, _mode: str) -> io.BufferedReader:
+        return io.BufferedReader(self, 2**16)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        is_overdue = False
+        while True:
+            self._connection.settimeout(self._patience(is_overdue))
+            try:
+                return self._connection.recv_into(buffer)
+            except socket.timeout:
+                is_overdue = True
+
+
+def _connect(port: int, seconds: float) -> socket.socket:
     try:
-        connection.connect((system.LOOPBACK, port))
-        if connection.getsockname() == connection.getpeername():  # TCP can join a socket to itself on a free port.
-            raise Refused()
+        return system.connect(port, seconds)
+    except ConnectionRefusedError:
+        raise Refused() from None
+    except socket.timeout:
+        raise Silent() from None
+    except OSError:
+        raise HungUp() from None
+
+
+def _ask_status(connection: socket.socket, nonce: str, deadline: Deadline) -> Dict[str, Any]:
+    try:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with exchange(connection, "GET", wire.STATUS_PATH, {wire.NONCE_HEADER: nonce}) as response:
+        send_head(connection, "GET", wire.STATUS_PATH, {wire.NONCE_HEADER: nonce})
+        with read_response(connection, until(deadline)) as response:
             # Only a read to the end tells an answer that was cut short from one that is wrong.
             is_small = (response.length or _MAX_STATUS_BYTES) < _MAX_STATUS_BYTES
             status = json.loads(response.read() if is_small else response.read(_MAX_STATUS_BYTES))
-    except ConnectionRefusedError:
-        raise Refused() from None
     except (OSError, http.client.IncompleteRead):
         raise HungUp() from None
     except (http.client.HTTPException, ValueError, RecursionError):
         return {}
     return status if isinstance(status, dict) else {}
-
-
-def exchange(connection: socket.socket, method: str, path: str, headers: Dict[str, str]) -> http.client.HTTPResponse:
-    """Send a request with no body on this very connection. An HTTP client would reconnect unseen."""
-    lines = [f"{method} {path} HTTP/1.1", "Host: {}:{}".format(*connection.getpeername())]
-    lines += [f"{name}: {value}" for name, value in headers.items()]
-    connection.sendall("\r\n".join([*lines, "", ""]).encode("ascii"))
-    response = http.client.HTTPResponse(connection)
-    response.begin()
-    return response
 
 
 def _describe(status: Dict[str, Any]) -> str:

@@ -1,23 +1,40 @@
 """Finding out what holds the port, and getting a working daemon onto it."""
 
+import contextlib
+import http.client
+import re
 import time
-from typing import Any, Dict, Optional
+from typing import Any, Callable, Dict, List, Optional, TypeVar
 
-import gevent
-
-from reticle import log, system
+from reticle import __version__, log, system
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
+from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.link import spawn
-from reticle.link.dial import HungUp, Refused, Silent, Unproved, dial
+from reticle.link.dial import (
+    Broken,
+    HungUp,
+    NotReached,
+    Refused,
+    Silent,
+    Unproved,
+    dial,
+    read_response,
+    send_head,
+    until,
+)
 from reticle.settings import Settings
 
 Status = Dict[str, Any]
+_T = TypeVar("_T")
 
 # A silent listener is a stranger after the first wait, unless it is the recorded daemon, which gets the second too.
 STRANGER_SECONDS = 6.0
 FROZEN_SECONDS = 7.0
+WATCH_SECONDS = 3.0
+STOP_SECONDS = 20
+ATTEMPTS = 3
 _HANGING_UP_SECONDS = 2.0
 _START_SECONDS = 30.0
 _POLL_SECONDS = 0.01
@@ -47,7 +64,7 @@ def look(port: int) -> Optional[Status]:
         except HungUp:
             if time.monotonic() > patience:
                 raise _stranger(port, "a program that closes every connection") from None
-            gevent.sleep(_POLL_SECONDS)
+            time.sleep(_POLL_SECONDS)
         except Silent:
             ours = pidfile.running(port)
             if ours is None:
@@ -56,6 +73,41 @@ def look(port: int) -> Optional[Status]:
                 raise Frozen(port, ours) from None
             suspect = ours
             patience = time.monotonic() + FROZEN_SECONDS + _HANGING_UP_SECONDS
+
+
+def still_answers(port: int) -> bool:
+    """For a client that waits. A daemon that froze is killed; a busy one still answers, and is left alone."""
+    try:
+        return look(port) is not None
+    except Frozen as frozen:
+        end_frozen(frozen)
+    except ReticleError:
+        pass
+    return False
+
+
+def is_outdated(status: Status) -> bool:
+    return _numbers(status["version"]) < _numbers(__version__)
+
+
+def describe_version(status: Status) -> str:
+    """Of a daemon whose version is not this one."""
+    fact = f"the daemon is version {status['version']}, and this is {__version__}."
+    if is_outdated(status):
+        return f"{fact} The first call that finds it idle, with no page open, replaces it. Run `reticle restart` to do so now."
+    return f"{fact} Run `reticle restart`."
+
+
+def ask_to_stop(port: int, only_if_idle: bool = False) -> bool:
+    """Say whether the daemon agreed."""
+    with contextlib.suppress(NotReached, OSError, http.client.HTTPException):
+        proved = dial(port, STRANGER_SECONDS)
+        with proved.connection:
+            path = wire.SHUTDOWN_PATH + (f"?{wire.IF_IDLE}=1" if only_if_idle else "")
+            send_head(proved.connection, "POST", path, {"Authorization": f"Bearer {proved.token}"})
+            with read_response(proved.connection, until(Deadline(STRANGER_SECONDS))) as response:
+                return response.status == http.client.ACCEPTED
+    return False
 
 
 def end_frozen(frozen: Frozen) -> None:
@@ -77,17 +129,34 @@ class Starter:
         self.announce()
         if self._child and (self._child.port != settings.port or self._child.exit_code() is not None):
             self._child = None
+        status = self._look(settings.port)
+        if status is not None and not _retire(settings.port, status):
+            return status
+        return self._start(settings)
+
+    def join(
+        self, settings: Settings, connect: Callable[[Settings, Optional[str]], _T], last_called: Optional[str] = None
+    ) -> _T:
+        """Connect to a working daemon, starting one if need be. `last_called` is the instance last sent a call."""
+        for _ in range(ATTEMPTS):
+            self.ensure(settings)
+            with contextlib.suppress(Broken):
+                return connect(settings, last_called)
+        message = f"the daemon on port {settings.port} keeps dropping the connection. Run `reticle restart`."
+        raise ReticleError("daemon_unavailable", message)
+
+    def _start(self, settings: Settings) -> Status:
         deadline, starts = time.monotonic() + _START_SECONDS, 0
         while time.monotonic() < deadline:
-            status = self._look(settings.port)
-            if status is not None:
-                return status
             if self._child is None or self._child.exit_code() is not None:
                 self._check_last_start(settings.port, starts)
                 self._child = self._unannounced = spawn.Child(settings)
                 starts += 1
                 self.announce()
-            gevent.sleep(_POLL_SECONDS)
+            time.sleep(_POLL_SECONDS)
+            status = self._look(settings.port)
+            if status is not None:
+                return status
         raise spawn.start_failure(settings.port, f"it was not listening after {_START_SECONDS:.0f} s.")
 
     def announce(self) -> None:
@@ -118,6 +187,23 @@ class Starter:
             raise _stranger(port, "a program that takes no connections")
         if starts >= _MAX_STARTS and code == 0:
             raise spawn.start_failure(port, "each one that was started exited at once.")
+
+
+def _retire(port: int, status: Status) -> bool:
+    """End a daemon of an older version, unless it has a page open or a call under way."""
+    if not is_outdated(status) or status["sessionCount"]:
+        return False
+    identity = system.identify(status["pid"])
+    if not ask_to_stop(port, only_if_idle=True):
+        return False
+    log.event("reticle_mcp_daemon_replaced", ours=__version__, theirs=status["version"])
+    if not system.wait_for_exit(identity, STOP_SECONDS):
+        system.end_process(identity)
+    return True
+
+
+def _numbers(version: str) -> List[int]:
+    return [int(number) for number in re.findall(r"[0-9]+", version)[:3]]
 
 
 def _status(port: int, seconds: float) -> Status:

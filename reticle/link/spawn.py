@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import socket
 import subprocess
 import sys
 from typing import Dict, Mapping, Optional
@@ -13,6 +12,7 @@ from reticle.errors import ReticleError
 from reticle.settings import Settings, is_private_variable, to_wire
 
 _LAST_WORDS_BYTES = 600
+_GLANCE_SECONDS = 0.05
 
 
 class Child:
@@ -24,14 +24,13 @@ class Child:
             folder = home.state_dir()
             self._stderr = folder / f"daemon-{settings.port}.stderr"
             with self._stderr.open("wb") as stderr:
-                self._process = subprocess.Popen(
+                self._process = system.start_daemon(
                     [sys.executable, "-m", "reticle.daemon", str(settings.port)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=stderr,
                     cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
                     env={**_without_secrets(os.environ), "RETICLE_STATE_DIR": str(folder)},
-                    **system.detached(),
                 )
         except OSError as error:
             raise start_failure(settings.port, str(error)) from None
@@ -51,14 +50,12 @@ class Child:
 
 
 def start_if_port_is_empty(settings: Settings) -> Optional[Child]:
-    with socket.socket() as probe:
-        probe.settimeout(0.05)
-        try:
-            probe.connect((system.LOOPBACK, settings.port))
-        except ConnectionRefusedError:
-            return Child(settings)
-        except OSError:
-            pass
+    try:
+        system.connect(settings.port, _GLANCE_SECONDS).close()
+    except ConnectionRefusedError:
+        return Child(settings)
+    except OSError:
+        pass
     return None
 
 

@@ -73,6 +73,7 @@ class Page:
         self.frozen_at: Optional[float] = None
         self.used_at = time.monotonic()
         self.title = ""
+        self.is_held = False  # A lease that lasts as long as its connection.
         self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
         self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.

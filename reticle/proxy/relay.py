@@ -8,8 +8,8 @@ from gevent.event import Event
 from gevent.pool import Group
 
 from reticle.daemon import wire
-from reticle.link.client import outcome_unknown
 from reticle.link.connection import Connection
+from reticle.link.session import outcome_unknown
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import Exchange
 from reticle.mcp.jsonrpc import Message

@@ -11,9 +11,10 @@ from typing import Callable, Optional
 from gevent.event import Event
 
 from reticle import __version__, log, tools
+from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
-from reticle.link import client
-from reticle.link.connection import Broken, Connection
+from reticle.link.connection import Connection
+from reticle.link.dial import Broken
 from reticle.link.presence import Starter
 from reticle.link.spawn import Child
 from reticle.proxy.editor import Editor
@@ -65,7 +66,7 @@ class RespawnLoop:
         self._settings = None
         self._settings = settings = self._load(self._editor.root)
         log.write_to("proxy", settings.port)
-        return client.connect(self._starter, settings, self._last_called)
+        return self._starter.join(settings, Connection, self._last_called)
 
     def _adopt_catalog(self, connection: Connection) -> None:
         self._editor.daemon_version = connection.version
@@ -87,7 +88,7 @@ class RespawnLoop:
         log.event("reticle_mcp_daemon_lost", port=connection.port)
         was_short = not relay.has_sent_calls and time.monotonic() - began < _SHORT_LIFE_SECONDS
         self._short_lives = self._short_lives + 1 if was_short else 0
-        return client.died(connection.port) and self._short_lives < _MAX_SHORT_LIVES
+        return pidfile.died(connection.port) and self._short_lives < _MAX_SHORT_LIVES
 
     def _give_up(self, error: ReticleError) -> None:
         log.event("reticle_mcp_daemon_unavailable", code=error.code, reason=error.message)

@@ -15,7 +15,7 @@ from reticle.tools.replies import failure
 if TYPE_CHECKING:
     from reticle.workspace import Caller
 
-__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "is_read_only"]
+__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "full_name", "is_read_only"]
 
 PREFIX = "reticle_"
 CATALOG_PATH = Path(__file__).with_name("catalog.json")
@@ -41,6 +41,11 @@ def catalog() -> List[Json]:
 
 def exists(name: str) -> bool:
     return name in _built()["readOnly"]
+
+
+def full_name(name: str) -> str:
+    """A person may leave the prefix out."""
+    return name if name.startswith(PREFIX) or exists(name) else PREFIX + name
 
 
 def is_read_only(name: str, arguments: Any) -> bool:

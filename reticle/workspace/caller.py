@@ -4,6 +4,8 @@ import contextlib
 from collections import deque
 from typing import Deque, List, Optional
 
+import gevent
+
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.record.recorder import Recorder
@@ -28,6 +30,8 @@ class Caller:
         self.lost = (
             "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
         )
+        self.holds_leases = False
+        self._held: List[Page] = []
         self._used: List[Page] = []
         self._leased: Deque[str] = deque(maxlen=MAX_LEASES)
         if settings.drive:
@@ -67,7 +71,18 @@ class Caller:
     def lease(self, deadline: Deadline) -> Page:
         page = self.workspace.lease(self.settings, self.workspace.patience(self.settings, deadline))
         self._leased.append(page.id)
+        if self.holds_leases:
+            page.is_held = True
+            self._held = [*(each for each in self._held if not each.channel.closed), page]
         return page
+
+    def leave(self) -> None:
+        """The connection has ended."""
+        self.recorder.leave()
+        for page in self._held:
+            page.is_held = False
+            if not page.channel.closed:
+                gevent.spawn(page.channel.close)
 
     def use(self, page: Page) -> Page:
         self._used = [*(each for each in self._open_pages() if each is not page), page]

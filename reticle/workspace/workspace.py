@@ -190,7 +190,8 @@ class Workspace:
         while True:
             gevent.sleep(_SWEEP_SECONDS)
             for page in self.pages():
-                if page.kind == "lease" and not page.is_busy and time.monotonic() - page.used_at > LEASE_IDLE_SECONDS:
+                is_idle = not page.is_busy and time.monotonic() - page.used_at > LEASE_IDLE_SECONDS
+                if page.kind == "lease" and is_idle and not page.is_held:
                     page.channel.close()
             self._give_back_browser()
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import socket
 import subprocess
 import sys
 import tempfile
@@ -130,5 +129,6 @@ def _free_port() -> int:
 
 
 def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((system.LOOPBACK, port)) == 0
+    with contextlib.suppress(OSError), system.connect(port, 1):
+        return True
+    return False

@@ -5,11 +5,12 @@ import os
 import sys
 from typing import Any, Dict, Optional
 
+from reticle import tools
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.errors import ReticleError
 from reticle.jsonfile import parse_json
-from reticle.link import client
+from reticle.link import session
 from reticle.link.presence import Starter
 from reticle.mcp import jsonrpc
 
@@ -18,7 +19,8 @@ _EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT
 
 def run(invocation: Invocation) -> int:
     arguments = _read_arguments(invocation.arguments["JSON"])
-    result = client.call_tool(Starter(), invocation.settings(), invocation.arguments["TOOL"], arguments)
+    tool = tools.full_name(invocation.arguments["TOOL"])
+    result = session.call_once(Starter(), invocation.settings(), tool, arguments)
     text = result["content"][0]["text"]
     sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace") + b"\n")
     if result.get("isError"):
@@ -37,8 +39,4 @@ def _read_arguments(given: Optional[str]) -> Dict[str, Any]:
         raise ReticleError(
             "bad_usage", 'the JSON argument must be an object, such as {"url": "http://localhost:3000"}.'
         )
-    try:
-        jsonrpc.decode(jsonrpc.encode(jsonrpc.request(0, "tools/call", {"arguments": arguments})))
-    except jsonrpc.RpcError as error:
-        raise ReticleError("bad_usage", f"the JSON argument cannot be sent. {error.message}") from None
     return arguments

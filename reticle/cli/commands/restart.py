@@ -2,9 +2,9 @@
 
 from reticle.cli.commands import serve
 from reticle.cli.invocation import Invocation
-from reticle.link import client
+from reticle.link import stopping
 
 
 def run(invocation: Invocation) -> int:
-    client.stop(invocation.settings().port)  # Bad settings are found before anything is stopped.
+    stopping.stop(invocation.settings().port)  # Bad settings are found before anything is stopped.
     return serve.run(invocation)

@@ -8,6 +8,7 @@ from reticle.cli.invocation import Invocation
 from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
 from reticle.link import presence
+from reticle.link.session import Session
 from reticle.settings import Settings, is_private_variable
 
 
@@ -16,11 +17,9 @@ def run(invocation: Invocation) -> int:
     if invocation.arguments.get("--foreground"):
         _serve_here(settings)
 
-    from reticle.link import client
-
     starter = presence.Starter()
     status = starter.ensure(settings)
-    client.connect(starter, settings).close()
+    starter.join(settings, Session).close()
     print(f"reticle is running on port {settings.port} (pid {status['pid']}).")
     return 0
 

@@ -2,7 +2,7 @@
 
 import json
 
-from reticle import log
+from reticle import __version__, log
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.daemon import wire
@@ -20,9 +20,15 @@ def run(invocation: Invocation) -> int:
             print(json.dumps({**absent, "error": error.code, "message": error.message}))
         raise
     if as_json:
-        print(json.dumps({**absent, **(status or {})}))
+        print(
+            json.dumps(
+                {**absent, **(status or {}), **({"outdated": True} if status and presence.is_outdated(status) else {})}
+            )
+        )
     elif status:
         print("reticle {version} is running on port {0} (pid {pid}, sessions: {sessionCount}).".format(port, **status))
+        if status["version"] != __version__:
+            print(f"Note: {presence.describe_version(status)}")
         print(f"Logs: {log.path_of('daemon', port)} and {log.path_of('proxy', port)}")
     else:
         print(f"reticle is not running on port {port}. An editor's first call starts it, as does `reticle serve`.")

@@ -26,6 +26,11 @@ def running(port: int) -> Optional[Identity]:
     return identity if identity and system.is_running(identity) else None
 
 
+def died(port: int) -> bool:
+    """Whether the daemon that has just gone was not meant to."""
+    return read(port) is not None
+
+
 def claim(port: int) -> Identity:
     """Record this process, which holds the port, and give the last daemon time to finish closing its browsers."""
     predecessor, identity = read(port), system.identify(os.getpid())

@@ -41,7 +41,7 @@ class Peer(Conversation):
     def leave(self) -> None:
         self.cancel_all()
         if self._caller:
-            self._caller.recorder.leave()
+            self._caller.leave()
 
     def _run(self, call: Exchange) -> None:
         try:
@@ -64,6 +64,7 @@ class Peer(Conversation):
             self._caller = self._daemon.join(settings.from_wire(fields), resumed)
         except ReticleError as error:
             raise RpcError(jsonrpc.INVALID_PARAMS, error.message) from None
+        self._caller.holds_leases = exchange.request.params.get("holdsLeases") is True
         return {"version": __version__, "instance": self._daemon.instance}
 
 

@@ -1,0 +1,62 @@
+"""Drive a page from Python, and get verdicts on claims about it.
+
+    with connect("http://localhost:3000") as page:
+        verdict = page.click(role="button", name="Save", until=net("/api/save", status=200) & text("Saved"))
+        assert verdict, verdict.because
+
+It blocks, patches nothing, and loads neither gevent nor selenium: the browser is in the daemon.
+The names that this module exports are public. The modules below it are not.
+"""
+
+from reticle.api.claims import (
+    Claim,
+    a11y,
+    animation,
+    console,
+    download,
+    element,
+    layout,
+    message,
+    net,
+    perf,
+    persists,
+    route,
+    server,
+    settled,
+    signal,
+    state,
+    storage,
+    style,
+    text,
+    title,
+)
+from reticle.api.page import Page, connect
+from reticle.api.verdict import Verdict
+from reticle.errors import ReticleError
+
+__all__ = [
+    "Claim",
+    "Page",
+    "ReticleError",
+    "Verdict",
+    "a11y",
+    "animation",
+    "connect",
+    "console",
+    "download",
+    "element",
+    "layout",
+    "message",
+    "net",
+    "perf",
+    "persists",
+    "route",
+    "server",
+    "settled",
+    "signal",
+    "state",
+    "storage",
+    "style",
+    "text",
+    "title",
+]

@@ -1,0 +1,43 @@
+"""Turns Python's keywords into a tool's arguments."""
+
+import os
+import re
+from typing import Any, Dict, Mapping, Tuple
+
+from reticle.schema import Json
+
+TARGET_KEYS = (
+    "role",
+    "name",
+    "text",
+    "label",
+    "placeholder",
+    "testid",
+    "alt",
+    "css",
+    "component",
+    "ref",
+    "nth",
+    "scope",
+)
+
+
+def camel_cased(keywords: Mapping[str, Any]) -> Json:
+    return {re.sub(r"_([a-z])", lambda found: found.group(1).upper(), name): each for name, each in keywords.items()}
+
+
+def split_target(keywords: Mapping[str, Any]) -> Tuple[Json, Dict[str, Any]]:
+    """Return the keywords that name an element, and the others."""
+    target = {name: value for name, value in keywords.items() if name in TARGET_KEYS}
+    return target, {name: value for name, value in keywords.items() if name not in target}
+
+
+def as_json(value: Any) -> Any:
+    """Claims and paths may stand anywhere in the arguments."""
+    if isinstance(value, Mapping):
+        return {name: as_json(each) for name, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [as_json(each) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.to_json() if hasattr(value, "to_json") else value

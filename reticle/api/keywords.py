@@ -1,0 +1,160 @@
+"""The keywords that actions and predicates take, for type checkers. Only they import this module.
+
+The tools check the values. tests/api/test_declarations.py holds these to the tools' own declarations.
+"""
+
+from typing import Any, Mapping, Optional, Sequence, Union
+
+from typing_extensions import Literal, TypedDict
+
+from reticle.api.claims import Claim
+
+FromData = Mapping[str, Any]  # {"$from": READING}
+
+
+class Target(TypedDict, total=False):
+    role: str
+    name: str
+    text: str
+    label: str
+    placeholder: str
+    testid: str
+    alt: str
+    css: str
+    component: str
+    ref: str
+    nth: int
+    scope: str
+
+
+class Action(Target, total=False):
+    until: Optional[Claim]
+    timeout_ms: int
+    dialog: Literal["accept", "dismiss"]
+    prompt_text: str
+    stay: bool
+
+
+class Pointer(Action, total=False):
+    x: float
+    y: float
+
+
+class Click(Pointer, total=False):
+    button: Literal["left", "middle", "right"]
+    modifiers: Sequence[str]
+    hold_ms: int
+
+
+class Wheel(Pointer, total=False):
+    dx: float
+    dy: float
+
+
+class Drag(Wheel, total=False):
+    to: Target
+    to_ref: str
+
+
+class Press(Action, total=False):
+    modifiers: Sequence[str]
+
+
+class Upload(Action, total=False):
+    file_name: str
+    content: str
+    content_type: str
+
+
+class Predicate(TypedDict, total=False):
+    since: int
+
+
+class Scoped(Predicate, total=False):
+    scope: str
+
+
+class A11y(Scoped, total=False):
+    impact: Literal["minor", "moderate", "serious", "critical"]
+
+
+class Animation(Predicate, total=False):
+    target: Union[Target, str]
+    completed: bool
+
+
+class Download(Predicate, total=False):
+    contains: str
+
+
+class Element(Predicate, Target, total=False):
+    state: str
+    value: Union[str, FromData]
+    count: Union[int, FromData]
+    absent: bool
+
+
+class Layout(Scoped, total=False):
+    query: Target
+
+
+class Line(Predicate, total=False):
+    level: Literal["error", "warn", "warning", "info", "log", "debug"]
+    absent: bool
+
+
+class Message(Predicate, total=False):
+    url_contains: str
+    direction: Literal["in", "out"]
+    count: int
+
+
+class Net(Predicate, total=False):
+    method: str
+    status: int
+    ok: bool
+    count: int
+    body_contains: str
+    json: Mapping[str, Any]
+    request_contains: str
+    content_type: str
+
+
+class Perf(Predicate, total=False):
+    max_layout_shift: float
+    max_task_ms: float
+    max_renders: int
+
+
+class Persists(Predicate, total=False):
+    url: str
+
+
+class Route(Predicate, total=False):
+    contains: str
+
+
+class Signal(Predicate, total=False):
+    data_matches: Mapping[str, Any]
+    count: int
+
+
+class State(Predicate, total=False):
+    store: str
+    equals: Any
+    unchanged: bool
+
+
+class Storage(Predicate, total=False):
+    area: Literal["local", "session", "cookie"]
+    equals: Any
+    absent: bool
+
+
+class Style(Predicate, Target, total=False):
+    pass
+
+
+class Text(Scoped, total=False):
+    visible: bool
+    absent: bool

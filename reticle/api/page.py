@@ -1,0 +1,86 @@
+"""A page of one's own: a lease in the daemon, with its own cookies and storage."""
+
+import contextlib
+import json
+from typing import Any, Mapping, Optional, Tuple
+
+from reticle.api.actions import Actions, File
+from reticle.api.arguments import as_json
+from reticle.api.claims import Claim
+from reticle.api.client import Client
+from reticle.api.verdict import Verdict
+from reticle.errors import ReticleError
+from reticle.schema import Json, refuse
+
+
+class Page(Actions):
+    """Made by `connect`. It ends with its `with` block, with `close`, or with this process."""
+
+    def __init__(self, client: Client, session_id: str) -> None:
+        self._client = client
+        self.session_id = session_id
+
+    def __enter__(self) -> "Page":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def goto(self, url: str) -> Json:
+        """Open a URL, or a path on the same site. The reply has its `status` and any errors at load."""
+        return self.call("navigate", url=url)
+
+    def expect(self, claim: Claim, *, timeout_ms: Optional[int] = None, since: Optional[int] = None) -> Verdict:
+        """Wait for a claim to hold, with no action. With a `timeout_ms` of 0, judge it now."""
+        return Verdict(self.call("wait_for", predicate=claim, timeout_ms=timeout_ms, since=since))
+
+    def call(self, tool: str, arguments: Optional[Mapping[str, Any]] = None, **more: Any) -> Json:
+        """Call any tool, with or without `reticle_`, and return its reply. Arguments are spelt as the tool's are."""
+        if not isinstance(arguments, (Mapping, type(None))):
+            raise refuse(f"the arguments of {tool} must be a dict, or keywords.")
+        return self._client.call(tool, {**(arguments or {}), **more}, self.session_id)
+
+    def close(self) -> None:
+        with contextlib.closing(self._client), contextlib.suppress(ReticleError):
+            self.call("lease", action="release")
+
+
+def connect(
+    url: Optional[str] = None,
+    *,
+    project: Optional[File] = None,
+    port: Optional[int] = None,
+    browser: Optional[str] = None,
+    headless: Optional[bool] = None,
+    viewport: Optional[Tuple[int, int]] = None,
+    storage_state: Optional[File] = None,
+    grid: Optional[str] = None,
+    capabilities: Optional[Mapping[str, Any]] = None,
+    insecure: Optional[bool] = None,
+    strict: Optional[bool] = None,
+    coverage: Optional[bool] = None,
+) -> Page:
+    """Open `url` in a fresh page of the project's daemon, which is started if need be.
+
+    A setting that is not given comes from its RETICLE_ variable, else from .reticle.json. `url` is the setting `drive`.
+    """
+    flags = {
+        "drive": url,
+        "port": port,
+        "browser": browser,
+        "headless": headless,
+        "viewport": as_json(viewport),
+        "grid": grid,
+        "insecure": insecure,
+        "strict": strict,
+        "coverage": coverage,
+        "project": None if project is None else str(as_json(project)),
+        "storage_state": None if storage_state is None else str(as_json(storage_state)),
+        "capabilities": None if capabilities is None else json.dumps(as_json(capabilities), default=str),
+    }
+    client = Client(flags)
+    try:
+        return Page(client, client.call("lease", {"action": "acquire", "url": client.url})["sessionId"])
+    except BaseException:
+        client.close()
+        raise

@@ -1,0 +1,30 @@
+"""A verdict, as a Python program sees it."""
+
+import json
+from typing import Any, Dict, List, Mapping, Optional
+
+
+class Verdict:
+    """True only if `verified` is "yes". `reply` is all that the tool said."""
+
+    def __init__(self, reply: Mapping[str, Any]) -> None:
+        self.verified: str = reply["verified"]
+        self.because: str = reply["because"]
+        self.source: Optional[str] = reply.get("source")
+        self.notes: List[str] = list(reply.get("notes", ()))
+        self.since: Optional[int] = reply.get("since")
+        self.reply: Dict[str, Any] = dict(reply)
+
+    def __bool__(self) -> bool:
+        return self.verified == "yes"
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self._headline()}>"
+
+    def __str__(self) -> str:
+        more = {name: self.reply[name] for name in ("step", "evidence", "candidates", "late") if name in self.reply}
+        details = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in more.items()]
+        return "\n".join([self._headline(), *details, *(f"note: {note}" for note in self.notes)])
+
+    def _headline(self) -> str:
+        return f"{self.verified}{f' at {self.source}' if self.source else ''}: {self.because}"

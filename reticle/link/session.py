@@ -1,0 +1,145 @@
+"""A blocking client of the daemon, for the commands and the Python API. It needs only the standard library.
+
+It speaks as the proxy's `Connection` does, but with one request open at a time, so it needs no greenlet or thread.
+"""
+
+import contextlib
+import http.client
+import json
+import socket
+from typing import Any, Dict, List, Optional
+
+from reticle import tools
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
+from reticle.deadline import Deadline
+from reticle.errors import ReticleError
+from reticle.link import presence
+from reticle.link.dial import Broken, NotReached, dial, read_response, send_head
+from reticle.mcp import jsonrpc
+from reticle.mcp.jsonrpc import Message
+from reticle.settings import Settings, to_wire
+
+_CALL_SECONDS = wire.MAX_CALL_SECONDS + 8
+_FAULTS = (NotReached, OSError, http.client.HTTPException)
+
+
+class Session:
+    def __init__(self, settings: Settings, last_called: Optional[str] = None, holds_leases: bool = False) -> None:
+        """Join the daemon. With `holds_leases`, the leases taken here last just as long as this session."""
+        self._port = settings.port
+        self._open: List[Any] = []
+        self._serial = 0
+        self._deadline = Deadline(presence.STRANGER_SECONDS)
+        try:
+            self._open_streams()
+            joining = {"settings": to_wire(settings), "lastCalled": last_called, "holdsLeases": holds_leases}
+            self.instance: str = self._ask(wire.JOIN, joining)["instance"]
+        except BaseException:
+            self.close()
+            raise
+
+    def call(self, tool: str, arguments: Dict[str, Any]) -> Message:
+        """Return a tool's MCP result, or raise `Broken` if the daemon went away or froze."""
+        result: Message = self._ask("tools/call", {"name": tool, "arguments": arguments})
+        return result
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.pop().close()
+
+    def _open_streams(self) -> None:
+        try:
+            downward = self._request("GET", wire.STREAM_PATH, {})
+            self._events = read_response(downward, self._patience)
+            self._open.append(self._events)
+            lines = {"Content-Type": wire.LINES_TYPE, "Transfer-Encoding": "chunked"}
+            self._upward = self._request("POST", self._next_event().decode(), lines)
+            self._upward.settimeout(presence.STRANGER_SECONDS + presence.FROZEN_SECONDS)
+        except _FAULTS:
+            raise Broken() from None
+
+    def _request(self, method: str, path: str, headers: Dict[str, str]) -> socket.socket:
+        proved = dial(self._port, presence.STRANGER_SECONDS)
+        self._open.append(proved.connection)
+        send_head(proved.connection, method, path, {"Authorization": f"Bearer {proved.token}", **headers})
+        return proved.connection
+
+    def _ask(self, method: str, params: Message) -> Any:
+        self._serial += 1
+        line = _encoded(jsonrpc.request(self._serial, method, params)) + b"\n"
+        try:
+            response = self._exchange(line)
+        except BaseException as error:  # After Ctrl-C too, the stream is in no known state. Closing cancels the call.
+            self.close()
+            if isinstance(error, _FAULTS):
+                raise Broken() from None
+            raise
+        if "error" in response:
+            raise ReticleError("refused", response["error"]["message"])
+        return response["result"]
+
+    def _exchange(self, line: bytes) -> Message:
+        self._deadline = Deadline(_CALL_SECONDS)
+        self._upward.sendall(b"%x\r\n%s\r\n" % (len(line), line))
+        while True:
+            message: Message = json.loads(self._next_event())
+            if message.get("id") == self._serial:
+                return message
+
+    def _next_event(self) -> bytes:
+        for line in self._events:
+            if line.startswith(b"data: ") and line.endswith(b"\n"):
+                return line[len(b"data: ") : -1]
+        raise Broken()
+
+    def _patience(self, is_overdue: bool) -> float:
+        if is_overdue and (self._deadline.passed or not presence.still_answers(self._port)):
+            raise Broken()
+        return presence.WATCH_SECONDS
+
+
+def call_once(starter: presence.Starter, settings: Settings, tool: str, arguments: Dict[str, Any]) -> Message:
+    """Return a tool's MCP result. If the daemon dies under it, only a read-only call is made again."""
+    last_called = None
+    for _ in range(presence.ATTEMPTS):
+        with contextlib.closing(starter.join(settings, Session, last_called)) as session:
+            try:
+                return session.call(tool, arguments)
+            except Broken:
+                last_called = session.instance
+                if not tools.is_read_only(tool, arguments) or not pidfile.died(settings.port):
+                    break
+    raise outcome_unknown(tool)
+
+
+def reply_of(result: Message) -> Dict[str, Any]:
+    """Return the JSON of a tool's result, or raise the tool's error."""
+    reply: Dict[str, Any] = json.loads(result["content"][0]["text"])
+    if result.get("isError"):
+        raise ReticleError(reply["error"], reply["message"])
+    return reply
+
+
+def outcome_unknown(tool: str) -> ReticleError:
+    return ReticleError(
+        "outcome_unknown",
+        f"the daemon went away while {tool} was under way, so its outcome is unknown: it may or may not have "
+        "happened. It was not sent again. Look at the app before you repeat it.",
+    )
+
+
+def _encoded(request: Message) -> bytes:
+    """What the daemon could not read would get an answer with no id, so it is refused here."""
+    try:
+        line = jsonrpc.encode(request)
+        if len(line) > jsonrpc.MAX_MESSAGE_BYTES:
+            raise jsonrpc.too_large()
+        jsonrpc.decode(line)
+    except (jsonrpc.RpcError, TypeError, ValueError, RecursionError) as error:
+        raise ReticleError("bad_argument", f"the arguments cannot be sent. {error}") from None
+    return line

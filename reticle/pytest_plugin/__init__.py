@@ -1,0 +1,69 @@
+"""The pytest plugin. pytest loads it in every project, so it imports the rest of reticle only once it is used."""
+
+import sys
+from typing import TYPE_CHECKING, Any, Generator, Iterator, Optional
+
+import pytest
+
+if TYPE_CHECKING:
+    from reticle.api import Page
+
+_LIVE_SERVER = "live_server"
+
+
+def pytest_addoption(parser: "pytest.Parser") -> None:
+    parser.getgroup("reticle").addoption(
+        "--reticle-url",
+        metavar="URL",
+        help=f"where the app runs, or {_LIVE_SERVER} for that fixture's. Saved flows are then collected as tests.",
+    )
+
+
+def pytest_configure(config: "pytest.Config") -> None:
+    config.addinivalue_line("markers", "reticle_flow: replays a flow from .reticle/flows")
+    if config.getoption("reticle_url"):
+        from reticle.pytest_plugin.flows import FlowCollection
+
+        config.pluginmanager.register(FlowCollection(config))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_generate_tests(metafunc: "pytest.Metafunc") -> None:
+    """pytest-django sets the database up only for tests that are seen to use its server."""
+    names = metafunc.fixturenames
+    if (
+        "reticle_url" in names
+        and _LIVE_SERVER not in names
+        and metafunc.config.getoption("reticle_url") == _LIVE_SERVER
+    ):
+        names.append(_LIVE_SERVER)
+
+
+@pytest.fixture
+def reticle_url(request: "pytest.FixtureRequest") -> Optional[str]:
+    """Where the app runs: at the test's live_server if it has one, else at --reticle-url."""
+    if _LIVE_SERVER not in request.fixturenames:
+        given: Optional[str] = request.config.getoption("reticle_url")
+        return given
+    url = request.getfixturevalue(_LIVE_SERVER).url
+    return str(url() if callable(url) else url)  # pytest-flask's is a method.
+
+
+@pytest.fixture
+def reticle_page(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -> Iterator["Page"]:
+    """A fresh page at reticle_url, with cookies and storage of its own."""
+    from reticle.pytest_plugin import project
+
+    with project.open_page(request.config, reticle_url) as page:
+        yield page
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(call: "pytest.CallInfo[None]") -> Generator[None, Any, None]:
+    """pytest cuts a long repr short, so the verdicts in a failed assertion's frame are added in full."""
+    report = (yield).get_result()
+    api = sys.modules.get("reticle.api")
+    if api and call.excinfo and call.excinfo.errisinstance(AssertionError) and hasattr(report.longrepr, "addsection"):
+        values = call.excinfo.traceback[-1].locals.values()
+        for said in dict.fromkeys(str(each) for each in values if isinstance(each, api.Verdict) and not each):
+            report.longrepr.addsection("reticle's verdict", said)

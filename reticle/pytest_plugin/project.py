@@ -1,0 +1,37 @@
+"""The project that a pytest run is about, and pages in it."""
+
+import os
+import time
+from pathlib import Path
+from typing import Optional
+
+import pytest
+
+from reticle import settings
+from reticle.api import Page, ReticleError, connect
+from reticle.deadline import Deadline
+
+FLOWS = Path(".reticle", "flows")
+_QUEUE_SECONDS = 300
+_RETRY_SECONDS = 0.2
+
+
+def folder(config: "pytest.Config") -> Path:
+    """The one that a variable names; else the nearest with flows or settings, up to pytest's root; else that root."""
+    start, root = config.invocation_params.dir, config.rootpath
+    if os.environ.get("RETICLE_PROJECT"):
+        return start / os.path.expanduser(os.environ["RETICLE_PROJECT"])
+    within_root = [each for each in (start, *start.parents) if each == start or root in (each, *each.parents)]
+    return next((each for each in within_root if (each / FLOWS).is_dir() or (each / settings.FILE_NAME).exists()), root)
+
+
+def open_page(config: "pytest.Config", url: Optional[str]) -> Page:
+    """With more workers than the daemon has leases, a test waits for its turn."""
+    deadline = Deadline(_QUEUE_SECONDS)
+    while True:
+        try:
+            return connect(url, project=folder(config))
+        except ReticleError as error:
+            if error.code not in ("too_many_leases", "starting") or deadline.passed:
+                raise pytest.fail.Exception(f"reticle: {error.message}", pytrace=False) from None
+        time.sleep(_RETRY_SECONDS)

@@ -10,6 +10,8 @@ from reticle.errors import ReticleError
 from reticle.schema import brief, refuse
 
 _MAX_FOLDERS = 3000
+# What Turbopack and Next's webpack put before a path. Other bracketed names, such as [projectId], are routes.
+_BUNDLERS_ROOT = re.compile(r"\[project\]|\((app-pages-browser|pages-dir-(browser|node|edge)|action-browser)\)")
 _SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
@@ -39,11 +41,10 @@ def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
 def in_project(project: str, source: str) -> str:
     """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
     path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
-    parts = [
-        part
-        for part in path.split("/")
-        if part not in ("", ".", "..", "@fs") and not re.fullmatch(r"[\[(].*(project|browser|pages-dir).*[\])]", part)
-    ]
+    parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs")]
+    roots = [at for at, part in enumerate(parts) if _BUNDLERS_ROOT.fullmatch(part)]
+    if roots:
+        del parts[roots[0]]
     if not parts:
         parts = ["index.html"]
     for start in range(max(1, len(parts) - 1)):

@@ -15,9 +15,11 @@ from typing import (
     Callable,
     ClassVar,
     Dict,
+    Iterable,
     NamedTuple,
     Optional,
     Sequence,
+    Set,
     Tuple,
     Type,
     TypeVar,
@@ -25,7 +27,7 @@ from typing import (
     get_type_hints,
 )
 
-from reticle.schema import Json, Key, check
+from reticle.schema import Json, Key, check, is_placeholder
 
 if TYPE_CHECKING:
     from typing_extensions import Self, dataclass_transform
@@ -70,6 +72,7 @@ def internal(*, default: Any) -> Any:
 @dataclass_transform(kw_only_default=True, field_specifiers=(key, internal))
 class Record:
     _declared: ClassVar[Dict[str, _Declaration]] = {}
+    needs_content: ClassVar[bool] = False  # Whether one with only placeholders in it is itself a placeholder.
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -100,8 +103,9 @@ class Record:
     @classmethod
     def from_checked(cls: Type[_R], checked: Json, where: str) -> _R:
         fields = _fields(cls)
+        given = {name: each for name, each in checked.items() if not _is_hollow(fields[name], each)}
         record = cls(
-            **{fields[name].attribute: _parsed(fields[name], each, name, where) for name, each in checked.items()}
+            **{fields[name].attribute: _parsed(fields[name], each, name, where) for name, each in given.items()}
         )
         record.validate(where)
         return record
@@ -133,6 +137,17 @@ class Record:
         return told
 
 
+def without_foreign_placeholders(given: Json, kind: Type[Record], family: Iterable[Type[Record]]) -> Json:
+    """A model may fill in the keys of every kind of action or predicate, when it means one."""
+    blank = {name for name, value in given.items() if is_placeholder(value)}
+    foreign = blank and blank & {name for each in family for name in _spellings(each)} - _spellings(kind)
+    return {name: value for name, value in given.items() if name not in foreign}
+
+
+def _spellings(kind: Type[Record]) -> Set[str]:
+    return {spelling for name, each in kind.json_keys().items() for spelling in (name, *each.aliases)}
+
+
 _found: Dict[type, Dict[str, _Field]] = {}
 
 
@@ -148,7 +163,8 @@ def _find_fields(cls: Type[Record]) -> Dict[str, _Field]:
         declared = cls._declared.get(attribute) or _Declaration(getattr(cls, attribute, _REQUIRED))
         if declared.name is not None and not str(hints[attribute]).startswith("typing.ClassVar"):
             shape, record = _shape(hints[attribute])
-            shape = shape._replace(required=declared.default is _REQUIRED)._replace(**declared.rules)
+            implied = shape._replace(required=declared.default is _REQUIRED, empty_counts=declared.default is UNSET)
+            shape = implied._replace(**declared.rules)
             fields[declared.name or attribute] = _Field(attribute, declared.default, shape, record, declared.parse)
     return fields
 
@@ -165,6 +181,11 @@ def _shape(hint: Any) -> Tuple[Key, Optional[Type[Record]]]:
     if isinstance(hint, type) and issubclass(hint, Record):
         return Key("object"), hint
     return Key(_JSON_TYPES.get(hint, "any")), None
+
+
+def _is_hollow(field: _Field, value: Any) -> bool:
+    is_optional_record = field.record and field.record.needs_content and field.default is not _REQUIRED
+    return bool(is_optional_record and isinstance(value, dict) and all(map(is_placeholder, value.values())))
 
 
 def _parsed(field: _Field, value: Any, name: str, where: str) -> Any:

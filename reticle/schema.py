@@ -33,6 +33,7 @@ class Key(NamedTuple):
     least: Optional[int] = 0
     most: Optional[int] = None
     may_be_blank: bool = True
+    empty_counts: bool = False  # Whether "", {} and [] mean something here, and null too if the type is "any".
 
 
 def refuse(message: str, summary: str = "") -> ReticleError:
@@ -52,23 +53,34 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f' Did you mean "{close[0]}"?' if close else ""
 
 
+def is_placeholder(value: Any) -> bool:
+    """Some models fill every optional argument with one of these."""
+    return value is None or value in ("", {}, [])
+
+
 def check(given: Any, keys: Mapping[str, Key], where: str) -> Json:
-    """Return `given` with aliases resolved, values converted to their types, and nulls left out."""
+    """Return `given` with aliases resolved, values converted to their types, and placeholders left out."""
     names = {alias: name for name, key in keys.items() for alias in (name, *key.aliases)}
+    fields = convert(given, Key("object"), where)
     checked: Json = {}
-    for alias, value in convert(given, Key("object"), where).items():
+    for alias in sorted(fields, key=lambda each: is_placeholder(fields[each])):
         if alias not in names:
             takes = ", ".join(keys) or "none"
             raise refuse(f"{where} has an unknown key {brief(alias)}.{suggest(alias, names)} It takes: {takes}.")
-        name = names[alias]
+        name, value = names[alias], fields[alias]
+        if is_placeholder(value) and (name in checked or not _counts(value, keys[name])):
+            continue
         if name in checked:
             raise refuse(f'{where} gives "{name}" twice, once as "{alias}". Keep one.')
-        if value is not None or keys[name].type == "any":
-            checked[name] = convert(value, keys[name], f'"{alias}" in {where}')
+        checked[name] = convert(value, keys[name], f'"{alias}" in {where}')
     for name, key in keys.items():
         if key.required and name not in checked:
             raise refuse(f'{where} needs "{name}"' + (f": {', '.join(key.choices)}." if key.choices else "."))
     return checked
+
+
+def _counts(placeholder: Any, key: Key) -> bool:
+    return (key.required or key.empty_counts) and (placeholder is not None or key.type == "any")
 
 
 def convert(value: Any, key: Key, where: str) -> Any:

@@ -46,6 +46,7 @@ class Settings(NamedTuple):
     http_token: Optional[str] = None
     idle_shutdown_ms: int = 30 * 60 * 1000
     coverage: bool = False
+    flat_schemas: bool = False
     app: Optional[str] = None
     app_log: Optional[str] = None
     app_log_in_project: Optional[str] = None  # The one that the settings file names.
@@ -84,10 +85,10 @@ def load_port(flags: Flags, environ: Mapping[str, str]) -> int:
     return int(_Sources(flags, environ, None).value("port") or DEFAULT_PORT)
 
 
-def wants_coverage(flags: Flags, environ: Mapping[str, str]) -> bool:
-    """For `reticle run`, which a fault in the settings must not stop."""
+def is_on(switch: str, flags: Flags, environ: Mapping[str, str]) -> bool:
+    """Resolve one switch, for work that a fault in the settings must not stop."""
     try:
-        return bool(_Sources(flags, environ, None).value("coverage"))
+        return bool(_Sources(flags, environ, None).value(switch))
     except ReticleError:
         return False
 
@@ -289,6 +290,7 @@ _RULES = {
     "ignore": _Rule(_words, "ignore"),
     "first_party": _Rule(_words, "firstParty"),
     "coverage": _Rule(_switch, "coverage"),
+    "flat_schemas": _Rule(_switch),
     "strict": _Rule(_switch, "strict"),
     "allowed_origins": _Rule(_origins, "allowedOrigins"),
     "http": _Rule(_switch, "http"),

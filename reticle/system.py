@@ -57,6 +57,13 @@ def folder_for_apps() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
 
 
+def folder_for_packaged_app(name: str) -> Optional[Path]:
+    """Return the folder that an installed MSIX package on Windows sees as the one for apps."""
+    local = os.environ.get("LOCALAPPDATA")
+    packages = sorted(Path(local, "Packages").glob(f"{name}_*/LocalCache")) if local else []
+    return packages[0] / "Roaming" if packages else None
+
+
 def copy_owner(source: str, target: str) -> None:
     """Give a file another's user and group, where the system allows that."""
     if sys.platform != "win32":

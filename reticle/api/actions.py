@@ -104,6 +104,6 @@ class Actions(ABC):
 
     def _act(self, action: str, keywords: Mapping[str, Any], **leading: Any) -> Verdict:
         target, args = split_target(keywords)
-        judging = {name: args.pop(name) for name in ("until", "timeout_ms") if name in args}
+        judging: Json = {name: args.pop(name) for name in ("until", "timeout_ms") if name in args}
         asked = {"action": action, "target": target or None, "args": {**camel_cased(args), **leading}}
         return Verdict(self.call("act_and_wait", {**asked, **judging}))

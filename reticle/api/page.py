@@ -20,7 +20,7 @@ class Page(Actions):
         self._client = client
         self.session_id = session_id
 
-    def __enter__(self) -> "Page":
+    def __enter__(self) -> "Page":  # noqa: PYI034
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -90,17 +90,21 @@ class Browser:
         self._rpc.close("the browser was closed")
         self._stopping.join()
 
+    def _dial_bidi(self, offered: Sockets) -> Sockets:
+        """Return the sockets that answered."""
+        for sockets in (offered, *offered.fallbacks):
+            try:
+                self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
+                return sockets
+            except (OSError, ValueError, websocket.WebSocketException) as error:
+                cause = type(error).__name__
+        raise ReticleError(
+            "no_bidi", f"{self._host.name} did not open its BiDi socket ({cause}). Let WebSockets through to it."
+        )
+
     def _connect(self, scripts: Scripts) -> None:
-        sockets = self._host.start()
+        sockets = self._dial_bidi(self._host.start())
         cdp = _dial_cdp(sockets, self._host)
-        try:
-            self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
-        except (OSError, websocket.WebSocketException) as error:
-            raise ReticleError(
-                "no_bidi",
-                f"{self._host.name} did not open its BiDi socket ({type(error).__name__}). "
-                "Let WebSockets through to it.",
-            ) from None
         intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
         is_measured = cdp and self._host.settings.coverage
         self.profiler = (

@@ -15,7 +15,7 @@ Usage:
   reticle call TOOL [JSON] [--drive URL] [options]
   reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
   reticle run [--project DIR] [--coverage] [--] COMMAND...
-  reticle init [--editor NAME]... [--dry-run] [--drive URL] [options]
+  reticle init [--editor NAME]... [--skill] [--dry-run] [--drive URL] [options]
   reticle pair [options]
   reticle doctor [--drive URL] [options]
   reticle version
@@ -26,7 +26,7 @@ Commands:
   serve    Start the daemon by hand. `restart` stops it first.
   status   Say whether the daemon runs.
   stop     End the daemon and its browsers.
-  call     Make one tool call and print its result. JSON holds the arguments; - reads them from stdin.
+  call     Call one tool, such as snapshot, and print its result. JSON holds the arguments; - reads them from stdin.
   verify   Replay saved flows in fresh contexts, with no editor.
   run      Run your dev server as usual, and let verdicts read its output.
   init     Register `reticle mcp` with your editors.
@@ -38,6 +38,7 @@ General options:
   --project DIR          The project folder (the working directory unless set).
   --strict               Give no for every refused write that a claim does not name.
   --coverage             Measure which lines run, for reticle_coverage.
+  --flat-schemas         List object arguments as strings of JSON, for a model that leaves them empty.
   -h, --help             Show this text.
   --version              Show the version.
 
@@ -71,6 +72,7 @@ Command options:
   --faults               With verify: also try each write against a server that fails.
   --coverage BASE        With verify: exit 3 if a line that differs from this git revision did not run.
   --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
+  --skill                Also write an agent skill that teaches `reticle call`.
   --dry-run              Show the changes without making them.
 
 `call` and `verify` exit 0 on success or yes, 1 on no, 2 on an error, 3 on unknown or nothing to verify.

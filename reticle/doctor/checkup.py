@@ -96,7 +96,7 @@ class Checkup:
         return f"reticle {__version__} on Python {platform.python_version()} answers (pid {status['pid']})"
 
     def _programs(self) -> str:
-        browser, driver = find_programs(self._settings)
+        browser, driver, _ = find_programs(self._settings)
         return f"{browser or f'the {self._settings.browser} that its driver finds'}, with {driver} ({_version(driver)})"
 
     def _browser(self) -> str:

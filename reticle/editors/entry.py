@@ -1,9 +1,11 @@
 """reticle's entry in a config. Only how it is started is ours to set; what else the user put in it stays."""
 
+import os
 import re
 import shlex
 from typing import Any, Dict, Iterator, List, Set
 
+from reticle.editors import portable
 from reticle.editors.config import Config
 from reticle.editors.known import Editor
 from reticle.editors.launch import Launch
@@ -34,7 +36,10 @@ def register(editor: Editor, config: Config, launch: Launch) -> List[str]:
     if not editor.has_project_scope and earlier.get("--project", launch.project) != launch.project:
         notes.append(f"It has one entry for all projects, which was for {earlier['--project']}.")
         earlier = {}
-    after = [launch.program, *launch.arguments(editor.project_variable or launch.project, earlier)]
+    planned = launch.keeping(earlier)
+    obstacle = portable.obstacle(editor, planned)
+    launch = planned if obstacle else portable.form_of(planned)
+    after = [launch.program, *launch.arguments(editor.project_variable or (launch.project if obstacle else ""))]
     for word in (*after, *launch.environment.values()):
         _check_text(word)
         editor.check_literal(word)
@@ -43,6 +48,10 @@ def register(editor: Editor, config: Config, launch: Launch) -> List[str]:
         return [f"Its command is wrapped in a shell. To start this reticle, have the shell run: {wanted}"]
     start = {"command": after[0], "args": after[1:]} if editor.has_args_key else {"command": after}
     _write(editor, config, {**editor.fixed, **start}, launch.environment)
+    if not obstacle:
+        notes += _portable_notes(_servers(editor, config)[NAME].get(editor.env_key), planned.environment)
+    elif editor.has_project_scope:
+        notes.append(f"It has this machine's paths, as {obstacle}. Do not commit it.")
     return [*notes, *_losses(before, after), *_obstacles(editor, config)]
 
 
@@ -59,6 +68,18 @@ def _write(editor: Editor, config: Config, ours: Json, variables: Dict[str, str]
                 config.put((*path, editor.env_key, name), value)
     elif variables:
         config.put((*path, editor.env_key), variables)
+
+
+def _portable_notes(kept: Any, unwritten: Dict[str, str]) -> Iterator[str]:
+    kept = kept if isinstance(kept, dict) else {}
+    local = sorted(name for name, value in kept.items() if os.path.isabs(str(value)))
+    if local:
+        yield f"It starts reticle from the PATH. Before you commit it, take out these variables: {', '.join(local)}."
+    else:
+        yield "It starts reticle from the PATH and has no path of this machine, so a team can commit it."
+    missing = sorted(set(unwritten) - set(kept))
+    if missing:
+        yield f"It leaves out your shell's {', '.join(missing)}. Start the editor from this shell if it needs that."
 
 
 def _losses(before: List[str], after: List[str]) -> Iterator[str]:

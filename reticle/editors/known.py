@@ -10,15 +10,18 @@ from reticle import system
 from reticle.errors import ReticleError
 from reticle.schema import suggest
 
-_USER_FOLDERS = ("~/", "APPS/")
+_USER_FOLDERS = ("~/", "APPS/", "MSIX/")
 _STDIO = {"type": "stdio"}
 
 
 class Editor(NamedTuple):
-    """A place starts at the project folder, at the home folder (`~/`) or at the system's folder for apps (`APPS/`)."""
+    """A place starts at the project folder, at the home folder (`~/`) or at the system's folder for apps (`APPS/`).
+
+    `MSIX/` is the copy of that last folder which a packaged Claude on Windows reads in its place.
+    """
 
     name: str
-    files: Sequence[str]  # The first that exists is used, else the first.
+    files: Sequence[str]  # The first that exists is used, else the first whose folder does, else the first.
     programs: Sequence[str]  # One of these on PATH, or one of the `traces`, shows that the editor is in use.
     traces: Sequence[str]
     next_step: str
@@ -28,6 +31,7 @@ class Editor(NamedTuple):
     fixed: Dict[str, Any] = {}  # noqa: RUF012
     defaults: Dict[str, Any] = {}  # noqa: RUF012
     project_variable: str = ""  # What the editor replaces with the open folder.
+    tells_project: bool = False  # Whether it names the open folder itself, in a variable or as an MCP root.
     reads_comments: bool = True
     expands: str = r"\$\{"  # What it would take for a variable.
 
@@ -37,7 +41,10 @@ class Editor(NamedTuple):
 
     def config_path(self, project: str) -> Path:
         paths = [_locate(place, project) for place in self.files]
-        return next((path for path in paths if os.path.lexists(str(path))), paths[0])
+        found = [path for path in paths if os.path.lexists(str(path))] + [
+            path for path in paths if path.parent.is_dir()
+        ]
+        return (found or paths)[0]
 
     def is_in_use(self, project: str) -> bool:
         places = (_locate(place, project) for place in (*self.files, *self.traces))
@@ -59,13 +66,14 @@ EDITORS = (
         traces=["~/.claude", "~/.claude.json", ".claude"],
         next_step="Start claude here, and approve the server when it asks.",
         fixed=_STDIO,
+        tells_project=True,
         reads_comments=False,
     ),
     Editor(
         "claude-desktop",
-        files=["APPS/Claude/claude_desktop_config.json"],
+        files=["MSIX/Claude/claude_desktop_config.json", "APPS/Claude/claude_desktop_config.json"],
         programs=["claude-desktop"],
-        traces=["APPS/Claude"],
+        traces=["APPS/Claude", "MSIX/Claude"],
         next_step="Quit Claude Desktop and start it again.",
         expands="",
     ),
@@ -90,9 +98,9 @@ EDITORS = (
     ),
     Editor(
         "windsurf",
-        files=["~/.codeium/windsurf/mcp_config.json", "~/.config/devin/mcp_config.json"],
+        files=["~/.codeium/windsurf/mcp_config.json", "~/.config/devin/mcp_config.json", "APPS/devin/mcp_config.json"],
         programs=["windsurf"],
-        traces=["~/.codeium/windsurf"],
+        traces=["~/.codeium/windsurf", "~/.config/devin", "APPS/devin"],
         next_step="Refresh Windsurf's MCP servers.",
     ),
     Editor(
@@ -101,6 +109,7 @@ EDITORS = (
         programs=["gemini"],
         traces=["~/.gemini", ".gemini"],
         next_step="Start gemini here, and trust the folder.",
+        tells_project=True,
         expands=r"\$[\w{]",
     ),
     Editor(
@@ -123,6 +132,7 @@ EDITORS = (
         env_key="environment",
         has_args_key=False,
         fixed={"type": "local"},
+        tells_project=True,
         expands=r"\{(env|file):",
     ),
     Editor(
@@ -145,14 +155,12 @@ def choose(names: Sequence[str], project: str) -> List[Editor]:
         if name not in known:
             message = f"--editor is {name!r}.{suggest(name, known)} Use one of: {', '.join(known)}."
             raise ReticleError("bad_usage", message)
-    chosen = [editor for editor in EDITORS if (editor.name in wanted if wanted else editor.is_in_use(project))]
-    if not chosen:
-        raise ReticleError("no_editor", f"found no editor. Name one with --editor: {', '.join(known)}.")
-    return chosen
+    return [editor for editor in EDITORS if (editor.name in wanted if wanted else editor.is_in_use(project))]
 
 
 def _locate(place: str, project: str) -> Path:
     start, _, rest = place.partition("/")
-    if start == "APPS":
-        return system.folder_for_apps() / rest
+    if start in ("APPS", "MSIX"):
+        packaged = system.folder_for_packaged_app("Claude") if start == "MSIX" else None
+        return (packaged or system.folder_for_apps()) / rest
     return Path(os.path.expanduser("~"), rest) if start == "~" else Path(project, place)

@@ -35,11 +35,15 @@ class Launch(NamedTuple):
                 found[flag] = (value if equals else next(rest, "")) if self.takes_value[flag] else None
         return {flag: value for flag, value in found.items() if value != ""}
 
-    def arguments(self, project: str, earlier: Options) -> List[str]:
+    def keeping(self, earlier: Options) -> "Launch":
         """Earlier options stay, unless they are given anew."""
         overruled = {"--project", *(_OPPOSITES.get(flag) for flag in self.options)}
         kept = {flag: value for flag, value in earlier.items() if flag not in overruled}
-        options = {"--project": project, **kept, **self.options}
+        return self._replace(options={**kept, **self.options})
+
+    def arguments(self, project: str) -> List[str]:
+        """With no `project`, the editor is left to name it."""
+        options = {**({"--project": project} if project else {}), **self.options}
         return ["mcp", *(word for pair in options.items() for word in pair if word is not None)]
 
 

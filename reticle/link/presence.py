@@ -94,8 +94,8 @@ def describe_version(status: Status) -> str:
     """Of a daemon whose version is not this one."""
     fact = f"the daemon is version {status['version']}, and this is {__version__}."
     if is_outdated(status):
-        return f"{fact} The first call that finds it idle, with no page open, replaces it. Run `reticle restart` to do so now."
-    return f"{fact} Run `reticle restart`."
+        fact += " The first call that finds it idle, with no page open, replaces it."
+    return f"{fact} Run `reticle restart` to replace it now."
 
 
 def ask_to_stop(port: int, only_if_idle: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """MCP roots: how a legacy client tells which folder it has open."""
 
 import os
+import re
 from typing import Iterator
 from urllib.parse import urlsplit
 
@@ -16,4 +17,6 @@ def local_paths(response: Message) -> Iterator[str]:
     for root in roots if isinstance(roots, list) else []:
         uri = root.get("uri") if isinstance(root, dict) else None
         if isinstance(uri, str) and uri.startswith(("file:///", "file://localhost/")):
-            yield os.path.normpath(url2pathname(urlsplit(uri).path))
+            # VS Code escapes a drive's colon, and Python on Windows then takes the drive for a folder.
+            path = re.sub(r"^/([a-z])%3a", r"/\1:", urlsplit(uri).path, flags=re.IGNORECASE)
+            yield os.path.normpath(url2pathname(path))

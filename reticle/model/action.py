@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
 from reticle.model.target import Target
-from reticle.record import Record, key
+from reticle.record import Record, key, without_foreign_placeholders
 from reticle.schema import Json, refuse
 
 _POINTER = ("visible", "enabled", "still", "hit")
@@ -19,11 +19,11 @@ class Action(Record):
     needs_real_input: ClassVar[bool] = False  # Whether synthetic events may fail to do what it does.
 
     dialog: Optional[str] = key(default=None, choices=("accept", "dismiss"))
-    prompt_text: Optional[str] = key(default=None, name="promptText")
+    prompt_text: Optional[str] = key(default=None, name="promptText", empty_counts=True)
 
     @property
     def accepts_dialog(self) -> bool:
-        return self.dialog == "accept" or (self.dialog is None and self.prompt_text is not None)
+        return self.dialog == "accept" or (self.dialog is None and bool(self.prompt_text))
 
 
 class Click(Action):
@@ -103,7 +103,7 @@ class Upload(Action):
 
     path: Any = None  # A file, or a list of them.
     name: Optional[str] = None
-    content: Optional[str] = None
+    content: Optional[str] = key(default=None, empty_counts=True)
     type: Optional[str] = None
 
 
@@ -135,4 +135,4 @@ ACTIONS: Dict[str, Type[Action]] = {action.kind: action for action in _ALL}
 
 def parse_action(kind: str, args: Json) -> Action:
     given = {name: value for name, value in args.items() if name not in _IGNORED}
-    return ACTIONS[kind].parse(given, f"the args of {kind}")
+    return ACTIONS[kind].parse(without_foreign_placeholders(given, ACTIONS[kind], _ALL), f"the args of {kind}")

@@ -11,10 +11,12 @@ class Reading(Record):
 
     store: Optional[str] = None
     url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",), may_be_blank=False)
-    messages: Optional[str] = None
+    messages: Optional[str] = key(default=None, empty_counts=True)
     path: str = ""
 
     def validate(self, where: str) -> None:
+        if self.messages == "" and (self.store or self.url_contains or self.path):  # Alone, it means from any URL.
+            self.messages = None
         places = [each for each in (self.store, self.url_contains, self.messages) if each is not None]
         if len(places) > 1 or not (places or self.path) or (self.messages is not None and self.path):
             raise refuse(f"{where} must be {{store, path}}, {{urlContains, path}} or {{messages}}.")

@@ -1,10 +1,10 @@
 """Targets: how an agent names elements."""
 
 import re
-from typing import Any, List, Optional, Sequence
+from typing import Any, List, Mapping, Optional, Sequence
 
 from reticle.record import Record, internal, key
-from reticle.schema import Key, brief, check, refuse
+from reticle.schema import Json, Key, brief, check, convert, is_placeholder, refuse
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
@@ -15,7 +15,16 @@ def is_ref(text: Optional[str]) -> bool:
     return bool(text and re.fullmatch(r"e\d+", text))
 
 
+def check_naming(given: Any, keys: Mapping[str, Key], where: str) -> Json:
+    """As `check`. An empty name beside a role asks for an element with no name, unless other keys are empty too."""
+    written, fields = convert(given, Key("object"), where), check(given, keys, where)
+    is_meant = "role" in fields and [name for name in written if is_placeholder(written[name])] == ["name"]
+    return {**fields, "name": ""} if is_meant and written["name"] == "" else fields
+
+
 class Target(Record):
+    needs_content = True
+
     role: Optional[str] = None
     name: Optional[str] = None
     text: Optional[str] = None
@@ -32,7 +41,7 @@ class Target(Record):
 
     @classmethod
     def parse(cls, given: Any, where: str = "the target", omit: Sequence[str] = ()) -> "Target":
-        fields = check(given, {**cls.json_keys(omit), **BY_KEYS}, where)
+        fields = check_naming(given, {**cls.json_keys(omit), **BY_KEYS}, where)
         if ("by" in fields) != ("value" in fields):
             raise refuse(f'{where} must give "by" and "value" together, as in {{"by": "role", "value": "button"}}.')
         if "by" in fields:

@@ -18,7 +18,7 @@ _ROOTS_SECONDS = 3.0
 
 
 class Editor(Conversation):
-    def __init__(self, send: Send, ask_for_roots: bool) -> None:
+    def __init__(self, send: Send, ask_for_roots: bool, flat_schemas: bool = False) -> None:
         super().__init__(tools.INSTRUCTIONS, tools.catalog())
         self.ledger: Ledger[Exchange] = Ledger()
         self.daemon_version = __version__
@@ -28,11 +28,13 @@ class Editor(Conversation):
         self.is_served = Event()  # Set once the editor has what it waits for at start-up.
         self._send = send
         self._ask_for_roots = ask_for_roots
+        self._flat_schemas = flat_schemas
         self._roots_came = Event()
 
     def list_tools(self, exchange: Exchange) -> Message:
         self.is_served.set()
-        return super().list_tools(exchange)
+        listed = super().list_tools(exchange)
+        return {**listed, "tools": tools.flattened(self.catalog)} if self._flat_schemas else listed
 
     def start_call(self, call: Exchange) -> None:
         self.ledger.add(call, self._is_read_only(call), time.monotonic())

@@ -31,12 +31,18 @@ _FIRST_WORDS_SECONDS = 1.0
 
 
 class Proxy:
-    def __init__(self, load: Callable[[Optional[str]], Settings], ask_for_roots: bool, head_start: Optional[Child]):
+    def __init__(
+        self,
+        load: Callable[[Optional[str]], Settings],
+        ask_for_roots: bool,
+        head_start: Optional[Child],
+        flat_schemas: bool,
+    ):
         """`load` gives the settings for the editor's root, or raises the error that each tool call then reports."""
         self._load = load
         self._head_start = head_start
         self._output = stdio.Output()
-        self._editor = Editor(self._output.send, ask_for_roots)
+        self._editor = Editor(self._output.send, ask_for_roots, flat_schemas)
         self._splitter = LineSplitter(jsonrpc.MAX_MESSAGE_BYTES)
         self._has_heard = Event()
         self._finished = Event()

@@ -15,7 +15,7 @@ from reticle.tools.replies import failure
 if TYPE_CHECKING:
     from reticle.workspace import Caller
 
-__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "full_name", "is_read_only"]
+__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "flattened", "full_name", "is_read_only"]
 
 PREFIX = "reticle_"
 CATALOG_PATH = Path(__file__).with_name("catalog.json")
@@ -37,6 +37,17 @@ INSTRUCTIONS = (
 def catalog() -> List[Json]:
     """The listed tools, as `tools/list` gives them."""
     return list(_built()["listed"])
+
+
+def flattened(schema: Any) -> Any:
+    """Declare each object that has no `properties` as a string of JSON, for clients that cannot fill such an object."""
+    if isinstance(schema, list):
+        return [flattened(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") == "object" and "properties" not in schema:
+        return {"type": "string", "description": f"A JSON object. {schema.get('description', '')}".strip()}
+    return {name: flattened(each) for name, each in schema.items()}
 
 
 def exists(name: str) -> bool:

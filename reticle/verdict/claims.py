@@ -4,6 +4,7 @@ import itertools
 from typing import Any, Iterator, Optional
 
 from reticle.model.claim import Claim
+from reticle.record import without_foreign_placeholders
 from reticle.schema import Key, brief, convert, refuse, suggest
 from reticle.verdict.against_data import AgainstData
 from reticle.verdict.predicates import KINDS
@@ -22,10 +23,12 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
     if depth > MAX_DEPTH:
         raise refuse(f"the predicate is nested more than {MAX_DEPTH} deep. Flatten it.")
     fields = dict(convert(given, Key("object"), where))
+    fields = {name: value for name, value in fields.items() if name not in ("kind", "type") or value}
     kind = fields.pop("kind") if "kind" in fields else fields.pop("type", None)
     if not isinstance(kind, str) or kind not in KINDS:
         said = f"has the unknown kind {brief(kind)}.{suggest(str(kind), KINDS)}" if kind else 'has no "kind".'
         raise refuse(f"{where} {said} The kinds are: {', '.join(KINDS)}.")
+    fields = without_foreign_placeholders(fields, KINDS[kind], KINDS.values())
     against_data = AgainstData.take_from(kind, fields, f"{where} ({kind})")
     claim = KINDS[kind].parse(fields, f"{where} ({kind})")
     claim = against_data.replace(template=claim, kind=kind, since=claim.since) if against_data else claim

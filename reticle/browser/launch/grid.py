@@ -1,4 +1,7 @@
-"""A browser on a Selenium Grid. Its sockets are dialled at the Grid's own address, whatever a node advertises."""
+"""A browser on a Selenium Grid.
+
+Its sockets are dialled at the Grid's own address first, as a node often advertises one that only the Grid can reach.
+"""
 
 import base64
 from typing import List, Optional
@@ -6,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import requests
 
-from reticle.browser.launch import webdriver
+from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.host import Host, Sockets
 from reticle.errors import ReticleError
@@ -46,6 +49,7 @@ class GridHost(Host):
                 "grid_refused", f"gave no session: {reason}. Check its nodes, and --browser or --capabilities."
             ) from None
         self.orphans.note(grid=self._url_for_selenium(), session=session)
+        versions.check(self.settings.browser, granted)
         if not isinstance(granted.get("webSocketUrl"), str):
             raise self._failure(
                 "no_bidi", "gave a session with no WebDriver BiDi. It takes Grid 4 with a current browser and driver."
@@ -56,7 +60,10 @@ class GridHost(Host):
             else []
         )
         cdp = granted.get("se:cdp") if self.settings.browser != "firefox" else None
-        return Sockets(self._at_grid(granted["webSocketUrl"]), cdp and self._at_grid(cdp), headers)
+        bidi = granted["webSocketUrl"]
+        # The Grid's credentials are for its own address alone.
+        advertised = [Sockets(bidi, cdp)] if bidi != self._at_grid(bidi) else []
+        return Sockets(self._at_grid(bidi), cdp and self._at_grid(cdp), headers, advertised)
 
     def free_slots(self) -> Optional[int]:
         slots, browser = self._slots(), capabilities(self.settings)["browserName"]

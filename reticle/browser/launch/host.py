@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from typing import NamedTuple, Optional, Sequence
+from typing import Any, NamedTuple, Optional, Sequence
 
 from reticle.browser.launch.orphans import Orphans
 from reticle.settings import Settings
@@ -32,6 +32,7 @@ class Sockets(NamedTuple):
     bidi: str
     cdp: Optional[str] = None  # Chromium's own protocol, where it can be reached.
     headers: Sequence[str] = ()
+    fallbacks: Sequence[Any] = ()  # Other `Sockets` to try, in turn. A hosted grid serves them on another host.
 
 
 class Host(ABC):

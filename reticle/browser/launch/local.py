@@ -12,7 +12,7 @@ from typing import List, Optional, Tuple
 import gevent
 
 from reticle import system
-from reticle.browser.launch import webdriver
+from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.host import Host, Sockets
 from reticle.browser.launch.programs import find_programs
@@ -34,8 +34,8 @@ class LocalHost(Host):
     def start(self) -> Sockets:
         settings = self.settings
         _require_display(settings)
-        browser, driver = find_programs(settings)
-        scratch = tempfile.mkdtemp(prefix="reticle-")
+        browser, driver, temporary_folder = find_programs(settings)
+        scratch = tempfile.mkdtemp(prefix="reticle-", dir=temporary_folder)
         self.orphans.note(scratch=scratch)
         output = Path(scratch, "driver.log")
         try:
@@ -50,6 +50,7 @@ class LocalHost(Host):
         pid = granted.get("goog:processID") or granted.get("moz:processID")
         if pid:
             self.orphans.note_process(pid)
+        versions.check(settings.browser, granted)
         if not isinstance(granted.get("webSocketUrl"), str):
             raise ReticleError("no_bidi", f"{driver} offers no WebDriver BiDi. Update the browser and its driver.")
         debugger = (granted.get("goog:chromeOptions") or granted.get("ms:edgeOptions") or {}).get("debuggerAddress")

@@ -4,7 +4,9 @@ import os
 import shutil
 from typing import NamedTuple, Optional, Sequence, Tuple
 
+from reticle.browser.launch import snaps
 from reticle.errors import ReticleError
+from reticle.redact import Redactor
 from reticle.settings import Settings
 
 
@@ -12,6 +14,16 @@ class _Family(NamedTuple):
     browsers: Sequence[str]
     driver: str
     install: str
+
+
+class Programs(NamedTuple):
+    browser: Optional[str]  # None lets the driver look in the usual places.
+    driver: str
+    temporary_folder: Optional[str]  # One that the browser can read, if it cannot read the usual one.
+
+
+class _NotManaged(Exception):
+    """The text is a sentence on why not, or empty."""
 
 
 _FAMILIES = {
@@ -35,20 +47,19 @@ def find_on_path(settings: Settings) -> Tuple[Optional[str], Optional[str]]:
     return browser, _find(settings.driver_path, [family.driver], path, "RETICLE_DRIVER_PATH")
 
 
-def find_programs(settings: Settings) -> Tuple[Optional[str], str]:
-    """Return the browser, or None to let the driver look in the usual places, and the driver."""
+def find_programs(settings: Settings) -> Programs:
     family = _FAMILIES[settings.browser]
     browser, driver = find_on_path(settings)
-    if driver:
-        return browser, driver
-    managed = _ask_selenium_manager(settings, browser)
-    if managed:
-        return managed
-    missing = family.driver if browser else f"{family.browsers[0]} and no {family.driver}"
-    raise ReticleError(
-        "no_browser",
-        f"found no {missing} on PATH. {family.install}, or set RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH.",
-    )
+    snap = snaps.of(browser)
+    if snap and snap.driver and not settings.driver_path:
+        driver = snap.driver
+    try:
+        browser, driver = (browser, driver) if driver else _ask_selenium_manager(settings, browser)
+    except _NotManaged as reason:
+        missing = family.driver if browser else f"{family.browsers[0]} and no {family.driver}"
+        advice = f"{family.install}, or set RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH."
+        raise ReticleError("no_browser", f"found no {missing} on PATH. {advice} {reason}".strip()) from None
+    return Programs(snap.binary_for(driver) if snap else browser, driver, snap.shared_folder() if snap else None)
 
 
 def _find(named: Optional[str], usual: Sequence[str], path: Optional[str], variable: str) -> Optional[str]:
@@ -60,7 +71,7 @@ def _find(named: Optional[str], usual: Sequence[str], path: Optional[str], varia
     return found
 
 
-def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Optional[Tuple[Optional[str], str]]:
+def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Tuple[Optional[str], str]:
     """Selenium 4 can download what is missing."""
     os.environ.update(
         {name: value for name, value in settings.environment.items() if name.startswith("SE_")}, SE_AVOID_STATS="true"
@@ -71,6 +82,11 @@ def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Optiona
         found = SeleniumManager().binary_paths(
             ["--browser", settings.browser, *(["--browser-path", browser] if browser else [])]
         )
-    except Exception:  # Absent in selenium 3, and with errors of its own in each later version.
-        return None
-    return (found.get("browser_path") or browser, found["driver_path"]) if found.get("driver_path") else None
+    except (ImportError, AttributeError, TypeError):  # Selenium 3 has none, and early versions of 4 have another.
+        raise _NotManaged() from None
+    except Exception as error:  # Each version has errors of its own. A proxy's URL in one may hold a password.
+        said = Redactor().text(" ".join(str(error).split()))[-400:]
+        raise _NotManaged(f"Selenium Manager could not fetch it: {said}") from None
+    if not found.get("driver_path"):
+        raise _NotManaged()
+    return found.get("browser_path") or browser, found["driver_path"]

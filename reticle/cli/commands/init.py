@@ -5,7 +5,7 @@ import sys
 
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.editors import entry, known, launch
+from reticle.editors import entry, known, launch, portable, skill
 from reticle.editors.config import Config
 from reticle.errors import ReticleError
 
@@ -18,11 +18,18 @@ def run(invocation: Invocation) -> int:
         # There, a project's config is the editor's own, and every project's tools would reach all of the user's files.
         raise ReticleError("bad_usage", "this is your home folder. Run `reticle init` in a project, or give --project.")
     editors = known.choose(invocation.arguments["--editor"], settings.project)
+    if not editors and not invocation.arguments["--skill"]:
+        names = ", ".join(editor.name for editor in known.EDITORS)
+        raise ReticleError("no_editor", f"found no editor. Name one with --editor: {names}.")
     takes_value = usage.takes_value("mcp")
     given = {flag: invocation.arguments.get(flag) for flag in takes_value if flag != "--project"}
     options = {flag: value if takes_value[flag] else None for flag, value in given.items() if value}
     planned = launch.plan(settings, options, takes_value)
     succeeded = [_register(editor, planned, dry_run) for editor in editors]
+    if invocation.arguments["--skill"]:
+        succeeded += [_write_skill(settings.project, place, dry_run) for place in skill.places(editors)]
+        if not portable.is_on_path(planned):
+            print(f"  The skill runs `reticle`, so the agent's shell needs {os.path.dirname(planned.program)} on PATH.")
     if any(succeeded):
         print("Nothing was written." if dry_run else _ADVICE)
     return usage.EXIT_YES if all(succeeded) else usage.EXIT_ERROR
@@ -45,6 +52,17 @@ def _register(editor: known.Editor, planned: launch.Launch, dry_run: bool) -> bo
         print(f"  {note}")
     if config.is_changed and dry_run:
         print(config.diff())
+    return True
+
+
+def _write_skill(project: str, place: str, dry_run: bool) -> bool:
+    try:
+        is_changed = skill.write(project, place, dry_run)
+    except ReticleError as error:
+        print(f"skill: left as it is: {error.message}", file=sys.stderr)
+        return False
+    outcome = "nothing to change in" if not is_changed else "would write" if dry_run else "wrote"
+    print(f"skill: {outcome} {os.path.join(project, place)}")
     return True
 
 

@@ -15,4 +15,5 @@ def run(invocation: Invocation) -> int:
         port = settings.DEFAULT_PORT
     log.write_to("proxy", port)
     ask_for_roots = settings.named_project(invocation.flags, os.environ) is None
-    Proxy(invocation.settings, ask_for_roots, invocation.head_start).serve()
+    flat_schemas = settings.is_on("flat_schemas", invocation.flags, os.environ)
+    Proxy(invocation.settings, ask_for_roots, invocation.head_start, flat_schemas).serve()

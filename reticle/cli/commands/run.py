@@ -9,5 +9,5 @@ from reticle.cli.invocation import Invocation
 
 def run(invocation: Invocation) -> int:
     project = settings.named_project(invocation.flags, os.environ) or os.curdir
-    coverage = settings.wants_coverage(invocation.flags, os.environ)
+    coverage = settings.is_on("coverage", invocation.flags, os.environ)
     return foreground.run(invocation.arguments["COMMAND"], os.path.realpath(os.path.expanduser(project)), coverage)

@@ -5,7 +5,7 @@ from typing import Any, Callable, Mapping, NamedTuple, Optional
 from reticle.engine.command import Command
 from reticle.engine.commands import COMMANDS
 from reticle.flows.format import secrets, unique, written_claims
-from reticle.schema import Json, Key, brief, check, convert, refuse
+from reticle.schema import Json, Key, brief, check, convert, is_placeholder, refuse
 
 _TOOL = Key("string", required=True, choices=tuple(COMMANDS))
 _OWN_KEYS = {"tool": _TOOL, "tab": Key("integer"), "note": Key("string")}
@@ -51,7 +51,7 @@ def with_cursors(fields: Json, change: Callable[[Any], Any]) -> Json:
     """Copy a step with `change` applied to its own `since`, and to each in its claim."""
 
     def changed(node: Json) -> Json:
-        return node if node.get("since") is None else {**node, "since": change(node["since"])}
+        return node if is_placeholder(node.get("since")) else {**node, "since": change(node["since"])}
 
     claims = {key: written_claims.rewritten(fields[key], changed) for key in CLAIM_KEYS if key in fields}
     return {**changed(fields), **claims}

@@ -9,13 +9,13 @@ _PARTS = Key("array", items="any")
 
 
 def kind_of(node: Json) -> Any:
-    return node.get("kind", node.get("type"))
+    return node.get("kind") or node.get("type")
 
 
 def rewritten(predicate: Any, change: Callable[[Json], Json]) -> Json:
     """Copy a predicate with `change` applied to it and to each of its parts."""
     node = change(dict(convert(predicate, _OBJECT, "the predicate")))
-    for key in [key for key in ("predicates", "predicate", "of") if node.get(key) is not None]:
+    for key in [key for key in ("predicates", "predicate", "of") if node.get(key)]:
         if kind_of(node) in ("not", "persists"):
             node[key] = rewritten(node[key], change)
         elif kind_of(node) in ("allOf", "anyOf"):

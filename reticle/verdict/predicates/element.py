@@ -3,10 +3,10 @@ from typing import Any, Dict, List, Optional, Sequence
 from reticle.model.claim import Answers, FrameAnswer
 from reticle.model.element import Element, describe_all
 from reticle.model.evidence import Evidence
-from reticle.model.target import Target
+from reticle.model.target import Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import internal, key
-from reticle.schema import Json, Key, brief, check, refuse
+from reticle.schema import Json, Key, brief, refuse
 from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
 from reticle.verdict.logic import negated, truth_of
 from reticle.verdict.sight import out_of_sight, unreadable_in
@@ -40,7 +40,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
     query: Target = key(aliases=("target",), required=False)
     state: str = key(default="visible", choices=STATES)
-    value: Optional[str] = None
+    value: Optional[str] = key(default=None, empty_counts=True)
     count: Optional[int] = None
 
     @classmethod
@@ -49,7 +49,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
     @classmethod
     def parse(cls, given: Any, where: str, omit: Sequence[str] = ()) -> "ElementPredicate":
-        fields = check(given, cls.json_keys(omit), where)
+        fields = check_naming(given, cls.json_keys(omit), where)
         flat = {name: fields.pop(name) for name in [*FLAT_KEYS, *["value"] * ("by" in fields)] if name in fields}
         return cls.from_checked({**fields, "query": {**fields.get("query", {}), **flat}}, where)
 

@@ -106,6 +106,7 @@ function poseAsDevTools() {
     const keep = (state) => announced.set(options?.name ?? nameFor("zustand", keep, state), () => state);
     return { init: keep, send: (_action, state) => keep(state), subscribe: () => () => {}, unsubscribe() {}, error() {} };
   };
+  Object.assign(enhancer, { open() {}, notifyErrors() {}, send() {}, listen() {}, disconnect() {}, updateStore: () => (createStore) => createStore });
   const composing = (options) => (...enhancers) => (createStore) => enhancers.reduceRight((inner, outer) => outer(inner), enhancer(options)(createStore));
   window.__REDUX_DEVTOOLS_EXTENSION__ = enhancer;
   window.__REDUX_DEVTOOLS_EXTENSION_COMPOSE__ = (...args) => (args.length === 1 && typeof args[0] === "object" ? composing(args[0]) : composing()(...args));

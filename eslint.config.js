@@ -4,7 +4,7 @@ import globals from "globals";
 
 import { EXEMPT } from "./scripts/exempt-js.js";
 
-const BUILT = ["reticle/probe/translator.js", "reticle/probe/axe.js", "build/", "dist/"];
+const BUILT = ["reticle/probe/translator.js", "reticle/probe/indexeddb.js", "reticle/probe/axe.js", "build/", "dist/"];
 const ENVIRONMENTS = [".cache/", ".tox/", ".venv/"];
 const RUN_BY_NODE = ["scripts/**", "**/*.config.js"];
 

@@ -13,6 +13,9 @@ def main() -> None:
     cli.give_daemon_a_head_start(invocation)
     if invocation.command not in _WITHOUT_GEVENT:
         green.patch()
+    elif invocation.command == "call":  # It speaks plain HTTP on loopback.
+        with green.standing_in_for("ssl"):
+            import http.client  # noqa: F401
     sys.exit(cli.run(invocation))
 
 

@@ -42,9 +42,8 @@ def in_project(project: str, source: str) -> str:
     """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
     path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs")]
-    roots = [at for at, part in enumerate(parts) if _BUNDLERS_ROOT.fullmatch(part)]
-    if roots:
-        del parts[roots[0]]
+    if parts and _BUNDLERS_ROOT.fullmatch(parts[0]):
+        del parts[0]
     if not parts:
         parts = ["index.html"]
     for start in range(max(1, len(parts) - 1)):

@@ -1,7 +1,7 @@
 """All that differs between Linux, macOS and Windows. docs/platforms.md says what was tried where.
 
 A process is signalled only if its pid, start time and user are still the ones that were recorded.
-psutil is imported where it is used, to keep it off the proxy's start-up path.
+psutil and subprocess are imported where they are used, to keep them off the start-up path.
 """
 
 import contextlib
@@ -9,13 +9,14 @@ import errno
 import os
 import socket
 import stat
-import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict, List, Optional
 
 if TYPE_CHECKING:
+    import subprocess
+
     import psutil
 
 Identity = Dict[str, Any]
@@ -89,12 +90,14 @@ def detached() -> Dict[str, Any]:
 
 
 def start_daemon(command: List[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """Start a child that also outlives the job in which an editor on Windows runs its servers, if that job lets it."""
-    apart = detached()
+    """Start a child with a pipe for its stdin. On Windows it leaves the editor's job, if that job lets it."""
+    import subprocess
+
+    apart = {**detached(), "stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     if "creationflags" in apart:
         with contextlib.suppress(PermissionError):
-            flags = apart["creationflags"] | _CREATE_BREAKAWAY_FROM_JOB
-            return subprocess.Popen(command, creationflags=flags, **options)
+            free = {**apart, "creationflags": apart["creationflags"] | _CREATE_BREAKAWAY_FROM_JOB}
+            return subprocess.Popen(command, **free, **options)
     return subprocess.Popen(command, **apart, **options)
 
 

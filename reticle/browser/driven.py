@@ -10,6 +10,7 @@ from reticle.browser import input_actions, mocks
 from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
 from reticle.browser.connection import Connection
 from reticle.browser.protocol import bidi
+from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
 from reticle.errors import ReticleError
@@ -42,6 +43,10 @@ class DrivenTab(Channel):
         self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
+
+    @property
+    def cdp(self) -> Optional[Cdp]:
+        return self._connection.cdp_for(self.top)
 
     def before_action(self) -> None:
         cdp = self._connection.cdp_for(self.top)

@@ -14,6 +14,11 @@ def axe_function() -> str:
     return _bundle("axe.js")
 
 
+def indexeddb_function() -> str:
+    """Return the function that writes a storage state's databases."""
+    return _bundle("indexeddb.js")
+
+
 def translator_script() -> str:
     """Return the script for the tab in which Chromium's driver translates BiDi."""
     return _bundle("translator.js")

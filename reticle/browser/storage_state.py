@@ -4,9 +4,10 @@ import json
 import re
 import time
 from pathlib import Path
-from typing import Any, List, Sequence, Type, TypeVar
+from typing import Any, List, Sequence, Tuple, Type, TypeVar
 
 from reticle.browser.driven import DrivenTab
+from reticle.browser.probe import indexeddb_function
 from reticle.browser.protocol.rpc import Refused
 from reticle.errors import ReticleError
 from reticle.jsonfile import read_json
@@ -38,7 +39,8 @@ class Item(Record):
 class Origin(Record):
     origin: str
     items: Sequence[Item] = key(default=(), name="localStorage", parse=_each(Item, "item"))
-    databases: Sequence[Any] = key(default=(), name="indexedDB")
+    databases: Sequence[Json] = key(default=(), name="indexedDB", items="object")
+    files: Sequence[Any] = key(default=(), name="opfs")
 
     def validate(self, where: str) -> None:
         if not re.fullmatch(r"https?://[^/\s]+/?", self.origin):
@@ -79,42 +81,61 @@ def restore(state: StorageState, tab: DrivenTab) -> List[str]:
     for cookie in state.cookies:
         if not 0 < (cookie.expires or 0) < time.time():
             _set_cookie(cookie, tab, state.path)
+    items, databases = _fill_storage(state, tab)
     lost = {
         "cookies that have expired": [cookie.name for cookie in expired],
-        "local storage that does not fit the browser's quota": _fill_storage(state, tab),
-        "IndexedDB, which is not supported": [each.origin for each in state.origins if each.databases],
+        "local storage that does not fit the browser's quota": items,
+        "IndexedDB databases that could not be written": databases,
+        "an origin's private files, which are not supported": [each.origin for each in state.origins if each.files],
     }
     return [f"not restored from {state.path}: {what}, {brief(names, 300)}" for what, names in lost.items() if names]
 
 
-def _fill_storage(state: StorageState, tab: DrivenTab) -> List[str]:
-    """Return the keys that the browser refused."""
-    origins, refused = [origin for origin in state.origins if origin.items], []
+def _fill_storage(state: StorageState, tab: DrivenTab) -> Tuple[List[str], List[str]]:
+    """Return the keys and the databases that the browser refused."""
+    origins = [origin for origin in state.origins if origin.items or origin.databases]
+    items: List[str] = []
+    databases: List[str] = []
     if not origins:
-        return []
+        return items, databases
     # Storage can be written only from a page of its origin. A blank one is served there, so the app does not run.
     tab.mock([Mock(url_contains="", body="<title></title>")])
     for origin in origins:
         tab.navigate(origin.origin.rstrip("/") + "/", 20)
         pairs = json.dumps([[item.name, item.value] for item in origin.items])
-        outcome = tab.realms.run(tab.top, f"JSON.stringify({pairs}.flatMap({_SET_ITEM}))", 10)
-        refused += json.loads(outcome.get("value", "[]"))
+        items += _run(tab, f"{pairs}.flatMap({_SET_ITEM})")
+        if origin.databases:
+            databases += _run(tab, f"({indexeddb_function()})(JSON.parse({json.dumps(json.dumps(origin.databases))}))")
     tab.navigate("about:blank", 20)
     tab.mock([])
-    return refused
+    return items, databases
+
+
+def _run(tab: DrivenTab, expression: str) -> List[str]:
+    outcome = tab.realms.run(tab.top, f"Promise.resolve({expression}).then(JSON.stringify)", 20)
+    return list(json.loads(outcome.get("value", "[]")))
 
 
 def _set_cookie(cookie: Cookie, tab: DrivenTab, path: str) -> None:
-    fields: Json = cookie.replace(expires=None, same_site=None).to_json()
-    fields["value"] = {"type": "string", "value": cookie.value}
     # Browsers refuse SameSite=None on a cookie that is not secure, though Firefox and WebKit report their default so.
-    if cookie.same_site and (cookie.same_site != "None" or cookie.secure):
-        fields["sameSite"] = cookie.same_site.lower()
-    if cookie.expires and cookie.expires > 0:
-        fields["expiry"] = int(cookie.expires)
-    partition = {"type": "storageKey", "userContext": tab.user_context}
+    same_site = None if cookie.same_site == "None" and not cookie.secure else cookie.same_site
+    expires = int(cookie.expires) if cookie.expires and cookie.expires > 0 else None
+    site, is_cross_site = cookie.top_level_site, cookie.is_cross_site is not False
+    plain = cookie.replace(expires=expires, same_site=same_site, top_level_site=None, is_cross_site=None)
     try:
-        tab.command("storage.setCookie", {"cookie": fields, "partition": partition})
+        if site and tab.cdp:  # BiDi cannot say that a partitioned cookie is a third party's.
+            partition = {"topLevelSite": site, "hasCrossSiteAncestor": is_cross_site}
+            tab.cdp.set_cookie(tab.top, {**plain.to_json(), "partitionKey": partition})
+        else:
+            under = {"sourceOrigin": site} if site and is_cross_site else {}
+            where = {"type": "storageKey", "userContext": tab.user_context, **under}
+            tab.command("storage.setCookie", {"cookie": _for_bidi(plain), "partition": where})
     except Refused:
         message = f"the browser refused the cookie {json.dumps(cookie.name)} in {path}. Correct or remove it."
         raise ReticleError("bad_file", message) from None
+
+
+def _for_bidi(cookie: Cookie) -> Json:
+    fields = cookie.replace(expires=None, same_site=cookie.same_site and cookie.same_site.lower()).to_json()
+    expiry = {"expiry": cookie.expires} if cookie.expires else {}
+    return {**fields, "value": {"type": "string", "value": cookie.value}, **expiry}

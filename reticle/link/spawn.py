@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import subprocess
 import sys
 from typing import Dict, Mapping, Optional
 
@@ -26,8 +25,6 @@ class Child:
             with self._stderr.open("wb") as stderr:
                 self._process = system.start_daemon(
                     [sys.executable, "-m", "reticle.daemon", str(settings.port)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
                     stderr=stderr,
                     cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
                     env={**_without_secrets(os.environ), "RETICLE_STATE_DIR": str(folder)},

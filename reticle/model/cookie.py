@@ -14,6 +14,8 @@ class Cookie(Record):
     http_only: Optional[bool] = key(default=None, name="httpOnly")
     secure: Optional[bool] = None
     same_site: Optional[str] = key(default=None, name="sameSite", choices=("Strict", "Lax", "None"))
+    top_level_site: Optional[str] = key(default=None, name="partitionKey")  # Under which a partitioned one is sent.
+    is_cross_site: Optional[bool] = key(default=None, name="_crHasCrossSiteAncestor")  # True unless it is given.
 
     def is_for(self, host: str) -> bool:
         return f".{host}".endswith(f".{self.domain.lstrip('.')}")

@@ -1,10 +1,27 @@
 import json
 import shutil
+import sys
+import sysconfig
+
+import pytest
 
 from reticle.editors import entry, known
 from reticle.editors.config import Config
 
 ALL = ",".join(editor.name for editor in known.EDITORS)
+
+
+@pytest.fixture(autouse=True)
+def activated(sandbox):
+    """However the tests were started, the installed command is not on a lasting PATH."""
+    sandbox.env["VIRTUAL_ENV"] = sys.prefix
+
+
+@pytest.fixture
+def installed(sandbox):
+    """As pipx leaves it: a link in a folder that is always on the PATH."""
+    (sandbox.tmp / "reticle").symlink_to(shutil.which("reticle", path=sysconfig.get_path("scripts")))
+    sandbox.env["PATH"] = str(sandbox.tmp)
 
 
 def files_in(sandbox):
@@ -76,3 +93,48 @@ def test_no_credential_is_written_into_a_config(sandbox):
 def test_the_home_folder_is_not_taken_for_a_project(sandbox):
     run = sandbox.run("init", "--editor", "gemini", HOME=str(sandbox.project))
     assert run.returncode == 2 and "home folder" in run.stderr and not files_in(sandbox)
+
+
+def test_a_teammate_can_use_the_entry_where_the_editor_names_the_project(sandbox, installed):
+    login = str(sandbox.project / "login.json")
+    said = sandbox.run(
+        "init", "--editor", "claude-code,cursor,vscode,gemini,opencode,zed", "--storage-state", login
+    ).stdout
+    assert (said.count("a team can commit it"), said.count("zed cannot name the project")) == (5, 1)
+    assert "leaves out your shell's RETICLE_PORT" in said
+    for path in sandbox.project.rglob("*.json"):
+        assert (str(sandbox.root) in path.read_text()) == (".zed" in path.parts)
+    written = json.loads((sandbox.project / ".mcp.json").read_text())["mcpServers"]["reticle"]
+    assert written == {"type": "stdio", "command": "reticle", "args": ["mcp", "--storage-state", "login.json"]}
+
+
+@pytest.mark.parametrize("variable", ["VIRTUAL_ENV", "CONDA_PREFIX"])
+def test_the_path_of_an_activated_environment_does_not_count(sandbox, installed, variable):
+    said = sandbox.run("init", "--editor", "claude-code", **{variable: str(sandbox.tmp)}).stdout
+    assert "this machine's paths" in said and str(sandbox.project) in (sandbox.project / ".mcp.json").read_text()
+
+
+def test_another_program_called_reticle_does_not_count(sandbox):
+    (sandbox.tmp / "reticle").touch(mode=0o755)
+    assert "this machine's paths" in sandbox.run("init", "--editor", "cursor", PATH=str(sandbox.tmp)).stdout
+
+
+def test_the_skill_needs_no_editor_and_does_not_replace_one_of_the_users(sandbox):
+    assert sandbox.run("init", "--skill", PATH="").stdout.count("skill: wrote") == 2
+    theirs = sandbox.project / ".claude/skills/reticle/SKILL.md"
+    theirs.write_text("Mine")
+    run = sandbox.run("init", "--skill", "--editor", "claude-code,codex")
+    assert run.returncode == 2 and theirs.read_text() == "Mine" and "skill: nothing to change" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("editor", "folder", "file"),
+    [
+        ("claude-desktop", "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude", "claude_desktop_config.json"),
+        ("windsurf", "apps/devin", "mcp_config.json"),
+    ],
+)
+def test_a_config_goes_where_a_newer_build_reads_it(sandbox, editor, folder, file):
+    (sandbox.home / folder).mkdir(parents=True)
+    places = {"LOCALAPPDATA": str(sandbox.home), "XDG_CONFIG_HOME": str(sandbox.home / "apps")}
+    assert f"{editor}: created {sandbox.home / folder / file}" in sandbox.run("init", PATH="", **places).stdout

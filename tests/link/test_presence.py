@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from reticle import system
+from reticle import __version__, system
 from tests.support.sandbox import RETICLE, free_port
 from tests.support.squatter import Squatter, http_answer
 
@@ -39,7 +39,7 @@ def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(san
     with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         identity = system.identify(bystander.pid)
         sandbox.state.mkdir()
-        stale = {**identity, "started": identity["started"] - 60}
+        stale = {**identity, "started": identity["started"] - 60, "sinceBoot": "earlier+1"}
         (sandbox.state / f"daemon-{sandbox.port}.identity").write_text(json.dumps(stale))
         with Squatter(sandbox.port, None):
             assert "a program that does not answer" in sandbox.run("stop").stderr
@@ -90,3 +90,23 @@ def test_a_deleted_token_is_replaced_for_daemon_and_clients_alike(sandbox):
     assert client.tool("reticle_sessions")
     assert sandbox.token() != old
     assert sandbox.daemon() == daemon
+
+
+def test_an_older_daemon_is_named_and_is_replaced_once_it_is_idle(sandbox, rig):
+    old = sandbox.mcp(RIG_VERSION="0.0.9")
+    held = old.start_call("rig_write", hold=True)
+    rig.wait_for_start()
+    assert "finds it idle" in sandbox.run("status").stdout
+    assert sandbox.run("call", "sessions").returncode == 0
+    assert sandbox.status()["version"] == "0.0.9"
+    rig.release()
+    assert "result" in old.response_to(held)
+    assert sandbox.run("call", "sessions").returncode == 0
+    assert old.tool("reticle_sessions") == {"sessions": []}
+    assert sandbox.status()["version"] == __version__
+
+
+def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):
+    program = "import atexit, sys, reticle.__main__ as it; atexit.register(lambda: print(*sys.modules)); it.main()"
+    said = subprocess.check_output([RETICLE[0], "-c", program, "call", "sessions"], env=sandbox.env).decode().split()
+    assert said[0] == '{"sessions":[]}' and not {"gevent", "requests", "selenium", "loguru", "psutil"} & set(said)

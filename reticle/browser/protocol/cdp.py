@@ -104,6 +104,9 @@ class Cdp:
             commands.append(("Input.dispatchMouseEvent", event))
         self._rpc.calls(commands, seconds, self._sessions[top])
 
+    def set_cookie(self, top: str, cookie: Json) -> None:
+        self._rpc.calls([("Network.setCookie", cookie)], 5, self._sessions[top])
+
     def close(self) -> None:
         self._rpc.close("the browser was closed")
 

@@ -19,7 +19,7 @@ class NetworkMock(Command):
     tool = "network_mock"
 
     mocks: Optional[Sequence[Mock]] = key(
-        default=None, doc="Each {urlContains, method, status, body, contentType, delayMs, abort}."
+        empty_counts=True, default=None, doc="Each {urlContains, method, status, body, contentType, delayMs, abort}."
     )
     clear: bool = False
 

@@ -27,6 +27,7 @@ class Component(Record):
 
     name: Optional[str] = None
     place: Optional[str] = None  # "file:line" or "file", where the framework says so.
+    column: Optional[int] = None  # Of that place, as React 18 gives it.
     stack: Sequence[str] = ()  # The place in the served code, where it does not.
     written: Optional[Markup] = None
 
@@ -48,7 +49,7 @@ def own_component(page: Page, components: Sequence[Component], deadline: Deadlin
     mapped = _first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
     for index, component in enumerate(components):
         if component.place and "node_modules" not in component.place:
-            return OwnComponent(index, component.name, _place_of(component, page.settings.project))
+            return OwnComponent(index, component.name, _place_of(component, page, deadline))
         if mapped and mapped[0] == index:
             return OwnComponent(index, component.name, mapped[1])
     return OwnComponent(0, components[0].name, None) if components else None
@@ -76,9 +77,14 @@ def _first_own_frame(page: Page, stack: Sequence[str], deadline: Deadline) -> Op
     return None
 
 
-def _place_of(component: Component, project: str) -> str:
+def _place_of(component: Component, page: Page, deadline: Deadline) -> str:
+    project = page.settings.project
     served, line = re.findall(r"(.*?)(?::(\d+))?$", component.place or "")[0]
     file = in_project(project, served)
+    if line and component.column:
+        with contextlib.suppress(ReticleError):
+            place = {"file": served, "line": int(line), "column": component.column}
+            line = page.ask("authorsLine", deadline.within(_SECONDS), **place)["line"]
     if not line and component.written and file.endswith(".vue"):
         line = line_in_template(project, file, component.written.tag, component.written.clues)
     return f"{file}:{line}" if line else file

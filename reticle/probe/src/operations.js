@@ -4,6 +4,7 @@ import { aim, aimThrough, guardPress, strayPress } from "./act/aim.js";
 import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit, upload } from "./act/controls.js";
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
+import { authorsLine } from "./app/preamble.js";
 import { locateSource } from "./app/sources.js";
 import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
@@ -118,7 +119,7 @@ const READING = {
 /** @type {Record<string, (request: any) => any>} */
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
-  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit, upload },
+  ...{ observe, authorsLine, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit, upload },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),

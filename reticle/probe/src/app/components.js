@@ -11,6 +11,7 @@ const STAMP = "data-reticle-source";
  * @typedef {object} Component
  * @property {string} [name]
  * @property {string} [place] "file:line" or "file", where the framework says so.
+ * @property {number} [column] Of that place, as React 18 gives it.
  * @property {string[]} [stack] The place in the served code, where it does not.
  * @property {{tag: string, clues: string[]}} [written] How to tell its line, where only the file is known.
  * @property {Node} [root]

@@ -64,10 +64,11 @@ export function reactComponents(element) {
     // A production build keeps no owners, so the enclosing component stands in.
     if (owner === undefined) for (owner = fiber.return; owner && !componentName(owner); ) owner = owner.return;
     if (!owner) break;
-    const { fileName, lineNumber } = fiber._debugSource ?? {};
+    const { fileName, lineNumber, columnNumber } = fiber._debugSource ?? {};
     found.push({
       name: componentName(owner),
       place: fileName && `${fileName}:${lineNumber}`,
+      column: columnNumber,
       // React 19's stack starts in its own JSX runtime; the next frame wrote the tag.
       stack: framesOf(fiber._debugStack?.stack).slice(1, 2),
       data: () => ({ props: currentOf(owner).memoizedProps ?? owner.props, state: stateOf(currentOf(owner)) }),

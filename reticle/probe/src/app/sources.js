@@ -3,12 +3,12 @@
 import { nativeFetch, parse, pristine } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 
-const LIBRARY = /node_modules|\/\.vite\/deps|\/@(vite|react-refresh)|(^|\/)(vendors?|webpack\/(runtime|bootstrap))\b|\.min\.js$|(^|\/)(jquery|htmx|alpine)[^/]*\.js$/;
+const LIBRARY = /node_modules|\/\.vite\/deps|\/@(vite|react-refresh)|(^|\/)webpack\/(runtime|bootstrap)\b|(^|\/)vendor\/|(^|\/)(chunk-)?vendors?([-.~][^/]*)?\.js$|\.min\.js$|(^|\/)(jquery|htmx|alpine)[^/]*\.js$/;
 const MAX_FRAMES = 60;
 const MINIFIED_COLUMN = 1000; // With no map, a place this far along a line is of no use to anyone.
 
 /** @param {string} url */
-async function download(url) {
+export async function download(url) {
   if (!url.startsWith("data:")) emit({ type: "ours", url });
   const response = await nativeFetch(url, { signal: AbortSignal.timeout(3000) });
   if (!response.ok) throw new Error(`${response.status}`);
@@ -43,7 +43,14 @@ async function mapText(url) {
 async function loadMap(url) {
   // An inline script's address is its page's, and asking for a page again may do something.
   if (url.split("#")[0] === location.href.split("#")[0] || !/\.[cm]?[jt]sx?\b|\.(vue|svelte|astro)\b/.test(url)) return null;
-  const { text, header } = await (url.startsWith("webpack-internal:") ? evaluatedModule(url) : download(url));
+  return mapOf(url, await (url.startsWith("webpack-internal:") ? evaluatedModule(url) : download(url)));
+}
+
+/**
+ * @param {string} url
+ * @param {{text: string, header?: string | null}} script
+ */
+export async function mapOf(url, { text, header }) {
   const link = header ?? [...text.matchAll(/^\/\/[#@] sourceMappingURL=(\S+)/gm)].pop()?.[1];
   if (!link) return null;
   const address = link.startsWith("data:") ? link : new URL(link, url).href;
@@ -67,7 +74,7 @@ export async function locateSource({ stack }) {
   return null;
 }
 
-function original(map, url, line, column) {
+export function original(map, url, line, column) {
   if (!map) return column > MINIFIED_COLUMN ? null : { file: url, line };
   const { originalPositionFor, isIgnored, LEAST_UPPER_BOUND } = require("@jridgewell/trace-mapping");
   const needle = { line, column: Math.max(column - 1, 0) };

@@ -1,0 +1,141 @@
+"""The API and the pytest plugin, as programs of a user's run them."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.sandbox import Sandbox
+from tests.support.site import Site
+from tests.support.waiting import until
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+FORM = """<label>Name <input></label><button id=save>Save</button><p id=note></p><script>
+save.onclick = () => fetch("/api/save?status=STATUS", {method: "POST"}).then(() => { note.textContent = "Saved" });
+</script>"""
+
+
+@pytest.fixture(scope="module")
+def app(browser):
+    with Sandbox() as box, Site({"/": FORM.replace("STATUS", "200"), "/broken": FORM.replace("STATUS", "500")}) as site:
+        yield box, site
+        box.run("stop")
+
+
+def start(box, *arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    return subprocess.Popen([sys.executable, *arguments], env=box.env, cwd=str(box.project), **pipes)
+
+
+def python(box, *arguments, code=0):
+    process = start(box, *arguments)
+    said = process.communicate(timeout=120)[0]
+    assert process.returncode == code, said
+    return said
+
+
+@pytest.mark.parametrize(("example", "says"), [(EXAMPLES[0], 'button "Save"'), (EXAMPLES[1], "Delete")], ids=["first", "claims"])
+def test_an_example_in_the_manual_runs_and_gives_its_page_back(app, example, says):
+    box, site = app
+    assert says in python(box, "-c", example.replace("http://localhost:3000", site.url))
+    assert box.status()["sessionCount"] == 0
+
+
+def test_it_works_from_threads_under_asyncio_and_leaves_its_caller_alone(app):
+    program = f"""
+import asyncio, sys
+from reticle.api import connect, text
+def prove(path):
+    with connect("{app[1].url}" + path) as page:
+        verdict = page.click(role="button", name="Save", until=text("Saved"))
+        return bool(verdict), verdict.source
+async def both():
+    return await asyncio.gather(*(loop.run_in_executor(None, prove, path) for path in ("/", "/broken")))
+loop = asyncio.new_event_loop()
+print(loop.run_until_complete(both()), {{"gevent", "selenium", "requests"}} & set(sys.modules))
+"""
+    assert python(app[0], "-c", program).strip() == "[(True, None), (False, 'broken:2')] set()"
+
+
+def test_the_page_of_a_killed_caller_ends(app):
+    box, site = app
+    with start(box, "-uc", f"import time, reticle.api as it; page = it.connect('{site.url}'); print(); time.sleep(99)") as caller:
+        caller.stdout.readline()
+        assert box.status()["sessionCount"] == 1
+        caller.kill()
+    until(lambda: box.status()["sessionCount"] == 0, "the lease's end")
+
+
+def test_bad_input_raises_our_error_and_the_page_goes_on(app):
+    program = """
+from reticle.api import ReticleError, connect, text
+page = connect()
+for mistake in (
+    lambda: page.click(rol="button"), lambda: page.fill(object(), css="p"), lambda: page.call("snapshop"), lambda: page.call("query", 5),
+    lambda: page.expect(text("a"), timeout_ms=float("nan")), lambda: page.expect("Saved"), lambda: connect("ftp://a"), lambda: connect(viewport=(1,)),
+    lambda: page.close() or page.close() or page.goto("/"),
+):
+    try:
+        mistake()
+    except ReticleError as error:
+        print(error.code)
+"""
+    codes = ["bad_argument"] * 2 + ["unknown_tool"] + ["bad_argument"] * 3 + ["bad_setting"] * 2 + ["session_closed"]
+    assert python(app[0], "-c", program).split() == codes
+
+
+@pytest.mark.one_python
+def test_pytest_runs_flows_and_tests_on_several_workers_and_says_why_they_fail(app):
+    box, site = app
+    step = {"tool": "act", "action": "click", "target": {"role": "button", "name": "Save"}}
+    flows = {"build/saves": {"until": {"kind": "text", "contains": "Saved"}}, "claims-nothing": {}, ".hidden/draft": {}}
+    for name, claim in flows.items():
+        path = box.project / ".reticle/flows" / f"{name}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"version": 2, "name": name, "steps": [{**step, **claim}]}))
+    broken = EXAMPLES[2].replace("test_save(reticle_page):", "test_broken(reticle_page):\n    reticle_page.goto('/broken')")
+    (box.project / "test_form.py").write_text(EXAMPLES[2] + broken)
+    python(box, "-m", "pytest", "--reticle-url", site.url, "-n2", "--junitxml=report.xml", code=1)
+    cases = ElementTree.parse(str(box.project / "report.xml")).iter("testcase")
+    failures = {case.get("name"): case.findtext("failure") for case in cases}
+    assert re.search(r"no at broken:2: POST /api/save\S* got 500, although", failures.pop("test_broken"))
+    assert failures.pop("claims-nothing").startswith("unknown")
+    assert failures == {"saves": None, "test_save": None}
+    listed = python(box, "-m", "pytest", "--reticle-url", site.url, "--co", "-q", "-k", "saves")
+    assert re.findall(r"\S+::\S+", listed) == [".reticle/flows/build/saves.json::saves"]
+
+
+def test_a_test_with_a_live_server_opens_it(app):
+    box, site = app
+    fixture = f"import pytest, types\n@pytest.fixture\ndef live_server():\n    return types.SimpleNamespace(url='{site.url}')\n"
+    (box.project / "live.py").write_text(fixture + EXAMPLES[2])
+    assert "1 passed in" in python(box, "-m", "pytest", "live.py", "--reticle-url", "live_server")
+
+
+def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
+    (sandbox.project / "test_it.py").write_text("import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))")
+    assert "['reticle', 'reticle.pytest_plugin']" in python(sandbox, "-m", "pytest", "-s")
+
+
+@pytest.mark.one_python
+def test_the_skill_is_enough_word_for_word(app):
+    box, site = app
+    box.run("init", "--skill", "--editor", "codex")
+    commands = re.findall(r"^ *reticle (call .*)", (box.project / ".agents/skills/reticle/SKILL.md").read_text(), re.MULTILINE)
+    script = "\n".join(f'"$0" -m reticle {each}' for each in [*commands, "call session '{\"action\": \"end\"}'"])
+    said = subprocess.check_output(["sh", "-ec", script.replace("http://localhost:3000", site.url), sys.executable], env=box.env, cwd=str(box.project))
+    assert said.count(b'"verified":"yes"') == 2
+
+
+def test_a_daemon_that_dies_in_a_call_does_not_hang_the_caller(app):
+    box, site = app
+    program = f"import reticle.api as it; it.connect('{site.url}').call('evaluate', expression='fetch(`/api/held?delay=9000`)')"
+    with start(box, "-c", program) as caller:
+        until(lambda: site.hits_on("/api/held"), "the call")
+        box.kill_daemon()
+        assert "ReticleError: outcome_unknown" in caller.communicate(timeout=30)[0]

@@ -43,7 +43,7 @@ def test_what_is_parsed_or_loaded_is_rendered_as_it_came(written):
         ({"number": 1}, 'unknown key "number"'),
         ({"max_lines": 1}, 'Did you mean "maxLines"'),
         ({"maxLines": 10}, "at most 9"),
-        ({"first": {}}, '"first" in it needs "text"'),
+        ({"first": {"text": None}}, '"first" in it needs "text"'),
         ({"lines": [{"words": "a"}, {"words": " "}]}, 'item 2 of "lines" is empty'),
     ],
 )

@@ -10,7 +10,7 @@ from reticle.browser import input_actions, mocks
 from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
 from reticle.browser.connection import Connection
 from reticle.browser.protocol import bidi
-from reticle.browser.protocol.cdp import Cdp
+from reticle.browser.protocol.cdp import Cdp, cookie_of
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
 from reticle.errors import ReticleError
@@ -195,6 +195,8 @@ class DrivenTab(Channel):
             self._connection.cdp.detach(self.top)
 
     def cookies(self) -> List[Cookie]:
+        if self.cdp:  # Chromium's BiDi gives a cookie that has no SameSite as None, which a browser treats otherwise.
+            return [cookie_of(cookie) for cookie in self.cdp.cookies(self.user_context)]
         found = self.command(
             "storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}}
         )

@@ -17,6 +17,7 @@ class FlowCollection:
 
     def __init__(self, config: "pytest.Config") -> None:
         self._folder = Path(os.path.abspath(str(project.folder(config) / project.FLOWS)))
+        self._is_added = False
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: "pytest.Session") -> None:
@@ -24,11 +25,14 @@ class FlowCollection:
         config = session.config
         named = [Path(os.path.abspath(str(config.invocation_params.dir / each))) for each in config.args]
         if self._folder.is_dir() and any(map(os.path.isdir, named)) and not any(map(self._holds, named)):
+            self._is_added = True
             config.args.append(str(self._folder))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> Optional[bool]:
-        """pytest would pass over a folder of flows that is called `build`, say."""
+        """pytest would pass over `.reticle`, and a folder of flows that is called `build`, say."""
+        if self._is_added and collection_path == self._folder.parent:
+            return False
         if not self._holds(collection_path):
             return None
         return any(part.startswith(".") for part in collection_path.relative_to(self._folder).parts)

@@ -39,7 +39,9 @@ def python(box, *arguments, code=0):
     return said
 
 
-@pytest.mark.parametrize(("example", "says"), [(EXAMPLES[0], 'button "Save"'), (EXAMPLES[1], "Delete")], ids=["first", "claims"])
+@pytest.mark.parametrize(
+    ("example", "says"), [(EXAMPLES[0], 'button "Save"'), (EXAMPLES[1], "Delete")], ids=["first", "claims"]
+)
 def test_an_example_in_the_manual_runs_and_gives_its_page_back(app, example, says):
     box, site = app
     assert says in python(box, "-c", example.replace("http://localhost:3000", site.url))
@@ -64,7 +66,9 @@ print(loop.run_until_complete(both()), {{"gevent", "selenium", "requests"}} & se
 
 def test_the_page_of_a_killed_caller_ends(app):
     box, site = app
-    with start(box, "-uc", f"import time, reticle.api as it; page = it.connect('{site.url}'); print(); time.sleep(99)") as caller:
+    with start(
+        box, "-uc", f"import time, reticle.api as it; page = it.connect('{site.url}'); print(); time.sleep(99)"
+    ) as caller:
         caller.stdout.readline()
         assert box.status()["sessionCount"] == 1
         caller.kill()
@@ -98,7 +102,9 @@ def test_pytest_runs_flows_and_tests_on_several_workers_and_says_why_they_fail(a
         path = box.project / ".reticle/flows" / f"{name}.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"version": 2, "name": name, "steps": [{**step, **claim}]}))
-    broken = EXAMPLES[2].replace("test_save(reticle_page):", "test_broken(reticle_page):\n    reticle_page.goto('/broken')")
+    broken = EXAMPLES[2].replace(
+        "test_save(reticle_page):", "test_broken(reticle_page):\n    reticle_page.goto('/broken')"
+    )
     (box.project / "test_form.py").write_text(EXAMPLES[2] + broken)
     python(box, "-m", "pytest", "--reticle-url", site.url, "-n2", "--junitxml=report.xml", code=1)
     cases = ElementTree.parse(str(box.project / "report.xml")).iter("testcase")
@@ -118,7 +124,9 @@ def test_a_test_with_a_live_server_opens_it(app):
 
 
 def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
-    (sandbox.project / "test_it.py").write_text("import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))")
+    (sandbox.project / "test_it.py").write_text(
+        "import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))"
+    )
     assert "['reticle', 'reticle.pytest_plugin']" in python(sandbox, "-m", "pytest", "-s")
 
 
@@ -126,9 +134,15 @@ def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
 def test_the_skill_is_enough_word_for_word(app):
     box, site = app
     box.run("init", "--skill", "--editor", "codex")
-    commands = re.findall(r"^ *reticle (call .*)", (box.project / ".agents/skills/reticle/SKILL.md").read_text(), re.MULTILINE)
-    script = "\n".join(f'"$0" -m reticle {each}' for each in [*commands, "call session '{\"action\": \"end\"}'"])
-    said = subprocess.check_output(["sh", "-ec", script.replace("http://localhost:3000", site.url), sys.executable], env=box.env, cwd=str(box.project))
+    commands = re.findall(
+        r"^ *reticle (call .*)", (box.project / ".agents/skills/reticle/SKILL.md").read_text(), re.MULTILINE
+    )
+    script = "\n".join(f'"$0" -m reticle {each}' for each in [*commands, 'call session \'{"action": "end"}\''])
+    said = subprocess.check_output(
+        ["sh", "-ec", script.replace("http://localhost:3000", site.url), sys.executable],
+        env=box.env,
+        cwd=str(box.project),
+    )
     assert said.count(b'"verified":"yes"') == 2
 
 

@@ -126,7 +126,6 @@ def _secrets_in(params: Json) -> List[str]:
 
 
 def cookie_of(cookie: Json) -> Cookie:
-    partition = cookie.get("goog:partitionKey") or {}
     return Cookie(
         name=cookie["name"],
         value=text_of(cookie["value"]),
@@ -136,6 +135,4 @@ def cookie_of(cookie: Json) -> Cookie:
         http_only=cookie["httpOnly"],
         secure=cookie["secure"],
         same_site={"strict": "Strict", "none": "None"}.get(cookie["sameSite"], "Lax"),
-        top_level_site=partition.get("topLevelSite"),
-        is_cross_site=partition.get("hasCrossSiteAncestor"),
     )

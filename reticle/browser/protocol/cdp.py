@@ -12,6 +12,7 @@ from reticle.browser.input_actions import BUTTONS
 from reticle.browser.probe import translator_script
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.errors import ReticleError
+from reticle.model.cookie import Cookie
 from reticle.schema import Json
 
 _BINDING = "__reticleOut"
@@ -104,6 +105,10 @@ class Cdp:
             commands.append(("Input.dispatchMouseEvent", event))
         self._rpc.calls(commands, seconds, self._sessions[top])
 
+    def cookies(self, user_context: str) -> List[Json]:
+        where = {} if user_context == "default" else {"browserContextId": user_context}
+        return list(self._rpc.call("Storage.getCookies", where)["cookies"])
+
     def set_cookie(self, top: str, cookie: Json) -> None:
         self._rpc.calls([("Network.setCookie", cookie)], 5, self._sessions[top])
 
@@ -128,6 +133,13 @@ class Cdp:
                     "start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"
                 )
             )
+
+
+def cookie_of(cookie: Json) -> Cookie:
+    partition = cookie.get("partitionKey") or {}
+    return Cookie.load({**cookie, "partitionKey": partition.get("topLevelSite")}).replace(
+        same_site=cookie.get("sameSite", "Lax"), is_cross_site=partition.get("hasCrossSiteAncestor")
+    )
 
 
 def _is_new_script(params: Json) -> bool:

@@ -69,7 +69,7 @@ class Namer:
         raise _unnameable(scope, "Give the scope as a CSS selector")
 
     def _leaf(self, node: Json) -> Json:
-        for name in [name for name in ("query", "target") if node.get(name) is not None]:
+        for name in [name for name in ("query", "target") if node.get(name)]:
             given: Any = {"ref": node[name]} if isinstance(node[name], str) and is_ref(node[name]) else node[name]
             node[name] = self._without_refs(convert(given, Key("object"), name))
         return self._without_refs(node)

@@ -38,6 +38,6 @@ export function inspect({ handle }) {
     styles: Object.fromEntries(keys.map((key) => [key, style[key]])),
     coveredBy: cover ? sketch(cover) : undefined,
     clippedBy: clipper ? sketch(clipper) : undefined,
-    components: componentsOf(element).map(({ name, place, stack, written }) => ({ name, place, stack, written })),
+    components: componentsOf(element).map(({ name, place, column, stack, written }) => ({ name, place, column, stack, written })),
   };
 }

@@ -26,11 +26,8 @@ def prove_through_api(page, number):
 def playwrights_proof(playwright, url):
     from playwright.sync_api import expect
 
-    page, responses, errors = (
-        playwright.chromium.launch(executable_path=chromium(), args=QUIET_CHROMIUM).new_page(),
-        [],
-        [],
-    )
+    page = playwright.chromium.launch(executable_path=chromium(), args=QUIET_CHROMIUM).new_page()
+    responses, errors = [], []
     page.goto(url)
     page.on("response", lambda response: "/api/save" in response.url and responses.append(response.status))
     page.on("console", lambda line: line.type == "error" and errors.append(line))

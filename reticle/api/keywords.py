@@ -46,12 +46,16 @@ class Click(Pointer, total=False):
     hold_ms: int
 
 
-class Wheel(Pointer, total=False):
-    dx: float
-    dy: float
+class Movement(Pointer, total=False):
+    dx: int
+    dy: int
 
 
-class Drag(Wheel, total=False):
+class Wheel(Movement, total=False):
+    modifiers: Sequence[str]
+
+
+class Drag(Movement, total=False):
     to: Target
     to_ref: str
 

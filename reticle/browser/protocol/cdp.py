@@ -42,7 +42,9 @@ class Cdp:
         session = self._session_with(top)
         self._listeners[session] = top, listener
         network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
-        self._rpc.calls([network, ("Emulation.setFocusEmulationEnabled", {"enabled": True})], 5, session)
+        focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
+        nowhere: Tuple[str, Json] = "Emulation.setGeolocationOverride", {}  # Or an outside service would be asked.
+        self._rpc.calls([network, focus, nowhere], 5, session)
         self._sessions[top] = session
 
     def carry_events(self, top: str) -> None:

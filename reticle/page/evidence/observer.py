@@ -14,7 +14,7 @@ from reticle.model.evidence import Evidence, Work
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import data, gaps, portraits
+from reticle.page.evidence import challenges, data, gaps, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
@@ -134,6 +134,7 @@ class Observer:
             "acting": self._acted,
         }
         try:
+            challenges.uncover(page, deadline, challenges.PATIENCE_MS)
             self._read_data(deadline)
             survey = self._observe(args, timeout, deadline)
             # The screen was read for the data as they were, so if those have changed, it must be read again.
@@ -203,6 +204,7 @@ class Observer:
         earliest = min([since, window.action, *(leaf.since for leaf in self._leaves if leaf.since is not None)])
         events, requests = page.journal.events(earliest), page.requests.since(earliest)
         gaps.fetch_bodies(page, self._leaves, requests)
+        gaps.fetch_downloads(page, self._leaves, events)
         is_gone = self._since is not None and 0 < self._since < page.journal.born
         output, wants_output = page.server.output, any(leaf.kind == ServerLine.kind for leaf in self._leaves)
         server_lines = output.lines(earliest) if wants_output else []
@@ -226,6 +228,7 @@ class Observer:
             seen=frozenset(each.index for each in self._sightings(events)),
             pending=[*pending, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,
+            emulation=page.channel.emulation,
             cut_short_at=self._cut_short_at,
             build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),

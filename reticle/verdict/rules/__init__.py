@@ -9,6 +9,7 @@ from reticle.verdict.case import Case
 _ORDER = (
     "lost_window",
     "build_error",
+    "unanswered",
     "contradicted",
     "uncaught_error",
     "write_in_flight",
@@ -21,6 +22,7 @@ _ORDER = (
     "throttled",
     "unseen",
     "unfinished",
+    "job_running",
     "cut_short",
     "not_met",
     "dropped_work",

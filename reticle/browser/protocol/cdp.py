@@ -43,7 +43,7 @@ class Cdp:
         self._listeners[session] = top, listener
         network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
         focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
-        nowhere: Tuple[str, Json] = "Emulation.setGeolocationOverride", {}  # Or an outside service would be asked.
+        nowhere: Tuple[str, Json] = ("Emulation.setGeolocationOverride", {})  # Or an outside service is asked.
         self._rpc.calls([network, focus, nowhere], 5, session)
         self._sessions[top] = session
 

@@ -10,6 +10,12 @@ from typing_extensions import Literal, TypedDict
 from reticle.api.claims import Claim
 
 FromData = Mapping[str, Any]  # {"$from": READING}
+Dialog = Literal["accept", "dismiss"]
+Button = Literal["left", "middle", "right"]
+Impact = Literal["minor", "moderate", "serious", "critical"]
+Level = Literal["error", "warn", "warning", "info", "log", "debug"]
+Direction = Literal["in", "out"]
+Area = Literal["local", "session", "cookie"]
 
 
 class Target(TypedDict, total=False):
@@ -30,7 +36,7 @@ class Target(TypedDict, total=False):
 class Action(Target, total=False):
     until: Optional[Claim]
     timeout_ms: int
-    dialog: Literal["accept", "dismiss"]
+    dialog: Dialog
     prompt_text: str
     stay: bool
 
@@ -41,7 +47,7 @@ class Pointer(Action, total=False):
 
 
 class Click(Pointer, total=False):
-    button: Literal["left", "middle", "right"]
+    button: Button
     modifiers: Sequence[str]
     hold_ms: int
 
@@ -79,7 +85,7 @@ class Scoped(Predicate, total=False):
 
 
 class A11y(Scoped, total=False):
-    impact: Literal["minor", "moderate", "serious", "critical"]
+    impact: Impact
 
 
 class Animation(Predicate, total=False):
@@ -103,13 +109,13 @@ class Layout(Scoped, total=False):
 
 
 class Line(Predicate, total=False):
-    level: Literal["error", "warn", "warning", "info", "log", "debug"]
+    level: Level
     absent: bool
 
 
 class Message(Predicate, total=False):
     url_contains: str
-    direction: Literal["in", "out"]
+    direction: Direction
     count: int
 
 
@@ -150,7 +156,7 @@ class State(Predicate, total=False):
 
 
 class Storage(Predicate, total=False):
-    area: Literal["local", "session", "cookie"]
+    area: Area
     equals: Any
     absent: bool
 

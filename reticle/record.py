@@ -72,7 +72,7 @@ def internal(*, default: Any) -> Any:
 @dataclass_transform(kw_only_default=True, field_specifiers=(key, internal))
 class Record:
     _declared: ClassVar[Dict[str, _Declaration]] = {}
-    needs_content: ClassVar[bool] = False  # Whether one with only placeholders in it is itself a placeholder.
+    may_be_placeholder: ClassVar[bool] = False  # Whether one with only placeholders in it is itself a placeholder.
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -185,7 +185,7 @@ def _shape(hint: Any) -> Tuple[Key, Optional[Type[Record]]]:
 
 
 def _is_hollow(field: _Field, value: Any) -> bool:
-    is_optional_record = field.record and field.record.needs_content and field.default is not _REQUIRED
+    is_optional_record = field.record and field.record.may_be_placeholder and field.default is not _REQUIRED
     return bool(is_optional_record and isinstance(value, dict) and all(map(is_placeholder, value.values())))
 
 

@@ -16,7 +16,7 @@ from reticle.schema import Json
 
 class Claim(Record):
     kind: ClassVar[str]
-    needs_content = True
+    may_be_placeholder = True
 
     since: Optional[int] = None
     parts: Sequence["Claim"] = internal(default=())

@@ -11,7 +11,7 @@ _STATES = Key("string", choices=("granted", "denied", "prompt"))
 
 
 class Position(Record):
-    needs_content = True
+    may_be_placeholder = True
 
     latitude: float = key(least=-90, most=90)
     longitude: float = key(least=-180, most=180)

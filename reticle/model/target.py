@@ -23,7 +23,7 @@ def check_naming(given: Any, keys: Mapping[str, Key], where: str) -> Json:
 
 
 class Target(Record):
-    needs_content = True
+    may_be_placeholder = True
 
     role: Optional[str] = None
     name: Optional[str] = None

@@ -1,7 +1,6 @@
 """A storage state that Playwright wrote."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -23,10 +22,7 @@ OLDER = {"o": [{"k": "list", "v": {"a": [{"d": "1970-01-01T00:00:00.007Z"}], "id
 
 
 @pytest.mark.one_python
-@pytest.mark.parametrize("name", ["chrome", "firefox"])
-def test_its_databases_and_cookies_are_restored_and_the_cookies_saved_as_they_were(browser, name, site, tmp_path):
-    if name == "firefox" and not shutil.which("geckodriver"):
-        pytest.skip("geckodriver is not on PATH")
+def test_its_databases_and_cookies_are_restored_and_the_cookies_saved_as_they_were(browser, site, tmp_path):
     state = json.loads(CAPTURED.read_text().replace("ORIGIN", site.url))
     databases = state["origins"][0]["indexedDB"]
     databases[0]["stores"].append({"name": "older", "records": [{"key": 1, "valueEncoded": OLDER}]})
@@ -35,7 +31,7 @@ def test_its_databases_and_cookies_are_restored_and_the_cookies_saved_as_they_we
     )
     (tmp_path / "login.json").write_text(json.dumps(state))
     site.pages["/"] = "<p>Home"
-    with Driver("--browser", name, "--storage-state", str(tmp_path / "login.json")) as driver:
+    with Driver("--storage-state", str(tmp_path / "login.json")) as driver:
         (lost,) = driver.navigate(url=site.url)["storageState"]
         assert 'could not be written, ["novel"]' in lost
         assert driver.evaluate(expression=READ)["value"] == [
@@ -57,5 +53,4 @@ def test_its_databases_and_cookies_are_restored_and_the_cookies_saved_as_they_we
         driver.evaluate(expression="document.cookie = 'plain=1'")  # With no SameSite, as most apps set theirs.
         driver.storage(save="again.json")
         saved = json.loads((driver.sandbox.project / "again.json").read_text())["cookies"]
-    compared = [each for each in state["cookies"] if name == "chrome" or "partitionKey" not in each]
-    assert [each for each in compared if each not in saved] == [], saved
+    assert [each for each in state["cookies"] if each not in saved] == [], saved

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks._measure import ORDER, median_ms, prove_click, report, table, timed
-from benchmarks.peers import chromium
+from benchmarks._peers import chromium
 from reticle.api import connect, console, net, text
 from tests.support.driving import QUIET_CHROMIUM
 from tests.support.sandbox import Sandbox

@@ -4,12 +4,18 @@ import sys
 
 from reticle import cli, green
 
+# `run` stays beside the user's server, and the others would spend most of their time loading it.
+_WITHOUT_GEVENT = ("run", "call", "status", "help", "version")
+
 
 def main() -> None:
     invocation = cli.parse(sys.argv[1:])
     cli.give_daemon_a_head_start(invocation)
-    if invocation.command != "run":  # It stays beside the user's server, and is kept light.
+    if invocation.command not in _WITHOUT_GEVENT:
         green.patch()
+    elif invocation.command == "call":  # It speaks plain HTTP on loopback.
+        with green.standing_in_for("ssl"):
+            import http.client  # noqa: F401
     sys.exit(cli.run(invocation))
 
 

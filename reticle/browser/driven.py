@@ -12,6 +12,7 @@ from reticle.browser.emulator import Emulator
 from reticle.browser.logins import Logins
 from reticle.browser.mocks import Mocking
 from reticle.browser.protocol import bidi
+from reticle.browser.protocol.cdp import Cdp, cookie_of
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.browser.realms import Realms
 from reticle.errors import ReticleError
@@ -44,6 +45,10 @@ class DrivenTab(Channel):
         self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(connection, self.command)
         connection.tabs[context] = self
+
+    @property
+    def cdp(self) -> Optional[Cdp]:
+        return self._connection.cdp_for(self.top)
 
     def before_action(self) -> None:
         if self._has_login_dialog:  # It closes with its request.
@@ -186,6 +191,8 @@ class DrivenTab(Channel):
             self._connection.cdp.detach(self.top)
 
     def cookies(self) -> List[Cookie]:
+        if self.cdp:  # Chromium's BiDi gives a cookie that has no SameSite as None, which a browser treats otherwise.
+            return [cookie_of(cookie) for cookie in self.cdp.cookies(self.user_context)]
         found = self.command(
             "storage.getCookies", {"partition": {"type": "storageKey", "userContext": self.user_context}}
         )

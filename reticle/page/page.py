@@ -75,6 +75,7 @@ class Page:
         self.date_offset: Optional[float] = None  # In ms.
         self.used_at = time.monotonic()
         self.title = ""
+        self.is_held = False  # A lease that lasts as long as its connection.
         self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
         self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.

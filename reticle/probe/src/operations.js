@@ -7,6 +7,7 @@ import { pasteInto } from "./act/paste.js";
 import { aimAt } from "./act/position.js";
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
+import { authorsLine } from "./app/preamble.js";
 import { locateSource } from "./app/sources.js";
 import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
@@ -127,7 +128,7 @@ const READING = {
 /** @type {Record<string, (request: any) => any>} */
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
-  ...{ observe, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
+  ...{ observe, authorsLine, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
   ...{ aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo, heardKnock },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),

@@ -15,9 +15,11 @@ from typing import (
     Callable,
     ClassVar,
     Dict,
+    Iterable,
     NamedTuple,
     Optional,
     Sequence,
+    Set,
     Tuple,
     Type,
     TypeVar,
@@ -25,12 +27,10 @@ from typing import (
     get_type_hints,
 )
 
-from typing_extensions import Self
-
-from reticle.schema import Json, Key, check
+from reticle.schema import Json, Key, check, is_placeholder
 
 if TYPE_CHECKING:
-    from typing_extensions import dataclass_transform
+    from typing_extensions import Self, dataclass_transform
 else:
 
     def dataclass_transform(**_):
@@ -72,6 +72,7 @@ def internal(*, default: Any) -> Any:
 @dataclass_transform(kw_only_default=True, field_specifiers=(key, internal))
 class Record:
     _declared: ClassVar[Dict[str, _Declaration]] = {}
+    may_be_placeholder: ClassVar[bool] = False  # Whether one with only placeholders in it is itself a placeholder.
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -103,8 +104,9 @@ class Record:
     @classmethod
     def from_checked(cls: Type[_R], checked: Json, where: str) -> _R:
         fields = _fields(cls)
+        given = {name: each for name, each in checked.items() if not _is_hollow(fields[name], each)}
         record = cls(
-            **{fields[name].attribute: _parsed(fields[name], each, name, where) for name, each in checked.items()}
+            **{fields[name].attribute: _parsed(fields[name], each, name, where) for name, each in given.items()}
         )
         record.validate(where)
         return record
@@ -121,7 +123,7 @@ class Record:
     def validate(self, where: str) -> None:
         """Refuse keys that do not go together, and fill in what follows from them."""
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> "Self":
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed
@@ -134,6 +136,17 @@ class Record:
             if value != field.default and not (field.default == () and not value):
                 told[name] = _rendered(value)
         return told
+
+
+def without_foreign_placeholders(given: Json, kind: Type[Record], family: Iterable[Type[Record]]) -> Json:
+    """A model may fill in the keys of every kind of action or predicate, when it means one."""
+    blank = {name for name, value in given.items() if is_placeholder(value)}
+    foreign = blank and blank & {name for each in family for name in _spellings(each)} - _spellings(kind)
+    return {name: value for name, value in given.items() if name not in foreign}
+
+
+def _spellings(kind: Type[Record]) -> Set[str]:
+    return {spelling for name, each in kind.json_keys().items() for spelling in (name, *each.aliases)}
 
 
 _found: Dict[type, Dict[str, _Field]] = {}
@@ -151,7 +164,8 @@ def _find_fields(cls: Type[Record]) -> Dict[str, _Field]:
         declared = cls._declared.get(attribute) or _Declaration(getattr(cls, attribute, _REQUIRED))
         if declared.name is not None and not str(hints[attribute]).startswith("typing.ClassVar"):
             shape, record = _shape(hints[attribute])
-            shape = shape._replace(required=declared.default is _REQUIRED)._replace(**declared.rules)
+            implied = shape._replace(required=declared.default is _REQUIRED, empty_counts=declared.default is UNSET)
+            shape = implied._replace(**declared.rules)
             fields[declared.name or attribute] = _Field(attribute, declared.default, shape, record, declared.parse)
     return fields
 
@@ -168,6 +182,11 @@ def _shape(hint: Any) -> Tuple[Key, Optional[Type[Record]]]:
     if isinstance(hint, type) and issubclass(hint, Record):
         return Key("object"), hint
     return Key(_JSON_TYPES.get(hint, "any")), None
+
+
+def _is_hollow(field: _Field, value: Any) -> bool:
+    is_optional_record = field.record and field.record.may_be_placeholder and field.default is not _REQUIRED
+    return bool(is_optional_record and isinstance(value, dict) and all(map(is_placeholder, value.values())))
 
 
 def _parsed(field: _Field, value: Any, name: str, where: str) -> Any:

@@ -16,6 +16,7 @@ from reticle.schema import Json
 
 class Claim(Record):
     kind: ClassVar[str]
+    may_be_placeholder = True
 
     since: Optional[int] = None
     parts: Sequence["Claim"] = internal(default=())

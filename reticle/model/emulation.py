@@ -11,6 +11,8 @@ _STATES = Key("string", choices=("granted", "denied", "prompt"))
 
 
 class Position(Record):
+    may_be_placeholder = True
+
     latitude: float = key(least=-90, most=90)
     longitude: float = key(least=-180, most=180)
     accuracy: float = 1  # In metres.

@@ -21,6 +21,7 @@ class NetworkMock(Command):
 
     mocks: Optional[Sequence[Mock]] = key(
         default=None,
+        empty_counts=True,
         doc="Each {urlContains, method, requestContains, times, status, body, contentType, delayMs, abort}.",
     )
     clear: bool = False

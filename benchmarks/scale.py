@@ -6,7 +6,7 @@ import time
 
 from benchmarks._bare import BareBrowser
 from benchmarks._measure import ORDER, median_ms, megabytes, prove_click, report, table, timed
-from tests.support.driving import Driver, text
+from tests.support.driving import Driver, button, text
 from tests.support.site import Site
 from tests.support.waiting import until
 
@@ -14,7 +14,13 @@ ACTIONS = 2000
 
 
 def large_page(driver, rows):
-    driver.open(table(rows))
+    def first_click(_number):
+        driver.open(button("say('Saved')") + table(rows))
+        ms, verdict = timed(driver.prove, text("Saved"))
+        assert verdict["verified"] == "yes", verdict
+        return ms
+
+    report(f"{rows:,} rows: a first click with a text claim", f"{statistics.median(map(first_click, range(3))):.0f} ms")
     last = {"role": "link", "name": f"Open {rows - 1}"}
     report(f"{rows:,} rows: snapshot", f"{median_ms(lambda _: driver.snapshot(), 5):.0f} ms")
     report(f"{rows:,} rows: query by role and name", f"{median_ms(lambda _: driver.query(**last), 5):.0f} ms")

@@ -6,7 +6,9 @@ from reticle.model.build_error import BuildError
 from tests.support.driving import CLEAN, element, net, text
 from tests.verdict.test_judge import request, verdict
 
-ERROR = BuildError("Unexpected token", "src/Cart.jsx:3", "Build Error\n./src/Cart.jsx (3:9)\nUnexpected token")
+ERROR = BuildError(
+    "Unexpected token", "src/Cart.jsx:3", "Build Error [plugin:vite:oxc]\n./src/Cart.jsx (3:9)\nUnexpected token"
+)
 MODULE = request("/src/Cart.jsx", 500, "GET", via="script")
 
 
@@ -16,6 +18,7 @@ MODULE = request("/src/Cart.jsx", 500, "GET", via="script")
         text("Build Error"),
         text("Unexpected"),
         text("Cart.jsx"),
+        text("[plugin:vite:"),
         text("anything", scope="vite-error-overlay"),
         {"kind": "console", "level": "error", "contains": "Unexpected token"},
         net("Cart.jsx", status=500),

@@ -10,7 +10,7 @@ from reticle.verdict.case import Case
 from reticle.verdict.predicates.console import Console
 
 _OVERLAY = re.compile(r"vite-error-overlay|nextjs|dev-server-client-overlay")
-_FILE_NAME = re.compile(r"\w\.[A-Za-z]")
+_FILE_OR_PLUGIN = re.compile(r"\w[.:][A-Za-z]")
 
 
 def apply(case: Case) -> Optional[Verdict]:
@@ -39,8 +39,8 @@ def _is_about(leaf: Predicate, error: BuildError) -> bool:
 
 
 def _quotes(words: str, error: BuildError) -> bool:
-    """One word must stand alone or be a file's name: "Cart" is the app's own, though the error is in Cart.jsx."""
+    """One word must stand alone or name a file or a plugin: "Cart" is the app's own, though the error is in Cart.jsx."""
     words, wording = " ".join(words.split()), " ".join(error.wording.split())
-    if " " in words or _FILE_NAME.search(words):
+    if " " in words or _FILE_OR_PLUGIN.search(words):
         return words in wording
     return bool(words and re.search(rf"(?<![^\s\[]){re.escape(words)}(?![^\s:,\]])", wording))

@@ -106,6 +106,7 @@ def test_a_python_servers_lines_count_across_threads_and_forks_until_they_are_ed
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_browsers_lines_count_across_loads_frames_and_leases():
     files = {"app.js": SCRIPT, "index.html": PAGE, "framed.js": "window.framed = 1;\n", "unloaded.js": "run();\n"}
     with Driver("--coverage") as driver:

@@ -24,6 +24,7 @@ def browsers(sandbox):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_killed_browser_is_replaced_and_claims_about_its_page_are_unknown(sandbox, site):
     site.pages["/"] = WORKS
     client = sandbox.mcp("--drive", site.url)

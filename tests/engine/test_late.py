@@ -17,6 +17,7 @@ def replayed(driver, page, *steps):
     return driver.flow_replay(flowName="it")
 
 
+@pytest.mark.one_python
 def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
     script = 'go.onclick = () => {\n out.textContent = "Saved";\n setTimeout(() => fetch("/api/doc?status=500", {method: "PUT"}), 1500) }'
     page = "<button id=go>Go</button><button>Other</button><p id=out></p><script src=/app.js></script>"

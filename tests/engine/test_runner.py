@@ -41,6 +41,7 @@ CASES = {
         for number, (name, case) in enumerate(CASES.items())
     ],
 )
+@pytest.mark.one_python
 def test_a_sequence_and_a_replay_agree(driver, onclick, steps, verified, step):
     path = driver.open(button(onclick, """<button onclick="say('Page two')">Next</button>"""))["url"]
     live = driver.act_sequence(steps=steps)

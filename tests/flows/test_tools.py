@@ -287,6 +287,7 @@ def test_a_target_that_the_app_broke_is_a_no(editor, page, words):
     assert words in verdict["because"]
 
 
+@pytest.mark.one_python
 def test_healing_proposes_then_applies_only_what_the_claims_prove(editor):
     step, store = click(until=SAVED, timeout_ms=1000), {"role": "button", "name": "Store"}
     editor.pages["/"] = FORM.replace(">Save<", ">Store<").replace("Cancel", "Quit")

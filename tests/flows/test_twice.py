@@ -42,6 +42,7 @@ def test_only_version_3_reads_setup_and_unique():
         document.parse("it", "it.json", {**flow, "version": 3, "setup": []})
 
 
+@pytest.mark.one_python
 def test_a_set_up_flow_runs_once_and_unique_texts_differ(driver):
     path = driver.open(SHOP)["url"]
     write_flow(driver.sandbox.project, "sign-in", click(SIGN_IN, text("Hello")), startPath=path)

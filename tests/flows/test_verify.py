@@ -111,6 +111,7 @@ def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_a_cancelled_run_leaves_no_browser(sandbox, app):
     write_flow(sandbox.project, "it", click(until=shows("Never"), timeout_ms=50000))
     process = subprocess.Popen([*RETICLE, "verify", app.url], env=sandbox.env, cwd=str(sandbox.project))
@@ -121,6 +122,7 @@ def test_a_cancelled_run_leaves_no_browser(sandbox, app):
 
 
 @pytest.mark.browser
+@pytest.mark.one_python
 def test_the_verify_port_opens_on_a_running_daemon_and_gives_repair_packets(sandbox, app):
     port, body = free_port(), json.dumps({"project": {"previewUrl": app.url}, "trigger": "ci"})
     (sandbox.project / "app.js").write_text(SCRIPT)

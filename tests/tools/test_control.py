@@ -108,6 +108,7 @@ def test_leases_do_not_share_cookies_and_are_driven_at_once(driver):
     assert ada in driver.refusal("snapshot", sessionId=ada)
 
 
+@pytest.mark.one_python
 def test_a_saved_storage_state_starts_the_next_browser_logged_in(driver):
     url = driver.open(LOGIN)["url"]
     driver.do(GO)

@@ -54,6 +54,7 @@ def test_a_tab_that_opens_late_does_not_hold_its_caller_and_is_not_left_behind(s
     run(sandbox, script)
 
 
+@pytest.mark.one_python
 def test_a_profile_is_given_back_unless_a_page_needs_it(sandbox):
     script = """
     with pytest.raises(ReticleError):

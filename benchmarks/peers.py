@@ -55,7 +55,7 @@ def one_round(kind, site):
         if server.shell_command():
             figures["A snapshot from a shell, ms"] = median_ms(lambda _: from_a_shell(server, sandbox), SNAPSHOTS)
         server.visit("/long")
-        figures["Find text in 5,000 rows, ms"] = median_ms(lambda _: server.find("Order 4999"), 5)
+        figures["Find text in 5,000 rows, ms"] = median_ms(lambda _: server.find("Order 4999"), 3)
         return figures
 
 

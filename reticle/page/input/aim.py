@@ -55,6 +55,14 @@ class Control(Record):
     obstacles: Sequence[Obstacle] = ()
 
 
+class Blocked(ReticleError):
+    """An element is there, and cannot be worked."""
+
+    def __init__(self, code: str, message: str, summary: str, fact: str) -> None:
+        super().__init__(code, message, summary)
+        self.fact = fact
+
+
 class Aim(NamedTuple):
     target: Target
     element: ElementHandle
@@ -120,6 +128,6 @@ def _through_frames(page: Page, target: Target, element: ElementHandle, control:
     if found.blocked:
         fact, advice = f"{target.describe()} {found.why}.", _NEXT_STEP.get(found.blocked)
         message = f"{fact} {advice or 'Look with reticle_inspect.'}"
-        raise ReticleError(found.blocked, message, message if advice else fact)
+        raise Blocked(found.blocked, message, message if advice else fact, fact)
     point = found.point or _ORIGIN
     return Aim(target, element, (point.x, point.y), control)

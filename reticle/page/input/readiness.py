@@ -11,7 +11,7 @@ import gevent
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.evidence.journal import Cursors
-from reticle.page.input.aim import Aim, Obstacle
+from reticle.page.input.aim import Aim, Blocked, Obstacle
 from reticle.page.page import Page
 from reticle.page.read import build_errors
 from reticle.redact import raw
@@ -52,7 +52,8 @@ class Readiness:
                 if error.code not in _UNWORKABLE:
                     raise
                 if self._limit.passed or not self._outlast():
-                    raise build_errors.explained(error, self._page, self._deadline) from None
+                    fact = error.fact if isinstance(error, Blocked) else ""
+                    raise build_errors.explained(error, fact, self._page, self._deadline) from None
                 continue
             if not self._rest(aimed.element.frame.id, aimed.control.obstacles):
                 return aimed

@@ -31,9 +31,10 @@ _PLACE = re.compile(r"(.+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?::| \(?)(\d+)\b.*| \(
 class DoesNotCompile(ReticleError):
     """A target could not be worked, and a build error is the likely reason."""
 
-    def __init__(self, error: ReticleError, build: BuildError) -> None:
+    def __init__(self, error: ReticleError, build: BuildError, fact: str = "") -> None:
         """It keeps the code, but not the advice: with the overlay dismissed, the page would run old code."""
-        super().__init__(error.code, f"{build.describe()}, so the target is out of reach. Fix that first.")
+        consequence = fact or "the target is out of reach."
+        super().__init__(error.code, f"{build.describe()}, so {consequence} Fix that first.")
         self.build = build
 
 
@@ -45,10 +46,10 @@ def shown(page: Page, survey: Survey) -> Optional[BuildError]:
     return None
 
 
-def explained(error: ReticleError, page: Page, deadline: Deadline) -> ReticleError:
+def explained(error: ReticleError, fact: str, page: Page, deadline: Deadline) -> ReticleError:
     with contextlib.suppress(ReticleError):
         build = shown(page, page.frames.survey("about", {}, deadline.within(_ASK_SECONDS)))
-        return DoesNotCompile(error, build) if build else error
+        return DoesNotCompile(error, build, fact) if build else error
     return error
 
 

@@ -9,7 +9,7 @@ import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.js";
  * @property {() => void} take
  */
 
-const LIBRARY = /node_modules|_next_dist_|\/\.vite\/deps\/|\.min\.js:/;
+const LIBRARY = /node_modules|\/\.vite\/deps\/|\.min\.js:/;
 const MAX_TAKEN = 100;
 
 let skipped = 0;

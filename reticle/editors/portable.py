@@ -39,7 +39,9 @@ def is_on_path(launch: Launch) -> bool:
     ]
     found = shutil.which(COMMAND, path=os.pathsep.join(lasting))
     # pyenv, asdf and mise put a script in the program's place.
-    return bool(found and (os.path.samefile(found, launch.program) or Path(found).parent.name == "shims"))
+    if not found:
+        return False
+    return Path(found).resolve() == Path(launch.program).resolve() or Path(found).parent.name == "shims"
 
 
 def _relative(launch: Launch) -> Options:

@@ -1,14 +1,15 @@
 """One browser and its pages. The browser is started when it is first needed, and again after it has died."""
 
+import contextlib
 import os
 import time
 from collections import OrderedDict
-from typing import Dict, List, Optional, TypeVar
+from typing import Callable, Dict, List, Optional, TypeVar
 
 import gevent
 
 from reticle.browser.browser import Browser, host_for
-from reticle.browser.channel import Channel
+from reticle.browser.channel import Channel, Closed
 from reticle.browser.launch.host import Host
 from reticle.deadline import Deadline
 from reticle.engine.command import Context
@@ -73,9 +74,12 @@ class Workspace:
 
     def open_page(self, settings: Settings, deadline: Deadline) -> Page:
         self._keeps_browser = True
-        browser = self.browser(settings, deadline)
         # One that opens too late is listed all the same, for the next call to find.
-        return self.result_of(Task(lambda: self.adopt(browser.open_tab(), "driven", settings)), deadline)
+        return self._in_browser(
+            settings,
+            deadline,
+            lambda browser: self.result_of(Task(lambda: self.adopt(browser.open_tab(), "driven", settings)), deadline),
+        )
 
     def lease(self, settings: Settings, deadline: Deadline) -> Page:
         """Open a page with cookies and storage of its own."""
@@ -84,9 +88,16 @@ class Workspace:
             raise ReticleError("too_many_leases", f"{fact}. Release one; {advice}.", fact)
         self._leases_opening += 1
         try:
-            return self.adopt(self._isolated_tab(self.browser(settings, deadline), deadline), "lease", settings)
+            tab = self._in_browser(settings, deadline, lambda browser: self._isolated_tab(browser, deadline))
+            return self.adopt(tab, "lease", settings)
         finally:
             self._leases_opening -= 1
+
+    def _in_browser(self, settings: Settings, deadline: Deadline, open_in: Callable[[Browser], _T]) -> _T:
+        """A browser quits a moment after its last window has closed, so it may turn out only now to be gone."""
+        with contextlib.suppress(Closed):
+            return open_in(self.browser(settings, deadline))
+        return open_in(self.browser(settings, deadline))
 
     def _isolated_tab(self, browser: Browser, deadline: Deadline) -> Channel:
         opening = Task(lambda: browser.open_tab(isolated=True))

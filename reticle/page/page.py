@@ -79,6 +79,7 @@ class Page:
         self.is_popup = False
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
         self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.
+        self.unchallenged_until = 0  # No request up to this cursor is held up by a login dialog.
         self._turn = Semaphore()
         self.take_settings(settings)
 

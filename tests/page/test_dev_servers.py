@@ -150,6 +150,17 @@ def test_a_click_waits_for_an_island_to_hydrate(driver):
 
 
 @pytest.mark.one_python
+def test_a_click_waits_for_nexts_new_build_after_many_words_of_an_old_one(driver):
+    script = """const socket = new WebSocket(`ws://${location.host}/_next/webpack-hmr`);
+    built = (hash) => socket.dispatchEvent(new MessageEvent("message", { data: JSON.stringify({ type: "built", hash }) }));
+    version = 1; built("1"); built("1");"""
+    driver.open(button("say(`Version ${version}`)", script=script))
+    assert driver.prove(text("Version 1"))["pass"]
+    driver.evaluate(expression="built('2'), setTimeout(() => version++, 500)")
+    assert driver.prove(text("Version 2"))["pass"]
+
+
+@pytest.mark.one_python
 def test_a_script_that_hangs_is_waited_for_once_and_named_when_a_claim_fails(driver):
     widget = 'Object.assign(document.createElement("script"), {src: "THIRD/widget.js?delay=15000"})'
     driver.open(button('out.append("Saved ")', script=f"document.head.append({widget})"))

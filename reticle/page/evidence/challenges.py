@@ -16,24 +16,26 @@ from reticle.page.page import Page
 from reticle.redact import raw
 
 PATIENCE_MS = 400
+_CHALLENGE_MS = 10_000  # A request that has been open for longer with no dialog is a long poll.
 _SECOND_TRY_SECONDS = 0.1  # An alert swallows input too, until it has been answered.
 
 
 def uncover(page: Page, deadline: Deadline, older_than_ms: int = 0) -> None:
-    waiting = _unanswered(page, older_than_ms) if page.channel.may_hide_a_challenge else []
-    if not waiting or page.loads.is_loading(page.channel.top):
+    if not page.channel.may_hide_a_challenge or page.loads.is_loading(page.channel.top):
         return
+    now = page.now()
+    waiting = _unanswered(page, before=now - older_than_ms * Cursors.PER_MS)
     with contextlib.suppress(ReticleError):
-        if _is_deaf(page, deadline):
+        if waiting and _is_deaf(page, deadline):
             gevent.sleep(_SECOND_TRY_SECONDS)
             if _is_deaf(page, deadline):
                 page.channel.challenged(raw(waiting[-1].url))
+        page.unchallenged_until = now - _CHALLENGE_MS * Cursors.PER_MS
 
 
-def _unanswered(page: Page, older_than_ms: int) -> List[TrackedRequest]:
-    latest = page.now() - older_than_ms * Cursors.PER_MS
-    requests = page.requests.since(0)
-    return [each for each in requests if not each.ended and each.status is None and each.cursor < latest]
+def _unanswered(page: Page, before: int) -> List[TrackedRequest]:
+    requests = page.requests.since(page.unchallenged_until)
+    return [each for each in requests if not each.ended and each.status is None and each.cursor < before]
 
 
 def _is_deaf(page: Page, deadline: Deadline) -> bool:

@@ -53,7 +53,7 @@ class Observer:
         self._data: Dict[int, Datum] = {}
         self._data_before: Dict[int, Datum] = {}
         self._pending = PendingWork(page)
-        self._probe_is_busy = False
+        self._needs_no_rest = False
         self._pace = pace.first_pace(claim)
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
         self.evidence = Evidence(page.site, page.window.since)
@@ -109,12 +109,15 @@ class Observer:
         return is_held_up and judge(self._claim, self.evidence._replace(pending=requests)).verified == YES
 
     def _rest(self, timeout: Deadline, round_seconds: float) -> None:
-        """The probe does the waiting while it has work pending.
+        """Wait for news, unless the probe does the waiting or there is news already.
 
-        Otherwise wait for news, and leave the page most of its time.
+        A heavy page is left most of its time. But a linger runs out with no news, so it is looked at again soon.
         """
-        if not self._probe_is_busy:
-            self._page.listener.news.wait(min(timeout.left, max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))))
+        if self._needs_no_rest:
+            return
+        is_lingering = {work.kind for work in self.evidence.pending} == {"linger"}
+        seconds = _POLL_SECONDS if is_lingering else max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))
+        self._page.listener.news.wait(min(timeout.left, seconds))
 
     def _as_asked(self) -> Json:
         ms, running = 1000 * (self._seconds + _OVERTIME_SECONDS), [self._watch, *self._page.waits]
@@ -122,10 +125,11 @@ class Observer:
 
     def _gather(self, timeout: Deadline, deadline: Deadline, explain: bool = False) -> None:
         page = self._page
-        self._probe_is_busy = False
+        self._needs_no_rest = False
         # The wire is read first: what ends during the round must be followed by another, in which the probe sees what
         # came of it.
         on_wire = self._pending.on_wire()
+        had_wire = bool(on_wire)
         waits = page.window.is_action or self._claim is None
         settle_ms = 1000 * min(timeout.left, _SLICE_SECONDS) if waits else 0
         args = {
@@ -145,10 +149,11 @@ class Observer:
             page.listener.news.clear()
             frames = [Observation.load(answer.result) for answer in survey.answers]
             in_frames = self._pending.in_frames(frames)
-            self._probe_is_busy = bool(in_frames and settle_ms)
+            still_on_wire = self._pending.on_wire()
+            self._needs_no_rest = bool(in_frames and settle_ms) or bool(had_wire and not still_on_wire)
             self.misclick = self.misclick or next(filter(None, (frame.misclick for frame in frames)), None)
             just_ended = [work._replace(kind="linger") for work in on_wire]
-            self.evidence = self._evidence(survey, [*self._pending.on_wire(), *just_ended, *in_frames])._replace(
+            self.evidence = self._evidence(survey, [*still_on_wire, *just_ended, *in_frames])._replace(
                 more_to_come=any(each.later_ms is not None and each.later_ms < 1000 * timeout.left for each in frames),
                 throttled=page.kind == "tab" and any(each.throttled for each in frames),
             )

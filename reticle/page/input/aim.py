@@ -1,6 +1,6 @@
 """Waits until a target can be worked: there, alone, enabled, still and not covered."""
 
-from typing import Mapping, NamedTuple, Optional, Sequence
+from typing import Mapping, NamedTuple, Optional, Sequence, Tuple
 
 import gevent
 
@@ -12,6 +12,7 @@ from reticle.page.page import Page
 from reticle.page.read.query import find_one
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
+from reticle.schema import Json
 
 _RETRY_SECONDS = 0.03
 _AMBIGUITY_SECONDS = 0.6  # Two may match for a moment, while one view fades into the next.
@@ -88,11 +89,12 @@ def aim(
     while True:
         is_last = patience.passed
         try:
-            ref = target.ref or find_one(page, target, deadline, is_last, hidden_too="visible" not in needs).ref
-            wanted = [need for need in needs if need != "still" or not motion.passed]
-            element = page.refs.resolve(ref)
-            control = _control(page, element, wanted, as_field, spot, deadline)
-            return _through_frames(page, target, element, control, deadline)
+            waived = {"still": motion.passed, "hit": spot}
+            aiming = {"needs": [need for need in needs if not waived.get(need)], "asField": as_field}
+            element, found = _locate(page, target, aiming, is_last, deadline)
+            if spot and "blocked" not in found:
+                found.update(page.ask_about(element, "aimAt", deadline, spot=spot))
+            return _through_frames(page, target, element, Control.load(found), deadline)
         except ReticleError as error:
             may_pass = error.code in (*_NEXT_STEP, "no_match", "moving", "off_screen") or (
                 error.code == "stale_ref" and not target.ref
@@ -102,18 +104,14 @@ def aim(
         gevent.sleep(_RETRY_SECONDS)
 
 
-def _control(
-    page: Page,
-    element: ElementHandle,
-    needs: Sequence[str],
-    as_field: bool,
-    spot: Optional[Mapping[str, float]],
-    deadline: Deadline,
-) -> Control:
-    needs = [need for need in needs if need != "hit" or not spot]
-    found = page.ask_about(element, "aim", deadline, needs=needs, asField=as_field)
-    at_spot = page.ask_about(element, "aimAt", deadline, spot=spot) if spot and "blocked" not in found else {}
-    return Control.load({**found, **at_spot})
+def _locate(page: Page, target: Target, aiming: Json, explain: bool, deadline: Deadline) -> Tuple[ElementHandle, Json]:
+    """Return a target's element, and what its frame says of it as a control."""
+    ref, aimed = target.ref, None
+    if not ref:
+        matches = find_one(page, target, deadline, explain, "visible" not in aiming["needs"], aiming)
+        ref, aimed = matches.elements[0].ref, matches.aimed
+    element = page.refs.resolve(ref)
+    return element, aimed or page.ask_about(element, "aim", deadline, **aiming)
 
 
 def _through_frames(page: Page, target: Target, element: ElementHandle, control: Control, deadline: Deadline) -> Aim:

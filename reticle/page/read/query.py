@@ -7,7 +7,7 @@ from reticle.errors import ReticleError
 from reticle.model.element import Element, describe_all
 from reticle.model.target import Target
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.schema import brief
+from reticle.schema import Json, brief
 
 _LISTED = 5
 _MAX_NTH = 10_000
@@ -22,6 +22,7 @@ class Matches(NamedTuple):
     blind: List[str]
     scope_missing: bool
     is_partial: bool  # Their names only contain the target's words.
+    aimed: Optional[Json] = None  # What the probe found when it aimed at the only match.
 
 
 def find(
@@ -34,14 +35,21 @@ def find(
     acting: bool = False,
     hidden_too: bool = False,
     explain: bool = False,
+    aiming: Optional[Json] = None,
 ) -> Matches:
-    """`acting` leaves out the page behind a modal, and `explain` says of a miss what is hidden or near."""
+    """`acting` leaves out the page behind a modal, and `explain` says of a miss what is hidden or near.
+
+    With `aiming`, the probe may aim at an only match in the same call.
+    """
     nth = target.nth
     needed = limit if nth is None else nth + 1 if nth >= 0 else _MAX_NTH
     options = {"limit": needed, "attrs": attrs, "acting": acting, "hiddenToo": hidden_too, "explain": explain}
     asked = page.for_probe({"target": target, **options})
     scopes = [asked["target"]["scope"]] if target.scope else []
-    survey = page.frames.survey("query", asked, deadline.within(ANSWER_SECONDS), scopes)
+    if aiming and nth is None:
+        asked["aiming"] = {**aiming, "leastGrade": _PARTIAL + 1 if target.exact else 0}
+    op = "queryAndAim" if "aiming" in asked else "query"
+    survey = page.frames.survey(op, asked, deadline.within(ANSWER_SECONDS), scopes)
     answers = survey.visible
     grade = max(answer.result.get("grade", 0) for answer in answers)
     best = [answer for answer in answers if answer.result.get("grade") == grade]
@@ -62,14 +70,17 @@ def find(
         survey.blind,
         all(answer.result.get("scopeMissing") for answer in answers),
         grade == _PARTIAL,
+        answers[0].result.get("aimed"),
     )
 
 
-def find_one(page: Page, target: Target, deadline: Deadline, explain: bool, hidden_too: bool = False) -> Element:
-    """Return the one element that a target names, or say what there is instead."""
-    matches = find(page, target, _LISTED, deadline, acting=True, hidden_too=hidden_too, explain=explain)
+def find_one(
+    page: Page, target: Target, deadline: Deadline, explain: bool, hidden_too: bool, aiming: Optional[Json] = None
+) -> Matches:
+    """Find the one element that a target names, or say what there is instead."""
+    matches = find(page, target, _LISTED, deadline, acting=True, hidden_too=hidden_too, explain=explain, aiming=aiming)
     if matches.total == 1:
-        return matches.elements[0]
+        return matches
     if not matches.total:
         raise no_match(f"no visible {target.describe()}.", target, matches)
     lead = f"{matches.total} elements match {target.describe()}"

@@ -3,6 +3,7 @@
 import { aim, aimThrough, guardPress, strayPress } from "./act/aim.js";
 import { answerChooser, offerFiles } from "./act/chooser.js";
 import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit } from "./act/controls.js";
+import { queryAndAim } from "./act/find.js";
 import { pasteInto } from "./act/paste.js";
 import { aimAt } from "./act/position.js";
 import { scrollPage } from "./act/scroll.js";
@@ -79,9 +80,9 @@ async function observe({ claim, settleMs, pace, detail, acting, scriptless, show
   const idle = scriptless || (await settle(settleMs, pace));
   // A layout shift is known only once it has been drawn.
   if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
-  // What this reading finds may be gone once an animation has been run to its end, so it must count as seen.
-  if (canHurry()) lookAtOnce();
   return look(() => {
+    // What this reading finds may be gone once an animation has been run to its end, so it must count as seen.
+    if (canHurry()) lookAtOnce();
     noteStandingSecrets();
     const pending = scriptless ? [] : pendingWork().map(({ kind, what }) => ({ kind, what }));
     return {
@@ -129,7 +130,7 @@ const READING = {
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
   ...{ observe, authorsLine, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
-  ...{ aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo, heardKnock },
+  ...{ queryAndAim, aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo, heardKnock },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),
   freezeClock: ({ date }) => freezeClock(date),

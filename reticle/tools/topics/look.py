@@ -100,7 +100,7 @@ def inspect(call: Call, args: InspectArgs) -> Reply:
     """An element's box, state and styles, what covers or clips it, and its component with file:line."""
     page = call.page()
     target = args.target or Target(ref=args.ref)
-    ref = find_one(page, target, call.deadline, explain=True, hidden_too=True).ref if target.ref is None else target.ref
+    ref = target.ref or find_one(page, target, call.deadline, explain=True, hidden_too=True).elements[0].ref
     found = page.ask_about(page.refs.resolve(ref), "inspect", call.deadline)
     components = [source.Component.load(each) for each in found.pop("components")]
     del found["id"]

@@ -15,6 +15,12 @@ def over(cover, below="<p id=box>"):
     return button('box.textContent = "Saved"; cover.hidden = false', page)
 
 
+def covered_start():
+    """Puts the output's first word on a line of its own, under an opaque box."""
+    style = "#out{position:fixed;top:100px;margin:0;width:0;font:16px/20px serif}"
+    return f'<style>{style}</style><div style="{SCREEN};top:100px;height:20px"></div>'
+
+
 def card(words, cover):
     return f'<div style="position:relative;width:300px"><p>{words}</p>{cover}</div>'
 
@@ -37,6 +43,12 @@ def doubted(html, claim, says):
 
 
 CASES = {
+    "words_in_several_nodes_show_beside_a_covered_one": Case(
+        button("out.append('Secret ', 3, '', ' in cart')", covered_start()), text("3 in cart"), "yes"
+    ),
+    "but_not_if_one_of_their_own_is_covered": never(
+        button("out.append('Secret ', 3, ' in cart')", covered_start()), text("Secret 3"), "under"
+    ),
     "text_in_the_colour_behind_it_does_not_show": none_shows(
         '<p style="color:#fff">WORDS</p>',
         '<div style="background:#123"><p><b style="color:#132435">WORDS</b></p></div>',

@@ -18,6 +18,8 @@ const devSockets = new WeakSet();
 /** @type {number | null} */
 let compiling = null;
 let modulesNamedAt = -Infinity;
+/** @type {string | undefined} */
+let lastBuild;
 
 /** @param {WebSocket} socket */
 export const isDevSocket = (socket) => devSockets.has(socket);
@@ -29,8 +31,11 @@ export const isImportingUpdate = () => modulesNamedAt > lastScriptAt() && now() 
 
 const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
   emit({ type: "hmr", url: url.split("?")[0], text: text.slice(0, MAX_TEXT) });
-  const { type, action } = parse(text);
+  const { type, action, hash } = parse(text);
   const name = action ?? type;
+  // Next says "built" after every request, whether or not it has built anything.
+  if (name === "built" && compiling === null && hash !== undefined && hash === lastBuild) return;
+  if (name === "built") lastBuild = hash;
   if (COMPILING.test(name)) compiling ??= now();
   if (COMPILED.test(name)) compiling = null;
   if (name === "update" && text.includes('"js-update"')) modulesNamedAt = now();

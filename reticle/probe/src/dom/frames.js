@@ -11,6 +11,8 @@ export const isFrame = (element) => element.localName === "iframe" || element.lo
 
 const frameElements = untilChanged(() => everyElement().filter(isFrame));
 
+export const hasFrames = () => frameElements().length > 0;
+
 /**
  * @param {import("./find.js").Scope[]} scopes
  * @returns {{id: number, visible: boolean, cover?: string, scriptless: boolean, src: string, within: string[]}[]} `within` has the scopes that hold the frame.

@@ -50,12 +50,14 @@ const piecesOf = perLook((root) => {
 const decoratedPiecesOf = perLook((root) => {
   const pieces = [...piecesOf(root)];
   let [left, found] = [2 * MAX_DECORATED, false];
+  // To know that an element is gone costs more than to ask it, so that is done first only where not all can be asked.
+  const isLarge = pieces.length > left;
   for (let at = 0; at < pieces.length && left; at++) {
     const { element, edge } = pieces[at];
-    if (!edge || isGone(element)) continue;
+    if (!edge || (isLarge && isGone(element))) continue;
     left--;
     const text = decoration(element, edge);
-    if (text) [pieces[at], found] = [{ element, text, letters: fold(text), edge }, true];
+    if (text && !isGone(element)) [pieces[at], found] = [{ element, text, letters: fold(text), edge }, true];
   }
   return found ? pieces : [];
 });
@@ -139,24 +141,43 @@ export function* matchesIn(roots, needle) {
   }
 }
 
+/** @typedef {(first: Text, needle: string) => Text[] | undefined} Holding The nodes from this one on that hold the words. */
+
+/** @type {Holding} */
+const alone = (node, needle) => (node.data.includes(needle) ? [node] : undefined);
+
+/** @type {Holding} React gives each part of `{count} in cart` a node of its own. */
+function withSiblings(first, needle) {
+  const isFirstOfSeveral = first.nextSibling?.nodeType === Node.TEXT_NODE && first.previousSibling?.nodeType !== Node.TEXT_NODE;
+  let start = isFirstOfSeveral ? first.wholeText.indexOf(needle) : -1;
+  if (start < 0) return undefined;
+  const nodes = [];
+  for (let node = first; start + needle.length > 0; start -= node.length, node = /** @type {Text} */ (node.nextSibling)) {
+    if (start < node.length && node.data.trim()) nodes.push(node);
+  }
+  return nodes;
+}
+
+/** @param {Element} box Under a shadow root or a control, what is in the tree may not be what is drawn. */
+const isOpaque = (box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
+
 /**
- * Most words lie whole in one text node, and those can be found without taking the page apart.
+ * Most words lie in one element's own text, and those can be found without taking the page apart.
  * @param {Element[]} roots
  * @param {string} needle Tidy.
  * @returns {Generator<Piece[]>} Some of the matches.
  */
 export function* plainMatchesIn(roots, needle) {
   let left = MAX_PLAIN;
-  for (const root of roots) {
+  for (const [holding, root] of [alone, withSiblings].flatMap((way) => roots.map((each) => /** @type {const} */ ([way, each])))) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node; left && (node = /** @type {Text | null} */ (walker.nextNode())); ) {
-      const element = node.data.includes(needle) && node.parentElement;
+    for (let first; left && (first = /** @type {Text | null} */ (walker.nextNode())); ) {
+      const nodes = holding(first, needle);
+      const element = nodes && first.parentElement;
       if (!element) continue;
       left--;
-      // Under a shadow root or a control, what is in the tree may not be what is drawn.
-      const isOpaque = (/** @type {Element} */ box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
-      const piece = { element, node, text: node.data, letters: fold(node.data) };
-      if (!closest(element, isOpaque) && isDrawnText(piece) && !isGone(element)) yield [piece];
+      const pieces = nodes.map((node) => ({ element, node, text: node.data, letters: fold(node.data) }));
+      if (!closest(element, isOpaque) && pieces.every(isDrawnText) && !isGone(element)) yield pieces;
     }
   }
 }

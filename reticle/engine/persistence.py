@@ -16,7 +16,7 @@ from reticle.redact import raw
 from reticle.verdict.bases import EventPredicate
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.persists import Persists
-from reticle.verdict.values import request_has
+from reticle.verdict.search import request_has
 from reticle.verdict.writes.purposes import is_sign_in_page
 
 _LOAD_MS = 8000

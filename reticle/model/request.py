@@ -6,12 +6,15 @@ from reticle.model.body import Body
 from reticle.model.event import Event
 
 _READS = ("GET", "HEAD", "OPTIONS")
-_KEEP_THE_METHOD = (307, 308)
 
 
 class Redirect(NamedTuple):
     status: Optional[int]  # None where the browser hides it.
     url: str  # Where it led.
+
+    @property
+    def keeps_method(self) -> bool:
+        return self.status in (307, 308)
 
 
 class Hop(NamedTuple):
@@ -75,13 +78,18 @@ class Request(Event):
         return (self.status or 0) >= 400 or (self.error is not None and not self.aborted)
 
     @property
-    def hops(self) -> List[Hop]:
-        """Itself, and each request that a redirect led to."""
+    def own_hops(self) -> List[Hop]:
+        """Itself, and each request that a redirect led to and that has no record of its own."""
         hops, method, url = [], self.method, self.url
         for redirect in self.redirects:
             hops.append(Hop(method, url, redirect.status))
-            method, url = method if redirect.status in _KEEP_THE_METHOD else "GET", redirect.url
-        return [*hops, Hop(method, url, self.status), *(self.next_hop.hops if self.next_hop else ())]
+            method, url = method if redirect.keeps_method else "GET", redirect.url
+        return [*hops, Hop(method, url, self.status)]
+
+    @property
+    def hops(self) -> List[Hop]:
+        """A document's later hops too."""
+        return [*self.own_hops, *(self.next_hop.hops if self.next_hop else ())]
 
     @property
     def outcome(self) -> str:

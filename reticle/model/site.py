@@ -42,7 +42,7 @@ class Site(NamedTuple):
 
     def describe(self, request: Request, with_query: bool = True) -> str:
         url = request.url if with_query else request.url.split("?")[0]
-        said, hops = f"{request.method} {self.short(url)}", request.hops[: len(request.redirects) + 1]
+        said, hops = f"{request.method} {self.short(url)}", request.own_hops
         for hop, following in zip(hops, hops[1:]):
             answer = f"got {hop.status}" if hop.status else "was redirected"
             said += f" {answer}, then {following.method} {self.short(following.url)}"

@@ -2,9 +2,9 @@
 
 import math
 import re
-from typing import Any, List, Optional, Union
+from typing import Any, List, Optional, Type, Union
 
-from reticle.model.claim import Answers, Predicate
+from reticle.model.claim import Answers, Claim, Predicate
 from reticle.model.datum import Datum, Reading
 from reticle.model.evidence import Evidence
 from reticle.model.target import Target
@@ -12,12 +12,8 @@ from reticle.model.verdict import UNKNOWN, Finding
 from reticle.record import internal
 from reticle.schema import Json, brief, refuse
 
-# For each kind, the keys that may be read from data, and the attribute that each sets.
-_KEYS = {
-    "text": dict.fromkeys(("contains", "text", "textContains", "value"), "contains"),
-    "element": {"count": "count", "value": "value"},
-    "state": {"equals": "equals"},
-}
+# For each kind, the keys that may be read from data.
+_KEYS = {"text": ("contains",), "element": ("count", "value"), "state": ("equals",)}
 
 
 class AgainstData(Predicate):
@@ -26,16 +22,17 @@ class AgainstData(Predicate):
     source: Reading = internal(default=Reading())
 
     @classmethod
-    def take_from(cls, kind: str, fields: Json, where: str) -> Optional["AgainstData"]:
+    def take_from(cls, kind: Type[Claim], fields: Json, where: str) -> Optional["AgainstData"]:
         """Put a stand-in in the place of a `$from` among the fields of a predicate."""
-        names = [name for name in _KEYS.get(kind, ()) if isinstance(fields.get(name), dict) and "$from" in fields[name]]
+        keys = {name: each for each in _KEYS.get(kind.kind, ()) for name in (each, *kind.json_keys()[each].aliases)}
+        names = [name for name in keys if isinstance(fields.get(name), dict) and "$from" in fields[name]]
         if not names:
             return None
         if len(names) > 1 or len(fields[names[0]]) > 1:
             raise refuse(f'{where} must have one "$from", with nothing beside it. Use an allOf for more.')
         source = Reading.parse(fields[names[0]]["$from"], f'"$from" in {where}')
         fields[names[0]] = 1
-        return cls(attribute=_KEYS[kind][names[0]], source=source)
+        return cls(attribute=keys[names[0]], source=source)
 
     @property
     def targets(self) -> List[Target]:

@@ -1,14 +1,19 @@
 """What predicates are built on. One is about what happened, or about how the page stands."""
 
-from typing import ClassVar, Generic, List, Optional, Sequence, TypeVar
+from typing import ClassVar, Generic, Optional, Sequence, TypeVar, Union
 
+from reticle.model.body import Body
 from reticle.model.claim import Answers, Predicate
+from reticle.model.event import ConsoleLine
 from reticle.model.evidence import Evidence
+from reticle.model.server import ServerLine
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.record import Record, key
+from reticle.record import key
 from reticle.schema import brief, refuse
 from reticle.verdict.logic import truth_of
+from reticle.verdict.search import search
 
+LEVELS = ("error", "warn", "warning", "info", "log", "debug")
 _R = TypeVar("_R")
 
 
@@ -39,6 +44,30 @@ class EventPredicate(Predicate):
     def doubt(self, kind: str, fits: Sequence[Optional[bool]], evidence: Evidence, level: Optional[str] = None) -> str:
         """Say why more events may fit than are known to. A fit is None if the event was cut."""
         return f"a {kind} event was too long to search whole" if None in fits else self.dropped(kind, evidence, level)
+
+
+class LogPredicate(EventPredicate):
+    """About a line that the page or its server logged."""
+
+    level: Optional[str] = key(default=None, choices=LEVELS)
+    contains: Optional[str] = key(default=None, may_be_blank=False)
+    absent: bool = False
+
+    def validate(self, where: str) -> None:
+        self.level = "warn" if self.level == "warning" else self.level
+
+    @property
+    def is_negative(self) -> bool:
+        return self.absent
+
+    def fits(self, line: Union[ConsoleLine, ServerLine]) -> Optional[bool]:
+        if self.level not in (None, line.level):
+            return False
+        return search(Body(line.text, line.cut), self.contains or "", str.__contains__)
+
+    def none_found(self, fits: Sequence[Optional[bool]], evidence: Evidence) -> Finding:
+        what = f"{self.kind} {self.level or 'line'}" + (f" with {brief(self.contains)}" if self.contains else "")
+        return tally(what, None, 0, self.doubt(self.kind, fits, evidence, self.level))
 
 
 class PagePredicate(Predicate, Generic[_R]):
@@ -77,74 +106,6 @@ class CostlyPredicate(Predicate):
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
         found: Optional[Finding] = evidence.readings.get(self.number)
         return found or Finding(truth_of(affirmed), "")
-
-
-class Shown(Record):
-    """How much of something shows."""
-
-    count: int = 0
-    scope_missing: bool = key(default=False, name="scopeMissing")
-    virtual: str = ""  # A list in scope that has not rendered all its rows.
-    concealed: str = ""  # How what is drawn is kept out of sight.
-    unreadable: str = ""  # What fills the scope and cannot be read.
-    framed: bool = False  # A frame fills the scope.
-    showed_earlier: bool = key(default=False, name="showedEarlier")
-
-
-_S = TypeVar("_S", bound=Shown)
-
-
-class ScreenPredicate(PagePredicate[_S]):
-    """About what shows, which may be out of reach, or may have come and gone."""
-
-    absent: bool = False
-
-    @property
-    def is_negative(self) -> bool:
-        return self.absent
-
-    @property
-    def is_presence(self) -> bool:
-        """Whether it says only that something shows, and so may be met by a toast that has since gone."""
-        return not self.absent
-
-    @property
-    def is_counted(self) -> bool:
-        return False
-
-    def conclude(self, reading: _S, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
-        before: Optional[Shown] = evidence.before.get(self.number)
-        awaited = affirmed and self.is_presence
-        if before and before.count and not self.is_counted and not awaited:
-            # It was rendered a moment ago, so it is not one of the rows that a virtual list leaves out.
-            reading = reading.replace(virtual="", unreadable="")
-        finding = super().conclude(reading, earlier, evidence, affirmed)
-        if reading.concealed:
-            # It has not gone, so it is neither absent nor a toast that came and went.
-            return Finding(UNKNOWN, finding.fact) if affirmed == self.is_negative else finding
-        showed = self.number in evidence.seen or reading.showed_earlier
-        if awaited and showed and YES not in (finding.truth, earlier):
-            fact = self.check(type(reading)(count=1), evidence).fact
-            return Finding(YES, fact, fresh=True, fleeting=True, notes=(f"{fact} no longer: it came and went",))
-        return finding
-
-
-def first(values: List[str]) -> str:
-    return next(filter(None, values), "")
-
-
-def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding]:
-    """Say why something that was not found may still be there."""
-    if evidence.blind:
-        return Finding(UNKNOWN, f"{what} was not found, but {evidence.blind[0]} is out of reach")
-    if virtual:
-        advice = "use reticle_scroll_to, or a scope"
-        return Finding(UNKNOWN, f"{what} may be in rows that {virtual} has not rendered; {advice}")
-    return None
-
-
-def missing_scope(scope: Optional[str]) -> Finding:
-    return Finding(UNKNOWN, f"the scope {brief(scope)} is not in the page")
 
 
 def tally(what: str, wanted: Optional[int], sure: int, doubt: str) -> Finding:

@@ -16,6 +16,10 @@ class Case(NamedTuple):
     finding: Finding
     evidence: Evidence
 
+    @classmethod
+    def of(cls, claim: Optional[Claim], evidence: Evidence) -> "Case":
+        return cls(claim, claim.weigh(evidence) if claim else Finding(YES, ""), evidence)
+
     @property
     def is_met(self) -> bool:
         return self.finding.truth == YES

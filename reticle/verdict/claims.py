@@ -29,7 +29,7 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
         said = f"has the unknown kind {brief(kind)}.{suggest(str(kind), KINDS)}" if kind else 'has no "kind".'
         raise refuse(f"{where} {said} The kinds are: {', '.join(KINDS)}.")
     fields = without_foreign_placeholders(fields, KINDS[kind], KINDS.values())
-    against_data = AgainstData.take_from(kind, fields, f"{where} ({kind})")
+    against_data = AgainstData.take_from(KINDS[kind], fields, f"{where} ({kind})")
     claim = KINDS[kind].parse(fields, f"{where} ({kind})")
     claim = against_data.replace(template=claim, kind=kind, since=claim.since) if against_data else claim
     since = since if claim.since is None else claim.since

@@ -4,18 +4,16 @@ from typing import Optional
 
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
-from reticle.model.verdict import NO, YES, Finding, Verdict
+from reticle.model.verdict import NO, Verdict
 from reticle.verdict import rules
 from reticle.verdict.case import Case
 from reticle.verdict.notes import lesser_faults
 from reticle.verdict.writes.refusals import refusal_of
 
-_NOTHING_TO_MEET = Finding(YES, "")
-
 
 def judge(claim: Optional[Claim], evidence: Evidence) -> Verdict:
     """With no claim, a yes says only that nothing went wrong in the action's own work."""
-    case = Case(claim, claim.weigh(evidence) if claim else _NOTHING_TO_MEET, evidence)
+    case = Case.of(claim, evidence)
     name, verdict = next((name, verdict) for name, rule in rules.RULES.items() for verdict in [rule(case)] if verdict)
     notes = [
         *case.finding.notes,

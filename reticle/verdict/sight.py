@@ -1,9 +1,80 @@
-"""What the text and element predicates say of things that are in the page and cannot be seen or read."""
+"""What predicates about the screen share: what shows may have come and gone, or be where it cannot be seen or read."""
 
-from typing import Optional, Sequence
+from typing import List, Optional, Sequence, TypeVar
 
-from reticle.model.verdict import NO, UNKNOWN, Finding
-from reticle.verdict.bases import Shown, first
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.record import Record, key
+from reticle.schema import brief
+from reticle.verdict.bases import PagePredicate
+
+
+class Shown(Record):
+    """How much of something shows."""
+
+    count: int = 0
+    scope_missing: bool = key(default=False, name="scopeMissing")
+    virtual: str = ""  # A list in scope that has not rendered all its rows.
+    concealed: str = ""  # How what is drawn is kept out of sight.
+    unreadable: str = ""  # What fills the scope and cannot be read.
+    framed: bool = False  # A frame fills the scope.
+    showed_earlier: bool = key(default=False, name="showedEarlier")
+
+
+_S = TypeVar("_S", bound=Shown)
+
+
+class ScreenPredicate(PagePredicate[_S]):
+    """About what shows, which may be out of reach, or may have come and gone."""
+
+    absent: bool = False
+
+    @property
+    def is_negative(self) -> bool:
+        return self.absent
+
+    @property
+    def is_presence(self) -> bool:
+        """Whether it says only that something shows, and so may be met by a toast that has since gone."""
+        return not self.absent
+
+    @property
+    def is_counted(self) -> bool:
+        return False
+
+    def conclude(self, reading: _S, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
+        before: Optional[Shown] = evidence.before.get(self.number)
+        awaited = affirmed and self.is_presence
+        if before and before.count and not self.is_counted and not awaited:
+            # It was rendered a moment ago, so it is not one of the rows that a virtual list leaves out.
+            reading = reading.replace(virtual="", unreadable="")
+        finding = super().conclude(reading, earlier, evidence, affirmed)
+        if reading.concealed:
+            # It has not gone, so it is neither absent nor a toast that came and went.
+            return Finding(UNKNOWN, finding.fact) if affirmed == self.is_negative else finding
+        showed = self.number in evidence.seen or reading.showed_earlier
+        if awaited and showed and YES not in (finding.truth, earlier):
+            fact = self.check(type(reading)(count=1), evidence).fact
+            return Finding(YES, fact, fresh=True, fleeting=True, notes=(f"{fact} no longer: it came and went",))
+        return finding
+
+
+def first(values: List[str]) -> str:
+    return next(filter(None, values), "")
+
+
+def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding]:
+    """Say why something that was not found may still be there."""
+    if evidence.blind:
+        return Finding(UNKNOWN, f"{what} was not found, but {evidence.blind[0]} is out of reach")
+    if virtual:
+        advice = "use reticle_scroll_to, or a scope"
+        return Finding(UNKNOWN, f"{what} may be in rows that {virtual} has not rendered; {advice}")
+    return None
+
+
+def missing_scope(scope: Optional[str]) -> Finding:
+    return Finding(UNKNOWN, f"the scope {brief(scope)} is not in the page")
 
 
 def unreadable_in(frames: Sequence[Shown]) -> str:

@@ -4,7 +4,7 @@ from typing import List
 
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.verdict import NO, YES, Finding, Reason, Verdict
+from reticle.model.verdict import NO, YES, Reason, Verdict
 from reticle.schema import brief
 from reticle.verdict.case import Case
 from reticle.verdict.failures import failures, is_failed_write
@@ -29,5 +29,5 @@ def faulty_writes(verdict: Verdict, evidence: Evidence) -> List[Request]:
     """Those that later steps would have to retry to take back a no."""
     if verdict.verified != NO:
         return []
-    failed = [each for each in failures(Case(None, Finding(YES, ""), evidence)) if is_failed_write(each)]
+    failed = [each for each in failures(Case.of(None, evidence)) if is_failed_write(each)]
     return failed or [each for each in verdict.reason.subjects if isinstance(each, Request)]

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from reticle.errors import ReticleError
 from reticle.verdict.claims import parse_claim
 from reticle.verdict.predicates import KINDS
-from reticle.verdict.values import body_has, satisfies
+from reticle.verdict.search import body_has
+from reticle.verdict.values import satisfies
 
 
 @pytest.mark.parametrize(

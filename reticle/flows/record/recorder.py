@@ -15,7 +15,7 @@ from reticle.flows.record.recording import Recording
 from reticle.model.result import Result
 from reticle.page.page import Page
 from reticle.schema import brief
-from reticle.verdict.bases import ScreenPredicate
+from reticle.verdict.sight import ScreenPredicate
 
 MAX_RECORDINGS = 32
 _R = TypeVar("_R", bound=Result)

@@ -17,7 +17,7 @@ from reticle.model.target import Target
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.schema import Json
-from reticle.verdict.bases import ScreenPredicate
+from reticle.verdict.sight import ScreenPredicate
 
 _LISTED = 5
 _SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.

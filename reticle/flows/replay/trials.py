@@ -22,9 +22,9 @@ from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.evidence.observer import Observer
 from reticle.schema import brief
 from reticle.verdict import wording
-from reticle.verdict.bases import ScreenPredicate
 from reticle.verdict.predicates.combinators import Not
 from reticle.verdict.rules import uncaught_error
+from reticle.verdict.sight import ScreenPredicate
 from reticle.verdict.writes import purposes
 from reticle.verdict.writes.screen import Reader, news_of
 

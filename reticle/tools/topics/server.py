@@ -8,7 +8,7 @@ from reticle.page.read.listings import Span, newest, server_rows
 from reticle.record import key
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
-from reticle.verdict.predicates.console import LEVELS
+from reticle.verdict.bases import LEVELS
 from reticle.verdict.predicates.server import Server
 
 

@@ -6,8 +6,9 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, Finding
 from reticle.record import Record, key
 from reticle.schema import Json, brief
-from reticle.verdict.bases import PagePredicate, unseen
+from reticle.verdict.bases import PagePredicate
 from reticle.verdict.logic import truth_of
+from reticle.verdict.sight import unseen
 
 
 class AnimationReading(Record):

@@ -1,33 +1,15 @@
-from typing import Optional
-
-from reticle.model.body import Body
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
-from reticle.record import key
 from reticle.schema import Json, brief
-from reticle.verdict.bases import EventPredicate, tally
+from reticle.verdict.bases import LogPredicate, tally
 from reticle.verdict.logic import negated
-from reticle.verdict.values import search
-
-LEVELS = ("error", "warn", "warning", "info", "log", "debug")
 
 
-class Console(EventPredicate):
+class Console(LogPredicate):
     """Such a line was logged. Uncaught errors and rejections count as `error`."""
 
     kind, own_only = "console", True
-
-    level: Optional[str] = key(default=None, choices=LEVELS)
-    contains: Optional[str] = key(default=None, may_be_blank=False)
-    absent: bool = False
-
-    def validate(self, where: str) -> None:
-        self.level = "warn" if self.level == "warning" else self.level
-
-    @property
-    def is_negative(self) -> bool:
-        return self.absent
 
     def question(self) -> Json:
         """The probe lets lines with these words through a flood."""
@@ -35,11 +17,6 @@ class Console(EventPredicate):
 
     def names(self, fault: Event, affirmed: bool) -> bool:
         return isinstance(fault, ConsoleLine) and affirmed != self.absent and bool(self.fits(fault))
-
-    def fits(self, line: ConsoleLine) -> Optional[bool]:
-        if self.level not in (None, line.level):
-            return False
-        return search(Body(line.text, line.cut), self.contains or "", str.__contains__)
 
     def check(self, evidence: Evidence) -> Finding:
         lines = evidence.window(evidence.of(ConsoleLine), self.since, own_only=True)
@@ -50,6 +27,5 @@ class Console(EventPredicate):
             is_lasting = not all(map(evidence.may_be_caught, sure))
             found = found._replace(stack=sure[0].stack, certain=is_lasting, subjects=(sure[0],))
         else:
-            what = f"console {self.level or 'line'}" + (f" with {brief(self.contains)}" if self.contains else "")
-            found = tally(what, None, 0, self.doubt("console", fits, evidence, self.level))
+            found = self.none_found(fits, evidence)
         return negated(found) if self.absent else found

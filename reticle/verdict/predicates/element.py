@@ -7,9 +7,8 @@ from reticle.model.target import Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import internal, key
 from reticle.schema import Json, Key, brief, refuse
-from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
 from reticle.verdict.logic import negated, truth_of
-from reticle.verdict.sight import out_of_sight, unreadable_in
+from reticle.verdict.sight import ScreenPredicate, Shown, first, missing_scope, out_of_sight, unreadable_in, unseen
 
 STATES = (
     *("present", "visible", "hidden", "inViewport", "enabled"),

@@ -7,7 +7,7 @@ from reticle.model.verdict import Finding
 from reticle.record import key
 from reticle.schema import brief
 from reticle.verdict.bases import EventPredicate, tally
-from reticle.verdict.values import request_has, search, url_has
+from reticle.verdict.search import request_has, search, url_has
 
 
 class MessagePredicate(EventPredicate):

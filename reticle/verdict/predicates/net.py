@@ -10,7 +10,8 @@ from reticle.record import UNSET, Record, key
 from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict.bases import EventPredicate, tally
-from reticle.verdict.values import body_has, decoded, descend, expectation, request_has, satisfies, search, url_has
+from reticle.verdict.search import body_has, request_has, search, url_has
+from reticle.verdict.values import decoded, descend, expectation, satisfies
 from reticle.verdict.writes.purposes import is_sign_in_page
 from reticle.verdict.writes.refusals import refusal_of, worked
 
@@ -71,7 +72,7 @@ class Net(EventPredicate):
 
     def addresses(self, request: Request) -> bool:
         """By its first hop or, but for a document, by a later one."""
-        hops = request.hops[: len(request.redirects) + 1]
+        hops = request.own_hops
         methods = {hop.method for hop in hops}
         is_method = self.method is None or self.method.upper() == request.method
         is_url = any(url_has(hop.url, self.url_contains or "") for hop in hops)

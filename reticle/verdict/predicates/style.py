@@ -7,7 +7,8 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import Record, key
 from reticle.schema import Json, brief, refuse
-from reticle.verdict.bases import PagePredicate, missing_scope, unseen
+from reticle.verdict.bases import PagePredicate
+from reticle.verdict.sight import missing_scope, unseen
 from reticle.verdict.values import expectation, satisfies
 
 

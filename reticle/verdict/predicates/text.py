@@ -6,9 +6,8 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, YES, Finding
 from reticle.record import key
 from reticle.schema import Json, brief
-from reticle.verdict.bases import ScreenPredicate, Shown, first, missing_scope, unseen
 from reticle.verdict.logic import negated
-from reticle.verdict.sight import out_of_sight, unreadable_in
+from reticle.verdict.sight import ScreenPredicate, Shown, first, missing_scope, out_of_sight, unreadable_in, unseen
 
 
 class TextReading(Shown):

@@ -9,6 +9,7 @@ from typing import Any, List, Optional
 from reticle.model.request import Request
 from reticle.redact import raw
 from reticle.verdict.values import decoded
+from reticle.verdict.writes import formats
 from reticle.verdict.writes.payloads import operations_of, texts_in
 
 _MESSAGE_KEYS = ("message", "error_description", "error", "errors", "detail", "msg", "reason", "title", "errorText")
@@ -16,19 +17,18 @@ _MESSAGE_CHARACTERS = 200
 _MAX_DEPTH = 6
 _LAST_RECORDS = 4  # An error may be followed by the records that close a stream.
 _RECORD_STREAM = re.compile(r"event-stream|ndjson|jsonl|text/plain")
-_CLOSING = ("finish", "finish-step", "done", "end", "complete", "close")
 
 
 def complaint_in(request: Request) -> Optional[str]:
     """The server's message if the body says that the write failed. It is empty if there is none."""
     text = _whole_body(request)
     if request.content_type.startswith("text/x-component"):
-        return _of_a_result(_server_action_result(text))
+        return _of_a_result(formats.server_action_result(text))
     is_json, answer = decoded(text)
     if not is_json:
         return _of_a_stream(text) if _RECORD_STREAM.search(request.content_type) or "trpc" in request.url else None
     if request.content_type.startswith("text/x-script"):  # React Router's actions.
-        result = _unflattened(answer)
+        result = formats.unflattened(answer)
         return _of_a_result(result.get("data", result) if isinstance(result, dict) else None)
     answers, operations = answer if isinstance(answer, list) else [answer], operations_of(request)
     if operations:
@@ -43,7 +43,7 @@ def came_before_its_error(words: str, request: Request) -> bool:
     text = _whole_body(request)
     if not (words and request.complaint is not None and _RECORD_STREAM.search(request.content_type)):
         return False
-    records = [record for record in _records_in(text) if not _is_error_record(record)]
+    records = [record for record in formats.records_in(text) if not _is_error_record(record)]
     return not decoded(text)[0] and any(words in each for each in texts_in(records))
 
 
@@ -107,7 +107,7 @@ def _of_an_object(answer: Any) -> Optional[str]:
     if not isinstance(answer, dict):
         return None
     if answer.get("type") == "failure" and "status" in answer:  # SvelteKit's.
-        data = _unflattened(decoded(str(answer.get("data")))[1])
+        data = formats.unflattened(decoded(str(answer.get("data")))[1])
         return message_in(data) or next(texts_in(data), "")[:_MESSAGE_CHARACTERS]
     is_error = answer.get("type") == "error" and _is_telling(answer.get("error"))
     return message_in(answer) if is_error or answer.get("ok") is False or answer.get("success") is False else None
@@ -122,58 +122,14 @@ def _of_a_result(result: Any) -> Optional[str]:
     return message_in(result) or message_in(errors) if has_error else _of_an_object(result)
 
 
-def _server_action_result(text: str) -> Any:
-    """React's wire format has a row for each value. Row 0 names, under "a", the row of the action's result."""
-    value: Any = "$0"
-    for step in range(_MAX_DEPTH):
-        reference = re.fullmatch(r"\$@?([0-9a-f]+)", value) if isinstance(value, str) else None
-        if not reference:
-            break
-        row = re.search(rf'^{reference.group(1)}:([\[{{"].*)', text, re.MULTILINE)
-        value = decoded(row.group(1))[1] if row else None
-        value = value.get("a") if step == 0 and isinstance(value, dict) else value
-    return value
-
-
-def _unflattened(table: Any, index: Any = 0, depth: int = 4) -> Any:
-    """SvelteKit and React Router write a value as a flat list, in which objects and lists hold indexes."""
-    if not isinstance(table, list) or type(index) is not int or not 0 <= index < len(table) or not depth:
-        return None
-    value = table[index]
-    if isinstance(value, dict):
-        pairs = list(value.items())[:12]
-        names = [_unflattened(table, int(key[1:]), 1) if re.fullmatch(r"_\d{1,9}", key) else key for key, _ in pairs]
-        return {str(name): _unflattened(table, each, depth - 1) for name, (_, each) in zip(names, pairs)}
-    return [_unflattened(table, each, depth - 1) for each in value[:3]] if isinstance(value, list) else value
-
-
 def _of_a_stream(text: str) -> Optional[str]:
     """A stream fails if the last record that says anything is an error."""
-    records = _records_in(text, 2 * _LAST_RECORDS)
+    records = formats.records_in(text, 2 * _LAST_RECORDS)
     return message_in(records[-1]) if records and _is_error_record(records[-1]) else _trpc_stream_error(records)
 
 
 def _is_error_record(record: Any) -> bool:
     return isinstance(record, dict) and bool(record.get("type") == "error" or record.get("error"))
-
-
-def _records_in(text: str, last_lines: int = 0) -> List[Any]:
-    """Those that say anything, in all of a stream or in its last lines."""
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith((":", "id:", "retry:"))]
-    records: List[Any] = []
-    event = ""
-    for line in lines[-last_lines:]:
-        field, _, rest = line.partition(":")
-        if field == "event":
-            event = rest.strip()
-            continue
-        is_json, value = decoded(rest if field in ("data", "3") else line)
-        if event == "error" or (field == "3" and isinstance(value, str)):  # The second is the Vercel AI SDK's.
-            records.append({"error": (value if is_json else rest.strip()) or True})
-        elif event not in _CLOSING and rest.strip() != "[DONE]" and field not in ("d", "e"):
-            records.append(value)
-        event = ""
-    return [each for each in records if not (isinstance(each, dict) and each.get("type") in _CLOSING)]
 
 
 def _trpc_stream_error(records: List[Any]) -> Optional[str]:

@@ -9,8 +9,9 @@ from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.verdict import NO, YES, Finding
 from reticle.verdict import wording
-from reticle.verdict.bases import PagePredicate, ScreenPredicate
+from reticle.verdict.bases import PagePredicate
 from reticle.verdict.case import Case
+from reticle.verdict.sight import ScreenPredicate
 from reticle.verdict.writes.payloads import fields_of, texts_in
 
 _SHORTEST_ECHO = 2

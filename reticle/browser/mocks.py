@@ -5,7 +5,6 @@ import contextlib
 import json
 import re
 from typing import Callable, List, Optional, Sequence, Set
-from urllib.parse import unquote_plus
 
 import gevent
 
@@ -15,6 +14,7 @@ from reticle.browser.protocol.rpc import Refused
 from reticle.model.mock import Mock
 from reticle.record import UNSET
 from reticle.schema import Json
+from reticle.verdict.search import request_has, url_has
 
 
 class Mocking:
@@ -56,8 +56,7 @@ class Mocking:
         fitting = [rule for rule in self.rules if _fits(rule, asks_leave_for or request["method"], request["url"])]
         if not asks_leave_for and any(rule.request_contains for rule in fitting):
             body = self._connection.intercepts.body_of(request)
-            bodies = body, unquote_plus(body)
-            fitting = [rule for rule in fitting if any((rule.request_contains or "") in each for each in bodies)]
+            fitting = [rule for rule in fitting if request_has(body, rule.request_contains or "")]
         rule = next((rule for rule in fitting if rule.times != 0), None)
         if rule:
             self.answered.add(request["request"])
@@ -67,7 +66,8 @@ class Mocking:
 
 
 def _fits(rule: Mock, method: str, url: str) -> bool:
-    return (rule.method or method).upper() == method and rule.url_contains in url and bool(re.search(rule.pattern, url))
+    is_method = (rule.method or method).upper() == method
+    return is_method and url_has(url, rule.url_contains) and bool(re.search(rule.pattern, url))
 
 
 def _answer(send: Callable[[str, Json], None], rule: Optional[Mock], request: Json) -> None:

@@ -111,11 +111,10 @@ def test_a_page_that_asks_is_left_unless_told_to_stay(page):
 
 
 def test_a_mock_goes_by_body_and_by_count(page):
-    statuses = (
-        "for (const body of ['list', new Blob(['pay']), 'pay', 'pay']) all += (await post('/api/q', body)).status"
-    )
+    bodies = r"""['list', new Blob(['pay']), '["p\\u0061y"]', 'pay']"""
+    statuses = f"for (const body of {bodies}) all += (await post('/api/q?to=Zoë', body)).status"
     page.open(button(f"let all = ''; {statuses}; say(all)"))
-    page.network_mock(mocks=[{"urlContains": "/api/q", "requestContains": "pay", "status": 202, "times": 2}])
+    page.network_mock(mocks=[{"urlContains": "/api/q?to=Zoë", "requestContains": "pay", "status": 202, "times": 2}])
     assert page.prove(text("200202202200"))["verified"] == "yes"
     assert [hit.body for hit in page.site.hits_on("/api/q")] == [b"list", b"pay"]
 

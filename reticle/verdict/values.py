@@ -44,9 +44,20 @@ def expectation(expected: Any, where: str) -> Any:
             raise refuse(f"{where} has the unknown operator {brief(key)}. Use: {', '.join(_OPERATORS)}.")
         if key == "$length" and is_comparison(operand):
             expectation(operand, where)
-        elif key != "$contains" and not _is_number(operand):
+        elif key == "$contains":
+            pattern_of(operand, where)
+        elif not _is_number(operand):
             raise refuse(f"{key} in {where} needs a number, not {brief(operand)}.")
     return expected
+
+
+def pattern_of(given: Any, where: str) -> Any:
+    """As `expectation`, for what `resembles` is given. It may have operators at any depth."""
+    if is_comparison(given):
+        return expectation(given, where)
+    for each in given.values() if isinstance(given, dict) else ():
+        pattern_of(each, where)
+    return given
 
 
 def _is_number(value: Any) -> bool:

@@ -28,7 +28,8 @@ _ERROR = _words(
 # In a message these say that something is amiss. In a row of data they are ordinary words.
 _OBJECTION = _words(
     r"""not$ no$ nothing$ never$ \w+n['’]t$ already$ required$ must$ taken$ exists$ missing$ limit$ quota$ locked$
-    please_(?:enter|choose|select|provide|fill|fix|correct|check_the|sign|log) at_least$ at_most$ session_has
+    please_(?:enter|choose|select|provide|fill|fix|correct|complete|check_the|sign|log) at_least$ at_most$ session_has
+    needs?_to$ has_to$ someone_else another_(?:user|person|tab|window|session) elsewhere$ fully_booked
     nicht$ kein bereits$ erforderlich muss$ pas$ aucun déjà$ obligatoire doit$ ya$ obligatori debe$ não$ já$
     obrigatóri non$ già$ niet$ geen$ verplicht nie$ już$ wymagan inte$ ikke$ ei$ nem$ değil zaten tidak$ không$
     не$ нет$ уже$ вже$ обязательн δεν$""",

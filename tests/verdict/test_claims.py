@@ -24,6 +24,8 @@ from reticle.verdict.values import satisfies
         ({"kind": "element", "query": {"rol": "button"}}, '"rol"'),
         ({"kind": "element", "query": {"nth": 1}}, "names nothing"),
         ({"kind": "state", "path": "n", "equals": {"$gtt": 1}}, "$gtt"),
+        ({"kind": "signal", "dataMatches": {"cart": {"total": {"$gt": "3"}}}}, "needs a number"),
+        ({"kind": "state", "path": "a", "equals": {"$contains": {"n": {"$gt": 1, "max": 2}}}}, '"max"'),
         ({"kind": "not", "of": {"kind": "anyOf", "of": [{"kind": "console", "levl": "error"}]}}, "part 1 of anyOf"),
     ],
 )

@@ -49,7 +49,7 @@ def following(query):
     """A write that starts a job, and a stream that is still open."""
     stream = request(f"/events{query}", method="GET", at=13, via="stream", received=None)
     return [
-        request("/join", sent='{"session_hash": "qwertyuiop", "topic": "notifications", "token": "t0k3n-0001"}'),
+        request("/queue/join", sent='{"session_hash": "qwertyuiop", "topic": "notifications", "token": "t0k3n-0001"}'),
         stream,
     ]
 

@@ -57,4 +57,4 @@ class Animation(PagePredicate[AnimationReading]):
             return unseen(name, evidence) or Finding(NO, f"no {name} ran{others}", by_absence=True)
         done = reading.completed > 0
         fact = f"{name} {'completed' if done else 'has not completed'}"
-        return Finding(truth_of(self.completed in (None, done)), fact)
+        return Finding(truth_of(self.completed in (None, done)), fact, fresh=True)

@@ -72,12 +72,10 @@ class Net(EventPredicate):
 
     def addresses(self, request: Request) -> bool:
         """By its first hop or, but for a document, by a later one."""
-        hops = request.own_hops
-        methods = {hop.method for hop in hops}
-        is_method = self.method is None or self.method.upper() == request.method
-        is_url = any(url_has(hop.url, self.url_contains or "") for hop in hops)
-        is_later_hop = self.url_contains and any(url_has(hop.url, self.url_contains) for hop in hops[1:])
-        return is_url and (is_method or bool(is_later_hop and (self.method or "").upper() in methods))
+        hops, method = request.own_hops if self.url_contains else request.own_hops[:1], (self.method or "").upper()
+        # A redirect whose status is hidden may have kept the method.
+        hidden = [request.method] if any(each.status is None for each in request.redirects) else []
+        return any(url_has(hop.url, self.url_contains or "") and method in ("", hop.method, *hidden) for hop in hops)
 
     def fits(self, request: Request) -> Optional[bool]:
         """None if that cannot be seen."""

@@ -1,4 +1,4 @@
-from typing import Optional
+from typing import Any, Optional
 
 from reticle.model.event import Signal
 from reticle.model.evidence import Evidence
@@ -6,7 +6,11 @@ from reticle.model.verdict import NO, Finding
 from reticle.record import key
 from reticle.schema import Json, brief
 from reticle.verdict.bases import EventPredicate, tally
-from reticle.verdict.values import expectation, resembles
+from reticle.verdict.values import expectation, pattern_of, resembles
+
+
+def _pattern(given: Any, where: str) -> Any:
+    return pattern_of(expectation(given, where), where)
 
 
 class SignalPredicate(EventPredicate):
@@ -15,7 +19,7 @@ class SignalPredicate(EventPredicate):
     kind = "signal"
 
     name: Optional[str] = None
-    data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=("data",), parse=expectation)
+    data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=("data",), parse=_pattern)
     count: Optional[int] = None
 
     @property

@@ -51,10 +51,14 @@ class State(PagePredicate[StoreReading]):
             asked = f"no store is called {brief(self.store)}" if self.store else "no single store has that path"
             return Finding(UNKNOWN, f"{asked}; found: {', '.join(reading.stores) or 'none'}")
         name = ".".join([reading.store, *path_steps(self.path or "")])
-        if self.unchanged is not None:
-            changed = self._change(name, evidence.before.get(self.number), reading)
-            if changed.truth != YES or self.equals is UNSET:
-                return changed
+        if self.unchanged is None:
+            return self._value(name, reading)
+        changed = self._change(name, evidence.before.get(self.number), reading)
+        if changed.truth != YES or self.equals is UNSET:
+            return changed
+        return self._value(name, reading)._replace(fresh=changed.fresh)
+
+    def _value(self, name: str, reading: StoreReading) -> Finding:
         if not reading.found:
             return Finding(NO, f"{name} is not set; there: {brief(reading.names, 150)}")
         by_length = isinstance(self.equals, dict) and set(self.equals) == {"$length"}
@@ -72,7 +76,7 @@ class State(PagePredicate[StoreReading]):
             return Finding(UNKNOWN, f"{name} was not set before or after; there: {brief(now.names, 150)}")
         if not same([before.value, before.length], [now.value, now.length]):
             fact = f"{name} changed from {brief(before.shown)} to {brief(now.shown)}"
-            return Finding(truth_of(not self.unchanged), fact)
+            return Finding(truth_of(not self.unchanged), fact, fresh=True)
         unchanged = Finding(truth_of(bool(self.unchanged)), f"{name} is unchanged", by_absence=True)
         return _too_large(name) if now.cut else unchanged
 

@@ -3,16 +3,24 @@
 from typing import Optional
 
 from reticle.model.event import Message
+from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Verdict
 from reticle.verdict.case import Case
+from reticle.verdict.writes.jobs import open_streams
 
 
 def apply(case: Case) -> Optional[Verdict]:
     if case.finding.truth != NO:
         return None
-    verdict, evidence = case.as_found(NO, final=False), case.evidence
-    # A socket does not say when its answer is whole, so a slow server looks like one that is done.
-    if evidence.acted and any(each.direction == "out" for each in evidence.own(evidence.of(Message))):
-        advice = "it wrote to a WebSocket, so if the server is slow, go on with reticle_wait_for"
-        return verdict._replace(reason=verdict.reason._replace(advice=advice))
-    return verdict
+    verdict, channel = case.as_found(NO, final=False), _open_channel(case.evidence)
+    advice = channel and f"{channel}, so if the server is slow, go on with reticle_wait_for"
+    return verdict._replace(reason=verdict.reason._replace(advice=advice))
+
+
+def _open_channel(evidence: Evidence) -> str:
+    """Neither a socket nor a stream says when its answer is whole, so a slow server looks like one that is done."""
+    if not evidence.acted:
+        return ""
+    if any(each.direction == "out" for each in evidence.own(evidence.of(Message))):
+        return "it wrote to a WebSocket"
+    return "it opened an event stream" if open_streams(evidence) else ""

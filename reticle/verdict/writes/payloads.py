@@ -10,7 +10,8 @@ from reticle.verdict.values import decoded
 
 _FORM = re.compile(r"[^\s=&]+=[^\s&]*(?:&|$)")
 _PART = re.compile(r'; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n(.*)\r\n', re.DOTALL)
-_DOCUMENT = re.compile(r"\s*(?:\{|(?:query|mutation|subscription|fragment)\b)")
+_DOCUMENT = re.compile(r"\s*(?:\{\s*[A-Za-z_.]|(?:query|mutation|subscription|fragment)\b)")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"?|#[^\n]*')
 _DEFINITION = re.compile(r"(?:^|\})\s*(query|mutation|subscription)\b\s*(\w*)")
 _NAME_OF_A_MUTATION = re.compile(r"(?i:mutation)$|^(?i:create|update|delete|add|remove|save|set|insert|upsert)[A-Z_]")
 
@@ -61,14 +62,28 @@ def operations_of(request: Request) -> List[Operation]:
 def _operation(sent: Any) -> Optional[Operation]:
     if not isinstance(sent, dict):
         return None
-    document, name = (str(next(iter(_as_list(sent.get(key) or "")), "")) for key in ("query", "operationName"))
-    document = re.sub(r"#[^\n]*", "", document)
+    document, name = _text_of(sent.get("query")), _text_of(sent.get("operationName"))
+    document = _STRING_OR_COMMENT.sub(lambda found: " " if found.group()[0] == "#" else '""', document)
     if _DOCUMENT.match(document) and "{" in document:
-        defined = _DEFINITION.findall(document) or [("query", "")]
+        defined = _DEFINITION.findall(_top_level(document)) or [("query", "")]
         kind, name = next((each for each in defined if each[1] == name), defined[0])
         return Operation(name, kind == "mutation")
     # A persisted operation is sent without its text, so its name is all there is to go by.
     return Operation(name, bool(_NAME_OF_A_MUTATION.search(name))) if name else None
+
+
+def _text_of(field: Any) -> str:
+    """A form has a list of values under each name."""
+    return next((each for each in _as_list(field)[:1] if isinstance(each, str)), "")
+
+
+def _top_level(document: str) -> str:
+    """Leave out what braces hold, as a field may be called "subscription" too."""
+    kept, depth = [], 0
+    for piece in re.split(r"([{}])", document):
+        depth += {"{": 1, "}": -1}.get(piece, 0)
+        kept += [piece] if depth == 0 else []
+    return "".join(kept)
 
 
 def _as_list(value: Any) -> List[Any]:

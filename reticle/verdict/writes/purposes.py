@@ -2,7 +2,7 @@
 
 import re
 from typing import List, Optional
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from reticle.model.request import Request
 from reticle.redact import raw
@@ -24,19 +24,23 @@ _SIGN_IN_PAGE = re.compile(
     r"|anmeldung|connexion|iniciar[-_]sesion|entrar|accedi|inloggen)(?:[/.?]|$)",
     re.IGNORECASE,
 )
+_SIGNING = re.compile(r"(?:log(?:ged)?|sign(?:ed)?)[-_ ]?(?:in|on|up|out|off)\b", re.IGNORECASE)
 _ABOUT_ACCESS = re.compile(
-    r"(?:log(?:ged)?|sign(?:ed)?)[-_ ]?(?:in|on|up|out|off)\b|regist|passw|reset|forgot|session|auth(?!or)|authoriz"
-    r"|sso|token|refresh|verif|activat|invit|confirm[-_/]?(?:email|account)|join|abmeld|d[ée]connexion|salir",
+    rf"{_SIGNING.pattern}|regist|passw|(?<!\bp)reset|forgot|session|auth(?!or)|authoriz"
+    r"|\bsso|token|refresh|verif|activat|confirm ?(?:email|account)|^(?:api |v )*join$|abmeld|d[ée]connexion|salir"
+    r"|(?:accept|redeem) ?invit|invit.{,80} (?:accept|redeem)"
+    r"|(?:delete|close) ?(?:my )?account\b|account (?:delete|close)",
     re.IGNORECASE,
 )
 _RETURN_ADDRESS = re.compile(
-    r"[?&](?:next|return_?(?:to|url)?|redirect_?(?:to|url|uri)?|callbackUrl|continue)=", re.IGNORECASE
+    r"[?&](?:next|return_?(?:to|url)?|redirect_?(?:to|url|uri)?|callbackUrl|continue)=([^&#]*)", re.IGNORECASE
 )
 _IDENTIFIER = re.compile(r".*\d.*\d.*|\d|[\w-]{20,}|.*%.*")
 
 
 def is_telemetry(request: Request) -> bool:
-    return any(map(_TELEMETRY.fullmatch, _words_of(request)))
+    """A PUT or a DELETE is about the app's own data, whatever that is called."""
+    return request.method in ("POST", "GET") and any(map(_TELEMETRY.fullmatch, _words_of(request)))
 
 
 def may_be_incidental(request: Request) -> bool:
@@ -44,7 +48,7 @@ def may_be_incidental(request: Request) -> bool:
     if request.method != "POST":
         return False
     words = [word for word in _words_of(request) if word not in ("batch", "bulk", "token", "json")]
-    names = [word for operation in operations_of(request) for word in _split(operation.name)[:1]]
+    names = [word for operation in operations_of(request) for word in words_in(operation.name)[:1]]
     return is_telemetry(request) or any(map(_INCIDENTAL.fullmatch, [*words[-1:], *names]))
 
 
@@ -55,12 +59,12 @@ def is_query(request: Request) -> bool:
 
 
 def is_about_access(request: Request) -> bool:
-    """Whether it signs up, in or out, resets a password or renews a token."""
+    """Whether it signs up, in or out, resets a password, renews a token or closes the account."""
     url = urlsplit(raw(request.url))
     names = " ".join(
         [url.path, url.query if url.query[:1] == "/" else "", *(each.name for each in operations_of(request))]
     )
-    return has_password(request) or speaks_of_access(" ".join(_split(names)))
+    return has_password(request) or speaks_of_access(" ".join(words_in(names)))
 
 
 def has_password(request: Request) -> bool:
@@ -81,7 +85,16 @@ def sign_in_page_of(request: Request) -> Optional[str]:
     urls = [*(hop.url for hop in request.hops[1:]), *filter(None, [request.forwarded])]
     asks_for_a_password = bool(request.received and re.search(r"type=[\"']?password", request.received.text))
     found = [url for url in urls if is_sign_in_page(url) or (asks_for_a_password and _RETURN_ADDRESS.search(url))]
-    return found[0] if found and not is_about_access(request) else None
+    if not found or (is_about_access(request) and not _was_turned_back(request, urls[0])):
+        return None
+    return found[0]
+
+
+def _was_turned_back(request: Request, url: str) -> bool:
+    """Whether the sign-in page will lead back to the write's own address, and so stood in its way."""
+    back, path = _RETURN_ADDRESS.search(raw(url)), urlsplit(raw(request.url)).path
+    leads_back = back is not None and unquote(back.group(1)).partition("?")[0] == path
+    return leads_back and not _SIGNING.search(path) and not has_password(request)
 
 
 def route_of(request: Request) -> str:
@@ -98,8 +111,9 @@ def resource_of(request: Request) -> str:
 
 
 def _words_of(request: Request) -> List[str]:
-    return _split(urlsplit(raw(request.url)).path)
+    return words_in(urlsplit(raw(request.url)).path)
 
 
-def _split(name: str) -> List[str]:
+def words_in(name: str) -> List[str]:
+    """Split a path, or a name in any case, such as "/api/addItem"."""
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]

@@ -18,29 +18,40 @@ _CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)
 
 def carried_on(refusal: Refusal, case: Case) -> Optional[str]:
     """Say how it shows that the app carried on as if the write had worked, if it does."""
-    request, evidence, parts = refusal.request, case.evidence, new_parts(case)
-    reader = Reader([request], [refusal.message])
-    shown = [(each, part.words) for part in parts for each in part.appearances]
-    shown += [] if case.claim else [(each, "") for each in news_of(evidence)]
-    if _is_error_claimed(refusal, parts, reader) or (
-        not case.claim and any(reader.is_alarm(each) for each, _ in shown)
-    ):
+    if was_harmless(refusal, case):
         return None
-    announces_success = any(reader.is_success(*each) for each in shown)
-    is_data = any(reader.is_data(part.words) for part in parts)
-    if _was_made_up_for(refusal, evidence) or _is_beside_the_point(
-        refusal, parts, evidence, is_data, announces_success
-    ):
-        return None
+    request, parts = refusal.request, new_parts(case)
     if not refusal.was_looked_at:
         return "the app never looked at the answer"
     if any(_came_before(part, request) for part in parts):
         return "what is claimed was there before the answer came"
-    if announces_success:
+    if _announces_success(refusal, parts, case):
         return "the app announced success"
-    if request in evidence.documents and parts and not any(part.shows for part in parts):
+    if request in case.evidence.documents and parts and not any(part.shows for part in parts):
         return "what is claimed would hold of any page that took this one's place"
     return None
+
+
+def was_harmless(refusal: Refusal, case: Case) -> bool:
+    """Whether the app showed an error for it or made up for it, or the claim does not rest on it."""
+    evidence, parts, reader = case.evidence, new_parts(case), _reader_of(refusal)
+    if _is_error_claimed(refusal, parts, reader) or (not case.claim and any(map(reader.is_alarm, news_of(evidence)))):
+        return True
+    data = [part.words for part in parts if reader.is_data(part.words)]
+    return _was_made_up_for(refusal, evidence, data) or _is_beside_the_point(
+        refusal, parts, evidence, bool(data), _announces_success(refusal, parts, case)
+    )
+
+
+def _reader_of(refusal: Refusal) -> Reader:
+    return Reader([refusal.request], [refusal.message])
+
+
+def _announces_success(refusal: Refusal, parts: Sequence[Part], case: Case) -> bool:
+    reader = _reader_of(refusal)
+    if not case.claim:
+        return any(map(reader.is_success, news_of(case.evidence)))
+    return any(reader.is_success(each, part.words) for part in parts for each in part.appearances)
 
 
 def _came_before(part: Part, request: Request) -> bool:
@@ -73,12 +84,18 @@ def _saves_beside(request: Request, evidence: Evidence) -> List[Request]:
     ]
 
 
-def _was_made_up_for(refusal: Refusal, evidence: Evidence) -> bool:
+def _was_made_up_for(refusal: Refusal, evidence: Evidence, data: Sequence[str]) -> bool:
+    """`data` is what the claim is about, of all that the write sent."""
     request = refusal.request
     for save in _saves_beside(request, evidence):
-        is_related = request.status in _CONFLICTS or purposes.resource_of(save) == purposes.resource_of(request)
-        if repeats(save, request) or (refusal.was_looked_at and save.began_after(request.ended) and is_related):
+        if repeats(save, request):
             return True
+        is_related = request.status in _CONFLICTS or purposes.resource_of(save) == purposes.resource_of(request)
+        if refusal.was_looked_at and save.began_after(request.ended) and is_related:
+            is_alike = purposes.route_of(save) == purposes.route_of(request)
+            # The next item of a batch goes the same way, and stores something else.
+            if not (is_alike and data) or any(map(Reader([save]).is_data, data)):
+                return True
     return False
 
 

@@ -1,6 +1,7 @@
 """Whether one write repeats another. A field may differ only if both its name and its values say that it is no data."""
 
 import re
+from datetime import datetime
 from typing import Any, Optional
 from urllib.parse import urlsplit
 
@@ -12,11 +13,14 @@ _COUNTER = re.compile(r"(?:attempts?|retry|retries|try|tries)(?:count|number|no)
 _TIME = re.compile(
     r"|t|ts|now|(?:client|request)?time(?:stamp)?|(?:sent|created|updated|requested)at|cachebust(?:er)?|xamzdate"
 )
-_INSTANT = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d+)?|\d{4}-?\d\d-?\d\dT\d\d:?\d\d:?\d\d.*")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d+)?")
+_ISO_TIME = re.compile(r"\d{4}-?\d\d-?\d\dT\d\d:?\d\d:?\d\d")
 _PER_ATTEMPT = re.compile(
     r".*(?:csrf|xsrf|nonce|captcha).*|(?:access|auth|authenticity|id|session|requestverification)token"
-    r"|x?(?:request|trace|correlation|clientmutation)id"
+    r"|clientmutationid"
 )
+_TRACING = re.compile(r"x?(?:request|trace|correlation)id")
+_ROW_NUMBER = re.compile(r"\d{1,9}")
 _CREDENTIAL = re.compile(r"token|sig|.*signature")
 _RANDOM = re.compile(r"[\w.+/=%-]{16,}")
 _MAX_SECONDS_APART = 120
@@ -61,6 +65,8 @@ def _is_per_attempt(name: str, old: str, new: str, after_a_challenge: bool) -> b
         return _is_just_after(old, new)
     if _CREDENTIAL.fullmatch(word):
         return after_a_challenge or name == "_token" or all(_RANDOM.fullmatch(each) for each in (old, new))
+    if _TRACING.fullmatch(word):  # An app may have "requests" of its own, such as for leave.
+        return not (_ROW_NUMBER.fullmatch(old) and _ROW_NUMBER.fullmatch(new))
     return bool(_PER_ATTEMPT.fullmatch(word))
 
 
@@ -69,8 +75,16 @@ def _is_next(old: str, new: str) -> bool:
 
 
 def _is_just_after(old: str, new: str) -> bool:
-    if not (_INSTANT.fullmatch(old) and _INSTANT.fullmatch(new)):
-        return False
-    if "T" in old + new:
-        return old[: old.find("T") + 3] == new[: new.find("T") + 3] and old < new
-    return 0 <= int(new[:10]) - int(old[:10]) <= _MAX_SECONDS_APART
+    earlier, later = _seconds_of(old), _seconds_of(new)
+    return earlier is not None and later is not None and 0 <= later - earlier <= _MAX_SECONDS_APART
+
+
+def _seconds_of(instant: str) -> Optional[float]:
+    """A zone is passed over, as two attempts have the same."""
+    if _UNIX_TIME.fullmatch(instant):
+        return int(instant[:10])
+    found = _ISO_TIME.match(instant)
+    try:
+        return found and datetime.strptime(re.sub("[-:]", "", found.group()) + "+0000", "%Y%m%dT%H%M%S%z").timestamp()
+    except ValueError:
+        return None

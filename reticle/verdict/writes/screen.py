@@ -1,5 +1,6 @@
 """What the screen says: which parts of a claim the action brought about, and whether they are an error or a success."""
 
+import re
 from typing import List, NamedTuple, Sequence
 
 from reticle.model.appearance import Appearance, Portrait
@@ -16,6 +17,8 @@ from reticle.verdict.writes.payloads import fields_of, texts_in
 
 _SHORTEST_ECHO = 2
 _LONGEST_ANNOUNCEMENT = 120
+_LETTER = "[^\\W_\u2e80-\U0010ffff]"  # Of a script that has spaces between its words.
+_NOT_IN_A_WORD = f"(?!(?<={_LETTER}){_LETTER})"
 
 
 class Part(NamedTuple):
@@ -54,7 +57,8 @@ class Reader:
     def __init__(self, writes: Sequence[Request], server_messages: Sequence[str] = ()) -> None:
         sent = {text.strip().lower() for write in writes for text in texts_in(fields_of(write))}
         self._sent = sorted((text for text in sent if len(text) >= _SHORTEST_ECHO), key=len, reverse=True)
-        self._messages = [message.lower() for message in server_messages if message]
+        # A conflict may be answered with the record itself, whose title is no message.
+        self._messages = {message.strip().lower() for message in server_messages} - sent - {""}
 
     def is_data(self, words: str) -> bool:
         """Whether these words are something that was sent, or hold something that was."""
@@ -65,7 +69,7 @@ class Reader:
 
     def is_error(self, shown: Appearance) -> bool:
         said = self._without_data(shown.text)
-        is_the_servers = any(message in shown.text.lower() for message in self._messages)
+        is_the_servers = any(_holds(shown.text.lower(), message) for message in self._messages)
         return shown.tone == "error" or is_the_servers or wording.reads_as_error(said, shown.place != "item")
 
     def is_alarm(self, shown: Appearance) -> bool:
@@ -85,7 +89,7 @@ class Reader:
         for each in self._sent:
             # One word that was sent, such as "saved" or "error", may as well be the app's own.
             if each in said and (" " in each or not (wording.reads_as_error(each) or wording.reads_as_success(each))):
-                said = said.replace(each, " ") if _holds(said, each) else said
+                said = re.sub(_as_whole_words(each), " ", said)
         return said
 
 
@@ -97,6 +101,8 @@ def news_of(evidence: Evidence) -> List[Appearance]:
 
 def _holds(text: str, words: str) -> bool:
     """Whether they stand in it as whole words."""
-    start = text.find(words)
-    edges = text[max(start - 1, 0) : max(start, 0)] + text[start + len(words) : start + len(words) + 1]
-    return start >= 0 and not any(each.isalnum() and ord(each) < 0x2E80 for each in edges)
+    return words in text and bool(re.search(_as_whole_words(words), text))
+
+
+def _as_whole_words(words: str) -> str:
+    return f"{_NOT_IN_A_WORD}{re.escape(words)}{_NOT_IN_A_WORD}"

@@ -10,7 +10,7 @@ from reticle.schema import brief
 _LOGIN_ADVICE = {
     "missing": "set RETICLE_SECRET_HTTP_AUTH to user:password",
     "refused": "it refused the user and password in RETICLE_SECRET_HTTP_AUTH",
-    "foreign": "RETICLE_SECRET_HTTP_AUTH goes to the first party only, to which --first-party adds a host",
+    "foreign": "RETICLE_SECRET_HTTP_AUTH goes to the first party only, to which the firstParty setting adds a host",
 }
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from reticle.errors import ReticleError
 from reticle.verdict.claims import parse_claim
 from reticle.verdict.predicates import KINDS
-from reticle.verdict.values import body_has, satisfies
+from reticle.verdict.search import body_has
+from reticle.verdict.values import satisfies
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ from reticle.verdict.values import body_has, satisfies
         ({"kind": "element", "query": {"rol": "button"}}, '"rol"'),
         ({"kind": "element", "query": {"nth": 1}}, "names nothing"),
         ({"kind": "state", "path": "n", "equals": {"$gtt": 1}}, "$gtt"),
+        ({"kind": "signal", "dataMatches": {"cart": {"total": {"$gt": "3"}}}}, "needs a number"),
+        ({"kind": "state", "path": "a", "equals": {"$contains": {"n": {"$gt": 1, "max": 2}}}}, '"max"'),
         ({"kind": "not", "of": {"kind": "anyOf", "of": [{"kind": "console", "levl": "error"}]}}, "part 1 of anyOf"),
     ],
 )

@@ -6,8 +6,9 @@ from reticle.model.target import Target
 from reticle.model.verdict import NO, Finding
 from reticle.record import Record, key
 from reticle.schema import Json, brief
-from reticle.verdict.bases import PagePredicate, unseen
+from reticle.verdict.bases import PagePredicate
 from reticle.verdict.logic import truth_of
+from reticle.verdict.sight import unseen
 
 
 class AnimationReading(Record):
@@ -56,4 +57,4 @@ class Animation(PagePredicate[AnimationReading]):
             return unseen(name, evidence) or Finding(NO, f"no {name} ran{others}", by_absence=True)
         done = reading.completed > 0
         fact = f"{name} {'completed' if done else 'has not completed'}"
-        return Finding(truth_of(self.completed in (None, done)), fact)
+        return Finding(truth_of(self.completed in (None, done)), fact, fresh=True)

@@ -23,7 +23,7 @@ PACKAGES = (
     *("@mui/material@9.6.0", "@emotion/react@11.14.0", "@emotion/styled@11.14.1"),
     *("@sveltejs/kit@2.70.4", "@sveltejs/vite-plugin-svelte@7.4.0", "svelte@5.63.0"),
 )
-ROUNDS, CLICKS = 1, 9
+ROUNDS, CLICKS = 3, 9
 VITE = ["node", str(CACHE / "node_modules/vite/bin/vite.js"), "--host", "127.0.0.1", "--port"]
 
 COUNTER = """import { useEffect, useState } from "react";

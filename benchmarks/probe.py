@@ -17,7 +17,7 @@ from tests.support.waiting import until
 
 PACKAGES = ("esbuild@0.28.2", "react@19.3.1", "react-dom@19.3.1")
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "probe"
-ROUNDS = 12
+ROUNDS = 50
 
 # 200 rows render 60 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
 BUSY = """import { useEffect, useState } from "react";
@@ -82,14 +82,14 @@ def busy_page():
         subprocess.Popen([browser, *flags, f"{site.url}/without?round=0"], env=sandbox.env, stderr=subprocess.DEVNULL)
         until(lambda: len(site.hits_on("/api/time")) >= 3 * ROUNDS + 3, "the rounds", 600)
         runs = [hit.query for hit in site.hits_on("/api/time")[3:]]
-    ms = {
-        page: statistics.median(float(run["ms"]) for run in runs if run["page"] == page)
-        for page in ("/without", "/hooked", "/with")
-    }
+    ms = {page: [float(run["ms"]) for run in runs if run["page"] == page] for page in ("/without", "/hooked", "/with")}
     for page, name in (("/without", "bare"), ("/hooked", "with React's hook alone")):
+        # A machine's speed drifts, so each round is compared only with itself.
+        costs = sorted(ours / theirs - 1 for ours, theirs in zip(ms["/with"], ms[page]))
+        low, high = costs[len(costs) // 4], costs[-1 - len(costs) // 4]
         report(
-            f"A busy React page: {name}, with the probe",
-            f"{ms[page]:.0f} ms, {ms['/with']:.0f} ms ({ms['/with'] / ms[page] - 1:+.1%})",
+            f"A busy React page with the probe, against the page {name}",
+            f"{statistics.median(costs):+.1%} of {statistics.median(ms[page]):.0f} ms (quartiles {low:+.1%}, {high:+.1%})",
         )
 
 

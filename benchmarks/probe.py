@@ -89,7 +89,7 @@ def busy_page():
         low, high = costs[len(costs) // 4], costs[-1 - len(costs) // 4]
         report(
             f"A busy React page with the probe, against the page {name}",
-            f"{statistics.median(costs):+.1%} of {statistics.median(ms[page]):.0f} ms (quartiles {low:+.1%}, {high:+.1%})",
+            f"{statistics.median(costs):+.1%} (quartiles {low:+.1%} and {high:+.1%})",
         )
 
 

@@ -1,7 +1,7 @@
 """Waits for a verdict, and completes it with what only the page knows: its source line and its secrets."""
 
 import contextlib
-from typing import Optional, Sequence
+from typing import List, Optional, Sequence
 
 import gevent
 
@@ -20,7 +20,6 @@ from reticle.page.read import source
 _WRITE_SECONDS = 30
 _SPARE_SECONDS = 10
 _POLL_SECONDS = 0.05
-_UNMOCKED = "Firefox mocks no request that the page's service worker takes"
 
 
 def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Optional[int] = None) -> Result:
@@ -37,10 +36,21 @@ def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Seq
     if verdict.verified != YES and not evidence.lost:
         verdict = located(verdict, context)
     verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
-    if page.channel.mocks and not page.channel.mocks_pass_workers and not evidence.lost:
-        with contextlib.suppress(ReticleError):  # The worker may have come since the mocks were set.
-            notes = [*notes, *[_UNMOCKED] * page.ask("hasServiceWorker", context.deadline.within(1))]
-    return verdict._replace(notes=[*verdict.notes, *notes, *page.caveats().values()]).masked(page.redactor.known_only)
+    notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.lost else _unmocked(context))]
+    return verdict._replace(notes=notes).masked(page.redactor.known_only)
+
+
+def _unmocked(context: Context) -> List[str]:
+    """A service worker may have come since the mocks were set."""
+    channel = context.page.channel
+    with contextlib.suppress(ReticleError):
+        if (
+            channel.mocks
+            and not channel.mocks_pass_workers
+            and context.page.ask("hasServiceWorker", context.deadline.within(1))
+        ):
+            return ["Firefox mocks no request that the page's service worker takes"]
+    return []
 
 
 def located(verdict: Verdict, context: Context) -> Verdict:

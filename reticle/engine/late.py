@@ -34,7 +34,7 @@ class Drained(NamedTuple):
 
 
 def take(page: Page, deadline: Deadline) -> List[Late]:
-    return [_told(each, page, deadline) for each in page.late.take(page.site)[:_LISTED]]
+    return [_told(each, page, deadline) for each in page.late.take(page.site, _LISTED)]
 
 
 def _told(fault: LateFault, page: Page, deadline: Deadline) -> Late:

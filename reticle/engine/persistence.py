@@ -10,7 +10,7 @@ from reticle.errors import ReticleError
 from reticle.model.claim import Claim
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.page import navigation
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import Observer, let_settle
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.verdict.bases import EventPredicate
@@ -56,7 +56,7 @@ def _find_beside(part: Persists, context: Context, timeout_ms: int) -> Finding:
     try:
         with _beside(page) as fresh:
             navigation.go(fresh, url, deadline)
-            Observer(fresh, None, _LOAD_MS).wait_for_own_work(deadline)
+            let_settle(fresh, deadline, _LOAD_MS)
             lead = f"on a fresh load of {page.site.short(page.redactor.text(url))}, "
             doubt = _is_not_the_page(fresh, url)
             if doubt:

@@ -12,6 +12,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.server import ServerLine, Traceback
 from reticle.model.verdict import YES, Reason, Verdict
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.schema import brief
@@ -107,7 +108,7 @@ def _pointed(verdict: Verdict, fault: ServerFault) -> Verdict:
 def _body_of(request: Request, page: Page) -> str:
     if request.received and not request.received.cut:
         return raw(request.received.text)
-    wire = getattr(request, "wire", None)
+    wire = request.wire if isinstance(request, TrackedRequest) else None
     whole = page.channel.response_body(wire.id) if wire and request.status else None
     return (whole or (raw(request.received.text) if request.received else ""))[:_MAX_PAGE_CHARACTERS]
 

@@ -8,6 +8,7 @@ from reticle.schema import Json, Key, brief, check, convert, is_placeholder, ref
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
+PARTIAL_GRADE = 1  # The probe's grade for a name that only contains the one asked for.
 SCOPE_DOC = "A CSS selector or a ref."
 
 

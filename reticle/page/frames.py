@@ -9,7 +9,7 @@ from reticle.browser.channel import Channel, FrameGone, NoAnswer
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.evidence.listener import PageListener
-from reticle.page.evidence.requests import TrackedRequest
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.record import Record
 from reticle.schema import Json
 

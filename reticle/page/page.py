@@ -17,7 +17,7 @@ from reticle.model.site import Site
 from reticle.model.target import Target, is_ref
 from reticle.page.evidence.late import LateFaults
 from reticle.page.evidence.listener import PageListener
-from reticle.page.evidence.requests import TrackedRequest
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.frames import Answer, Frames
 from reticle.page.refs import ElementHandle, RefNumbers, Refs, stale
 from reticle.record import Record, key

@@ -29,6 +29,17 @@ def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
     assert "late" not in driver.console()
 
 
+@pytest.mark.one_python
+def test_late_faults_that_do_not_fit_in_one_reply_come_with_the_next(driver):
+    writes = "[...'abcdefg'].forEach((each) => post(`/api/${each}?status=500`))"
+    driver.open(button(f"say('Saved'); setTimeout(() => {writes}, 60000)"))
+    driver.clock(freeze=True)
+    driver.prove(text("Saved"))
+    told = driver.clock(advanceMs=60_000).get("late", []) + driver.clock(reset=True).get("late", [])
+    until(lambda: told.extend(driver.snapshot().get("late", ())) or len(told) >= 7, "every fault")
+    assert len({each["because"] for each in told}) == len(told) == 7
+
+
 @pytest.mark.parametrize(
     ("later", "verified"),
     [

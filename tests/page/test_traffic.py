@@ -7,7 +7,7 @@ import pytest
 from reticle.browser.channel import WireEvent
 from reticle.browser.protocol import bidi
 from reticle.page.evidence.journal import Journal
-from reticle.page.evidence.requests import Requests
+from reticle.page.evidence.requests.store import Requests
 from reticle.redact import Redactor
 
 

@@ -8,7 +8,7 @@ from reticle.model.claim import Claim
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import UNKNOWN
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import let_settle
 from reticle.record import key
 from reticle.verdict.claims import parse_claim
 from reticle.verdict.predicates.combinators import AllOf
@@ -37,13 +37,13 @@ class Assert(Command):
         result = self.run(context)
         is_open = result.verdict and result.verdict.verified == UNKNOWN
         if is_open and not self.timeout_ms and judging.outlast_writes(page, context.deadline):
-            Observer(page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+            let_settle(page, context.deadline, DEFAULT_TIMEOUT_MS)
             return self.run(context)
         return result
 
     def _let_things_come(self, context: Context) -> None:
         """An absence proves nothing while the page is at work, or before the rest of the claim has come about."""
-        Observer(context.page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+        let_settle(context.page, context.deadline, DEFAULT_TIMEOUT_MS)
         for part in self.predicate.parts if isinstance(self.predicate, AllOf) and self.timeout_ms == 0 else ():
             if not part.denials():
                 judging.check(context, part, DEFAULT_TIMEOUT_MS, self.since)

@@ -7,12 +7,11 @@ from typing import Optional
 
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import let_settle
 from reticle.page.page import Page
 from reticle.record import key
 from reticle.schema import brief, refuse
 
-_SETTLE_MS = 1500
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T([01]\d|2[0-3])(:[0-5]\d){1,2}(\.\d+)?(Z|[+-][01]\d:?[0-5]\d)?)?")
 
 
@@ -52,7 +51,7 @@ class Clock(Command):
             with page.turn():
                 answers = page.frames.survey("advanceClock", {"ms": self.advance_ms}, deadline).answers
                 _keep(page, answers[0].result["date"])
-                Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)
+                let_settle(page, deadline)
             fired = sum(answer.result["fired"] for answer in answers)
         return ClockState(frozen=page.frozen_at is not None, timers_fired=fired)
 

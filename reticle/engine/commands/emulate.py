@@ -3,11 +3,9 @@
 from reticle.engine.command import Command, Context
 from reticle.model.emulation import Emulation
 from reticle.model.result import Result
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import let_settle
 from reticle.record import key
 from reticle.schema import brief, refuse
-
-_SETTLE_MS = 1500
 
 
 class Emulating(Result):
@@ -31,7 +29,7 @@ class Emulate(Command, Emulation):
                 if wanted.passkey != before.passkey:
                     page.tell_every_document("allowPasskeys", wanted.passkey, deadline)
                 page.ask("nextFrame", deadline)  # Media queries tell their listeners as a frame is drawn.
-                Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)
+                let_settle(page, deadline)
         is_read_at_load = any(
             getattr(wanted, each) != getattr(before, each) for each in ("locale", "timezone", "touch")
         )

@@ -12,11 +12,10 @@ from reticle.model.result import Result
 from reticle.model.site import Site
 from reticle.model.verdict import NO, Reason, Verdict
 from reticle.page import navigation
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import let_settle
 from reticle.record import internal, key
 from reticle.schema import refuse
 
-_BOOT_MS = 1500  # How long the requests and timers of a page's start-up are waited for.
 _LISTED = 5
 
 Failure = Union[ConsoleLine, Request]
@@ -64,7 +63,7 @@ class Navigate(Command):
                 navigation.traverse(page, -1 if self.back else 1, deadline)
             else:
                 navigation.reload(page, self.hard, deadline)
-            evidence = Observer(page, None, _BOOT_MS).wait_for_own_work(deadline)
+            evidence = let_settle(page, deadline)
             about = page.about(deadline)
         documents = page.documents(page.window.since)
         failures: List[Failure] = [each for each in evidence.of(ConsoleLine) if each.level == "error"]

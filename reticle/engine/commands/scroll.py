@@ -7,12 +7,10 @@ from reticle.errors import ReticleError
 from reticle.model.element import Element
 from reticle.model.result import Result
 from reticle.model.target import SCOPE_DOC, Target
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import let_settle
 from reticle.page.read.query import find, no_match
 from reticle.record import key
 from reticle.schema import brief
-
-_SETTLE_MS = 1500
 
 
 class Scrolled(Result):
@@ -50,4 +48,4 @@ class ScrollTo(Command):
                         raise no_match(lead, self.target, find(page, self.target, 1, deadline, explain=True))
                     rewound = True
                 scrolls += 1
-                Observer(page, None, _SETTLE_MS).wait_for_own_work(deadline)
+                let_settle(page, deadline)

@@ -19,7 +19,7 @@ from reticle.model.mock import Mock
 from reticle.model.request import Request
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import Observer, let_settle
 from reticle.schema import brief
 from reticle.verdict import wording
 from reticle.verdict.predicates.combinators import Not
@@ -123,7 +123,7 @@ def _holds(part: Claim, context: Context) -> Optional[str]:
 
 
 def _evidence(context: Context) -> Evidence:
-    return Observer(context.page, None, DEFAULT_TIMEOUT_MS).wait_for_own_work(context.deadline)
+    return let_settle(context.page, context.deadline, DEFAULT_TIMEOUT_MS)
 
 
 def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:

@@ -11,7 +11,7 @@ import gevent
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.page.evidence.journal import Cursors
-from reticle.page.evidence.requests import TrackedRequest
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 from reticle.redact import raw
 

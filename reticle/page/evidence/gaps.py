@@ -6,7 +6,7 @@ from reticle.model.body import Body
 from reticle.model.claim import Predicate
 from reticle.model.event import Download, Event, WorkerWoken
 from reticle.model.evidence import Gap
-from reticle.page.evidence.requests import TrackedRequest
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 
 _MAX_BODY = 256 * 1024
@@ -23,7 +23,7 @@ def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[Tra
         text = page.channel.response_body(request.wire.id) if is_wanted else None
         if text is not None:
             body = Body(page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
-            page.requests.keep_body(request, "received", body)
+            page.requests.bodies.keep(request, "received", body)
 
 
 def fetch_downloads(page: Page, leaves: Sequence[Predicate], events: Sequence[Event]) -> None:

@@ -7,7 +7,7 @@ from reticle.model.event import Challenge, ConsoleLine
 from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.page.evidence.journal import Journal
-from reticle.page.evidence.requests import Requests
+from reticle.page.evidence.requests.store import Requests
 from reticle.verdict.failures import is_failed_write
 from reticle.verdict.rules import uncaught_error
 from reticle.verdict.writes import purposes
@@ -45,11 +45,11 @@ class LateFaults:
         """Whether it is a call that one of the actions made."""
         return request.action in self._actions and not request.repeat and request.via in ("fetch", "xhr", "beacon")
 
-    def take(self, site: Site) -> List[LateFault]:
-        """Those that have not been taken before. A fault that repeats is told once."""
+    def take(self, site: Site, most: int) -> List[LateFault]:
+        """The first of those that have not been taken before. A fault that repeats is told once."""
         if not self._actions:
             return []
-        since, faults = next(iter(self._actions)), []
+        since = next(iter(self._actions))
         writes = [each for each in self._requests.since(since) if each.is_write]
         found: List[Tuple[int, str, Union[Request, ConsoleLine]]] = [
             (each.action or 0, _fault_in(each, writes, site), each)
@@ -63,9 +63,10 @@ class LateFaults:
         ]
         # A request that waited at a login dialog fails when we close that.
         challenged = {each.action for each in self._journal.events_of(Challenge, since)} if found else set()
+        faults: List[LateFault] = []
         for action, fact, event in found:
             answered = self._actions[action]
-            if fact and action not in challenged and fact not in answered.told:
+            if fact and action not in challenged and fact not in answered.told and len(faults) < most:
                 answered.told.add(fact)
                 faults.append(LateFault(action, answered.what, fact, event))
         return faults

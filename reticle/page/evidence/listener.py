@@ -23,8 +23,8 @@ from reticle.model.event import (
 from reticle.page.evidence import downloads
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.loads import Loads
-from reticle.page.evidence.reports import REPORTS
-from reticle.page.evidence.requests import Requests
+from reticle.page.evidence.requests.reports import REPORTS
+from reticle.page.evidence.requests.store import Requests
 from reticle.redact import Redactor
 from reticle.schema import Json
 

@@ -27,6 +27,7 @@ from reticle.verdict.judge import judge
 _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
 _OVERTIME_SECONDS = 1.1  # Enough for an own timer that is already armed.
+_SETTLE_MS = 1500
 _GRACE_SECONDS = 4.0
 _ENOUGH = 0.9  # A wait that gets this share of its timeout has not been cut short.
 _STALE_CURSOR = "`since` is from a daemon, a browser or a page that is gone; act again"
@@ -241,3 +242,8 @@ class Observer:
             build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
         )
+
+
+def let_settle(page: Page, deadline: Deadline, timeout_ms: int = _SETTLE_MS) -> Evidence:
+    """Wait for the work that a navigation, a scroll or a change of setting has set off."""
+    return Observer(page, None, timeout_ms).wait_for_own_work(deadline)

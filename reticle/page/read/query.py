@@ -5,13 +5,12 @@ from typing import List, NamedTuple, Optional, Sequence
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model.element import Element, describe_all
-from reticle.model.target import Target
+from reticle.model.target import PARTIAL_GRADE, Target
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.schema import Json, brief
 
 _LISTED = 5
 _MAX_NTH = 10_000
-_PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
 
 
 class Matches(NamedTuple):
@@ -47,7 +46,7 @@ def find(
     asked = page.for_probe({"target": target, **options})
     scopes = [asked["target"]["scope"]] if target.scope else []
     if aiming and nth is None:
-        asked["aiming"] = {**aiming, "leastGrade": _PARTIAL + 1 if target.exact else 0}
+        asked["aiming"] = {**aiming, "leastGrade": PARTIAL_GRADE + 1 if target.exact else 0}
     op = "queryAndAim" if "aiming" in asked else "query"
     survey = page.frames.survey(op, asked, deadline.within(ANSWER_SECONDS), scopes)
     answers = survey.visible
@@ -59,7 +58,7 @@ def find(
         found = found[nth : nth + 1 or None] if -total <= nth else []
         total = len(found)
     near = [(answer, each) for answer in answers for each in answer.result.get("near", ())]
-    if target.exact and grade == _PARTIAL:
+    if target.exact and grade == PARTIAL_GRADE:
         found, total, near = [], 0, [(answer, {**each, "score": 0}) for answer, each in found]
     near.sort(key=lambda pair: -pair[1]["score"])
     return Matches(
@@ -69,7 +68,7 @@ def find(
         [page.element(answer, each) for answer in answers for each in answer.result.get("hidden", ())],
         survey.blind,
         all(answer.result.get("scopeMissing") for answer in answers),
-        grade == _PARTIAL,
+        grade == PARTIAL_GRADE,
         answers[0].result.get("aimed"),
     )
 

@@ -37,7 +37,7 @@ def network_mock(call: Call, args: NetworkMock) -> Reply:
 def clock(call: Call, args: Clock) -> Reply:
     """Set the date; or freeze Date and timers, move them on, or let them run again.
 
-    Frames, CSS and workers keep real time.
+    Animation frames, CSS and workers keep real time.
     """
     return call.run(args, args.run)
 

@@ -3,7 +3,7 @@ from typing import Any, Dict, List, Optional, Sequence
 from reticle.model.claim import Answers, FrameAnswer
 from reticle.model.element import Element, describe_all
 from reticle.model.evidence import Evidence
-from reticle.model.target import Target, check_naming
+from reticle.model.target import PARTIAL_GRADE, Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import internal, key
 from reticle.schema import Json, Key, brief, refuse
@@ -16,7 +16,6 @@ STATES = (
     *("selected", "pressed", "invalid"),
 )
 FLAT_KEYS = {**Target.json_keys(), "by": Key("string")}  # A target's keys may stand beside the predicate's own.
-_PARTIAL = 1  # The probe's grade for a name that only contains the one asked for.
 
 
 class ElementReading(Shown):
@@ -128,7 +127,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             fact = f"{reading.count} of {name} {state}" + ("" if holds else f", not {self.count}")
             return Finding(truth_of(holds), fact, by_absence=not is_enough)
         if reading.count:
-            is_partial = reading.grade == _PARTIAL and reading.examples
+            is_partial = reading.grade == PARTIAL_GRADE and reading.examples
             found = Finding(YES, f"{reading.examples[0].describe() if is_partial else name} is {state}")
         else:
             found = Finding(NO, f"no {name} is {state}" + ("" if self.absent else _instead(reading)), by_absence=True)

@@ -24,6 +24,11 @@ class Began(Report):
     opaque: bool = False
     stack: Sequence[str] = ()
 
+    @property
+    def number(self) -> int:
+        """Within its document. The probe's own requests have no id."""
+        return self.id or -self.n
+
 
 class Ours(Began):
     """One that the probe made itself, for a source map."""

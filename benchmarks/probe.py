@@ -1,6 +1,7 @@
 """What the probe costs a busy React page. Needs npm and Chromium.
 
 The busy page runs in a plain Chromium, by turns with the probe and without it, and times a fixed amount of work.
+Then it is profiled, which a machine's changing speed disturbs far less.
 """
 
 import shutil
@@ -8,6 +9,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
+from benchmarks._bare import BareBrowser
 from benchmarks._measure import npm_install, report
 from reticle.browser.probe import probe_function
 from tests.support.driving import QUIET_CHROMIUM
@@ -17,7 +19,7 @@ from tests.support.waiting import until
 
 PACKAGES = ("esbuild@0.28.2", "react@19.3.1", "react-dom@19.3.1")
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "probe"
-ROUNDS = 50
+ROUNDS, PROFILED_LOADS = 50, 10
 
 # 200 rows render 60 times, as fast as React can. Each render sets a timer and asks for a frame; every tenth fetches.
 BUSY = """import { useEffect, useState } from "react";
@@ -34,7 +36,7 @@ function Board() {
     if (tick < 60) scheduler.postTask(() => setTick(tick + 1));
     else {
       const ms = performance.now() - start, round = +query.get("round") + 1;
-      const next = `/${["without", "hooked", "with"][round % 3]}?round=${round}`;
+      const next = query.has("round") ? `/${["without", "hooked", "with"][round % 3]}?round=${round}` : "/with";
       fetch(`/api/time?page=${location.pathname}&ms=${ms}`).then(() => location.replace(next));
     }
     return () => (clearTimeout(timer), cancelAnimationFrame(frame));
@@ -63,14 +65,17 @@ def bundled(source):
     ).stdout.decode()
 
 
-def busy_page():
-    pages = {
+def busy_pages():
+    return {
         "/app.js": bundled(BUSY),
         "/probe.js": f"({probe_function()})(() => {{}})",
         "/without": PAGE,
         "/hooked": HOOK + PAGE,
         "/with": f"<script src=/probe.js></script>{PAGE}",
     }
+
+
+def time_rounds(pages):
     with Site(pages) as site, Sandbox() as sandbox:
         flags = [
             "--headless",
@@ -88,12 +93,35 @@ def busy_page():
         costs = sorted(ours / theirs - 1 for ours, theirs in zip(ms["/with"], ms[page]))
         low, high = costs[len(costs) // 4], costs[-1 - len(costs) // 4]
         report(
-            f"A busy React page with the probe, against the page {name}",
+            f"Against the page {name}",
             f"{statistics.median(costs):+.1%} (quartiles {low:+.1%} and {high:+.1%})",
         )
 
 
+def profile(pages):
+    """A built-in's time counts for its caller, even where the probe only passes a call on."""
+    with Site(pages) as site, BareBrowser(f"{site.url}/with") as browser:
+        until(lambda: site.hits_on("/api/time"), "the first load")
+        browser.call("Profiler.enable")
+        browser.call("Profiler.start")
+        until(lambda: len(site.hits_on("/api/time")) > PROFILED_LOADS, "the loads", 300)
+        nodes = {node["id"]: node for node in browser.call("Profiler.stop")["profile"]["nodes"]}
+
+    def samples(node, script):
+        script = node["callFrame"]["url"] or script
+        if node["callFrame"]["functionName"] != "(idle)":
+            yield script, node["hitCount"]
+        for child in node.get("children", ()):
+            yield from samples(nodes[child], script)
+
+    busy = list(samples(nodes[1], ""))
+    share = sum(count for script, count in busy if script.endswith("probe.js")) / sum(count for _, count in busy)
+    report("The probe's own share of the page's busy time", f"{share:.1%}")
+
+
 def main(_arguments):
     npm_install(CACHE, PACKAGES)
-    busy_page()
+    pages = busy_pages()
+    time_rounds(pages)
+    profile(pages)
     return 0

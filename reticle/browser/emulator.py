@@ -4,12 +4,12 @@ import contextlib
 import functools
 import itertools
 from typing import Callable, Dict, NamedTuple, Optional, Sequence, Set, Tuple
-from urllib.parse import urlsplit
 
 from reticle.browser.connection import Connection
 from reticle.browser.protocol.rpc import Refused
 from reticle.errors import ReticleError
 from reticle.model.emulation import Emulation
+from reticle.origin import origin_of
 from reticle.schema import Json, brief, refuse
 
 _LACKING = ("unknown command", "unsupported operation")
@@ -91,9 +91,8 @@ class Emulator:
 
     def visit(self, url: str) -> None:
         """The tab is about to show this URL."""
-        parts = urlsplit(url)
-        origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        if parts.scheme in ("http", "https") and origin not in self._origins:
+        origin = origin_of(url)
+        if origin and origin not in self._origins:
             self._origins.add(origin)
             with contextlib.suppress(ReticleError):  # Some are for secure origins only.
                 self._permit(self._applied.permissions or {}, {origin})

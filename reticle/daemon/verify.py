@@ -1,6 +1,5 @@
 """The verify port: `POST /verify` replays a project's flows, for a pipeline or an agent that does not speak MCP."""
 
-import re
 from typing import Any, Dict, List, Optional, Tuple
 
 import gevent
@@ -18,6 +17,7 @@ from reticle.flows.replay.outcome import Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import run as run_report
 from reticle.jsonfile import parse_json
+from reticle.origin import origin_of
 from reticle.schema import Key, convert
 from reticle.settings import Settings
 from reticle.workspace import Caller
@@ -25,8 +25,6 @@ from reticle.workspace.replays import NO_LIMIT_SECONDS, SuiteRun, app_url
 
 MAX_BODY_BYTES = 2**20
 _MAX_NAMES = 1000
-# Nothing may stand between the origin and the path: browsers and Python read "a@b" and "a\\b" differently.
-_ORIGIN = re.compile(r"(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?)(?:[/?#]|\Z)", re.IGNORECASE | re.ASCII)
 
 
 class VerifyPorts:
@@ -112,16 +110,11 @@ def _optional(fields: Dict[str, Any], key: str, kind: str) -> Any:
 
 def _permitted(url: str, settings: Settings) -> str:
     """Flows type secrets into the page, so the caller does not get to choose just any."""
-    origin = _origin_of(url)
-    if not origin or not guard.is_trusted_origin(origin, [*settings.allowed_origins, _origin_of(settings.drive or "")]):
+    origin = origin_of(url)
+    if not origin or not guard.is_trusted_origin(origin, [*settings.allowed_origins, origin_of(settings.drive or "")]):
         wanted = "an http or https URL on loopback, on the --drive origin, or on one in RETICLE_ALLOWED_ORIGINS"
         raise Refusal(403, f'"previewUrl" must be {wanted}.')
     return url
-
-
-def _origin_of(url: str) -> str:
-    found = _ORIGIN.match(url)
-    return found.group(1).lower() if found else ""
 
 
 def _clash(port: int, cause: str) -> ReticleError:

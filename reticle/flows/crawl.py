@@ -16,6 +16,7 @@ from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.record import Record, key
@@ -48,7 +49,7 @@ class Crawled(NamedTuple):
 class Crawl:
     def __init__(self, page: Page, url: str) -> None:
         self._page = page
-        self._origin = urlsplit(url)[:2]
+        self._origin = origin_of(url)
         self._linked_from: OrderedDict[str, Optional[str]] = OrderedDict([(_as_page(url), None)])
         self._visited = 0
         self._skipped: List[str] = []
@@ -71,8 +72,8 @@ class Crawl:
                 raise
             self._report(url, [error.message])
             return
-        reached = urlsplit(raw(self._page.url))[:2]
-        is_error_page = reached[0] not in ("http", "https")  # The browser's own, as for a 404 with no body.
+        reached = origin_of(raw(self._page.url))
+        is_error_page = not reached  # The browser's own, as for a 404 with no body.
         if not self._visited and not is_error_page:  # The first page may redirect to the app's real address.
             self._origin = reached
             self._needs_login = bool(find(self._page, Target(css="input[type=password]"), 1, deadline).total)
@@ -93,7 +94,7 @@ class Crawl:
                 parts = urlsplit(url)
                 if (
                     page.refs.resolve(link.ref).frame.parent
-                    or parts[:2] != self._origin
+                    or origin_of(url) != self._origin
                     or _NOT_A_PAGE.search(parts.path)
                 ):
                     continue
@@ -119,7 +120,7 @@ class Crawl:
             )
 
     def _short(self, url: str) -> str:
-        return Site("://".join(self._origin)).short(self._page.redactor.text(url))
+        return Site(self._origin).short(self._page.redactor.text(url))
 
     def _result(self) -> Crawled:
         left = list(self._linked_from)[self._visited :]

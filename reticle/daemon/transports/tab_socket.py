@@ -14,6 +14,7 @@ from reticle.daemon.http import guard
 from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply
 from reticle.daemon.identity import pairing
 from reticle.daemon.state import Daemon
+from reticle.origin import origin_of
 
 _MAX_MESSAGE = 32 << 20
 
@@ -26,7 +27,7 @@ def check(daemon: Daemon, request: HttpRequest) -> None:
     guard.check_local(request, allowed)
     # A tag with no `crossorigin` sends no Origin, so the page is known only by its Referer.
     referer = request.header("Referer")
-    if referer and not guard.is_trusted_origin("/".join(referer.split("/")[:3]), allowed):
+    if referer and not guard.is_trusted_origin(origin_of(referer), allowed):
         raise Refusal(403, "This page's origin is not allowed. Add it to RETICLE_ALLOWED_ORIGINS if it is yours.")
 
 

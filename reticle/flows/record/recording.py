@@ -14,6 +14,7 @@ from reticle.flows.format.secrets import Typed, TypedNumber, Vault
 from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
 from reticle.model.result import Result
 from reticle.model.target import Target
+from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.schema import Json
@@ -72,7 +73,7 @@ class Recording:
             self._open_at(command.url or raw(page.url), command.status, began)
             return
         if isinstance(command, Navigate) and command.url:
-            self._origin = self._origin or _origin_of(command.url)
+            self._origin = self._origin or origin_of(command.url)
             command = command.replace(url=self._from_origin(command.url))
         tab = next(number for number, each in self._pages.items() if each is page)
         fields = with_cursors(command.to_json(), self._step_at)
@@ -107,13 +108,13 @@ class Recording:
             self.warn(f"at the start {caveat}, which a replay lacks unless that is set while recording")
 
     def _open_at(self, url: str, status: Optional[int], cursor: int) -> None:
-        self._origin, self._cursors, self._loaded_at = _origin_of(url), [cursor], cursor
+        self._origin, self._cursors, self._loaded_at = origin_of(url), [cursor], cursor
         self._shown.append(urlsplit(url).path)
         self._start = {"startPath": self._from_origin(url)} if self._origin else {}
         self._start.update({"startStatus": status} if status and status >= 400 else {})
 
     def _from_origin(self, url: str) -> str:
-        if not self._origin or _origin_of(url) != self._origin:
+        if not self._origin or origin_of(url) != self._origin:
             return url
         parts = urlsplit(url)
         path = f"/.{parts.path}" if parts.path.startswith("//") else parts.path or "/"  # Or it would name a host.
@@ -122,11 +123,6 @@ class Recording:
     def _step_at(self, cursor: Any) -> Json:
         """A cursor becomes the first step that began at it or after it."""
         return {"step": sum(began < float(cursor) for began in self._cursors)}
-
-
-def _origin_of(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower() if parts.netloc else ""
 
 
 def _shown_in(command: Command, result: Result) -> List[str]:

@@ -12,6 +12,7 @@ from reticle.mcp import jsonrpc, roots
 from reticle.mcp.conversation import Conversation, Exchange, Send
 from reticle.mcp.jsonrpc import Message, Request
 from reticle.proxy.ledger import Ledger
+from reticle.tools import content
 
 _ROOTS_ID = "reticle-roots"
 _ROOTS_SECONDS = 3.0
@@ -46,7 +47,7 @@ class Editor(Conversation):
         self.has_work.set()
 
     def fail(self, call: Exchange, error: ReticleError) -> None:
-        self.answer(call, {"result": tools.failure(error)})
+        self.answer(call, {"result": content.of_error(error)})
 
     def on_notification(self, notification: Request) -> None:
         if self._has_roots() and notification.method in (

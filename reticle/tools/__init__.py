@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, List, Optional
 
 from reticle.schema import Json
-from reticle.tools.replies import failure
 
 if TYPE_CHECKING:
     from reticle.workspace import Caller
 
-__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "failure", "flattened", "full_name", "is_read_only"]
+__all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "flattened", "full_name", "is_read_only"]
 
 PREFIX = "reticle_"
 CATALOG_PATH = Path(__file__).with_name("catalog.json")
@@ -61,9 +60,9 @@ def full_name(name: str) -> str:
 
 def is_read_only(name: str, arguments: Any) -> bool:
     """Whether a call may safely be sent twice."""
-    if name in ("run", "reticle_run") and isinstance(arguments, dict):
+    if full_name(name) == "reticle_run" and isinstance(arguments, dict):
         name, arguments = str(arguments.get("tool")), arguments.get("args")
-    conditions = _built()["readOnly"].get(name if exists(name) else PREFIX + name)
+    conditions = _built()["readOnly"].get(full_name(name))
     if not isinstance(conditions, dict):
         return bool(conditions)
     return isinstance(arguments or {}, dict) and all(
@@ -71,7 +70,7 @@ def is_read_only(name: str, arguments: Any) -> bool:
     )
 
 
-def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float = 52.0) -> Json:
+def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float) -> Json:
     """Run a tool and return its MCP result. This never raises, and it is cancelled by killing its greenlet."""
     from reticle.tools import dispatch
 

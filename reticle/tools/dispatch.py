@@ -1,6 +1,5 @@
 """Loads every tool, and runs one within its time."""
 
-import functools
 import json
 from typing import Any
 
@@ -13,7 +12,6 @@ from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.tools import gate
 from reticle.tools.registry import TOOLS, Call, lookup
-from reticle.tools.replies import failure, success
 from reticle.tools.topics import (  # noqa: F401
     act,
     audit,
@@ -35,18 +33,18 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
     advice = "Look at the page before trying again."
     overrun = ReticleError("timeout", f"{name} did not finish in {seconds:.0f} s, and its outcome is unknown. {advice}")
     under_way = Call(caller, None, Deadline(seconds - 0.5), [])
-    mask = functools.partial(gate.masked, redactor=caller.workspace.server.redactor)  # It knows what each page does.
+    redactor = caller.workspace.server.redactor  # It knows what each page does.
     try:
         with gevent.Timeout(seconds, overrun):
-            return success(lookup(name).invoke(under_way, arguments), _afterword(under_way), mask)
+            return gate.success(lookup(name).invoke(under_way, arguments), _afterword(under_way), redactor)
     except ReticleError as error:
-        return failure(error, None if error.code == "app_failed" else _afterword(under_way), mask)
+        return gate.failure(error, {} if error.code == "app_failed" else _afterword(under_way), redactor)
     except OSError as error:
-        return failure(saving.failure(error), mask=mask)
+        return gate.failure(saving.failure(error), {}, redactor)
     except Exception as error:
         log.crash(name)
         fault = f"{name} failed with {type(error).__name__}, which is a fault in reticle."
-        return failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."))
+        return gate.failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."), {}, redactor)
 
 
 def _afterword(call: Call) -> Json:

@@ -22,7 +22,7 @@ from reticle.model.result import Result
 from reticle.page.page import Page
 from reticle.record import Record
 from reticle.schema import Json, Key, brief, check, suggest
-from reticle.tools import PREFIX
+from reticle.tools import PREFIX, full_name
 from reticle.tools.replies import Reply
 from reticle.workspace import Caller
 
@@ -114,7 +114,7 @@ def tool(
 
 
 def lookup(name: str) -> Tool:
-    found = TOOLS.get(name) or TOOLS.get(PREFIX + name)
+    found = TOOLS.get(full_name(name))
     if found is None:
         raise ReticleError(
             "unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all."

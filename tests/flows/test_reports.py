@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports import junit, page, replies, run, text
 from reticle.model.verdict import Reason, Verdict
-from reticle.tools.replies import success
+from reticle.tools import content
 
 WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n", "\ud83d", "\uffff", "é"])).map(
     "".join
@@ -40,7 +40,7 @@ def test_nothing_to_verify_is_a_pass_in_no_report():
 
 def test_a_green_suite_is_told_in_under_300_bytes():
     suite = Suite("http://localhost", [FlowOutcome(f"flow-{at}", None, "yes", "") for at in range(5000)], 9)
-    assert len(success(replies.of_suite(suite))["content"][0]["text"]) < 300
+    assert len(content.of_success(replies.of_suite(suite))["content"][0]["text"]) < 300
 
 
 def test_flows_that_time_cut_off_are_named_and_are_no_pass():

@@ -22,7 +22,7 @@ FOLDER = Path(os.environ["RIG_FOLDER"])
 REAL = {name: getattr(tools, name) for name in ("call", "catalog", "exists", "is_read_only")}
 
 
-def call(caller, tool, arguments, seconds=52.0):
+def call(caller, tool, arguments, seconds):
     if not tool.startswith("rig_"):
         return REAL["call"](caller, tool, arguments, seconds)
     name = arguments.get("name", "call")

@@ -3,16 +3,9 @@
 import os
 import re
 from pathlib import Path
-from typing import Iterator, List, Sequence
-from urllib.parse import unquote
 
 from reticle.errors import ReticleError
 from reticle.schema import brief, refuse
-
-_MAX_FOLDERS = 3000
-# What Turbopack and Next's webpack put before a path. Other bracketed names, such as [projectId], are routes.
-_BUNDLERS_ROOT = re.compile(r"\[project\]|\((app-pages-browser|pages-dir-(browser|node|edge)|action-browser)\)")
-_SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
 def inside(project: str, path: str) -> Path:
@@ -36,34 +29,3 @@ def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
             "Use up to 100 letters, digits, spaces, dots, dashes and underscores, with no folders."
         )
     return inside(project, os.path.join(".reticle", folder, name if name.endswith(suffix) else name + suffix))
-
-
-def in_project(project: str, source: str) -> str:
-    """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
-    path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
-    parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs")]
-    if parts and _BUNDLERS_ROOT.fullmatch(parts[0]):
-        del parts[0]
-    if not parts:
-        parts = ["index.html"]
-    for start in range(max(1, len(parts) - 1)):
-        if os.path.isfile(os.path.join(project, *parts[start:])):
-            return "/".join(parts[start:])
-    scored = sorted((-shared_ending(parts, found), len(found), found) for found in files_named(project, parts[-1]))
-    is_clear = len(scored) == 1 or (scored and scored[0][0] < scored[1][0])
-    return "/".join(scored[0][2] if is_clear else parts)
-
-
-def files_named(project: str, name: str) -> Iterator[List[str]]:
-    """The steps of each path to such a file among the project's own."""
-    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
-        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
-        if name in files:
-            yield os.path.relpath(os.path.join(folder, name), project).split(os.sep)
-
-
-def shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
-    return next(
-        (count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b),
-        min(len(ours), len(theirs)),
-    )

@@ -7,7 +7,7 @@ from typing import NoReturn
 import gevent
 from gevent.pool import Group
 
-from reticle import __version__, green, log, system
+from reticle import __version__, green, log, processes
 from reticle.daemon import routes
 from reticle.daemon.http import web
 from reticle.daemon.identity import pidfile
@@ -22,7 +22,9 @@ _CLOSE_SECONDS = 15
 _ANNOUNCE_AFTER_SECONDS = 0.5
 
 
-def serve(listener: socket.socket, identity: system.Identity, settings: Settings, join_now: bool = False) -> NoReturn:
+def serve(
+    listener: socket.socket, identity: processes.Identity, settings: Settings, join_now: bool = False
+) -> NoReturn:
     """Serve until stopped or idle, then end every browser and exit. `join_now` acts on the settings at once."""
     log.write_to("daemon", settings.port)
     daemon = Daemon(settings)

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 from reticle import home
 from reticle.errors import ReticleError
-from reticle.files import in_project
 from reticle.flows.library import Entry, Library
 from reticle.page.page import Page
 from reticle.redact import raw
+from reticle.source_files import in_project
 
 _LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
 _WRITTEN_BY_HAND = re.compile(r"^/$|\.(html?|css|s[ac]ss|less)$")

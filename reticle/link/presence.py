@@ -6,7 +6,7 @@ import re
 import time
 from typing import Any, Callable, Dict, List, Optional, TypeVar
 
-from reticle import __version__, log, system
+from reticle import __version__, log, processes, system
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 from reticle.deadline import Deadline
@@ -44,7 +44,7 @@ _MAX_STARTS = 5
 class Frozen(ReticleError):
     """Our own daemon holds the port, and does not answer."""
 
-    def __init__(self, port: int, identity: system.Identity) -> None:
+    def __init__(self, port: int, identity: processes.Identity) -> None:
         message = f"the daemon on port {port} (pid {identity['pid']}) does not answer. Run `reticle restart`."
         super().__init__("daemon_frozen", message)
         self.identity = identity
@@ -112,7 +112,7 @@ def ask_to_stop(port: int, only_if_idle: bool = False) -> bool:
 
 def end_frozen(frozen: Frozen) -> None:
     log.event("reticle_mcp_daemon_frozen", daemon_pid=frozen.identity["pid"])
-    system.end_process(frozen.identity)
+    processes.end_process(frozen.identity)
 
 
 class Starter:
@@ -193,12 +193,12 @@ def _retire(port: int, status: Status) -> bool:
     """End a daemon of an older version, unless it has a page open or a call under way."""
     if not is_outdated(status) or status["sessionCount"]:
         return False
-    identity = system.identify(status["pid"])
+    identity = processes.identify(status["pid"])
     if not ask_to_stop(port, only_if_idle=True):
         return False
     log.event("reticle_mcp_daemon_replaced", ours=__version__, theirs=status["version"])
-    if not system.wait_for_exit(identity, STOP_SECONDS):
-        system.end_process(identity)
+    if not processes.wait_for_exit(identity, STOP_SECONDS):
+        processes.end_process(identity)
     return True
 
 

@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from reticle import system
+from reticle import processes
 from reticle.daemon.identity import pidfile
 from reticle.link import presence
 
@@ -13,7 +13,7 @@ def stop(port: int) -> Optional[int]:
         status = presence.look(port)
     except presence.Frozen as frozen:
         pidfile.remove(port, frozen.identity)  # Without a record, proxies do not take its end for a crash.
-        system.end_process(frozen.identity)
+        processes.end_process(frozen.identity)
         _reap_browsers(port)
         return int(frozen.identity["pid"])
     if status is not None:
@@ -31,13 +31,13 @@ def _shut_down(port: int, pid: int) -> None:
     if recorded is not None:
         _see_off(port, recorded)
     else:
-        system.wait_for_exit(system.identify(pid), presence.STOP_SECONDS)
+        processes.wait_for_exit(processes.identify(pid), presence.STOP_SECONDS)
 
 
-def _see_off(port: int, identity: system.Identity) -> None:
+def _see_off(port: int, identity: processes.Identity) -> None:
     """Let a daemon finish, kill it if it will not, and tidy up after one that could not."""
-    if not system.wait_for_exit(identity, presence.STOP_SECONDS):
-        system.end_process(identity)
+    if not processes.wait_for_exit(identity, presence.STOP_SECONDS):
+        processes.end_process(identity)
     if pidfile.read(port) == identity:
         pidfile.remove(port, identity)
         _reap_browsers(port)

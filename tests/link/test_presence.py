@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from reticle import __version__, system
+from reticle import __version__, processes
 from tests.support.sandbox import RETICLE, free_port
 from tests.support.squatter import Squatter, http_answer
 
@@ -37,7 +37,7 @@ def test_a_stranger_is_named_and_told_no_secret(sandbox, answer, named):
 @pytest.mark.waits
 def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox):
     with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
-        identity = system.identify(bystander.pid)
+        identity = processes.identify(bystander.pid)
         sandbox.state.mkdir()
         stale = {**identity, "started": identity["started"] - 60, "sinceBoot": "earlier+1"}
         (sandbox.state / f"daemon-{sandbox.port}.identity").write_text(json.dumps(stale))

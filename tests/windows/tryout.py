@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 
-from reticle import system
+from reticle import processes
 from reticle.mcp import roots
 
 RETICLE = [sys.executable, "-m", "reticle"]
@@ -19,7 +19,7 @@ def run(*arguments):
 
 
 def daemon():
-    return system.identify(json.loads(run("status", "--json").stdout)["pid"])
+    return processes.identify(json.loads(run("status", "--json").stdout)["pid"])
 
 
 def sessions_through(proxy, number):
@@ -35,7 +35,7 @@ def the_proxy_starts_a_daemon_and_replaces_one_that_died():
             answer = sessions_through(proxy, number)
             assert b'{\\"sessions\\":[]}' in answer and b"\r" not in answer, answer
             if number == 1:
-                assert system.end_process(daemon())
+                assert processes.end_process(daemon())
     assert proxy.returncode == 0
 
 
@@ -54,7 +54,7 @@ def run_passes_on_output_and_the_exit_code_and_keeps_the_output():
 def stop_ends_the_daemon():
     identity = daemon()
     assert run("stop").returncode == 0
-    assert not system.is_running(identity) and run("status").returncode == 1
+    assert not processes.is_running(identity) and run("status").returncode == 1
 
 
 def a_root_from_vs_code_has_its_drive():

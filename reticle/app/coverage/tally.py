@@ -10,8 +10,8 @@ from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set
 from reticle.app.coverage import code_lines, scripts
 from reticle.app.coverage.git import Changes
 from reticle.errors import ReticleError
-from reticle.files import in_project
 from reticle.model.coverage import Coverage, Script, Version
+from reticle.source_files import in_project
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 2**20

@@ -6,7 +6,7 @@ from typing import Callable, Deque, Dict, Iterable, List, Optional, Set
 
 import gevent
 
-from reticle import system
+from reticle import processes
 from reticle.app.output.entries import Entry, Grouper
 from reticle.app.output.logfile import LogFile
 from reticle.app.output.spool import Piece, Run, SpoolReader, load_run, run_ids
@@ -82,7 +82,9 @@ class Output:
         self._read()
         runs = [each.run for key, each in self._readers.items() if self._sources[key].exit_code is None]
         names = [
-            run.name if run.starter else f"reticle run -- {run.name}" for run in runs if system.is_running(run.writer)
+            run.name if run.starter else f"reticle run -- {run.name}"
+            for run in runs
+            if processes.is_running(run.writer)
         ]
         return names + [path for path, log in self._logs.items() if log.is_open]
 
@@ -91,7 +93,9 @@ class Output:
         self._read()
         runs = [each.run for each in self._readers.values()]
         return [
-            run for run in runs if not since or self._sources[run.id].ended_at > since or system.is_running(run.writer)
+            run
+            for run in runs
+            if not since or self._sources[run.id].ended_at > since or processes.is_running(run.writer)
         ]
 
     def exit_code(self, run_id: str) -> Optional[int]:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
-from reticle import home, system
+from reticle import home, processes
 from reticle.errors import ReticleError
 from reticle.settings import SECRET_PREFIX
 
@@ -34,8 +34,8 @@ class Run(NamedTuple):
     project: str
     folder: str
     name: str
-    writer: system.Identity
-    starter: Optional[system.Identity]  # Of a run for --app.
+    writer: processes.Identity
+    starter: Optional[processes.Identity]  # Of a run for --app.
 
     @property
     def path(self) -> Path:
@@ -72,7 +72,7 @@ class Spool:
     """Writes one run. It never raises and never waits: output that cannot be kept is marked as dropped."""
 
     def __init__(
-        self, project: str, folder: str, name: str, run_id: str = "", starter: Optional[system.Identity] = None
+        self, project: str, folder: str, name: str, run_id: str = "", starter: Optional[processes.Identity] = None
     ) -> None:
         self.run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
         self._lock = threading.Lock()
@@ -87,9 +87,9 @@ class Spool:
     def announce(self) -> None:
         """Make the run known to readers, and clear away old ones."""
         with contextlib.suppress(OSError, ReticleError):
-            fields = self.run._replace(writer=system.identify(os.getpid()))._asdict()
+            fields = self.run._replace(writer=processes.identify(os.getpid()))._asdict()
             home.write_atomically(self.run.path / "run.json", json.dumps(fields).encode(), 0o600)
-            ended = [run.path for run in runs() if not system.is_running(run.writer)]
+            ended = [run.path for run in runs() if not processes.is_running(run.writer)]
             for path in sorted(ended, key=lambda path: path.stat().st_mtime)[:-_KEPT_RUNS]:
                 shutil.rmtree(str(path), ignore_errors=True)
 

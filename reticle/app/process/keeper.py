@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 
-from reticle import system
+from reticle import processes, system
 from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
 from reticle.app.process.relay import Relay
@@ -42,7 +42,7 @@ def main() -> None:
         threading.Thread(target=_report_exit, args=(child, relay, spool), daemon=True).start()
         sys.stdin.read()
     finally:
-        system.end_marked(MARK, order["run"], also_below=os.getpid())
+        processes.end_marked(MARK, order["run"], also_below=os.getpid())
 
 
 def _report_exit(child: "subprocess.Popen[bytes]", relay: Relay, spool: Spool) -> None:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import gevent
 from gevent.lock import Semaphore
 
-from reticle import home, system
+from reticle import home, processes, system
 from reticle.app.output.output import Output
 from reticle.app.output.spool import runs
 from reticle.app.process.keeper import MARK
@@ -53,7 +53,7 @@ class StartedApp:
             "environment": self._settings.app_environment,
             "project": self._settings.project,
             "run": self._run,
-            "starter": system.identify(os.getpid()),
+            "starter": processes.identify(os.getpid()),
         }
         assert self._keeper.stdin is not None
         self._keeper.stdin.write(json.dumps(order).encode() + b"\n")
@@ -66,7 +66,7 @@ class StartedApp:
                 keeper.stdin.close()
                 if keeper.wait(_STOP_SECONDS) == 0:
                     return
-            system.end_marked(MARK, self._run)
+            processes.end_marked(MARK, self._run)
 
     def await_url(self, url: str, deadline: Deadline) -> None:
         """Return once the URL answers. Once it has, other origins are not the app's to answer."""
@@ -124,6 +124,6 @@ def _answers(url: str) -> bool:
 def _end_orphans() -> None:
     """An app whose starter was killed may still be on its way out, and must not be taken for one that runs."""
     for run in runs():
-        if run.starter and not run.is_cleared and not system.is_running(run.starter):
-            system.end_marked(MARK, run.id)
+        if run.starter and not run.is_cleared and not processes.is_running(run.starter):
+            processes.end_marked(MARK, run.id)
             run.mark_cleared()

@@ -8,9 +8,9 @@ from typing import List, Optional, Sequence
 from urllib.parse import unquote
 
 from reticle.app.tracebacks import source_maps
-from reticle.files import files_named, shared_ending
 from reticle.model.server import Frame
 from reticle.redact import MASK
+from reticle.source_files import files_named, shared_ending
 
 _LIBRARY = re.compile(
     r"^(?:node:|<|internal/|native)|(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/"

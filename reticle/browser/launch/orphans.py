@@ -12,7 +12,7 @@ from typing import Any, List
 
 import gevent
 
-from reticle import home, system
+from reticle import home, processes
 from reticle.browser.launch import webdriver
 from reticle.schema import Json
 
@@ -28,7 +28,7 @@ class Orphans:
     def begin(cls, project: str) -> "Orphans":
         return cls(
             _folder() / f"{uuid.uuid4().hex}.json",
-            {"owner": system.identify(os.getpid()), "project": project, "processes": []},
+            {"owner": processes.identify(os.getpid()), "project": project, "processes": []},
         )
 
     def note(self, **fields: Any) -> None:
@@ -36,11 +36,11 @@ class Orphans:
         home.write_atomically(self._path, json.dumps(self._fields).encode(), 0o600)
 
     def note_process(self, pid: int) -> None:
-        self.note(processes=[*self._fields["processes"], system.identify(pid)])
+        self.note(processes=[*self._fields["processes"], processes.identify(pid)])
 
     def clear(self) -> bool:
         """End and delete it all. Say whether anything was still running."""
-        running = [system.end_process(identity) for identity in self._fields["processes"]]
+        running = [processes.end_process(identity) for identity in self._fields["processes"]]
         if "session" in self._fields:
             with gevent.Timeout(_GRID_SECONDS, False), contextlib.suppress(webdriver.SessionRefused):
                 webdriver.end_session(self._fields["grid"], self._fields.pop("session"))
@@ -64,6 +64,6 @@ def reap() -> List[str]:
     for path in _folder().glob("*.json"):
         with contextlib.suppress(OSError, ValueError, KeyError):
             fields = json.loads(path.read_text(encoding="utf-8"))
-            if not system.is_running(fields["owner"]) and Orphans(path, fields).clear():
+            if not processes.is_running(fields["owner"]) and Orphans(path, fields).clear():
                 projects.append(fields["project"])
     return projects

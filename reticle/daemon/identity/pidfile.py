@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 from typing import Optional
 
-from reticle import home, system
-from reticle.system import Identity
+from reticle import home, processes
+from reticle.processes import Identity
 
 _PREDECESSOR_SECONDS = 3
 
@@ -23,7 +23,7 @@ def read(port: int) -> Optional[Identity]:
 def running(port: int) -> Optional[Identity]:
     """Return the recorded daemon if that very process still runs."""
     identity = read(port)
-    return identity if identity and system.is_running(identity) else None
+    return identity if identity and processes.is_running(identity) else None
 
 
 def died(port: int) -> bool:
@@ -33,10 +33,10 @@ def died(port: int) -> bool:
 
 def claim(port: int) -> Identity:
     """Record this process, which holds the port, and give the last daemon time to finish closing its browsers."""
-    predecessor, identity = read(port), system.identify(os.getpid())
+    predecessor, identity = read(port), processes.identify(os.getpid())
     home.write_atomically(_path(port), json.dumps(identity).encode(), 0o600)
     if predecessor is not None:
-        system.wait_for_exit(predecessor, _PREDECESSOR_SECONDS)
+        processes.wait_for_exit(predecessor, _PREDECESSOR_SECONDS)
     return identity
 
 

@@ -6,10 +6,10 @@ from typing import Optional, Tuple
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.files import in_project
 from reticle.model.build_error import BuildError
 from reticle.page.frames import Overlay, Survey
 from reticle.page.page import Page
+from reticle.source_files import in_project
 
 _MESSAGE_CHARACTERS = 300
 _LINE_CHARACTERS = 500

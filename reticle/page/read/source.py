@@ -6,11 +6,11 @@ from typing import List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.files import in_project
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
+from reticle.source_files import in_project
 
 _SECONDS = 4.0
 

@@ -8,6 +8,8 @@ from typing import Iterator, Tuple, Union
 from reticle import system
 from reticle.errors import ReticleError
 
+VARIABLE = "RETICLE_STATE_DIR"
+
 
 def state_dir() -> Path:
     """Return the first usable state folder, making it if need be."""
@@ -21,14 +23,17 @@ def state_dir() -> Path:
             return folder
     raise ReticleError(
         "no_state_folder",
-        f"no folder can hold reticle's state. Tried {', '.join(tried)}. Set RETICLE_STATE_DIR to a folder of yours.",
+        f"no folder can hold reticle's state. Tried {', '.join(tried)}. Set {VARIABLE} to a folder of yours.",
     )
+
+
+def preferred_state_dir() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(VARIABLE) or os.path.join("~", ".reticle"))))
 
 
 def _candidates() -> Iterator[Tuple[Path, bool]]:
     """A folder that the user chose may have other uses, so its mode is left as it is."""
-    chosen = os.environ.get("RETICLE_STATE_DIR")
-    yield Path(os.path.abspath(os.path.expanduser(chosen or os.path.join("~", ".reticle")))), not chosen
+    yield preferred_state_dir(), not os.environ.get(VARIABLE)
 
     import tempfile
 
@@ -67,3 +72,14 @@ def draft_of(path: Union[str, Path], data: bytes, mode: int, durable: bool = Fal
     finally:
         with contextlib.suppress(OSError):
             os.unlink(draft)
+
+
+def publish_if_new(draft: str, path: Path) -> bool:
+    """Say whether the draft became the file. Of several writers one wins, because a link never replaces a file."""
+    try:
+        os.link(draft, str(path))
+    except OSError:
+        if path.exists():
+            return False
+        os.replace(draft, str(path))  # This file system has no hard links.
+    return True

@@ -50,15 +50,9 @@ def replace(path: Path, data: bytes, mode: Optional[int] = None, project: Option
 
 
 def create(path: Path, data: bytes, project: str) -> bool:
-    """Say whether the file was made. Of several writers one wins, because a link never replaces a file."""
+    """Say whether the file was made. One that exists is left as it is."""
     with _explained(path), _draft(path, data, 0o666, project) as draft:
-        try:
-            os.link(draft, str(path))
-        except OSError:
-            if path.exists():
-                return False
-            os.replace(draft, str(path))  # This file system has no hard links.
-    return True
+        return home.publish_if_new(draft, path)
 
 
 def failure(error: OSError, path: object = None) -> ReticleError:

@@ -46,6 +46,11 @@ def brief(value: Any, length: int = 80) -> str:
     return text if len(text) <= length else text[:length] + "…"
 
 
+def non_empty(**values: Any) -> Json:
+    """For the keys of a reply that come only when they hold something."""
+    return {name: value for name, value in values.items() if value}
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     import difflib
 

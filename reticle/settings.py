@@ -54,6 +54,10 @@ class Settings(NamedTuple):
     secrets: Dict[str, str] = {}  # noqa: RUF012
     environment: Dict[str, str] = {}  # noqa: RUF012
 
+    def opening_nothing(self) -> "Settings":
+        """For a client that takes a lease: joining with these opens neither --drive's page nor the verify port."""
+        return self._replace(drive=None, http=False)
+
 
 def to_wire(settings: Settings) -> Dict[str, Any]:
     return dict(settings._asdict())

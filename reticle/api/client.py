@@ -25,9 +25,7 @@ class Client:
         self._turn = threading.Lock()
         with _joining:
             starter = _starters.setdefault(loaded.port, Starter())
-            # Joining with these would open a second page and a port.
-            joined = loaded._replace(drive=None, http=False)
-            self._session = starter.join(joined, functools.partial(Session, holds_leases=True))
+            self._session = starter.join(loaded.opening_nothing(), functools.partial(Session, holds_leases=True))
 
     def call(self, tool: str, arguments: Mapping[str, Any], session_id: str = "") -> Json:
         """reticle_run knows the short names, and gives `session_id` only to a tool that takes one."""

@@ -76,7 +76,7 @@ class Checkup:
     def _read_settings(self) -> str:
         loaded = self._load_settings()
         self._app = loaded.drive
-        self._settings = loaded._replace(drive=None, http=False)  # Joining with these would open a page and a port.
+        self._settings = loaded.opening_nothing()
         path, ignored = settings.file_in_use(loaded.project)
         unread = f", which cannot set {', '.join(map(json.dumps, ignored))}" if ignored else ""
         return f"project {loaded.project}" + (f", with {path}{unread}" if path else "")
@@ -136,8 +136,8 @@ class Checkup:
 def _state_folder() -> str:
     folder = home.state_dir()
     token.read()
-    chosen = os.path.abspath(os.path.expanduser(os.environ.get("RETICLE_STATE_DIR") or "~/.reticle"))
-    return str(folder) + ("" if str(folder) == chosen else f", as {chosen} is not yours alone to write")
+    chosen = home.preferred_state_dir()
+    return str(folder) + ("" if folder == chosen else f", as {chosen} is not yours alone to write")
 
 
 def _version(driver: str) -> str:

@@ -7,6 +7,7 @@ import sysconfig
 from typing import Dict, List, Mapping, NamedTuple, Optional
 from urllib.parse import urlsplit
 
+from reticle import home
 from reticle.browser.launch.programs import find_on_path
 from reticle.errors import ReticleError
 from reticle.settings import Settings, is_private_variable
@@ -74,8 +75,8 @@ def _variables() -> Dict[str, str]:
     """The settings that this shell's variables make, but for those that may hold a credential."""
     names = (f"RETICLE_{name.upper()}" for name in Settings._fields if name != "project")
     found = {name: os.environ[name] for name in names if os.environ.get(name) and not is_private_variable(name)}
-    if os.environ.get("RETICLE_STATE_DIR"):
-        found["RETICLE_STATE_DIR"] = os.path.abspath(os.path.expanduser(os.environ["RETICLE_STATE_DIR"]))
+    if os.environ.get(home.VARIABLE):
+        found[home.VARIABLE] = str(home.preferred_state_dir())
     return found
 
 

@@ -38,10 +38,10 @@ def is_on_path(launch: Launch) -> bool:
         if os.path.isabs(folder) and not any(_within(os.path.realpath(folder), each) for each in passing)
     ]
     found = shutil.which(COMMAND, path=os.pathsep.join(lasting))
-    # pyenv, asdf and mise put a script in the program's place.
     if not found:
         return False
-    return Path(found).resolve() == Path(launch.program).resolve() or Path(found).parent.name == "shims"
+    is_shim = Path(found).parent.name == "shims"  # pyenv, asdf and mise put a script in the program's place.
+    return is_shim or Path(found).resolve() == Path(launch.program).resolve()
 
 
 def _relative(launch: Launch) -> Options:

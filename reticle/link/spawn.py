@@ -27,7 +27,7 @@ class Child:
                     [sys.executable, "-m", "reticle.daemon", str(settings.port)],
                     stderr=stderr,
                     cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
-                    env={**_without_secrets(os.environ), "RETICLE_STATE_DIR": str(folder)},
+                    env={**_without_secrets(os.environ), home.VARIABLE: str(folder)},
                 )
         except OSError as error:
             raise start_failure(settings.port, str(error)) from None

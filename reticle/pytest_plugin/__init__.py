@@ -8,14 +8,14 @@ import pytest
 if TYPE_CHECKING:
     from reticle.api import Page
 
-_LIVE_SERVER = "live_server"
+LIVE_SERVER = "live_server"
 
 
 def pytest_addoption(parser: "pytest.Parser") -> None:
     parser.getgroup("reticle").addoption(
         "--reticle-url",
         metavar="URL",
-        help=f"where the app runs, or {_LIVE_SERVER} for that fixture's. Saved flows are then collected as tests.",
+        help=f"where the app runs, or {LIVE_SERVER} for that fixture's. Saved flows are then collected as tests.",
     )
 
 
@@ -31,21 +31,17 @@ def pytest_configure(config: "pytest.Config") -> None:
 def pytest_generate_tests(metafunc: "pytest.Metafunc") -> None:
     """pytest-django sets the database up only for tests that are seen to use its server."""
     names = metafunc.fixturenames
-    if (
-        "reticle_url" in names
-        and _LIVE_SERVER not in names
-        and metafunc.config.getoption("reticle_url") == _LIVE_SERVER
-    ):
-        names.append(_LIVE_SERVER)
+    if "reticle_url" in names and LIVE_SERVER not in names and metafunc.config.getoption("reticle_url") == LIVE_SERVER:
+        names.append(LIVE_SERVER)
 
 
 @pytest.fixture
 def reticle_url(request: "pytest.FixtureRequest") -> Optional[str]:
     """Where the app runs: at the test's live_server if it has one, else at --reticle-url."""
-    if _LIVE_SERVER not in request.fixturenames:
+    if LIVE_SERVER not in request.fixturenames:
         given: Optional[str] = request.config.getoption("reticle_url")
         return given
-    url = request.getfixturevalue(_LIVE_SERVER).url
+    url = request.getfixturevalue(LIVE_SERVER).url
     return str(url() if callable(url) else url)  # pytest-flask's is a method.
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
-from reticle.pytest_plugin import project
+from reticle.pytest_plugin import LIVE_SERVER, project
 
 
 class FlowCollection:
@@ -48,8 +48,8 @@ class FlowCollection:
 class FlowFile(pytest.File):
     def collect(self) -> Iterator["pytest.Item"]:
         self.add_marker("reticle_flow")
-        if self.config.getoption("reticle_url") == "live_server":
-            self.add_marker(pytest.mark.usefixtures("live_server"))
+        if self.config.getoption("reticle_url") == LIVE_SERVER:
+            self.add_marker(pytest.mark.usefixtures(LIVE_SERVER))
         yield FlowTest.from_parent(self, name=self.path.stem, callobj=_replay)
 
 

@@ -9,7 +9,7 @@ from reticle import log, saving
 from reticle.deadline import Deadline
 from reticle.engine import late
 from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.schema import Json, non_empty
 from reticle.tools import gate
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.topics import (  # noqa: F401
@@ -51,8 +51,7 @@ def _afterword(call: Call) -> Json:
     """What the reply must tell of its page and of the app's server, whatever was asked."""
     faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
     unrestored = [each for page in call.pages[-1:] for each in page.channel.take_unrestored()]
-    told = {"late": faults, "app": call.caller.workspace.server.obituary(), "storageState": unrestored}
-    return {name: value for name, value in told.items() if value}
+    return non_empty(late=faults, app=call.caller.workspace.server.obituary(), storageState=unrestored)
 
 
 def built_catalog() -> bytes:

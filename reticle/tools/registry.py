@@ -21,7 +21,7 @@ from reticle.errors import ReticleError
 from reticle.model.result import Result
 from reticle.page.page import Page
 from reticle.record import Record
-from reticle.schema import Json, Key, brief, check, suggest
+from reticle.schema import Json, Key, brief, check, non_empty, suggest
 from reticle.tools import PREFIX, full_name
 from reticle.tools.replies import Reply
 from reticle.workspace import Caller
@@ -81,7 +81,7 @@ class Tool(NamedTuple):
         schema = {
             "type": "object",
             "properties": {name: _schema(key) for name, key in self.keys.items()},
-            **({"required": required} if required else {}),
+            **non_empty(required=required),
         }
         return {
             "name": self.name,
@@ -127,8 +127,4 @@ def _schema(key: Key) -> Json:
     schema: Json = {"type": "string" if key.type == "any" else key.type}
     if key.type == "array":
         schema["items"] = {"type": "object" if key.items == "any" else key.items}
-    return {
-        **schema,
-        **({"enum": list(key.choices)} if key.choices else {}),
-        **({"description": key.doc} if key.doc else {}),
-    }
+    return {**schema, **non_empty(enum=list(key.choices), description=key.doc)}

@@ -198,7 +198,7 @@ _roots: Dict[Optional[str], Path] = {}
 
 
 def _root() -> Path:
-    chosen = os.environ.get("RETICLE_STATE_DIR")
+    chosen = os.environ.get(home.VARIABLE)
     if chosen not in _roots:
         _roots[chosen] = home.state_dir() / "servers"
     return _roots[chosen]

@@ -23,6 +23,7 @@ from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import junit, page, text
 from reticle.flows.reports import run as run_report
 from reticle.model.event import cursor_at
+from reticle.model.verdict import UNKNOWN, YES
 from reticle.redact import redact_url
 from reticle.settings import Settings
 from reticle.workspace import Workspaces, coverage
@@ -65,9 +66,9 @@ def run(invocation: Invocation) -> int:
 
 
 def _exit_code(suite: Suite) -> int:
-    if suite.verified == "unknown":
+    if suite.verified == UNKNOWN:
         return usage.EXIT_ERROR if any(flow.is_error for flow in suite.flows) else usage.EXIT_UNKNOWN
-    return usage.EXIT_YES if suite.verified == "yes" else usage.EXIT_NO
+    return usage.EXIT_YES if suite.verified == YES else usage.EXIT_NO
 
 
 def _url(given: str) -> str:

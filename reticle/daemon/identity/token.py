@@ -33,7 +33,8 @@ def same(offered: str, expected: str) -> bool:
 
 def _read(path: Path) -> str:
     if not path.exists():
-        _create(path)
+        with home.draft_of(path, _fresh(), 0o600) as draft:
+            home.publish_if_new(draft, path)
     if path.stat().st_mode & 0o077:
         path.chmod(0o600)
     found = path.read_bytes().strip()
@@ -45,13 +46,3 @@ def _read(path: Path) -> str:
 
 def _fresh() -> bytes:
     return os.urandom(32).hex().encode("ascii")
-
-
-def _create(path: Path) -> None:
-    """Of several processes that race here one wins, because a link never replaces a file."""
-    with home.draft_of(path, _fresh(), 0o600) as draft:
-        try:
-            os.link(draft, str(path))
-        except OSError:
-            if not path.exists():  # This file system has no hard links.
-                os.replace(draft, str(path))

@@ -20,8 +20,10 @@ _ENCODINGS: Dict[str, Callable[[str], str]] = {
 _DOLLAR = "${$}"
 _PLACEHOLDER = re.compile(rf"\$\{{(?:\$|({SECRET_PREFIX}\w+)(:url|:form|:json|:number)?)\}}")
 _LOOKALIKE = rf"\$(?=\{{(?:\$|{SECRET_PREFIX}))"
-# These hold words of the format or of the app's source, which a password such as "button" must not displace.
-_NEVER_SECRET = {"tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by", "testid", "css"}
+# These keys hold the format's own words.
+FORMAT_KEYS = ("tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by")
+# A password such as "button" must displace neither those, nor the words of the app's source.
+_NEVER_SECRET = {*FORMAT_KEYS, "testid", "css"}
 _SHORTEST_INSIDE_TEXT = 4
 _SHORTEST_INSIDE_WORD = 8
 _PLAIN = re.compile(r"[\w.+-]+@[\w.-]+|\W*[^\W\d]{1,15}(\W+[^\W\d]{1,15})*\W*")  # An address, or words.

@@ -4,11 +4,10 @@ import random
 import re
 from typing import Any, Dict, Mapping, Sequence
 
-from reticle.flows.format.secrets import map_text
+from reticle.flows.format.secrets import FORMAT_KEYS, map_text
 from reticle.schema import brief, refuse
 
-# These hold the format's own words.
-_NEVER_DATA = ("tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by", "path")
+_NEVER_DATA = (*FORMAT_KEYS, "path")
 _SUFFIX_LENGTH = 6
 
 

@@ -17,11 +17,11 @@ from reticle.model.target import Target
 from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
+from reticle.redact.keys import SHORTEST_TOKEN
 from reticle.schema import Json
 from reticle.verdict.bases import ScreenPredicate
 
 _LISTED = 5
-_SHORTEST_TOKEN = 8  # A shorter value, such as "dark" or "true", is a setting.
 _LEAST_PIN = 1000
 _EXPECTED = ("equals", "value", "dataMatches", "data")
 _BOUNDS = ("$gt", "$gte", "$lt", "$lte", "$length")
@@ -149,7 +149,7 @@ def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:
                 name: inner if name in _BOUNDS else marked(inner, is_whole and name == "$contains")
                 for name, inner in value.items()
             }
-        if is_whole and isinstance(value, str) and len(value) >= _SHORTEST_TOKEN:
+        if is_whole and isinstance(value, str) and len(value) >= SHORTEST_TOKEN:  # "dark" is only a setting.
             typed.append((key, value))
             return Typed(value)
         is_typed = type(value) is int and value >= _LEAST_PIN and any(str(value) == secret for _, secret in typed)

@@ -6,7 +6,7 @@ from reticle.flows.replay.outcome import MOVED, FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.replies import explained
 from reticle.flows.reports.text import LABELS
 from reticle.model.verdict import NO, YES
-from reticle.schema import Json, brief
+from reticle.schema import Json, brief, non_empty
 
 
 def render(suite: Suite) -> Json:
@@ -16,7 +16,7 @@ def render(suite: Suite) -> Json:
             "url": suite.url,
             "durationMs": int(1000 * suite.seconds),
             "flows": [_flow(flow) for flow in suite.flows],
-            **({"notRun": suite.passed_over} if suite.passed_over else {}),
+            **non_empty(notRun=suite.passed_over),
             **({"coverage": suite.coverage.to_json()} if suite.coverage else {}),
             "repair": {"failurePackets": [_packet(flow) for flow in suite.flows if flow.verified != YES]},
         }
@@ -42,7 +42,7 @@ def _packet(flow: FlowOutcome) -> Json:
         "actual": str(failed.verdict.reason) if failed else flow.because,
         "sourceLocation": failed.verdict.source if failed else None,
         "suggestedPrompt": _prompt(flow, failed),
-        **({"serverLines": failed.server_lines} if failed and failed.server_lines else {}),
+        **non_empty(serverLines=failed and failed.server_lines),
     }
 
 

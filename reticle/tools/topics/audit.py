@@ -7,7 +7,7 @@ from reticle.model.target import SCOPE_DOC
 from reticle.page.read import audit as audits
 from reticle.page.read import source
 from reticle.record import Record, key
-from reticle.schema import Json
+from reticle.schema import Json, non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.audits import Accessibility, Layout
@@ -35,11 +35,10 @@ def audit(call: Call, args: AuditArgs) -> Reply:
             located += len(alike[:_OF_A_RULE])
             notes += [f"{len(alike) - _OF_A_RULE} more of {rule} are left out; give a scope"] * bool(alike[_OF_A_RULE:])
         notes += [found.doubt] * bool(found.doubt)
-    return {**told, **({"notes": list(dict.fromkeys(notes))} if notes else {})}
+    return {**told, **non_empty(notes=list(dict.fromkeys(notes)))}
 
 
 def _row(flaw: Flaw, call: Call, locate: bool) -> Json:
     page = call.pages[-1]
     place = source.of_element(page, page.refs.resolve(flaw.element.ref), call.deadline) if locate else None
-    row = {"rule": flaw.rule, "impact": flaw.impact, "flaw": flaw.describe(), "source": place}
-    return {name: value for name, value in row.items() if value}
+    return non_empty(rule=flaw.rule, impact=flaw.impact, flaw=flaw.describe(), source=place)

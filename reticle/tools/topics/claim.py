@@ -13,7 +13,6 @@ from reticle.verdict.predicates.element import FLAT_KEYS, STATES
 _HINTS = (
     f"An element's state is {'|'.join(STATES)}. equals takes a value, or $gt, $lt, $contains, $length. count is exact. "
     'A text, count or value may be {"$from":{store,path}} or {"$from":{urlContains,path}}. '
-    ""
     'Example: {"kind":"element","query":{"role":"dialog"},"absent":true}'
 )
 

@@ -7,7 +7,7 @@ from reticle.model.event import Message
 from reticle.model.request import Request
 from reticle.page.read.listings import Listed, Listing, Row, Span
 from reticle.record import internal
-from reticle.schema import Json, Key
+from reticle.schema import Json, Key, non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.console import Console
@@ -92,9 +92,8 @@ def console(call: Call, args: ListArgs) -> Reply:
 
 def _reply(name: str, listed: Listed, with_type: bool = False) -> Reply:
     def rendered(row: Row) -> Json:
-        marks = {**({"type": row.kind} if with_type else {}), **({"pageLoad": True} if row.starts_load else {})}
-        return {**marks, **row.shown.to_json()}
+        return {**non_empty(type=with_type and row.kind, pageLoad=bool(row.starts_load)), **row.shown.to_json()}
 
     rows = [rendered(row) for row in listed.rows]
-    remarks = {"truncated": listed.truncated, "dropped": listed.dropped, "stale": listed.stale}
-    return {name: rows, "since": listed.since, **{key: value for key, value in remarks.items() if value}}
+    remarks = non_empty(truncated=listed.truncated, dropped=listed.dropped, stale=listed.stale)
+    return {name: rows, "since": listed.since, **remarks}

@@ -15,7 +15,7 @@ from reticle.flows.reports import replies
 from reticle.model.verdict import UNKNOWN, Reason, Verdict
 from reticle.page.navigation import resolve
 from reticle.record import Record, key
-from reticle.schema import refuse
+from reticle.schema import non_empty, refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
@@ -43,7 +43,7 @@ def record(call: Call, args: RecordArgs) -> Reply:
         begun_anew = recorder.start(name, call.page().id if call.session_id else None)
         return {"recording": name, **({"note": "it was running, and is begun anew"} if begun_anew else {})}
     recording = recorder.stop(args.name)
-    return {"steps": len(recording.steps), **({"notes": recording.notes} if recording.notes else {})}
+    return {"steps": len(recording.steps), **non_empty(notes=recording.notes)}
 
 
 class SaveArgs(Record):
@@ -66,7 +66,7 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
         raise ReticleError("empty_recording", "the recording has no steps. Start it again, then act and claim.")
     for name in args.setup:
         _library(call).find(name)
-    more = {name: list(texts) for name, texts in (("setup", args.setup), ("unique", args.unique)) if texts}
+    more = non_empty(setup=list(args.setup), unique=list(args.unique))
     saved = _library(call).save(args.name, {**more, **recording.content(secrets)}, args.overwrite)
     unset = [variable for variable in saved.variables if not secrets.get(variable)]
     notes = [
@@ -75,7 +75,7 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
         *([f"a replay needs {', '.join(unset)} in its environment"] if unset else []),
     ]
     told = {"saved": saved.file, "steps": len(saved.steps), "claims": saved.claims}
-    return {**told, **({"notes": notes} if notes else {})}
+    return {**told, **non_empty(notes=notes)}
 
 
 class FlowArgs(Record):

@@ -9,6 +9,7 @@ from reticle.files import named_file
 from reticle.page.read import pixels
 from reticle.page.read.screenshots import capture, mask_boxes
 from reticle.record import Record, key
+from reticle.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Picture, Reply
 
@@ -32,7 +33,7 @@ def screenshot(call: Call, args: ScreenshotArgs) -> Reply:
     shot = capture(call.page(), args.ref, args.full_page, call.deadline)
     preview = _save(call, path, shot.png)
     told = {"path": str(path), "width": preview.width, "height": preview.height}
-    return Picture({**told, **({"truncated": shot.truncated} if shot.truncated else {})}, *preview[:2])
+    return Picture({**told, **non_empty(truncated=shot.truncated)}, *preview[:2])
 
 
 class DiffArgs(_Subject):
@@ -57,7 +58,7 @@ def visual_diff(call: Call, args: DiffArgs) -> Reply:
     shot = capture(page, args.ref, args.full_page, call.deadline)
     found = pixels.compare(path, shot, mask_boxes(page, args.masks, shot, call.deadline), args.threshold)
     matched = not found.sizes and found.ratio <= args.max_ratio
-    told = {"matched": matched, **found.to_json(), **({"truncated": shot.truncated} if shot.truncated else {})}
+    told = {"matched": matched, **found.to_json(), **non_empty(truncated=shot.truncated)}
     if matched:
         return told
     path = _path(call, path.stem[:90] + ".diff")

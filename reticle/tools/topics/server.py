@@ -6,6 +6,7 @@ from typing import Optional
 from reticle.model.event import cursor_at
 from reticle.page.read.listings import Span, newest, server_rows
 from reticle.record import key
+from reticle.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.console import LEVELS
@@ -34,4 +35,4 @@ def server(call: Call, args: ServerArgs) -> Reply:
         "note": output.deafness(listed.since),
     }
     rows = [row.shown.to_json() for row in listed.rows]
-    return {"lines": rows, "since": listed.since, **{name: value for name, value in remarks.items() if value}}
+    return {"lines": rows, "since": listed.since, **non_empty(**remarks)}

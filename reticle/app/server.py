@@ -34,9 +34,9 @@ class AppServer:
         if settings.app in self._started and url.startswith("http"):
             self._started[settings.app].await_url(url, deadline)
 
-    def obituary(self) -> Optional[str]:
+    def describe_death(self) -> Optional[str]:
         """What to tell the agent while a server that we started is dead."""
-        return next(filter(None, (app.obituary() for app in list(self._started.values()))), None)
+        return next(filter(None, (app.describe_death() for app in list(self._started.values()))), None)
 
     def close(self) -> None:
         for app in self._started.values():

@@ -5,7 +5,7 @@ through `raw`. Masking takes time in proportion to the text.
 """
 
 from reticle.redact.keys import MASK, is_secret_key
+from reticle.redact.patterns import Found
 from reticle.redact.redactor import Redacted, Redactor, raw, redact_url
-from reticle.redact.shapes import Found
 
 __all__ = ["MASK", "Found", "Redacted", "Redactor", "is_secret_key", "raw", "redact_url"]

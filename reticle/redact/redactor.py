@@ -6,7 +6,7 @@ from typing import Any, Dict, Iterable, List, Optional, Sequence, Union
 from reticle.redact.escapes import Layer, layers_of
 from reticle.redact.keys import MASK, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
 from reticle.redact.known import Passwords, Tokens
-from reticle.redact.shapes import Found, is_state, secrets_in
+from reticle.redact.patterns import Found, is_state, secrets_in
 
 _SHORTEST_SECRET = 4
 

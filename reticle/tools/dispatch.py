@@ -51,7 +51,7 @@ def _afterword(call: Call) -> Json:
     """What the reply must tell of its page and of the app's server, whatever was asked."""
     faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
     unrestored = [each for page in call.pages[-1:] for each in page.channel.take_unrestored()]
-    return non_empty(late=faults, app=call.caller.workspace.server.obituary(), storageState=unrestored)
+    return non_empty(late=faults, app=call.caller.workspace.server.describe_death(), storageState=unrestored)
 
 
 def built_catalog() -> bytes:

@@ -15,7 +15,7 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
-from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Legacy, Suite
+from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, SetupState, Suite
 from reticle.flows.replay.replay import Replay, Stage, check_playable
 from reticle.flows.replay.setups import Setups
 from reticle.flows.replay.trials import Trial, trials_for
@@ -64,17 +64,17 @@ def replay(
     setups: Optional[Setups] = None,
     trial: Optional[Trial] = None,
 ) -> FlowOutcome:
-    def play(each: Flow, legacy: Legacy, trial: Optional[Trial] = None) -> FlowOutcome:
+    def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(each, stage)
         with fresh_page(workspace, settings, stage.deadline) as page:
-            outcome = Replay(each, stage, page, workspace.pages, legacy, trial).run()
+            outcome = Replay(each, stage, page, workspace.pages, setup_state, trial).run()
             return outcome._replace(unrestored=page.channel.unrestored)
 
     entry = Entry(f"{flow.name} ({trial.describe()})" if trial else flow.name, flow.file)
     setups = setups or Setups(Library(settings.project))
     try:
         setups.resolve(flow)
-        return play(flow, setups.legacy_for(flow, play), trial) if trial else setups.play(flow, play)
+        return play(flow, setups.state_for(flow, play), trial) if trial else setups.play(flow, play)
     except ReticleError as error:
         return _unplayed(entry, error)._replace(is_trial=bool(trial))
     except Exception as error:

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+from typing import Dict, NamedTuple
 
 from reticle import processes, system
 from reticle.app.coverage.python_server import environment_for
@@ -18,21 +19,32 @@ from reticle.app.process.relay import Relay
 MARK = "RETICLE_APP_RUN"  # In the environment of each of the app's processes, even one that has left its parent.
 
 
+class Order(NamedTuple):
+    """What the starter writes on the keeper's stdin, as one line of JSON."""
+
+    command: str
+    coverage: bool
+    environment: Dict[str, str]
+    project: str
+    run: str  # Its id.
+    starter: processes.Identity
+
+
 def main() -> None:
-    order = json.loads(sys.stdin.readline())
-    spool = Spool(order["project"], order["project"], "--app", order["run"], order["starter"])
+    order = Order(**json.loads(sys.stdin.readline()))
+    spool = Spool(order.project, order.project, "--app", order.run, order.starter)
     # Most runtimes write line by line only to a terminal.
     relay = Relay(spool.stream(), None, as_terminal=True)
     spool.announce()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit())
-    environment = environment_for(spool.run, order["environment"]) if order["coverage"] else order["environment"]
+    environment = environment_for(spool.run, order.environment) if order.coverage else order.environment
     try:
         child = subprocess.Popen(
-            order["command"],
+            order.command,
             shell=True,
-            cwd=order["project"],
-            env={"PYTHONUNBUFFERED": "1", **environment, MARK: order["run"]},
+            cwd=order.project,
+            env={"PYTHONUNBUFFERED": "1", **environment, MARK: order.run},
             stdin=subprocess.PIPE,  # Vite and others exit when theirs ends.
             stdout=relay.inlet,
             stderr=relay.inlet,
@@ -42,7 +54,7 @@ def main() -> None:
         threading.Thread(target=_report_exit, args=(child, relay, spool), daemon=True).start()
         sys.stdin.read()
     finally:
-        processes.end_marked(MARK, order["run"], also_below=os.getpid())
+        processes.end_marked(MARK, order.run, also_below=os.getpid())
 
 
 def _report_exit(child: "subprocess.Popen[bytes]", relay: Relay, spool: Spool) -> None:

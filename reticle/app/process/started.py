@@ -15,7 +15,7 @@ from gevent.lock import Semaphore
 from reticle import home, processes, system
 from reticle.app.output.output import Output
 from reticle.app.output.spool import runs
-from reticle.app.process.keeper import MARK
+from reticle.app.process.keeper import MARK, Order
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.redact import raw, redact_url
@@ -47,16 +47,16 @@ class StartedApp:
             cwd=str(home.state_dir()),  # `-m` imports from here first, so it must not be a cloned repository.
             **system.detached(),
         )
-        order = {
-            "command": self._settings.app,
-            "coverage": self._settings.coverage,
-            "environment": self._settings.app_environment,
-            "project": self._settings.project,
-            "run": self._run,
-            "starter": processes.identify(os.getpid()),
-        }
+        order = Order(
+            command=str(self._settings.app),
+            coverage=self._settings.coverage,
+            environment=self._settings.app_environment,
+            project=self._settings.project,
+            run=self._run,
+            starter=processes.identify(os.getpid()),
+        )
         assert self._keeper.stdin is not None
-        self._keeper.stdin.write(json.dumps(order).encode() + b"\n")
+        self._keeper.stdin.write(json.dumps(order._asdict()).encode() + b"\n")
         self._keeper.stdin.flush()
 
     def stop(self) -> None:
@@ -90,7 +90,7 @@ class StartedApp:
             gevent.sleep(_POLL_SECONDS)
         self._url = url
 
-    def obituary(self) -> Optional[str]:
+    def describe_death(self) -> Optional[str]:
         ending = self._ending() if self._keeper else None
         if not ending or (self._url and _answers(self._url)):
             return None

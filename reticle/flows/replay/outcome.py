@@ -35,7 +35,7 @@ class Call(NamedTuple):
     went_wrong: bool = False
 
 
-class Legacy(NamedTuple):
+class SetupState(NamedTuple):
     """What set-up flows leave for a flow."""
 
     states: Sequence[StorageState] = ()
@@ -69,7 +69,7 @@ class FlowOutcome(NamedTuple):
     steps: Sequence[StepOutcome] = ()
     unreached: Sequence[str] = ()
     seconds: float = 0.0
-    legacy: Optional[Legacy] = None
+    setup_state: Optional[SetupState] = None
     is_trial: bool = False
     unrestored: Sequence[str] = ()  # Of the storage state.
 

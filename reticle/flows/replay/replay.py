@@ -17,9 +17,9 @@ from reticle.flows import affected, tabs
 from reticle.flows.format import secrets, unique
 from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
-from reticle.flows.replay import dossier, trials
+from reticle.flows.replay import attachments, trials
 from reticle.flows.replay.diagnosis import Diagnosis, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, Legacy, StepOutcome
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, SetupState, StepOutcome
 from reticle.flows.replay.trials import Trial
 from reticle.model.claim import Claim
 from reticle.model.request import Request
@@ -58,16 +58,16 @@ class Replay:
         stage: Stage,
         page: Page,
         open_pages: Callable[[], List[Page]],
-        legacy: Legacy,
+        setup_state: SetupState,
         trial: Optional[Trial] = None,
     ) -> None:
         """With a `trial`, the replay ends at its step, which is judged as that."""
         self._flow = flow
         self._stage = stage
         self._open_pages = open_pages
-        self._legacy = legacy
+        self._setup_state = setup_state
         self._trial = trial
-        self._texts = {**legacy.texts, **unique.fresh(flow.unique)}
+        self._texts = {**setup_state.texts, **unique.fresh(flow.unique)}
         self._tabs = {0: page}
         self._cursors: Dict[int, int] = {}  # At which each step began.
         self._runner = Runner()
@@ -75,7 +75,7 @@ class Replay:
 
     def run(self) -> FlowOutcome:
         flow, began, page, taken = self._flow, time.monotonic(), self._tabs[0], []
-        for state in self._legacy.states:
+        for state in self._setup_state.states:
             storage.restore(page, state)
         for step in (flow.start, *flow.steps[: self._trial.step if self._trial else None]):
             taken.append(self._take(step))
@@ -83,8 +83,10 @@ class Replay:
                 break
         if self._trial:
             return self._of_trial(self._trial, taken, time.monotonic() - began)
-        is_left = self._legacy.is_wanted and taken[-1].verdict.verified == YES
-        legacy = Legacy([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
+        is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
+        setup_state = (
+            SetupState([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
+        )
         taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
         last = taken[-1]
         if last.verdict.verified == YES:
@@ -94,7 +96,7 @@ class Replay:
             because = f"step {last.number}, {last.what}: {last.verdict.reason}"
         unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
         return FlowOutcome(
-            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, legacy
+            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, setup_state
         )
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
@@ -160,7 +162,7 @@ class Replay:
             step.claim,
             found.code,
             [Candidate.load(secrets.map_text(each.to_json(), self._masked)) for each in found.candidates],
-            dossier.calls_since(cursor, page),
+            attachments.calls_since(cursor, page),
             time.monotonic() - began,
         )
         return outcome if found.verdict.verified == YES else self._documented(outcome, page)
@@ -224,7 +226,7 @@ class Replay:
         return text
 
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
-        failed = dossier.with_logs(failed, page, self._cursors[failed.number])
+        failed = attachments.with_logs(failed, page, self._cursors[failed.number])
         wants_picture = self._stage.pictures and not self._stage.deadline.passed
         values = [self._stage.secrets[name] for name in self._flow.variables]
-        return dossier.with_picture(failed, page, values) if wants_picture else failed
+        return attachments.with_picture(failed, page, values) if wants_picture else failed

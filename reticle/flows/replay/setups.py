@@ -7,13 +7,13 @@ from gevent.lock import Semaphore
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Library
-from reticle.flows.replay.outcome import SETUP_FAILED, FlowOutcome, Legacy
+from reticle.flows.replay.outcome import SETUP_FAILED, FlowOutcome, SetupState
 from reticle.model.verdict import YES
 from reticle.schema import brief
 
 _MAX_DEPTH = 20
 
-Play = Callable[[Flow, Legacy], FlowOutcome]
+Play = Callable[[Flow, SetupState], FlowOutcome]
 
 
 class _Run(NamedTuple):
@@ -50,19 +50,21 @@ class Setups:
         run = self._runs.get(flow.file) or _Run(Semaphore(), [])
         with run.turn:
             if not run.outcomes:
-                run.outcomes.append(play(flow, self.legacy_for(flow, play)._replace(is_wanted=flow.file in self._runs)))
+                run.outcomes.append(play(flow, self.state_for(flow, play)._replace(is_wanted=flow.file in self._runs)))
         return run.outcomes[0]
 
-    def legacy_for(self, flow: Flow, play: Play) -> Legacy:
+    def state_for(self, flow: Flow, play: Play) -> SetupState:
         self.resolve(flow)
-        legacy = Legacy()
+        setup_state = SetupState()
         for needed in self._needs[flow.file]:
             outcome = self.play(needed, play)
-            if outcome.verified != YES or outcome.legacy is None:
+            if outcome.verified != YES or outcome.setup_state is None:
                 code = outcome.code if outcome.is_error else SETUP_FAILED
                 raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {outcome.because}")
-            legacy = Legacy([*legacy.states, *outcome.legacy.states], {**legacy.texts, **outcome.legacy.texts})
-        return legacy
+            setup_state = SetupState(
+                [*setup_state.states, *outcome.setup_state.states], {**setup_state.texts, **outcome.setup_state.texts}
+            )
+        return setup_state
 
     def _load(self, name: str, needing: Flow) -> Flow:
         try:

@@ -11,13 +11,19 @@ SHORTEST_TOKEN = 8
 STEMS = "pass|secret|token|credential|auth|cookie|key|session|pw|pin|otp|cv[vc]|jwt|csrf|xsrf|si[dg]|code"
 _ALWAYS = (
     r"pass(word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|signature"
-    r"|(api|access|private|secret)_?key|session_?id"
+    r"|(api|access|private|secret|auth|session)_?key|session_?id"
 )
 _SECRET = re.compile(
     rf"({_ALWAYS})(_?(\d|confirm|confirmation|again|hash|value|base))?\]?$"
     r"|(^|[_\[.])(pwd?|pass|pin|otp|cvv|cvc|jwt|csrf|xsrf|sid|sig)\]?$"
 )
-_SECTION = re.compile(r"(^|[_\[.])(auth|session)\]?$")
+# Right under `auth` or `session`, these name the secret itself.
+SECTIONS_OWN = ("id", "key", "value", "access", "refresh", "bearer", "basic")
+_SECTION = re.compile(rf"(^|[_\[.])(auth|session)\]?(\[({'|'.join(SECTIONS_OWN)})\])?$")
+_COLLECTION = re.compile(
+    r"(pass(word|phrase|code)|secret|(api|access|private|secret)_?key|session_?id"
+    r"|(access|refresh|auth|api|bearer|session|csrf)_?token)s\]?$"
+)
 _PLURAL = re.compile(rf"({_ALWAYS})s\]?$")
 _TOKEN = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])\S+|(?=[^a-z]*[a-z])[A-Za-z_-]{24,}")
 _NOT_A_TOKEN = re.compile(
@@ -27,9 +33,15 @@ _NOT_A_TOKEN = re.compile(
 
 class Secrecy(enum.IntEnum):
     NONE = 0
-    TOKENS = 1  # A plural, such as `tokens`, may be a count or a lexer's words. Only what looks like a token is secret.
-    SECTION = 2  # `auth` and `session` hold a secret, or an object that has the user's name beside one.
-    ALL = 3
+    TOKENS = 1  # `tokens` may be a lexer's, and `cookies` a baker's. Only what looks like a token is secret.
+    COLLECTION = 2  # `passwords` may be a count or a heading. All that is in a list or an object under it is secret.
+    SECTION = 3  # `auth` and `session` hold a secret, or an object that has the user's name beside one.
+    ALL = 4
+
+    @property
+    def inside(self) -> "Secrecy":
+        """That of the members of an object under such a key."""
+        return Secrecy.ALL if self is Secrecy.COLLECTION else Secrecy.TOKENS if self is Secrecy.SECTION else self
 
 
 def secrecy_of(key: str) -> Secrecy:
@@ -39,7 +51,12 @@ def secrecy_of(key: str) -> Secrecy:
 @functools.lru_cache(maxsize=4096)
 def _secrecy_of(key: str) -> Secrecy:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key).lower()
-    grades = ((_SECRET, Secrecy.ALL), (_SECTION, Secrecy.SECTION), (_PLURAL, Secrecy.TOKENS))
+    grades = (
+        (_SECRET, Secrecy.ALL),
+        (_SECTION, Secrecy.SECTION),
+        (_COLLECTION, Secrecy.COLLECTION),
+        (_PLURAL, Secrecy.TOKENS),
+    )
     own = next((grade for pattern, grade in grades if pattern.search(words)), Secrecy.NONE)
     # A form nests its keys as `token[value]`. `password.label` may be that too, or the name of a translation.
     above = [mark.group() for mark in re.finditer(r"[.\[]", words) if _SECRET.search(words[: mark.start()])]

@@ -3,7 +3,7 @@
 import re
 from typing import Dict, Iterator, List, NamedTuple, Optional, Tuple
 
-from reticle.redact.keys import MASK, STEMS, Secrecy, looks_like_token, secrecy_of
+from reticle.redact.keys import MASK, SECTIONS_OWN, STEMS, Secrecy, looks_like_token, secrecy_of
 
 
 class Found(NamedTuple):
@@ -22,6 +22,7 @@ _JOINT = re.compile(r"""(["']?)([ \t]{0,40}(?:[=-]>|:=?|=(?!=))\s{0,200}|[ \t](?
 _QUOTED = re.compile(rf'"""((?:[^"]|"(?!""))*)|{_STRING}')
 _PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(-?\d[\d.]*)(?![\w-])|([\w.+/~-]+)")
 _DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=]|[\w.+/~-]{8,200}[,\]])""")
+_OWN_KEY = re.compile(rf"""\b(?:{"|".join(SECTIONS_OWN)})["']?\s?(?::|=>?)\s?$""", re.IGNORECASE)
 _REST_OF_LINE = re.compile(r".{1,2000}")
 _NUMBER = re.compile(r"\d{3,}\b")
 _FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>\\]")
@@ -179,7 +180,17 @@ class _Reader:
             line = _REST_OF_LINE.match(text, at)
             found, end = self._values(key, at, line.end() if line else at)
             end = end or (line.end() if line else at)
-        return self._of_section(found, secrecy, at, end or len(text))
+        found, end = self._of_section(found, secrecy, at, end or len(text))
+        return [*found, *(self._sections_own(key, at, end) if secrecy is Secrecy.SECTION else ())], end
+
+    def _sections_own(self, key: str, at: int, end: int) -> Iterator[Found]:
+        """The strings right under `auth` or `session` that are the secret itself: a list's items, or an `id`."""
+        text, depth = self._text, 0
+        for part in _PART.finditer(text, at, end):
+            depth += bool(part.group(4)) - bool(part.group(5))
+            is_own_string = depth == 1 and part.lastindex in (1, 2)
+            if is_own_string and (text[at] == "[" or _OWN_KEY.search(text, max(part.start() - 16, at), part.start())):
+                yield Found(*part.span(part.lastindex or 0), key=key, is_nested=True)
 
     def _values(self, key: str, at: int, limit: int) -> Tuple[List[Found], Optional[int]]:
         found, depth = [], 0
@@ -194,7 +205,7 @@ class _Reader:
 
     def _of_section(self, found: List[Found], secrecy: Secrecy, at: int, end: int) -> _Read:
         """Where not all is secret, a key inside may say that more is."""
-        if secrecy is Secrecy.ALL:
+        if secrecy.inside is Secrecy.ALL:
             return found, end
         tokens = [each for each in found if looks_like_token(self._text[each.start : each.end])]
         inner = _InnerReader(self._text[at:end]).under_keys()
@@ -222,4 +233,4 @@ class _InnerReader(_Reader):
     """Reads a section whose tokens have been found, and so passes over the sections in it."""
 
     def _after(self, key: str, end: int) -> _Read:
-        return ([], end) if Secrecy.NONE < secrecy_of(key) < Secrecy.ALL else super()._after(key, end)
+        return ([], end) if secrecy_of(key).inside is Secrecy.TOKENS else super()._after(key, end)

@@ -1,10 +1,10 @@
 """Puts together what is known by key, by shape and by value, in each layer of a text's escapes."""
 
 import bisect
-from typing import Any, Dict, Iterable, List, Optional, Sequence, Union
+from typing import Any, Iterable, List, Optional, Sequence, Union
 
 from reticle.redact.escapes import Layer, layers_of
-from reticle.redact.keys import MASK, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
+from reticle.redact.keys import MASK, SECTIONS_OWN, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
 from reticle.redact.known import Passwords, Tokens
 from reticle.redact.patterns import Found, is_state, secrets_in
 
@@ -79,20 +79,24 @@ class Redactor:
 
     def value(self, original: Any, *path: str) -> Any:
         """Redact decoded JSON, which lies under these keys."""
-        above = max(map(secrecy_of, path[:-1]), default=Secrecy.NONE)
-        return self._value(original, _inside(above), secrecy_of(path[-1]) if path else Secrecy.NONE)
+        above = own = Secrecy.NONE
+        for key in path:
+            above, own = max(above, own.inside), _secrecy_under(own, key, original)
+        return self._value(original, above, own)
 
     def _value(self, original: Any, above: Secrecy, own: Secrecy) -> Any:
         secrecy = max(above, own)
         if isinstance(original, dict):
             label = original.get("name", original.get("key"))  # As in {"name": "password", "value": ...}.
-            keys: Dict[str, str] = {"value": label} if isinstance(label, str) else {}
+            labelled = {"value": secrecy_of(label)} if isinstance(label, str) else {}
             return {
-                self.known_only(name): self._value(inner, _inside(secrecy), secrecy_of(keys.get(name) or name))
+                self.known_only(name): self._value(
+                    inner, secrecy.inside, max(_secrecy_under(own, name, inner), labelled.get(name, Secrecy.NONE))
+                )
                 for name, inner in original.items()
             }
         if isinstance(original, list):
-            return [self._value(inner, above, own) for inner in original]
+            return [self._value(inner, max(above, own.inside), own) for inner in original]
         if not original or isinstance(original, bool):
             return original
         if secrecy >= Secrecy.SECTION or (secrecy and looks_like_token(str(original))):
@@ -113,8 +117,9 @@ class Redactor:
         return [self, *(self._outer._with_outer() if self._outer else ())]
 
 
-def _inside(secrecy: Secrecy) -> Secrecy:
-    return Secrecy.TOKENS if secrecy is Secrecy.SECTION else secrecy
+def _secrecy_under(parent: Secrecy, key: str, value: Any) -> Secrecy:
+    is_sections_own = parent is Secrecy.SECTION and key.lower() in SECTIONS_OWN and isinstance(value, str)
+    return Secrecy.SECTION if is_sections_own else secrecy_of(key)
 
 
 def _placed(found: Found, layer: Layer) -> Found:

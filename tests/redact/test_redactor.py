@@ -138,6 +138,29 @@ def test_decoded_json_is_secret_at_any_depth():
     assert Redactor().value("x", "token", "value") == MASK
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"passwords": ["X", "X"], "secrets": {"db": {"main": "X"}}},
+        {"apiKeys": [{"live": "X"}], "refresh_tokens": {"ada": "X"}},
+        {"auth": {"user": "Ada", "key": "X", "secrets": ["X"]}},
+        {"session": {"id": "X", "user": {"id": "ada", "role": "admin"}, "status": "idle"}},
+        {"auth": ["X", "X"], "sessionKey": "X"},
+        {"session": {"id": 12, "title": "Keynote"}, "secrets": 3, "passwords": "Saved passwords"},
+        {"tokens": [{"value": "the"}], "cookies": ["oatmeal"], "sessions": [{"id": "keynote"}]},
+    ],
+)
+def test_plain_words_are_masked_where_they_are_the_secret_and_ordinary_data_beside_them_is_not(shape):
+    text, masked = (json.dumps(shape).replace('"X"', f'"{each}"') for each in ("open sesame", MASK))
+    assert Redactor().text(text) == masked
+    assert Redactor().value(json.loads(text)) == json.loads(masked)
+
+
+def test_a_sessions_id_is_masked_in_a_form_and_when_it_is_read_by_its_path():
+    assert Redactor().text("session[id]=sesame&session[email]=ada") == f"session[id]={MASK}&session[email]=ada"
+    assert [Redactor().value("sesame", "session", *path) for path in (["id"], ["user", "id"])] == [MASK, "sesame"]
+
+
 ENCODERS = st.sampled_from(
     [
         lambda text: quote(text, safe=""),

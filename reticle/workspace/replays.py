@@ -70,7 +70,7 @@ def replay(
             outcome = Replay(each, stage, page, workspace.pages, setup_state, trial).run()
             return outcome._replace(unrestored=page.channel.unrestored)
 
-    entry = Entry(f"{flow.name} ({trial.describe()})" if trial else flow.name, flow.file)
+    entry = Entry(trial.name_in(flow.name) if trial else flow.name, flow.file)
     setups = setups or Setups(Library(settings.project))
     try:
         setups.resolve(flow)
@@ -80,7 +80,7 @@ def replay(
     except Exception as error:
         log.crash("replay")
         message = f"the replay failed with {type(error).__name__}, which is a fault in reticle. Its log has the trace."
-        return FlowOutcome.unplayed(entry, ReticleError("internal", message))
+        return FlowOutcome.unplayed(entry, ReticleError("internal", message))._replace(is_trial=bool(trial))
 
 
 def _unplayed(entry: Entry, error: ReticleError) -> FlowOutcome:
@@ -122,7 +122,7 @@ class SuiteRun:
             self._finish(Entry(outcome.name, outcome.file), outcome)
         passed = [entry for entry in flows if self._stage.faults and self._outcomes[entry].verified == YES]
         tried = [
-            (Entry(f"{entry.name} ({trial.describe()})", entry.file), flows[entry], trial)
+            (Entry(trial.name_in(entry.name), entry.file), flows[entry], trial)
             for entry in passed
             for trial in trials_for(self._outcomes[entry])
         ]

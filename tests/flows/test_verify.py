@@ -58,6 +58,8 @@ def test_what_cannot_be_replayed_is_never_a_pass(sandbox, app, content, argument
 @pytest.mark.browser
 def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, app):
     app.pages["/broken"] = FORM + f"<script>go.onclick = () => {{ throw Error('{MARKUP}' + pw.value) }}</script>"
+    # Step 0 asks for this path before anything says that it holds a token.
+    app.pages["/"] += "<script>fetch('/api/canary-8841'); pw.oninput = () => console.log('token: canary-8841')</script>"
     write_flow(sandbox.project, "good", fill("Password"), click(until=SAVED))
     write_flow(sandbox.project, "broken", fill("Password"), click(until=SAVED), click(), startPath="/broken")
     write_flow(sandbox.project, "exposed", fill("Note"), click(until=SAVED), startPath="/broken")

@@ -34,11 +34,10 @@ def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
     logged, printed = page.journal.events_of(ConsoleLine, cursor), page.server.output.lines(cursor)
     console = sorted(logged, key=lambda line: line.level == "error")[-MAX_CONSOLE_LINES:]
     server = sorted(printed, key=lambda line: line.level == "error")[-MAX_SERVER_LINES:]
-    mask = page.redactor.known_only
     return failed._replace(
         calls=calls_since(cursor, page, with_bodies=True),
-        console_lines=[mask(f"{line.level}: {line.text}") for line in logged if line in console],
-        server_lines=[mask(line.excerpt) for line in printed if line in server],
+        console_lines=[f"{line.level}: {line.text}" for line in logged if line in console],
+        server_lines=[line.excerpt for line in printed if line in server],
     )
 
 
@@ -54,10 +53,11 @@ def with_picture(failed: StepOutcome, page: Page, secrets: Sequence[str]) -> Ste
 def _call(request: Request, page: Page, with_bodies: bool) -> Call:
     def text_of(body: Body) -> str:
         is_cut = body.cut or len(body.text) > MAX_BODY_CHARACTERS
-        return page.redactor.known_only(body.text)[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
+        whole = page.redactor.known_only(body.text)  # Half a secret would not be known after the cut.
+        return whole[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
 
     sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
-    return Call(page.redactor.known_only(describe_request(request, page.site)), sent, received, request.went_wrong)
+    return Call(describe_request(request, page.site), sent, received, request.went_wrong)
 
 
 def _shows(page: Page, secret: str) -> bool:

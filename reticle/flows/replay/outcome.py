@@ -1,9 +1,10 @@
 """How a replay went: for a step, for a flow and for a suite. Only what was judged yes counts as a pass."""
 
-from typing import List, Mapping, NamedTuple, Optional, Sequence
+from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.browser.storage_state import StorageState
 from reticle.errors import ReticleError
+from reticle.flows.format.secrets import map_text
 from reticle.flows.library import FOLDER, Entry
 from reticle.model.coverage import Coverage
 from reticle.model.request import Request
@@ -18,12 +19,17 @@ MOVED = "moved"
 SETUP_FAILED = "setup_failed"
 _NOT_ERRORS = ("", OUT_OF_TIME, NO_CLAIM, MOVED, SETUP_FAILED)
 
+Mask = Callable[[str], str]
+
 
 class Candidate(Record):
     """An element that a target that moved may now be."""
 
     target: Target
     element: str
+
+    def masked(self, mask: Mask) -> "Candidate":
+        return Candidate.load(map_text(self.to_json(), lambda text, _key: mask(text)))
 
 
 class Call(NamedTuple):
@@ -33,6 +39,9 @@ class Call(NamedTuple):
     sent: str = ""
     received: str = ""
     went_wrong: bool = False
+
+    def masked(self, mask: Mask) -> "Call":
+        return self._replace(told=mask(self.told), sent=mask(self.sent), received=mask(self.received))
 
 
 class SetupState(NamedTuple):
@@ -58,6 +67,19 @@ class StepOutcome(NamedTuple):
     # Of a step that did not pass:
     console_lines: Sequence[str] = ()
     server_lines: Sequence[str] = ()
+
+    def masked(self, mask: Mask) -> "StepOutcome":
+        """All in it that came from the app."""
+        return self._replace(
+            verdict=self.verdict.masked(mask),
+            candidates=[each.masked(mask) for each in self.candidates],
+            calls=[each.masked(mask) for each in self.calls],
+            console_lines=[*map(mask, self.console_lines)],
+            server_lines=[*map(mask, self.server_lines)],
+        )
+
+    def describe(self) -> str:
+        return f"step {self.number}, {self.what}: {self.verdict.reason}"
 
 
 class FlowOutcome(NamedTuple):

@@ -19,7 +19,7 @@ from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
 from reticle.flows.replay import attachments, trials
 from reticle.flows.replay.diagnosis import Diagnosis, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, SetupState, StepOutcome
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, SetupState, StepOutcome
 from reticle.flows.replay.trials import Trial
 from reticle.model.claim import Claim
 from reticle.model.request import Request
@@ -82,18 +82,19 @@ class Replay:
             if taken[-1].verdict.verified != YES:
                 break
         if self._trial:
-            return self._of_trial(self._trial, taken, time.monotonic() - began)
+            return self._of_trial(self._trial, self._masked(taken), time.monotonic() - began)
         is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
         setup_state = (
             SetupState([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
         )
         taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
+        taken = self._masked(taken)
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
             affected.remember(page.settings.project, flow.file, affected.files_loaded(list(self._tabs.values()), 0))
         else:
-            because = f"step {last.number}, {last.what}: {last.verdict.reason}"
+            because = last.describe()
         unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
         return FlowOutcome(
             flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, setup_state
@@ -101,11 +102,11 @@ class Replay:
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
         last = taken[-1]
-        verified, because = last.verdict.verified, f"step {last.number}, {last.what}: {last.verdict.reason}"
+        verified, because = last.verdict.verified, last.describe()
         if last.number < trial.step or last.code:
             advice = 'if the server remembers the last run, give the flow "unique" texts'
             verified, because = UNKNOWN, f"the write was not reached: {because}; {advice}"
-        name = f"{self._flow.name} ({trial.describe()})"
+        name = trial.name_in(self._flow.name)
         return FlowOutcome(name, self._flow.file, verified, because, "", taken, (), seconds, is_trial=True)
 
     def _writes_of(self, number: int) -> List[Request]:
@@ -128,7 +129,7 @@ class Replay:
         if not blame or not blame[1]:
             return taken
         code = OUT_OF_TIME if blame[1] is _CUT_SHORT else ""
-        failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code=code, candidates=())
+        failed = taken[blame[0]]._replace(verdict=blame[1], code=code, candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
         return [*taken[: blame[0]], self._documented(failed, page)]
 
@@ -158,10 +159,10 @@ class Replay:
             step.number,
             step.command.tool,
             step.describe(),
-            found.verdict.masked(self._masked),
+            found.verdict,
             step.claim,
             found.code,
-            [Candidate.load(secrets.map_text(each.to_json(), self._masked)) for each in found.candidates],
+            found.candidates,
             attachments.calls_since(cursor, page),
             time.monotonic() - began,
         )
@@ -220,10 +221,15 @@ class Replay:
             own.listener.news.wait(min(patience.left, 0.1))
         return True
 
-    def _masked(self, text: str, _key: str = "") -> str:
-        for page in self._tabs.values():
-            text = page.redactor.known_only(text)
-        return text
+    def _masked(self, taken: List[StepOutcome]) -> List[StepOutcome]:
+        """Reports do not pass the tools' gate. This comes last, so a secret that a later step taught is masked too."""
+
+        def mask(text: str) -> str:
+            for page in self._tabs.values():
+                text = page.redactor.known_only(text)
+            return text
+
+        return [each.masked(mask) for each in taken]
 
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
         failed = attachments.with_logs(failed, page, self._cursors[failed.number])

@@ -37,8 +37,9 @@ class Trial(NamedTuple):
     write: Request  # As it was made while the server was healthy.
     is_dropped: bool
 
-    def describe(self) -> str:
-        return f"step {self.step}, {purposes.route_of(self.write)} {'is dropped' if self.is_dropped else 'gets 500'}"
+    def name_in(self, flow_name: str) -> str:
+        fault = "is dropped" if self.is_dropped else "gets 500"
+        return f"{flow_name} (step {self.step}, {purposes.route_of(self.write)} {fault})"
 
     @property
     def mock(self) -> Mock:
@@ -92,14 +93,11 @@ def judge(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -
     told = _told(reader, evidence)
     if not (showing or thrown) and told:
         return Verdict(YES, Reason(f"{lead}, and the app showed {brief(told[0].text, 120)}"))
-    fault = (
-        f"yet {showing}"
-        if showing
-        else f"and {uncaught_error.describe(thrown[0])}"
-        if thrown
-        else "and nothing tells the user"
-    )
-    stack = [*(thrown[0].stack if thrown and not showing else ()), *writes[0].stack]
+    fault, stack = "and nothing tells the user", writes[0].stack
+    if showing:
+        fault = f"yet {showing}"
+    elif thrown:
+        fault, stack = f"and {uncaught_error.describe(thrown[0])}", [*thrown[0].stack, *stack]
     return judging.located(Verdict(NO, Reason(f"{lead}, {fault}"), stack=stack), context)
 
 

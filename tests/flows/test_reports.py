@@ -1,12 +1,18 @@
 from xml.etree import ElementTree
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reticle.errors import ReticleError
+from reticle.flows.library import Library
+from reticle.flows.replay.heal import heal
 from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.setups import Setups
 from reticle.flows.reports import junit, page, replies, run, text
 from reticle.model.verdict import Reason, Verdict
 from reticle.tools import content
+from tests.flows.pantry import write_flow
 
 WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n", "\ud83d", "\uffff", "é"])).map(
     "".join
@@ -49,7 +55,23 @@ def test_flows_that_time_cut_off_are_named_and_are_no_pass():
     assert (summary["verified"], summary["passed"], summary["unfinished"]) == ("unknown", 1, ["b"])
 
 
-def test_a_replay_that_time_cut_off_names_the_command_with_no_limit():
-    cut, lost = (FlowOutcome("a", None, "unknown", "step 9", code) for code in ("out_of_time", "page_hung"))
-    assert replies.of_replay(cut)["because"] == "step 9; run `reticle verify`, which has no time limit"
-    assert replies.of_replay(lost)["because"] == "step 9"
+def cut_off():
+    steps = [StepOutcome(at, "act", "click", Verdict("yes" if at < 3 else "unknown", Reason(""))) for at in range(4)]
+    return FlowOutcome("pay now", None, "unknown", "step 3, click: time ran out", "out_of_time", steps, ["click"] * 2)
+
+
+def test_a_replay_that_time_cut_off_says_how_far_it_came_and_gives_the_command_with_no_limit():
+    assert replies.of_replay(cut_off(), "http://localhost:3000")["because"] == (
+        "step 3, click: time ran out. The flow needs more time than one tool call has; 2 of its 5 steps had passed. "
+        "In a shell, `reticle verify http://localhost:3000 'pay now'` has no time limit"
+    )
+    assert replies.of_replay(cut_off()._replace(code="page_hung"), "")["because"] == "step 3, click: time ran out"
+
+
+def test_time_that_runs_out_is_not_blamed_on_a_set_up_flow_or_on_a_target(tmp_path):
+    write_flow(tmp_path, "sign-in")
+    path, library = write_flow(tmp_path, "pay", version=3, setup=["sign-in"]), Library(str(tmp_path))
+    flow = library.load(library.find("pay"))
+    with pytest.raises(ReticleError, match="out_of_time: its set-up flow"):
+        Setups(library).play(flow, lambda *_: cut_off())
+    assert heal(flow, path, lambda _: cut_off(), apply=True).note == "time ran out, so the file is unchanged"

@@ -9,7 +9,7 @@ from reticle import jsonc, saving
 from reticle.errors import ReticleError
 from reticle.flows.format import document, secrets, version1
 from reticle.flows.format.document import Flow
-from reticle.flows.replay.outcome import MOVED, FlowOutcome, StepOutcome
+from reticle.flows.replay.outcome import MOVED, OUT_OF_TIME, FlowOutcome, StepOutcome
 from reticle.model.target import Target
 from reticle.model.verdict import YES
 from reticle.record import Record, key
@@ -50,6 +50,9 @@ def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: b
             )
         flow = _retargeted(flow, change.step, change.new)
         outcome = replay(flow)
+    if outcome.code == OUT_OF_TIME:
+        by_hand = "; make the proposed changes by hand" if changes else ""
+        return Healing(outcome, changes, False, f"time ran out, so the file is unchanged{by_hand}")
     if not changes:
         return Healing(
             outcome, changes, False, "nothing to heal" if outcome.verified == YES else "no new target mends this"

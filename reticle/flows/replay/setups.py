@@ -7,7 +7,7 @@ from gevent.lock import Semaphore
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Library
-from reticle.flows.replay.outcome import SETUP_FAILED, FlowOutcome, SetupState
+from reticle.flows.replay.outcome import OUT_OF_TIME, SETUP_FAILED, FlowOutcome, SetupState
 from reticle.model.verdict import YES
 from reticle.schema import brief
 
@@ -59,7 +59,7 @@ class Setups:
         for needed in self._needs[flow.file]:
             outcome = self.play(needed, play)
             if outcome.verified != YES or outcome.setup_state is None:
-                code = outcome.code if outcome.is_error else SETUP_FAILED
+                code = outcome.code if outcome.is_error or outcome.code == OUT_OF_TIME else SETUP_FAILED
                 raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {outcome.because}")
             setup_state = SetupState(
                 [*setup_state.states, *outcome.setup_state.states], {**setup_state.texts, **outcome.setup_state.texts}

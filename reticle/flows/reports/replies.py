@@ -1,14 +1,16 @@
 """What an agent is told of a replay, a healing, a suite or a crawl."""
 
+import shlex
+
 from reticle.flows.crawl import Crawled
 from reticle.flows.replay.heal import Healing
 from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.redact import redact_url
 from reticle.schema import Json, non_empty
 
 _LISTED = 20
-_NO_LIMIT = "run `reticle verify`, which has no time limit"
-_OUT_OF_TIME = f'time ran out, so send "unfinished" as "names", or {_NO_LIMIT}'
+_OUT_OF_TIME = 'time ran out, so send "unfinished" as "names", or run `reticle verify`, which has no time limit'
 
 
 def explained(flow: FlowOutcome) -> Json:
@@ -21,15 +23,16 @@ def explained(flow: FlowOutcome) -> Json:
     return {**told, **non_empty(code=flow.code, storageState=flow.unrestored)}
 
 
-def of_replay(flow: FlowOutcome) -> Json:
+def of_replay(flow: FlowOutcome, url: str) -> Json:
+    """`url` is where it was replayed."""
     if flow.code == OUT_OF_TIME:
-        flow = flow._replace(because=f"{flow.because}; {_NO_LIMIT}")
+        flow = flow._replace(because=f"{flow.because}. {_past_the_limit(flow, url)}")
     return {**_of_flow(flow), "pass": flow.verified == YES}
 
 
-def of_healing(healing: Healing) -> Json:
+def of_healing(healing: Healing, url: str) -> Json:
     changes = {"changes" if healing.applied else "proposals": [each.to_json() for each in healing.changes]}
-    return {**of_replay(healing.outcome), "applied": healing.applied, "note": healing.note, **non_empty(**changes)}
+    return {**of_replay(healing.outcome, url), "applied": healing.applied, "note": healing.note, **non_empty(**changes)}
 
 
 def of_suite(suite: Suite) -> Json:
@@ -47,6 +50,13 @@ def of_crawl(crawled: Crawled) -> Json:
     problems = [each.to_json() for each in crawled.problems[:_LISTED]]
     lists = non_empty(problems=problems, notVisited=crawled.not_visited[:_LISTED], skipped=crawled.skipped[:_LISTED])
     return {**crawled.verdict.to_json(), "visited": crawled.visited, **lists}
+
+
+def _past_the_limit(flow: FlowOutcome, url: str) -> str:
+    passed, total = max(len(flow.steps) - 2, 0), len(flow.steps) - 1 + len(flow.unreached)  # Step 0 is not counted.
+    progress = f"; {passed} of its {total} steps had passed" if flow.steps else ""
+    command = " ".join(map(shlex.quote, ["reticle", "verify", redact_url(url), flow.name]))
+    return f"The flow needs more time than one tool call has{progress}. In a shell, `{command}` has no time limit"
 
 
 def _of_flow(flow: FlowOutcome) -> Json:

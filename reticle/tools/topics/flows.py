@@ -127,11 +127,11 @@ def flow_replay(call: Call, args: ReplayArgs) -> Reply:
     no gives the step, cause and file:line; a moved target, its candidates.
     """
     library = _library(call)
-    found = library.load(library.find(args.name))
-    outcome = replay(call.caller.workspace, call.caller.settings, found, _stage(call, args.url))
+    found, stage = library.load(library.find(args.name)), _stage(call, args.url)
+    outcome = replay(call.caller.workspace, call.caller.settings, found, stage)
     if outcome.is_error:
         raise ReticleError(outcome.code, outcome.because)
-    return replies.of_replay(outcome)
+    return replies.of_replay(outcome, stage.url)
 
 
 class HealArgs(ReplayArgs):
@@ -148,7 +148,7 @@ def flow_heal(call: Call, args: HealArgs) -> Reply:
     entry = library.find(args.name)
     found, path, stage = library.load(entry), library.path_of(entry), _stage(call, args.url)
     healing = heal(found, path, lambda each: replay(caller.workspace, caller.settings, each, stage), args.apply)
-    return replies.of_healing(healing)
+    return replies.of_healing(healing, stage.url)
 
 
 class VerifyArgs(Record):

@@ -14,6 +14,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A failure shows what the processes in its sandboxes printed and logged."""
+    report = (yield).get_result()
+    for box in Sandbox.open if report.failed else ():
+        report.sections.extend(box.last_words().items())
+
+
 @pytest.fixture
 def sandbox():
     with Sandbox() as box:

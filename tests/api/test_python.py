@@ -1,5 +1,6 @@
 """The API and the pytest plugin, as programs of a user's run them."""
 
+import contextlib
 import json
 import re
 import subprocess
@@ -27,16 +28,23 @@ def app(browser):
         box.run("stop")
 
 
-def start(box, *arguments):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-    return subprocess.Popen([sys.executable, *arguments], env=box.env, cwd=str(box.project), **pipes)
-
-
 def python(box, *arguments, code=0):
-    process = start(box, *arguments)
-    said = process.communicate(timeout=120)[0]
-    assert process.returncode == code, said
-    return said
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    done = subprocess.run(
+        [sys.executable, *arguments], env=box.env, cwd=str(box.project), timeout=120, check=False, **pipes
+    )
+    assert done.returncode == code, done.stdout
+    return done.stdout
+
+
+@contextlib.contextmanager
+def running(box, program):
+    """It prints to the test's own output, which a failure shows."""
+    with subprocess.Popen([sys.executable, "-uc", program], env=box.env, cwd=str(box.project)) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize(
@@ -66,12 +74,10 @@ print(loop.run_until_complete(both()), {{"gevent", "selenium", "requests"}} & se
 
 def test_the_page_of_a_killed_caller_ends(app):
     box, site = app
-    with start(
-        box, "-uc", f"import time, reticle.api as it; page = it.connect('{site.url}'); print(); time.sleep(99)"
-    ) as caller:
-        caller.stdout.readline()
+    program = f"import time, reticle.api as it; page = it.connect('{site.url}'); open('connected', 'w'); time.sleep(99)"
+    with running(box, program):
+        until((box.project / "connected").exists, "the page")
         assert box.status()["sessionCount"] == 1
-        caller.kill()
     until(lambda: box.status()["sessionCount"] == 0, "the lease's end")
 
 
@@ -146,10 +152,11 @@ def test_the_skill_is_enough_word_for_word(app):
     assert said.count(b'"verified":"yes"') == 2
 
 
-def test_a_daemon_that_dies_in_a_call_does_not_hang_the_caller(app):
+def test_a_daemon_that_dies_in_a_call_does_not_hang_the_caller(app, capfd):
     box, site = app
     program = f"import reticle.api as it; it.connect('{site.url}').call('evaluate', expression='fetch(`/api/held?delay=9000`)')"
-    with start(box, "-c", program) as caller:
+    with running(box, program) as caller:
         until(lambda: site.hits_on("/api/held"), "the call")
         box.kill_daemon()
-        assert "ReticleError: outcome_unknown" in caller.communicate(timeout=30)[0]
+        caller.wait(30)
+    assert "ReticleError: outcome_unknown" in capfd.readouterr().err

@@ -86,7 +86,8 @@ def test_in_a_terminal_the_command_has_colours_keys_the_size_and_one_ctrl_c(sand
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_output_does_not_lag_and_a_signal_ends_both_alike(sandbox, number):
     code = "import signal, time; signal.signal(2, signal.SIG_DFL); print('up'); time.sleep(99)"
-    with start(sandbox, code, stdout=subprocess.PIPE) as process:
+    # In a terminal's foreground, a SIGINT is taken for a key that the command has had too.
+    with start(sandbox, code, stdout=subprocess.PIPE, start_new_session=True) as process:
         assert process.stdout.readline() == b"up\n"
         process.send_signal(number)
         assert process.wait(30) == -number

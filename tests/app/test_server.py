@@ -1,16 +1,18 @@
 """A real Flask app that --app starts: its line in a verdict, its death, and the end of its processes."""
 
+import contextlib
 import json
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.flows.pantry import click, write_flow
 from tests.support.driving import Driver, all_of, text
-from tests.support.sandbox import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 APP = Path(__file__).with_name("servers") / "flask"
@@ -27,8 +29,8 @@ def flask_in(project, more=""):
     return f"http://127.0.0.1:{port}", f"{more}{PYTHON} -m flask run --port {port}"
 
 
-def servers(sandbox):
-    return [each for each in sandbox.processes() if "RETICLE_APP_RUN" in each.environ()]
+def servers(sandbox, name=None):
+    return sandbox.processes(lambda each: "RETICLE_APP_RUN" in each.environ() and name in (None, each.name()))
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +67,8 @@ def test_an_exception_that_was_caught_is_a_note_until_it_is_claimed_absent(agent
 def test_a_server_that_dies_is_told_of_and_started_again(agent):
     agent.navigate(url=agent.url)
     for process in servers(agent.sandbox):
-        process.kill()
+        with contextlib.suppress(psutil.NoSuchProcess):  # A shell ends with its child.
+            process.kill()
     assert "GET / HTTP" in until(lambda: agent.snapshot().get("app"), "word of its death")
     assert agent.navigate(url=agent.url)["status"] == 200
     assert "app" not in agent.snapshot()
@@ -84,7 +87,7 @@ def test_verify_reports_the_servers_lines_and_ends_it(sandbox):
 @pytest.mark.parametrize("end", ["stop", "kill"])
 def test_its_whole_tree_ends_with_the_daemon(sandbox, end):
     sandbox.run("serve", "--app", "(setsid sleep 999 &); sleep 998 & sleep 997")
-    until(lambda: sum(each.name() == "sleep" for each in servers(sandbox)) == 3, "the app")
+    until(lambda: len(servers(sandbox, "sleep")) == 3, "the app")
     sandbox.run("stop") if end == "stop" else sandbox.kill_daemon()
     until(lambda: not sandbox.processes(), "the end of the app")
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.driving import GO, button, text
 from tests.support.grid import Grid
-from tests.support.sandbox import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 pytestmark = [

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.sandbox import free_port
+from tests.support.ports import free_port
 from tests.support.squatter import Squatter, http_answer
 
 

@@ -167,9 +167,10 @@ def test_navigations_mocks_the_clock_and_new_tabs_are_steps(editor):
 
 @pytest.mark.one_python
 def test_a_claim_that_failed_while_recording_is_kept(editor):
+    cancel = {"role": "button", "name": "Cancel"}  # A write that outlasted the timeout would make it unknown.
     editor.record()
-    editor("act_and_wait", target=SAVE, action="click", until=shows("Never"), timeout_ms=200)
-    assert editor.save()["steps"] == [click(until=shows("Never"), timeout_ms=200, **RECORDED)]
+    editor("act_and_wait", target=cancel, action="click", until=shows("Never"), timeout_ms=200)
+    assert editor.save()["steps"] == [click(cancel, until=shows("Never"), timeout_ms=200, exact=True)]
     assert "step 1 was no" in editor.notes[0]
     assert editor.replay()["verified"] == "no"
 

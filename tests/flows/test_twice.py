@@ -65,7 +65,9 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
     needs = {"a": ["gone"], "b": ["c"], "c": ["b"], "d": ["broken"]}
     for name, setup in needs.items():
         write_flow(driver.sandbox.project, name, step, startPath=path, version=3, setup=setup)
-    write_flow(driver.sandbox.project, "broken", click(GO, text("Hello"), timeout_ms=100), startPath=path)
+    write_flow(
+        driver.sandbox.project, "broken", click({"label": "What"}, text("Hello"), timeout_ms=100), startPath=path
+    )
     suite = driver.verify(names=["a", "b", "d"])
     said = {each["flow"]: each["because"] for each in suite["failures"]}
     assert (suite["verified"], suite["passed"], sorted(said)) == ("no", 0, ["a", "b", "broken", "d"])

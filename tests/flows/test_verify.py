@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.flows.pantry import FAILING_SCRIPT, FORM, PASSWORD, SAVED, SCRIPT, click, shows, write_file, write_flow
-from tests.support.sandbox import RETICLE, Sandbox, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import RETICLE, Sandbox
 from tests.support.site import Site
 from tests.support.waiting import until
 

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from reticle import __version__, processes
-from tests.support.sandbox import RETICLE, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import RETICLE
 from tests.support.squatter import Squatter, http_answer
 
 LOOKALIKE = {"product": "reticle", "running": True, "version": "0.1.0", "pid": 1, "sessionCount": 0, "proof": "00"}

@@ -7,7 +7,7 @@ import pytest
 from tests.apps import serving
 from tests.apps.guestbook import Guestbook
 from tests.support.driving import CLEAN, all_of, element, net, text
-from tests.support.sandbox import free_port
+from tests.support.ports import free_port
 
 one_python = pytest.mark.one_python
 COUNTERS = {"react": "src/react/Counter.jsx", "react18": "react18/Counter.jsx", "vue": "src/vue/Counter.vue"}

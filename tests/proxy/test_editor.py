@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.sandbox import free_port
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 

@@ -49,7 +49,7 @@ def test_a_typed_password_reaches_no_output(browser):
         driver.open(button(SEND, FORM))
         for seed in range(5):
             secret, since = password(seed), driver.do({"label": "Password"}, "fill", value=password(seed))["since"]
-            told = [driver.prove(net("/api/b", requestContains=secret)), driver.prove(net("/none"), timeout_ms=100)]
+            told = [driver.prove(net("/api/b", requestContains=secret)), driver.assert_(predicate=net("/none"))]
             assert [each["verified"] for each in told] == ["yes", "no"], told
             told += [driver.observe(since=since, bodies=True), driver.network(since=since, bodies=True)]
             told += [driver.console(since=since), driver.storage(), driver.sessions(), driver.snapshot()]

@@ -108,6 +108,8 @@ class Client:
         return self.process.wait(PATIENCE_SECONDS)
 
     def stderr(self):
+        if self._stderr.closed:
+            return ""
         self._stderr.seek(0)
         return self._stderr.read().decode(errors="replace")
 

@@ -5,30 +5,28 @@ import http.client
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import ClassVar, List
 
 import psutil
 
 from tests.support.client import Client
+from tests.support.ports import free_port
 from tests.support.waiting import until
 
 RETICLE = [sys.executable, "-m", "reticle"]
 _MARK = "SANDBOX_OF_RETICLE_TESTS"
+_LAST_CHARACTERS = 4000
 _KEPT = ("RETICLE_BROWSER_PATH", "RETICLE_DRIVER_PATH")
 _DROPPED = ("RETICLE_", "CLAUDE_PROJECT_DIR", "SELENIUM_REMOTE_URL", "XDG_")
 
 
-def free_port():
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        return holder.getsockname()[1]
-
-
 class Sandbox:
+    open: ClassVar[List["Sandbox"]] = []
+
     def __init__(self):
         self.root = Path(tempfile.mkdtemp(prefix="rt")).resolve()  # Short: browsers put sockets under it.
         self.home, self.project, self.tmp = (self.root / name for name in ("home", "project", "tmp"))
@@ -42,6 +40,7 @@ class Sandbox:
             {_MARK: str(self.root), "RETICLE_PORT": str(self.port)}, SE_OFFLINE="true", SE_AVOID_STATS="true"
         )
         self._clients = []
+        self.open.append(self)
 
     def __enter__(self):
         return self
@@ -102,16 +101,28 @@ class Sandbox:
     def events(self, role="proxy"):
         return [entry["event"] for entry in self.log(role)]
 
-    def processes(self):
-        """Return the live processes that were started in here, with their descendants."""
+    def last_words(self):
+        """Return the end of what its proxies and daemons printed and logged, by where that was."""
+        files = [*self.state.glob("*.log"), *self.state.glob("*.stderr")]
+        said = {path.name: path.read_text(errors="replace") for path in files if path.is_file()}
+        said.update({f"stderr of {client.process.pid}": client.stderr() for client in self._clients})
+        return {place: text[-_LAST_CHARACTERS:] for place, text in said.items() if text}
+
+    def processes(self, fits=lambda process: True):
+        """Return the live processes that were started in here, with their descendants. Any may end while `fits` looks."""
         found = set()
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
                 if process.environ().get(_MARK) == str(self.root):
                     found.update([process, *process.children(recursive=True)])
-        return [process for process in found if is_alive(process)]
+        fitting = []
+        for process in filter(is_alive, found):
+            with contextlib.suppress(psutil.Error):
+                fitting += [process] if fits(process) else []
+        return fitting
 
     def close(self):
+        self.open[:] = [each for each in self.open if each is not self]
         for client in self._clients:
             client.close()
         until(lambda: not self._kill_all(), "the sandbox to empty")

@@ -24,7 +24,8 @@ LOOKALIKE = {"product": "reticle", "running": True, "version": "0.1.0", "pid": 1
     ],
     ids=["lookalike", "node", "nested", "not http", "rude"],
 )
-def test_a_stranger_is_named_and_told_no_secret(sandbox, answer, named):
+def test_a_stranger_is_named_and_told_no_secret(sandbox, rig, answer, named):
+    rig.shorten("link.presence", _HANGING_UP_SECONDS=0.2)
     with Squatter(sandbox.port, answer) as squatter:
         run = sandbox.run("call", "reticle_sessions", RETICLE_SECRET_PIN="canary")
     assert run.returncode == 2
@@ -35,8 +36,8 @@ def test_a_stranger_is_named_and_told_no_secret(sandbox, answer, named):
     assert sandbox.token().encode() not in squatter.heard
 
 
-@pytest.mark.waits
-def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox):
+def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox, rig):
+    rig.shorten("link.presence", STRANGER_SECONDS=0.2)
     with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         identity = processes.identify(bystander.pid)
         sandbox.state.mkdir()

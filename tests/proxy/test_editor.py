@@ -31,6 +31,7 @@ def test_the_editors_root_is_the_project_and_can_move_the_port(sandbox, rig):
 
 
 def test_an_editor_that_never_names_its_root_is_served_from_the_working_directory(sandbox, rig):
+    rig.shorten("proxy.editor", _ROOTS_SECONDS=0.1)
     client = sandbox.launch()
     client.initialize(roots={})
     client.tool("rig_read")

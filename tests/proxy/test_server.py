@@ -8,8 +8,24 @@ import subprocess
 import pytest
 
 from tests.support.client import MODERN, failed, hello, text_of
-from tests.support.sandbox import RETICLE
+from tests.support.rig import Rig
+from tests.support.sandbox import RETICLE, Sandbox
 from tests.support.waiting import until
+
+
+@pytest.fixture(scope="module")
+def shared_sandbox():
+    with Sandbox() as box:
+        box.rig = Rig(box)
+        assert box.run("serve").returncode == 0
+        yield box
+
+
+@pytest.fixture
+def served(shared_sandbox):
+    """A sandbox whose daemon is up, for the tests that leave it so."""
+    shared_sandbox.rig.forget_calls()
+    return shared_sandbox
 
 
 def test_cold_start_lists_tools_starts_a_daemon_and_logs_it(sandbox):
@@ -29,16 +45,16 @@ def test_start_up_path_loads_nothing_heavy(sandbox):
     assert not heavy & set(loaded.decode().split())
 
 
-def test_bad_lines_get_errors_and_serving_goes_on(sandbox):
-    client = sandbox.mcp()
+def test_bad_lines_get_errors_and_serving_goes_on(served):
+    client = served.mcp()
     client.write(b"\n".join([b"oops", b"\xff\xfe{", b"[]", b"7", b"[" * 100_000, b"x" * (2**24 + 1), b" \r", b""]))
     assert client.tool("reticle_sessions")
     codes = [response["error"]["code"] for response in client.responses_to(None)]
     assert codes == [-32700, -32700, -32600, -32600, -32700, -32600]
 
 
-def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(sandbox, rig):
-    client = sandbox.mcp(LC_ALL="C", PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(served):
+    client = served.mcp(LC_ALL="C", PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
     text = "za\u017c\u00f3\u0142\u0107 \U0001f3af \u2028\r\n\ndata: x"
     for id in (0, 9, "9", "", text, 2**70):
         call = {
@@ -51,38 +67,38 @@ def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(sandbox, rig):
         assert json.loads(client.response_to(id)["result"]["content"][0]["text"]) == {"t": text}
 
 
-def test_a_large_call_and_its_large_result_pass(sandbox, rig):
+def test_a_large_call_and_its_large_result_pass(served):
     text = "\u00e9" * 2_000_000
-    assert sandbox.mcp().tool("rig_read", text=text)["text"] == text
+    assert served.mcp().tool("rig_read", text=text)["text"] == text
 
 
-def test_what_is_open_when_stdin_ends_is_answered(sandbox, rig):
-    client = sandbox.mcp()
+def test_what_is_open_when_stdin_ends_is_answered(served):
+    client = served.mcp()
     held = client.start_call("rig_write", hold=True)
     client.write(b'{"jsonrpc": "2.0", "id": "no newline", "method": "ping"}')
     client.process.stdin.close()
     client.response_to("no newline")
-    rig.wait_for_start()
-    rig.release()
+    served.rig.wait_for_start()
+    served.rig.release()
     assert client.finish() == 0
     assert not failed(client.response_to(held))
 
 
-def test_it_exits_when_stdout_is_closed(sandbox):
+def test_it_exits_when_stdout_is_closed(served):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), **pipes) as proxy:
+    with subprocess.Popen([*RETICLE, "mcp"], env=served.env, cwd=str(served.project), **pipes) as proxy:
         proxy.stdout.close()
         assert proxy.wait(30) == 0
 
 
-def test_non_blocking_pipes_carry_a_conversation(sandbox):
+def test_non_blocking_pipes_carry_a_conversation(served):
     (stdin, to_proxy), (from_proxy, stdout) = os.pipe(), os.pipe()
     for descriptor in (stdin, stdout):
         os.set_blocking(descriptor, False)
-    proxy = subprocess.Popen([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), stdin=stdin, stdout=stdout)
+    proxy = subprocess.Popen([*RETICLE, "mcp"], env=served.env, cwd=str(served.project), stdin=stdin, stdout=stdout)
     os.close(stdin)
     os.close(stdout)
-    sandbox.daemon()
+    served.daemon()
     with open(to_proxy, "wb") as requests:
         requests.write(b"".join(b'{"jsonrpc":"2.0","id":%d,"method":"tools/list"}\n' % id for id in range(300)))
     with open(from_proxy, "rb") as responses:
@@ -109,16 +125,17 @@ def test_a_crash_goes_to_the_log_without_values(sandbox, rig):
     assert client.stderr() == ""
 
 
-def test_cancelling_stops_the_work_and_silences_the_call(sandbox, rig):
-    client = sandbox.mcp()
+def test_cancelling_stops_the_work_and_silences_the_call(served):
+    client = served.mcp()
     id = client.start_call("rig_read", hold=True)
-    rig.wait_for_start()
+    served.rig.wait_for_start()
     client.notify("notifications/cancelled", {"requestId": id})
-    rig.wait_for_kill()
+    served.rig.wait_for_kill()
     assert (client.finish(), client.responses_to(id)) == (0, [])
 
 
 def test_a_long_call_reports_progress_and_holds_up_no_other(sandbox, rig):
+    rig.shorten("mcp.conversation", PROGRESS_SECONDS=0.1)
     client = sandbox.launch()
     id = client.start(
         "tools/call", {"name": "rig_read", "arguments": {"hold": True}, "_meta": {**MODERN, "progressToken": "p"}}
@@ -130,7 +147,8 @@ def test_a_long_call_reports_progress_and_holds_up_no_other(sandbox, rig):
 
 
 def test_a_call_that_overruns_is_failed_once_and_stopped(sandbox, rig):
-    client = sandbox.mcp(RIG_DEADLINE="3")
+    rig.shorten("proxy.ledger", DEADLINE_SECONDS=3)
+    client = sandbox.mcp()
     until(lambda: not failed(client.call("rig_read", name="warm-up")), "a daemon")
     id = client.start_call("rig_write", hold=True)
     assert "outcome is unknown" in text_of(client.response_to(id))
@@ -138,8 +156,8 @@ def test_a_call_that_overruns_is_failed_once_and_stopped(sandbox, rig):
     assert (client.finish(), len(client.responses_to(id))) == (0, 1)
 
 
-def test_an_unknown_tool_is_a_protocol_error(sandbox):
-    assert sandbox.mcp().call("reticle_nothing")["error"]["code"] == -32602
+def test_an_unknown_tool_is_a_protocol_error(served):
+    assert served.mcp().call("reticle_nothing")["error"]["code"] == -32602
 
 
 def test_a_bad_flag_is_reported_by_each_call(sandbox):

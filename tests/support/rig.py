@@ -11,8 +11,13 @@ class Rig:
     def __init__(self, sandbox):
         self._folder = sandbox.root / "rig"
         self._folder.mkdir()
+        self._env = sandbox.env
         paths = [str(Path(__file__).with_name("planted")), sandbox.env.get("PYTHONPATH")]
         sandbox.env.update(RIG_FOLDER=str(self._folder), PYTHONPATH=os.pathsep.join(filter(None, paths)))
+
+    def shorten(self, module, **seconds):
+        """Set a module's constants in the processes that start from now on, so that a test need not sit a wait out."""
+        self._env["RIG_CONSTANTS"] = json.dumps({f"reticle.{module}": seconds})
 
     def starts(self, name="call"):
         """Count how often a call has begun to run."""

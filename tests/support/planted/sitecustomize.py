@@ -10,9 +10,33 @@ import os
 import signal
 import sys
 import time
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 import reticle
+
+
+class Constants:
+    """Sets what RIG_CONSTANTS names as each module loads. Importing one here would come before gevent's patch."""
+
+    wanted = json.loads(os.environ.get("RIG_CONSTANTS", "{}"))
+
+    def find_spec(self, name, path, _target=None):
+        if name not in self.wanted:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        execute = spec.loader.exec_module
+
+        def execute_and_set(module):
+            execute(module)
+            assert set(self.wanted[name]) <= set(vars(module))
+            vars(module).update(self.wanted[name])
+
+        spec.loader.exec_module = execute_and_set
+        return spec
+
+
+sys.meta_path.insert(0, Constants())
 
 reticle.__version__ = os.environ.get("RIG_VERSION", reticle.__version__)
 
@@ -75,8 +99,4 @@ def is_read_only(tool, arguments):
 
 
 tools.call, tools.catalog, tools.exists, tools.is_read_only = call, catalog, exists, is_read_only
-if "RIG_DEADLINE" in os.environ:
-    from reticle.proxy import ledger
-
-    ledger.DEADLINE_SECONDS = float(os.environ["RIG_DEADLINE"])
 signal.signal(signal.SIGUSR2, lambda *_: sys.modules["gevent"].spawn(planted_fault))

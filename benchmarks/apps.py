@@ -14,7 +14,8 @@ from pathlib import Path
 
 from benchmarks import _peers
 from benchmarks._measure import npm_install, timed
-from tests.support.sandbox import Sandbox, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import Sandbox
 from tests.support.waiting import until
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "apps"

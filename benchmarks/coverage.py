@@ -9,7 +9,8 @@ from benchmarks._measure import ORDER, prove_click, report, timed
 from tests.app.test_coverage import start_repository
 from tests.app.test_server import flask_in
 from tests.support.driving import Driver
-from tests.support.sandbox import RETICLE, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 
 CLICKS, REQUESTS, FUNCTIONS = 150, 500, 250

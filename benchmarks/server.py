@@ -9,7 +9,8 @@ import psutil
 
 from benchmarks._measure import median_ms, megabytes, report, timed
 from tests.support.driving import Driver, net
-from tests.support.sandbox import RETICLE, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 
 SERVER = Path(__file__).parents[1] / "demo" / "app" / "server.py"

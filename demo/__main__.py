@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from tests.support.client import failed, text_of
-from tests.support.sandbox import Sandbox, free_port
+from tests.support.ports import free_port
+from tests.support.sandbox import Sandbox
 
 
 def ask(client, tool, **arguments):

@@ -53,8 +53,8 @@ def test_bad_lines_get_errors_and_serving_goes_on(served):
     assert codes == [-32700, -32700, -32600, -32600, -32700, -32600]
 
 
-def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(served):
-    client = served.mcp(LC_ALL="C", PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+def test_any_text_and_any_id_come_back_exactly_in_a_c_locale(sandbox, rig):
+    client = sandbox.mcp(LC_ALL="C", PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
     text = "za\u017c\u00f3\u0142\u0107 \U0001f3af \u2028\r\n\ndata: x"
     for id in (0, 9, "9", "", text, 2**70):
         call = {
@@ -91,14 +91,14 @@ def test_it_exits_when_stdout_is_closed(served):
         assert proxy.wait(30) == 0
 
 
-def test_non_blocking_pipes_carry_a_conversation(served):
+def test_non_blocking_pipes_carry_a_conversation(sandbox):
     (stdin, to_proxy), (from_proxy, stdout) = os.pipe(), os.pipe()
     for descriptor in (stdin, stdout):
         os.set_blocking(descriptor, False)
-    proxy = subprocess.Popen([*RETICLE, "mcp"], env=served.env, cwd=str(served.project), stdin=stdin, stdout=stdout)
+    proxy = subprocess.Popen([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), stdin=stdin, stdout=stdout)
     os.close(stdin)
     os.close(stdout)
-    served.daemon()
+    sandbox.daemon()
     with open(to_proxy, "wb") as requests:
         requests.write(b"".join(b'{"jsonrpc":"2.0","id":%d,"method":"tools/list"}\n' % id for id in range(300)))
     with open(from_proxy, "rb") as responses:

@@ -62,7 +62,7 @@ def cut_off():
 
 def test_a_replay_that_time_cut_off_says_how_far_it_came_and_gives_the_command_with_no_limit():
     assert replies.of_replay(cut_off(), "http://localhost:3000")["because"] == (
-        "step 3, click: time ran out. The flow needs more time than one tool call has; 2 of its 5 steps had passed. "
+        "step 3, click: time ran out. That is the limit of one tool call; 2 of 5 steps had passed. "
         "In a shell, `reticle verify http://localhost:3000 'pay now'` has no time limit"
     )
     assert replies.of_replay(cut_off()._replace(code="page_hung"), "")["because"] == "step 3, click: time ran out"

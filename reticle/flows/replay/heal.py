@@ -51,7 +51,7 @@ def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: b
         flow = _retargeted(flow, change.step, change.new)
         outcome = replay(flow)
     if outcome.code == OUT_OF_TIME:
-        by_hand = "; make the proposed changes by hand" if changes else ""
+        by_hand = "; make the proposed changes by hand, and verify them" if changes else ""
         return Healing(outcome, changes, False, f"time ran out, so the file is unchanged{by_hand}")
     if not changes:
         return Healing(

@@ -54,9 +54,9 @@ def of_crawl(crawled: Crawled) -> Json:
 
 def _past_the_limit(flow: FlowOutcome, url: str) -> str:
     passed, total = max(len(flow.steps) - 2, 0), len(flow.steps) - 1 + len(flow.unreached)  # Step 0 is not counted.
-    progress = f"; {passed} of its {total} steps had passed" if flow.steps else ""
+    progress = f"; {passed} of {total} steps had passed" if flow.steps else ""
     command = " ".join(map(shlex.quote, ["reticle", "verify", redact_url(url), flow.name]))
-    return f"The flow needs more time than one tool call has{progress}. In a shell, `{command}` has no time limit"
+    return f"That is the limit of one tool call{progress}. In a shell, `{command}` has no time limit"
 
 
 def _of_flow(flow: FlowOutcome) -> Json:

@@ -15,7 +15,7 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
-from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Legacy, Suite
+from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, SetupState, Suite
 from reticle.flows.replay.replay import Replay, Stage, check_playable
 from reticle.flows.replay.setups import Setups
 from reticle.flows.replay.trials import Trial, trials_for
@@ -64,23 +64,23 @@ def replay(
     setups: Optional[Setups] = None,
     trial: Optional[Trial] = None,
 ) -> FlowOutcome:
-    def play(each: Flow, legacy: Legacy, trial: Optional[Trial] = None) -> FlowOutcome:
+    def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(each, stage)
         with fresh_page(workspace, settings, stage.deadline) as page:
-            outcome = Replay(each, stage, page, workspace.pages, legacy, trial).run()
+            outcome = Replay(each, stage, page, workspace.pages, setup_state, trial).run()
             return outcome._replace(unrestored=page.channel.unrestored)
 
-    entry = Entry(f"{flow.name} ({trial.describe()})" if trial else flow.name, flow.file)
+    entry = Entry(trial.name_in(flow.name) if trial else flow.name, flow.file)
     setups = setups or Setups(Library(settings.project))
     try:
         setups.resolve(flow)
-        return play(flow, setups.legacy_for(flow, play), trial) if trial else setups.play(flow, play)
+        return play(flow, setups.state_for(flow, play), trial) if trial else setups.play(flow, play)
     except ReticleError as error:
         return _unplayed(entry, error)._replace(is_trial=bool(trial))
     except Exception as error:
         log.crash("replay")
         message = f"the replay failed with {type(error).__name__}, which is a fault in reticle. Its log has the trace."
-        return FlowOutcome.unplayed(entry, ReticleError("internal", message))
+        return FlowOutcome.unplayed(entry, ReticleError("internal", message))._replace(is_trial=bool(trial))
 
 
 def _unplayed(entry: Entry, error: ReticleError) -> FlowOutcome:
@@ -122,7 +122,7 @@ class SuiteRun:
             self._finish(Entry(outcome.name, outcome.file), outcome)
         passed = [entry for entry in flows if self._stage.faults and self._outcomes[entry].verified == YES]
         tried = [
-            (Entry(f"{entry.name} ({trial.describe()})", entry.file), flows[entry], trial)
+            (Entry(trial.name_in(entry.name), entry.file), flows[entry], trial)
             for entry in passed
             for trial in trials_for(self._outcomes[entry])
         ]

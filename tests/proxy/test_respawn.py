@@ -64,7 +64,8 @@ def test_no_call_of_a_burst_is_lost_or_doubled_by_a_crash(sandbox):
 
 
 @pytest.mark.waits
-def test_a_frozen_daemon_is_replaced(sandbox):
+def test_a_frozen_daemon_is_replaced(sandbox, rig):
+    rig.shorten("link.presence", WATCH_SECONDS=0.5, FROZEN_SECONDS=0.5)  # The first wait stays, for a slow start.
     client = sandbox.mcp()
     client.tool("reticle_sessions")
     frozen = sandbox.daemon()
@@ -102,9 +103,7 @@ def test_editors_that_race_share_one_daemon(sandbox, rig):
     clients = [sandbox.launch() for _ in range(4)]
     for client in clients:
         client.tool("rig_write")
-    until(
-        lambda: sum("reticle.daemon" in " ".join(p.cmdline()) for p in sandbox.processes()) == 1, "the losers to exit"
-    )
+    until(lambda: len(sandbox.processes(lambda each: "reticle.daemon" in each.cmdline())) == 1, "the losers to exit")
     assert len(rig.joins()) == 4
 
 

@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import gevent
 from gevent.lock import Semaphore
 
-from reticle import home, system
+from reticle import home, processes, system
 from reticle.app.output.output import Output
 from reticle.app.output.spool import runs
-from reticle.app.process.keeper import MARK
+from reticle.app.process.keeper import MARK, Order
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.redact import raw, redact_url
@@ -47,16 +47,16 @@ class StartedApp:
             cwd=str(home.state_dir()),  # `-m` imports from here first, so it must not be a cloned repository.
             **system.detached(),
         )
-        order = {
-            "command": self._settings.app,
-            "coverage": self._settings.coverage,
-            "environment": self._settings.app_environment,
-            "project": self._settings.project,
-            "run": self._run,
-            "starter": system.identify(os.getpid()),
-        }
+        order = Order(
+            command=str(self._settings.app),
+            coverage=self._settings.coverage,
+            environment=self._settings.app_environment,
+            project=self._settings.project,
+            run=self._run,
+            starter=processes.identify(os.getpid()),
+        )
         assert self._keeper.stdin is not None
-        self._keeper.stdin.write(json.dumps(order).encode() + b"\n")
+        self._keeper.stdin.write(json.dumps(order._asdict()).encode() + b"\n")
         self._keeper.stdin.flush()
 
     def stop(self) -> None:
@@ -66,7 +66,7 @@ class StartedApp:
                 keeper.stdin.close()
                 if keeper.wait(_STOP_SECONDS) == 0:
                     return
-            system.end_marked(MARK, self._run)
+            processes.end_marked(MARK, self._run)
 
     def await_url(self, url: str, deadline: Deadline) -> None:
         """Return once the URL answers. Once it has, other origins are not the app's to answer."""
@@ -90,7 +90,7 @@ class StartedApp:
             gevent.sleep(_POLL_SECONDS)
         self._url = url
 
-    def obituary(self) -> Optional[str]:
+    def describe_death(self) -> Optional[str]:
         ending = self._ending() if self._keeper else None
         if not ending or (self._url and _answers(self._url)):
             return None
@@ -124,6 +124,6 @@ def _answers(url: str) -> bool:
 def _end_orphans() -> None:
     """An app whose starter was killed may still be on its way out, and must not be taken for one that runs."""
     for run in runs():
-        if run.starter and not run.is_cleared and not system.is_running(run.starter):
-            system.end_marked(MARK, run.id)
+        if run.starter and not run.is_cleared and not processes.is_running(run.starter):
+            processes.end_marked(MARK, run.id)
             run.mark_cleared()

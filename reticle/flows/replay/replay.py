@@ -17,9 +17,9 @@ from reticle.flows import affected, tabs
 from reticle.flows.format import secrets, unique
 from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
-from reticle.flows.replay import dossier, trials
+from reticle.flows.replay import attachments, trials
 from reticle.flows.replay.diagnosis import Diagnosis, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, Candidate, FlowOutcome, Legacy, StepOutcome
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, SetupState, StepOutcome
 from reticle.flows.replay.trials import Trial
 from reticle.model.claim import Claim
 from reticle.model.request import Request
@@ -58,16 +58,16 @@ class Replay:
         stage: Stage,
         page: Page,
         open_pages: Callable[[], List[Page]],
-        legacy: Legacy,
+        setup_state: SetupState,
         trial: Optional[Trial] = None,
     ) -> None:
         """With a `trial`, the replay ends at its step, which is judged as that."""
         self._flow = flow
         self._stage = stage
         self._open_pages = open_pages
-        self._legacy = legacy
+        self._setup_state = setup_state
         self._trial = trial
-        self._texts = {**legacy.texts, **unique.fresh(flow.unique)}
+        self._texts = {**setup_state.texts, **unique.fresh(flow.unique)}
         self._tabs = {0: page}
         self._cursors: Dict[int, int] = {}  # At which each step began.
         self._runner = Runner()
@@ -75,35 +75,38 @@ class Replay:
 
     def run(self) -> FlowOutcome:
         flow, began, page, taken = self._flow, time.monotonic(), self._tabs[0], []
-        for state in self._legacy.states:
+        for state in self._setup_state.states:
             storage.restore(page, state)
         for step in (flow.start, *flow.steps[: self._trial.step if self._trial else None]):
             taken.append(self._take(step))
             if taken[-1].verdict.verified != YES:
                 break
         if self._trial:
-            return self._of_trial(self._trial, taken, time.monotonic() - began)
-        is_left = self._legacy.is_wanted and taken[-1].verdict.verified == YES
-        legacy = Legacy([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
+            return self._of_trial(self._trial, self._masked(taken), time.monotonic() - began)
+        is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
+        setup_state = (
+            SetupState([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
+        )
         taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
+        taken = self._masked(taken)
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
             affected.remember(page.settings.project, flow.file, affected.files_loaded(list(self._tabs.values()), 0))
         else:
-            because = f"step {last.number}, {last.what}: {last.verdict.reason}"
+            because = last.describe()
         unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
         return FlowOutcome(
-            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, legacy
+            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, setup_state
         )
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
         last = taken[-1]
-        verified, because = last.verdict.verified, f"step {last.number}, {last.what}: {last.verdict.reason}"
+        verified, because = last.verdict.verified, last.describe()
         if last.number < trial.step or last.code:
             advice = 'if the server remembers the last run, give the flow "unique" texts'
             verified, because = UNKNOWN, f"the write was not reached: {because}; {advice}"
-        name = f"{self._flow.name} ({trial.describe()})"
+        name = trial.name_in(self._flow.name)
         return FlowOutcome(name, self._flow.file, verified, because, "", taken, (), seconds, is_trial=True)
 
     def _writes_of(self, number: int) -> List[Request]:
@@ -126,7 +129,7 @@ class Replay:
         if not blame or not blame[1]:
             return taken
         code = OUT_OF_TIME if blame[1] is _CUT_SHORT else ""
-        failed = taken[blame[0]]._replace(verdict=blame[1].masked(self._masked), code=code, candidates=())
+        failed = taken[blame[0]]._replace(verdict=blame[1], code=code, candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
         return [*taken[: blame[0]], self._documented(failed, page)]
 
@@ -156,11 +159,11 @@ class Replay:
             step.number,
             step.command.tool,
             step.describe(),
-            found.verdict.masked(self._masked),
+            found.verdict,
             step.claim,
             found.code,
-            [Candidate.load(secrets.map_text(each.to_json(), self._masked)) for each in found.candidates],
-            dossier.calls_since(cursor, page),
+            found.candidates,
+            attachments.calls_since(cursor, page),
             time.monotonic() - began,
         )
         return outcome if found.verdict.verified == YES else self._documented(outcome, page)
@@ -218,13 +221,18 @@ class Replay:
             own.listener.news.wait(min(patience.left, 0.1))
         return True
 
-    def _masked(self, text: str, _key: str = "") -> str:
-        for page in self._tabs.values():
-            text = page.redactor.known_only(text)
-        return text
+    def _masked(self, taken: List[StepOutcome]) -> List[StepOutcome]:
+        """Reports do not pass the tools' gate. This comes last, so a secret that a later step taught is masked too."""
+
+        def mask(text: str) -> str:
+            for page in self._tabs.values():
+                text = page.redactor.known_only(text)
+            return text
+
+        return [each.masked(mask) for each in taken]
 
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
-        failed = dossier.with_logs(failed, page, self._cursors[failed.number])
+        failed = attachments.with_logs(failed, page, self._cursors[failed.number])
         wants_picture = self._stage.pictures and not self._stage.deadline.passed
         values = [self._stage.secrets[name] for name in self._flow.variables]
-        return dossier.with_picture(failed, page, values) if wants_picture else failed
+        return attachments.with_picture(failed, page, values) if wants_picture else failed

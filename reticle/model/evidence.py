@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     requests: Sequence[Request] = ()
     documents: Sequence[Request] = ()  # Those of the requests that load the page itself.
     server_lines: Sequence[ServerLine] = ()  # Read only for a claim about them.
-    server_deafness: str = ""  # Why there are none to read.
+    why_no_server_lines: str = ""
     gaps: Sequence[Gap] = ()
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}

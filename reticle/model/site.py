@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
+from reticle.origin import origin_of
 from reticle.redact import raw
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -36,8 +37,8 @@ class Site(NamedTuple):
 
     def short(self, url: str) -> str:
         """A URL without the page's own origin."""
-        origin = "/".join(self.url.split("/")[:3])
-        url = url[len(origin) :] if url.startswith(origin + "/") else str(url)
+        origin = origin_of(self.url)
+        url = url[len(origin) :] if origin and url.startswith(origin + "/") else str(url)
         return url if len(url) <= _URL_CHARACTERS else url[:_URL_CHARACTERS] + "…"
 
     def describe(self, request: Request, with_query: bool = True) -> str:

@@ -7,6 +7,7 @@ from reticle.browser.storage_state import Item, Origin, StorageState
 from reticle.browser.storage_state import restore as restore_in
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import MASK
 
@@ -36,11 +37,11 @@ def storage_state(page: Page, deadline: Deadline) -> StorageState:
             "the user's own tab hides its HttpOnly cookies, so it cannot be saved. Start reticle mcp with --drive URL.",
         )
     answers = page.frames.survey("read", {"kind": "storage", "area": "local"}, deadline).answers
-    stored = {"/".join(each.url.split("/")[:3]): each.result.get("entries") for each in answers}
+    stored = {origin_of(each.url): each.result.get("entries") for each in answers}
     origins = [
         Origin(origin=origin, items=[Item(name=name, value=value) for name, value in entries.items()])
         for origin, entries in stored.items()
-        if entries and origin.startswith("http")
+        if entries and origin
     ]
     return StorageState(cookies=jar, origins=origins)
 

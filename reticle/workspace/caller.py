@@ -45,7 +45,7 @@ class Caller:
 
     def page(self, session_id: Optional[str], deadline: Deadline) -> Page:
         page = self._named(session_id) if session_id else self._default(deadline)
-        if page is None and self.lost and self.workspace.tabs.any_came.wait(_REDIAL_SECONDS):
+        if page is None and self.lost and self.workspace.project.a_tab_came.wait(_REDIAL_SECONDS):
             page = self._default(deadline)
         if page is None:
             gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""

@@ -16,7 +16,7 @@ def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0)
     """Servers that had ended by the cursor `since` are left out."""
     changes = git.changes_since(base, settings)
     workspace.collect_coverage()
-    loaded = [each for each in workspace.tabs.scripts.values() if each.text]
+    loaded = [each for each in workspace.project.scripts.values() if each.text]
     on_server = python_server.versions_in(workspace.server.output.runs(since))
 
     def work() -> Union[Coverage, ReticleError]:

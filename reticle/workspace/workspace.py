@@ -19,7 +19,7 @@ from reticle.flows.record.recorder import Recordings
 from reticle.model.event import NewTab
 from reticle.page.page import Page
 from reticle.settings import Settings
-from reticle.workspace.tabs import Tabs
+from reticle.workspace.project import Project
 from reticle.workspace.task import Task
 
 MAX_LEASES = 16
@@ -32,9 +32,9 @@ _T = TypeVar("_T")
 
 
 class Workspace:
-    def __init__(self, tabs: Tabs, reaping: gevent.Greenlet) -> None:
-        self.tabs = tabs
-        self.server = tabs.server
+    def __init__(self, project: Project, reaping: gevent.Greenlet) -> None:
+        self.project = project
+        self.server = project.server
         self.recordings = Recordings()
         self._reaping = reaping
         self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
@@ -49,7 +49,7 @@ class Workspace:
 
     def sibling(self) -> "Workspace":
         """One more browser for the same project, which its maker must close."""
-        return Workspace(self.tabs, self._reaping)
+        return Workspace(self.project, self._reaping)
 
     def pages(self) -> List[Page]:
         for page in list(self._pages.values()):
@@ -57,7 +57,7 @@ class Workspace:
                 del self._pages[page.id]
         if self._launch and self._launch.result and self._launch.result.closed:
             self.loss, self._launch = self._launch.result.closed, None
-        return [*(tab for tab in self.tabs.pages() if tab.id not in self._pages), *self._pages.values()]
+        return [*(tab for tab in self.project.tab_pages() if tab.id not in self._pages), *self._pages.values()]
 
     def use(self, page: Page) -> Page:
         page.used_at = time.monotonic()
@@ -67,7 +67,7 @@ class Workspace:
 
     def adopt(self, channel: Channel, kind: str, settings: Settings) -> Page:
         """List a page. It does not become the default one until it is used."""
-        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.tabs.numbers, self.server)
+        page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.project.numbers, self.server)
         self._pages[page.id] = page
         self._pages.move_to_end(page.id, last=False)
         return page
@@ -168,14 +168,10 @@ class Workspace:
         if settings.grid or settings.profile:
             self._reaping.join()  # A dead daemon's browser may still hold the slot, or the profile.
         self._host = host_for(settings)
-        with gevent.Timeout(
-            _LAUNCH_SECONDS,
-            ReticleError(
-                "browser_failed", f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Run reticle doctor."
-            ),
-        ):
+        late = f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Try again when it is less busy."
+        with gevent.Timeout(_LAUNCH_SECONDS, ReticleError("browser_failed", late)):
             return Browser(
-                self._host, lambda popup, opener: self._adopt_popup(popup, opener, settings), self.tabs.scripts
+                self._host, lambda popup, opener: self._adopt_popup(popup, opener, settings), self.project.scripts
             )
 
     def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:

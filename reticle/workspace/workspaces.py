@@ -10,7 +10,7 @@ from reticle.browser.launch.host import identity_of
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 from reticle.workspace.caller import Caller
-from reticle.workspace.tabs import Tabs
+from reticle.workspace.project import Project
 from reticle.workspace.workspace import Workspace
 
 
@@ -18,33 +18,33 @@ class Workspaces:
     def __init__(self, port: int) -> None:
         self._port = port
         self._by_settings: Dict[str, Workspace] = {}
-        self._tabs: Dict[str, Tabs] = {}
+        self._projects: Dict[str, Project] = {}
         self._reaping = gevent.spawn(orphans.reap)
 
     def join(self, settings: Settings, resumed: bool = False, url: Optional[str] = None) -> Caller:
         """Begin a connection. `resumed` says that it made calls to an earlier daemon. `url` is the app's, if known."""
-        tabs = self.tabs(home.project_id(settings.project))
-        tabs.allowed_origins = tuple({*tabs.allowed_origins, *settings.allowed_origins})
-        tabs.server.join(settings, url or settings.drive)
+        project = self.project(home.project_id(settings.project))
+        project.allowed_origins = tuple({*project.allowed_origins, *settings.allowed_origins})
+        project.server.join(settings, url or settings.drive)
         key = identity_of(settings)
         if key not in self._by_settings:
-            self._by_settings[key] = Workspace(tabs, self._reaping)
+            self._by_settings[key] = Workspace(project, self._reaping)
         return Caller(self._by_settings[key], settings, resumed)
 
     def session_count(self) -> int:
-        listed = [each.pages() for each in self._by_settings.values()] + [each.pages() for each in self._tabs.values()]
-        return len({page for pages in listed for page in pages})
+        driven = {page for each in self._by_settings.values() for page in each.pages()}
+        return len(driven.union(*(each.tab_pages() for each in self._projects.values())))
 
     def close(self) -> None:
         prelaunch.abandon()
         closing = [each.close for each in self._by_settings.values()] + [
-            each.server.close for each in self._tabs.values()
+            each.server.close for each in self._projects.values()
         ]
         gevent.joinall([self._reaping, *map(gevent.spawn, closing)])
 
-    def tabs(self, project_id: str) -> Tabs:
-        if project_id not in self._tabs:
+    def project(self, project_id: str) -> Project:
+        if project_id not in self._projects:
             folder = home.state_dir() / "refs"
             folder.mkdir(mode=0o700, exist_ok=True)
-            self._tabs[project_id] = Tabs(RefNumbers(folder / f"{self._port}-{project_id}"))
-        return self._tabs[project_id]
+            self._projects[project_id] = Project(RefNumbers(folder / f"{self._port}-{project_id}"))
+        return self._projects[project_id]

@@ -69,7 +69,7 @@ class Output:
     def gaps(self, since: int) -> List[Gap]:
         return [Gap(ServerLine.kind, level, at, None, _DROPPED) for level, at in self._dropped.items() if at > since]
 
-    def deafness(self, since: int) -> str:
+    def why_no_lines(self, since: int) -> str:
         """Why there has been no output to read at any time since then, if so."""
         if self.ways_in() or any(each.ended_at > since for each in self._sources.values()):
             return ""

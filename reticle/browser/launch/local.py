@@ -21,6 +21,10 @@ from reticle.schema import Json
 from reticle.settings import Settings
 
 _GREETING = re.compile(r"Driver|local connections|security-considerations|geckodriver\s+INFO|dbus")
+_ADVICE = (
+    "Start it by hand to see what it lacks, and check that its driver has the same major version. "
+    "RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH choose others."
+)
 _DRIVER_SECONDS = 20
 _QUIT_SECONDS = 5
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
@@ -44,7 +48,7 @@ class LocalHost(Host):
             url = self._start_driver(driver, scratch, output)
             session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
         except (webdriver.SessionRefused, OSError) as reason:
-            why = f"{browser or settings.browser} did not start: {_last_words(output)}{reason} Run reticle doctor."
+            why = f"{browser or settings.browser} did not start: {_last_words(output)}{reason} {_ADVICE}"
             raise ReticleError("browser_failed", why) from None
         self._session = url, session
         pid = granted.get("goog:processID") or granted.get("moz:processID")

@@ -1,7 +1,6 @@
 """`reticle doctor`: a line for each step of a real call, up to the first that fails, and then the last crash."""
 
 import contextlib
-import re
 
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
@@ -9,16 +8,13 @@ from reticle.doctor import crashes
 from reticle.doctor.checkup import Checkup
 from reticle.errors import ReticleError
 
-# Most errors end with their own fix. These do not, or they send the reader here.
+# Most errors end with their own fix. These do not, or theirs is meant for an agent.
 _FIXES = {
     "bad_driver": "Install the driver again, or name another in RETICLE_DRIVER_PATH.",
-    "browser_failed": "Start the browser by hand to see what it lacks, and check that its driver has the same major "
-    "version. RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH choose others.",
     "file_error": "Check that file's permissions, and that its disk has room.",
     "internal": "Run `reticle restart`. If it happens again, report the trace below.",
     "starting": "Run `reticle doctor` again when the machine or the Grid is less busy.",
 }
-_POINTER_HERE = re.compile(r" (Run reticle doctor|reticle doctor shows the trace|Call again)\.$")
 
 
 def run(invocation: Invocation) -> int:
@@ -42,6 +38,6 @@ def _take_steps(checkup: Checkup) -> bool:
 
 
 def _report(step: str, error: ReticleError) -> None:
-    print(f"FAIL  {step:<9} {_POINTER_HERE.sub('', error.message)}")
+    print(f"FAIL  {step:<9} {error.message}")
     if error.code in _FIXES:
         print(f"{'':<15} {_FIXES[error.code]}")

@@ -23,7 +23,7 @@ def check(daemon: Daemon, request: HttpRequest) -> None:
     project = pairing.project_id_in(request.query("key") or "")
     if project is None:
         raise Refusal(401, "This key is not known. Run `reticle pair` for the project's script tag.")
-    allowed = (*daemon.settings.allowed_origins, *daemon.workspaces.tabs(project).allowed_origins)
+    allowed = (*daemon.settings.allowed_origins, *daemon.workspaces.project(project).allowed_origins)
     guard.check_local(request, allowed)
     # A tag with no `crossorigin` sends no Origin, so the page is known only by its Referer.
     referer = request.header("Referer")
@@ -43,7 +43,8 @@ def script(daemon: Daemon, request: HttpRequest) -> Reply:
 
 def converse(daemon: Daemon, request: HttpRequest) -> Reply:
     peer = _WebSocket(request)
-    tab = daemon.workspaces.tabs(str(pairing.project_id_in(request.query("key") or ""))).tab(request.query("tab") or "")
+    project = daemon.workspaces.project(str(pairing.project_id_in(request.query("key") or "")))
+    tab = project.tab(request.query("tab") or "")
     line = TabSocket(peer.send, peer.hang_up)
     tab.connect(line)
     try:

@@ -44,13 +44,8 @@ class Trial(NamedTuple):
     @property
     def mock(self) -> Mock:
         """It fits the same route with any ids, and stays until the page closes, so that no retry gets through."""
-        steps = purposes.route_of(self.write).split(" ")[1].partition("?")[0].split("/")
-        host = urlsplit(self.write.url).netloc
-        pattern = (
-            f"//{re.escape(host)}"
-            + "/".join("[^/?]+" if each == "*" else re.escape(each) for each in steps)
-            + r"(\?|$)"
-        )
+        path = "/".join("[^/?]+" if each is None else re.escape(each) for each in purposes.path_without_ids(self.write))
+        pattern = rf"//{re.escape(urlsplit(self.write.url).netloc)}{path}(\?|$)"
         rule = Mock(url_contains="", method=self.write.method, pattern=pattern)
         return (
             rule.replace(abort=True)

@@ -228,7 +228,7 @@ class Observer:
             requests=requests,
             documents=page.documents(earliest),
             server_lines=server_lines,
-            server_deafness=output.deafness(since) if wants_output else "",
+            why_no_server_lines=output.why_no_lines(since) if wants_output else "",
             gaps=[*page.journal.gaps(earliest), *output.gaps(earliest), *gaps.off_the_wire(page, events, requests)],
             readings=self._readings(survey),
             before=self._before,

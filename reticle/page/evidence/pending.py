@@ -3,6 +3,7 @@
 from typing import List, Optional, Sequence
 
 from reticle.model.evidence import Work
+from reticle.origin import origin_of
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.record import Record, key
@@ -65,7 +66,7 @@ class PendingWork:
     def in_frames(self, frames: Sequence[Observation]) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.
         kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
-        origin = "/".join(self._page.url.split("/")[:3])
+        origin = origin_of(self._page.url)
         pending = [
             Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what).replace(origin, ""))
             for frame in frames

@@ -32,7 +32,7 @@ def server(call: Call, args: ServerArgs) -> Reply:
             (gap.why for gap in output.gaps(since) if gap.severity in ("", wanted.level or gap.severity)), None
         ),
         "from": output.ways_in(),
-        "note": output.deafness(listed.since),
+        "note": output.why_no_lines(listed.since),
     }
     rows = [row.shown.to_json() for row in listed.rows]
     return {"lines": rows, "since": listed.since, **non_empty(**remarks)}

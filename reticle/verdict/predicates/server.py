@@ -22,8 +22,8 @@ class Server(LogPredicate):
             said = sure[0].traceback.exception if sure[0].traceback else sure[0].text
             found = tally(f"server {sure[0].level}: {brief(said, 200)}", None, len(sure), "")
             found = found._replace(subjects=(sure[0],))
-        elif evidence.server_deafness:
-            return Finding(UNKNOWN, evidence.server_deafness, certain=True)
+        elif evidence.why_no_server_lines:
+            return Finding(UNKNOWN, evidence.why_no_server_lines, certain=True)
         else:
             found = self.none_found(fits, evidence)
         return negated(found) if self.absent else found

@@ -100,9 +100,14 @@ def _was_turned_back(request: Request, url: str) -> bool:
 def route_of(request: Request) -> str:
     """What stays the same of a write from one run to the next: its method, its path without ids, and its operation."""
     url = urlsplit(request.url)
-    path = "/".join("*" if _IDENTIFIER.fullmatch(step) else step for step in url.path.split("/"))
+    path = "/".join("*" if step is None else step for step in path_without_ids(request))
     action = f"?{url.query.partition('&')[0]}" if url.query[:1] == "/" else ""  # SvelteKit's.
     return " ".join([request.method, path + action, *filter(None, (each.name for each in operations_of(request)))])
+
+
+def path_without_ids(request: Request) -> List[Optional[str]]:
+    """The steps of its path, with None for each id."""
+    return [None if _IDENTIFIER.fullmatch(step) else step for step in urlsplit(request.url).path.split("/")]
 
 
 def resource_of(request: Request) -> str:

@@ -1,4 +1,4 @@
-"""The user's own tabs. They belong to a project folder, whatever browser settings a connection has."""
+"""What a project folder has, whatever a connection's browser settings: its server, and the user's own tabs."""
 
 import os
 from collections import OrderedDict
@@ -14,27 +14,27 @@ from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 
 
-class Tabs:
+class Project:
     def __init__(self, numbers: RefNumbers) -> None:
         self.numbers = numbers
         self.server = AppServer()
         self.scripts: OrderedDict[str, Script] = OrderedDict()  # What all of the project's browsers have run.
         self.allowed_origins: Tuple[str, ...] = ()
-        self.any_came = Event()
-        self._pages: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
+        self.a_tab_came = Event()
+        self._tabs: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
 
     def tab(self, name: str) -> OwnTab:
-        self.pages()
-        if name not in self._pages:
+        self.tab_pages()
+        if name not in self._tabs:
             # A page takes its settings from the connection that uses it.
-            self._pages[name] = Page(
+            self._tabs[name] = Page(
                 f"t{os.urandom(2).hex()}", "tab", OwnTab(), Settings(project=""), self.numbers, self.server
             )
-        self.any_came.set()
-        channel = self._pages[name].channel
+        self.a_tab_came.set()
+        channel = self._tabs[name].channel
         assert isinstance(channel, OwnTab)
         return channel
 
-    def pages(self) -> List[Page]:
-        self._pages = {name: page for name, page in self._pages.items() if not page.channel.closed}
-        return list(self._pages.values())
+    def tab_pages(self) -> List[Page]:
+        self._tabs = {name: page for name, page in self._tabs.items() if not page.channel.closed}
+        return list(self._tabs.values())

@@ -109,15 +109,6 @@ def test_leases_do_not_share_cookies_and_are_driven_at_once(driver):
 
 
 @pytest.mark.one_python
-def test_a_lease_opens_while_the_browser_quits_with_its_last_window(driver):
-    url = driver.open(LOGIN)["url"]
-    driver.session(action="end")
-    lease = driver.lease(action="acquire", url=url)
-    assert lease["status"] == 200
-    driver.lease(action="release", sessionId=lease["sessionId"])
-
-
-@pytest.mark.one_python
 def test_a_saved_storage_state_starts_the_next_browser_logged_in(driver):
     url = driver.open(LOGIN)["url"]
     driver.do(GO)

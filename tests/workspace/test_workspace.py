@@ -72,3 +72,12 @@ def test_a_profile_is_given_back_unless_a_page_needs_it(sandbox):
     assert not page.channel.closed and not workspace.loss
     """
     run(sandbox, script, RETICLE_PROFILE="kept")
+
+
+@pytest.mark.one_python
+def test_a_lease_opens_while_the_browser_quits_with_its_last_window(driver):
+    url = driver.open("<p>Home</p>")["url"]
+    driver.session(action="end")
+    lease = driver.lease(action="acquire", url=url)
+    assert lease["status"] == 200
+    driver.lease(action="release", sessionId=lease["sessionId"])

@@ -42,7 +42,7 @@ class Request(Event):
     received: Optional[Body] = None
     stack: Sequence[str] = ()
     mocked: bool = False
-    wrapped: bool = False  # The page's own wrapper of fetch() gave the answer.
+    wrapped: bool = False  # The page's own wrapper of fetch() or XHR gave the answer.
     content_type: str = ""
     streamed: bool = False  # Its body came piece by piece.
     name: str = ""  # What its headers say that it is, such as which server action.
@@ -94,7 +94,7 @@ class Request(Event):
     @property
     def outcome(self) -> str:
         if self.status is not None:
-            got = f"got {self.status}" + (" from the page's wrapper of fetch" if self.wrapped else "")
+            got = f"got {self.status}" + f" from the page's wrapper of {self.via}" * self.wrapped
             return got + (f", then broke off ({self.error})" if self.error is not None else "")
         if self.was_cut_off:
             return "had no answer when the page left"

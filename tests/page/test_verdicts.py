@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from tests.support import cases
-from tests.support.cases import sight, visibility
-from tests.support.driving import GO, Driver
+from tests.support.cases import early, sight, visibility
+from tests.support.driving import GO, Driver, text
 
 FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
 # The user's own tab is Chromium too, and one document is laid out the same however it is reached.
@@ -39,6 +39,12 @@ def assert_is_right(verdict, case):
 )
 def test_chromium(driver, case):
     assert_is_right(cases.run(driver, case), case)
+
+
+@pytest.mark.one_python
+def test_a_librarys_throttle_that_was_run_early_takes_the_next_click(driver):
+    driver.open(*early.THROTTLED)
+    assert [driver.prove(text(f"{count} in cart"))["verified"] for count in (1, 2)] == ["yes", "yes"]
 
 
 @pytest.fixture(scope="module")

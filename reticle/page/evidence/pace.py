@@ -22,6 +22,7 @@ def next_pace(last: str, claim: Optional[Claim], evidence: Evidence, frames: Seq
     busy = [frame for frame in frames if frame.pending]
     if last == WAIT or not any(frame.can_hurry for frame in busy):
         return first_pace(claim)
-    is_all = all(frame.can_hurry for frame in busy) and not any(work.request for work in evidence.pending)
+    # Frames cannot keep one order, and one's timer may be a timeout for the other's answer.
+    is_all = len(busy) == 1 and not any(work.request for work in evidence.pending)
     is_met = is_all and judge(claim, evidence._replace(pending=())).verified == YES
     return HURRY if is_met else WAIT

@@ -24,8 +24,10 @@ import { watchBodies } from "./watch/bodies.js";
 import { shiftDate } from "./watch/calendar.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
+import { watchEntrances } from "./watch/entrances.js";
 import { watchEventSources } from "./watch/eventsource.js";
 import { watchFakeTimers } from "./watch/faketimers.js";
+import { watchFakeXhr } from "./watch/fakexhr.js";
 import { watchFetch } from "./watch/fetch.js";
 import { watchKnocks } from "./watch/knocks.js";
 import { watchLooks } from "./watch/looks.js";
@@ -37,6 +39,7 @@ import { allowPasskeys, watchPrompts } from "./watch/prompts.js";
 import { watchResources } from "./watch/resources.js";
 import { watchScrolling } from "./watch/scrolling.js";
 import { watchSecrets } from "./watch/secrets.js";
+import { watchSkippedTime } from "./watch/skipped.js";
 import { watchSockets } from "./watch/sockets.js";
 import { watchTasks } from "./watch/tasks.js";
 import { watchTimers } from "./watch/timers.js";
@@ -49,7 +52,7 @@ const WATCHERS = [
   watchScripts, watchDevSockets,
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
-  watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchReplacements,
+  watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchFakeXhr, watchReplacements, watchEntrances, watchSkippedTime,
   watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, keepListening,
 ];
 

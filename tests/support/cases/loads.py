@@ -4,8 +4,18 @@ from tests.support.cases._case import SAVE, SAVED, Case, never
 from tests.support.driving import all_of, button, net, text
 
 CARD = {"/card": button('await post("/api/charge"); say("Charged")')}
+# As Wagtail's messages do, it shows as the page is read, is put away, and then fades in.
+FADES_IN = """<style>.away{opacity:0} .back{opacity:1; transition:opacity .1s .3s}</style><ul id=list><li>Milk<li>Tea</ul>
+<script>setTimeout(() => { list.className = "away"; setTimeout(() => list.classList.add("back"), 50) }, 200)</script>"""
 
 CASES = {
+    "text_that_fades_in_late_on_the_next_page_is_waited_for": Case(
+        button('await post("/api/save"); location = "/next"'),
+        text("Milk"),
+        "yes",
+        files={"/next": FADES_IN},
+        one_browser=True,
+    ),
     "a_form_post_is_followed": Case(
         '<form method=post action="/api/login?redirect=/home"><input name=who value=ada><button>Go</button></form>',
         all_of(

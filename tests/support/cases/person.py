@@ -70,6 +70,9 @@ CASES = {
     "a_write_that_a_standing_loop_of_frames_works_off_is_the_actions": Case(
         button("queue.push('/api/save')", script=WORK_OFF), net("/api/save", count=1), "yes", one_browser=True
     ),
+    "so_is_its_failure_when_the_claim_is_met_before_that_frame": Case(
+        button("queue.push('/api/save?status=500'); say('Saved')", script=WORK_OFF), text("Saved"), "no", "500"
+    ),
     "a_write_that_such_a_loop_makes_all_the_time_is_not": Case(
         button("await sleep(200); say('Done')", script=f"{WORK_OFF} setInterval(() => queue.push(BEAT), 60)"),
         text("Done"),

@@ -67,7 +67,7 @@ class Streamed(Report):
 
 
 class Wrapped(Report):
-    """The answer that follows is that of the page's own wrapper of fetch()."""
+    """The answer that follows is that of the page's own wrapper of fetch() or XHR."""
 
     kind = "wrapped"
 

@@ -1,6 +1,7 @@
 // Gives files to whatever opens a file chooser. The chooser itself never shows.
 
-import { apply, later, listen, overhear, turn, wrap } from "../core/natives.js";
+import { rootCause } from "../core/cause.js";
+import { apply, later, listen, now, overhear, turn, wrap } from "../core/natives.js";
 import { hearsDrops, hearsOwnClicks } from "../dom/handlers.js";
 import { look, styleOf } from "../dom/pass.js";
 import { closest, contains, elementOf, matches } from "../dom/tree.js";
@@ -8,21 +9,25 @@ import { isVisible } from "../dom/visible.js";
 import { dropOn, fileInputNear, giveFiles, transferOf, upload } from "./controls.js";
 
 const PATIENCE_MS = 1000;
+const OFFER_MS = 10_000;
 
 /** @typedef {{handle: {doc: string, id: number}, files: {name: string, type: string, base64: string}[]}} Request */
 
-/** @type {{transfer: DataTransfer, opened: (input: HTMLInputElement | null) => void} | null} */
+/** @type {{transfer: DataTransfer, opened: (input: HTMLInputElement | null) => void, epoch: number, until: number} | null} */
 let offer = null;
 /** @type {Promise<HTMLInputElement | null> | undefined} The input whose chooser opened, or null if it needs none. */
 let chooser;
 let isWatching = false;
 
+/** An upload whose press was refused is never answered, and its files must not go to a later action, or to the user's own click. */
+const standingOffer = () => (offer?.epoch === rootCause().epoch && now() < offer.until ? offer : null);
+
 /** @param {Event} event */
 function takeClick(event) {
   const [input] = event.composedPath();
-  if (!offer || !(input instanceof HTMLInputElement) || input.type !== "file") return;
+  if (!standingOffer() || !(input instanceof HTMLInputElement) || input.type !== "file") return;
   event.preventDefault();
-  offer.opened(input);
+  offer?.opened(input);
 }
 
 function watchChoosers() {
@@ -30,11 +35,12 @@ function watchChoosers() {
   listen(window, ["click"], takeClick, false);
   // An input that was never attached sends no event to the window.
   for (const name of ["click", "dispatchEvent"]) overhear(HTMLInputElement.prototype, name, (input) => offer && listen(input, ["click"], takeClick, false));
-  wrap(HTMLInputElement.prototype, "showPicker", (native, input, args) => (offer && input.type === "file" ? offer.opened(input) : apply(native, input, args)));
+  wrap(HTMLInputElement.prototype, "showPicker", (native, input, args) => (standingOffer() && input.type === "file" ? offer?.opened(input) : apply(native, input, args)));
   wrap(window, "showOpenFilePicker", (native, self, args) => {
-    if (!offer) return apply(native, self, args);
-    offer.opened(null);
-    return Promise.resolve([...offer.transfer.files].map((file) => ({ kind: "file", name: file.name, getFile: async () => file })));
+    const standing = standingOffer();
+    if (!standing) return apply(native, self, args);
+    standing.opened(null);
+    return Promise.resolve([...standing.transfer.files].map((file) => ({ kind: "file", name: file.name, getFile: async () => file })));
   });
 }
 
@@ -67,7 +73,7 @@ export function offerFiles(request) {
   if (way === "drop" && dropOn(element, transferOf(request.files))) return false;
   if (way === "input" || !look(() => isPressable(element))) return upload(request), false;
   if (!isWatching) watchChoosers();
-  chooser = new Promise((opened) => (offer = { transfer: transferOf(request.files), opened }));
+  chooser = new Promise((opened) => (offer = { transfer: transferOf(request.files), opened, epoch: rootCause().epoch, until: now() + OFFER_MS }));
   return true;
 }
 

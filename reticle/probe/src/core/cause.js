@@ -14,7 +14,7 @@ import { apply, getOwnPropertyDescriptor, now, then } from "./natives.js";
  */
 
 // Continuations of `await` run as microtasks, so a label that outlives this many of them reaches them all.
-const MICROTASKS = 64;
+export const MICROTASKS = 64;
 const RECENT_MS = 50;
 
 /** @type {Cause} */

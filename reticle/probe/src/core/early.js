@@ -1,36 +1,48 @@
 // Work that only waits for time to pass can be run early, once the claim is met: a library's timer, or an animation.
 // That is not skipping it. What it sets off is own work like any other, and the claim is judged on how things end.
 
-import { defineProperty, getOwnPropertyDescriptor, now } from "./natives.js";
+import { runAhead } from "./ahead.js";
+import { now } from "./natives.js";
 
 /**
  * @typedef {object} Shortcut
  * @property {number} due On a clock that counts the time that has been skipped.
  * @property {() => void} take
+ * @property {boolean} [isAnimation]
  */
 
 const LIBRARY = /node_modules|\/\.vite\/deps\/|\.min\.js:/;
 const MAX_TAKEN = 100;
+// A timer that is set to an animation's length races with its end, and may as well win: that spares a frame.
+const RACE_MS = 50;
 
 let skipped = 0;
 let taken = 0;
+let wasDateRead = false;
 
 export function forgetShortcuts() {
-  taken = 0;
+  skipped = taken = 0;
+  wasDateRead = false;
 }
 
 /** Timers that arm others without end are left to run in their own time. */
 export const mayTakeShortcuts = () => taken < MAX_TAKEN;
 
+/** @param {number} due */
+function skipTo(due) {
+  skipped = Math.max(skipped, due - now());
+}
+
 /**
- * @param {object} clock
- * @param {number} ms
- * @returns {() => void} Puts it back.
+ * The time that was skipped must pass after all if the page could tell. Code that read the date may hold it against the next
+ * action, as a throttle does; and a timer that is not waited for would have run meanwhile.
+ * @param {() => number | null} nextTimerMs The time until the first such timer.
+ * @returns {number} How long to wait. It is owed only once.
  */
-function putForward(clock, ms) {
-  const [own, read] = [getOwnPropertyDescriptor(clock, "now"), Reflect.get(clock, "now").bind(clock)];
-  defineProperty(clock, "now", { value: () => read() + ms, configurable: true, writable: true });
-  return () => void (own ? defineProperty(clock, "now", own) : Reflect.deleteProperty(clock, "now"));
+export function takeTimeOwed(nextTimerMs) {
+  const owed = skipped && (wasDateRead || (nextTimerMs() ?? Infinity) < skipped) ? skipped : 0;
+  if (owed) [skipped, wasDateRead] = [0, false];
+  return owed;
 }
 
 /**
@@ -42,36 +54,48 @@ function putForward(clock, ms) {
  */
 export function timerShortcut(stack, delay, fire) {
   if (!stack?.length || !stack.every((place) => LIBRARY.test(place))) return undefined;
-  const [due, realDue] = [now() + skipped + delay, now() + delay];
-  const take = () => {
-    skipped = Math.max(skipped, due - now());
-    // A debounce compares clocks. One that reads some other clock arms itself again, and is then waited for.
-    const restorers = [Date, performance].map((clock) => putForward(clock, Math.ceil(Math.max(0, realDue - now())) + 1));
+  const due = now() + skipped + delay;
+  const fireAndReport = () => {
     try {
       fire();
     } catch (error) {
       reportError(error);
-    } finally {
-      restorers.forEach((restore) => restore());
     }
+  };
+  const take = () => {
+    skipTo(due);
+    runAhead(Math.ceil(skipped) + 1, fireAndReport, () => (wasDateRead = true));
   };
   return { due, take };
 }
 
 /**
- * Animations go last and together: a timer may take their elements away, and their events cost a frame.
  * @param {Animation} animation
+ * @param {number} remainingMs
  * @param {() => void} release
  * @returns {Shortcut}
  */
-export const animationShortcut = (animation, release) => ({ due: Infinity, take: () => (animation.playState === "running" ? animation.finish() : animation.playState === "idle" && release()) });
+export function animationShortcut(animation, remainingMs, release) {
+  const end = now() + skipped + remainingMs;
+  const take = () => {
+    // A timer has taken its element away.
+    if (animation.playState === "idle") return release();
+    if (animation.playState !== "running" || !animation.playbackRate) return;
+    skipTo(end);
+    animation.finish();
+  };
+  return { due: end + RACE_MS, take, isAnimation: true };
+}
 
-/** @param {{shortcut?: Shortcut}[]} works Each has one. */
+/**
+ * Runs the first timer, or else all the animations that end before it, as their events cost a frame.
+ * @param {{shortcut?: Shortcut}[]} works Each has one.
+ */
 export function takeFirst(works) {
   taken++;
-  const due = Math.min(...works.map((work) => work.shortcut?.due ?? Infinity));
-  const first = works.filter((work) => work.shortcut?.due === due);
-  for (const work of due === Infinity ? first : first.slice(0, 1)) {
+  const inOrder = [...works].sort((a, b) => (a.shortcut?.due ?? 0) - (b.shortcut?.due ?? 0));
+  const firstTimer = inOrder.findIndex((work) => !work.shortcut?.isAnimation);
+  for (const work of firstTimer < 0 ? inOrder : inOrder.slice(0, firstTimer || 1)) {
     const { shortcut } = work;
     delete work.shortcut;
     shortcut?.take();

@@ -159,7 +159,7 @@ function withSiblings(first, needle) {
 }
 
 /** @param {Element} box Under a shadow root or a control, what is in the tree may not be what is drawn. */
-const isOpaque = (box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
+const drawsSomethingElse = (box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
 
 /**
  * Most words lie in one element's own text, and those can be found without taking the page apart.
@@ -177,7 +177,7 @@ export function* plainMatchesIn(roots, needle) {
       if (!element) continue;
       left--;
       const pieces = nodes.map((node) => ({ element, node, text: node.data, letters: fold(node.data) }));
-      if (!closest(element, isOpaque) && pieces.every(isDrawnText) && !isGone(element)) yield pieces;
+      if (!closest(element, drawsSomethingElse) && pieces.every(isDrawnText) && !isGone(element)) yield pieces;
     }
   }
 }

@@ -4,6 +4,7 @@ import { rootCause } from "../core/cause.js";
 import { animationShortcut } from "../core/early.js";
 import { apply, listen, now, wrap } from "../core/natives.js";
 import { beforeIdle, hold } from "../core/pending.js";
+import { awaitEntrances } from "./entrances.js";
 import { OWN_MS } from "./timers.js";
 
 const MAX_REMEMBERED = 200;
@@ -13,29 +14,34 @@ const PAINT_ONLY = /color|shadow|^(background|outline|fill|stroke|filter|text-de
 const known = new WeakSet();
 /** @type {{name: string, element: Element, completed: boolean}[]} Since the newest action. */
 export let animationsSeen = [];
+/** @type {Animation[]} Those that a script has started in a shadow root since then, which the document does not list. */
+let inShadows = [];
 
 /** @param {Animation} animation */
-const remainingMs = (animation) => animation.effect?.getComputedTiming().endTime - animation.currentTime;
+const remainingMs = ({ effect, currentTime, playbackRate }) => ((playbackRate < 0 ? 0 : effect?.getComputedTiming().endTime) - currentTime) / playbackRate;
 
 /** @returns {Animation[]} The running animations that will end soon, and that can move or hide something. */
-export const shortAnimations = () =>
-  document.getAnimations().filter((each) => each.playState === "running" && remainingMs(each) <= OWN_MS && !PAINT_ONLY.test(each.transitionProperty ?? ""));
+export const shortAnimations = (all = document.getAnimations()) =>
+  all.filter((each) => each.playState === "running" && remainingMs(each) <= OWN_MS && !PAINT_ONLY.test(each.transitionProperty ?? ""));
 
 /** Those running now were not started by the action that is about to begin. */
 export function forgetAnimations() {
   document.getAnimations().forEach((animation) => known.add(animation));
   animationsSeen = [];
+  inShadows = [];
 }
 
 function awaitNewAnimations() {
   const cause = rootCause();
-  if (!cause.epoch) return;
-  for (const animation of shortAnimations().filter((each) => !known.has(each))) {
+  const fresh = [...document.getAnimations(), ...inShadows].filter((each) => !known.has(each));
+  const short = cause.epoch ? shortAnimations(fresh) : [];
+  awaitEntrances(fresh.filter((each) => !short.includes(each)));
+  for (const animation of short) {
     known.add(animation);
     // A page that animates without pause would otherwise be waited for until the timeout.
     cause.animatingSince ??= now();
     if (now() - cause.animatingSince > 2 * OWN_MS) return;
-    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200, shortcut: animationShortcut(animation, () => release()) });
+    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200, shortcut: animationShortcut(animation, remainingMs(animation), () => release()) });
     listen(animation, ["finish", "cancel"], release);
   }
 }
@@ -59,6 +65,7 @@ export function watchAnimations() {
   wrap(Element.prototype, "animate", (native, element, args) => {
     const animation = apply(native, element, args);
     const entry = remember(animation.id, element);
+    if (inShadows.length < MAX_REMEMBERED && element.isConnected && element.getRootNode() !== document) inShadows[inShadows.length] = animation;
     listen(animation, ["finish"], () => (entry.completed = true));
     return animation;
   });

@@ -27,4 +27,6 @@ export function shiftDate(ms) {
     get: (native, key) => (key === "now" ? now : Reflect.get(native, key)),
     set: (native, key, value) => (key === "now" ? Boolean((now = value)) : Reflect.set(native, key, value)),
   });
+  // Libraries that copy or compare values know a date by this.
+  theirs.prototype.constructor = window.Date;
 }

@@ -33,6 +33,11 @@ export function reportLooksAt(answer, id, withheld) {
   answers.set(answer, { id, withheld });
 }
 
+/** @param {number} id A request whose answer is a library's own object. Looks at that cannot be seen. */
+export function takeLooksForGranted(id) {
+  for (const aspect of ["status", "body"]) emit({ type: "looked", id, aspect });
+}
+
 /** @param {object} answer */
 export const withheldOf = (answer) => answers.get(answer)?.withheld;
 
@@ -70,7 +75,7 @@ export function unreported(work) {
  * @param {string} name A getter's or a method's.
  * @param {Aspect} aspect
  */
-function overlook(prototype, name, aspect) {
+function watchLooksThrough(prototype, name, aspect) {
   /** @type {(native: Function, self: object, args: unknown[]) => unknown} */
   const looking = (native, self, args) => {
     const looks = answers.get(self);
@@ -107,8 +112,8 @@ export function watchLooks() {
   wrapReplacement(() => prototype, "open", (theirs, xhr, args) => ("Zone" in window ? apply : fencingListeners)(theirs, xhr, args));
   wrapReplacement(() => prototype, "send", (theirs, xhr, args) => ("Zone" in window ? fencingListeners : apply)(theirs, xhr, args));
   for (const aspect of /** @type {Aspect[]} */ (Object.keys(OF_A_RESPONSE))) {
-    for (const name of OF_A_RESPONSE[aspect]) overlook(Response.prototype, name, aspect);
-    for (const name of OF_AN_XHR[aspect]) overlook(XMLHttpRequest.prototype, name, aspect);
+    for (const name of OF_A_RESPONSE[aspect]) watchLooksThrough(Response.prototype, name, aspect);
+    for (const name of OF_AN_XHR[aspect]) watchLooksThrough(XMLHttpRequest.prototype, name, aspect);
   }
   wrap(Response.prototype, "clone", (native, self, args) => {
     const [copy, looks] = [apply(native, self, args), answers.get(self)];

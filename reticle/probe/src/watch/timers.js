@@ -4,7 +4,7 @@ import { causeNow, enter, isAwaited } from "../core/cause.js";
 import { timerShortcut } from "../core/early.js";
 import { timerCause } from "../core/loops.js";
 import { apply, cancel, later, now, pristine, wrap } from "../core/natives.js";
-import { hold } from "../core/pending.js";
+import { beforeIdle, hold } from "../core/pending.js";
 
 export const OWN_MS = 1000;
 
@@ -113,21 +113,21 @@ function clearing(native, _self, [id]) {
  * @param {string} request
  * @param {string} revoke
  * @param {number} patience A document that is out of sight draws no frames, and a busy one is never idle.
+ * @returns {() => boolean} Whether any callback has yet to run.
  */
 function watchCallbacks(request, revoke, patience) {
   const releases = new Map();
   wrap(window, request, (native, _self, [callback, options]) => {
     if (typeof callback !== "function") return native(callback);
     armings.count++;
-    const parent = causeNow();
-    const cause = isAwaited(parent) || parent.framed ? timerCause(parent, 0) : { ...parent, framed: true };
+    const cause = timerCause(causeNow(), 0);
     const id = native((argument) => {
-      enter(cause);
+      enter(isAwaited(cause) || cause.framed ? cause : { ...cause, framed: true });
       releases.get(id)?.();
       releases.delete(id);
       callback(argument);
     }, options);
-    if (isAwaited(cause)) releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + patience }));
+    releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + patience }));
     return id;
   });
   wrap(window, revoke, (native, _self, [id]) => {
@@ -135,6 +135,7 @@ function watchCallbacks(request, revoke, patience) {
     releases.delete(id);
     native(id);
   });
+  return () => releases.size > 0;
 }
 
 /** @returns {number | null} The time until the next own timer that is not waited for. */
@@ -149,6 +150,7 @@ export function watchTimers() {
   wrap(window, "setInterval", arming(true));
   wrap(window, "clearTimeout", clearing);
   wrap(window, "clearInterval", clearing);
-  watchCallbacks("requestAnimationFrame", "cancelAnimationFrame", OWN_MS);
+  // A standing loop of frames gets one more, as it may work off what own code has queued.
+  beforeIdle(watchCallbacks("requestAnimationFrame", "cancelAnimationFrame", OWN_MS));
   watchCallbacks("requestIdleCallback", "cancelIdleCallback", 3 * OWN_MS);
 }

@@ -6,7 +6,7 @@ import { emit } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { asCalledFrom, stackHere } from "../core/stack.js";
 import { followBody } from "./bodies.js";
-import { reportLooksAt, unreported, withheldOf } from "./looks.js";
+import { reportLooksAt, takeLooksForGranted, unreported, withheldOf } from "./looks.js";
 import { Exchange } from "./requests.js";
 import { wrapReplacement } from "./wrappers.js";
 
@@ -72,8 +72,7 @@ class Call {
     if (isOwnAnswer) this.report(exchange, response);
     if (!exchange.call.write) return;
     if (response instanceof Response) reportLooksAt(response, exchange.id);
-    // Looks at a plain object cannot be seen, so they are taken for granted.
-    else for (const aspect of ["status", "body"]) emit({ type: "looked", id: exchange.id, aspect });
+    else takeLooksForGranted(exchange.id);
   }
 
   /**

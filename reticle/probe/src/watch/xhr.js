@@ -9,6 +9,14 @@ import { noteHeader } from "./secrets.js";
 
 /** @type {WeakMap<XMLHttpRequest, {method: string, url: string, stack: string[], headers: string[][], exchange?: Exchange}>} */
 const opened = new WeakMap();
+let sent = (_url) => {};
+
+export const openedAs = (xhr) => opened.get(xhr);
+
+/** @param {(url: string) => void} listener Told of each request that the browser is given. */
+export function onSend(listener) {
+  sent = listener;
+}
 
 /** @param {ProgressEvent & {target: XMLHttpRequest}} event */
 function progressed({ type, target: xhr }) {
@@ -43,6 +51,7 @@ function sending(native, xhr, args) {
   const state = opened.get(xhr);
   const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], { prepared: state.stack }));
   if (exchange) stamp(xhr, exchange.cause);
+  if (exchange) sent(exchange.url);
   if (exchange) state.headers.forEach(([name, value]) => exchange.header(name, value));
   try {
     return apply(native, xhr, args);

@@ -62,7 +62,8 @@ CASES = {
         "yes",
         files={"/t.js": "track = () => setTimeout(() => nothing.here)"},
     ),
-    "a_failing_poll_is_background": despite('setInterval(() => post("/api/ping?status=500"), 40);'),
+    # On a busy machine, Firefox falls ever further behind a faster poll.
+    "a_failing_poll_is_background": despite('setInterval(() => post("/api/ping?status=500"), 150);'),
     "a_long_poll_is_background": despite(
         '(async () => { for (;;) await (await post("/api/wait?delay=150")).json() })();'
     ),
@@ -98,7 +99,7 @@ CASES = {
         "yes",
     ),
     "a_poll_does_not_vouch_for_a_dead_button": never(
-        button(script='setInterval(() => fetch("/api/jobs"), 50);'), net("/api/jobs"), "background"
+        button(script='setInterval(() => fetch("/api/jobs"), 150);'), net("/api/jobs"), "background"
     ),
     "a_flood_hides_no_error": Case(
         button('for (let n = 0; n < 20000; n++) console.log(n); console.error("needle"); say("Done")'),

@@ -26,6 +26,7 @@ const watches = new Map();
 let diary = null;
 let changedAt = 0;
 let nextLookAt = 0;
+let lastLookMs = 0;
 let lookPlanned = false;
 
 const observer = new MutationObserver(
@@ -55,7 +56,9 @@ function lookSoon() {
     watches.forEach(lookFor);
     diary?.changed.forEach(writeDiary);
   });
-  if (now() - start > 2) nextLookAt = now() + DUTY * (now() - start);
+  // One slow look may only mean that the machine was busy.
+  const cost = Math.min(lastLookMs, (lastLookMs = now() - start));
+  if (cost > 2) nextLookAt = now() + DUTY * cost;
   if (!lookPlanned && hasMoreToSee() && document.getAnimations().length) lookIn(FADE_STEP_MS);
 }
 

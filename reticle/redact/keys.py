@@ -11,7 +11,7 @@ SHORTEST_TOKEN = 8
 STEMS = "pass|secret|token|credential|auth|cookie|key|session|pw|pin|otp|cv[vc]|jwt|csrf|xsrf|si[dg]|code"
 _ALWAYS = (
     r"pass(word|wd|phrase|code)|secret|token|credentials?|authorization|cookie|signature"
-    r"|(api|access|private|secret|auth|session)_?key|session_?id"
+    r"|(api|access|private|secret|auth|session)_?key|session_?id|code_?verifier|(recovery|backup)_?code"
 )
 _SECRET = re.compile(
     rf"({_ALWAYS})(_?(\d|confirm|confirmation|again|hash|value|base))?\]?$"
@@ -21,7 +21,7 @@ _SECRET = re.compile(
 SECTIONS_OWN = ("id", "key", "value", "access", "refresh", "bearer", "basic")
 _SECTION = re.compile(rf"(^|[_\[.])(auth|session)\]?(\[({'|'.join(SECTIONS_OWN)})\])?$")
 _COLLECTION = re.compile(
-    r"(pass(word|phrase|code)|secret|(api|access|private|secret)_?key|session_?id"
+    r"(pass(word|phrase|code)|secret|(api|access|private|secret)_?key|session_?id|(recovery|backup)_?code"
     r"|(access|refresh|auth|api|bearer|session|csrf)_?token)s\]?$"
 )
 _PLURAL = re.compile(rf"({_ALWAYS})s\]?$")

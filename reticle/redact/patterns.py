@@ -43,7 +43,9 @@ _BESIDE = re.compile(
     r"""|(?P<pair>["'], ?)(?=["'])"""
 )
 _NAMING = re.compile(r"""(?:\b(?:name|key|id|type|field)["']?\s?[:=]\s?|[\[(])["']$|<(?:name|key)>$""", re.IGNORECASE)
-_VALUE_FIRST = re.compile(r"""\bvalue"?\s?[:=]\s?"([^"\\]+)",?\s{0,40}"?name"?\s?[:=]\s?"$""")
+_VALUE_FIRST = re.compile(
+    r"""\b(?:value|content(?==))"?\s?[:=]\s?"([^"\\]+)",?(?:\s[\w-]{1,30}="[^"<>]{0,80}"){0,4}\s{0,40}"?name"?\s?[:=]\s?"$"""
+)
 _LAST_WORD = re.compile(r"[^<\s]+\Z")
 _OPENING = re.compile(r"<(?:[\w.-]{1,30}:)?$")
 _TAG_END = re.compile(r"(?:\s[^<>]{0,500})?>")
@@ -98,7 +100,7 @@ class _Reader:
     def _after(self, key: str, end: int) -> _Read:
         text, secrecy = self._text, secrecy_of(key)
         if not secrecy:
-            code = key in ("code", "key") and text[end] == "=" and _FORM_VALUE.match(text, end + 1)
+            code = key in ("code", "key", "oobCode") and text[end] == "=" and _FORM_VALUE.match(text, end + 1)
             if code and len(code.group()) >= _SHORTEST_CODE:
                 return [Found(*code.span(), key=key)], code.end()
             return [], end

@@ -1,12 +1,14 @@
 """Puts together what is known by key, by shape and by value, in each layer of a text's escapes."""
 
 import bisect
+import itertools
 from typing import Any, Iterable, List, Optional, Sequence, Union
 
 from reticle.redact.escapes import Layer, layers_of
 from reticle.redact.keys import MASK, SECTIONS_OWN, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
 from reticle.redact.known import Passwords, Tokens
 from reticle.redact.patterns import Found, is_state, secrets_in
+from reticle.redact.tables import secrets_in_tables
 
 _SHORTEST_SECRET = 4
 
@@ -55,7 +57,7 @@ class Redactor:
             # An outer layer knows best where a value ends.
             starts = [each.start for each in keyed]
             fresh = []
-            for found in secrets_in(layer.text):
+            for found in itertools.chain(secrets_in(layer.text), secrets_in_tables(layer.text)):
                 placed = _placed(found, layer)
                 before = bisect.bisect_right(starts, placed.start)
                 if not before or keyed[before - 1].end <= placed.start:

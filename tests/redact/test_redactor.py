@@ -95,6 +95,13 @@ def test_a_learnt_secret_is_in_no_text(secret, around):
         ("<QueryDict: {'password': ['X']}>", None),
         ('Parameters: {"password"=>"X"}', None),
         ("{ user: 'ada', secret: 'X' }", None),
+        ('<meta content="X" name="csrf-token">', None),
+        ('<input value="X" type="hidden" name="authenticity_token">', None),
+        ('{"code_verifier": "X", "recoveryCodes": ["X"]}', None),
+        ('{"nodes":[{"type":"data","data":[{"user":1,"apiKey":2},"ada-1815","X"]}]}', None),
+        ('{"data":"[{\\"token\\":1,\\"user\\":2},\\"X\\",\\"ada-1815\\"]"}', None),
+        ('[{"_1":2},"data",{"_3":4,"_5":6},"user","ada-1815","accessToken","X"]', None),
+        ('<script>[["ShallowReactive",1],{"credentials":2,"self":1},[3,2],"X","cut sho', None),
     ],
 )
 def test_a_value_under_a_secret_key_is_masked_and_nothing_else(shape, masked):
@@ -121,6 +128,9 @@ def test_a_value_under_a_secret_key_is_masked_and_nothing_else(shape, masked):
         'Unexpected token { in JSON at position 12\n  File "app.py", line 10',
         '{"label": "Password:", "hint": "Enter a token: ", "n": 1234}',
         '<label id="password">Password</label> {"password.label": "Password"}',
+        '[{"id":1,"tokens":2,"pin":9},"ada-1815","many"]',
+        '[{"id":1,"pin":1},{"id":2,"pin":0}]',
+        '<input value="Ada" name="user"><input type="password" name="password">',
         "100% of a\\b &amp; c",
     ],
 )

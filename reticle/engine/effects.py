@@ -8,6 +8,7 @@ from reticle.model.result import Effects
 from reticle.schema import brief
 from reticle.verdict.notes import capped, describe_request
 from reticle.verdict.prompts import unanswered
+from reticle.verdict.writes.purposes import may_be_incidental
 
 _LISTED = 8
 ERROR_CHARACTERS = 300
@@ -43,6 +44,12 @@ def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
         return f"downloaded {brief(event.name)}"
     if isinstance(event, NewTab):
         return f"a new tab opened: sessionId {event.session_id}"
-    if isinstance(event, InvalidField) and event.action == evidence.action:
+    if isinstance(event, InvalidField) and event.action == evidence.action and not _was_submitted(evidence):
         return f"validation stopped the submit: {event.text}"
     return None
+
+
+def _was_submitted(evidence: Evidence) -> bool:
+    """A script may ask whether a field is valid for ends of its own, as Django's admin does on each page."""
+    writes = [each for each in evidence.own(evidence.requests) if each.is_write and not may_be_incidental(each)]
+    return bool(evidence.own(evidence.documents)) or any(evidence.site.is_first_party(each.url) for each in writes)

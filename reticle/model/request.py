@@ -67,7 +67,12 @@ class Request(Event):
 
     @property
     def succeeded(self) -> bool:
-        return self.status is not None and self.status < 400 and not self.went_wrong
+        return self.status is not None and not self.went_wrong
+
+    @property
+    def has_error_status(self) -> bool:
+        """Inertia's 409 with an address is a redirect."""
+        return (self.status or 0) >= 400 and not (self.status == 409 and self.forwarded)
 
     @property
     def was_cut_off(self) -> bool:
@@ -75,7 +80,7 @@ class Request(Event):
 
     @property
     def went_wrong(self) -> bool:
-        return (self.status or 0) >= 400 or (self.error is not None and not self.aborted)
+        return self.has_error_status or (self.error is not None and not self.aborted)
 
     @property
     def own_hops(self) -> List[Hop]:

@@ -8,7 +8,8 @@ import pytest
 
 from tests.support import cases
 from tests.support.cases import early, sight, visibility
-from tests.support.driving import GO, Driver, text
+from tests.support.driving import GO, Driver, button, text
+from tests.support.sockets import EchoServer
 
 FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
 # The user's own tab is Chromium too, and one document is laid out the same however it is reached.
@@ -45,6 +46,22 @@ def test_chromium(driver, case):
 def test_a_librarys_throttle_that_was_run_early_takes_the_next_click(driver):
     driver.open(*early.THROTTLED)
     assert [driver.prove(text(f"{count} in cart"))["verified"] for count in (1, 2)] == ["yes", "yes"]
+
+
+@pytest.mark.one_python
+def test_a_row_that_a_sockets_answer_takes_back_is_no(driver):
+    with EchoServer(delay=0.1) as server:
+        script = f'const socket = new WebSocket("{server.url}"); socket.onmessage = () => list.replaceChildren();'
+        script += "go.disabled = true; socket.onopen = () => go.disabled = false"
+        driver.open(button('list.innerHTML = "<li>Milk"; socket.send("Milk")', "<ul id=list></ul>", script))
+        verdict = driver.prove(text("Milk"))
+    assert (verdict["verified"], "undone" in verdict["because"]) == ("no", True), verdict
+
+
+@pytest.mark.one_python
+def test_a_field_that_a_script_only_asks_about_stopped_no_submit(driver):
+    driver.open(button('field.checkValidity(); await post("/api/save"); say("Saved")', "<input id=field required>"))
+    assert "validation" not in json.dumps(driver.prove(text("Saved")))
 
 
 @pytest.fixture(scope="module")

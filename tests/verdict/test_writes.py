@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reticle.model.appearance import Appearance, Portrait
 from reticle.model.body import Body
+from reticle.model.event import Message
 from reticle.model.request import Redirect
 from reticle.model.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES
@@ -14,7 +16,8 @@ from reticle.verdict import wording
 from reticle.verdict.writes import answers, purposes
 from reticle.verdict.writes.refusals import refusal_of
 from reticle.verdict.writes.retries import repeats
-from tests.verdict.test_judge import APP, request, verdict
+from tests.support.driving import text
+from tests.verdict.test_judge import A_ROW, ACTION, APP, MISSING, request, verdict
 
 MUTATION, QUERY = '{"query": "mutation Add { add }"}', '{"query": "query Me { me }"}'
 BOTH = "query Me { me } mutation Add { add }"
@@ -42,6 +45,7 @@ def answered(body, sent="", kind=JSON, path="/save", cut=False):
         answered('{"jsonrpc": "2.0", "id": 1, "error": {"code": 7, "message": "No"}}'),
         answered('[{"result": {}}, {"error": {"json": {"message": "No", "code": -32600}}}]'),
         answered('{"0":[[0],[null,0,0]]}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n', path="/trpc/add"),
+        answered('{}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n' + "[1,0,[[1]]]\n" * 12, path="/rpc/a,b"),
         answered('{"ok": false, "error": {"message": "No"}}'),
         answered('{"success": false, "errors": {"name": ["No"]}}'),
         answered(json.dumps({"type": "failure", "status": 400, "data": '[{"text":1,"error":2},"Milk","No"]'})),
@@ -166,6 +170,79 @@ def test_a_retry_that_is_refused_in_its_body_did_not_work():
 )
 def test_a_sign_in_page_is_a_refusal_unless_the_write_should_lead_there(path, to, is_refused):
     assert bool(refusal_of(request(path, redirects=[Redirect(302, APP + to)]))) is is_refused
+
+
+def test_a_form_with_a_password_was_turned_back_only_if_it_adds_an_account():
+    for path, is_refused in (("/admin/auth/user/add/", True), ("/settings", False)):
+        write = request(path, sent="password1=a", redirects=[Redirect(302, f"{APP}/login?next={path}")])
+        assert bool(refusal_of(write)) is is_refused
+
+
+@pytest.mark.parametrize(("to", "verified"), [("/thanks", YES), ("/login", NO), (None, NO)])
+def test_inertias_409_with_an_address_is_a_redirect(to, verified):
+    assert verdict(requests=[request(status=409, forwarded=to)]).verified == verified
+
+
+def test_json_lines_under_the_type_of_json_are_not_malformed():
+    assert not answers.is_unreadable(answered('{"0":[[0]]}\n[0,0,[[1]]]\n'))
+    assert answers.is_unreadable(answered('{"0":[[0]],\n"1":'))
+
+
+def read(write):
+    return write.replace(complaint=answers.complaint_in(write))
+
+
+def mutation(name, body="{}", at=11):
+    sent = json.dumps({"query": f"mutation {name} {{ go }}"})
+    return read(request("/graphql", at=at, sent=sent, received=Body(body)))
+
+
+@pytest.mark.parametrize(
+    ("writes", "verified"),
+    [
+        ([mutation("CreateNote", ERRORS), mutation("UpdateOnboarding", at=20)], NO),
+        ([mutation("CreateNote", ERRORS), mutation("UpdateNotes", at=20)], YES),
+        ([mutation("CreateTag", ERRORS.replace("No", "It exists")), mutation("LabelIssue", at=20)], YES),
+        ([mutation("", ERRORS), mutation("LabelIssue", at=20)], YES),
+        ([request("/api/trpc/note.create", 400), request("/api/trpc/user.touch", at=20)], NO),
+        ([request("/api/trpc/note.create", 400), request("/api/trpc/note.saveDraft", at=20)], YES),
+        ([request("/rpc", 400, sent='{"jsonrpc": "2.0", "method": "addNote"}'), request("/rpc", at=20, sent='{"jsonrpc": "2.0", "method": "touch"}')], NO),
+    ],
+)  # fmt: skip
+def test_at_an_address_that_all_calls_share_only_a_related_one_makes_up_for_a_refusal(writes, verified):
+    assert verdict(requests=writes).verified == verified
+
+
+@pytest.mark.parametrize(("failed", "verified"), [(0, NO), (1, YES)])
+@pytest.mark.parametrize("form", ["trpc", "stream", "graphql"])
+def test_a_batch_with_a_logging_call_is_judged_by_the_call_that_failed(form, failed, verified):
+    error = {"errors": ["No"]} if form == "graphql" else {"error": {"message": "No", "code": -32600}}
+    outcomes = [error if at == failed else {"result": 1} for at in range(2)]
+    lines = "\n".join(json.dumps({"json": [at, 0, [[outcomes[at]]]]}) for at in (1, 0))
+    body = lines if form == "stream" else json.dumps(outcomes)
+    sent = json.dumps([{"query": f"mutation {name} {{ go }}"} for name in ("AddNote", "TrackClick")])
+    write = answered(body, sent) if form == "graphql" else answered(body, path="/trpc/note.add,analytics.track")
+    assert verdict(requests=[read(write)]).verified == verified
+
+
+def sent_on_a_socket(words):
+    return {"events": [Message(cursor=12, action=ACTION, url="ws://app.test/live", direction="out", text=words)]}
+
+
+@pytest.mark.parametrize(
+    ("facts", "portrait", "verified"),
+    [
+        (sent_on_a_socket('42["add",{"title":"Milk"}]'), A_ROW, NO),
+        (sent_on_a_socket('42["add",{"title":"Milk"}]'), Portrait([Appearance(text="Milk", place="message")]), YES),
+        (sent_on_a_socket('42["add",{"title":"Milk"}]'), A_ROW._replace(has_moved=True), YES),
+        (sent_on_a_socket('42["typing"]'), A_ROW, YES),
+        ({"requests": [request("https://db.example/rest/items", 403, sent='{"title": "Milk"}')]}, A_ROW, NO),
+        ({"requests": [request("https://db.example/rest/items", 403, sent='{"title": "Tea"}')]}, A_ROW, YES),
+        ({"requests": [request("https://ads.example/collect", sent='{"title": "Milk"}')]}, A_ROW, YES),
+    ],
+)
+def test_a_row_that_was_sent_on_a_socket_or_to_a_third_party_and_went_away_is_undone(facts, portrait, verified):
+    assert verdict(text("Milk"), readings={0: MISSING}, seen={0}, portraits={0: portrait}, **facts).verified == verified
 
 
 def test_a_4xx_after_see_other_or_for_a_query_is_no_refusal():

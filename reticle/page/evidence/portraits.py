@@ -4,7 +4,7 @@ from typing import Dict, List, Optional, Sequence
 
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.claim import Claim
-from reticle.model.event import ConsoleLine, Sighting
+from reticle.model.event import ConsoleLine, Message, Sighting
 from reticle.model.evidence import Evidence
 from reticle.page.frames import Answer
 from reticle.page.page import Page
@@ -30,7 +30,8 @@ def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
         return True
     if claim is None:
         return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))
-    return any(each.is_write or each.streamed for each in own) and claim.weigh(evidence).fleeting
+    has_sent = any(each.direction == "out" for each in evidence.own(evidence.of(Message)))
+    return (has_sent or any(each.is_write or each.streamed for each in own)) and claim.weigh(evidence).fleeting
 
 
 def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: Sequence[Sighting]) -> Evidence:

@@ -4,7 +4,7 @@ A body that was cut, or is not what its type says, says nothing either way.
 """
 
 import re
-from typing import Any, List, Optional
+from typing import Any, Dict, Optional
 
 from reticle.model.request import Request
 from reticle.redact import raw
@@ -26,16 +26,29 @@ def complaint_in(request: Request) -> Optional[str]:
         return _of_a_result(formats.server_action_result(text))
     is_json, answer = decoded(text)
     if not is_json:
-        return _of_a_stream(text) if _RECORD_STREAM.search(request.content_type) or "trpc" in request.url else None
+        is_stream = _RECORD_STREAM.search(request.content_type) or formats.is_json_lines(text)
+        return _of_a_stream(text) if is_stream else None
     if request.content_type.startswith("text/x-script"):  # React Router's actions.
         result = formats.unflattened(answer)
         return _of_a_result(result.get("data", result) if isinstance(result, dict) else None)
-    answers, operations = answer if isinstance(answer, list) else [answer], operations_of(request)
+    failed = _failed_answers(answer, request)
+    if failed:
+        return message_in(failed[min(failed)])
+    return None if operations_of(request) else _of_an_object(answer)
+
+
+def failed_calls(request: Request) -> Dict[int, Any]:
+    """The answer to each call of a batch that failed, by its place in the batch."""
+    text = _whole_body(request)
+    is_json, answer = decoded(text)
+    return _failed_answers(answer, request) if is_json else _failed_in_a_trpc_stream(text)
+
+
+def _failed_answers(answer: Any, request: Request) -> Dict[int, Any]:
+    answers, operations = enumerate(answer if isinstance(answer, list) else [answer]), operations_of(request)
     if operations:
-        failed = [each for each, operation in zip(answers, operations) if operation.is_mutation and _has_errors(each)]
-        return message_in(failed[0]) if failed else None
-    failed = [each for each in answers if _is_rpc_error(each, request.url)]
-    return message_in(failed[0]) if failed else _of_an_object(answer)
+        return {at: each for (at, each), sent in zip(answers, operations) if sent.is_mutation and _has_errors(each)}
+    return {at: each for at, each in answers if _is_rpc_error(each, request.url)}
 
 
 def came_before_its_error(words: str, request: Request) -> bool:
@@ -79,7 +92,8 @@ def is_unreadable(request: Request) -> bool:
     body = request.received
     if not body or not body.text.strip() or not re.search(r"json\b|x-component", request.content_type):
         return False
-    return body.cut or (request.content_type.startswith("application/json") and not decoded(raw(body.text))[0])
+    text, is_plain = raw(body.text), request.content_type.startswith("application/json")
+    return body.cut or (is_plain and not decoded(text)[0] and not formats.is_json_lines(text))
 
 
 def _whole_body(request: Request) -> str:
@@ -125,23 +139,24 @@ def _of_a_result(result: Any) -> Optional[str]:
 def _of_a_stream(text: str) -> Optional[str]:
     """A stream fails if the last record that says anything is an error."""
     records = formats.records_in(text, 2 * _LAST_RECORDS)
-    return message_in(records[-1]) if records and _is_error_record(records[-1]) else _trpc_stream_error(records)
+    if records and _is_error_record(records[-1]):
+        return message_in(records[-1])
+    return next(map(message_in, _failed_in_a_trpc_stream(text).values()), None)
 
 
 def _is_error_record(record: Any) -> bool:
     return isinstance(record, dict) and bool(record.get("type") == "error" or record.get("error"))
 
 
-def _trpc_stream_error(records: List[Any]) -> Optional[str]:
-    """tRPC's streamed batches hold each call's outcome as [index, state, [[outcome], ...]]."""
-    for record in records:
-        inner = record.get("json") if isinstance(record, dict) else record
-        for _ in range(3):
-            inner = (
-                inner[2 if len(inner) == 3 and type(inner[0]) is int else 0]
-                if isinstance(inner, list) and inner
-                else None
-            )
-        if _is_rpc_error(inner, ""):
-            return message_in(inner)
-    return None
+def _failed_in_a_trpc_stream(text: str) -> Dict[int, Any]:
+    """A streamed batch holds each call's outcome as [index, state, [[outcome], ...]], as soon as that call ends."""
+    failed = {}
+    for record in formats.records_in("\n".join(line for line in text.splitlines() if '"error"' in line)):
+        row = record.get("json") if isinstance(record, dict) else record
+        if isinstance(row, list) and len(row) == 3 and type(row[0]) is int:
+            outcome = row[2]
+            for _ in range(2):
+                outcome = outcome[0] if isinstance(outcome, list) and outcome else None
+            if _is_rpc_error(outcome, ""):
+                failed[row[0]] = outcome
+    return failed

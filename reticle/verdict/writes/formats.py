@@ -34,6 +34,12 @@ def unflattened(table: Any, index: Any = 0, depth: int = 4) -> Any:
     return [unflattened(table, each, depth - 1) for each in value[:3]] if isinstance(value, list) else value
 
 
+def is_json_lines(text: str) -> bool:
+    """By its first and last lines, as tRPC and others send them under the type of plain JSON."""
+    first, _, rest = text.strip().partition("\n")
+    return all(isinstance(decoded(line)[1], (dict, list)) for line in (first, rest.rpartition("\n")[2]))
+
+
 def records_in(text: str, last_lines: int = 0) -> List[Any]:
     """The records that say anything in an event stream or JSON lines: in all of it, or in its last lines."""
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith((":", "id:", "retry:"))]

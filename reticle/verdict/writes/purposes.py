@@ -1,11 +1,12 @@
 """What a write is for, as far as its address and its body say."""
 
 import re
-from typing import List, Optional
+from typing import List, Optional, Set
 from urllib.parse import unquote, urlsplit
 
 from reticle.model.request import Request
 from reticle.redact import raw
+from reticle.verdict.writes.calls import calls_of, procedures_of
 from reticle.verdict.writes.payloads import operations_of
 
 # Wherever it stands in a path, each of these words means that the write stores nothing of the user's.
@@ -35,21 +36,43 @@ _ABOUT_ACCESS = re.compile(
 _RETURN_ADDRESS = re.compile(
     r"[?&](?:next|return_?(?:to|url)?|redirect_?(?:to|url|uri)?|callbackUrl|continue)=([^&#]*)", re.IGNORECASE
 )
+_VERB = re.compile(
+    r"create|add|insert|new|update|edit|patch|set|save|put|upsert|delete|remove|mutation|mutate|one|many|all|by|id|pk|my"
+)
 _IDENTIFIER = re.compile(r".*\d.*\d.*|\d|[\w-]{20,}|.*%.*")
 
 
 def is_telemetry(request: Request) -> bool:
     """A PUT or a DELETE is about the app's own data, whatever that is called."""
-    return request.method in ("POST", "GET") and any(map(_TELEMETRY.fullmatch, _words_of(request)))
+    paths = [words_in(each) for each in procedures_of(request)] or [_words_of(request)]
+    return request.method in ("POST", "GET") and all(any(map(_TELEMETRY.fullmatch, words)) for words in paths)
 
 
 def may_be_incidental(request: Request) -> bool:
-    """Whether it looks like logging, or like a question that is asked with a POST."""
+    """Whether it looks like logging, or like a question that is asked with a POST. In a batch, each call must."""
     if request.method != "POST":
         return False
-    words = [word for word in _words_of(request) if word not in ("batch", "bulk", "token", "json")]
-    names = [word for operation in operations_of(request) for word in words_in(operation.name)[:1]]
-    return is_telemetry(request) or any(map(_INCIDENTAL.fullmatch, [*words[-1:], *names]))
+    calls = incidental_calls(request)
+    is_by_its_path = not procedures_of(request) and _is_incidental(_words_of(request))
+    return is_by_its_path or (bool(calls) and all(calls))
+
+
+def incidental_calls(request: Request) -> List[bool]:
+    """For each of its calls, whether that looks like logging or only asks."""
+    operations = operations_of(request)
+    if operations:
+        mutates = any(each.is_mutation for each in operations)
+        return [(mutates and not each.is_mutation) or _starts_as_incidental(each.name) for each in operations]
+    return [_is_incidental(words_in(each)) for each in procedures_of(request)]
+
+
+def _is_incidental(words: List[str]) -> bool:
+    telling = [word for word in words if word not in ("batch", "bulk", "token", "json")]
+    return any(map(_TELEMETRY.fullmatch, words)) or any(map(_INCIDENTAL.fullmatch, telling[-1:]))
+
+
+def _starts_as_incidental(name: str) -> bool:
+    return any(map(_INCIDENTAL.fullmatch, words_in(name)[:1]))
 
 
 def is_query(request: Request) -> bool:
@@ -94,7 +117,9 @@ def _was_turned_back(request: Request, url: str) -> bool:
     """Whether the sign-in page will lead back to the write's own address, and so stood in its way."""
     back, path = _RETURN_ADDRESS.search(raw(url)), urlsplit(raw(request.url)).path
     leads_back = back is not None and unquote(back.group(1)).partition("?")[0] == path
-    return leads_back and not _SIGNING.search(path) and not has_password(request)
+    # A new password may end the session, but not that of an account that is being added.
+    may_sign_out = has_password(request) and not {"add", "new", "create"} & set(words_in(path)[-1:])
+    return leads_back and not _SIGNING.search(path) and not may_sign_out
 
 
 def route_of(request: Request) -> str:
@@ -113,6 +138,12 @@ def path_without_ids(request: Request) -> List[Optional[str]]:
 def resource_of(request: Request) -> str:
     """The first word of its path that is not a prefix such as "api"."""
     return next((word for word in _words_of(request) if not re.fullmatch(r"api|rest|v", word)), "")
+
+
+def subjects_of(request: Request) -> Set[str]:
+    """What its calls are about, such as "tag" for createTag or tags.add. It is empty if their names do not say."""
+    words = (word for name in calls_of(request) for word in words_in(name))
+    return {re.sub(r"(?:ies|e?s|[ey])$", "", word) for word in words if not _VERB.fullmatch(word)}
 
 
 def _words_of(request: Request) -> List[str]:

@@ -1,5 +1,6 @@
 """What an app did about a refusal. What can be observed is asked first, and the words on the screen last."""
 
+import re
 from typing import List, Optional, Sequence
 
 from reticle.model.event import RouteChange
@@ -7,6 +8,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.verdict.case import Case
 from reticle.verdict.predicates.route import Route
+from reticle.verdict.sight import ScreenPredicate
 from reticle.verdict.writes import answers, purposes
 from reticle.verdict.writes.refusals import Refusal, worked
 from reticle.verdict.writes.retries import repeats
@@ -14,6 +16,7 @@ from reticle.verdict.writes.screen import Part, Reader, new_parts, news_of
 
 # Each of these says "not this way", so that another write may reach the same end.
 _CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)
+_CONFLICT_IN_A_BODY = re.compile(r"already|exist|duplicate|conflict|unique|not.?found", re.IGNORECASE)
 
 
 def carried_on(refusal: Refusal, case: Case) -> Optional[str]:
@@ -27,7 +30,7 @@ def carried_on(refusal: Refusal, case: Case) -> Optional[str]:
         return "what is claimed was there before the answer came"
     if _announces_success(refusal, parts, case):
         return "the app announced success"
-    if request in case.evidence.documents and parts and not any(part.shows for part in parts):
+    if parts and not any(part.shows for part in parts) and _took_the_page_away(refusal, parts, case.evidence):
         return "what is claimed would hold of any page that took this one's place"
     return None
 
@@ -41,6 +44,20 @@ def was_harmless(refusal: Refusal, case: Case) -> bool:
     return _was_made_up_for(refusal, evidence, data) or _is_beside_the_point(
         refusal, parts, evidence, bool(data), _announces_success(refusal, parts, case)
     )
+
+
+def _took_the_page_away(refusal: Refusal, parts: Sequence[Part], evidence: Evidence) -> bool:
+    """Whether its answer is the page now, or it led to a sign-in page, by a load or by the app's own script."""
+    request = refusal.request
+    if request in evidence.documents:
+        return True
+    # That the app dropped its token, say, is its own doing.
+    if not all(isinstance(part.leaf, ScreenPredicate) for part in parts):
+        return False
+    loads = [each.url for each in evidence.own(evidence.documents) if each.began_after(request.ended)]
+    routes = [each.url for each in evidence.own(evidence.of(RouteChange)) if each.cursor > request.cursor]
+    went_to_sign_in = any(map(purposes.is_sign_in_page, [*loads, *routes]))
+    return bool(refusal.sign_in_page) or (went_to_sign_in and not purposes.is_about_access(request))
 
 
 def _reader_of(refusal: Refusal) -> Reader:
@@ -90,13 +107,29 @@ def _was_made_up_for(refusal: Refusal, evidence: Evidence, data: Sequence[str]) 
     for save in _saves_beside(request, evidence):
         if repeats(save, request):
             return True
-        is_related = request.status in _CONFLICTS or purposes.resource_of(save) == purposes.resource_of(request)
-        if refusal.was_looked_at and save.began_after(request.ended) and is_related:
+        if refusal.was_looked_at and save.began_after(request.ended) and _is_related(save, request):
             is_alike = purposes.route_of(save) == purposes.route_of(request)
             # The next item of a batch goes the same way, and stores something else.
             if not (is_alike and data) or any(map(Reader([save]).is_data, data)):
                 return True
     return False
+
+
+def _is_related(save: Request, refused: Request) -> bool:
+    """Whether it may reach the same end. Where all calls share an address, their names say what they are about."""
+    if refused.status in _CONFLICTS:
+        return True
+    ours, theirs = purposes.subjects_of(refused), purposes.subjects_of(save)
+    if ours and theirs and not ours & theirs:
+        return any(_CONFLICT_IN_A_BODY.search(str(each)) for each in answers.failed_calls(refused).values())
+    return purposes.resource_of(save) == purposes.resource_of(refused)
+
+
+def _spared_its_saves(batch: Request) -> bool:
+    """Whether only calls that look like logging failed in it, beside one that saves."""
+    incidental, failed = purposes.incidental_calls(batch), answers.failed_calls(batch)
+    saves = {at for at, is_incidental in enumerate(incidental) if not is_incidental}
+    return bool(failed and saves) and saves.isdisjoint(failed) and batch.succeeded
 
 
 def _is_beside_the_point(
@@ -108,7 +141,7 @@ def _is_beside_the_point(
     is_incidental = purposes.may_be_incidental(request) or (request.via == "beacon" and bool(saves))
     # An app whose data is called "events" has no other write to show for a success.
     is_the_save = not saves and (announces_success or (is_data and any(map(_is_row, parts))))
-    if purposes.is_telemetry(request) or (is_incidental and not is_the_save):
+    if purposes.is_telemetry(request) or (is_incidental and not is_the_save) or _spared_its_saves(request):
         return True
     if is_data:
         return False

@@ -42,7 +42,7 @@ def refusal_of(request: Request) -> Optional[Refusal]:
         return Refusal(request, "body", request.complaint)
     # After "see other", it is the page that follows the write that was not found.
     is_own_status = all(each.keeps_method or each.status is None for each in request.redirects[:1])
-    if request.status >= 400 and is_own_status and not purposes.is_query(request):
+    if request.has_error_status and is_own_status and not purposes.is_query(request):
         return Refusal(request, "status", answers.message_of(request))
     return None
 

@@ -64,12 +64,12 @@ class Reader:
         """Whether these words are something that was sent, or hold something that was."""
         words = words.strip().lower()
         return len(words) >= _SHORTEST_ECHO and any(
-            words == each or _holds(each, words) or _holds(words, each) for each in self._sent
+            words == each or holds(each, words) or holds(words, each) for each in self._sent
         )
 
     def is_error(self, shown: Appearance) -> bool:
         said = self._without_data(shown.text)
-        is_the_servers = any(_holds(shown.text.lower(), message) for message in self._messages)
+        is_the_servers = any(holds(shown.text.lower(), message) for message in self._messages)
         return shown.tone == "error" or is_the_servers or wording.reads_as_error(said, shown.place != "item")
 
     def is_alarm(self, shown: Appearance) -> bool:
@@ -99,7 +99,7 @@ def news_of(evidence: Evidence) -> List[Appearance]:
     return [*evidence.news, *(Appearance(text=each.text, place="alert") for each in alerts)]
 
 
-def _holds(text: str, words: str) -> bool:
+def holds(text: str, words: str) -> bool:
     """Whether they stand in it as whole words."""
     return words in text and bool(re.search(_as_whole_words(words), text))
 

@@ -53,6 +53,9 @@ CASES = {
     ),
     "a_row_that_says_it_is_saving_is_yes": judged(f'add("Tallennetaan…"); {REFETCH} list.lastChild.textContent = "Milk"', "Tallennetaan", "yes"),
     "a_row_that_goes_with_no_write_is_yes": judged('add("Milk"); await fetch("/api/items?delay=60"); list.innerHTML = ""', "Milk", "yes", "came and went"),
+    "a_row_that_a_hosted_database_takes_back_is_no": judged(
+        'add("Milk"); await post("THIRD/api/items?status=403", "Milk").catch(() => {}); await sleep(60); list.lastChild.remove()', "Milk", "no", "undone"
+    ),
     "a_page_that_got_500_is_no": link_to("<h1>Totals</h1>", text("Totals"), "no", "500"),
     "its_error_may_be_what_is_claimed": link_to("<h1>Server Error</h1>", text("Server Error"), "yes"),
     "its_status_may_be_what_is_claimed": link_to("<h1>Totals</h1>", net("/report", status=500), "yes"),

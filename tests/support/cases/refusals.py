@@ -12,6 +12,7 @@ XHR = """const send = (url, done) => { const x = new XMLHttpRequest(); x.open("P
 MUTATION = """JSON.stringify({query: "mutation Save { save { id } }"})"""
 SIGN_IN = {"/login": "<h1>Sign in</h1><input type=password aria-label=Password>"}
 REFUSED = 'if (!(await post("/api/save?status=422")).ok)'
+TO_SIGN_IN = 'history.pushState(0, "", "/login"), list.innerHTML = ""'
 
 
 def answering(body, path="save", more=""):
@@ -95,4 +96,12 @@ CASES = {
     ),
     "an_opaque_answer_is_read_off_the_wire": everywhere('await fetch("OTHER/api/save?status=500", {method: "POST", mode: "no-cors"}); say("Saved")', "Saved", "no", "500", needs="wire"),
     "another_name_of_this_machine_is_first_party": judged('await post("OTHER/api/save?status=500").catch(() => {}); say("Saved")', "Saved", "no", "/api/save"),
+    "a_row_is_not_gone_because_the_router_went_to_sign_in": judged(f'if (!(await post("/api/remove?status=401")).ok) {TO_SIGN_IN}', text("Rice", absent=True), "no", "any page"),
+    "nor_because_sign_in_was_swapped_in": judged(
+        'list.innerHTML = await (await post("/api/remove?redirect=/login")).text()', text("Rice", absent=True), "no", "any page", files=SIGN_IN
+    ),
+    "signing_out_of_a_dead_session_takes_the_rows_away": judged(f'if (!(await post("/api/logout?status=401")).ok) {TO_SIGN_IN}', text("Rice", absent=True), "yes", "401"),
+    "the_way_to_sign_in_may_be_what_is_claimed": judged(
+        f'if (!(await post("/api/remove?status=401")).ok) {TO_SIGN_IN}', all_of(text("Rice", absent=True), {"kind": "route", "pathname": "/login"}), "yes", "401"
+    ),
 }  # fmt: skip

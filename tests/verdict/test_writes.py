@@ -46,6 +46,7 @@ def answered(body, sent="", kind=JSON, path="/save", cut=False):
         answered('[{"result": {}}, {"error": {"json": {"message": "No", "code": -32600}}}]'),
         answered('{"0":[[0],[null,0,0]]}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n', path="/trpc/add"),
         answered('{}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n' + "[1,0,[[1]]]\n" * 12, path="/rpc/a,b"),
+        answered('{}\n[0,0,[[{"error":{"message":"No","code":-32603}}]]]\n[1,0', path="/trpc/a,b", cut=True),
         answered('{"ok": false, "error": {"message": "No"}}'),
         answered('{"success": false, "errors": {"name": ["No"]}}'),
         answered(json.dumps({"type": "failure", "status": 400, "data": '[{"text":1,"error":2},"Milk","No"]'})),
@@ -185,6 +186,8 @@ def test_inertias_409_with_an_address_is_a_redirect(to, verified):
 
 def test_json_lines_under_the_type_of_json_are_not_malformed():
     assert not answers.is_unreadable(answered('{"0":[[0]]}\n[0,0,[[1]]]\n'))
+    assert not answers.is_unreadable(answered('{"0":[[0]]}\n[0,0,[[1]]]\n', path="/trpc/add", cut=True))
+    assert answers.is_unreadable(answered('{"0":[[0]]}\n[0,0,[[1]]]\n', cut=True))
     assert answers.is_unreadable(answered('{"0":[[0]],\n"1":'))
 
 

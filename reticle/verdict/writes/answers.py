@@ -1,6 +1,7 @@
 """Reads what a server answered: whether a 2xx says that the write failed, and in which words.
 
-A body that was cut, or is not what its type says, says nothing either way.
+A body that was cut, or is not what its type says, says nothing either way. tRPC's stream is read even if it was cut,
+as its client hangs up once it has each call's answer.
 """
 
 import re
@@ -10,6 +11,7 @@ from reticle.model.request import Request
 from reticle.redact import raw
 from reticle.verdict.values import decoded
 from reticle.verdict.writes import formats
+from reticle.verdict.writes.calls import procedures_of
 from reticle.verdict.writes.payloads import operations_of, texts_in
 
 _MESSAGE_KEYS = ("message", "error_description", "error", "errors", "detail", "msg", "reason", "title", "errorText")
@@ -27,7 +29,8 @@ def complaint_in(request: Request) -> Optional[str]:
     is_json, answer = decoded(text)
     if not is_json:
         is_stream = _RECORD_STREAM.search(request.content_type) or formats.is_json_lines(text)
-        return _of_a_stream(text) if is_stream else None
+        complaint = _of_a_stream(text) if is_stream else None
+        return next(map(message_in, _failed_in_a_trpc_stream(request).values()), complaint)
     if request.content_type.startswith("text/x-script"):  # React Router's actions.
         result = formats.unflattened(answer)
         return _of_a_result(result.get("data", result) if isinstance(result, dict) else None)
@@ -39,9 +42,8 @@ def complaint_in(request: Request) -> Optional[str]:
 
 def failed_calls(request: Request) -> Dict[int, Any]:
     """The answer to each call of a batch that failed, by its place in the batch."""
-    text = _whole_body(request)
-    is_json, answer = decoded(text)
-    return _failed_answers(answer, request) if is_json else _failed_in_a_trpc_stream(text)
+    is_json, answer = decoded(_whole_body(request))
+    return _failed_answers(answer, request) if is_json else _failed_in_a_trpc_stream(request)
 
 
 def _failed_answers(answer: Any, request: Request) -> Dict[int, Any]:
@@ -93,7 +95,9 @@ def is_unreadable(request: Request) -> bool:
     if not body or not body.text.strip() or not re.search(r"json\b|x-component", request.content_type):
         return False
     text, is_plain = raw(body.text), request.content_type.startswith("application/json")
-    return body.cut or (is_plain and not decoded(text)[0] and not formats.is_json_lines(text))
+    if formats.is_json_lines(text):
+        return body.cut and not (procedures_of(request) and text.endswith("\n"))
+    return body.cut or (is_plain and not decoded(text)[0])
 
 
 def _whole_body(request: Request) -> str:
@@ -139,18 +143,16 @@ def _of_a_result(result: Any) -> Optional[str]:
 def _of_a_stream(text: str) -> Optional[str]:
     """A stream fails if the last record that says anything is an error."""
     records = formats.records_in(text, 2 * _LAST_RECORDS)
-    if records and _is_error_record(records[-1]):
-        return message_in(records[-1])
-    return next(map(message_in, _failed_in_a_trpc_stream(text).values()), None)
+    return message_in(records[-1]) if records and _is_error_record(records[-1]) else None
 
 
 def _is_error_record(record: Any) -> bool:
     return isinstance(record, dict) and bool(record.get("type") == "error" or record.get("error"))
 
 
-def _failed_in_a_trpc_stream(text: str) -> Dict[int, Any]:
+def _failed_in_a_trpc_stream(request: Request) -> Dict[int, Any]:
     """A streamed batch holds each call's outcome as [index, state, [[outcome], ...]], as soon as that call ends."""
-    failed = {}
+    text, failed = raw(request.received.text) if request.received else "", {}
     for record in formats.records_in("\n".join(line for line in text.splitlines() if '"error"' in line)):
         row = record.get("json") if isinstance(record, dict) else record
         if isinstance(row, list) and len(row) == 3 and type(row[0]) is int:

@@ -41,7 +41,8 @@ class Cdp:
     def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
         session = self._session_with(top)
         self._listeners[session] = top, listener
-        network = "Network.enable", {"maxTotalBufferSize": 1, "maxPostDataSize": 1}
+        # No body is kept. With room for just one byte, Chromium's page stops for good on an answer of that size.
+        network = "Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 1}
         focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
         nowhere: Tuple[str, Json] = ("Emulation.setGeolocationOverride", {})  # Or an outside service would be asked.
         self._rpc.calls([network, focus, nowhere], 5, session)

@@ -60,6 +60,9 @@ CASES = {
         button('location = "/api/next?delay=3000"'), text("Page two"), "unknown", "/api/next", at_timeout=True, needs="no tab"
     ),
     "a_redirect_keeps_its_final_status": everywhere('await post("/api/save?redirect=/api/done")', net("/api/save", status=200), "yes", "then GET /api/done got 200"),
+    "an_answer_of_one_byte_is_yes": streaming(
+        'await byPipe("/api/count?chunks=7&type=application/octet-stream", show)', "7", "yes", one_browser=True
+    ),
     "a_stream_that_ends_well_is_yes": streaming('await byPipe("/api/chat?chunks=Paris| is| big", show)', "Paris is big", "yes"),
     "a_stream_that_an_error_replaces_is_no": streaming(
         'await byLoop("/api/chat?chunks=Paris| is|!", show); await sleep(60); say("Something went wrong")', "Paris", "no", "went wrong"

@@ -66,6 +66,13 @@ CASES = {
     "a_button_under_another_is_a_flaw": adding("<button>Pay</button><button style='position:absolute;left:0;width:90px'>Cancel</button>", LAYOUT, "no", "covered", one_browser=False),
     "a_button_of_no_size_is_a_flaw": adding("<button style='width:0;height:0;padding:0;border:0'>Pay</button>", LAYOUT, "no", "no size"),
     "a_broken_picture_is_a_flaw": adding("<img alt=Logo width=40 height=40 src='/missing.png?delay=100'>", LAYOUT, "no", "Logo"),
+    "a_broken_picture_with_only_a_srcset_is_a_flaw": adding("<img alt=Logo width=40 height=40 srcset='/missing.png 1x'>", LAYOUT, "no", "missing.png"),
+    "a_flex_box_draws_no_ellipsis": adding(f"<p style='{NARROW};display:flex;text-overflow:ellipsis'>{LONG}</p>", LAYOUT, "no", "Total due"),
+    "controls_that_are_layered_by_design_are_no_flaw": adding(
+        "<p style='position:relative;width:70px'><button>Upload</button><input type=file style='position:absolute;inset:0;width:70px;opacity:0'></p>"
+        "<p style='position:relative;width:300px'><a href=/hat aria-label=Hat style='position:absolute;inset:0'></a><button style='position:relative;margin:40px 120px;width:60px'>Buy</button></p>",
+        LAYOUT, "yes",
+    ),
     "a_nameless_button_fails_a11y": adding("<button data-testid=icon style='width:30px;height:30px'></button>", A11Y, "no", "icon", one_browser=False),
     "an_old_violation_is_not_the_actions": adding("Saved", all_of(text("Saved"), A11Y), "yes", before="<input>"),
     "a_button_covered_at_its_centre_is_not_usable": never(

@@ -9,7 +9,7 @@ import { isPopup } from "../dom/popups.js";
 import { textsIn } from "../dom/search.js";
 import { closest, contains, descendants, matches, parentOf } from "../dom/tree.js";
 import { isGone, isVisible, standIn } from "../dom/visible.js";
-import { isForAssistance, isSetAside, movesWithin } from "./meant.js";
+import { isForAssistance, isLayeredOn, isSetAside, movesWithin } from "./meant.js";
 import { coverAtCentre } from "./reach.js";
 
 /** @typedef {{rule: string, element: Element, problem: string, impact?: string}} Flaw */
@@ -17,6 +17,7 @@ import { coverAtCentre } from "./reach.js";
 const CONTROL = "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link], [role=tab], [role=checkbox], [role=switch]";
 const POPUP = "dialog, [role=dialog], [popover], [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status]";
 const CLIPS = /hidden|clip/;
+const DRAWS_NO_ELLIPSIS = /flex|grid/;
 const SLACK = 2;
 const MAX_CONTROLS = 2000;
 
@@ -52,7 +53,7 @@ function sideways(elements) {
 function ownsUp(text, frame, isAcross) {
   const says = (/** @type {Element} */ box) => {
     const style = styleOf(box);
-    return (isAcross && style.textOverflow !== "clip") || style.webkitLineClamp !== "none" || (style.maskImage ?? "none") !== "none" || getComputedStyle(box, "::after").backgroundImage.includes("gradient");
+    return (isAcross && style.textOverflow !== "clip" && !DRAWS_NO_ELLIPSIS.test(style.display)) || style.webkitLineClamp !== "none" || (style.maskImage ?? "none") !== "none" || getComputedStyle(box, "::after").backgroundImage.includes("gradient");
   };
   const unfolds = [frame, frame.nextElementSibling].some((box) => box && (matches(box, "button") || box.querySelector("[aria-expanded=false]")));
   return says(closest(text, (box) => box === frame || says(box)) ?? frame) || (!isAcross && unfolds && !matches(frame, "button"));
@@ -118,20 +119,24 @@ function outOfReach(control) {
   }
   if (isOffThePage(control)) return [{ rule: "control-off-page", element: control, problem: "is off the page" }];
   const cover = isVisible(control) && coverAtCentre(control);
+  if (cover && isLayeredOn(closest(cover, (box) => matches(box, CONTROL)) ?? cover, control)) return [];
   const isOtherControl = cover && closest(cover, (box) => matches(box, CONTROL)) && !closest(cover, (box) => matches(box, POPUP) || (layoutOf(box).floats && !matches(box, CONTROL) && !contains(box, control)));
   return cover && (isOtherControl || !isPopup(cover, control)) ? [{ rule: "control-covered", element: control, problem: `is covered by ${sketch(cover)}` }] : [];
 }
+
+/** @param {Element} picture It may have only a `srcset`, or the `source` of a `picture`. */
+const addressOf = (picture) => picture.getAttribute("src") || /** @type {HTMLImageElement} */ (picture).currentSrc;
 
 /**
  * @param {Element[]} elements All that is in scope.
  * @returns {Flaw[]}
  */
 export function layoutFlaws(elements) {
-  const pictures = elements.filter((each) => each.localName === "img" && each.getAttribute("src") && isVisible(each) && unloaded(each)?.broken);
+  const pictures = elements.filter((each) => each.localName === "img" && addressOf(each) && isVisible(each) && unloaded(each)?.broken);
   return [
     ...sideways(elements),
     ...elements.flatMap(cutText),
     ...elements.filter((each) => matches(each, CONTROL)).slice(0, MAX_CONTROLS).flatMap(outOfReach),
-    ...pictures.map((element) => ({ rule: "picture-broken", element, problem: `did not load from ${element.getAttribute("src")?.slice(0, 200)}` })),
+    ...pictures.map((element) => ({ rule: "picture-broken", element, problem: `did not load from ${addressOf(element).slice(0, 200)}` })),
   ];
 }

@@ -1,7 +1,9 @@
 // What looks like a fault of layout and is meant: a skip link, a carousel, a drawer, or the page behind a dialog.
 
+import { encloses, sizeOf } from "../dom/areas.js";
 import { everyElement } from "../dom/find.js";
 import { layoutOf, perLook, styleOf } from "../dom/pass.js";
+import { boxOf } from "../dom/placement.js";
 import { closest, contains, matches, parentOf } from "../dom/tree.js";
 import { isVisible } from "../dom/visible.js";
 
@@ -23,6 +25,18 @@ export const isSetAside = (element) => isBehindDialog(element) || Boolean(closes
 export function isForAssistance(element) {
   const isSpeck = (/** @type {Element} */ box) => layoutOf(box).floats && box.clientWidth <= 1 && box.clientHeight <= 1;
   return Boolean(closest(element, isSpeck)) || (layoutOf(element).floats && matches(element, "a[href*='#'], [tabindex='-1'], input, [class*=skip i]"));
+}
+
+/**
+ * @param {Element} cover
+ * @param {Element} control
+ * @returns {boolean} Whether it is the unseen native picker that a styled button stands for, or a control on a link that spans a card.
+ */
+export function isLayeredOn(cover, control) {
+  const [upper, lower] = [boxOf(cover), boxOf(control)];
+  if (styleOf(cover).opacity === "0") return matches(cover, "select, input:is([type=file], [type=color], [type=date])") && sizeOf(upper) < 4 * sizeOf(lower);
+  const spansCard = matches(control, "a[href]") && styleOf(control).position === "absolute";
+  return spansCard && matches(cover, "a[href], button") && encloses(lower, upper) && 2 * sizeOf(upper) < sizeOf(lower);
 }
 
 /**

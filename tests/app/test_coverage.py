@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
+from reticle.app.coverage.tally import tally
+from reticle.model.coverage import RUN, Script
 from tests.app.test_tracebacks import ESBUILD, needs_esbuild
 from tests.flows.pantry import click, write_flow
 from tests.support.driving import GO, Driver, text
@@ -103,6 +106,27 @@ def test_a_python_servers_lines_count_across_threads_and_forks_until_they_are_ed
     source.write_text("# One more line.\n" + SERVER.replace('"a": 1', '"a": 2').replace("return 2", "return 2  "))
     assert coverage(sandbox) == {"ran": [], "missed": ["my server.py:8"], "unmeasured": []}
     assert "my server.py:12-13" in coverage(sandbox, base="HEAD~")["ran"]
+
+
+def test_a_part_of_a_python_statement_that_was_skipped_has_not_run(sandbox):
+    start_repository(sandbox)
+    (sandbox.project / "app.py").write_text(
+        "found = (\n    __name__\n    or print(1)\n)\nprint(\n    'a'\n    'b'\n)\n"
+    )
+    sandbox.run("run", "--coverage", "--", sys.executable, "app.py")
+    found = coverage(sandbox)
+    assert (found["missed"], found["ran"][-1]) == (["app.py:3"], "app.py:5-8")
+
+
+def test_an_import_that_vite_rewrote_has_run_unless_the_file_was_edited_since(tmp_path):
+    (tmp_path / "main.js").write_text('import { a } from "./a";\na();\n')
+    served = 'import { a } from "/src/a.js?t=1";\na();\n'
+    script = Script("http://localhost/main.js", served, len(served), time.time() + 60)
+    script.marks = bytearray([RUN] * len(served))
+    script.source_map = json.dumps({"sources": ["main.js"], "sourcesContent": [served], "mappings": "AAAA;AACA"})
+    assert tally(str(tmp_path), {"main.js": None}, [script], {}).ran == ["main.js:1-2"]
+    script.loaded_at = 0
+    assert tally(str(tmp_path), {"main.js": None}, [script], {}).missed == ["main.js:1"]
 
 
 @pytest.mark.browser

@@ -19,11 +19,13 @@ _TYPES = re.compile(r"\s*(?:import type |(?:export )?(?:declare |type \w+\b[^=]*
 _NO_EVENT = re.compile(
     r"(?:else|finally|try|while True|while 1) :|(?:global|nonlocal) .*|pass|\.\.\.|(?:'' ?)+|\w+ :[^=]+"
 )
+_BRANCHES = ("if", "and", "or", "for", "lambda")
 
 
 class Statement(NamedTuple):
     lines: range
     is_certain: bool  # Whether every Python reports it when it runs.
+    has_branches: bool  # Whether a part of it may be skipped when it runs.
 
 
 def first_tokens(text: str) -> Dict[int, int]:
@@ -60,7 +62,8 @@ def statements(source: bytes) -> List[Statement]:
         if words.startswith("@"):
             decorated = decorated or first
         elif not re.fullmatch(r"(?:'' ?)+", words):
-            found.append(Statement(range(decorated or first, last + 1), not _NO_EVENT.fullmatch(words)))
+            has_branches = any(each.string in _BRANCHES for each in tokens[1:])
+            found.append(Statement(range(decorated or first, last + 1), not _NO_EVENT.fullmatch(words), has_branches))
             decorated = None
     return found
 

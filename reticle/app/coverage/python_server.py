@@ -26,6 +26,7 @@ def versions_in(runs: Sequence[Run]) -> Dict[str, List[Version]]:
     """By the real path of each file."""
     texts: Dict[str, Tuple[str, str]] = {}
     ran: Dict[str, List[int]] = {}
+    runnable: Dict[str, List[int]] = {}
     for run in runs:
         with contextlib.suppress(OSError):
             for record in os.fsdecode((run.path / "lines").read_bytes()).split("\n")[:-1]:
@@ -34,8 +35,15 @@ def versions_in(runs: Sequence[Run]) -> Dict[str, List[Version]]:
                     texts[version] = rest[0], rest[1]
                 elif rest and rest[0].isdecimal():
                     ran.setdefault(version, []).append(int(rest[0]))
+                elif rest and rest[0].startswith("="):
+                    runnable[version] = _numbers_in(rest[0][1:])
     found: Dict[str, List[Version]] = {}
     for version, (sums, path) in texts.items():
-        lines = [int(each) for each in sums.split(",") if each.isdecimal()]
-        found.setdefault(path, []).append(Version(lines, ran.get(version, ())))
+        hit = ran.get(version, [])
+        missed = sorted(set(runnable.get(version, ())).difference(hit))
+        found.setdefault(path, []).append(Version(_numbers_in(sums), hit, missed))
     return found
+
+
+def _numbers_in(text: str) -> List[int]:
+    return [int(each) for each in text.split(",") if each.isdecimal()]

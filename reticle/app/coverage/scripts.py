@@ -14,6 +14,7 @@ from reticle.app.tracebacks import source_maps
 from reticle.model.coverage import NOT_RUN, RUN, Script, Version
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_IMPORTS = re.compile(r"""\bimport\b|\bfrom\s*["']""")
 
 # Gives the project's file that a source stands for, if that is one of those that are asked about.
 Wanted = Callable[[str], Optional[str]]
@@ -37,7 +38,8 @@ def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[
             for at, file in files.items():
                 text = _text_of(source_map, at, os.path.join(project, file), script) if file and at in places else None
                 if file and text is not None:
-                    yield file, _version(script, text, places[at])
+                    written = _as_written(text, os.path.join(project, file), script)
+                    yield file, _version(script, text, places[at])._replace(lines=checksums(written))
 
 
 def as_it_is(script: Script) -> Version:
@@ -77,8 +79,21 @@ def _text_of(source_map: Any, index: int, path: str, script: Script) -> Optional
     copies = source_map.get("sourcesContent") or []
     if index < len(copies) and isinstance(copies[index], str):
         return str(copies[index]).lstrip("\ufeff")
+    return _unedited(path, script)
+
+
+def _unedited(path: str, script: Script) -> Optional[str]:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return file.read() if os.path.getmtime(path) < script.loaded_at else None
+
+
+def _as_written(text: str, path: str, script: Script) -> str:
+    """Vite maps a plain script to itself, with its imports already rewritten. Those lines are taken from the file."""
+    served = text.split("\n")
+    written = (_unedited(path, script) or "").split("\n") if script.text.startswith(text) else []
+    if len(written) != len(served):
+        return text
+    return "\n".join(ours if _IMPORTS.search(theirs) else theirs for theirs, ours in zip(served, written))
 
 
 def _version(script: Script, text: str, places: _Places) -> Version:

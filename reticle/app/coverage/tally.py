@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 import zlib
-from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set
+from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
 
 from reticle.app.coverage import code_lines, scripts
 from reticle.app.coverage.git import Changes
@@ -24,6 +24,14 @@ _NOT_THE_APP = re.compile(
 _STATEMENT = re.compile(r"\s*(?:(?:await|const|let|throw|if) |return [^(]|[\w.]+\(.*\);)")
 _SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
 _RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
+
+
+class _Measured(NamedTuple):
+    """The unedited lines of a version, by the numbers that they have now."""
+
+    kept: Set[int]
+    ran: Set[int]
+    missed: Set[int]
 
 
 def tally(project: str, changes: Changes, loaded: Sequence[Script], on_server: Mapping[str, List[Version]]) -> Coverage:
@@ -72,20 +80,29 @@ def _measured_in_browser(project: str, files: Sequence[str], loaded: Sequence[Sc
 
 
 def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> Dict[int, str]:
-    """A statement has run if any of its lines has, and none of them has been edited."""
+    """A statement has run if any of its lines has, and none of them has been edited. A branch in it counts apart."""
     lines = data.splitlines()
     now = [zlib.crc32(line.rstrip()) for line in lines]
-    measured = [(_kept_lines(each.lines, now), each.ran) for each in versions]
-    hits = [(set(kept.values()), {kept[line] for line in ran if line in kept}) for kept, ran in measured]
+    measured = [_renumbered(each, now) for each in versions]
     states = {}
     for statement in code_lines.statements(data):
-        has_run = any(kept.issuperset(statement.lines) and not ran.isdisjoint(statement.lines) for kept, ran in hits)
-        if has_run or statement.is_certain:
+        unedited = [each for each in measured if each.kept.issuperset(statement.lines)]
+        ran = {line for each in unedited for line in statement.lines if line in each.ran}
+        skipped = {line for each in unedited for line in statement.lines if line in each.missed} - ran
+        if ran and skipped and statement.has_branches:
+            states.update({**dict.fromkeys(ran, _RAN), **dict.fromkeys(skipped, _MISSED)})
+        elif ran or statement.is_certain:
             written = [
                 each for each in statement.lines if each <= len(lines) and lines[each - 1].strip()[:1] not in b"#"
             ]
-            states.update(dict.fromkeys(written, _RAN if has_run else _MISSED if is_measuring else _UNMEASURED))
+            states.update(dict.fromkeys(written, _RAN if ran else _MISSED if is_measuring else _UNMEASURED))
     return states
+
+
+def _renumbered(version: Version, now: List[int]) -> _Measured:
+    kept = _kept_lines(version.lines, now)
+    ran, missed = ({kept[line] for line in lines if line in kept} for lines in (version.ran, version.missed))
+    return _Measured(set(kept.values()), ran, missed)
 
 
 def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:

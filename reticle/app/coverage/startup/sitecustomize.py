@@ -4,6 +4,7 @@ It runs in the app's own Python, from 3.6 on, so it uses the standard library al
 runs, with one write to a file that is open for appending. So no thread is needed, and forks and kills lose nothing.
 """
 
+import dis
 import os
 import sys
 import zlib
@@ -11,7 +12,7 @@ import zlib
 TYPE_CHECKING = False  # To keep typing off the app's start-up.
 if TYPE_CHECKING:
     from types import CodeType, FrameType
-    from typing import Any, Dict, Optional, Set, Tuple
+    from typing import Any, Dict, Iterator, Optional, Set, Tuple
 
 _LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 _MONITORING: "Any" = getattr(sys, "monitoring", None)
@@ -56,8 +57,10 @@ class Recorder:
         if name not in self._files or is_reloaded:
             self._files[name] = None  # Reading it runs lines too.
             self._files[name] = self._read(name)
-            if self._files[name]:
+            read = self._files[name]
+            if read:
                 self._modules[name] = code
+                self._write(f"{read[0]} ={','.join(map(str, set(_lines_of(code))))}")
         known = self._files[name]
         if known and line not in known[1]:
             known[1].add(line)
@@ -86,6 +89,14 @@ class Recorder:
                 file.write(os.fsencode(record) + b"\n")
         except OSError:
             return
+
+
+def _lines_of(code: "CodeType") -> "Iterator[int]":
+    """Those that this Python has instructions for. Annotations are run only if something asks for them."""
+    yield from (line for _, line in dis.findlinestarts(code) if line)
+    for each in code.co_consts:
+        if isinstance(each, type(code)) and each.co_name != "__annotate__":
+            yield from _lines_of(each)
 
 
 def _load_the_apps_own() -> None:

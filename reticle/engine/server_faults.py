@@ -80,12 +80,15 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
     answered = debug_pages.traceback_in(_body_of(request, page))
     from_page = answered and _located(answered, "", page)
     # A debug page is the request's for certain. The output may still be the one that has the line.
-    found = _blame(request, page, patient=not (from_page and from_page.source and ":" in from_page.source))
+    place = (from_page and from_page.source) or ""
+    found = _blame(request, page, patient=":" not in place)
     lines = [found.culprit] if found.culprit else found.suspects
-    if from_page and (from_page.source or not found.culprit):
+    if ":" not in place and found.culprit and found.culprit.traceback:
+        logged = _located(found.culprit.traceback, found.culprit.folder, page, lines)
+        if not place or (logged.source or "").startswith(f"{place}:"):
+            return logged
+    if from_page:
         return from_page._replace(lines=lines)
-    if found.culprit and found.culprit.traceback:
-        return _located(found.culprit.traceback, found.culprit.folder, page, lines)
     raised = " and ".join(brief(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
     fact = f"the server logged {raised} meanwhile, and which failure is this request's is not known"
     return ServerFault(fact, None, lines, is_known=False) if lines else None

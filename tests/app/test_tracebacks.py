@@ -98,6 +98,32 @@ def test_a_debug_page_gives_the_same(captured):
     assert_is_found(debug_pages.traceback_in(read(captured)), captured)
 
 
+def test_a_place_at_the_end_of_a_pythons_message_is_its_innermost_frame():
+    (entry,) = entries_of(
+        'Traceback (most recent call last):\n  File "/lib/routing.py", line 360, in serialize\n    raise Invalid(\n'
+        "fastapi.exceptions.ResponseValidationError: 1 validation error:\n  {'type': 'int_parsing'}\n\n"
+        '  File "/srv/main.py", line 51, in share\n    POST /share\n'
+    )
+    assert "ResponseValidationError" in entry.traceback.exception
+    assert entry.traceback.frames[0] == Frame("/srv/main.py", 51)
+
+
+def test_an_ejs_templates_line_is_its_innermost_frame():
+    (entry,) = entries_of(
+        "ReferenceError: /srv/page.ejs:1\n >> 1| <%- include('row') %>\n\n/srv/row.ejs:2\n    1| a\n >> 2| <%= x.y %>\n\n"
+        'x is not defined\n    at eval ("/srv/row.ejs":12:26)\n    at render (/srv/app.js:16:34)\n'
+    )
+    assert entry.traceback.exception == "ReferenceError: x is not defined"
+    assert [each[:2] for each in entry.traceback.frames[:2]] == [("/srv/row.ejs", 2), ("/srv/page.ejs", 1)]
+
+
+def test_what_node_prints_right_after_a_traceback_is_no_part_of_it():
+    entries = entries_of(
+        "Oops: one\n    at a (/srv/a.js:1:1) {\n  code: 7\n}\nnot saved: Error: two\n    at b (/srv/b.js:2:1)\nMail sent\n"
+    )
+    assert [each.traceback and each.traceback.exception for each in entries] == ["Oops: one", "Error: two", None]
+
+
 def test_two_services_that_print_at_once_are_kept_apart():
     logs = [[f"{name} | {line}\n" for line in log_of(f"{name}/share").splitlines()] for name in ("flask", "express")]
     mixed = [line for at in range(99) for log in logs for line in log[at : at + 1]]

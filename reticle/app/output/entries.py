@@ -16,6 +16,7 @@ _FIRST_LINES, _LAST_LINES = 150, 250  # Node's innermost frame is at the top, an
 _LINE_CHARACTERS = 2000
 _MAX_SERVICES = 50
 _TIME_STAMP = re.compile(r"\[?(?:[A-Z], \[)?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d/\w{3}/\d{4}|\d\d?:\d\d:\d\d)")
+_END_OF_NODES = re.compile(r" +at .*:\d+:\d+\)?|\}")  # Its last frame, or the end of the error's own fields.
 _CLOSING = ("}", "]", ")", '"}')
 
 
@@ -78,8 +79,9 @@ class Entry:
             return False
         if self.awaits_exception or formats.CHAIN.match(body):
             return True
-        is_another = self.has_frames and formats.names_an_exception(body) and bool(body[:1].strip())
-        return is_soon and not is_another
+        is_another = bool(body[:1].strip()) and formats.names_an_exception(body)
+        follows_its_end = body[:1].isalpha() and _END_OF_NODES.fullmatch(self._lines[-1].body)
+        return is_soon and not (self.has_frames and (is_another or follows_its_end))
 
     def read(self, mask: Callable[[str], str]) -> ServerLine:
         if self._read is None:

@@ -34,6 +34,8 @@ MARGIN = re.compile(r"^ *[|+](?: |$)")  # Of a group of exceptions.
 _STARTS_AN_EXCEPTION = re.compile(
     r"\W{0,4}[\w.$:\\]{0,120}?(?:Error|Exception)(?: \[\w+\])?(?:: | \(|:?$)|[A-Z]\w*(?:::\w+)+ \("
 )
+_TEMPLATE_PLACE = re.compile(rf"(?:(?P<name>\w*Error): )?(?P<file>(?:\w:)?[^:|]+\.(?:ejs|pug|jade|html)):{_NUMBER}")
+_MARKED_LINE = re.compile(r" +>>? +\d+\| ")
 _CLUE = re.compile(r"\d")
 
 
@@ -70,15 +72,20 @@ def _python(lines: List[str]) -> Optional[Traceback]:
     frames: List[Frame] = []
     exceptions: List[str] = []
     is_named = True
+    is_in_a_message = False
     for line, following in zip(lines, [*lines[1:], ""]):
         frame = _frame_in(line) if _PYTHON_FRAME.match(line) else None
-        if frame:
+        if PYTHON_HEADER.search(line) or CHAIN.match(line):
+            is_in_a_message = False
+        elif frame and is_in_a_message:  # FastAPI ends a message with the place of the endpoint.
+            frames.append(frame)
+        elif frame:
             has_code = following.startswith("    ") and not _PYTHON_FRAME.match(following)
             frames.append(frame._replace(code=following.strip() if has_code else ""))
             is_named = False
         elif not is_named and re.match(r"[A-Za-z_][\w.<>]*(?::|$)", line):
             exceptions.append(line)
-            is_named = True
+            is_named, is_in_a_message = True, line.endswith(":")
     if not exceptions or not is_named:
         return None
     is_chain = any(map(CHAIN.match, lines)) and exceptions[0] != exceptions[-1] and "Group" not in exceptions[0]
@@ -101,7 +108,19 @@ def _innermost_first(lines: List[str]) -> Optional[Traceback]:
         elif not parts[-1][1]:
             parts[-1][0].append(line)
     frames = [frame for _, each in reversed(parts) for frame in each]
-    return Traceback(_exception_in(parts[-1][0]), frames) if frames else None
+    if not frames:
+        return None
+    return _of_a_template(parts[-1][0], frames) or Traceback(_exception_in(parts[-1][0]), frames)
+
+
+def _of_a_template(head: List[str], frames: List[Frame]) -> Optional[Traceback]:
+    """EJS and Pug put each template's place and an excerpt before the message, from the outermost in."""
+    places = [match for match in map(_TEMPLATE_PLACE.fullmatch, head) if match]
+    if not places or not any(map(_MARKED_LINE.match, head)):
+        return None
+    templates = [Frame(each.group("file"), int(each.group("line"))) for each in reversed(places)]
+    message = next(filter(None, reversed(head)))
+    return Traceback(f"{places[0].group('name') or 'Error'}: {message}", [*templates, *frames])
 
 
 def _exception_in(head: List[str]) -> str:

@@ -124,7 +124,7 @@ class SuiteRun:
         tried = [
             (Entry(trial.name_in(entry.name), entry.file), flows[entry], trial)
             for entry in passed
-            for trial in trials_for(self._outcomes[entry])
+            for trial in trials_for(flows[entry], self._outcomes[entry])
         ]
         self._waiting.extend(tried)
         self._run_waiting(parallel)

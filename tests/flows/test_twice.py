@@ -1,13 +1,16 @@
 """Flows that run twice, and trials of a failing server."""
 
 import json
+import re
 
 import pytest
 
 from reticle.errors import ReticleError
 from reticle.flows.format import document, unique
+from reticle.flows.replay import trial_writes
 from tests.flows.pantry import click, flow_path, write_flow
 from tests.support.driving import GO, button, text
+from tests.verdict.test_judge import request
 
 SIGN_IN = {"role": "button", "name": "Sign in"}
 SHOP = button(
@@ -76,6 +79,35 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
         "b needs c needs b" in said["b"],
         '"broken" did not pass' in said["d"],
     ) == (True,) * 3
+
+
+def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
+    def fitting(path, *paths):
+        write, beside = request(path, 200), [request("/api/notes/reorder", 200)]
+        pattern = trial_writes.pattern_for(write, [write, *beside])
+        return [each for each in paths if re.search(pattern, request(each, 200).url)]
+
+    paths = ["/api/notes/eggs?a", "/api/notes/reorder", "/api/notes/eggs/pin", "/api/log", "/api/save"]
+    assert fitting("/api/notes/milk", *paths) == ["/api/notes/eggs?a"]
+    assert fitting("/api/notes/milk/pin", *paths) == ["/api/notes/eggs/pin"]
+    assert fitting("/api/save", *paths) == ["/api/save"]
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+def test_a_slug_does_not_let_a_write_through_and_a_save_named_like_logging_is_tried(sandbox, site):
+    slug = 'const slug = String(Math.random()).slice(2, 12).replace(/./g, (digit) => "abcdefghij"[digit]);'
+    apps = {
+        "slug": (f'{slug} await post("/api/notes/" + slug).catch(() => {{}}); say("Saved")', "Saved"),
+        "calendar": ('await post("/api/events").catch(() => {}); say("Saved")', "Saved"),
+        "menu": ('post("/api/log"); say("Menu")', "Menu"),
+    }
+    for name, (onclick, words) in apps.items():
+        site.pages[f"/{name}"] = button(onclick)
+        write_flow(sandbox.project, name, click(GO, text(words)), startPath=f"/{name}")
+    flows = json.loads(sandbox.run("verify", site.url, "--faults", "--json").stdout)["run"]["flows"]
+    assert sorted(each["status"] for each in flows) == ["fail"] * 4 + ["pass"] * 3
+    assert sum(hit.method == "POST" for hit in site.hits) == len(apps)
 
 
 @pytest.mark.browser

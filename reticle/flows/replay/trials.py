@@ -2,14 +2,16 @@
 
 import re
 from typing import Iterator, List, NamedTuple, Optional, Sequence
-from urllib.parse import urlsplit
 
 import gevent
 
 from reticle.engine import judging, late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
+from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.mock import NetworkMock
+from reticle.flows.format.document import Flow
+from reticle.flows.replay import trial_writes
 from reticle.flows.replay.outcome import FlowOutcome
 from reticle.model.appearance import Appearance
 from reticle.model.claim import Claim, Predicate
@@ -28,13 +30,13 @@ from reticle.verdict.sight import ScreenPredicate
 from reticle.verdict.writes import purposes
 from reticle.verdict.writes.screen import Reader, news_of
 
-MAX_WRITES = 5  # Of one step.
 _WIRE_SECONDS = 3  # The browser says later than the page that a request was mocked.
 
 
 class Trial(NamedTuple):
     step: int
     write: Request  # As it was made while the server was healthy.
+    pattern: str  # Of its URL.
     is_dropped: bool
 
     def name_in(self, flow_name: str) -> str:
@@ -43,10 +45,8 @@ class Trial(NamedTuple):
 
     @property
     def mock(self) -> Mock:
-        """It fits the same route with any ids, and stays until the page closes, so that no retry gets through."""
-        path = "/".join("[^/?]+" if each is None else re.escape(each) for each in purposes.path_without_ids(self.write))
-        pattern = rf"//{re.escape(urlsplit(self.write.url).netloc)}{path}(\?|$)"
-        rule = Mock(url_contains="", method=self.write.method, pattern=pattern)
+        """It stays until the page closes, so that no retry gets through."""
+        rule = Mock(url_contains="", method=self.write.method, pattern=self.pattern)
         return (
             rule.replace(abort=True)
             if self.is_dropped
@@ -54,13 +54,13 @@ class Trial(NamedTuple):
         )
 
 
-def trials_for(outcome: FlowOutcome) -> Iterator[Trial]:
-    """A form's post is left out, as it is the browser that shows what came of it."""
-    for step in outcome.steps:
-        tried = [each for each in step.writes if each.via != "document" and each.succeeded]
-        tried = [each for each in tried if not purposes.may_be_incidental(each) and not purposes.is_query(each)]
-        for write in list({purposes.route_of(each): each for each in tried}.values())[:MAX_WRITES]:
-            yield from (Trial(step.number, write, is_dropped) for is_dropped in (False, True))
+def trials_for(flow: Flow, outcome: FlowOutcome) -> Iterator[Trial]:
+    for step in outcome.steps[1:]:
+        own, *following = [each.command for each in flow.steps[step.number - 1 : step.number + 1]]
+        claim = own.claim or next((each.claim for each in following if isinstance(each, Assert)), None)
+        for write in trial_writes.to_try(step.writes, claim):
+            pattern = trial_writes.pattern_for(write, step.writes)
+            yield from (Trial(step.number, write, pattern, is_dropped) for is_dropped in (False, True))
 
 
 def judge(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -> Verdict:
@@ -120,9 +120,11 @@ def _evidence(context: Context) -> Evidence:
 
 
 def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
-    return [
-        each for each in evidence.own(evidence.requests) if purposes.route_of(each) == purposes.route_of(trial.write)
-    ]
+    """Those on the same route, or else those with another slug in their path."""
+    made = [each for each in evidence.own(evidence.requests) if each.method == trial.write.method]
+    same = [each for each in made if purposes.route_of(each) == purposes.route_of(trial.write)]
+    elsewhere = [each for each in made if purposes.path_without_ids(each) != purposes.path_without_ids(trial.write)]
+    return same or [each for each in elsewhere if re.search(trial.pattern, each.url)]
 
 
 def _still_showing(parts: Sequence[Claim], reader: Reader, evidence: Evidence, context: Context) -> Optional[str]:

@@ -1,0 +1,55 @@
+"""Which of a step's writes get a trial, and how each is known when the step makes it again."""
+
+import re
+from typing import List, Optional, Sequence
+from urllib.parse import urlsplit
+
+from reticle.model.claim import Claim
+from reticle.model.request import Request
+from reticle.verdict import wording
+from reticle.verdict.predicates.net import Net
+from reticle.verdict.search import request_has, search, url_has
+from reticle.verdict.writes import purposes
+
+MAX_WRITES = 5  # Of one step.
+_ANY_STEP = "[^/?]+"
+_PREFIX = re.compile(r"|api|rest|rpc|trpc|ajax|v\d+")
+
+
+def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
+    """A form's post is left out, as it is the browser that shows what came of it."""
+    made = [each for each in writes if each.via != "document" and each.succeeded and not purposes.is_query(each)]
+    saves = [each for each in made if not purposes.may_be_incidental(each)]
+    tried = saves or [each for each in made if claim and _rests_on(claim, each)]
+    return list({purposes.route_of(each): each for each in tried}.values())[:MAX_WRITES]
+
+
+def _rests_on(claim: Claim, write: Request) -> bool:
+    """A calendar's save to /api/events is named like a logging call. The claim tells them apart."""
+    if purposes.is_telemetry(write) or write.via == "beacon":
+        return False
+    leaves = claim.leaves()
+    urls = [each.url_contains for each in leaves if isinstance(each, Net) and each.url_contains]
+    texts = [target.text for each in leaves for target in each.targets if isinstance(target.text, str)]
+    return any(url_has(write.url, each) for each in urls) or any(
+        wording.reads_as_success(each) or search(write.sent, each, request_has) for each in texts
+    )
+
+
+def pattern_for(write: Request, beside: Sequence[Request]) -> str:
+    """It fits the write's URL with any ids, and with another slug in one place. The writes `beside` it do not fit."""
+    steps, named = _steps_of(write), urlsplit(write.url).path.split("/")
+    places = [at for at, name in enumerate(named) if not _PREFIX.fullmatch(name)]
+    # A lone name, as in /api/save, is no slug.
+    paths = [[*steps[:at], _ANY_STEP, *steps[at + 1 :]] for at in places] if places[1:] else [steps]
+    others = [_steps_of(each) for each in beside if each.method == write.method and _steps_of(each) != steps]
+    excluded = f"(?!{_any_of(others)})" if others else ""
+    return f"//{re.escape(urlsplit(write.url).netloc)}{excluded}{_any_of(paths)}"
+
+
+def _steps_of(write: Request) -> List[str]:
+    return [_ANY_STEP if each is None else re.escape(each) for each in purposes.path_without_ids(write)]
+
+
+def _any_of(paths: Sequence[List[str]]) -> str:
+    return rf"(?:{'|'.join('/'.join(each) for each in paths)})(?:\?|$)"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Iterator, List, Sequence
+from typing import Iterator, List, Sequence, Tuple
 from urllib.parse import unquote
 
 _MAX_FOLDERS = 3000
@@ -29,10 +29,22 @@ def in_project(project: str, source: str) -> str:
 
 def files_named(project: str, name: str) -> Iterator[List[str]]:
     """The steps of each path to such a file among the project's own."""
-    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
-        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
+    for folder, files in _own_folders(project):
         if name in files:
             yield os.path.relpath(os.path.join(folder, name), project).split(os.sep)
+
+
+def own_files(project: str) -> Iterator[str]:
+    """The path of each from the project folder."""
+    for folder, files in _own_folders(project):
+        steps = [each for each in os.path.relpath(folder, project).split(os.sep) if each != "."]
+        yield from ("/".join([*steps, name]) for name in files)
+
+
+def _own_folders(project: str) -> Iterator[Tuple[str, List[str]]]:
+    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
+        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
+        yield folder, files
 
 
 def shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:

@@ -129,6 +129,20 @@ def test_an_import_that_vite_rewrote_has_run_unless_the_file_was_edited_since(tm
     assert tally(str(tmp_path), {"main.js": None}, [script], {}).missed == ["main.js:1"]
 
 
+@pytest.mark.parametrize(
+    ("url", "copied", "ran"),
+    [("/new", "edit", ["new.html:2-4"]), ("/new", "add", []), ("/new.html", "add", ["new.html:2-4"])],
+)
+def test_an_inline_script_has_not_run_in_a_template_that_it_was_copied_to(tmp_path, url, copied, ran):
+    served = "\nstart();\nadd();\nend();\n"
+    (tmp_path / "new.html").write_text(f"<script>{served}</script>")
+    (tmp_path / "copy.html").write_text(f"<script>{served.replace('add', copied)}</script>")
+    script = Script(f"http://localhost{url}", served, len(served), 0)
+    script.is_inline, script.marks = True, bytearray([RUN] * len(served))
+    found = tally(str(tmp_path), {"new.html": None, "copy.html": None}, [script], {})
+    assert (found.ran, found.unmeasured[0]) == (ran, "copy.html:2-4")
+
+
 @pytest.mark.browser
 @pytest.mark.one_python
 def test_a_browsers_lines_count_across_loads_frames_and_leases():

@@ -7,7 +7,7 @@ import re
 import zlib
 from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
 
-from reticle.app.coverage import code_lines, scripts
+from reticle.app.coverage import code_lines, inline, scripts
 from reticle.app.coverage.git import Changes
 from reticle.errors import ReticleError
 from reticle.model.coverage import Coverage, Script, Version
@@ -72,10 +72,11 @@ def _measured_in_browser(project: str, files: Sequence[str], loaded: Sequence[Sc
             known[source] = in_project(project, source) if may_be else None
         return known[source] if known[source] in asked else None
 
-    found: Dict[str, List[Version]] = {}
+    found = inline.versions_by_file(project, [each for each in files if each.endswith(code_lines.MARKUP)], loaded)
     for script in loaded if any(each.endswith(_IN_A_BROWSER) for each in files) else ():
         for file, version in scripts.versions_of(script, project, wanted):
-            found.setdefault(file, []).append(version)
+            if not file.endswith(code_lines.MARKUP):
+                found.setdefault(file, []).append(version)
     return found
 
 
@@ -108,7 +109,6 @@ def _renumbered(version: Version, now: List[int]) -> _Measured:
 def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:
     if file.endswith(code_lines.MARKUP):
         text = code_lines.scripts_only(text)
-        versions = _inline_in(text, loaded)
     versions = () if _SERVER_ACTIONS.match(text) else versions  # The browser gets only stubs of them.
     is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
     states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
@@ -128,14 +128,6 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
     unseen.update(line for line in absent if _STATEMENT.match(lines[line - 1]))
     states = {line: state for line, state in states.items() if line in unseen or line not in absent}
     return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
-
-
-def _inline_in(text: str, loaded: Sequence[Script]) -> List[Version]:
-    """Which page a template became is not known, so its scripts are known by their lines."""
-    ours = set(scripts.checksums(text))
-    versions = [scripts.as_it_is(each) for each in loaded if each.is_inline and each.text]
-    code = [[each.lines[line - 1] for line in (*each.ran, *each.missed, *each.unseen)] for each in versions]
-    return [each for each, lines in zip(versions, code) if 2 * sum(line in ours for line in lines) > len(lines)]
 
 
 def _is_imported_lazily(file: str, loaded: Sequence[Script]) -> bool:

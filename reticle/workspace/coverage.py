@@ -43,7 +43,8 @@ def _reasons(found: Coverage, settings: Settings, has_scripts: bool) -> List[str
     if has_scripts:
         return [
             *notes,
-            "unmeasured code has not been loaded, has no source map, or runs on a server that is not Python",
+            "unmeasured code has not been loaded, has no source map, is filled in by a template, "
+            "or runs on a server that is not Python",
         ]
     if not settings.coverage:
         return [*notes, 'measuring is off; give reticle --coverage, or put "coverage": true in .reticle.json']

@@ -130,6 +130,22 @@ def test_an_import_that_vite_rewrote_has_run_unless_the_file_was_edited_since(tm
 
 
 @pytest.mark.parametrize(
+    ("file", "written", "url"),
+    [
+        ("main.js", "\nstart();\nadd(1);\nend();\n", "webpack://shop/./main.js?"),
+        ("page.html", "<script>\nstart();\nadd({{ id }});\nend();\n</script>", "http://localhost/notes"),
+    ],
+)
+def test_a_line_that_was_rewritten_with_no_map_is_not_missed(tmp_path, file, written, url):
+    (tmp_path / file).write_text(written)
+    served = "\nstart();\nrewritten(1);\nend();\n"
+    script = Script(url, served, len(served), time.time() + 60)
+    script.is_inline, script.marks = file == "page.html", bytearray([RUN] * len(served))
+    found = tally(str(tmp_path), {file: None}, [script], {})
+    assert (found.ran, found.missed, found.unmeasured) == ([f"{file}:2", f"{file}:4"], [], [f"{file}:3"])
+
+
+@pytest.mark.parametrize(
     ("url", "copied", "ran"),
     [("/new", "edit", ["new.html:2-4"]), ("/new", "add", []), ("/new.html", "add", ["new.html:2-4"])],
 )

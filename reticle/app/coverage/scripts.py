@@ -29,6 +29,8 @@ def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[
     if script.source_map is None:
         file = None if script.lost_its_map or script.is_inline else wanted(script.url)
         yield from [(file, as_it_is(script))] if file else ()
+        if file and script.url.startswith("webpack"):
+            yield file, _rewritten(script, os.path.join(project, file))
         return
     with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, OSError):
         for source_map, top, left in source_maps.parts_of(json.loads(script.source_map)):
@@ -49,6 +51,15 @@ def as_it_is(script: Script) -> Version:
     return _version(
         script, script.text, {line: [(column, starts[line - 1] + column)] for line, column in tokens.items()}
     )
+
+
+def _rewritten(script: Script, path: str) -> Version:
+    """Without a map, nothing is known of the lines that webpack rewrote, such as those that use an import."""
+    text = ""
+    with contextlib.suppress(OSError):
+        text = _unedited(path, script) or ""
+    lines, served = checksums(text), set(checksums(script.text))
+    return Version(lines, unseen=[line for line in code_lines.first_tokens(text) if lines[line - 1] not in served])
 
 
 def _in_units(text: str) -> str:

@@ -22,6 +22,7 @@ _NOT_THE_APP = re.compile(
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
 )
 _STATEMENT = re.compile(r"\s*(?:(?:await|const|let|throw|if) |return [^(]|[\w.]+\(.*\);)")
+_FILLED_IN = re.compile(r"\{[{%#]|<%")
 _SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
 _RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
 
@@ -126,6 +127,8 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
     # A statement that is not in the browser's copy was shaken out, or is the server's.
     lines, absent = text.split("\n"), compiled_away - runnable
     unseen.update(line for line in absent if _STATEMENT.match(lines[line - 1]))
+    if file.endswith(code_lines.MARKUP):  # What a template fills in does not reach the browser as it is written.
+        unseen.update(line for line in states if line not in runnable and _FILLED_IN.search(lines[line - 1]))
     states = {line: state for line, state in states.items() if line in unseen or line not in absent}
     return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
 

@@ -41,11 +41,8 @@ def _reasons(found: Coverage, settings: Settings, has_scripts: bool) -> List[str
     if all(each.endswith(".py") for each in files):
         return notes
     if has_scripts:
-        return [
-            *notes,
-            "unmeasured code has not been loaded, has no source map, is filled in by a template, "
-            "or runs on a server that is not Python",
-        ]
+        reasons = "has not been loaded, has no source map, is filled in by a template, or runs on a server"
+        return [*notes, f"unmeasured code {reasons} that is not Python"]
     if not settings.coverage:
         return [*notes, 'measuring is off; give reticle --coverage, or put "coverage": true in .reticle.json']
     return [*notes, "no script has been measured; that needs a page in a Chromium that reticle drives"]

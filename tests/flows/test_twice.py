@@ -9,7 +9,7 @@ from reticle.errors import ReticleError
 from reticle.flows.format import document, unique
 from reticle.flows.replay import trial_writes
 from tests.flows.pantry import click, flow_path, write_flow
-from tests.support.driving import GO, button, text
+from tests.support.driving import GO, button, net, text
 from tests.verdict.test_judge import request
 
 SIGN_IN = {"role": "button", "name": "Sign in"}
@@ -93,21 +93,29 @@ def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
     assert fitting("/api/save", *paths) == ["/api/save"]
 
 
+@pytest.mark.parametrize(
+    ("path", "claim", "is_tried"),
+    [
+        ("/api/events", text("Saved"), True),
+        ("/api/events", net("/api/events"), True),
+        ("/api/events", text("Menu"), False),
+        ("/api/analytics", text("Saved"), False),
+    ],
+)
+def test_a_write_that_is_named_like_logging_is_tried_if_the_claim_rests_on_it(path, claim, is_tried):
+    (step,) = document.parse("it", "it.json", {"version": 2, "steps": [click(GO, claim)]}).steps
+    assert bool(trial_writes.to_try([request(path, 200)], step.command.claim)) == is_tried
+
+
 @pytest.mark.browser
 @pytest.mark.one_python
-def test_a_slug_does_not_let_a_write_through_and_a_save_named_like_logging_is_tried(sandbox, site):
-    slug = 'const slug = String(Math.random()).slice(2, 12).replace(/./g, (digit) => "abcdefghij"[digit]);'
-    apps = {
-        "slug": (f'{slug} await post("/api/notes/" + slug).catch(() => {{}}); say("Saved")', "Saved"),
-        "calendar": ('await post("/api/events").catch(() => {}); say("Saved")', "Saved"),
-        "menu": ('post("/api/log"); say("Menu")', "Menu"),
-    }
-    for name, (onclick, words) in apps.items():
-        site.pages[f"/{name}"] = button(onclick)
-        write_flow(sandbox.project, name, click(GO, text(words)), startPath=f"/{name}")
+def test_a_new_slug_does_not_let_the_write_under_trial_through(sandbox, site):
+    slug = 'String(Math.random()).slice(2, 12).replace(/./g, (digit) => "abcdefghij"[digit])'
+    site.pages["/"] = button(f'await post("/api/notes/" + {slug}).catch(() => {{}}); say("Saved")')
+    write_flow(sandbox.project, "it", click(GO, text("Saved")))
     flows = json.loads(sandbox.run("verify", site.url, "--faults", "--json").stdout)["run"]["flows"]
-    assert sorted(each["status"] for each in flows) == ["fail"] * 4 + ["pass"] * 3
-    assert sum(hit.method == "POST" for hit in site.hits) == len(apps)
+    assert [each["status"] for each in flows] == ["pass", "fail", "fail"]
+    assert sum(hit.method == "POST" for hit in site.hits) == 1
 
 
 @pytest.mark.browser

@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
+from reticle.app.coverage.tally import tally
+from reticle.model.coverage import RUN, Script
 from tests.app.test_tracebacks import ESBUILD, needs_esbuild
 from tests.flows.pantry import click, write_flow
 from tests.support.driving import GO, Driver, text
@@ -103,6 +106,57 @@ def test_a_python_servers_lines_count_across_threads_and_forks_until_they_are_ed
     source.write_text("# One more line.\n" + SERVER.replace('"a": 1', '"a": 2').replace("return 2", "return 2  "))
     assert coverage(sandbox) == {"ran": [], "missed": ["my server.py:8"], "unmeasured": []}
     assert "my server.py:12-13" in coverage(sandbox, base="HEAD~")["ran"]
+
+
+def test_a_part_of_a_python_statement_that_was_skipped_has_not_run(sandbox):
+    start_repository(sandbox)
+    (sandbox.project / "app.py").write_text(
+        "found = (\n    __name__\n    or print(1)\n)\nprint(\n    'a'\n    'b'\n)\n"
+    )
+    sandbox.run("run", "--coverage", "--", sys.executable, "app.py")
+    found = coverage(sandbox)
+    assert (found["missed"], found["ran"][-1]) == (["app.py:3"], "app.py:5-8")
+
+
+def test_an_import_that_vite_rewrote_has_run_unless_the_file_was_edited_since(tmp_path):
+    (tmp_path / "main.js").write_text('import { a } from "./a";\na();\n')
+    served = 'import { a } from "/src/a.js?t=1";\na();\n'
+    script = Script("http://localhost/main.js", served, len(served), time.time() + 60)
+    script.marks = bytearray([RUN] * len(served))
+    script.source_map = json.dumps({"sources": ["main.js"], "sourcesContent": [served], "mappings": "AAAA;AACA"})
+    assert tally(str(tmp_path), {"main.js": None}, [script], {}).ran == ["main.js:1-2"]
+    script.loaded_at = 0
+    assert tally(str(tmp_path), {"main.js": None}, [script], {}).missed == ["main.js:1"]
+
+
+@pytest.mark.parametrize(
+    ("file", "written", "url"),
+    [
+        ("main.js", "\nstart();\nadd(1);\nend();\n", "webpack://shop/./main.js?"),
+        ("page.html", "<script>\nstart();\nadd({{ id }});\nend();\n</script>", "http://localhost/notes"),
+    ],
+)
+def test_a_line_that_was_rewritten_with_no_map_is_not_missed(tmp_path, file, written, url):
+    (tmp_path / file).write_text(written)
+    served = "\nstart();\nrewritten(1);\nend();\n"
+    script = Script(url, served, len(served), time.time() + 60)
+    script.is_inline, script.marks = file == "page.html", bytearray([RUN] * len(served))
+    found = tally(str(tmp_path), {file: None}, [script], {})
+    assert (found.ran, found.missed, found.unmeasured) == ([f"{file}:2", f"{file}:4"], [], [f"{file}:3"])
+
+
+@pytest.mark.parametrize(
+    ("url", "copied", "ran"),
+    [("/new", "edit", ["new.html:2-4"]), ("/new", "add", []), ("/new.html", "add", ["new.html:2-4"])],
+)
+def test_an_inline_script_has_not_run_in_a_template_that_it_was_copied_to(tmp_path, url, copied, ran):
+    served = "\nstart();\nadd();\nend();\n"
+    (tmp_path / "new.html").write_text(f"<script>{served}</script>")
+    (tmp_path / "copy.html").write_text(f"<script>{served.replace('add', copied)}</script>")
+    script = Script(f"http://localhost{url}", served, len(served), 0)
+    script.is_inline, script.marks = True, bytearray([RUN] * len(served))
+    found = tally(str(tmp_path), {"new.html": None, "copy.html": None}, [script], {})
+    assert (found.ran, found.unmeasured[0]) == (ran, "copy.html:2-4")
 
 
 @pytest.mark.browser

@@ -1,13 +1,16 @@
 """Flows that run twice, and trials of a failing server."""
 
 import json
+import re
 
 import pytest
 
 from reticle.errors import ReticleError
 from reticle.flows.format import document, unique
+from reticle.flows.replay import trial_writes
 from tests.flows.pantry import click, flow_path, write_flow
-from tests.support.driving import GO, button, text
+from tests.support.driving import GO, button, net, text
+from tests.verdict.test_judge import request
 
 SIGN_IN = {"role": "button", "name": "Sign in"}
 SHOP = button(
@@ -76,6 +79,43 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
         "b needs c needs b" in said["b"],
         '"broken" did not pass' in said["d"],
     ) == (True,) * 3
+
+
+def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
+    def fitting(path, *paths):
+        write, beside = request(path, 200), [request("/api/notes/reorder", 200)]
+        pattern = trial_writes.pattern_for(write, [write, *beside])
+        return [each for each in paths if re.search(pattern, request(each, 200).url)]
+
+    paths = ["/api/notes/eggs?a", "/api/notes/reorder", "/api/notes/eggs/pin", "/api/log", "/api/save"]
+    assert fitting("/api/notes/milk", *paths) == ["/api/notes/eggs?a"]
+    assert fitting("/api/notes/milk/pin", *paths) == ["/api/notes/eggs/pin"]
+    assert fitting("/api/save", *paths) == ["/api/save"]
+
+
+@pytest.mark.parametrize(
+    ("path", "claim", "is_tried"),
+    [
+        ("/api/events", text("Saved"), True),
+        ("/api/events", net("/api/events"), True),
+        ("/api/events", text("Menu"), False),
+        ("/api/analytics", text("Saved"), False),
+    ],
+)
+def test_a_write_that_is_named_like_logging_is_tried_if_the_claim_rests_on_it(path, claim, is_tried):
+    (step,) = document.parse("it", "it.json", {"version": 2, "steps": [click(GO, claim)]}).steps
+    assert bool(trial_writes.to_try([request(path, 200)], step.command.claim)) == is_tried
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+def test_a_new_slug_does_not_let_the_write_under_trial_through(sandbox, site):
+    slug = 'String(Math.random()).slice(2, 12).replace(/./g, (digit) => "abcdefghij"[digit])'
+    site.pages["/"] = button(f'await post("/api/notes/" + {slug}).catch(() => {{}}); say("Saved")')
+    write_flow(sandbox.project, "it", click(GO, text("Saved")))
+    flows = json.loads(sandbox.run("verify", site.url, "--faults", "--json").stdout)["run"]["flows"]
+    assert [each["status"] for each in flows] == ["pass", "fail", "fail"]
+    assert sum(hit.method == "POST" for hit in site.hits) == 1
 
 
 @pytest.mark.browser

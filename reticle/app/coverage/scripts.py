@@ -14,6 +14,7 @@ from reticle.app.tracebacks import source_maps
 from reticle.model.coverage import NOT_RUN, RUN, Script, Version
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_IMPORTS = re.compile(r"""\bimport\b|\bfrom\s*["']""")
 
 # Gives the project's file that a source stands for, if that is one of those that are asked about.
 Wanted = Callable[[str], Optional[str]]
@@ -28,6 +29,8 @@ def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[
     if script.source_map is None:
         file = None if script.lost_its_map or script.is_inline else wanted(script.url)
         yield from [(file, as_it_is(script))] if file else ()
+        if file and script.url.startswith("webpack"):
+            yield file, _rewritten(script, os.path.join(project, file))
         return
     with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, OSError):
         for source_map, top, left in source_maps.parts_of(json.loads(script.source_map)):
@@ -37,7 +40,8 @@ def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[
             for at, file in files.items():
                 text = _text_of(source_map, at, os.path.join(project, file), script) if file and at in places else None
                 if file and text is not None:
-                    yield file, _version(script, text, places[at])
+                    written = _as_written(text, os.path.join(project, file), script)
+                    yield file, _version(script, text, places[at])._replace(lines=checksums(written))
 
 
 def as_it_is(script: Script) -> Version:
@@ -47,6 +51,15 @@ def as_it_is(script: Script) -> Version:
     return _version(
         script, script.text, {line: [(column, starts[line - 1] + column)] for line, column in tokens.items()}
     )
+
+
+def _rewritten(script: Script, path: str) -> Version:
+    """Without a map, nothing is known of the lines that webpack rewrote, such as those that use an import."""
+    text = ""
+    with contextlib.suppress(OSError):
+        text = _unedited(path, script) or ""
+    lines, served = checksums(text), set(checksums(script.text))
+    return Version(lines, unseen=[line for line in code_lines.first_tokens(text) if lines[line - 1] not in served])
 
 
 def _in_units(text: str) -> str:
@@ -77,8 +90,21 @@ def _text_of(source_map: Any, index: int, path: str, script: Script) -> Optional
     copies = source_map.get("sourcesContent") or []
     if index < len(copies) and isinstance(copies[index], str):
         return str(copies[index]).lstrip("\ufeff")
+    return _unedited(path, script)
+
+
+def _unedited(path: str, script: Script) -> Optional[str]:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         return file.read() if os.path.getmtime(path) < script.loaded_at else None
+
+
+def _as_written(text: str, path: str, script: Script) -> str:
+    """Vite maps a plain script to itself, with its imports already rewritten. Those lines are taken from the file."""
+    served = text.split("\n")
+    written = (_unedited(path, script) or "").split("\n") if script.text.startswith(text) else []
+    if len(written) != len(served):
+        return text
+    return "\n".join(ours if _IMPORTS.search(theirs) else theirs for theirs, ours in zip(served, written))
 
 
 def _version(script: Script, text: str, places: _Places) -> Version:

@@ -5,9 +5,9 @@ import itertools
 import os
 import re
 import zlib
-from typing import Dict, Iterator, List, Mapping, Optional, Sequence, Set
+from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
 
-from reticle.app.coverage import code_lines, scripts
+from reticle.app.coverage import code_lines, inline, scripts
 from reticle.app.coverage.git import Changes
 from reticle.errors import ReticleError
 from reticle.model.coverage import Coverage, Script, Version
@@ -22,8 +22,17 @@ _NOT_THE_APP = re.compile(
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
 )
 _STATEMENT = re.compile(r"\s*(?:(?:await|const|let|throw|if) |return [^(]|[\w.]+\(.*\);)")
+_FILLED_IN = re.compile(r"\{[{%#]|<%")
 _SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
 _RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
+
+
+class _Measured(NamedTuple):
+    """The unedited lines of a version, by the numbers that they have now."""
+
+    kept: Set[int]
+    ran: Set[int]
+    missed: Set[int]
 
 
 def tally(project: str, changes: Changes, loaded: Sequence[Script], on_server: Mapping[str, List[Version]]) -> Coverage:
@@ -64,34 +73,43 @@ def _measured_in_browser(project: str, files: Sequence[str], loaded: Sequence[Sc
             known[source] = in_project(project, source) if may_be else None
         return known[source] if known[source] in asked else None
 
-    found: Dict[str, List[Version]] = {}
+    found = inline.versions_by_file(project, [each for each in files if each.endswith(code_lines.MARKUP)], loaded)
     for script in loaded if any(each.endswith(_IN_A_BROWSER) for each in files) else ():
         for file, version in scripts.versions_of(script, project, wanted):
-            found.setdefault(file, []).append(version)
+            if not file.endswith(code_lines.MARKUP):
+                found.setdefault(file, []).append(version)
     return found
 
 
 def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> Dict[int, str]:
-    """A statement has run if any of its lines has, and none of them has been edited."""
+    """A statement has run if any of its lines has, and none of them has been edited. A branch in it counts apart."""
     lines = data.splitlines()
     now = [zlib.crc32(line.rstrip()) for line in lines]
-    measured = [(_kept_lines(each.lines, now), each.ran) for each in versions]
-    hits = [(set(kept.values()), {kept[line] for line in ran if line in kept}) for kept, ran in measured]
+    measured = [_renumbered(each, now) for each in versions]
     states = {}
     for statement in code_lines.statements(data):
-        has_run = any(kept.issuperset(statement.lines) and not ran.isdisjoint(statement.lines) for kept, ran in hits)
-        if has_run or statement.is_certain:
+        unedited = [each for each in measured if each.kept.issuperset(statement.lines)]
+        ran = {line for each in unedited for line in statement.lines if line in each.ran}
+        skipped = {line for each in unedited for line in statement.lines if line in each.missed} - ran
+        if ran and skipped and statement.has_branches:
+            states.update({**dict.fromkeys(ran, _RAN), **dict.fromkeys(skipped, _MISSED)})
+        elif ran or statement.is_certain:
             written = [
                 each for each in statement.lines if each <= len(lines) and lines[each - 1].strip()[:1] not in b"#"
             ]
-            states.update(dict.fromkeys(written, _RAN if has_run else _MISSED if is_measuring else _UNMEASURED))
+            states.update(dict.fromkeys(written, _RAN if ran else _MISSED if is_measuring else _UNMEASURED))
     return states
+
+
+def _renumbered(version: Version, now: List[int]) -> _Measured:
+    kept = _kept_lines(version.lines, now)
+    ran, missed = ({kept[line] for line in lines if line in kept} for lines in (version.ran, version.missed))
+    return _Measured(set(kept.values()), ran, missed)
 
 
 def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:
     if file.endswith(code_lines.MARKUP):
         text = code_lines.scripts_only(text)
-        versions = _inline_in(text, loaded)
     versions = () if _SERVER_ACTIONS.match(text) else versions  # The browser gets only stubs of them.
     is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
     states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
@@ -109,16 +127,10 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
     # A statement that is not in the browser's copy was shaken out, or is the server's.
     lines, absent = text.split("\n"), compiled_away - runnable
     unseen.update(line for line in absent if _STATEMENT.match(lines[line - 1]))
+    if file.endswith(code_lines.MARKUP):  # What a template fills in does not reach the browser as it is written.
+        unseen.update(line for line in states if line not in runnable and _FILLED_IN.search(lines[line - 1]))
     states = {line: state for line, state in states.items() if line in unseen or line not in absent}
     return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
-
-
-def _inline_in(text: str, loaded: Sequence[Script]) -> List[Version]:
-    """Which page a template became is not known, so its scripts are known by their lines."""
-    ours = set(scripts.checksums(text))
-    versions = [scripts.as_it_is(each) for each in loaded if each.is_inline and each.text]
-    code = [[each.lines[line - 1] for line in (*each.ran, *each.missed, *each.unseen)] for each in versions]
-    return [each for each, lines in zip(versions, code) if 2 * sum(line in ours for line in lines) > len(lines)]
 
 
 def _is_imported_lazily(file: str, loaded: Sequence[Script]) -> bool:

@@ -108,7 +108,7 @@ class Download(Event):
 
 
 class Prompt(Event):
-    """The page asked for a permission that it does not have, or for a passkey."""
+    """The page asked for a permission that it does not have, for a passkey, or for a place in the file system."""
 
     kind = "prompt"
 

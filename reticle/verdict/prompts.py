@@ -7,6 +7,7 @@ from reticle.model.event import Challenge, Prompt
 from reticle.model.evidence import Evidence
 from reticle.schema import brief
 
+_FILE_SYSTEM = "file system"
 _LOGIN_ADVICE = {
     "missing": "set RETICLE_SECRET_HTTP_AUTH to user:password",
     "refused": "it refused the user and password in RETICLE_SECRET_HTTP_AUTH",
@@ -32,6 +33,9 @@ def unanswered(evidence: Evidence) -> List[Unanswered]:
 def _of_prompt(what: str) -> Unanswered:
     if what == PASSKEY:
         return Unanswered("the page asked for a passkey", 'reticle_emulate {"passkey":true} gives it one')
+    if what == _FILE_SYSTEM:
+        advice = "reticle cannot answer that; to prove the app's fallback, delete the picker with reticle_evaluate"
+        return Unanswered("the page opened the system's picker for a folder, or for a file to save", advice)
     grant = {"geolocation": {"latitude": 0, "longitude": 0}} if what == "geolocation" else None
     how = brief(grant or {"permissions": {what: "granted"}})
     return Unanswered(f"the page asked for the permission {what}", f"reticle_emulate {how} grants it")

@@ -93,10 +93,10 @@ for mistake in (
     try:
         mistake()
     except ReticleError as error:
-        print(error.code)
+        print(error.code, *["rol"] * ('"rol"' in str(error)))
 """
     codes = ["bad_argument"] * 2 + ["unknown_tool"] + ["bad_argument"] * 3 + ["bad_setting"] * 2 + ["session_closed"]
-    assert python(app[0], "-c", program).split() == codes
+    assert python(app[0], "-c", program).split() == [codes[0], "rol", *codes[1:]]
 
 
 @pytest.mark.one_python

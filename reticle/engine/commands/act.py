@@ -78,6 +78,7 @@ class Act(Command):
     action: Action = internal(default=Action())  # The `kind` and its `args`, parsed.
 
     def validate(self, where: str) -> None:
+        self.action = parse_action(self.kind, self.args or {})
         if self.ref is not None and self.target:
             raise refuse('both "ref" and "target" are given. Keep one.')
         if self.ref is not None:
@@ -88,7 +89,6 @@ class Act(Command):
         if any(not isinstance(worked, bool) for worked in (self.writes or {}).values()):
             raise refuse('each value in "writes" must be true or false.')
         self.target = self.target and self.target.replace(exact=True) if self.exact else self.target
-        self.action = parse_action(self.kind, self.args or {})
 
     @property
     def claim(self) -> Optional[Claim]:

@@ -167,6 +167,21 @@ CASES = {
         "notifications",
         at_timeout=True,
     ),
+    "so_is_the_systems_picker_for_a_file_to_save": Case(
+        button("await showSaveFilePicker(); say('Saved')"),
+        text("Saved"),
+        "unknown",
+        "picker",
+        at_timeout=True,
+        one_browser=True,
+    ),
+    "that_picker_is_dismissed": Case(
+        button("await showSaveFilePicker().catch((error) => say(error.name))"),
+        text("AbortError"),
+        "yes",
+        "picker",
+        one_browser=True,
+    ),
     "a_prompt_beside_a_claim_that_is_met_is_only_a_note": Case(
         button("Notification.requestPermission(); await sleep(50); say('On')"),
         text("On"),

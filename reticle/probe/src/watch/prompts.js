@@ -21,7 +21,7 @@ const askedFor = guarded((name) => {
 });
 
 /**
- * @param {string} owner The name of a global class.
+ * @param {string} owner The name of a global class or object.
  * @param {string[]} methods
  * @param {(args: any[]) => string[]} permissionsFor
  */
@@ -52,5 +52,6 @@ export function watchPrompts() {
   overhearAsking("Geolocation", ["getCurrentPosition", "watchPosition"], () => ["geolocation"]);
   overhearAsking("Clipboard", ["read", "readText"], () => ["clipboard-read"]);
   overhearAsking("MediaDevices", ["getUserMedia"], ([wanted]) => [...(wanted.video ? ["camera"] : []), ...(wanted.audio ? ["microphone"] : [])]);
+  overhearAsking("window", ["showSaveFilePicker", "showDirectoryPicker"], () => ["file system"]);
   for (const method of ["create", "get"]) wrap(window.CredentialsContainer?.prototype, method, askForPasskey);
 }

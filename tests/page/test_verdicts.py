@@ -21,8 +21,12 @@ LAID_OUT = {
 FOR_THE_TAB = {name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT}
 
 
-def each_of(chosen):
-    return pytest.mark.parametrize("case", chosen.values(), ids=list(chosen))
+def each_of(chosen, mark, all_but_every):
+    marked = [
+        pytest.param(case, id=name, marks=[mark] * bool(number % all_but_every))
+        for number, (name, case) in enumerate(chosen.items())
+    ]
+    return pytest.mark.parametrize("case", marked)
 
 
 def assert_is_right(verdict, case):
@@ -30,14 +34,7 @@ def assert_is_right(verdict, case):
     assert case.says in json.dumps(verdict, ensure_ascii=False)
 
 
-# The oldest Python runs every tenth case.
-@pytest.mark.parametrize(
-    "case",
-    [
-        pytest.param(case, id=name, marks=[pytest.mark.one_python] * bool(number % 10))
-        for number, (name, case) in enumerate(cases.CASES.items())
-    ],
-)
+@each_of(cases.CASES, pytest.mark.one_python, all_but_every=10)
 def test_chromium(driver, case):
     assert_is_right(cases.run(driver, case), case)
 
@@ -73,7 +70,7 @@ def firefox(browser):
 
 
 @pytest.mark.one_python
-@each_of(FOR_EVERY_BROWSER)
+@each_of(FOR_EVERY_BROWSER, pytest.mark.exhaustive, all_but_every=2)
 def test_firefox(firefox, case):
     if case is cases.CASES["a_workers_rejection_is_no"]:
         pytest.xfail("Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit")
@@ -91,7 +88,7 @@ def tab(browser):
 
 
 @pytest.mark.one_python
-@each_of(FOR_THE_TAB)
+@each_of(FOR_THE_TAB, pytest.mark.exhaustive, all_but_every=2)
 def test_the_users_own_tab(tab, case):
     if "import(" in case.page:
         pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")

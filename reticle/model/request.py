@@ -99,7 +99,7 @@ class Request(Event):
     @property
     def outcome(self) -> str:
         if self.status is not None:
-            got = f"got {self.status}" + f" from the page's wrapper of {self.via}" * self.wrapped
+            got = f"got {self.status}" + (f" from the page's wrapper of {self.via}" if self.wrapped else "")
             return got + (f", then broke off ({self.error})" if self.error is not None else "")
         if self.was_cut_off:
             return "had no answer when the page left"

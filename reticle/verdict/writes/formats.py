@@ -37,7 +37,8 @@ def unflattened(table: Any, index: Any = 0, depth: int = 4) -> Any:
 def is_json_lines(text: str) -> bool:
     """By its first and last lines, as tRPC and others send them under the type of plain JSON."""
     first, _, rest = text.strip().partition("\n")
-    return all(isinstance(decoded(line)[1], (dict, list)) for line in (first, rest.rpartition("\n")[2]))
+    last = rest.rpartition("\n")[2]
+    return bool(last) and all(isinstance(decoded(line)[1], (dict, list)) for line in (first, last))
 
 
 def records_in(text: str, last_lines: int = 0) -> List[Any]:

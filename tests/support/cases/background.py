@@ -62,7 +62,7 @@ CASES = {
         "yes",
         files={"/t.js": "track = () => setTimeout(() => nothing.here)"},
     ),
-    # On a busy machine, Firefox falls ever further behind a faster poll.
+    # On a busy machine, Firefox may not keep up with a faster poll.
     "a_failing_poll_is_background": despite('setInterval(() => post("/api/ping?status=500"), 150);'),
     "a_long_poll_is_background": despite(
         '(async () => { for (;;) await (await post("/api/wait?delay=150")).json() })();'

@@ -56,8 +56,10 @@ function lookSoon() {
     watches.forEach(lookFor);
     diary?.changed.forEach(writeDiary);
   });
+  const lookMs = now() - start;
   // One slow look may only mean that the machine was busy.
-  const cost = Math.min(lastLookMs, (lastLookMs = now() - start));
+  const cost = Math.min(lastLookMs, lookMs);
+  lastLookMs = lookMs;
   if (cost > 2) nextLookAt = now() + DUTY * cost;
   if (!lookPlanned && hasMoreToSee() && document.getAnimations().length) lookIn(FADE_STEP_MS);
 }

@@ -50,9 +50,11 @@ function opening(native, xhr, args) {
 function sending(native, xhr, args) {
   const state = opened.get(xhr);
   const exchange = state && !state.exchange && (state.exchange = Exchange.open("xhr", state.method, state.url, args[0], { prepared: state.stack }));
-  if (exchange) stamp(xhr, exchange.cause);
-  if (exchange) sent(exchange.url);
-  if (exchange) state.headers.forEach(([name, value]) => exchange.header(name, value));
+  if (exchange) {
+    stamp(xhr, exchange.cause);
+    sent(exchange.url);
+    state.headers.forEach(([name, value]) => exchange.header(name, value));
+  }
   try {
     return apply(native, xhr, args);
   } catch (error) {

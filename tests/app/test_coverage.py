@@ -36,12 +36,12 @@ def never(value: int):
         pass
 
 
+if not os.fork():  # First, as Python warns of a fork beside a thread, and a joined thread may not have gone yet.
+    os._exit(in_a_fork())
+os.wait()
 thread = threading.Thread(target=in_a_thread)
 thread.start()
 thread.join()
-if not os.fork():
-    os._exit(in_a_fork())
-os.wait()
 print(__import__("sitecustomize").OWN)
 '''
 SCRIPT = """// 🙂 is two units long.

@@ -25,6 +25,9 @@ TEXTS = {
     "the start of a password": "Tr0ub@dor",
     "cut passwords": "Tr0ub@d…",
     "addresses": "://a@",
+    "flat tables": '[{"token":1},"t#"],',
+    "one flat table with no end": '[{"token":1},{"a":0},[0,1,2],',
+    "flat tables that break off": '[{"token":1},"\n',
 }
 
 

@@ -10,7 +10,7 @@ from reticle.app.tracebacks.blame import Blame, blame
 from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.server import ServerLine, Traceback
+from reticle.model.server import Place, ServerLine, Traceback
 from reticle.model.verdict import YES, Reason, Verdict
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
@@ -27,12 +27,16 @@ _ITS_EFFECTS = ("not_met", "uncaught_error", "unseen", "cut_short")
 
 class ServerFault(NamedTuple):
     fact: str
-    source: Optional[str] = None
+    place: Optional[Place] = None
     lines: Sequence[ServerLine] = ()  # Those that it accounts for.
     is_known: bool = True
 
+    @property
+    def source(self) -> Optional[str]:
+        return str(self.place) if self.place else None
+
     def __str__(self) -> str:
-        return self.fact + (f" at {self.source}" if self.source else "")
+        return self.fact + (f" at {self.place}" if self.place else "")
 
 
 def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
@@ -80,12 +84,13 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
     answered = debug_pages.traceback_in(_body_of(request, page))
     from_page = answered and _located(answered, "", page)
     # A debug page is the request's for certain. The output may still be the one that has the line.
-    place = (from_page and from_page.source) or ""
-    found = _blame(request, page, patient=":" not in place)
+    place = from_page.place if from_page else None
+    lacks_line = place is None or place.line is None
+    found = _blame(request, page, patient=lacks_line)
     lines = [found.culprit] if found.culprit else found.suspects
-    if ":" not in place and found.culprit and found.culprit.traceback:
+    if lacks_line and found.culprit and found.culprit.traceback:
         logged = _located(found.culprit.traceback, found.culprit.folder, page, lines)
-        if not place or (logged.source or "").startswith(f"{place}:"):
+        if not place or (logged.place and logged.place.line and logged.place.file == place.file):
             return logged
     if from_page:
         return from_page._replace(lines=lines)
@@ -137,7 +142,7 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
 
 
 def _located(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
-    source = gevent.get_hub().threadpool.apply(places.own_place, (traceback.frames, page.settings.project, folder))
+    place = gevent.get_hub().threadpool.apply(places.own_place, (traceback.frames, page.settings.project, folder))
     mask = page.server.redactor.text
     cause = f" (after {brief(mask(traceback.cause), 120)})" if traceback.cause else ""
-    return ServerFault(f"the server raised {brief(mask(traceback.exception), 300)}{cause}", source, lines)
+    return ServerFault(f"the server raised {brief(mask(traceback.exception), 300)}{cause}", place, lines)

@@ -14,6 +14,16 @@ class Frame(NamedTuple):
     code: str = ""  # The line's text, where the traceback gives it.
 
 
+class Place(NamedTuple):
+    """Where a frame is in the project."""
+
+    file: str  # From the project folder.
+    line: Optional[int] = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
 class Traceback(NamedTuple):
     exception: str
     frames: Sequence[Frame]  # The innermost is first.

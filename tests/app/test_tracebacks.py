@@ -76,8 +76,8 @@ def log_of(name):
 def assert_is_found(traceback, captured):
     project = captured.parents[1]
     assert EXCEPTIONS[name_of(captured.with_suffix(""))] in traceback.exception
-    file, line = places.own_place(traceback.frames, str(project), "").split(":")
-    marked = read(project / file).splitlines()[int(line) - 1]
+    file, line = places.own_place(traceback.frames, str(project), "")
+    marked = read(project / file).splitlines()[line - 1]
     # Only Django's debug page knows the line of a template.
     expected = "return render" if name_of(captured) == "django/report.log" else rf"(#|//|<!--) {captured.stem}"
     assert re.search(expected, marked)
@@ -169,7 +169,7 @@ def test_a_damaged_page_gives_a_real_place_or_none(captured, noise, start, end):
     text = read(captured)
     found = debug_pages.traceback_in(text[: int(start * len(text))] + noise + text[int(end * len(text)) :])
     place = found and places.own_place(found.frames, str(captured.parents[1]), "")
-    assert not place or (captured.parents[1] / place.split(":")[0]).is_file()
+    assert not place or (captured.parents[1] / place.file).is_file()
 
 
 def test_of_two_failures_at_once_the_right_one_is_blamed_or_none():
@@ -192,8 +192,8 @@ def test_a_file_that_is_not_clearly_the_projects_gives_no_line(tmp_path):
     def place(*frames):
         return places.own_place(frames, str(tmp_path), "")
 
-    assert place(Frame("/code/a/server.py", 1, code="serve()")) == "a/server.py:1"
-    assert place(Frame(str(tmp_path / "a/server.py"), 1, code="edited()")) == "a/server.py"
+    assert place(Frame("/code/a/server.py", 1, code="serve()")) == ("a/server.py", 1)
+    assert place(Frame(str(tmp_path / "a/server.py"), 1, code="edited()")) == ("a/server.py", None)
     assert place(Frame("/code/a/server.py", 1, code="another()")) is None
     assert place(Frame("/code/server.py", 1), Frame("a/server.py", 1)) is None
     assert place(Frame("/usr/local/lib/python3.9/http/a/server.py", 1)) is None
@@ -212,10 +212,10 @@ def test_a_frame_in_a_bundle_is_taken_back_to_its_source(tmp_path, flag):
     (entry,) = [
         each for each in entries_of(printed.decode()) if each.traceback and UNDEFINED in each.traceback.exception
     ]
-    assert places.own_place(entry.traceback.frames, str(tmp_path), "") == "share.ts:4"
+    assert places.own_place(entry.traceback.frames, str(tmp_path), "") == ("share.ts", 4)
     if "inline" not in flag:  # Turbopack writes its maps in sections.
         whole = tmp_path / "dist/main.js.map"
         whole.write_text(
             json.dumps({"sections": [{"offset": {"line": 0, "column": 0}, "map": json.loads(whole.read_text())}]})
         )
-        assert places.own_place(entry.traceback.frames, str(tmp_path), "") == "share.ts:4"
+        assert places.own_place(entry.traceback.frames, str(tmp_path), "") == ("share.ts", 4)

@@ -8,7 +8,7 @@ from typing import List, Optional, Sequence
 from urllib.parse import unquote
 
 from reticle.app.tracebacks import source_maps
-from reticle.model.server import Frame
+from reticle.model.server import Frame, Place
 from reticle.redact import MASK
 from reticle.source_files import files_named, shared_ending
 
@@ -32,7 +32,7 @@ class _Unclear(Exception):
     """The frame is the project's, but which file it is cannot be told."""
 
 
-def own_place(frames: Sequence[Frame], project: str, folder: str) -> Optional[str]:
+def own_place(frames: Sequence[Frame], project: str, folder: str) -> Optional[Place]:
     """`folder` is where the server runs. This reads files, and may take a while."""
     finder = _Finder(project, folder or project)
     with contextlib.suppress(_Unclear):
@@ -46,12 +46,14 @@ class _Finder:
         self._folder = folder
         self._searches = 0
 
-    def place_of(self, frame: Frame, may_be_built: bool = True) -> Optional[str]:
+    def place_of(self, frame: Frame, may_be_built: bool = True) -> Optional[Place]:
         in_memory = _IN_MEMORY.match(frame.file)
         path = _SCHEME.sub("", frame.file[in_memory.end() :] if in_memory else frame.file).replace("\\", "/")
         file = self._file_of(unquote(path) if "://" in frame.file else path, frame)
-        if not file or in_memory:
-            return file
+        if not file:
+            return None
+        if in_memory:
+            return Place(file)
         real = os.path.join(self._project, file)
         is_script = may_be_built and file.endswith((".js", ".mjs", ".cjs"))
         original = source_maps.original_of(frame._replace(file=real), self._project) if is_script else None
@@ -60,7 +62,7 @@ class _Finder:
         if _BUILT.search(file):
             raise _Unclear
         # A file that was edited since the server read it has other lines.
-        return f"{file}:{frame.line}" if _has_line(real, frame) else file
+        return Place(file, frame.line if _has_line(real, frame) else None)
 
     def _file_of(self, path: str, frame: Frame) -> Optional[str]:
         """From the project folder."""

@@ -11,7 +11,9 @@ _WITHOUT_GEVENT = ("run", "call", "status", "help", "version")
 def main() -> None:
     invocation = cli.parse(sys.argv[1:])
     cli.give_daemon_a_head_start(invocation)
-    if invocation.command not in _WITHOUT_GEVENT:
+    if invocation.command == "mcp":
+        green.patch_for_proxy()
+    elif invocation.command not in _WITHOUT_GEVENT:
         green.patch()
     elif invocation.command == "call":  # It speaks plain HTTP on loopback.
         with green.standing_in_for("ssl"):

@@ -20,6 +20,15 @@ def patch() -> None:
     monkey.patch_all()
 
 
+def patch_for_proxy() -> None:
+    """The editor waits for this. The proxy speaks no TLS, and has no use for the platform's name that gevent caches."""
+    from gevent import monkey
+
+    with standing_in_for("platform"):
+        _skip_plugin_scan()
+    monkey.patch_all(ssl=False)
+
+
 def _skip_plugin_scan() -> None:
     """gevent searches all installed packages for patch plugins, which doubles the time to start. We use none."""
     with standing_in_for("pkg_resources", iter_entry_points=None):  # gevent before 23 imports it for that search.

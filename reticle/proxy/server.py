@@ -90,8 +90,8 @@ class Proxy:
         self._has_heard.wait(_FIRST_WORDS_SECONDS)
         self._editor.is_served.wait(_LIST_FIRST_SECONDS)
         self._output.wait_until_written(_LIST_FIRST_SECONDS)
-        # The link reads only bytes, so requests has no encoding to guess. It only checks the version.
-        with green.standing_in_for("charset_normalizer", __version__="2.0.12"):
+        # The link reads only bytes, from loopback. So requests has no encoding to guess, and no host name to encode.
+        with green.standing_in_for("charset_normalizer", __version__="2.0.12"), green.standing_in_for("idna"):
             from reticle.proxy.respawn import RespawnLoop
         RespawnLoop(self._editor, self._load, self._head_start).run()
 

@@ -89,11 +89,22 @@ def test_a_passkey_prompt_costs_no_click_and_is_then_answered(page):
 
 
 @pytest.mark.one_python
+def test_the_files_of_an_upload_that_was_refused_go_to_no_later_click(page):
+    choose = "showOpenFilePicker().then((files) => (window.chosen = files), () => {}); say('Asked')"
+    page.open(button(choose, "<div id=veil style='position:fixed;inset:0'></div>", "window.chosen = []"))
+    assert "covered" in page.refusal("act", target=GO, action="upload", args={"name": "a.txt", "content": "a"})
+    value(page, "veil.remove()")
+    assert page.prove(text("Asked"))["pass"]
+    assert value(page, "chosen.length") == 0
+
+
+@pytest.mark.one_python
 def test_the_date_runs_on_across_loads_and_can_be_frozen(page):
     page.open("<script>window.atLoad = new Date().toISOString()</script>")
     page.clock(now="2031-02-03T04:05:00Z")
     page.navigate(reload=True)
     assert "2031-02-03T04:05:00.000Z" < value(page, "atLoad") < "2031-02-03T04:06"
+    assert value(page, "new Date().constructor === Date")
     page.clock(now="2040-01-01T00:00:00Z", advanceMs=1000)
     page.navigate(reload=True)
     assert value(page, "atLoad") == "2040-01-01T00:00:01.000Z"

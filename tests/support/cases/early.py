@@ -87,6 +87,16 @@ CASES = {
         "yes",
         one_browser=True,
     ),
+    "a_failed_write_at_the_end_of_a_scripts_animation_in_a_shadow_root_is_no": Case(
+        button(
+            f"say('Saved'); host.shadowRoot.firstChild.animate({{ opacity: 0 }}, 300).onfinish = () => {FAIL}",
+            "<div id=host></div>",
+            "host.attachShadow({ mode: 'open' }).innerHTML = '<p>Bar</p>'",
+        ),
+        text("Saved"),
+        "no",
+        "500",
+    ),
     "an_animation_whose_end_sets_off_a_failed_write_is_no": Case(
         button("say('Saved'); bar.className = 'out'", FADING, f"bar.onanimationend = () => {FAIL}"),
         text("Saved"),

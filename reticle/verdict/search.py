@@ -2,11 +2,12 @@
 
 import re
 from typing import Callable, List, Optional
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import unquote, unquote_plus, urlencode
 
 from reticle.model.body import Body
 from reticle.redact import raw
 from reticle.verdict.values import decoded
+from reticle.verdict.writes.payloads import multipart_fields
 
 _JSON_SCALAR = re.compile(r'"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|(-?\d[\d.eE+-]*|true|false|null)')
 
@@ -30,8 +31,10 @@ def body_has(body: str, words: str) -> bool:
 
 
 def request_has(body: str, words: str) -> bool:
-    """Search what was sent, however it was encoded."""
-    return words in body or words in unquote_plus(body) or any(words in value for value in _json_values(body))
+    """Search what was sent, however it was encoded. A multipart form reads as a plain one too, as it is listed."""
+    texts = body, urlencode(multipart_fields(body), errors="replace")
+    is_in_text = any(words in text or words in unquote_plus(text) for text in texts)
+    return is_in_text or any(words in value for value in _json_values(body))
 
 
 def _json_values(body: str) -> List[str]:

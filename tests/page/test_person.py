@@ -131,6 +131,14 @@ def test_a_mock_goes_by_body_and_by_count(page):
 
 
 @pytest.mark.one_python
+def test_a_mock_finds_a_field_of_form_data_as_it_is_listed(page):
+    form = "<form id=form><input name=title value='Hi there'></form>"
+    page.open(button("say((await post('/api/save', new FormData(form))).status)", form))
+    page.network_mock(mocks=[{"urlContains": "/api/save", "requestContains": "title=Hi+there", "status": 202}])
+    assert page.prove(net("/api/save", requestContains="title=Hi+there", status=202))["verified"] == "yes"
+
+
+@pytest.mark.one_python
 def test_a_mock_applies_behind_a_service_worker(page):
     script = (
         "navigator.serviceWorker.register('/w/sw.js'); navigator.serviceWorker.oncontrollerchange = () => say('Up')"

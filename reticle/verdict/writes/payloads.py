@@ -1,7 +1,7 @@
 """Reads what a request sent."""
 
 import re
-from typing import Any, Iterator, List, NamedTuple, Optional
+from typing import Any, Iterator, List, NamedTuple, Optional, Tuple
 from urllib.parse import parse_qsl
 
 from reticle.model.request import Request
@@ -29,10 +29,14 @@ def fields_of(request: Request) -> Any:
     is_json, value = decoded(text)
     if is_json:
         return value
-    if text.startswith("--") and "\r\n" in text:
-        parts = map(_PART.search, text.split(text.partition("\r\n")[0]))
-        return _grouped([part.groups() for part in parts if part])
-    return form_fields(text) if _FORM.match(text) else text
+    parts = multipart_fields(text)
+    return _grouped(parts) if parts else form_fields(text) if _FORM.match(text) else text
+
+
+def multipart_fields(text: str) -> List[Tuple[str, str]]:
+    """Each name and value, and none if it is not a multipart form."""
+    parts = text.split(text.partition("\r\n")[0]) if text.startswith("--") else []
+    return [(found.group(1), found.group(2)) for found in map(_PART.search, parts) if found]
 
 
 def form_fields(text: str) -> Any:

@@ -32,6 +32,18 @@ CASES = {
         at_timeout=True,
         one_browser=True,
     ),
+    "a_web_component_and_its_field_are_one_target": Case(
+        button(
+            html="<x-search id=host placeholder=Filter></x-search>",
+            script="host.attachShadow({ mode: 'open' }).innerHTML = '<input placeholder=Filter>'; host.oninput = () => say('Less')",
+        ),
+        text("Less"),
+        "yes",
+        target={"placeholder": "Filter"},
+        action="fill",
+        args={"value": "a"},
+        one_browser=True,
+    ),
     "a_cover_is_named": Case(
         button(SAVE, '<div class=veil style="position:fixed;inset:0"></div>'), SAVED, "error", "veil", at_timeout=True
     ),

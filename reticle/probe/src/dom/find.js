@@ -107,7 +107,8 @@ export function candidates(target) {
     found = found.filter((match) => match.grade);
   }
   const byWordsAlone = (target.text ?? target.name) !== undefined && !(target.role ?? target.css ?? target.testid);
-  return byWordsAlone ? innermost(found) : found;
+  if (byWordsAlone) return innermost(found);
+  return (target.placeholder ?? target.label ?? target.alt) === undefined || (target.css ?? target.testid) ? found : withoutHosts(found);
 }
 
 /**
@@ -134,6 +135,12 @@ function innermost(found) {
   const outer = new Set();
   for (const { element } of found) for (let box = parentOf(element); box && !outer.has(box); box = parentOf(box)) outer.add(box);
   return found.filter(({ element }) => !outer.has(element));
+}
+
+/** @param {{element: Element, grade: number}[]} found A web component that hands its attribute on to its own field is that field. */
+function withoutHosts(found) {
+  const handsOn = ({ element: { shadowRoot }, grade }) => shadowRoot && found.some((inner) => inner.grade >= grade && inner.element.getRootNode() === shadowRoot);
+  return found.filter((match) => !handsOn(match));
 }
 
 /**

@@ -127,7 +127,7 @@ function watchCallbacks(request, revoke, patience) {
       releases.delete(id);
       callback(argument);
     }, options);
-    releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "a frame", until: now() + patience }));
+    releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: "an animation frame", until: now() + patience }));
     return id;
   });
   wrap(window, revoke, (native, _self, [id]) => {

@@ -61,6 +61,13 @@ def test_a_field_that_a_script_only_asks_about_stopped_no_submit(driver):
     assert "validation" not in json.dumps(driver.prove(text("Saved")))
 
 
+@pytest.mark.one_python
+def test_an_idle_frame_is_no_work_that_has_not_ended(driver):
+    driver.open(button('say("Saved")', "<iframe srcdoc=Hi></iframe>"))
+    driver.do(GO)
+    assert "between frames" not in json.dumps(driver.assert_(predicate=text("Saved")))
+
+
 @pytest.fixture(scope="module")
 def firefox(browser):
     if not shutil.which("geckodriver"):

@@ -149,7 +149,7 @@ class Observer:
                 on_wire.append(Work("task", "a change in the data"))
             page.listener.news.clear()
             frames = [Observation.load(answer.result) for answer in survey.answers]
-            in_frames = self._pending.in_frames(frames)
+            in_frames = self._pending.in_frames(frames, has_time=not timeout.passed)
             still_on_wire = self._pending.on_wire()
             self._needs_no_rest = bool(in_frames and settle_ms) or bool(had_wire and not still_on_wire)
             self.misclick = self.misclick or next(filter(None, (frame.misclick for frame in frames)), None)

@@ -63,7 +63,7 @@ class PendingWork:
         is_recent = page.now() - max(filter(None, ended), default=0) < _LOGGING_MS * Cursors.PER_MS
         return [Work("linger", "the server's logging")] if is_recent else []
 
-    def in_frames(self, frames: Sequence[Observation]) -> List[Work]:
+    def in_frames(self, frames: Sequence[Observation], has_time: bool) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.
         kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
         origin = origin_of(self._page.url)
@@ -75,6 +75,6 @@ class PendingWork:
         # A frame that was idle may since have had a message from one that was not.
         activity, self._activity = self._activity, [frame.activity for frame in frames]
         self._unsteady = self._unsteady + 1 if activity != self._activity and not pending else 0
-        if len(frames) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
+        if has_time and len(frames) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
             pending.append(Work("linger", "a message between frames"))
         return pending

@@ -86,11 +86,20 @@ class Edit(Action):
 
     needs, on_field = _KEYBOARD, True
 
+    @property
+    def words(self) -> str:
+        """What it puts in."""
+        return ""
+
 
 class Fill(Edit):
     kind = "fill"
 
     value: str = key(aliases=("text",))
+
+    @property
+    def words(self) -> str:
+        return self.value
 
 
 class TypeText(Edit):
@@ -98,11 +107,19 @@ class TypeText(Edit):
 
     text: str = key(aliases=("value",))
 
+    @property
+    def words(self) -> str:
+        return self.text
+
 
 class Paste(Edit):
     kind = "paste"
 
     text: str = key(aliases=("value",))
+
+    @property
+    def words(self) -> str:
+        return self.text
 
 
 class Clear(Edit):

@@ -30,6 +30,15 @@ def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
 
 
 @pytest.mark.one_python
+def test_an_older_intervals_autosave_that_fails_is_late(driver):
+    script = "setInterval(() => window.isDue && (post('/api/doc?status=500', field.value), (isDue = false)), 50)"
+    driver.open(button(html="<input id=field>", script=script))
+    driver.do({"css": "#field"}, "fill", value="Dear Ada")
+    late = driver.evaluate(expression="isDue = true").get("late") or until(lambda: driver.snapshot().get("late"), "it")
+    assert [(each["after"][:4], each["because"]) for each in late] == [("fill", "POST /api/doc?status=500 got 500")]
+
+
+@pytest.mark.one_python
 def test_late_faults_that_do_not_fit_in_one_reply_come_with_the_next(driver):
     writes = "[...'abcdefg'].forEach((each) => post(`/api/${each}?status=500`))"
     driver.open(button(f"say('Saved'); setTimeout(() => {writes}, 60000)"))

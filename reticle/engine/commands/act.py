@@ -206,6 +206,8 @@ class Act(Command):
         if aimed and context.on_aim:
             context.on_aim(aimed)
         observer.begin_action(aimed.element if aimed and action.is_press else None, deadline)
+        if isinstance(action, Edit):
+            page.requests.autosaves.expect(action.words, page.window.action, page.site)
         page.channel.dialog_answer = DialogAnswer(action.accepts_dialog, action.prompt_text, action.stay)
         # The input was sent. Whether the page has hung on it, or is only slow to load the next, is found next.
         with contextlib.suppress(NoAnswer):

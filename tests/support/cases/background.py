@@ -11,6 +11,14 @@ def despite(background, onclick='await post("/api/save?delay=200"); say("Saved")
     )
 
 
+def autosaving(url, claim, verified, says="", script="", **more):
+    """An interval that is older than the typing sends the field's text when it has changed."""
+    check = f"if (field.value !== last) post('{url}', (last = field.value)).catch(String).then(() => say('Saved'))"
+    page = button(html="<input id=field>", script=f"let last = ''; setInterval(() => {{ {check} }}, 100); {script}")
+    typing = {"target": {"css": "#field"}, "action": "fill", "args": {"value": "Dear Ada"}, "one_browser": True}
+    return Case(page, claim, verified, says, **typing, **more)
+
+
 REJECTING = 'const tock = async () => { throw new Error("tock") }; setInterval(tock, 40);'
 # The interval and this timer both fall due while the handler runs, so they then run back to back.
 OUTLAST_A_TICK = "setTimeout(() => {}, 60); for (const start = Date.now(); Date.now() - start < 120; );"
@@ -97,6 +105,16 @@ CASES = {
         ),
         SAVED,
         "yes",
+    ),
+    "an_older_intervals_autosave_is_the_typings": autosaving("/api/doc", net("/api/doc", status=200), "yes"),
+    "so_its_failure_is_no": autosaving("/api/doc?status=500", text("Saved"), "no", "500"),
+    "but_not_if_it_only_logs_the_typing": autosaving("/api/events?status=500", text("Saved"), "yes"),
+    "nor_if_it_goes_to_a_third_party": autosaving("THIRD/api/doc?status=500", text("Saved"), "yes"),
+    "nor_if_the_background_was_making_it_anyway": autosaving(
+        "/api/doc?status=500",
+        text("Saved"),
+        "yes",
+        script="let n = 0; field.disabled = true; setInterval(() => post('/api/doc').then(() => (field.disabled = ++n < 3)), 150)",
     ),
     "a_poll_does_not_vouch_for_a_dead_button": never(
         button(script='setInterval(() => fetch("/api/jobs"), 150);'), net("/api/jobs"), "background"

@@ -12,6 +12,7 @@ from reticle.model.dev_traffic import is_dev_call
 from reticle.model.request import Redirect
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.page.evidence.requests import reports
+from reticle.page.evidence.requests.autosaves import Autosaves
 from reticle.page.evidence.requests.bodies import Bodies
 from reticle.page.evidence.requests.redirects import RedirectStatuses
 from reticle.page.evidence.requests.tracked import TrackedRequest
@@ -28,6 +29,7 @@ class Requests:
         self._now = journal.cursors.next
         self._redactor = redactor
         self.bodies = Bodies(redactor)
+        self.autosaves = Autosaves()
         self._records: Deque[TrackedRequest] = deque()
         self._by_probe: Dict[Tuple[str, int], TrackedRequest] = {}
         self._by_wire: Dict[Tuple[str, int], TrackedRequest] = {}
@@ -65,6 +67,8 @@ class Requests:
             record.take_answer(report, has_wire, self._redactor, self._now())
         elif isinstance(report, reports.BodyText) and record:
             self.bodies.keep(record, report.side, Body(self._redactor.text(report.text), report.cut))
+            if report.side == "sent":
+                self.autosaves.adopt(record, self._records)
         elif record:
             record.take_detail(report, self._now())
 

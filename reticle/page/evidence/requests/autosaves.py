@@ -1,0 +1,47 @@
+"""Ties an autosave to the typing that it saves, when an older interval sends it and so the probe cannot.
+
+Only the first write that carries the typed words counts, and only if the background has not been making it anyway.
+"""
+
+from typing import NamedTuple, Optional, Sequence
+
+from reticle.model.site import Site
+from reticle.page.evidence.journal import Cursors
+from reticle.page.evidence.requests.tracked import TrackedRequest
+from reticle.verdict.writes import purposes
+from reticle.verdict.writes.payloads import fields_of, texts_in
+from reticle.verdict.writes.screen import holds
+
+_FEWEST_CHARACTERS = 4  # Fewer could be in a write by chance.
+_WITHIN_CURSORS = 30_000 * Cursors.PER_MS
+
+
+class _Typed(NamedTuple):
+    words: str
+    action: int
+    site: Site
+
+
+class Autosaves:
+    def __init__(self) -> None:
+        self._typed: Optional[_Typed] = None
+
+    def expect(self, words: str, action: int, site: Site) -> None:
+        self._typed = _Typed(words.strip(), action, site) if len(words.strip()) >= _FEWEST_CHARACTERS else None
+
+    def adopt(self, write: TrackedRequest, requests: Sequence[TrackedRequest]) -> None:
+        """`write` has just been given its body, and `requests` are all of the page's."""
+        typed = self._typed
+        if not typed or write.cursor > typed.action + _WITHIN_CURSORS or not _saves(write, typed):
+            return
+        self._typed = None
+        polls = (each for each in requests if each.is_write and (each.repeat or not each.action) and each is not write)
+        if (write.action or 0) < typed.action and purposes.route_of(write) not in map(purposes.route_of, polls):
+            write.action, write.repeat = typed.action, False
+
+
+def _saves(write: TrackedRequest, typed: _Typed) -> bool:
+    if not (write.is_write and write.cursor > typed.action and typed.site.is_first_party(write.url)):
+        return False
+    is_carried = any(holds(each, typed.words) for each in texts_in(fields_of(write)))
+    return is_carried and not (purposes.may_be_incidental(write) or purposes.is_query(write))

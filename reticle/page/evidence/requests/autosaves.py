@@ -12,7 +12,7 @@ from reticle.verdict.writes import purposes
 from reticle.verdict.writes.payloads import fields_of, texts_in
 from reticle.verdict.writes.screen import holds
 
-_FEWEST_CHARACTERS = 4  # Fewer could be in a write by chance.
+_FEWEST_CHARACTERS = 3  # Fewer could be in a write by chance.
 _WITHIN_CURSORS = 30_000 * Cursors.PER_MS
 
 

@@ -41,7 +41,8 @@ class Case(NamedTuple):
 
     def at_fault(self, fact: str, fault: Event, final: bool, advice: str = "") -> Verdict:
         """A no, whatever was found of the claim."""
-        despite = self.finding.fact if self.is_met and not self.finding.fleeting else ""
+        spoke_for_yes = self.is_met and not self.finding.fleeting and self.finding.fact != fact
+        despite = self.finding.fact if spoke_for_yes else ""
         subjects = (fault, *(self.finding.subjects if despite else ()))
         verdict = Verdict(NO, Reason(fact, despite, "", advice, subjects), final, stack=getattr(fault, "stack", ()))
         answer = fault.received.text[:_BODY_CHARACTERS] if isinstance(fault, Request) and fault.received else ""

@@ -240,3 +240,7 @@ def test_only_the_actions_own_socket_message_brings_advice_to_wait(action, is_ad
     sent = Message(cursor=12, action=action, url="ws://app.test/", direction="out", text="run")
     found = verdict(readings={0: MISSING}, events=[sent])
     assert (found.verified, "reticle_wait_for" in found.reason.advice) == (NO, is_advised)
+
+
+def test_a_fault_that_also_meets_the_claim_is_told_once():
+    assert str(verdict(net("/save"), requests=[request(status=500)]).reason).count("POST /save got 500") == 1

@@ -67,6 +67,10 @@ class Browser:
         self._greenlets.spawn(self._keep_alive)
 
     @property
+    def settings(self) -> Settings:
+        return self._host.settings
+
+    @property
     def closed(self) -> Optional[str]:
         return self._rpc.closed
 

@@ -6,6 +6,7 @@ from typing import Deque, List, Optional
 
 import gevent
 
+from reticle.browser.launch.host import differences
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.record.recorder import Recorder
@@ -49,7 +50,7 @@ class Caller:
             page = self._default(deadline)
         if page is None:
             gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""
-            raise ReticleError("no_session", f"no page is open.{gone} {_WAYS_IN}")
+            raise ReticleError("no_session", f"no page is open.{gone}{self._other_browser()} {_WAYS_IN}")
         return self.use(page)
 
     def page_to_navigate(self, session_id: Optional[str], deadline: Deadline) -> Page:
@@ -88,6 +89,13 @@ class Caller:
         self._used = [*(each for each in self._open_pages() if each is not page), page]
         page.take_settings(self.settings)
         return self.workspace.use(page)
+
+    def _other_browser(self) -> str:
+        for browser in self.workspace.project.browsers():
+            names = ", ".join(differences(self.settings, browser.settings)).replace("_", " ")
+            if names:
+                return f" This project has a browser with other settings ({names}); give the same ones to use its page."
+        return ""
 
     def _open_pages(self) -> List[Page]:
         return [page for page in self._used if not page.channel.closed]

@@ -15,7 +15,7 @@ from reticle.workspace.workspace import Workspace
 def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0) -> Coverage:
     """Servers that had ended by the cursor `since` are left out."""
     changes = git.changes_since(base, settings)
-    workspace.collect_coverage()
+    workspace.project.collect_coverage()
     loaded = [each for each in workspace.project.scripts.values() if each.text]
     on_server = python_server.versions_in(workspace.server.output.runs(since))
 

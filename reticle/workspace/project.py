@@ -1,4 +1,4 @@
-"""What a project folder has, whatever a connection's browser settings: its server, and the user's own tabs."""
+"""What a project folder has, whatever a connection's browser settings: its server, its browsers and the user's own tabs."""
 
 import os
 from collections import OrderedDict
@@ -7,6 +7,7 @@ from typing import Dict, List, Tuple
 from gevent.event import Event
 
 from reticle.app.server import AppServer
+from reticle.browser.browser import Browser
 from reticle.browser.own_tab.tab import OwnTab
 from reticle.model.coverage import Script
 from reticle.page.page import Page
@@ -22,6 +23,18 @@ class Project:
         self.allowed_origins: Tuple[str, ...] = ()
         self.a_tab_came = Event()
         self._tabs: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
+        self._browsers: List[Browser] = []
+
+    def add_browser(self, browser: Browser) -> None:
+        self._browsers = [*self.browsers(), browser]
+
+    def browsers(self) -> List[Browser]:
+        return [each for each in self._browsers if not each.closed]
+
+    def collect_coverage(self) -> None:
+        for browser in self.browsers():
+            if browser.profiler:
+                browser.profiler.collect()
 
     def tab(self, name: str) -> OwnTab:
         self.tab_pages()

@@ -140,11 +140,6 @@ class Workspace:
             self._launch = Task(lambda: self._start_browser(settings))
         return self.result_of(self._launch, deadline)
 
-    def collect_coverage(self) -> None:
-        browser = self._launch.result if self._launch else None
-        if browser and browser.profiler:
-            browser.profiler.collect()
-
     def _still_starting(self) -> ReticleError:
         launching = self._host is not None and self._launch is not None and not self._launch.is_done
         fact = self._host.waiting_for if launching and self._host else "the page is still loading"
@@ -170,9 +165,11 @@ class Workspace:
         self._host = host_for(settings)
         late = f"{self._host.name} gave no session in {_LAUNCH_SECONDS} s. Try again when it is less busy."
         with gevent.Timeout(_LAUNCH_SECONDS, ReticleError("browser_failed", late)):
-            return Browser(
+            browser = Browser(
                 self._host, lambda popup, opener: self._adopt_popup(popup, opener, settings), self.project.scripts
             )
+        self.project.add_browser(browser)
+        return browser
 
     def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:
         page = self.adopt(popup, "driven", settings)

@@ -183,6 +183,22 @@ def test_a_browsers_lines_count_across_loads_frames_and_leases():
 
 @pytest.mark.browser
 @pytest.mark.one_python
+def test_a_call_without_the_flag_gets_the_latest_counts_and_is_told_why_it_has_no_page():
+    script = 'go.onclick = () => {\n  out.textContent = "Done";\n};\n'
+    with Driver("--coverage") as driver:
+        start_repository(driver.sandbox)
+        (driver.sandbox.project / "app.js").write_text(script)
+        driver.open("<button id=go>Go</button><p id=out></p><script src=/app.js></script>", {"/app.js": script})
+        assert driver.coverage()["missed"] == ["app.js:2"]
+        assert driver.prove(text("Done"))["pass"]
+        assert coverage(driver.sandbox) == {"ran": ["app.js:1-2"], "missed": [], "unmeasured": []}
+        refusal = json.loads(driver.sandbox.run("call", "snapshot").stdout)
+        assert refusal["error"] == "no_session"
+        assert "other settings (coverage)" in refusal["message"]
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
 @needs_esbuild
 def test_verify_exits_3_for_a_missed_line_which_it_finds_through_a_source_map(sandbox, site):
     start_repository(sandbox)

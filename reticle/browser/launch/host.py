@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple, Optional, Sequence
+from typing import Any, List, NamedTuple, Optional, Sequence
 
 from reticle.browser.launch.orphans import Orphans
 from reticle.settings import Settings
@@ -26,6 +26,11 @@ _BROWSER_SETTINGS = (
 def identity_of(settings: Settings) -> str:
     """The same for all connections that may share a browser."""
     return json.dumps([getattr(settings, name) for name in _BROWSER_SETTINGS], sort_keys=True)
+
+
+def differences(one: Settings, other: Settings) -> List[str]:
+    """The names of the settings that keep two connections from sharing a browser."""
+    return [name for name in _BROWSER_SETTINGS if getattr(one, name) != getattr(other, name)]
 
 
 class Sockets(NamedTuple):

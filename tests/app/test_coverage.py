@@ -213,3 +213,37 @@ def test_verify_exits_3_for_a_missed_line_which_it_finds_through_a_source_map(sa
     done = sandbox.run("verify", site.url, "--coverage", "HEAD", "--junit", "out.xml")
     assert (done.returncode, "missed: main.ts:7\n" in done.stdout) == (3, True), done.stdout
     assert "main.ts:7" in (sandbox.project / "out.xml").read_text()
+
+
+JUMPS = """function walk(items) {
+  for (const item of items) {
+    if (item < 0) {
+      continue
+    } else if (item > 9) {
+      break
+    }
+    if (item == 2) {
+      return
+    }
+  }
+}
+go.onclick = () => walk(JSON.parse(items.value))
+"""
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+@needs_esbuild
+def test_a_one_word_statement_has_run_only_if_its_own_block_has():
+    """esbuild maps the start of the next line, which closes the block, to that word too."""
+    with Driver("--coverage") as driver:
+        start_repository(driver.sandbox)
+        (driver.sandbox.project / "walk.js").write_text(JUMPS)
+        build = [str(ESBUILD), "walk.js", "--sourcemap=inline"]
+        built = subprocess.check_output(build, cwd=str(driver.sandbox.project), universal_newlines=True)
+        driver.open("<input id=items><button id=go>Go</button><script src=/built.js></script>", {"/built.js": built})
+        for items, missed in (("[1]", [4, 6, 9]), ("[-1, 2]", [6]), ("[10]", [])):
+            driver.do({"role": "textbox"}, "fill", value=items)
+            driver.do(GO)
+            found = driver.coverage()
+            assert (found["missed"], found["unmeasured"]) == ([f"walk.js:{line}" for line in missed], [])

@@ -75,9 +75,13 @@ def _places_in(script: Script, source_map: Any, top: int, left: int) -> Dict[int
     text = _in_units(script.text)
     starts = _line_starts(text)
     places: Dict[int, _Places] = {}
+    origin = None
     for each in source_maps.segments_of(source_map):
         offset = starts[top + each.line] + each.column + (0 if each.line else left)
-        if each.source is not None:
+        previous, origin = origin, (each.source, each.source_line, each.source_column)
+        # esbuild begins a line by repeating the last mapping, although that line may be outside its block.
+        is_carried_over = not each.column and origin == previous
+        if each.source is not None and not is_carried_over:
             # A map that has only whole lines points at their indentation.
             lead = code_lines.LEAD.match(text, offset, starts[top + each.line + 1] - 1) if not each.column else None
             place = each.source_column, lead.end() if lead else offset

@@ -1,4 +1,4 @@
-"""What a project folder has, whatever a connection's browser settings: its server, its browsers and the user's own tabs."""
+"""What a project folder has, whatever a connection's settings: its server, its browsers and the user's own tabs."""
 
 import os
 from collections import OrderedDict

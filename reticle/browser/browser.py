@@ -53,22 +53,19 @@ class Browser:
         With the setting `coverage`, what runs is noted in `scripts`.
         """
         self._host = host
+        self.settings = host.settings
         self._on_popup = on_popup
         self._tabs: Dict[str, DrivenTab] = {}  # By the id of each of their frames.
         self._greenlets = Group()
         self._is_restored = False
         self._first_tab: Optional[str] = None
         try:
-            self._state = storage_state.read(host.settings.storage_state) if host.settings.storage_state else None
+            self._state = storage_state.read(self.settings.storage_state) if self.settings.storage_state else None
             self._connect(scripts)
         except BaseException:
             host.stop()
             raise
         self._greenlets.spawn(self._keep_alive)
-
-    @property
-    def settings(self) -> Settings:
-        return self._host.settings
 
     @property
     def closed(self) -> Optional[str]:
@@ -86,8 +83,8 @@ class Browser:
         if self._state and (isolated or not self._is_restored):
             self._is_restored = self._is_restored or not isolated
             tab.unrestored = storage_state.restore(self._state, tab)
-        if self._host.settings.viewport:
-            tab.resize(*self._host.settings.viewport)
+        if self.settings.viewport:
+            tab.resize(*self.settings.viewport)
         return tab
 
     def close(self) -> None:
@@ -109,8 +106,8 @@ class Browser:
     def _connect(self, scripts: Scripts) -> None:
         sockets = self._dial_bidi(self._host.start())
         cdp = _dial_cdp(sockets, self._host)
-        intercepts = Intercepts(self._rpc, is_chromium=self._host.settings.browser != "firefox")
-        is_measured = cdp and self._host.settings.coverage
+        intercepts = Intercepts(self._rpc, is_chromium=self.settings.browser != "firefox")
+        is_measured = cdp and self.settings.coverage
         self.profiler = (
             Profiler(sockets.cdp, sockets.headers, self._host.name, scripts) if is_measured and sockets.cdp else None
         )

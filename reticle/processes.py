@@ -4,6 +4,7 @@ psutil is imported where it is used, to keep it off the start-up path.
 """
 
 import contextlib
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict, List, Optional
@@ -40,6 +41,16 @@ def _start_since_boot(pid: int) -> Dict[str, str]:
 
 def is_running(identity: Identity) -> bool:
     return _find(identity) is not None
+
+
+def is_in_another_network(identity: Identity) -> bool:
+    """Return whether a process runs in another of Linux's network namespaces, and so has another loopback."""
+    try:
+        # Each namespace has files of its own here, and unlike /proc/PID/ns/net anyone may look at them.
+        is_other = os.stat(f"/proc/{identity['pid']}/net/dev").st_ino != os.stat("/proc/self/net/dev").st_ino
+    except (OSError, KeyError):
+        return False
+    return is_other and is_running(identity)
 
 
 def wait_for_exit(identity: Identity, seconds: float) -> bool:

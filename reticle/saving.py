@@ -10,8 +10,6 @@ from typing import Callable, Iterator, NamedTuple, Optional
 from reticle import home, system
 from reticle.errors import ReticleError
 
-_FULL = (errno.ENOSPC, errno.EDQUOT)
-
 
 class FileKind(NamedTuple):
     noun: str
@@ -55,9 +53,13 @@ def create(path: Path, data: bytes, project: str) -> bool:
         return home.publish_if_new(draft, path)
 
 
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def failure(error: OSError, path: object = None) -> ReticleError:
     file = path or error.filename or "a file"
-    if error.errno in _FULL:
+    if is_disk_full(error):
         return ReticleError("disk_full", f"{file} cannot be written: the disk is full. Free some space, and try again.")
     verb, advice = ("written", " Check its folder.") if path else ("used", "")
     return ReticleError("file_error", f"{file} cannot be {verb}: {error.strerror}.{advice}")

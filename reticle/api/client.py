@@ -1,6 +1,5 @@
 """A session with the project's daemon that several threads may share."""
 
-import functools
 import os
 import threading
 from typing import Any, Dict, Mapping
@@ -9,8 +8,10 @@ from reticle import settings
 from reticle.api.arguments import as_json
 from reticle.errors import ReticleError
 from reticle.link.dial import Broken
+from reticle.link.joining import Joining
 from reticle.link.presence import Starter
 from reticle.link.session import Session, outcome_unknown, reply_of
+from reticle.model.client import ClientKind
 from reticle.schema import Json
 
 _joining = threading.Lock()
@@ -25,7 +26,7 @@ class Client:
         self._turn = threading.Lock()
         with _joining:
             starter = _starters.setdefault(loaded.port, Starter())
-            self._session = starter.join(loaded.opening_nothing(), functools.partial(Session, holds_leases=True))
+            self._session = starter.join(Joining(loaded.opening_nothing(), ClientKind.PROGRAM), Session)
 
     def call(self, tool: str, arguments: Mapping[str, Any], session_id: str = "") -> Json:
         """reticle_run knows the short names, and gives `session_id` only to a tool that takes one."""

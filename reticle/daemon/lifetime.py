@@ -4,6 +4,7 @@ import contextlib
 import time
 from typing import Iterator, Optional
 
+import gevent
 from gevent.event import Event
 
 
@@ -25,6 +26,8 @@ class Lifetime:
         finally:
             self._jobs -= 1
             self._last_work = time.monotonic()
+            if self.end_reason and not self._jobs:
+                self._ended.set()
 
     @property
     def is_busy(self) -> bool:
@@ -33,6 +36,11 @@ class Lifetime:
     def end(self, reason: str) -> None:
         self.end_reason = self.end_reason or reason
         self._ended.set()
+
+    def drain(self, seconds: float) -> None:
+        """End once the jobs under way have, or after `seconds`."""
+        self.end_reason = self.end_reason or "upgrade"
+        gevent.spawn_later(seconds if self._jobs else 0, self._ended.set)
 
     def wait(self) -> None:
         """Block until it is time to exit."""

@@ -49,7 +49,10 @@ def _status(daemon: Daemon, request: HttpRequest) -> Reply:
 def _shut_down(daemon: Daemon, request: HttpRequest) -> Reply:
     if request.query(wire.IF_IDLE) and (daemon.lifetime.is_busy or daemon.workspaces.session_count()):
         return empty_reply(409)
-    daemon.lifetime.end("stop")
+    if request.query(wire.DRAIN):
+        daemon.lifetime.drain(wire.MAX_CALL_SECONDS)
+    else:
+        daemon.lifetime.end("stop")
     return empty_reply(202)
 
 

@@ -46,7 +46,7 @@ def _serve_until_the_end(listener: socket.socket, daemon: Daemon) -> None:
     sse, streamable = SseTransport(daemon), StreamableTransport(daemon)
     server = web.start_server(listener, routes.table(daemon, sse, streamable))
     chores = Group()
-    chores.spawn(_report_progress, sse, streamable)
+    chores.spawn(_keep_time, sse, streamable)
     chores.add(gevent.spawn_later(_ANNOUNCE_AFTER_SECONDS, log.event, "reticle_daemon_listening", version=__version__))
     daemon.lifetime.wait()
     server.close()
@@ -56,8 +56,9 @@ def _serve_until_the_end(listener: socket.socket, daemon: Daemon) -> None:
     chores.kill()
 
 
-def _report_progress(sse: SseTransport, streamable: StreamableTransport) -> None:
+def _keep_time(sse: SseTransport, streamable: StreamableTransport) -> None:
     while True:
         gevent.sleep(PROGRESS_SECONDS)
         sse.report_progress()
         streamable.report_progress()
+        streamable.dismiss_idle()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Optional
 
 from reticle import log
 from reticle.daemon.lifetime import Lifetime
+from reticle.model.client import ClientKind
 from reticle.settings import Settings
 from reticle.workspace import Workspaces
 
@@ -22,11 +23,11 @@ class Daemon:
         self.verify_ports: Optional[VerifyPorts] = None
         self._own_caller: Optional[Caller] = None
 
-    def join(self, settings: Settings, resumed: bool = False) -> "Caller":
+    def join(self, settings: Settings, client: ClientKind, resumed: bool = False) -> "Caller":
         """Take on one connection's settings. Whatever they ask to have running starts here."""
         log.conceal(*settings.secrets.values(), settings.http_token)
         with self.lifetime.busy():
-            caller = self.workspaces.join(settings, resumed=resumed)
+            caller = self.workspaces.join(settings, resumed=resumed, client=client)
             if settings.http:
                 from reticle.daemon import verify  # Brings all of replay with it.
 
@@ -35,7 +36,7 @@ class Daemon:
             return caller
 
     def own_caller(self) -> "Caller":
-        """Return the caller for clients that bring no settings: they share the daemon's."""
+        """Return the caller for requests that belong to no session. Like `reticle call`s, they are one agent."""
         if self._own_caller is None:
-            self._own_caller = self.join(self.settings)
+            self._own_caller = self.join(self.settings, ClientKind.SHELL)
         return self._own_caller

@@ -8,14 +8,16 @@ MESSAGE_PATH = "/mcp/message"
 SHUTDOWN_PATH = "/shutdown"
 # With this in its query, a daemon that is in use answers 409 and stays.
 IF_IDLE = "ifIdle"
+# With this in its query, a daemon starts no more calls, and stops when those under way have ended.
+DRAIN = "drain"
 
 # On GET /status, this header asks for a `proof` in the answer.
 NONCE_HEADER = "Reticle-Nonce"
 # A POST of this type holds one message a line, and each is served as it arrives.
 LINES_TYPE = "application/x-ndjson"
 
-# A request: {settings, lastCalled} gives {version, instance}. `lastCalled` is the instance last sent a tool call.
-# With `holdsLeases`, the leases that the connection takes never idle out, and end with it.
+# A request: {settings, client, version, lastCalled, replaced} gives {version, instance}. `lastCalled` is the instance
+# last sent a tool call, and `replaced` the version of an older daemon whose pages the client has just ended.
 JOIN = "reticle/join"
 # A notification that ends a stream on purpose: {interrupted: [ids]}. Other unanswered calls never started.
 FAREWELL = "notifications/reticle/farewell"

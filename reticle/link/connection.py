@@ -6,7 +6,7 @@ A POST for each message would more than double the time that a call spends on th
 import contextlib
 import json
 import socket
-from typing import Any, Iterator, List, Optional
+from typing import Any, Iterator, Optional
 
 import gevent
 import requests
@@ -21,18 +21,17 @@ from reticle.daemon.identity import token
 from reticle.errors import ReticleError
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial
+from reticle.link.joining import Joining
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
-from reticle.settings import Settings, to_wire
 
 _PATIENCE_SECONDS = presence.STRANGER_SECONDS
 _FAULTS = (OSError, urllib3.exceptions.HTTPError)
 
 
 class Connection:
-    def __init__(self, settings: Settings, last_called: Optional[str] = None) -> None:
-        """Join the daemon with these settings. `last_called` is the instance that was last sent a tool call."""
-        self.port = settings.port
+    def __init__(self, joining: Joining) -> None:
+        self.port = joining.settings.port
         self._adapter = _ProvingAdapter()
         self._stream: Optional[requests.Response] = None
         self._outbox = Queue()
@@ -40,12 +39,10 @@ class Connection:
         try:
             with gevent.Timeout(_PATIENCE_SECONDS, Broken()):
                 self._uploads.spawn(self._upload, self._open_stream())
-                joined = self.ask(wire.JOIN, {"settings": to_wire(settings), "lastCalled": last_called})
+                self.instance = joining.ask(self.ask)
         except BaseException:
             self.close()
             raise
-        self.version: str = joined["version"]
-        self.instance: str = joined["instance"]
 
     def send(self, message: Message) -> None:
         """Queue a message. The daemon takes them in order; if it has gone, `messages` ends."""
@@ -66,10 +63,6 @@ class Connection:
             if message.get("id") == method:
                 return message["result"]
         raise Broken()
-
-    def list_tools(self) -> List[Message]:
-        with gevent.Timeout(_PATIENCE_SECONDS, Broken()):
-            return list(self.ask("tools/list", {})["tools"])
 
     def watch(self) -> None:
         """Return once the daemon is gone."""

@@ -33,6 +33,10 @@ class Refused(NotReached):
     """Nothing listens on the port."""
 
 
+class Blocked(NotReached):
+    """This process may not dial loopback. The message is the system's."""
+
+
 class HungUp(NotReached):
     """The listener closed the connection without a word, as a daemon does that is dying."""
 
@@ -120,8 +124,10 @@ def _connect(port: int, seconds: float) -> socket.socket:
         raise Refused() from None
     except socket.timeout:
         raise Silent() from None
-    except OSError:
+    except ConnectionError:
         raise HungUp() from None
+    except OSError as error:
+        raise Blocked(error.strerror) from None
 
 
 def _ask_status(connection: socket.socket, nonce: str, deadline: Deadline) -> Dict[str, Any]:

@@ -2,9 +2,8 @@
 
 import contextlib
 import http.client
-import re
 import time
-from typing import Any, Callable, Dict, List, Optional, TypeVar
+from typing import Any, Callable, Dict, Optional, TypeVar
 
 from reticle import __version__, log, processes, system
 from reticle.daemon import wire
@@ -13,6 +12,7 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.link import spawn
 from reticle.link.dial import (
+    Blocked,
     Broken,
     HungUp,
     NotReached,
@@ -24,6 +24,7 @@ from reticle.link.dial import (
     send_head,
     until,
 )
+from reticle.link.joining import Joining, is_older
 from reticle.settings import Settings
 
 Status = Dict[str, Any]
@@ -58,7 +59,12 @@ def look(port: int) -> Optional[Status]:
         try:
             return _status(port, FROZEN_SECONDS if suspect else STRANGER_SECONDS)
         except Refused:
+            recorded = pidfile.read(port)
+            if recorded and processes.is_in_another_network(recorded):
+                raise _loopback_blocked(port, "the daemon runs outside its network") from None
             return None
+        except Blocked as refusal:
+            raise _loopback_blocked(port, str(refusal)) from None
         except Unproved as listener:
             raise _stranger(port, str(listener)) from None
         except HungUp:
@@ -87,23 +93,23 @@ def still_answers(port: int) -> bool:
 
 
 def is_outdated(status: Status) -> bool:
-    return _numbers(status["version"]) < _numbers(__version__)
+    return is_older(status["version"])
 
 
 def describe_version(status: Status) -> str:
     """Of a daemon whose version is not this one."""
     fact = f"the daemon is version {status['version']}, and this is {__version__}."
     if is_outdated(status):
-        fact += " The first call that finds it idle, with no page open, replaces it."
+        fact += " The next call replaces it."
     return f"{fact} Run `reticle restart` to replace it now."
 
 
-def ask_to_stop(port: int, only_if_idle: bool = False) -> bool:
-    """Say whether the daemon agreed."""
+def ask_to_stop(port: int, drain: bool = False) -> bool:
+    """Return whether the daemon agreed. With `drain`, it first finishes the calls under way."""
     with contextlib.suppress(NotReached, OSError, http.client.HTTPException):
         proved = dial(port, STRANGER_SECONDS)
         with proved.connection:
-            path = wire.SHUTDOWN_PATH + (f"?{wire.IF_IDLE}=1" if only_if_idle else "")
+            path = wire.SHUTDOWN_PATH + (f"?{wire.DRAIN}=1" if drain else "")
             send_head(proved.connection, "POST", path, {"Authorization": f"Bearer {proved.token}"})
             with read_response(proved.connection, until(Deadline(STRANGER_SECONDS))) as response:
                 return response.status == http.client.ACCEPTED
@@ -123,25 +129,36 @@ class Starter:
         self._child = head_start
         self._unannounced = head_start
         self._has_looked = False
+        self._replaced: Optional[str] = None  # The version of a daemon that was ended with pages open.
 
     def ensure(self, settings: Settings) -> Status:
         """Return the status of a working daemon on the settings' port, or raise a ReticleError that says why not."""
         self.announce()
         if self._child and (self._child.port != settings.port or self._child.exit_code() is not None):
             self._child = None
-        status = self._look(settings.port)
-        if status is not None and not _retire(settings.port, status):
-            return status
-        return self._start(settings)
+        # An editor that has the older version may start its daemon again before we have started ours.
+        for _ in range(ATTEMPTS):
+            status = self._look(settings.port) or self._start(settings)
+            if not is_outdated(status):
+                return status
+            _retire(settings.port, status)
+            if status["sessionCount"]:
+                self._replaced = status["version"]
+        raise ReticleError(
+            "other_version",
+            f"each daemon that starts on port {settings.port} is of the older version {status['version']}, and this "
+            f"is {__version__}. Reconnect your editors, so that all of them use one installation.",
+        )
 
-    def join(
-        self, settings: Settings, connect: Callable[[Settings, Optional[str]], _T], last_called: Optional[str] = None
-    ) -> _T:
-        """Connect to a working daemon, starting one if need be. `last_called` is the instance last sent a call."""
+    def join(self, joining: Joining, connect: Callable[[Joining], _T]) -> _T:
+        """Return a connection to a working daemon, which is started if need be."""
+        settings = joining.settings
         for _ in range(ATTEMPTS):
             self.ensure(settings)
             with contextlib.suppress(Broken):
-                return connect(settings, last_called)
+                connection = connect(joining._replace(replaced=self._replaced))
+                self._replaced = None
+                return connection
         message = f"the daemon on port {settings.port} keeps dropping the connection. Run `reticle restart`."
         raise ReticleError("daemon_unavailable", message)
 
@@ -189,21 +206,21 @@ class Starter:
             raise spawn.start_failure(port, "each one that was started exited at once.")
 
 
-def _retire(port: int, status: Status) -> bool:
-    """End a daemon of an older version, unless it has a page open or a call under way."""
-    if not is_outdated(status) or status["sessionCount"]:
-        return False
+def _retire(port: int, status: Status) -> None:
+    """End a daemon of an older version, once its calls under way have ended."""
     identity = processes.identify(status["pid"])
-    if not ask_to_stop(port, only_if_idle=True):
-        return False
+    ask_to_stop(port, drain=True)
     log.event("reticle_mcp_daemon_replaced", ours=__version__, theirs=status["version"])
-    if not processes.wait_for_exit(identity, STOP_SECONDS):
+    if not processes.wait_for_exit(identity, wire.MAX_CALL_SECONDS + STOP_SECONDS):
         processes.end_process(identity)
-    return True
 
 
-def _numbers(version: str) -> List[int]:
-    return [int(number) for number in re.findall(r"[0-9]+", version)[:3]]
+def _loopback_blocked(port: int, cause: str) -> ReticleError:
+    return ReticleError(
+        "loopback_blocked",
+        f"this shell may not use loopback, so it cannot reach port {port}: {cause}. An agent's sandbox does that. "
+        "Use reticle's MCP tools, or run the command outside the sandbox, or allow it network access.",
+    )
 
 
 def _status(port: int, seconds: float) -> Status:

@@ -7,7 +7,7 @@ import contextlib
 import http.client
 import json
 import socket
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List
 
 from reticle import tools
 from reticle.daemon import wire
@@ -16,25 +16,25 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial, read_response, send_head
+from reticle.link.joining import Joining
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
-from reticle.settings import Settings, to_wire
+from reticle.model.client import ClientKind
+from reticle.settings import Settings
 
 _CALL_SECONDS = wire.MAX_CALL_SECONDS + 8
 _FAULTS = (NotReached, OSError, http.client.HTTPException)
 
 
 class Session:
-    def __init__(self, settings: Settings, last_called: Optional[str] = None, holds_leases: bool = False) -> None:
-        """Join the daemon. With `holds_leases`, the leases taken here last just as long as this session."""
-        self._port = settings.port
+    def __init__(self, joining: Joining) -> None:
+        self._port = joining.settings.port
         self._open: List[Any] = []
         self._serial = 0
         self._deadline = Deadline(presence.STRANGER_SECONDS)
         try:
             self._open_streams()
-            joining = {"settings": to_wire(settings), "lastCalled": last_called, "holdsLeases": holds_leases}
-            self.instance: str = self._ask(wire.JOIN, joining)["instance"]
+            self.instance = joining.ask(self._ask)
         except BaseException:
             self.close()
             raise
@@ -107,7 +107,7 @@ def call_once(starter: presence.Starter, settings: Settings, tool: str, argument
     """Return a tool's MCP result. If the daemon dies under it, only a read-only call is made again."""
     last_called = None
     for _ in range(presence.ATTEMPTS):
-        with contextlib.closing(starter.join(settings, Session, last_called)) as session:
+        with contextlib.closing(starter.join(Joining(settings, ClientKind.SHELL, last_called), Session)) as session:
             try:
                 return session.call(tool, arguments)
             except Broken:

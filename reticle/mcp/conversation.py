@@ -70,7 +70,6 @@ class Conversation:
         self.client_capabilities: Dict[str, Any] = {}
         self._instructions = instructions
         self._open: Dict[Id, Exchange] = {}
-        self._send_unasked: Optional[Send] = None
         # A method returns its result, or None to leave the request open.
         common = {"tools/list": self.list_tools, "tools/call": self._call_tool}
         self.legacy_methods: Dict[str, Callable[[Exchange], Optional[Message]]] = {
@@ -144,18 +143,6 @@ class Conversation:
                 progress = {"progressToken": token, "progress": call.ticks, "message": f"{call.tool} is running"}
                 call.notify("notifications/progress", progress)
 
-    def replace_catalog(self, catalog: List[Message]) -> None:
-        """Serve these tools from now on, and tell the client if they are others than before."""
-        if catalog == self.catalog:
-            return
-        self.catalog = catalog
-        changed = "notifications/tools/list_changed"
-        if self._send_unasked is not None:
-            self._send_unasked(jsonrpc.notification(changed, {}))
-        for listener in self._open_for("subscriptions/listen"):
-            if _honoured(listener.request):
-                listener.notify(changed, _subscription(listener.request))
-
     def list_tools(self, exchange: Exchange) -> Message:
         if exchange.request.params.get("cursor"):
             raise RpcError(jsonrpc.INVALID_PARAMS, "Unknown cursor: the tool list has one page.")
@@ -224,7 +211,6 @@ class Conversation:
         capabilities = exchange.request.params.get("capabilities")
         self.client_capabilities = capabilities if isinstance(capabilities, dict) else {}
         self.version = eras.agree_on(exchange.request.params.get("protocolVersion"))
-        self._send_unasked = exchange.envelope.send
         return {"protocolVersion": self.version, "serverInfo": eras.SERVER_INFO, **self._about()}
 
     def _discover(self, _exchange: Exchange) -> Message:

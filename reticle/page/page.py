@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
@@ -77,6 +77,8 @@ class Page:
         self.title = ""
         self.is_held = False  # A lease that lasts as long as its connection.
         self.is_popup = False
+        self.first_size: Optional[Tuple[int, int]] = None  # Set once it has been resized.
+        self.actor: object = None  # Who acted or navigated last, and so is told of late faults.
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
         self.awaited_in_vain: Set[str] = set()  # What an action has given up waiting for.
         self.unchallenged_until = 0  # No request up to this cursor is held up by a login dialog.

@@ -6,7 +6,7 @@ from typing import Callable, Optional
 
 from gevent.event import Event
 
-from reticle import __version__, tools
+from reticle import tools
 from reticle.errors import ReticleError
 from reticle.mcp import jsonrpc, roots
 from reticle.mcp.conversation import Conversation, Exchange, Send
@@ -22,7 +22,6 @@ class Editor(Conversation):
     def __init__(self, send: Send, ask_for_roots: bool, flat_schemas: bool = False) -> None:
         super().__init__(tools.INSTRUCTIONS, tools.catalog())
         self.ledger: Ledger[Exchange] = Ledger()
-        self.daemon_version = __version__
         self.root: Optional[str] = None
         self.on_new_root: Callable[[], None] = lambda: None
         self.has_work = Event()  # Set whenever the ledger may have something new for the daemon.
@@ -38,7 +37,7 @@ class Editor(Conversation):
         return {**listed, "tools": tools.flattened(self.catalog)} if self._flat_schemas else listed
 
     def start_call(self, call: Exchange) -> None:
-        self.ledger.add(call, self._is_read_only(call), time.monotonic())
+        self.ledger.add(call, tools.is_read_only(call.tool, call.arguments), time.monotonic())
         self.is_served.set()
         self.has_work.set()
 
@@ -73,10 +72,3 @@ class Editor(Conversation):
 
     def _has_roots(self) -> bool:
         return self._ask_for_roots and "roots" in self.client_capabilities
-
-    def _is_read_only(self, call: Exchange) -> bool:
-        if self.daemon_version == __version__:
-            return tools.is_read_only(call.tool, call.arguments)
-        return any(
-            tool["name"] == call.tool and tool.get("annotations", {}).get("readOnlyHint") for tool in self.catalog
-        )

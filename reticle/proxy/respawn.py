@@ -10,13 +10,15 @@ from typing import Callable, Optional
 
 from gevent.event import Event
 
-from reticle import __version__, log, tools
+from reticle import log
 from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
 from reticle.link.connection import Connection
 from reticle.link.dial import Broken
+from reticle.link.joining import Joining
 from reticle.link.presence import Starter
 from reticle.link.spawn import Child
+from reticle.model.client import ClientKind
 from reticle.proxy.editor import Editor
 from reticle.proxy.relay import Relay
 from reticle.settings import Settings
@@ -46,7 +48,6 @@ class RespawnLoop:
         """Say whether to connect again without waiting for a call."""
         try:
             with contextlib.closing(self._connect()) as connection:
-                self._adopt_catalog(connection)
                 return self._relay(connection)
         except Broken:
             return False
@@ -66,15 +67,7 @@ class RespawnLoop:
         self._settings = None
         self._settings = settings = self._load(self._editor.root)
         log.write_to("proxy", settings.port)
-        return self._starter.join(settings, Connection, self._last_called)
-
-    def _adopt_catalog(self, connection: Connection) -> None:
-        self._editor.daemon_version = connection.version
-        if connection.version == __version__:
-            self._editor.replace_catalog(tools.catalog())
-        else:
-            log.event("reticle_mcp_daemon_version_differs", ours=__version__, theirs=connection.version)
-            self._editor.replace_catalog(connection.list_tools())
+        return self._starter.join(Joining(settings, ClientKind.EDITOR, self._last_called), Connection)
 
     def _relay(self, connection: Connection) -> bool:
         relay, began = Relay(self._editor, connection, stop=self._moved), time.monotonic()

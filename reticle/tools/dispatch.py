@@ -49,9 +49,14 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
 
 def _afterword(call: Call) -> Json:
     """What the reply must tell of its page and of the app's server, whatever was asked."""
-    faults = [each.to_json() for page in call.pages[-1:] for each in late.take(page, call.deadline)]
-    unrestored = [each for page in call.pages[-1:] for each in page.channel.take_unrestored()]
-    return non_empty(late=faults, app=call.caller.workspace.server.describe_death(), storageState=unrestored)
+    caller = call.caller
+    told = non_empty(app=caller.workspace.server.describe_death(), daemon=caller.take_notice())
+    if not call.pages:
+        return told
+    page = call.pages[-1]
+    faults = late.take(page, call.deadline) if page.actor in (None, caller.agent) else []
+    unrestored = list(page.channel.take_unrestored())
+    return {**non_empty(late=[fault.to_json() for fault in faults]), **told, **non_empty(storageState=unrestored)}
 
 
 def built_catalog() -> bytes:

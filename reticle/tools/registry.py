@@ -53,6 +53,8 @@ class Call(NamedTuple):
     def run(self, command: Command, how: Callable[[Context], _R], page: Optional[Page] = None) -> _R:
         """Run a command by one of its methods, and record it if a recording is running."""
         self.pages.append(page or self.page())
+        if command.opens_window:
+            self.pages[-1].actor = self.caller.agent
         result = self.caller.recorder.run(command, how, Context(self.pages[-1], self.deadline))
         if command.opens_window:
             self.caller.lost = ""

@@ -1,6 +1,5 @@
 """One connection's view of its workspace: its own settings and secrets, and which page a call means."""
 
-import contextlib
 from collections import deque
 from typing import Deque, List, Optional
 
@@ -9,10 +8,11 @@ import gevent
 from reticle.browser.launch.host import differences
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.flows.record.recorder import Recorder
+from reticle.model.client import ClientKind
 from reticle.page.page import Page
 from reticle.schema import brief
 from reticle.settings import Settings
+from reticle.workspace.agents import Drive
 from reticle.workspace.workspace import MAX_LEASES, Workspace
 
 _REDIAL_SECONDS = 2.5  # After a restart, the user's own tab is about to dial again.
@@ -23,72 +23,126 @@ _WAYS_IN = (
 
 
 class Caller:
-    def __init__(self, workspace: Workspace, settings: Settings, resumed: bool) -> None:
+    def __init__(self, workspace: Workspace, settings: Settings, resumed: bool, client: ClientKind) -> None:
         self.workspace = workspace
         self.settings = settings
-        self.recorder = Recorder(workspace.recordings)
+        self.agent = workspace.agents.join(client)
+        self.recorder = self.agent.recorder
         # Until this connection acts or navigates, a claim of its own is about a window that began in the last daemon.
         self.lost = (
             "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
         )
-        self.holds_leases = False
+        self.notice = ""  # What the first reply says of the daemon.
         self._held: List[Page] = []
-        self._used: List[Page] = []
         self._leased: Deque[str] = deque(maxlen=MAX_LEASES)
         if settings.drive:
-            workspace.drive(settings)
+            workspace.open_drive(self._drive(), settings)
 
     def sessions(self, deadline: Deadline) -> List[Page]:
-        """Raises if --drive fails, or is still under way at the deadline."""
-        if self.settings.drive and not any(page.kind == "driven" for page in self._open_pages()):
+        """Return every open page. Raise if --drive fails, or is still under way at the deadline."""
+        if self.settings.drive and not any(page.kind == "driven" for page in self.agent.pages()):
             self._driven_page(deadline)
         return self.workspace.pages()
 
     def page(self, session_id: Optional[str], deadline: Deadline) -> Page:
-        page = self._named(session_id) if session_id else self._default(deadline)
+        if session_id:
+            return self.use(self._named(session_id))
+        page = self._default(deadline) or self._page_of_a_guest()
         if page is None and self.lost and self.workspace.project.a_tab_came.wait(_REDIAL_SECONDS):
             page = self._default(deadline)
         if page is None:
-            gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""
-            raise ReticleError("no_session", f"no page is open.{gone}{self._other_browser()} {_WAYS_IN}")
+            raise self._no_page()
         return self.use(page)
 
     def page_to_navigate(self, session_id: Optional[str], deadline: Deadline) -> Page:
         """Like `page`, but opens one if there is none, and does not need --drive's URL to answer."""
-        if session_id or self._open_pages() or not self.settings.drive:
-            found = self._named(session_id) if session_id else self._default(deadline)
-            return self.use(
-                found or self.workspace.open_page(self.settings, self.workspace.patience(self.settings, deadline))
-            )
+        if session_id:
+            return self.use(self._named(session_id))
         try:
-            return self.use(self._driven_page(deadline))
+            page = self._default(deadline)
         except ReticleError as error:
             if error.code != "unreachable":
                 raise
-        page = self.workspace.page_for_drive(self.settings, deadline)
-        self.workspace.stand_in_for_drive(self.settings, page)
-        return self.use(page)
+            page = self.workspace.give_up_drive(self._drive(), self.settings, deadline)
+        return self.use(page or self.workspace.open_page(self.settings, self._patience(deadline)))
 
     def lease(self, deadline: Deadline) -> Page:
-        page = self.workspace.lease(self.settings, self.workspace.patience(self.settings, deadline))
+        page = self.workspace.lease(self.settings, self._patience(deadline))
+        if self.agent.client is ClientKind.SHELL:
+            self.agent.make_default(page)
         self._leased.append(page.id)
-        if self.holds_leases:
+        if self.agent.client is ClientKind.PROGRAM:
             page.is_held = True
-            self._held = [*(each for each in self._held if not each.channel.closed), page]
+            self._held = [*(held for held in self._held if not held.channel.closed), page]
         return page
 
     def leave(self) -> None:
-        """The connection has ended."""
-        self.recorder.leave()
+        """End the connection."""
         for page in self._held:
             page.is_held = False
             if not page.channel.closed:
                 gevent.spawn(page.channel.close)
+        self.workspace.agents.leave(self.agent)
+
+    def take_notice(self) -> str:
+        notice, self.notice = self.notice, ""
+        return notice
 
     def use(self, page: Page) -> Page:
-        self._used = [*(each for each in self._open_pages() if each is not page), page]
+        """Return the page, ready for this connection. An editor only visits another editor's."""
+        if not self.agent.is_editor or self.workspace.agents.editor_of(page) in (None, self.agent):
+            self.agent.make_default(page)
+        self.workspace.agents.await_handover(page)
         page.take_settings(self.settings)
         return self.workspace.use(page)
+
+    def _default(self, deadline: Deadline) -> Optional[Page]:
+        own = self.agent.pages()
+        if own:
+            return own[-1]
+        if self.settings.drive:
+            return self._driven_page(deadline)
+        for page in reversed(self.workspace.pages()):
+            if page.kind == "lease":  # Another connection's, or a replay's, is not for this one to stumble into.
+                if page.id in self._leased:
+                    return page
+            elif not self.agent.is_editor or self.workspace.agents.is_free(page):
+                return page
+        return None
+
+    def _page_of_a_guest(self) -> Optional[Page]:
+        """Return a page that a shell or a program has opened, for an editor that has none and opens none."""
+        pages = [page for page in self.workspace.pages() if self.workspace.agents.editor_of(page) is None]
+        return next((page for page in reversed(pages) if page.kind != "lease"), None)
+
+    def _drive(self) -> Drive:
+        return self.workspace.drive_for(self.agent, str(self.settings.drive))
+
+    def _driven_page(self, deadline: Deadline) -> Page:
+        opening = self.workspace.open_drive(self._drive(), self.settings)
+        return self.workspace.result_of(opening, self._patience(deadline))
+
+    def _patience(self, deadline: Deadline) -> Deadline:
+        return self.workspace.patience(self.settings, deadline)
+
+    def _named(self, session_id: str) -> Page:
+        pages = self.workspace.pages()
+        for page in pages:
+            if page.id == session_id:
+                return page
+        advice = f"Use one of: {_listed(pages)}." if pages else _WAYS_IN
+        raise ReticleError("no_session", f"no session {brief(session_id)} is open. {advice}")
+
+    def _no_page(self) -> ReticleError:
+        others = [page for page in self.workspace.pages() if page.kind != "lease"]
+        if others:
+            return ReticleError(
+                "no_session",
+                "no page of yours is open. Call reticle_navigate with a url to get one, in the same login. "
+                f"Other editors have: {_listed(others)}.",
+            )
+        gone = f" The last one went when {self.workspace.loss}." if self.workspace.loss else ""
+        return ReticleError("no_session", f"no page is open.{gone}{self._other_browser()} {_WAYS_IN}")
 
     def _other_browser(self) -> str:
         for browser in self.workspace.project.browsers():
@@ -97,29 +151,6 @@ class Caller:
                 return f" This project has a browser with other settings ({names}); give the same ones to use its page."
         return ""
 
-    def _open_pages(self) -> List[Page]:
-        return [page for page in self._used if not page.channel.closed]
 
-    def _default(self, deadline: Deadline) -> Optional[Page]:
-        used = self._open_pages()
-        if used:
-            return used[-1]
-        if self.settings.drive:
-            return self._driven_page(deadline)
-        # Another connection's lease, or a replay's, is not for this one to stumble into.
-        pages = self.workspace.pages()
-        return next((page for page in reversed(pages) if page.kind != "lease" or page.id in self._leased), None)
-
-    def _driven_page(self, deadline: Deadline) -> Page:
-        opening = self.workspace.drive(self.settings)
-        return self.workspace.result_of(opening, self.workspace.patience(self.settings, deadline))
-
-    def _named(self, session_id: str) -> Page:
-        pages = self.workspace.pages()
-        with contextlib.suppress(StopIteration):
-            return next(page for page in pages if page.id == session_id)
-        listed = ", ".join(f"{page.id} ({page.url[:80]})" for page in pages)
-        raise ReticleError(
-            "no_session",
-            f"no session {brief(session_id)} is open. " + (f"Use one of: {listed}." if listed else _WAYS_IN),
-        )
+def _listed(pages: List[Page]) -> str:
+    return ", ".join(f"{page.id} ({page.url[:80]})" for page in pages)

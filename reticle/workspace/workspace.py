@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 from collections import OrderedDict
-from typing import Callable, Dict, List, Optional, TypeVar
+from typing import Callable, List, Optional, TypeVar
 
 import gevent
 
@@ -15,10 +15,10 @@ from reticle.deadline import Deadline
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Navigate
 from reticle.errors import ReticleError
-from reticle.flows.record.recorder import Recordings
 from reticle.model.event import NewTab
 from reticle.page.page import Page
 from reticle.settings import Settings
+from reticle.workspace.agents import Agent, Agents, Drive
 from reticle.workspace.project import Project
 from reticle.workspace.task import Task
 
@@ -35,13 +35,12 @@ class Workspace:
     def __init__(self, project: Project, reaping: gevent.Greenlet) -> None:
         self.project = project
         self.server = project.server
-        self.recordings = Recordings()
+        self.agents = Agents()
         self._reaping = reaping
         self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
         self._launch: Optional[Task[Browser]] = None
         self._host: Optional[Host] = None
-        self._drives: Dict[str, Task[Page]] = {}
-        self._driven: Dict[str, Page] = {}  # By --drive URL, whether or not it has loaded.
+        self._drives: List[Drive] = []
         self._leases_opening = 0
         self._keeps_browser = False  # Whether it has had a page that is no lease, and so may hold a login.
         self._sweeper: Optional[gevent.Greenlet] = None
@@ -57,6 +56,8 @@ class Workspace:
                 del self._pages[page.id]
         if self._launch and self._launch.result and self._launch.result.closed:
             self.loss, self._launch = self._launch.result.closed, None
+            for drive in self._drives:
+                drive.loss = self.loss if drive.page else ""
         return [*(tab for tab in self.project.tab_pages() if tab.id not in self._pages), *self._pages.values()]
 
     def use(self, page: Page) -> Page:
@@ -113,25 +114,35 @@ class Workspace:
             raise self._still_starting()
         return result
 
-    def drive(self, settings: Settings) -> Task[Page]:
-        """The opening of --drive's page: under way, done, or begun again because it failed or its page has gone."""
-        url = str(settings.drive)
-        task = self._drives.get(url)
-        if task is None or (task.is_done and (task.result is None or task.result.channel.closed)):
-            task = self._drives[url] = Task(lambda: self._open_drive(url, settings))
-        return task
+    def drive_for(self, agent: Agent, url: str) -> Drive:
+        """Return the agent's drive: the one that it has, else the last used that it may take, else a new one."""
+        if agent.drive and agent.drive.url == url:
+            return agent.drive
+        agent.forget_pages()  # A shell that names another URL means to go there.
+        usable = [drive for drive in self._drives if drive.url == url and self.agents.may_take(agent, drive)]
+        if usable:
+            agent.drive = max(usable, key=lambda drive: drive.page.used_at if drive.page else 0)
+        else:
+            agent.drive = Drive(url)
+            self._drives.append(agent.drive)
+        return agent.drive
 
-    def stand_in_for_drive(self, settings: Settings, page: Page) -> None:
-        """The agent has taken a page somewhere itself, so --drive has nothing left to open."""
-        self._driven[str(settings.drive)] = page
-        self._drives[str(settings.drive)] = Task(lambda: page)
+    def open_drive(self, drive: Drive, settings: Settings) -> Task[Page]:
+        """Return the opening of a drive's page: under way, done, or begun again as it failed or its page has gone."""
+        if drive.opening is None or drive.has_failed:
+            drive.opening = Task(lambda: self._load_drive(drive, settings))
+        return drive.opening
 
-    def page_for_drive(self, settings: Settings, deadline: Deadline) -> Page:
-        """The page that --drive uses, whether or not its URL has loaded."""
-        page = self._driven.get(str(settings.drive))
-        if page is None or page.channel.closed:
-            page = self._driven[str(settings.drive)] = self.open_page(settings, deadline)
+    def give_up_drive(self, drive: Drive, settings: Settings, deadline: Deadline) -> Page:
+        """Return a drive's page to an agent that takes it somewhere itself, so that --drive has nothing to open."""
+        page = self._page_for_drive(drive, settings, deadline)
+        drive.opening = Task(lambda: page)
         return page
+
+    def _page_for_drive(self, drive: Drive, settings: Settings, deadline: Deadline) -> Page:
+        if drive.page is None or drive.page.channel.closed:
+            drive.page = self.open_page(settings, deadline)
+        return drive.page
 
     def browser(self, settings: Settings, deadline: Deadline) -> Browser:
         self.pages()
@@ -152,8 +163,9 @@ class Workspace:
     def close(self) -> None:
         if self._sweeper:
             self._sweeper.kill()
-        for task in self._drives.values():
-            task.cancel()
+        for drive in self._drives:
+            if drive.opening:
+                drive.opening.cancel()
         if self._launch:
             self._launch.cancel()
         if self._launch and self._launch.result:
@@ -174,20 +186,22 @@ class Workspace:
     def _adopt_popup(self, popup: Channel, opener: Optional[Channel], settings: Settings) -> None:
         page = self.adopt(popup, "driven", settings)
         page.is_popup = True
+        self.agents.add_popup(page, opener)
         if opener and opener.listener:
             opener.listener.on_event(NewTab(session_id=page.id))
 
-    def _open_drive(self, url: str, settings: Settings) -> Page:
-        starting = Task(lambda: self.server.await_url(settings, url, Deadline(_APP_SECONDS)))
-        page = self.page_for_drive(settings, Deadline(_LAUNCH_SECONDS + 10))
+    def _load_drive(self, drive: Drive, settings: Settings) -> Page:
+        starting = Task(lambda: self.server.await_url(settings, drive.url, Deadline(_APP_SECONDS)))
+        page = self._page_for_drive(drive, settings, Deadline(_LAUNCH_SECONDS + 10))
         starting.wait(Deadline(_LAUNCH_SECONDS))
-        Navigate(url=url).run(Context(page, Deadline(40)))
+        Navigate(url=drive.url).run(Context(page, Deadline(40)))
         reaped = self._reaping.get()
         if settings.project in reaped:
             reaped.remove(settings.project)
             self.loss = "the daemon died"
-        if self.loss:
-            page.lost, self.loss = f"{self.loss}, and the page was opened anew; act or navigate, then claim again", ""
+        loss, drive.loss, self.loss = drive.loss or self.loss, "", ""
+        if loss:
+            page.lost = f"{loss}, and the page was opened anew; act or navigate, then claim again"
         return self.use(page)
 
     def _reclaim_leases(self) -> None:

@@ -7,6 +7,7 @@ import gevent
 from reticle import home
 from reticle.browser.launch import orphans, prelaunch
 from reticle.browser.launch.host import identity_of
+from reticle.model.client import ClientKind
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings
 from reticle.workspace.caller import Caller
@@ -21,7 +22,13 @@ class Workspaces:
         self._projects: Dict[str, Project] = {}
         self._reaping = gevent.spawn(orphans.reap)
 
-    def join(self, settings: Settings, resumed: bool = False, url: Optional[str] = None) -> Caller:
+    def join(
+        self,
+        settings: Settings,
+        resumed: bool = False,
+        url: Optional[str] = None,
+        client: ClientKind = ClientKind.EDITOR,
+    ) -> Caller:
         """Begin a connection. `resumed` says that it made calls to an earlier daemon. `url` is the app's, if known."""
         project = self.project(home.project_id(settings.project))
         project.allowed_origins = tuple({*project.allowed_origins, *settings.allowed_origins})
@@ -29,7 +36,7 @@ class Workspaces:
         key = identity_of(settings)
         if key not in self._by_settings:
             self._by_settings[key] = Workspace(project, self._reaping)
-        return Caller(self._by_settings[key], settings, resumed)
+        return Caller(self._by_settings[key], settings, resumed, client)
 
     def session_count(self) -> int:
         driven = {page for each in self._by_settings.values() for page in each.pages()}

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import socket
@@ -5,10 +6,13 @@ import subprocess
 
 import pytest
 
-from reticle import __version__, processes
+from reticle import __version__, home, processes
+from reticle.daemon.identity import token
+from reticle.errors import ReticleError
 from tests.support.ports import free_port
-from tests.support.sandbox import RETICLE
+from tests.support.sandbox import RETICLE, is_alive
 from tests.support.squatter import Squatter, http_answer
+from tests.support.waiting import until
 
 LOOKALIKE = {"product": "reticle", "running": True, "version": "0.1.0", "pid": 1, "sessionCount": 0, "proof": "00"}
 
@@ -94,18 +98,57 @@ def test_a_deleted_token_is_replaced_for_daemon_and_clients_alike(sandbox):
     assert sandbox.daemon() == daemon
 
 
-def test_an_older_daemon_is_named_and_is_replaced_once_it_is_idle(sandbox, rig):
+def test_an_older_daemon_is_named_and_is_replaced_once_its_calls_have_ended(sandbox, rig):
     old = sandbox.mcp(RIG_VERSION="0.0.9")
     held = old.start_call("rig_write", hold=True)
     rig.wait_for_start()
-    assert "finds it idle" in sandbox.run("status").stdout
-    assert sandbox.run("call", "sessions").returncode == 0
-    assert sandbox.status()["version"] == "0.0.9"
+    older_daemon = sandbox.daemon()
+    assert "The next call replaces it" in sandbox.run("status").stdout
+    new = sandbox.mcp()
+    waiting = new.start_call("rig_write", name="new")
+    until(lambda: "reticle_mcp_daemon_replaced" in sandbox.events(), "the request to stop")
+    assert not rig.starts("new")
     rig.release()
-    assert "result" in old.response_to(held)
-    assert sandbox.run("call", "sessions").returncode == 0
-    assert old.tool("reticle_sessions") == {"sessions": []}
+    assert not old.response_to(held)["result"].get("isError")
+    assert not new.response_to(waiting)["result"].get("isError")
     assert sandbox.status()["version"] == __version__
+    assert rig.starts("new") == 1 and not is_alive(older_daemon)
+    assert "this client is 0.0.9" in old.tool("reticle_sessions")["daemon"]
+    assert old.tool("reticle_sessions") == {"sessions": []}
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+def test_the_first_reply_after_an_upgrade_says_that_pages_were_opened_again(sandbox, rig, site):
+    site.pages["/"] = "<h1>Shop</h1>"
+    sandbox.mcp("--drive", site.url, RIG_VERSION="0.0.9").tool("reticle_snapshot")
+    new = sandbox.mcp("--drive", site.url)
+    first = new.tool("reticle_snapshot")
+    assert "Shop" in first["tree"] and "version 0.0.9 was replaced" in first["daemon"]
+    assert "daemon" not in new.tool("reticle_snapshot")
+
+
+@pytest.mark.parametrize("code", [errno.EPERM, errno.ENETUNREACH])
+def test_a_shell_that_may_not_use_loopback_is_told_so(sandbox, code):
+    sandbox.run("serve")
+    program = (
+        "import os, socket, reticle.__main__ as it\n"
+        f"def refuse(*_): raise OSError({code}, os.strerror({code}))\n"
+        "socket.socket.connect = refuse; it.main()"
+    )
+    command = [RETICLE[0], "-c", program, "call", "sessions"]
+    said = subprocess.run(command, env=sandbox.env, stderr=subprocess.PIPE, check=False).stderr.decode()
+    assert "may not use loopback" in said and "End that program" not in said
+
+
+def test_a_full_state_folder_is_not_called_a_bad_token(state_dir, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(home, "draft_of", full)
+    with pytest.raises(ReticleError) as refusal:
+        token.read()
+    assert refusal.value.code == "disk_full"
 
 
 def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):

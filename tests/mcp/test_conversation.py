@@ -145,13 +145,8 @@ def test_other_revisions_refuse_a_batch(server):
     assert server.hear([request("ping")])[0]["error"]["code"] == -32600
 
 
-def test_a_modern_client_hears_of_new_tools_only_while_it_listens(server):
+def test_a_subscription_is_acknowledged_with_what_it_will_honour(server):
     [ack] = server.ask(
         "subscriptions/listen", "s", notifications={"toolsListChanged": True, "other": True}, _meta=MODERN
     )
     assert ack["params"] == {"_meta": {eras.SUBSCRIPTION_KEY: "s"}, "notifications": {"toolsListChanged": True}}
-    server.replace_catalog(list(TOOLS))
-    server.replace_catalog([])
-    server.hear(cancellation("s"))
-    server.replace_catalog(TOOLS)
-    assert [message["params"] for message in server.sent[1:]] == [{"_meta": {eras.SUBSCRIPTION_KEY: "s"}}]

@@ -123,18 +123,3 @@ def test_a_daemon_that_cannot_start_is_reported_in_its_own_words(sandbox):
     )
     client = sandbox.mcp(PYTHONPATH=":".join([str(sandbox.root), sandbox.env.get("PYTHONPATH", "")]))
     assert "libfoo is missing" in client.tool_error("reticle_sessions")["message"]
-
-
-def test_a_daemon_of_another_version_brings_its_own_tools(sandbox, rig):
-    def names():
-        return [tool["name"] for tool in client.request("tools/list")["result"]["tools"]]
-
-    client = sandbox.mcp()
-    client.tool("reticle_sessions")
-    sandbox.run("restart", RIG_VERSION="9.9.9")
-    client.tool("reticle_sessions")
-    assert "rig_read" in names()
-    sandbox.run("stop")
-    client.tool("reticle_sessions")
-    assert "rig_read" not in names()
-    assert len(client.messages("notifications/tools/list_changed")) == 2

@@ -8,7 +8,9 @@ from reticle.cli.invocation import Invocation
 from reticle.daemon.identity import pidfile
 from reticle.errors import ReticleError
 from reticle.link import presence
+from reticle.link.joining import Joining
 from reticle.link.session import Session
+from reticle.model.client import ClientKind
 from reticle.settings import Settings, is_private_variable
 
 
@@ -19,7 +21,7 @@ def run(invocation: Invocation) -> int:
 
     starter = presence.Starter()
     status = starter.ensure(settings)
-    starter.join(settings, Session).close()
+    starter.join(Joining(settings, ClientKind.SHELL), Session).close()
     print(f"reticle is running on port {settings.port} (pid {status['pid']}).")
     return 0
 

@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from reticle import home
+from reticle import home, saving
 from reticle.errors import ReticleError
 
 
@@ -18,6 +18,8 @@ def read() -> str:
     try:
         return _read(path)
     except OSError as error:
+        if saving.is_disk_full(error):
+            raise saving.failure(error, path) from None
         raise ReticleError("no_token", f"{path} cannot be used: {error.strerror}. Remove it, and try again.") from None
 
 

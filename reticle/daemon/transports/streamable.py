@@ -6,6 +6,7 @@ A reply is plain JSON unless the request wants progress or a subscription, since
 import base64
 import os
 import re
+import time
 from collections import OrderedDict
 from typing import Any, Dict, List, Optional
 
@@ -22,6 +23,8 @@ from reticle.mcp.jsonrpc import Request, RpcError
 _SESSION_HEADER = "Mcp-Session-Id"
 _VERSION_HEADER = "MCP-Protocol-Version"
 _MAX_SESSIONS = 256
+# Clients often leave without a DELETE, so a session that makes no call for this long passes its page on.
+_IDLE_SECONDS = 1800
 
 
 class StreamableTransport:
@@ -45,12 +48,17 @@ class StreamableTransport:
         return self._exchange(http, self._sessions[self._session_of(http)], request, payload)
 
     def delete(self, http: HttpRequest) -> Reply:
-        self._sessions.pop(self._session_of(http)).cancel_all()
+        self._sessions.pop(self._session_of(http)).leave()
         return empty_reply(200)
 
     def report_progress(self) -> None:
         for peer in set(self._streaming.values()):
             peer.report_progress()
+
+    def dismiss_idle(self) -> None:
+        for peer in self._sessions.values():
+            if time.monotonic() - peer.called_at > _IDLE_SECONDS and not peer.open_calls():
+                peer.leave()
 
     def _post_modern(self, http: HttpRequest, request: Request, payload: Any) -> Reply:
         if request.id is None:
@@ -58,13 +66,13 @@ class StreamableTransport:
         eras.check_meta(request)
         _check_headers(http, request)
         eras.check_version(request)
-        return self._exchange(http, Peer(self._daemon), request, payload)
+        return self._exchange(http, Peer(self._daemon, is_session=False), request, payload)
 
     def _begin_session(self, http: HttpRequest, request: Request, payload: Any) -> Reply:
         session = os.urandom(16).hex()
         self._sessions[session] = peer = Peer(self._daemon)
-        if len(self._sessions) > _MAX_SESSIONS:  # Clients often leave without a DELETE.
-            self._sessions.popitem(last=False)
+        if len(self._sessions) > _MAX_SESSIONS:
+            self._sessions.popitem(last=False)[1].leave()
         reply = self._exchange(http, peer, request, payload)
         reply.headers[_SESSION_HEADER] = session
         return reply

@@ -19,6 +19,9 @@ class Viewport(Command):
     height: int = key(least=1, most=MAX_SIDE)
 
     def run(self, context: Context) -> Size:
-        context.page.channel.resize(self.width, self.height)
-        about = context.page.about(context.deadline)
+        page = context.page
+        before = page.about(context.deadline)
+        page.channel.resize(self.width, self.height)
+        page.first_size = page.first_size or (before.width, before.height)
+        about = page.about(context.deadline)
         return Size(width=about.width, height=about.height)

@@ -41,10 +41,12 @@ class Recordings:
 
 
 class Recorder:
-    """One connection's recordings. While it has started none, it goes on with the workspace's latest."""
+    """One agent's recordings. While it has started none, it goes on with those whose agent has gone."""
 
-    def __init__(self, recordings: Recordings) -> None:
+    def __init__(self, recordings: Recordings, may_stop_any: bool = False) -> None:
+        """With `may_stop_any` it can stop and save another agent's recording, though it adds nothing to one."""
         self._all = recordings
+        self._may_stop_any = may_stop_any
 
     def start(self, name: str, session_id: Optional[str]) -> bool:
         """Say whether a running recording of that name was begun anew."""
@@ -100,16 +102,17 @@ class Recorder:
             recording.warn(f"{tool} is left out: a flow holds no {held}")
 
     def _following(self, page: Page) -> List[Recording]:
-        slots = self._slots()
-        fed = [self._all.by_slot[slot] for slot in slots if slot.owner is slots[-1].owner]
-        return [each for each in fed if each.is_running and each.follows(page)]
+        recordings = [self._all.by_slot[slot] for slot in self._slots()]
+        return [recording for recording in recordings if recording.is_running and recording.follows(page)]
 
     def _slots(self) -> List[_Slot]:
-        return [slot for slot in self._all.by_slot if slot.owner is self] or list(self._all.by_slot)
+        own = [slot for slot in self._all.by_slot if slot.owner is self]
+        return own or [slot for slot in self._all.by_slot if slot.owner is None]
 
     def _named(self) -> "OrderedDict[str, Recording]":
         named: OrderedDict[str, Recording] = OrderedDict()
-        for slot in self._slots():
+        others = list(self._all.by_slot) if self._may_stop_any else []
+        for slot in [*others, *self._slots()]:
             named[slot.name] = self._all.by_slot[slot]
             named.move_to_end(slot.name)
         return named

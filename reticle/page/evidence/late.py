@@ -41,6 +41,9 @@ class LateFaults:
         if len(self._actions) > _MAX_ACTIONS:
             self._actions.popitem(last=False)
 
+    def clear(self) -> None:
+        self._actions.clear()
+
     def follows(self, request: Request) -> bool:
         """Whether it is a call that one of the actions made."""
         return request.action in self._actions and not request.repeat and request.via in ("fetch", "xhr", "beacon")

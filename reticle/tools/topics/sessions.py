@@ -4,9 +4,6 @@ import contextlib
 from typing import Optional
 
 from reticle.engine.command import Context
-from reticle.engine.commands.clock import Clock
-from reticle.engine.commands.emulate import Emulate
-from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.errors import ReticleError
 from reticle.page.navigation import resolve
@@ -14,13 +11,14 @@ from reticle.record import Record, key
 from reticle.schema import refuse
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
+from reticle.workspace.handover import undoing_commands
 
 
 @tool(read_only=True, on_page=False)
 def sessions(call: Call, args: NoArgs) -> Reply:
     """List the open pages.
 
-    Tools use the last used one unless given a sessionId.
+    Tools use the one that you used last unless given a sessionId.
     """
     try:
         pages = call.caller.sessions(call.deadline)
@@ -92,7 +90,6 @@ def session(call: Call, args: SessionArgs) -> Reply:
     if args.action == "end":
         page.channel.close()
         return {"ended": page.id}
-    for command in (NetworkMock(mocks=[]), Clock(reset=True), Emulate(reset=True)):
-        if command.tool in page.caveats():
-            call.run(command, command.run, page)
+    for command in undoing_commands(page):
+        call.run(command, command.run, page)
     return {"yielded": page.id}

@@ -75,10 +75,10 @@ def record_joins():
 
     real_join = Workspaces.join
 
-    def join(self, settings, resumed=False):
+    def join(self, settings, resumed=False, **more):
         with (FOLDER / "joins").open("a") as file:
             file.write(json.dumps({**settings._asdict(), "resumed": resumed}) + "\n")
-        return real_join(self, settings, resumed)
+        return real_join(self, settings, resumed, **more)
 
     Workspaces.join = join
 
@@ -86,8 +86,7 @@ def record_joins():
 def catalog():
     if "reticle.workspace" in sys.modules:
         record_joins()
-    extra = [{"name": "rig_read", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}]
-    return REAL["catalog"]() + (extra if "RIG_VERSION" in os.environ else [])
+    return REAL["catalog"]()
 
 
 def exists(tool):

@@ -5,6 +5,7 @@ from typing import List, Optional
 from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, NewTab, Signal
 from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
+from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict.notes import capped, describe_request
 from reticle.verdict.prompts import unanswered
@@ -26,7 +27,7 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
     calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or not each.is_resource]
     errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
     return Effects(
-        url=site.short(site.url) if site.url != url_before else None,
+        url=site.short(site.url) if raw(site.url) != raw(url_before) else None,
         requests=capped([describe_request(each, site) for each in calls], _LISTED),
         errors=capped(errors, _LISTED),
         signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),

@@ -37,7 +37,7 @@ def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Seq
         verdict = located(verdict, context)
     verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
     notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.lost else _unmocked(context))]
-    return verdict._replace(notes=notes).masked(page.redactor.known_only)
+    return verdict._replace(notes=notes).masked(page.redactor.sentence)
 
 
 def _unmocked(context: Context) -> List[str]:

@@ -41,7 +41,7 @@ def _told(fault: LateFault, page: Page, deadline: Deadline) -> Late:
     raised = server_faults.fault_of(fault.event, page) if isinstance(fault.event, Request) else None
     because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
     place = (raised and raised.source) or source.locate(page, fault.event.stack, deadline)
-    mask = page.redactor.known_only
+    mask = page.redactor.sentence
     return Late(after=mask(fault.after), because=mask(because), source=place, action=fault.action)
 
 

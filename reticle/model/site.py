@@ -29,7 +29,7 @@ class Site(NamedTuple):
 
     def ignores(self, fault: Union[Request, ConsoleLine]) -> bool:
         if isinstance(fault, Request):
-            texts = [fault.url, f"{fault.method} {self.short(fault.url)}"]
+            texts = [fault.url, f"{fault.method} {self.short(raw(fault.url))}"]
         else:
             texts = [fault.text, *fault.stack[:1]]
         patterns = [".*".join(map(re.escape, pattern.split("*"))) for pattern in self.ignore]

@@ -6,6 +6,7 @@ through `raw`. Masking takes time in proportion to the text.
 
 from reticle.redact.keys import MASK, is_secret_key
 from reticle.redact.patterns import Found
-from reticle.redact.redactor import Redacted, Redactor, raw, redact_url
+from reticle.redact.randomness import may_hide
+from reticle.redact.redactor import Redacted, Redactor, fingerprinted, raw, redact_url
 
-__all__ = ["MASK", "Found", "Redacted", "Redactor", "is_secret_key", "raw", "redact_url"]
+__all__ = ["MASK", "Found", "Redacted", "Redactor", "fingerprinted", "is_secret_key", "may_hide", "raw", "redact_url"]

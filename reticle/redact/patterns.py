@@ -13,6 +13,7 @@ class Found(NamedTuple):
     is_in_prose: bool = False  # Only a colon or a space ties it to its key.
     is_nested: bool = False
     is_number: bool = False  # Of JSON, so its mask needs quotes.
+    is_random: bool = False  # Only its look speaks against it.
 
 
 _STRING = r""""((?:[^"\\\n]|\\.)*)"?|'((?:[^'\\\n]|\\.)*)'?"""
@@ -23,7 +24,8 @@ _QUOTED = re.compile(rf'"""((?:[^"]|"(?!""))*)|{_STRING}')
 _PART = re.compile(rf"(?:{_STRING})(\s*(?::|=>))?|([\[{{])|([\]}}])|(-?\d[\d.]*)(?![\w-])|([\w.+/~-]+)")
 _DATA = re.compile(r"""[\[{]\s{0,80}(?:["'\[{]|\w{1,60}\s?[:=]|[\w.+/~-]{8,200}[,\]])""")
 _OWN_KEY = re.compile(rf"""\b(?:{"|".join(SECTIONS_OWN)})["']?\s?(?::|=>?)\s?$""", re.IGNORECASE)
-_REST_OF_LINE = re.compile(r".{1,2000}")
+_MAX_LINE = 2000
+_INDENT = re.compile(r"[ \t]*")
 _NUMBER = re.compile(r"\d{3,}\b")
 _FORM_VALUE = re.compile(r"[^&\s\"#;,<>]*[^&\s\"'#;,<>\\]")
 _WORD = re.compile(r"[^\s\"',;<>(){}\[\]\\\0]+")
@@ -76,6 +78,14 @@ def secrets_in(text: str) -> Iterator[Found]:
 def is_state(value: str) -> bool:
     """A word about a secret, such as "expired", or a variable that stands for one."""
     return bool(_STATE.fullmatch(value))
+
+
+def _end_of_block(text: str, at: int) -> int:
+    """Return where this line ends, with those after it that are indented further."""
+    indent = _INDENT.match(text, text.rfind("\n", max(at - _MAX_LINE, 0), at) + 1, at)
+    depth = len(indent.group()) if indent else 0
+    block = re.compile(rf".{{0,{_MAX_LINE}}}(?:\n[ \t]{{{depth + 1}}}.*)*").match(text, at)
+    return block.end() if block else at
 
 
 class _Reader:
@@ -173,15 +183,16 @@ class _Reader:
     def _nested(self, key: str, at: int, secrecy: Secrecy, may_be_cut: bool) -> _Read:
         """Each value in an object or a list. Its keys stay.
 
-        JSON with no end was cut short, and all the rest is in it. In a log, one with no end is a line of source.
+        JSON with no end was cut short, and all the rest is in it. In a log, one with no end is a line of source,
+        or is still being printed.
         """
         text = self._text
         found, end = self._values(key, at, len(text)) if may_be_cut or not self._has_open_end else ([], None)
         if end is None and not may_be_cut:
             self._has_open_end = True
-            line = _REST_OF_LINE.match(text, at)
-            found, end = self._values(key, at, line.end() if line else at)
-            end = end or (line.end() if line else at)
+            limit = _end_of_block(text, at)
+            found, end = self._values(key, at, limit)
+            end = end or limit
         found, end = self._of_section(found, secrecy, at, end or len(text))
         return [*found, *(self._sections_own(key, at, end) if secrecy is Secrecy.SECTION else ())], end
 

@@ -8,6 +8,7 @@ from reticle.redact.escapes import Layer, layers_of
 from reticle.redact.keys import MASK, SECTIONS_OWN, SHORTEST_TOKEN, Secrecy, looks_like_token, secrecy_of
 from reticle.redact.known import Passwords, Tokens
 from reticle.redact.patterns import Found, is_state, secrets_in
+from reticle.redact.randomness import FINGERPRINT, fingerprint, random_spans
 from reticle.redact.tables import secrets_in_tables
 
 _SHORTEST_SECRET = 4
@@ -27,6 +28,11 @@ def redact_url(url: str) -> str:
     return str(Redactor().text(url))
 
 
+def fingerprinted(text: str) -> str:
+    """Return the text with each random-looking value as `Redactor.for_keeping` writes it."""
+    return _masked(text, _by_look(layers_of(text)), with_fingerprints=True)
+
+
 class Redactor:
     """Knows secrets by their shape, by the key beside them, and by value once it has met them."""
 
@@ -36,6 +42,7 @@ class Redactor:
         self._passwords = Passwords()
         # Kept apart, so that a page of signed URLs cannot push a login's token out.
         self._credentials, self._tokens = Tokens(), Tokens()
+        self._known: Sequence[Union[Passwords, Tokens]] = (self._passwords, self._credentials, self._tokens)
 
     def learn(self, secret: str) -> None:
         """Take a secret that was typed or set. It is never forgotten."""
@@ -49,8 +56,8 @@ class Redactor:
         for each in self._with_outer() if len(value) >= SHORTEST_TOKEN and not is_state(value) else ():
             each._credentials.add(value)
 
-    def find(self, text: str) -> List[Found]:
-        """What `text` would mask, in order."""
+    def find(self, text: str, learning: bool = True) -> List[Found]:
+        """Return what `text` would mask, in order. With `learning`, what stands under a key is known from now on."""
         layers = layers_of(text)
         keyed: List[Found] = []
         for layer in layers:
@@ -61,23 +68,38 @@ class Redactor:
                 placed = _placed(found, layer)
                 before = bisect.bisect_right(starts, placed.start)
                 if not before or keyed[before - 1].end <= placed.start:
-                    self._meet(layer.text[found.start : found.end], found.is_nested)
+                    if learning:
+                        self._meet(layer.text[found.start : found.end], found.is_nested)
                     fresh.append(placed)
             keyed = _merged([*keyed, *fresh])
-        return _merged([*keyed, *_by_value(layers, (self._passwords, self._credentials, self._tokens))])
+        return _merged([*keyed, *_by_value(layers, self._known), *_by_look(layers)])
 
     def text(self, original: str) -> Redacted:
         result = Redacted(_masked(original, self.find(original)))
         result.raw = original
         return result
 
-    def known_only(self, text: str) -> str:
-        return _masked_by_value(text, (self._passwords, self._credentials, self._tokens))
+    def for_keeping(self, text: str, start: int) -> str:
+        """Return `text[start:]` masked, for when the original is not kept. What comes before may hold a secret's key.
 
-    def passwords_only(self, text: str) -> str:
-        """For what a page shows. A password that is a plain word may be there by chance, and stays."""
-        found = _merged(_by_value(layers_of(text), [self._passwords])) if self._passwords else []
-        return _masked(text, [each for each in found if not text[each.start : each.end].isalpha()])
+        A random-looking value may be an id that a claim names, so it leaves a fingerprint, which `text` masks in turn.
+        """
+        later = [found for found in self.find(text) if found.end > start]
+        moved = [found._replace(start=max(found.start - start, 0), end=found.end - start) for found in later]
+        return _masked(text[start:], moved, with_fingerprints=True)
+
+    def known_only(self, text: str) -> str:
+        return _masked_by_value(text, self._known)
+
+    def sentence(self, text: str) -> str:
+        """Return a sentence of ours, which may quote the app's data, without known or random-looking values."""
+        layers = layers_of(text)
+        return _masked(text, _merged([*_by_value(layers, self._known), *_by_look(layers)]))
+
+    def shown(self, text: str) -> str:
+        """Return what a page shows, masked. A secret that is a plain word may be there by chance, and stays."""
+        found = self.find(text, learning=False)
+        return _masked(text, [secret for secret in found if not _is_plain_word(text[secret.start : secret.end])])
 
     def value(self, original: Any, *path: str) -> Any:
         """Redact decoded JSON, which lies under these keys."""
@@ -119,6 +141,10 @@ class Redactor:
         return [self, *(self._outer._with_outer() if self._outer else ())]
 
 
+def _is_plain_word(text: str) -> bool:
+    return text.isalpha() and not any(random_spans(text))
+
+
 def _secrecy_under(parent: Secrecy, key: str, value: Any) -> Secrecy:
     is_sections_own = parent is Secrecy.SECTION and key.lower() in SECTIONS_OWN and isinstance(value, str)
     return Secrecy.SECTION if is_sections_own else secrecy_of(key)
@@ -133,6 +159,13 @@ def _placed(found: Found, layer: Layer) -> Found:
 def _by_value(layers: List[Layer], known: Sequence[Union[Passwords, Tokens]]) -> List[Found]:
     spans = ((layer, span) for layer in layers for each in known if each for span in each.spans(layer.text))
     return [Found(layer.origin(start), layer.origin(end)) for layer, (start, end) in spans]
+
+
+def _by_look(layers: List[Layer]) -> List[Found]:
+    """Return the random-looking values, and the fingerprints of such. An escape would run into the word after it."""
+    layer = layers[-1]
+    spans = [*random_spans(layer.text), *(match.span() for match in FINGERPRINT.finditer(layer.text))]
+    return [Found(layer.origin(start), layer.origin(end), is_random=True) for start, end in sorted(spans)]
 
 
 def _masked_by_value(text: str, known: Sequence[Union[Passwords, Tokens]]) -> str:
@@ -152,11 +185,12 @@ def _merged(found: Iterable[Found]) -> List[Found]:
     return merged
 
 
-def _masked(text: str, found: List[Found]) -> str:
+def _masked(text: str, found: List[Found], with_fingerprints: bool = False) -> str:
     if not found:
         return text
     pieces, at = [], 0
     for each in found:
-        pieces += [text[at : each.start], f'"{MASK}"' if each.is_number else MASK]
+        mask = fingerprint(text[each.start : each.end]) if with_fingerprints and each.is_random else MASK
+        pieces += [text[at : each.start], f'"{mask}"' if each.is_number else mask]
         at = each.end
     return "".join([*pieces, text[at:]])

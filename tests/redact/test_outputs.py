@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -79,3 +80,12 @@ def test_a_secret_that_is_learnt_late_is_masked_and_a_plain_word_displaces_nothi
     assert driver.console()["logs"][-1]["text"] == "early [REDACTED]"
     assert driver.prove(text("unknown"))["verified"] == "unknown"
     assert "unknown" in driver.snapshot()["tree"]
+
+
+def test_a_baseline_holds_no_token_and_an_older_one_that_does_still_compares(driver):
+    token = "q7Xk2PzR9mVb4Lw8TnYc3HdJ6sFg"
+    driver.open(f"<p>Your key is {token}</p>")
+    path = Path(driver.baseline(name="keys", action="save")["saved"])
+    assert "Your key is [REDACTED]" in path.read_text()
+    path.write_text(path.read_text().replace("[REDACTED]", token))
+    assert driver.baseline(name="keys", action="diff")["same"]

@@ -10,6 +10,7 @@ from reticle.app.output.lines import Line, read_line
 from reticle.app.tracebacks import formats
 from reticle.model.event import cursor_at
 from reticle.model.server import ServerLine
+from reticle.redact import fingerprinted
 
 _BURST_SECONDS = 0.3
 _FIRST_LINES, _LAST_LINES = 150, 250  # Node's innermost frame is at the top, and Python's at the bottom.
@@ -86,6 +87,7 @@ class Entry:
     def read(self, mask: Callable[[str], str]) -> ServerLine:
         if self._read is None:
             bodies = "\n".join(line.body for line in self._lines)
+            bodies = bodies.replace(fingerprinted(self._folder), self._folder)  # Its name may look random.
             found = formats.parse(bodies) if self.has_frames and not self.awaits_exception else None
             self._read = ServerLine(
                 cursor=self.cursor,

@@ -5,7 +5,7 @@ import re
 from typing import Any, List, NamedTuple, Optional
 
 _ESCAPES = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
 )
 _LEVEL_WORD = r"(?!(?i:info|error|warn|warning|debug|critical|fatal)\b)"
 # Docker Compose's and foreman's, Turborepo's, and that of concurrently; then a container's time stamp.
@@ -54,9 +54,13 @@ class Line(NamedTuple):
     is_record: bool = False  # A JSON log line, which is whole in itself.
 
 
+def without_colours(text: str) -> str:
+    """Return the text less its colour codes and all else that steers a terminal."""
+    return _ESCAPES.sub("", text)
+
+
 def read_line(text: str) -> Line:
-    # What a carriage return goes back over, as in a progress bar, is overwritten.
-    whole = _ESCAPES.sub("", text).rstrip().rpartition("\r")[2]
+    whole = without_colours(text).rstrip()
     prefix = _PREFIX.match(whole)
     assert prefix is not None
     service, body = next(filter(None, prefix.groups()), ""), whole[prefix.end() :]

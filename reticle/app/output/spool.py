@@ -7,20 +7,24 @@ array on each line: the time, then "text" and whole lines, "dropped", or "exit" 
 import contextlib
 import json
 import os
+import re
 import shutil
 import threading
 import time
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional
+from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
 from reticle import home, processes
 from reticle.errors import ReticleError
-from reticle.settings import SECRET_PREFIX
+
+if TYPE_CHECKING:
+    from reticle.app.output.masker import Masker
 
 SEGMENT_BYTES = 2 * 2**20
 MAX_LINE_BYTES = 64 * 1024
 _BYTES_A_SECOND = 2**20  # Masking more than this would hold the app up.
 _KEPT_RUNS = 8
+_LINE_END = re.compile(rb"\r{1,2}\n|\r")  # A terminal adds a CR to a CR LF.
 
 
 class Piece(NamedTuple):
@@ -76,7 +80,7 @@ class Spool:
     ) -> None:
         self.run = Run(run_id or os.urandom(8).hex(), project, folder, name, {}, starter)
         self._lock = threading.Lock()
-        self._mask: Optional[Callable[[str], str]] = None
+        self._masker: Optional[Masker] = None
         self._segment, self._size = 0, 0
         self._second, self._spent = 0, 0
         self._has_dropped = False
@@ -100,23 +104,32 @@ class Spool:
     def stream(self) -> Callable[[bytes], None]:
         """Return what takes one stream's bytes. Nothing marks its end."""
         splitter = LineSplitter()
-        return lambda data: self._keep(splitter.feed(data), splitter.take_loss())
+        return lambda data: self._keep(splitter, data)
 
     def note_exit(self, code: int) -> None:
         with self._lock:
             self._append("exit", code)
 
-    def _keep(self, lines: bytes, has_lost: bool) -> None:
+    def _keep(self, stream: "LineSplitter", data: bytes) -> None:
+        lines, has_lost = stream.feed(data), stream.take_loss()
         with self._lock:
             if self._second != int(time.time()):
                 self._second, self._spent = int(time.time()), 0
             self._spent += len(lines)
             is_flood = bool(lines) and self._spent > _BYTES_A_SECOND
             if lines and not is_flood:
-                self._mask = self._mask or _masking()
-                self._append("text", str(self._mask(lines.decode("utf-8", "replace"))))
+                try:
+                    self._append("text", self._masked(lines.decode("utf-8", "replace"), stream))
+                except Exception:  # Whatever it is, the server must go on.
+                    has_lost = True
             if is_flood or has_lost:
                 self._append("dropped", None)
+
+    def _masked(self, lines: str, stream: "LineSplitter") -> str:
+        from reticle.app.output.masker import Masker  # With the first line, so that the app does not wait to start.
+
+        self._masker = self._masker or Masker(os.environ)
+        return self._masker.mask(lines, stream)
 
     def _append(self, kind: str, value: Any) -> None:
         pieces = [Piece(time.time(), "dropped")] * self._has_dropped + [Piece(time.time(), kind, value)]
@@ -134,22 +147,30 @@ class Spool:
 
 
 class LineSplitter:
-    """Gives whole lines, of bounded length, from bytes that are cut anywhere."""
+    """Gives whole lines, of bounded length, from bytes that are cut anywhere. CR and CR LF become LF."""
 
     def __init__(self) -> None:
         self._rest = b""
         self._has_lost = False
+        self._is_after_cr = False
 
     def feed(self, data: bytes) -> bytes:
         """With no data, give the unfinished line too."""
-        first, newline, more = (data or b"\n" * bool(self._rest)).partition(b"\n")
+        if not data:
+            return self._split(b"\n") if self._rest else b""
+        is_half_read = self._is_after_cr and data.startswith(b"\n")
+        self._is_after_cr = data.endswith(b"\r")
+        return self._split(_LINE_END.sub(b"\n", data[1:] if is_half_read else data))
+
+    def _split(self, data: bytes) -> bytes:
+        first, newline, more = data.partition(b"\n")
         self._has_lost = self._has_lost or len(self._rest) + len(first) > MAX_LINE_BYTES
         self._rest += first[: MAX_LINE_BYTES - len(self._rest)]
         if not newline:
             return b""
         whole, newline, rest = more.rpartition(b"\n")
         lines, self._rest = self._rest + b"\n" + whole + newline, b""
-        return lines + self.feed(rest) if rest else lines
+        return lines + self._split(rest) if rest else lines
 
     def take_loss(self) -> bool:
         """Whether the end of a line has been left out since this was last asked."""
@@ -182,16 +203,6 @@ class SpoolReader:
                 piece = Piece(*json.loads(line))
                 yield from [Piece(piece.time, "dropped")] * has_skipped + [piece]
                 has_skipped = False
-
-
-def _masking() -> Callable[[str], str]:
-    """It is loaded with the first line, so that the app does not wait for it to start."""
-    from reticle.redact import Redactor
-
-    redactor = Redactor()
-    for variable in [name for name in os.environ if name.startswith(SECRET_PREFIX)]:
-        redactor.learn(os.environ[variable])
-    return redactor.text
 
 
 _roots: Dict[Optional[str], Path] = {}

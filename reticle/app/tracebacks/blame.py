@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from reticle.model.request import Request
 from reticle.model.server import ServerLine
-from reticle.redact import raw
+from reticle.redact import fingerprinted, raw
 
 
 class Blame(NamedTuple):
@@ -20,9 +20,9 @@ def blame(request: Request, lines: Sequence[ServerLine], rivals: Sequence[Reques
     named = [line for line in traced if _is_about(line, path)]
     unnamed = [line for line in traced if line.path is None]
     others = {_path_of(each) for each in rivals} | {
-        unquote(each.path or "") for each in lines if (each.status or 0) >= 500
+        _comparable(each.path) for each in lines if (each.status or 0) >= 500
     }
-    unexplained = others - {path} - {unquote(line.path or "") for line in traced}
+    unexplained = others - {path} - {_comparable(line.path) for line in traced}
     suspects = _distinct(named or unnamed)
     # Two requests to one path may have failed in two ways, of which only one was logged.
     twins = sum(_path_of(each) == path for each in rivals)
@@ -31,12 +31,17 @@ def blame(request: Request, lines: Sequence[ServerLine], rivals: Sequence[Reques
 
 
 def _path_of(request: Request) -> str:
-    return unquote(urlsplit(raw(request.hops[len(request.redirects)].url)).path)
+    return _comparable(urlsplit(raw(request.hops[len(request.redirects)].url)).path)
+
+
+def _comparable(path: Optional[str]) -> str:
+    """Return a path as kept output has it, where a token has left only its fingerprint."""
+    return fingerprinted(unquote(path or ""))
 
 
 def _is_about(line: ServerLine, path: str) -> bool:
     """A proxy in front of the server may have taken a prefix such as "/api" off."""
-    theirs = unquote(line.path or "")
+    theirs = _comparable(line.path)
     return theirs == path or (len(theirs) > 1 and path.endswith(theirs))
 
 

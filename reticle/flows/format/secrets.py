@@ -128,7 +128,8 @@ class Vault:
             for found in redactor.find(text):
                 value = text[found.start : found.end]
                 is_named = any(value == encode(known) for known in self._variables for encode in _ENCODINGS.values())
-                if not is_named and not self._is_public(value, found):
+                # A value that only looks random may be an id, without which the flow could not be replayed.
+                if not is_named and not found.is_random and not self._is_public(value, found):
                     self._name(found.key or "token", value)
         return text
 

@@ -4,7 +4,7 @@ from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.browser.storage_state import StorageState
 from reticle.errors import ReticleError
-from reticle.flows.format.secrets import map_text
+from reticle.flows.format.secrets import FORMAT_KEYS, map_text
 from reticle.flows.library import FOLDER, Entry
 from reticle.model.coverage import Coverage
 from reticle.model.request import Request
@@ -14,10 +14,11 @@ from reticle.record import Record
 from reticle.schema import Json
 
 OUT_OF_TIME = "out_of_time"
+INTERRUPTED = "interrupted"
 NO_CLAIM = "no_claim"
 MOVED = "moved"
 SETUP_FAILED = "setup_failed"
-_NOT_ERRORS = ("", OUT_OF_TIME, NO_CLAIM, MOVED, SETUP_FAILED)
+_NOT_ERRORS = ("", OUT_OF_TIME, INTERRUPTED, NO_CLAIM, MOVED, SETUP_FAILED)
 
 Mask = Callable[[str], str]
 
@@ -69,8 +70,10 @@ class StepOutcome(NamedTuple):
     server_lines: Sequence[str] = ()
 
     def masked(self, mask: Mask) -> "StepOutcome":
-        """All in it that came from the app."""
+        """Return it with no secret in what came from the app, nor in what it quotes of the flow's file."""
         return self._replace(
+            what=mask(self.what),
+            claim=map_text(self.claim, lambda text, key: text if key in FORMAT_KEYS else mask(text)),
             verdict=self.verdict.masked(mask),
             candidates=[each.masked(mask) for each in self.candidates],
             calls=[each.masked(mask) for each in self.calls],

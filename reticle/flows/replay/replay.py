@@ -95,7 +95,8 @@ class Replay:
             affected.remember(page.settings.project, flow.file, affected.files_loaded(list(self._tabs.values()), 0))
         else:
             because = last.describe()
-        unreached, seconds = [step.describe() for step in flow.steps[last.number :]], time.monotonic() - began
+        unreached = [page.redactor.sentence(step.describe()) for step in flow.steps[last.number :]]
+        seconds = time.monotonic() - began
         return FlowOutcome(
             flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, setup_state
         )
@@ -226,7 +227,7 @@ class Replay:
 
         def mask(text: str) -> str:
             for page in self._tabs.values():
-                text = page.redactor.known_only(text)
+                text = page.redactor.sentence(text)
             return text
 
         return [each.masked(mask) for each in taken]

@@ -22,6 +22,7 @@ from reticle.model.request import Request
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
 from reticle.page.evidence.observer import Observer, let_settle
+from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict import wording
 from reticle.verdict.predicates.combinators import Not
@@ -124,7 +125,7 @@ def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
     made = [each for each in evidence.own(evidence.requests) if each.method == trial.write.method]
     same = [each for each in made if purposes.route_of(each) == purposes.route_of(trial.write)]
     elsewhere = [each for each in made if purposes.path_without_ids(each) != purposes.path_without_ids(trial.write)]
-    return same or [each for each in elsewhere if re.search(trial.pattern, each.url)]
+    return same or [each for each in elsewhere if re.search(trial.pattern, raw(each.url))]
 
 
 def _still_showing(parts: Sequence[Claim], reader: Reader, evidence: Evidence, context: Context) -> Optional[str]:

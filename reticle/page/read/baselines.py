@@ -41,5 +41,5 @@ def _read(path: Path) -> str:
 
 
 def _comparable(page: Page, lines: Iterable[str]) -> List[str]:
-    """A baseline is committed, so it holds no password even where the page shows one."""
-    return [page.redactor.passwords_only(line.rstrip()) for line in lines if line.strip()]
+    """A baseline is committed, so it holds no secret even where the page shows one."""
+    return [page.redactor.shown(line.rstrip()) for line in lines if line.strip()]

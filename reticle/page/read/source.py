@@ -1,6 +1,7 @@
 """Turns a call stack into a `file:line` in the project."""
 
 import contextlib
+import os
 import re
 from typing import List, NamedTuple, Optional, Sequence, Tuple
 
@@ -10,6 +11,7 @@ from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
+from reticle.redact import redact_url
 from reticle.source_files import in_project
 
 _SECONDS = 4.0
@@ -73,8 +75,14 @@ def _first_own_frame(page: Page, stack: Sequence[str], deadline: Deadline) -> Op
         with contextlib.suppress(ReticleError):
             found = page.ask("locateSource", deadline.within(_SECONDS), stack=ours)
             if found:
-                return found["index"], f"{in_project(page.settings.project, found['file'])}:{found['line']}"
+                return found["index"], f"{_named(page, found['file'])}:{found['line']}"
     return None
+
+
+def _named(page: Page, served: str) -> str:
+    """Return the project's file. A script with none is named by its page's path, which can hold a token."""
+    file = in_project(page.settings.project, served)
+    return file if os.path.exists(os.path.join(page.settings.project, file)) else redact_url(file)
 
 
 def _place_of(component: Component, page: Page, deadline: Deadline) -> str:

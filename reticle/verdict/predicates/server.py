@@ -1,5 +1,10 @@
+from typing import Optional, Sequence, Union
+
+from reticle.model.event import ConsoleLine
 from reticle.model.evidence import Evidence
+from reticle.model.server import ServerLine
 from reticle.model.verdict import UNKNOWN, Finding
+from reticle.redact import fingerprinted, may_hide, raw
 from reticle.schema import brief
 from reticle.verdict.bases import LogPredicate, tally
 from reticle.verdict.logic import negated
@@ -13,6 +18,20 @@ class Server(LogPredicate):
     def validate(self, where: str) -> None:
         super().validate(where)
         self.level = "info" if self.level == "log" else self.level
+
+    def fits(self, line: Union[ConsoleLine, ServerLine]) -> Optional[bool]:
+        """Kept output has a fingerprint in the place of each random-looking value."""
+        fit, kept = super().fits(line), raw(line.text)
+        if fit or not self.contains or self.level not in (None, line.level):
+            return fit
+        if fingerprinted(self.contains) in kept:
+            return True
+        return None if may_hide(kept, self.contains) else fit
+
+    def doubt(self, kind: str, fits: Sequence[Optional[bool]], evidence: Evidence, level: Optional[str] = None) -> str:
+        if None in fits:
+            return "a server line was too long to search whole, or has a masked value that this may be a part of"
+        return super().doubt(kind, fits, evidence, level)
 
     def check(self, evidence: Evidence) -> Finding:
         lines = evidence.window(evidence.server_lines, self.since)

@@ -132,7 +132,7 @@ def route_of(request: Request) -> str:
 
 def path_without_ids(request: Request) -> List[Optional[str]]:
     """The steps of its path, with None for each id."""
-    return [None if _IDENTIFIER.fullmatch(step) else step for step in urlsplit(request.url).path.split("/")]
+    return [None if _IDENTIFIER.fullmatch(step) else step for step in urlsplit(raw(request.url)).path.split("/")]
 
 
 def resource_of(request: Request) -> str:

@@ -25,14 +25,14 @@ class AppServer:
             if path:
                 self.output.follow(path, is_confined)
         if settings.app and settings.app not in self._started:
-            app = self._started[settings.app] = StartedApp(settings, self.output)
+            app = self._started[settings.app] = StartedApp(self.output)
             if not (url or "").startswith("http"):  # With no URL, there is no telling whether it runs.
-                app.start()
+                app.start(settings)
 
     def await_url(self, settings: Settings, url: str, deadline: Deadline) -> None:
         """With --app, start the server unless the URL answers, and wait until it does."""
         if settings.app in self._started and url.startswith("http"):
-            self._started[settings.app].await_url(url, deadline)
+            self._started[settings.app].await_url(settings, url, deadline)
 
     def describe_death(self) -> Optional[str]:
         """What to tell the agent while a server that we started is dead."""

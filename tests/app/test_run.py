@@ -10,8 +10,12 @@ import sys
 import termios
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from reticle import home, processes
 from reticle.app.output.logfile import LogFile
+from reticle.app.output.spool import LineSplitter, Spool, SpoolReader
 from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 
@@ -86,7 +90,6 @@ def test_in_a_terminal_the_command_has_colours_keys_the_size_and_one_ctrl_c(sand
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_output_does_not_lag_and_a_signal_ends_both_alike(sandbox, number):
     code = "import signal, time; signal.signal(2, signal.SIG_DFL); print('up'); time.sleep(99)"
-    # In a terminal's foreground, a SIGINT is taken for a key that the command has had too.
     with start(sandbox, code, stdout=subprocess.PIPE, start_new_session=True) as process:
         assert process.stdout.readline() == b"up\n"
         process.send_signal(number)
@@ -136,3 +139,84 @@ def test_a_cloned_settings_file_runs_nothing_and_reads_nothing_outside(sandbox):
     (sandbox.project / "app.log").symlink_to(sandbox.root / "private.log")
     log = LogFile(str(sandbox.project / "app.log"), str(sandbox.project))
     assert (list(log.read()), (sandbox.project / "ran").exists()) == ([], False)
+
+
+COUNTING = """
+import os, signal, sys, time
+heard = []
+signal.signal(signal.SIGTERM, lambda *_: heard.append(os.write(1, b"ending\\n")))
+signal.signal(signal.SIGUSR1, lambda *_: sys.exit(40 + len(heard)))
+signal.signal(signal.SIGUSR2, lambda *_: os.write(1, b"here\\n"))
+print(os.getpid())
+time.sleep(99)
+"""
+
+
+@pytest.mark.parametrize("sends", [[os.killpg], [os.kill], [os.killpg, os.kill, os.killpg]], ids=["all", "one", "both"])
+def test_a_signal_arrives_once_whoever_it_was_sent_to(sandbox, sends):
+    with start(sandbox, COUNTING, stdout=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        for send in sends:
+            send(process.pid, signal.SIGTERM)
+            assert process.stdout.readline() == b"ending\n"
+            process.send_signal(signal.SIGUSR2)  # Signals are passed on in turn, so its answer comes after any second.
+            assert process.stdout.readline() == b"here\n"
+        process.send_signal(signal.SIGUSR1)
+        assert process.wait(30) == 40 + len(sends)
+
+
+def test_a_kill_ends_the_command_too(sandbox):
+    with start(sandbox, COUNTING, stdout=subprocess.PIPE) as process:
+        command = processes.identify(int(process.stdout.readline()))
+        process.kill()
+        until(lambda: not processes.is_running(command), "the command's end")
+
+
+def test_a_child_that_outlives_the_command_prints_on_and_is_heard(sandbox):
+    child = "import os, time\nwhile not os.path.exists('go'): print('waiting'); time.sleep(0.01)\nprint('last words')"
+    code = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {child!r}]); exit(3)"
+    with start(sandbox, code, stdout=subprocess.PIPE) as process:
+        assert process.wait(30) == 3
+        (sandbox.project / "go").touch()
+        assert process.stdout.read().endswith(b"last words\n")
+    assert listed(sandbox, contains="last words")["lines"]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_does_not_reach_the_server(sandbox):
+    with open("/dev/full", "wb") as full:
+        assert start(sandbox, "for _ in range(50_000): print('a line')", stdout=full).wait(30) == 0
+
+
+def test_a_reader_that_has_gone_reaches_the_server_as_it_would_without_us(sandbox):
+    code = "import signal; signal.signal(13, signal.SIG_DFL)\nwhile True: print('a line')"
+    with start(sandbox, code, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.wait(30) == -signal.SIGPIPE
+
+
+PRINTED = (
+    b"{ password: \x1b[32m'canary-3318'\x1b[39m }\r\n"
+    b"{\n  credentials: {\n    user: 'ada',\n    phrase: 'canary in a mine'\n  },\n  port: 'stays'\n}\n"
+    b"secret:\n  canary-4471\n"
+    b"-----BEGIN PRIVATE KEY-----\ncanaryAAAA\ncanaryBBBB==\n-----END PRIVATE KEY-----\n"
+    b"GET /reset/canaryq7Xk2PzR9mVb4Lw8TnYc3 200\nlistening\n"
+)
+
+
+@pytest.mark.parametrize("size", [1, 7, len(PRINTED)])
+def test_secrets_stay_off_the_disk_however_they_are_coloured_and_written(tmp_path, monkeypatch, size):
+    monkeypatch.setenv(home.VARIABLE, str(tmp_path / "state"))
+    spool = Spool(str(tmp_path), str(tmp_path), "server")
+    keep = spool.stream()
+    for at in range(0, len(PRINTED), size):
+        keep(PRINTED[at : at + size])
+    kept = "".join(piece.value for piece in SpoolReader(spool.run).read())
+    assert "canary" not in kept
+    assert "port: 'stays'" in kept and kept.endswith(" 200\nlistening\n")
+
+
+@given(st.sampled_from([b"\r", b"\r\n", b"\n"]), st.integers(1, 20))
+def test_any_line_end_gives_the_same_lines_however_it_is_cut(end, size):
+    data, splitter = b"one\n\nERROR two\n".replace(b"\n", end), LineSplitter()
+    assert b"".join(splitter.feed(data[at : at + size]) for at in range(0, len(data), size)) == b"one\n\nERROR two\n"

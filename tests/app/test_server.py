@@ -116,3 +116,30 @@ def test_a_url_that_answers_starts_nothing_and_a_claim_on_no_output_is_unknown(s
         "call", "reticle_assert", json.dumps({"predicate": QUIET}), "--drive", site.url, "--app", "touch ran"
     )
     assert (done.returncode, "reticle run" in done.stdout, (sandbox.project / "ran").exists()) == (3, True, False)
+
+
+@pytest.mark.browser
+def test_a_dead_server_is_started_again_with_the_environment_of_whoever_asks(sandbox):
+    url, command = flask_in(sandbox.project, 'echo "$EDITOR_NAME" >> starters; exec ')
+    for name in ("first", "second"):
+        done = sandbox.run("call", "navigate", json.dumps({"url": url}), "--app", command, EDITOR_NAME=name)
+        assert done.returncode == 0, done
+        for process in servers(sandbox):
+            process.kill()
+        until(lambda: "died" in sandbox.run("call", "server", "--app", command).stdout, "word of its death")
+    assert (sandbox.project / "starters").read_text().split() == ["first", "second"]
+
+
+@pytest.mark.browser
+def test_a_random_id_that_the_server_printed_can_be_claimed_though_it_is_not_kept(sandbox, site):
+    made = "cus_q7Xk2PzR9mVb4Lw8TnYc3HdJ"
+    site.pages["/"] = "<p>Shop"
+    assert sandbox.run("call", "navigate", json.dumps({"url": site.url})).returncode == 0
+    sandbox.run("run", "--", "echo", f"made {made}")
+
+    def verdict_on(words):
+        claim = {"predicate": {"kind": "server", "contains": words}}
+        return json.loads(sandbox.run("call", "assert", json.dumps(claim)).stdout)["verified"]
+
+    claimed = (f"made {made}", "made cus_", made.replace("7", "8"), "q7Xk2Pz")
+    assert [*map(verdict_on, claimed)] == ["yes", "yes", "no", "unknown"]

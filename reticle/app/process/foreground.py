@@ -4,7 +4,6 @@ The command keeps our stdin, our terminal and our process group, so keys, Ctrl-C
 Only its output passes through us: through a terminal of our own where it would have gone to one, else through a pipe.
 """
 
-import contextlib
 import os
 import shutil
 import signal
@@ -16,8 +15,6 @@ from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
 from reticle.app.process.relay import Relay
 
-_FROM_KEYS = ("SIGINT", "SIGQUIT")
-_PASSED_ON = (*_FROM_KEYS, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _NOT_RUNNABLE, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 
 
@@ -26,29 +23,27 @@ def run(command: Sequence[str], project: str, coverage: bool) -> int:
     spool = Spool(project, os.getcwd(), os.path.basename(command[0]))
     outlets = [1] if _is_one_file(1, 2) else [1, 2]
     relays = [Relay(spool.stream(), outlet, as_terminal=os.isatty(outlet)) for outlet in outlets]
-    # Windows finds npm.cmd only by its full name.
-    program = shutil.which(command[0]) if sys.platform == "win32" else None
+    options = {
+        "stdout": relays[0].inlet,
+        "stderr": relays[-1].inlet,
+        "env": {"PYTHONUNBUFFERED": "1", **(environment_for(spool.run, os.environ) if coverage else os.environ)},
+        "close_fds": False,
+    }
     try:
-        child = subprocess.Popen(
-            [program or command[0], *command[1:]],
-            stdout=relays[0].inlet,
-            stderr=relays[-1].inlet,
-            env={"PYTHONUNBUFFERED": "1", **(environment_for(spool.run, os.environ) if coverage else os.environ)},
-            close_fds=False,
-        )
+        child = _start(command, **options)
     except OSError as error:
         print(f"reticle: {command[0]} cannot be run: {error.strerror}. Check its name and your PATH.", file=sys.stderr)
         spool.discard()
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
-    _pass_signals_on(child, relays)
-    for relay in relays:
-        relay.start()
-    spool.announce()
-    code = child.wait()
-    for relay in relays:
-        relay.drain()
-    spool.note_exit(code)
-    return code if code >= 0 else _die_of(-code)
+    return (_attend_on_windows if sys.platform == "win32" else _attend)(child, spool, relays)
+
+
+def _start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
+    if sys.platform == "win32":  # It finds npm.cmd only by its full name.
+        return subprocess.Popen([shutil.which(command[0]) or command[0], *command[1:]], **options)
+    from reticle.app.process import signals
+
+    return subprocess.Popen(command, preexec_fn=signals.hold(), **options)  # noqa: PLW1509 (no thread runs yet)
 
 
 def _is_one_file(one: int, other: int) -> bool:
@@ -59,32 +54,33 @@ def _is_one_file(one: int, other: int) -> bool:
         return True
 
 
-def _pass_signals_on(child: "subprocess.Popen[bytes]", relays: List[Relay]) -> None:
-    def pass_on(number: int, _frame: Any) -> None:
-        if not (signal.Signals(number).name in _FROM_KEYS and _is_in_the_foreground()):
-            child.send_signal(number)
+def _attend(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
+    from reticle.app.process import signals
+    from reticle.app.process.carrier import Carrier
 
-    def resize(number: int, _frame: Any) -> None:
+    def resize() -> None:
         # The command had this signal too, but before its own terminal had the new size.
         if any([relay.copy_size() for relay in relays]):  # noqa: C419
-            os.killpg(os.getpgrp(), number)
+            os.killpg(os.getpgrp(), signal.SIGWINCH)
 
-    for name, handler in [*((name, pass_on) for name in _PASSED_ON), ("SIGWINCH", resize)]:
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), handler)
-
-
-def _is_in_the_foreground() -> bool:
-    """If so, a key's signal has gone to the command as well."""
-    if sys.platform == "win32":
-        return True
-    with contextlib.suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
-        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    return False
+    carrier = Carrier(spool, relays, child.pid)
+    code = signals.pass_on_until_exit(child, resize)
+    for relay in relays:
+        os.close(relay.inlet)
+    carrier.finish(code)
+    if code < 0:
+        signals.die_of(-code)
+    return code if code >= 0 else _SIGNALLED - code
 
 
-def _die_of(number: int) -> int:
-    with contextlib.suppress(OSError):
-        signal.signal(number, signal.SIG_DFL)
-    os.kill(os.getpid(), number)
-    return _SIGNALLED + number
+def _attend_on_windows(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
+    """Return the exit code. Windows cannot fork, so the output is carried here and ends with the command."""
+    signal.signal(signal.SIGINT, lambda *_: None)  # The console tells each of its processes of Ctrl-C.
+    for relay in relays:
+        relay.start()
+    spool.announce()
+    code = child.wait()
+    for relay in relays:
+        relay.drain()
+    spool.note_exit(code)
+    return code

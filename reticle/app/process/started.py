@@ -28,15 +28,15 @@ _DETACHING_SECONDS = 3  # A command such as `docker compose up -d` ends before i
 
 
 class StartedApp:
-    def __init__(self, settings: Settings, output: Output) -> None:
-        self._settings = settings
+    def __init__(self, output: Output) -> None:
         self._output = output
         self._keeper: Optional[subprocess.Popen[bytes]] = None
         self._run = ""
         self._url: Optional[str] = None  # The one that it was seen to serve.
         self._turn = Semaphore()
 
-    def start(self) -> None:
+    def start(self, settings: Settings) -> None:
+        """Start it with the environment of the client that asks."""
         self.stop()
         self._run = os.urandom(8).hex()
         self._keeper = subprocess.Popen(
@@ -48,10 +48,10 @@ class StartedApp:
             **system.detached(),
         )
         order = Order(
-            command=str(self._settings.app),
-            coverage=self._settings.coverage,
-            environment=self._settings.app_environment,
-            project=self._settings.project,
+            command=str(settings.app),
+            coverage=settings.coverage,
+            environment=settings.app_environment,
+            project=settings.project,
             run=self._run,
             starter=processes.identify(os.getpid()),
         )
@@ -68,7 +68,7 @@ class StartedApp:
                     return
             processes.end_marked(MARK, self._run)
 
-    def await_url(self, url: str, deadline: Deadline) -> None:
+    def await_url(self, settings: Settings, url: str, deadline: Deadline) -> None:
         """Return once the URL answers. Once it has, other origins are not the app's to answer."""
         if self._url and _address(url) != _address(self._url):
             return
@@ -76,7 +76,7 @@ class StartedApp:
             if not self._keeper:
                 _end_orphans()
             if not _answers(url) and (not self._keeper or self._ending()):
-                self.start()
+                self.start(settings)
         waited, grace = deadline.left, None
         while not _answers(url):
             if self._ending():

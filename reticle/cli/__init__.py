@@ -16,8 +16,7 @@ from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.errors import ReticleError
 from reticle.link import spawn
-
-_INTERRUPTED = 130
+from reticle.terminal import printable_lines
 
 
 def parse(argv: List[str]) -> Invocation:
@@ -65,9 +64,9 @@ def run(invocation: Invocation) -> int:
             raise invocation.mistake
         return int(importlib.import_module(f"reticle.cli.commands.{invocation.command}").run(invocation))
     except ReticleError as error:
-        print(f"reticle: {error.message}", file=sys.stderr)
+        print(f"reticle: {printable_lines(error.message)}", file=sys.stderr)
     except OSError as error:
         print(f"reticle: {error}", file=sys.stderr)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return usage.EXIT_INTERRUPTED
     return usage.EXIT_ERROR

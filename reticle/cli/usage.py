@@ -75,12 +75,13 @@ Command options:
   --skill                Also write an agent skill that teaches `reticle call`.
   --dry-run              Show the changes without making them.
 
-`call` and `verify` exit 0 on success or yes, 1 on no, 2 on an error, 3 on unknown or nothing to verify.
+`call` and `verify` exit 0 on success or yes, 1 on no or a difference, 2 on an error, 3 on unknown or nothing to verify.
 """
 
 PATTERNS = dict(re.findall(r"^  reticle (\w+)(.*)$", TEXT, re.MULTILINE))
 
 EXIT_YES, EXIT_NO, EXIT_ERROR, EXIT_UNKNOWN = range(4)
+EXIT_INTERRUPTED = 130
 
 
 def of(command: str) -> str:

@@ -109,3 +109,20 @@ def test_flags_become_settings(tmp_path):
 def test_repeated_arguments_are_lists():
     assert cli.parse(["init", "--editor", "zed", "--editor", "codex"]).arguments["--editor"] == ["zed", "codex"]
     assert cli.parse(["verify", "http://localhost", "a", "b", "--parallel", "2"]).arguments["FLOW"] == ["a", "b"]
+
+
+@pytest.mark.browser
+def test_a_comparison_that_differs_exits_1_and_the_pages_words_do_not_steer_the_terminal(sandbox, site):
+    def call(tool, **arguments):
+        return sandbox.run("call", tool, json.dumps(arguments))
+
+    site.pages.update({"/": "<h1>Shop</h1>", "/changed": "<h1>Broken &#x202e;page</h1>"})
+    call("navigate", url=site.url)
+    call("baseline", name="it", action="save")
+    call("screenshot", name="it")
+    for path, code in (("/", 0), ("/changed", 1)):
+        call("navigate", url=site.url + path)
+        assert call("baseline", name="it", action="diff").returncode == code
+        assert call("visual_diff", baseline="it").returncode == code
+    said = call("evaluate", expression=r"'\x9b\x7f\u202e\u200f'").stdout
+    assert (json.loads(said)["value"], said.strip().isprintable()) == ("\x9b\x7f\u202e\u200f", True)

@@ -75,3 +75,12 @@ def test_time_that_runs_out_is_not_blamed_on_a_set_up_flow_or_on_a_target(tmp_pa
     with pytest.raises(ReticleError, match="out_of_time: its set-up flow"):
         Setups(library).play(flow, lambda *_: cut_off())
     assert heal(flow, path, lambda _: cut_off(), apply=True).note == "time ran out, so the file is unchanged"
+
+
+def test_set_up_flows_that_are_nested_too_deep_are_not_called_a_cycle(tmp_path):
+    for depth in range(22):
+        write_flow(tmp_path, f"level-{depth}", version=3, setup=[f"level-{depth - 1}"] if depth else [])
+    library = Library(str(tmp_path))
+    Setups(library).resolve(library.load(library.find("level-20")))
+    with pytest.raises(ReticleError, match="of level-21 are nested more than 20 deep"):
+        Setups(library).resolve(library.load(library.find("level-21")))

@@ -117,10 +117,16 @@ def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
 @pytest.mark.one_python
 def test_a_cancelled_run_leaves_no_browser(sandbox, app):
     write_flow(sandbox.project, "it", click(until=shows("Never"), timeout_ms=50000))
-    process = subprocess.Popen([*RETICLE, "verify", app.url], env=sandbox.env, cwd=str(sandbox.project))
+    write_flow(sandbox.project, "first", {"tool": "assert", "predicate": shows("Cancel")})
+    command = [*RETICLE, "verify", app.url, "first", "it", "--junit", "out.xml", "--report", "out.html"]
+    process = subprocess.Popen(command, env=sandbox.env, cwd=str(sandbox.project))
     until(lambda: app.hits_on("/api/save"), "the click", 60)
     process.terminate()
     assert process.wait(60) == 130
+    cases = ElementTree.parse(str(sandbox.project / "out.xml")).iter("testcase")
+    errors = {case.get("name"): [error.get("type") for error in case.iter("error")] for case in cases}
+    assert errors == {"first": [], "it": ["interrupted"]}
+    assert "was interrupted" in (sandbox.project / "out.html").read_text(encoding="utf-8")
     until(lambda: not sandbox.processes(), "the browser's end")
 
 
@@ -178,3 +184,23 @@ def test_a_clash_on_the_verify_port_is_reported(served, site):
         assert run.returncode == 2
         assert words in run.stderr
         assert "--http-port" in run.stderr
+
+
+@pytest.mark.browser
+def test_a_token_with_no_telling_key_is_judged_and_tried_but_reaches_no_report(sandbox, app):
+    token = "q7Xk2PzR9mVb4Lw8TnYc3HdJ6sFg"
+    script = f"""go.onclick = async () => {{
+      const answer = await fetch("/api/reset/{token}/now" + location.search, {{method: "POST", body: '{{"access":"{token}"}}'}})
+        .catch(() => ({{}}));
+      out.textContent = answer.ok ? "Saved" : "Error: not saved";
+    }}"""
+    app.pages[f"/in/{token}"] = f"<button id=go>Save</button><p id=out></p><script>{script}</script>"
+    sent = {"kind": "net", "urlContains": f"/reset/{token}", "status": 200}
+    step = click(until={"kind": "allOf", "predicates": [sent, shows("Saved")]})
+    write_flow(sandbox.project, "good", step, startPath=f"/in/{token}")
+    later = {"tool": "navigate", "url": f"/in/{token}"}
+    write_flow(sandbox.project, "bad", step, later, startPath=f"/in/{token}?status=500")
+    run = sandbox.run("verify", app.url, "--faults", "--json", "--junit", "out.xml", "--report", "out.html")
+    assert [flow["status"] for flow in json.loads(run.stdout)["run"]["flows"]] == ["fail", "pass", "pass", "pass"]
+    reports = [(sandbox.project / name).read_text(encoding="utf-8") for name in ("out.xml", "out.html")]
+    assert not [line for said in (run.stdout, run.stderr, *reports) for line in said.splitlines() if token[:12] in line]

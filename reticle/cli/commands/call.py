@@ -13,8 +13,10 @@ from reticle.jsonfile import parse_json
 from reticle.link import session
 from reticle.link.presence import Starter
 from reticle.mcp import jsonrpc
+from reticle.terminal import printable_lines
 
 _EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT_UNKNOWN}
+_OF_A_COMPARISON = ("same", "matched")  # The keys by which a baseline and a visual diff answer.
 
 
 def run(invocation: Invocation) -> int:
@@ -22,10 +24,13 @@ def run(invocation: Invocation) -> int:
     tool = tools.full_name(invocation.arguments["TOOL"])
     result = session.call_once(Starter(), invocation.settings(), tool, arguments)
     text = result["content"][0]["text"]
-    sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace") + b"\n")
+    sys.stdout.buffer.write(printable_lines(text).encode() + b"\n")
     if result.get("isError"):
         return usage.EXIT_ERROR
-    return _EXIT_CODES.get(json.loads(text).get("verified", "yes"), usage.EXIT_UNKNOWN)
+    reply = json.loads(text)
+    if any(reply.get(key) is False for key in _OF_A_COMPARISON):
+        return usage.EXIT_NO
+    return _EXIT_CODES.get(reply.get("verified", "yes"), usage.EXIT_UNKNOWN)
 
 
 def _read_arguments(given: Optional[str]) -> Dict[str, Any]:

@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from pathlib import Path
-from typing import Callable, Iterator, Optional
+from typing import Callable, Iterator, List, Optional, Sequence
 
 import gevent
 
@@ -17,8 +17,8 @@ from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
-from reticle.flows.library import FOLDER, Library
-from reticle.flows.replay.outcome import FlowOutcome, Suite
+from reticle.flows.library import FOLDER, Entry, Library
+from reticle.flows.replay.outcome import INTERRUPTED, FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import junit, page, text
 from reticle.flows.reports import run as run_report
@@ -46,23 +46,39 @@ def run(invocation: Invocation) -> int:
         _url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), bool(given["--report"]), given["--faults"]
     )
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
-    base, began = given["--coverage"], cursor_at(time.time())
+    base, began = given["--coverage"], time.time()
     if base is not None:
         git.commit_of(base, settings)
     entries = Library(settings.project).select([_name_or_path(each) for each in given["FLOW"]])
-    with _own_workspace(settings, stage.url) as workspace, _progress(
-        None if stage.faults else len(entries), quiet=given["--json"]
-    ) as on_done:
-        if entries:
-            workspace.server.await_url(
-                settings, stage.url, stage.deadline.within(stage.deadline.left if given["--timeout"] else _APP_SECONDS)
-            )
-        suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
-        suite = suite if base is None else suite._replace(coverage=coverage.measure(workspace, settings, base, began))
-    print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
-    for flag, path in reports.items():
-        saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
-    return _exit_code(suite)
+    ended: List[FlowOutcome] = []
+    with _own_workspace(settings, stage.url) as workspace:
+        try:
+            with _progress(None if stage.faults else len(entries), given["--json"], ended) as on_done:
+                if entries:
+                    patience = stage.deadline.left if given["--timeout"] else _APP_SECONDS
+                    workspace.server.await_url(settings, stage.url, stage.deadline.within(patience))
+                suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
+            if base is not None:
+                suite = suite._replace(coverage=coverage.measure(workspace, settings, base, cursor_at(began)))
+            code = _exit_code(suite)
+        except KeyboardInterrupt:
+            suite = Suite(redact_url(stage.url), [*ended, *_cut_off(entries, ended)], time.time() - began)
+            code = usage.EXIT_INTERRUPTED
+        # A job that was cancelled is soon killed, and a pipe's reader may have gone, so the files come first.
+        try:
+            for flag, path in reports.items():
+                saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
+        finally:
+            print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
+    return code
+
+
+def _cut_off(entries: Sequence[Entry], ended: Sequence[FlowOutcome]) -> List[FlowOutcome]:
+    """Return an unknown for each flow that has not ended, or else one for the run: no report may read as a pass."""
+    files = {flow.file for flow in ended}
+    error = ReticleError(INTERRUPTED, "verify was interrupted before this had ended")
+    unended = [FlowOutcome.unplayed(entry, error) for entry in entries if entry.file not in files]
+    return unended or [FlowOutcome("the rest of the run", None, UNKNOWN, error.message, error.code)]
 
 
 def _exit_code(suite: Suite) -> int:
@@ -118,19 +134,24 @@ def _own_workspace(settings: Settings, url: str) -> Iterator[Workspace]:
 
 
 @contextlib.contextmanager
-def _progress(total: Optional[int], quiet: bool) -> Iterator[Callable[[FlowOutcome], None]]:
-    """Tells of each flow as it ends, above a bar if there is a terminal to draw one on."""
-    stream = sys.stderr if quiet else sys.stdout
-    if not sys.stderr.isatty() or total == 0:
-        yield lambda flow: print(text.lines_for(flow), file=stream, flush=True)
-        return
+def _progress(total: Optional[int], quiet: bool, ended: List[FlowOutcome]) -> Iterator[Callable[[FlowOutcome], None]]:
+    """Adds each flow to `ended` and tells of it, above a bar if there is a terminal to draw one on."""
+    stream, bar = sys.stderr if quiet else sys.stdout, None
+    if sys.stderr.isatty() and total != 0:
+        from tqdm import tqdm
 
-    from tqdm import tqdm
+        bar = tqdm(total=total, unit="flow", leave=False, mininterval=0)
 
-    with tqdm(total=total, unit="flow", leave=False, mininterval=0) as bar:
-
-        def tell(flow: FlowOutcome) -> None:
+    def tell(flow: FlowOutcome) -> None:
+        ended.append(flow)
+        if bar is None:
+            print(text.lines_for(flow), file=stream, flush=True)
+        else:
             bar.write(text.lines_for(flow), file=stream)
             bar.update()
 
+    try:
         yield tell
+    finally:
+        if bar is not None:
+            bar.close()

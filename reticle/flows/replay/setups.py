@@ -36,8 +36,13 @@ class Setups:
     def resolve(self, flow: Flow, way: Sequence[Flow] = ()) -> None:
         """Load all that a flow needs, or say which of those is missing or needs itself."""
         way = [*way, flow]
-        if any(each.file == flow.file for each in way[:-1]) or len(way) > _MAX_DEPTH:
+        if any(each.file == flow.file for each in way[:-1]):
             raise ReticleError("bad_flow", f"set-up flows form a cycle: {' needs '.join(each.name for each in way)}.")
+        if len(way) - 1 > _MAX_DEPTH:
+            advice = "Let it name several set-up flows side by side, or join some of them."
+            raise ReticleError(
+                "bad_flow", f"the set-up flows of {way[0].name} are nested more than {_MAX_DEPTH} deep. {advice}"
+            )
         if flow.file not in self._needs:
             needs = [self._load(name, flow) for name in flow.setup]
             for each in needs:

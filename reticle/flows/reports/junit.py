@@ -5,10 +5,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
-from reticle.flows.reports.text import LABELS, details, of_coverage, printable
+from reticle.flows.reports.text import LABELS, details, of_coverage
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.saving import FileKind
+from reticle.terminal import printable
 
 
 def _is_junit(path: Path) -> bool:

@@ -6,10 +6,11 @@ import json
 from typing import Iterable
 
 from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
-from reticle.flows.reports.text import LABELS, printable
+from reticle.flows.reports.text import LABELS
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.saving import FileKind
+from reticle.terminal import printable
 
 FILE_KIND = FileKind("a report of reticle's", lambda path: b"<title>reticle verify: " in path.read_bytes())
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -1,19 +1,13 @@
 """Plain lines, for a terminal or a CI log."""
 
-import re
 from typing import List
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.terminal import printable
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
-# Control characters steer a terminal, and XML cannot hold them, nor half an emoji. The rest turn text around.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match.group(0)):04x}", text)
 
 
 def details(flow: FlowOutcome) -> List[str]:

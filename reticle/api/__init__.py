@@ -30,11 +30,13 @@ from reticle.api.claims import (
     text,
     title,
 )
+from reticle.api.fault import AppFault
 from reticle.api.page import Page, connect
 from reticle.api.verdict import Verdict
 from reticle.errors import ReticleError
 
 __all__ = [
+    "AppFault",
     "Claim",
     "Page",
     "ReticleError",

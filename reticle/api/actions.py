@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, Mapping, Optional, Sequence, Union
 
 from reticle.api.arguments import camel_cased, split_target
+from reticle.api.fault import AppFault
 from reticle.api.verdict import Verdict
 from reticle.schema import Json
 
@@ -103,7 +104,11 @@ class Actions(ABC):
         return self._act("upload", rest, path=path, **renamed)
 
     def _act(self, action: str, keywords: Mapping[str, Any], **leading: Any) -> Verdict:
+        __tracebackhide__ = True
         target, args = split_target(keywords)
         judging: Json = {name: args.pop(name) for name in ("until", "timeout_ms") if name in args}
         asked = {"action": action, "target": target or None, "args": {**camel_cased(args), **leading}}
-        return Verdict(self.call("act_and_wait", {**asked, **judging}))
+        verdict = Verdict(self.call("step", {**asked, **judging}))
+        if verdict.verified == "no" and judging.get("until") is None:
+            raise AppFault("step_failed", str(verdict))
+        return verdict

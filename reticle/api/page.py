@@ -8,9 +8,11 @@ from reticle.api.actions import Actions, File
 from reticle.api.arguments import as_json
 from reticle.api.claims import Claim
 from reticle.api.client import Client
+from reticle.api.fault import AppFault, late_fault
 from reticle.api.verdict import Verdict
 from reticle.errors import ReticleError
 from reticle.schema import Json, refuse
+from reticle.terminal import printable_lines
 
 
 class Page(Actions):
@@ -19,12 +21,16 @@ class Page(Actions):
     def __init__(self, client: Client, session_id: str) -> None:
         self._client = client
         self.session_id = session_id
+        self._is_drained = True
 
     def __enter__(self) -> "Page":  # noqa: PYI034
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type is None:
+            self.close()
+        else:
+            self._release()
 
     def goto(self, url: str) -> Json:
         """Open a URL, or a path on the same site. The reply has its `status` and any errors at load."""
@@ -38,9 +44,35 @@ class Page(Actions):
         """Call any tool, with or without `reticle_`, and return its reply. Arguments are spelt as the tool's are."""
         if not isinstance(arguments, (Mapping, type(None))):
             raise refuse(f"the arguments of {tool} must be a dict, or keywords.")
-        return self._client.call(tool, {**(arguments or {}), **more}, self.session_id)
+        self._is_drained = False
+        try:
+            reply = self._client.call(tool, {**(arguments or {}), **more}, self.session_id)
+        except ReticleError as error:
+            raise ReticleError(error.code, printable_lines(error.message)) from None
+        if reply.get("late"):
+            raise late_fault(reply["late"])
+        return reply
+
+    def drain(self) -> None:
+        """Run the timers that actions left behind and wait for their writes. Raises AppFault if one goes wrong."""
+        try:
+            if not self._is_drained:
+                self.call("drain")
+        except AppFault:
+            raise
+        except ReticleError:
+            pass  # A page that has gone has no work left.
+        finally:
+            self._is_drained = True
 
     def close(self) -> None:
+        """Drain the page, and end it."""
+        try:
+            self.drain()
+        finally:
+            self._release()
+
+    def _release(self) -> None:
         with contextlib.closing(self._client), contextlib.suppress(ReticleError):
             self.call("lease", action="release")
 

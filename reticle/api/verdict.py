@@ -3,15 +3,17 @@
 import json
 from typing import Any, Dict, List, Mapping, Optional
 
+from reticle.terminal import printable, printable_lines
+
 
 class Verdict:
-    """True only if `verified` is "yes". `reply` is all that the tool said."""
+    """True only if `verified` is "yes". `reply` is all that the tool said, and the rest is safe to print."""
 
     def __init__(self, reply: Mapping[str, Any]) -> None:
         self.verified: str = reply["verified"]
-        self.because: str = reply["because"]
-        self.source: Optional[str] = reply.get("source")
-        self.notes: List[str] = list(reply.get("notes", ()))
+        self.because: str = printable_lines(reply["because"])
+        self.source: Optional[str] = printable(reply["source"]) if reply.get("source") else None
+        self.notes: List[str] = [printable_lines(note) for note in reply.get("notes", ())]
         self.since: Optional[int] = reply.get("since")
         self.reply: Dict[str, Any] = dict(reply)
 
@@ -23,7 +25,7 @@ class Verdict:
 
     def __str__(self) -> str:
         more = {name: self.reply[name] for name in ("step", "evidence", "candidates", "late") if name in self.reply}
-        details = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in more.items()]
+        details = [f"{name}: {printable(json.dumps(value, ensure_ascii=False))}" for name, value in more.items()]
         return "\n".join([self._headline(), *details, *(f"note: {note}" for note in self.notes)])
 
     def _headline(self) -> str:

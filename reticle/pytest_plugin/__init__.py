@@ -54,6 +54,15 @@ def reticle_page(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -
         yield page
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: "pytest.Item") -> None:
+    """Drain the pages of a test that has passed so far. At teardown a late fault would be an error beside a pass."""
+    api = sys.modules.get("reticle.api")
+    for value in getattr(item, "funcargs", {}).values() if api else ():
+        if api and isinstance(value, api.Page):
+            value.drain()
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(call: "pytest.CallInfo[None]") -> Generator[None, Any, None]:
     """pytest cuts a long repr short, so the verdicts in a failed assertion's frame are added in full."""

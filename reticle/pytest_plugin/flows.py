@@ -10,6 +10,7 @@ import pytest
 from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
 from reticle.pytest_plugin import LIVE_SERVER, project
+from reticle.terminal import printable_lines
 
 
 class FlowCollection:
@@ -67,6 +68,6 @@ def _replay(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -> Non
         with contextlib.closing(Client({"project": folder, "drive": reticle_url})) as client:
             verdict = Verdict(client.call("flow_replay", {"flowName": name, "url": client.url}))
     except ReticleError as error:
-        raise pytest.fail.Exception(f"reticle: {error.message}", pytrace=False) from None
+        raise pytest.fail.Exception(f"reticle: {printable_lines(error.message)}", pytrace=False) from None
     if not verdict:
         pytest.fail(str(verdict), pytrace=False)

@@ -10,6 +10,7 @@ import pytest
 from reticle import settings
 from reticle.api import Page, ReticleError, connect
 from reticle.deadline import Deadline
+from reticle.terminal import printable_lines
 
 FLOWS = Path(".reticle", "flows")
 _QUEUE_SECONDS = 300
@@ -33,5 +34,5 @@ def open_page(config: "pytest.Config", url: Optional[str]) -> Page:
             return connect(url, project=folder(config))
         except ReticleError as error:
             if error.code not in ("too_many_leases", "starting") or deadline.passed:
-                raise pytest.fail.Exception(f"reticle: {error.message}", pytrace=False) from None
+                raise pytest.fail.Exception(f"reticle: {printable_lines(error.message)}", pytrace=False) from None
         time.sleep(_RETRY_SECONDS)

@@ -122,6 +122,48 @@ def test_pytest_runs_flows_and_tests_on_several_workers_and_says_why_they_fail(a
     assert re.findall(r"\S+::\S+", listed) == [".reticle/flows/build/saves.json::saves"]
 
 
+HARM = r"""<button onclick="save(500)">Silent</button>
+<button onclick="save(500).then(() => { note.textContent = 'Error: could not save' })">Honest</button>
+<button onclick="setTimeout(() => save(500), 20000)">Later</button>
+<button onclick="setTimeout(() => save(200), 20000)">Fine</button>
+<button onclick="throw Error('\x1b[2J\x9b\u202eevil')">Throw</button>
+<button onclick="setTimeout(() => { note.textContent = 'Ticked' }, 50)">Tick</button><p id=note role=alert></p>
+<script>const save = (status) => fetch("/api/save?status=" + status, {method: "POST"})</script>"""
+HARMING = """
+import pytest
+from reticle.api import text
+
+@pytest.mark.parametrize("name", ["Silent", "Honest", "Later", "Fine", "Throw"])
+def test_it(reticle_page, name):
+    reticle_page.click(role="button", name=name)
+
+def test_on(reticle_page):
+    reticle_page.click(role="button", name="Fine")
+    reticle_page.drain()
+    assert reticle_page.click(role="button", name="Tick", until=text("Ticked"))
+"""
+
+
+def test_a_test_that_did_harm_fails_and_the_pages_words_do_not_steer_the_terminal(app):
+    box, site = app
+    site.pages["/harm"] = HARM
+    (box.project / "harm.py").write_text(HARMING)
+    said = python(box, "-m", "pytest", "harm.py", "-rf", "--reticle-url", site.url + "/harm", code=1)
+    assert re.findall(r"FAILED \S+\[(\w+)", said) == ["Silent", "Later", "Throw"], said
+    assert "3 failed, 3 passed in" in said
+    assert "evil" in said and not set(said) & set("\x1b\x9b\u202e")
+
+
+def test_a_late_fault_is_raised_when_the_page_closes_and_the_page_still_ends(app):
+    box, site = app
+    site.pages["/harm"] = HARM
+    program = (
+        f"import reticle.api as it\nwith it.connect('{site.url}/harm') as page: page.click(name='Later', role='button')"
+    )
+    assert re.search(r"AppFault: late_fault: after click .* got 500", python(box, "-c", program, code=1))
+    assert box.status()["sessionCount"] == 0
+
+
 def test_a_test_with_a_live_server_opens_it(app):
     box, site = app
     fixture = f"import pytest, types\n@pytest.fixture\ndef live_server():\n    return types.SimpleNamespace(url='{site.url}')\n"

@@ -130,7 +130,14 @@ class Act(Command):
 
     def prove(self, context: Context) -> Result:
         """Give a verdict, which with no claim is never yes."""
-        result = self._judged(context)
+        return self._unproved(self._judged(context))
+
+    def prove_as_step(self, context: Context) -> Result:
+        """Give a verdict as `prove` does. With no claim, it is no just where a step of a sequence fails."""
+        return self._unproved(self.verify(context))
+
+    @staticmethod
+    def _unproved(result: Result) -> Result:
         if not result.effects or not result.verdict or result.failed:
             return result
         reason = Reason("nothing was claimed", advice='pass "until"')

@@ -2,12 +2,14 @@
 
 from typing import Any, List, Sequence
 
+from reticle.engine import late
+from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
 from reticle.errors import ReticleError
 from reticle.record import Record, key
-from reticle.schema import refuse
+from reticle.schema import non_empty, refuse
 from reticle.tools import sequences
-from reticle.tools.registry import Call, tool
+from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply, of_result
 
 MAX_STEPS = 100
@@ -31,6 +33,22 @@ def act_and_wait(call: Call, args: Act) -> Reply:
     A failed write, a refused one that the app ignored, or an uncaught error makes it no.
     """
     return of_result(call.run(args, args.prove))
+
+
+@tool(listed=False)
+def step(call: Call, args: Act) -> Reply:
+    """Act as reticle_act_and_wait does, for a test. With no claim, it is no just where a step of a sequence fails."""
+    return of_result(call.run(args, args.prove_as_step))
+
+
+@tool(listed=False)
+def drain(call: Call, args: NoArgs) -> Reply:
+    """Run the timers that actions left behind, as the end of a replay does, and give their faults under `late`."""
+    context = Context(call.page(), call.deadline)
+    faults = late.drain(context).faults
+    if context.page.frozen_at is None:  # Running a timer early stops the clock, and the page may be used again.
+        context.page.frames.survey("resetClock", {}, call.deadline)
+    return {"ok": True, **non_empty(late=[fault.to_json() for fault in faults])}
 
 
 def _parse_steps(given: List[Any], _where: str) -> List[Act]:

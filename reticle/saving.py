@@ -15,11 +15,14 @@ class FileKind(NamedTuple):
     noun: str
     parse: Callable[[Path], object]  # Gives something true for a file of this kind. It may raise a ReticleError.
     mode: Optional[int] = None  # By default a file keeps the one that it had.
+    is_kept_out_of_git: bool = False
 
 
 def save(path: Path, data: bytes, kind: FileKind, project: Optional[str] = None) -> None:
     """Make a file, or replace one of the same kind. `project` is a folder above it that must not be made."""
     check_replaceable(path, kind)
+    if kind.is_kept_out_of_git:
+        _keep_out_of_git(path, project)
     replace(path, data, kind.mode, project)
 
 
@@ -63,6 +66,16 @@ def failure(error: OSError, path: object = None) -> ReticleError:
         return ReticleError("disk_full", f"{file} cannot be written: the disk is full. Free some space, and try again.")
     verb, advice = ("written", " Check its folder.") if path else ("used", "")
     return ReticleError("file_error", f"{file} cannot be {verb}: {error.strerror}.{advice}")
+
+
+def _keep_out_of_git(path: Path, project: Optional[str]) -> None:
+    from reticle import gitignore  # It loads subprocess, which the proxy's start-up does without.
+
+    file = path.with_name(".gitignore")
+    with _explained(file):
+        rules = gitignore.rules_that_ignore(path)
+    if rules is not None:
+        replace(file, rules, project=project)
 
 
 @contextlib.contextmanager

@@ -50,6 +50,7 @@ class Origin(Record):
 class StorageState(Record):
     cookies: Sequence[Cookie] = key(default=(), parse=_each(Cookie, "cookie"))
     origins: Sequence[Origin] = key(default=(), parse=_each(Origin, "origin"))
+    passkeys: Sequence[Json] = key(default=(), name="credentials", items="object")
     path: str = internal(default="")
 
     def dump(self) -> bytes:
@@ -72,7 +73,7 @@ def _is_nothing_else(path: Path) -> bool:
     return bool(read(str(path))) and set(read_json(path)) <= {"cookies", "origins"}
 
 
-FILE_KIND = FileKind("a storage state", _is_nothing_else, 0o600)
+FILE_KIND = FileKind("a storage state", _is_nothing_else, 0o600, is_kept_out_of_git=True)
 
 
 def restore(state: StorageState, tab: DrivenTab) -> List[str]:
@@ -87,6 +88,7 @@ def restore(state: StorageState, tab: DrivenTab) -> List[str]:
         "local storage that does not fit the browser's quota": items,
         "IndexedDB databases that could not be written": databases,
         "an origin's private files, which are not supported": [each.origin for each in state.origins if each.files],
+        "passkeys (credentials), which are not supported": [passkey.get("rpId") for passkey in state.passkeys],
     }
     return [f"not restored from {state.path}: {what}, {brief(names, 300)}" for what, names in lost.items() if names]
 

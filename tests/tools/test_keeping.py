@@ -51,12 +51,14 @@ def test_what_a_storage_state_could_not_restore_is_said(browser, tmp_path, site)
     cookie = {"name": "who", "value": "ada", "domain": "localhost", "path": "/", "expires": 1_700_000_000}
     items = [{"name": "huge", "value": "x" * 6_000_000}, {"name": "small", "value": "Kept"}]
     state = {"cookies": [cookie], "origins": [{"origin": site.url, "localStorage": items}]}
+    state["credentials"] = [{"id": "AQ", "rpId": "localhost", "privateKey": "canary"}]
     (tmp_path / "login.json").write_text(json.dumps(state))
     site.pages["/"] = button("say(localStorage.small)")
     with Driver("--storage-state", str(tmp_path / "login.json")) as driver:
-        expired, too_large = driver.navigate(url=site.url)["storageState"]
+        expired, too_large, passkeys = driver.navigate(url=site.url)["storageState"]
         assert ('expired, ["who"]' in expired, 'quota, ["huge"]' in too_large) == (True, True)
+        assert passkeys.endswith('passkeys (credentials), which are not supported, ["localhost"]')
         assert "storageState" not in driver.snapshot()
         write_flow(driver.sandbox.project, "it", click(GO, shows("Kept")))
         replayed = driver.flow_replay(flowName="it")
-        assert (replayed["verified"], replayed["storageState"]) == ("yes", [expired, too_large])
+        assert (replayed["verified"], replayed["storageState"]) == ("yes", [expired, too_large, passkeys])

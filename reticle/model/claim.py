@@ -90,8 +90,9 @@ class Predicate(Claim):
     def needs_body(self, request: Request) -> bool:
         return False
 
-    def needs_content(self, download: Download) -> bool:
-        return False
+    def text_sought_in(self, download: Download) -> Optional[str]:
+        """Return the text that it looks for in this download, if any."""
+        return None
 
     def names(self, fault: Event, affirmed: bool) -> bool:
         """Whether it expects this failed request or uncaught error, which is then no fault."""

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
 from reticle.model.appearance import Appearance
-from reticle.model.body import Body
+from reticle.model.body import FileSearch
 from reticle.record import Record, internal, key
 
 CURSORS_PER_MS = 10
@@ -104,7 +104,7 @@ class Download(Event):
     plain_name: str = internal(default="")  # Without a number that the browser may have added.
     state: str = internal(default="")  # complete or canceled, once it has ended.
     path: str = internal(default="")  # On the browser's machine.
-    content: Optional[Body] = internal(default=None)
+    content: Optional[FileSearch] = internal(default=None)
 
 
 class Prompt(Event):

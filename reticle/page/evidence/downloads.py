@@ -1,13 +1,17 @@
-"""One event for each download, though a browser may speak of it three times."""
+"""One event for each download, though a browser may speak of it three times; and the search of its text."""
 
 import re
-from typing import Optional
+from typing import Iterable, Optional
 
 from reticle.browser.channel import DownloadNews
+from reticle.model.body import Body, FileSearch, comparable
 from reticle.model.event import Download
 from reticle.page.evidence.journal import Journal
+from reticle.redact import Redactor
 
 _NUMBERED = re.compile(r" ?\(\d+\)(?=(\.\w+)*$)")  # What a browser adds to a name that it has saved before.
+_QUOTED_CHARACTERS = 200
+_MASKED_CHARACTERS = 2**16  # More than is quoted, as a secret may be known only by its end.
 
 
 def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
@@ -26,3 +30,14 @@ def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
     else:
         download.was_answered, download.name = True, news.name
     return None if half_told else download
+
+
+def search(file: Body, sought: Iterable[str], redactor: Redactor) -> FileSearch:
+    """Return which of the texts a file holds. The result keeps nothing of the file but its masked start."""
+    text = comparable(file.text)
+    return FileSearch(
+        found={words: comparable(words) in text for words in sought},
+        start=redactor.text(file.text[:_MASKED_CHARACTERS])[:_QUOTED_CHARACTERS],
+        cut=file.cut,
+        is_binary="\0" in text or "\ufffd" in text,
+    )

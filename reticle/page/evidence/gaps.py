@@ -6,6 +6,7 @@ from reticle.model.body import Body
 from reticle.model.claim import Predicate
 from reticle.model.event import Download, Event, WorkerWoken
 from reticle.model.evidence import Gap
+from reticle.page.evidence import downloads
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 
@@ -27,10 +28,18 @@ def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[Tra
 
 
 def fetch_downloads(page: Page, leaves: Sequence[Predicate], events: Sequence[Event]) -> None:
-    for download in (each for each in events if isinstance(each, Download) and each.path):
-        if any(leaf.needs_content(download) for leaf in leaves):
-            content, download.path = page.channel.downloaded(download.path), ""
-            download.content = content and content._replace(text=page.redactor.text(content.text))
+    """Search each downloaded file for the texts that the claim asks about and that were not yet looked for."""
+    for download in [event for event in events if isinstance(event, Download) and event.path]:
+        known = download.content.found if download.content else {}
+        sought = {text for text in (leaf.text_sought_in(download) for leaf in leaves) if text and text not in known}
+        if not sought:
+            continue
+        file = page.channel.downloaded(download.path)
+        if file is None:
+            download.path = ""  # It is not tried again.
+        else:
+            search = downloads.search(file, sought, page.redactor)
+            download.content = search._replace(found={**known, **search.found})
 
 
 def off_the_wire(page: Page, events: Sequence[Event], requests: Sequence[TrackedRequest]) -> List[Gap]:

@@ -1,7 +1,7 @@
-import re
 from fnmatch import fnmatchcase
 from typing import Optional
 
+from reticle.model.body import comparable
 from reticle.model.event import Download
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
@@ -9,8 +9,6 @@ from reticle.record import key
 from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict.bases import EventPredicate
-
-_NOT_TEXT = re.compile("[\0\ufffd]")
 
 
 class DownloadPredicate(EventPredicate):
@@ -21,8 +19,8 @@ class DownloadPredicate(EventPredicate):
     name: Optional[str] = key(default=None, may_be_blank=False)
     contains: Optional[str] = key(default=None, may_be_blank=False)
 
-    def needs_content(self, download: Download) -> bool:
-        return self.contains is not None and self._is_named(download)
+    def text_sought_in(self, download: Download) -> Optional[str]:
+        return self.contains if self._is_named(download) else None
 
     def check(self, evidence: Evidence) -> Finding:
         downloads = evidence.window(evidence.of(Download), self.since)
@@ -36,9 +34,9 @@ class DownloadPredicate(EventPredicate):
         return Finding(NO, f"no download{f' of {brief(self.name)}' if self.name else ''}{others}", by_absence=True)
 
     def _is_named(self, download: Download) -> bool:
-        pattern = (self.name or "*").replace("[", "[[]").replace("?", "[?]")
+        pattern = comparable(self.name or "*").replace("[", "[[]").replace("?", "[?]")
         names = [download.name, download.saved_as, *([] if download.was_answered else [download.plain_name])]
-        return any(fnmatchcase(raw(name), pattern) for name in names if name) or not self.name
+        return any(fnmatchcase(comparable(raw(name)), pattern) for name in names if name) or not self.name
 
     def _of(self, download: Download) -> Finding:
         name, content = brief(download.name), download.content
@@ -48,18 +46,13 @@ class DownloadPredicate(EventPredicate):
             return Finding(NO, f"the download of {name} failed", by_absence=True)
         if self.contains is None:
             return Finding(YES, f"{name} was downloaded", certain=True, fresh=True)
-        if content is None:
+        if content is None or self.contains not in content.found:
             return Finding(UNKNOWN, f"{name} was downloaded, and could not be read")
-        text = raw(content.text)
-        if _lines(self.contains) in _lines(text):
+        if content.found[self.contains]:
             return Finding(YES, f"{name} was downloaded with {brief(self.contains)}", certain=True, fresh=True)
         lacks = f"{name} was downloaded without {brief(self.contains)}"
         if content.cut:
             return Finding(UNKNOWN, f"{lacks} in its first {Download.MAX_MB} MB, and no more is read")
-        if _NOT_TEXT.search(text):
+        if content.is_binary:
             return Finding(UNKNOWN, f"{lacks} in plain text, but it is binary or not UTF-8")
-        return Finding(NO, f"{lacks}; it begins {brief(content.text[:200], 120)}", by_absence=True)
-
-
-def _lines(text: str) -> str:
-    return text.replace("\r\n", "\n")
+        return Finding(NO, f"{lacks}; it begins {brief(content.start, 120)}", by_absence=True)

@@ -4,23 +4,21 @@ import contextlib
 from typing import Callable, Dict, Optional
 
 import gevent
-import websocket
 from gevent.pool import Group
 
 from reticle import log
-from reticle.browser import storage_state
+from reticle.browser import downloads, storage_state
 from reticle.browser.connection import PROBE_CHANNEL, Connection
 from reticle.browser.driven import DrivenTab
 from reticle.browser.launch import prelaunch
-from reticle.browser.launch.host import Host, Sockets
+from reticle.browser.launch.host import Host
 from reticle.browser.launch.local import LocalHost
 from reticle.browser.probe import probe_function
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import PAUSED, Intercepts
 from reticle.browser.protocol.profiler import Profiler, Scripts
-from reticle.browser.protocol.rpc import Refused, Rpc
+from reticle.browser.protocol.rpc import Refused
 from reticle.browser.workers import Workers
-from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.settings import Settings
 
@@ -35,13 +33,6 @@ def host_for(settings: Settings) -> Host:
 
         return GridHost(settings)
     return prelaunch.claim(settings) or LocalHost(settings)
-
-
-def _dial_cdp(sockets: Sockets, host: Host) -> Optional[Cdp]:
-    """Everything works without it, only more slowly."""
-    with contextlib.suppress(OSError, websocket.WebSocketException):
-        return Cdp(sockets.cdp, sockets.headers, host.name) if sockets.cdp else None
-    return None
 
 
 class Browser:
@@ -74,6 +65,8 @@ class Browser:
     def open_tab(self, isolated: bool = False) -> DrivenTab:
         """An isolated tab has cookies and storage of its own."""
         user_context = self._rpc.call("browser.createUserContext", {})["userContext"] if isolated else "default"
+        if isolated:
+            downloads.allow(self._connection, user_context)
         if not isolated and self._first_tab:
             context, self._first_tab = self._first_tab, None
         else:
@@ -91,29 +84,17 @@ class Browser:
         self._rpc.close("the browser was closed")
         self._stopping.join()
 
-    def _dial_bidi(self, offered: Sockets) -> Sockets:
-        """Return the sockets that answered."""
-        for sockets in (offered, *offered.fallbacks):
-            try:
-                self._rpc = Rpc(sockets.bidi, sockets.headers, self._on_event, self._on_close, self._host.name)
-                return sockets
-            except (OSError, ValueError, websocket.WebSocketException) as error:
-                cause = type(error).__name__
-        raise ReticleError(
-            "no_bidi", f"{self._host.name} did not open its BiDi socket ({cause}). Let WebSockets through to it."
-        )
-
     def _connect(self, scripts: Scripts) -> None:
-        sockets = self._dial_bidi(self._host.start())
-        cdp = _dial_cdp(sockets, self._host)
+        self._protocols = protocols = self._host.start()
+        self._rpc = protocols.bidi
+        cdp = Cdp(protocols.cdp) if protocols.cdp else None
         intercepts = Intercepts(self._rpc, is_chromium=self.settings.browser != "firefox")
-        is_measured = cdp and self.settings.coverage
-        self.profiler = (
-            Profiler(sockets.cdp, sockets.headers, self._host.name, scripts) if is_measured and sockets.cdp else None
-        )
+        self.profiler = Profiler(protocols.coverage, scripts) if protocols.coverage else None
         self._connection = Connection(
             self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts, self.profiler
         )
+        self._rpc.on_event(self._on_event)
+        self._rpc.on_close(self._on_close)
         if self._connection.is_firefox:
             intercepts.hold_challenges()
         self._workers = Workers(self._connection)
@@ -144,8 +125,7 @@ class Browser:
 
     def _stop(self) -> None:
         self._greenlets.kill()
-        if self._connection.cdp:
-            self._connection.cdp.close()
+        self._protocols.close()
         if self.profiler:
             self.profiler.close()
         self._host.stop()

@@ -1,4 +1,4 @@
-"""Reads a downloaded file through the browser, whose disk may be a Grid node's."""
+"""Lets a lease download, and reads a downloaded file through the browser, whose disk may be a Grid node's."""
 
 import json
 from typing import Optional
@@ -17,6 +17,16 @@ _TEXT = """new Promise((resolve, reject) => {
   reader.onerror = reject;
   reader.readAsText(file.slice(0, LIMIT));
 })""".replace("LIMIT", str(Download.MAX_MB << 20))
+
+
+def allow(connection: Connection, user_context: str) -> None:
+    """Let a user context download. Chromium would ask where to save each file, and cancels when nobody answers."""
+    if connection.is_firefox:
+        return
+    # Each file is saved under an id, as one with the same name would otherwise replace it.
+    behavior = {"behavior": "allowAndName", "downloadPath": connection.host.download_folder, "eventsEnabled": True}
+    command = {"method": "Browser.setDownloadBehavior", "params": {**behavior, "browserContextId": user_context}}
+    connection.attempt("goog:cdp.sendCommand", command)
 
 
 def read(connection: Connection, user_context: str, path: str) -> Optional[Body]:

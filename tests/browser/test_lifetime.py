@@ -96,6 +96,7 @@ def test_a_profile_keeps_a_login_and_projects_do_not_share_one(sandbox, site):
     first.tool("reticle_act", CLICK)
     first.finish()
     sandbox.run("stop")
+    assert (sandbox.project / "kept" / ".gitignore").read_text() == "*\n"
     assert "who=ada" in sandbox.mcp(*flags).tool("reticle_snapshot")["tree"]
     assert "who=ada" not in sandbox.mcp(*flags, cwd=sandbox.home).tool("reticle_snapshot")["tree"]
 

@@ -4,6 +4,7 @@ Its sockets are dialled at the Grid's own address first, as a node often adverti
 """
 
 import base64
+import uuid
 from typing import List, Optional
 from urllib.parse import unquote, urlsplit
 
@@ -11,7 +12,8 @@ import requests
 
 from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
-from reticle.browser.launch.host import Host, Sockets
+from reticle.browser.launch.host import Host
+from reticle.browser.launch.protocols import Protocols, Sockets, dial
 from reticle.errors import ReticleError
 from reticle.redact import Redactor
 from reticle.schema import Json
@@ -31,9 +33,10 @@ class GridHost(Host):
         self._credentials = (
             (unquote(self._parts.username), unquote(self._parts.password or "")) if self._parts.username else None
         )
+        self.download_folder = f"/tmp/reticle-downloads-{uuid.uuid4().hex}"
         self.name = f"the Grid at {self._parts.scheme}://{self._address}"
 
-    def start(self) -> Sockets:
+    def start(self) -> Protocols:
         if self.settings.profile:
             raise ReticleError(
                 "bad_setting", "--profile is a folder on this machine, which a Grid cannot use. Use --storage-state."
@@ -63,7 +66,8 @@ class GridHost(Host):
         bidi = granted["webSocketUrl"]
         # The Grid's credentials are for its own address alone.
         advertised = [Sockets(bidi, cdp)] if bidi != self._at_grid(bidi) else []
-        return Sockets(self._at_grid(bidi), cdp and self._at_grid(cdp), headers, advertised)
+        at_grid = Sockets(self._at_grid(bidi), cdp and self._at_grid(cdp), headers)
+        return dial([at_grid, *advertised], self.name, self.settings.coverage)
 
     def free_slots(self) -> Optional[int]:
         slots, browser = self._slots(), capabilities(self.settings)["browserName"]

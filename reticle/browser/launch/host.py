@@ -2,9 +2,10 @@
 
 import json
 from abc import ABC, abstractmethod
-from typing import Any, List, NamedTuple, Optional, Sequence
+from typing import List, Optional
 
 from reticle.browser.launch.orphans import Orphans
+from reticle.browser.launch.protocols import Protocols
 from reticle.settings import Settings
 
 _BROWSER_SETTINGS = (
@@ -33,13 +34,6 @@ def differences(one: Settings, other: Settings) -> List[str]:
     return [name for name in _BROWSER_SETTINGS if getattr(one, name) != getattr(other, name)]
 
 
-class Sockets(NamedTuple):
-    bidi: str
-    cdp: Optional[str] = None  # Chromium's own protocol, where it can be reached.
-    headers: Sequence[str] = ()
-    fallbacks: Sequence[Any] = ()  # Other `Sockets` to try, in turn. A hosted grid serves them on another host.
-
-
 class Host(ABC):
     name = "the browser"
     is_remote = False
@@ -47,11 +41,12 @@ class Host(ABC):
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.orphans = Orphans.begin(settings.project)
+        self.download_folder = ""  # On the browser's machine.
         self.waiting_for = "the browser is still starting"
 
     @abstractmethod
-    def start(self) -> Sockets:
-        """Make a session, or raise a ReticleError that says what to fix."""
+    def start(self) -> Protocols:
+        """Make a session and connect to it, or raise a ReticleError that says what to fix."""
 
     def free_slots(self) -> Optional[int]:
         """How many more sessions of this browser it would give now, if it has a limit and says so."""

@@ -1,119 +1,165 @@
-"""A browser on this machine, under a driver that we start."""
+"""A browser on this machine, under a driver that we start.
+
+A driver obeys anyone who can reach its port. So where it can be done, Chromium is started with a pipe in place of a
+debugging port, and the driver is ended as soon as it has made the session.
+"""
 
 import contextlib
 import os
-import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import List, Optional, Tuple
+from typing import List, Optional
 
 import gevent
 
-from reticle import system
+from reticle import processes, system
 from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
-from reticle.browser.launch.host import Host, Sockets
+from reticle.browser.launch.driver import DISPLAY_VARIABLES, Driver
+from reticle.browser.launch.host import Host
 from reticle.browser.launch.programs import find_programs
+from reticle.browser.launch.protocols import Protocols, Sockets, dial, over_pipe
+from reticle.browser.protocol.transport import Pipe
 from reticle.errors import ReticleError
 from reticle.schema import Json
 from reticle.settings import Settings
 
-_GREETING = re.compile(r"Driver|local connections|security-considerations|geckodriver\s+INFO|dbus")
 _ADVICE = (
     "Start it by hand to see what it lacks, and check that its driver has the same major version. "
     "RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH choose others."
 )
-_DRIVER_SECONDS = 20
 _QUIT_SECONDS = 5
-_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")
 
 
 class LocalHost(Host):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._session: Optional[Tuple[str, str]] = None
+        self._driver: Optional[Driver] = None
+        self._session: Optional[str] = None  # While the driver holds it.
+        self._browser: processes.Identity = {}
+        self._protocols: Optional[Protocols] = None
 
-    def start(self) -> Sockets:
+    def start(self) -> Protocols:
         settings = self.settings
         _require_display(settings)
-        browser, driver, temporary_folder = find_programs(settings)
-        scratch = tempfile.mkdtemp(prefix="reticle-", dir=temporary_folder)
+        browser, program, snap_folder = find_programs(settings)
+        scratch = tempfile.mkdtemp(prefix="reticle-", dir=snap_folder)
         self.orphans.note(scratch=scratch)
-        output = Path(scratch, "driver.log")
+        self.download_folder = os.path.join(scratch, "downloads")
+        wanted = capabilities(settings, browser, scratch)
+        is_plain_linux = sys.platform == "linux" and not snap_folder
+        uses_pipe = is_plain_linux and settings.browser == "chrome" and not _asks_for_a_port(wanted)
+        if uses_pipe:
+            wanted["goog:chromeOptions"]["args"].append("--remote-debugging-pipe")
         try:
             if settings.profile:
-                os.makedirs(settings.profile, exist_ok=True)
-            url = self._start_driver(driver, scratch, output)
-            session, granted = webdriver.new_session(url, capabilities(settings, browser, scratch))
+                _make_profile(Path(settings.profile), settings.project)
+            driver = self._driver = Driver(
+                program, _driver_flags(settings, uses_pipe), settings, scratch, is_plain_linux
+            )
+            self.orphans.note_process(driver.pid)
+            webdriver.load()  # While the driver opens its port.
+            driver.wait_for_port()
+            with driver.watching_browser() if uses_pipe else contextlib.ExitStack():
+                granted = self._new_session(driver, wanted)
         except (webdriver.SessionRefused, OSError) as reason:
-            why = f"{browser or settings.browser} did not start: {_last_words(output)}{reason} {_ADVICE}"
+            words = self._driver and self._driver.last_words()
+            said = f"it said {words!r}; " if words else ""
+            why = f"{browser or settings.browser} did not start: {said}{reason} {_ADVICE}"
             raise ReticleError("browser_failed", why) from None
-        self._session = url, session
-        pid = granted.get("goog:processID") or granted.get("moz:processID")
-        if pid:
-            self.orphans.note_process(pid)
         versions.check(settings.browser, granted)
         if not isinstance(granted.get("webSocketUrl"), str):
-            raise ReticleError("no_bidi", f"{driver} offers no WebDriver BiDi. Update the browser and its driver.")
-        debugger = (granted.get("goog:chromeOptions") or granted.get("ms:edgeOptions") or {}).get("debuggerAddress")
-        return Sockets(_by_number(granted["webSocketUrl"]), debugger and _cdp_url(debugger, granted))
+            raise ReticleError("no_bidi", f"{program} offers no WebDriver BiDi. Update the browser and its driver.")
+        if uses_pipe:
+            self._protocols = over_pipe(self._take_pipe_from(driver), self.name, settings.coverage)
+        else:
+            self._protocols = dial([_sockets(granted)], self.name, settings.coverage)
+        return self._protocols
 
     def stop(self) -> None:
-        if self._session and self.settings.profile:
-            # Only a browser that quits by itself writes its cookies out.
-            with gevent.Timeout(_QUIT_SECONDS, False), contextlib.suppress(webdriver.SessionRefused):
-                webdriver.end_session(*self._session)
+        if self._protocols:
+            self._protocols.close()
+        if self.settings.profile:
+            self._let_browser_quit()
         super().stop()
+        if self._driver:
+            self._driver.dismiss_keeper()
 
-    def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
-        port = _free_port()
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name not in _DISPLAY_VARIABLES and not name.startswith("RETICLE_")
-        }
-        environment = {**inherited, **self.settings.environment, "TMPDIR": scratch, "MOZ_CRASHREPORTER_DISABLE": "1"}
-        with output.open("wb") as sink:
-            command = [driver, f"--port={port}", *self._driver_flags()]
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=sink,
-                stderr=sink,
-                env=environment,
-                cwd=scratch,
-                **system.detached(),
+    def _new_session(self, driver: Driver, wanted: Json) -> Json:
+        """Have the driver start the browser, and return the capabilities that it granted."""
+        self._session, granted = webdriver.new_session(driver.url, wanted)
+        pid = granted.get("goog:processID") or granted.get("moz:processID")
+        if pid:
+            self._browser = self.orphans.note_process(pid)
+        return granted
+
+    def _take_pipe_from(self, driver: Driver) -> Pipe:
+        """Open the browser's pipe and end the driver. Refuse to go on if the driver served anyone else."""
+        try:
+            pipe = Pipe(self._browser.get("pid", 0))
+        except OSError as error:
+            raise ReticleError(
+                "browser_failed",
+                f"the browser's debugging pipe cannot be opened ({error.strerror}), as when a launcher runs it as "
+                "another user or in a container. Name the browser itself in RETICLE_BROWSER_PATH, or add "
+                "--remote-debugging-port=0 to its args in --capabilities, which other users of this machine can reach.",
+            ) from None
+        driver.kill()
+        self._session = None
+        if driver.count_commands() > 1:
+            pipe.close()
+            raise ReticleError(
+                "driver_shared",
+                "another program sent commands to the browser's driver while it started, and may have run something "
+                "as you. The driver and its browsers were ended. Find out who else uses this machine, then try again.",
             )
-        self.orphans.note_process(process.pid)
-        webdriver.load()  # While the driver opens its port.
-        with gevent.Timeout(_DRIVER_SECONDS, webdriver.SessionRefused(f"{driver} did not open its port.")):
-            while not _is_listening(port):
-                if process.poll() is not None:
-                    raise webdriver.SessionRefused(f"{driver} ended with status {process.returncode}.")
-                gevent.sleep(0.005)
-        return f"http://{system.LOOPBACK}:{port}"
+        return pipe
 
-    def _driver_flags(self) -> List[str]:
-        return ["--websocket-port=0"] if self.settings.browser == "firefox" else ["--enable-chrome-logs"]
+    def _let_browser_quit(self) -> None:
+        """Only a browser that quits by itself writes its cookies out. One whose pipe has closed is doing so."""
+        with gevent.Timeout(_QUIT_SECONDS, False), contextlib.suppress(webdriver.SessionRefused):
+            if self._driver and self._session:
+                webdriver.end_session(self._driver.url, self._session)
+            else:
+                processes.wait_for_exit(self._browser, _QUIT_SECONDS)
+
+
+def _make_profile(folder: Path, project: str) -> None:
+    """Make the folder of --profile. It holds logins, so it is private and tells git to ignore all of it."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    rules = folder / ".gitignore"
+    holds_project = folder.resolve() in (Path(project).resolve(), *Path(project).resolve().parents)
+    if not holds_project and not os.path.lexists(str(rules)):
+        rules.write_text("*\n")
+
+
+def _asks_for_a_port(wanted: Json) -> bool:
+    """Return whether the user's capabilities name a debugging port, of a new browser or of one that runs."""
+    options = wanted["goog:chromeOptions"]
+    return "debuggerAddress" in options or any("remote-debugging-port" in str(flag) for flag in options["args"])
+
+
+def _driver_flags(settings: Settings, uses_pipe: bool) -> List[str]:
+    if settings.browser == "firefox":
+        return ["--websocket-port=0"]
+    # At this level the log names each command.
+    return ["--enable-chrome-logs", *(["--log-level=INFO"] if uses_pipe else [])]
 
 
 def _require_display(settings: Settings) -> None:
     if (
         not settings.headless
         and sys.platform == "linux"
-        and not any(map(settings.environment.get, _DISPLAY_VARIABLES[:2]))
+        and not any(map(settings.environment.get, DISPLAY_VARIABLES[:2]))
     ):
         advice = "Drop --headed, or pass DISPLAY on in the editor's entry."
         raise ReticleError("no_display", f"--headed needs a display, and DISPLAY is not set. {advice}")
 
 
-def _last_words(output: Path) -> str:
-    """The end of what the browser wrote, without the driver's own greeting."""
-    lines = output.read_text(errors="replace").splitlines() if output.exists() else []
-    said = " ".join([line for line in lines if not _GREETING.search(line)][-5:])[-700:]
-    return said and f"it said {said!r}; "
+def _sockets(granted: Json) -> Sockets:
+    debugger = (granted.get("goog:chromeOptions") or granted.get("ms:edgeOptions") or {}).get("debuggerAddress")
+    return Sockets(_by_number(granted["webSocketUrl"]), debugger and _cdp_url(debugger, granted))
 
 
 def _cdp_url(debugger: str, granted: Json) -> Optional[str]:
@@ -126,14 +172,3 @@ def _cdp_url(debugger: str, granted: Json) -> Optional[str]:
 
 def _by_number(url: str) -> str:
     return url.replace("//localhost:", f"//{system.LOOPBACK}:")
-
-
-def _free_port() -> int:
-    with system.listen(0) as listener:
-        return int(listener.getsockname()[1])
-
-
-def _is_listening(port: int) -> bool:
-    with contextlib.suppress(OSError), system.connect(port, 1):
-        return True
-    return False

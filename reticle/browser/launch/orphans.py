@@ -35,8 +35,10 @@ class Orphans:
         self._fields.update(fields)
         home.write_atomically(self._path, json.dumps(self._fields).encode(), 0o600)
 
-    def note_process(self, pid: int) -> None:
-        self.note(processes=[*self._fields["processes"], processes.identify(pid)])
+    def note_process(self, pid: int) -> processes.Identity:
+        identity = processes.identify(pid)
+        self.note(processes=[*self._fields["processes"], identity])
+        return identity
 
     def clear(self) -> bool:
         """End and delete it all. Say whether anything was still running."""

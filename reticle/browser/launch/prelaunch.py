@@ -3,15 +3,17 @@
 The two take about as long as each other.
 """
 
-from pathlib import Path
 from typing import List, Optional
 
 import gevent
 from gevent.event import Event
 
-from reticle.browser.launch.host import Sockets, identity_of
+from reticle.browser.launch.driver import Driver
+from reticle.browser.launch.host import identity_of
 from reticle.browser.launch.local import LocalHost
+from reticle.browser.launch.protocols import Protocols
 from reticle.errors import ReticleError
+from reticle.schema import Json
 from reticle.settings import Settings
 
 # The connection may come with other settings than the daemon was started with, as when the editor names a root.
@@ -28,22 +30,21 @@ class PrelaunchedHost(LocalHost):
         self._is_under_way.wait()
         gevent.sleep(_SENDING_SECONDS)
 
-    def start(self) -> Sockets:
-        sockets: Sockets = self._starting.get()
+    def start(self) -> Protocols:
+        protocols: Protocols = self._starting.get()
         if self._error:
             raise self._error
-        return sockets
+        return protocols
 
     def stop(self) -> None:
         self._starting.kill()
         super().stop()
 
-    def _start_driver(self, driver: str, scratch: str, output: Path) -> str:
-        url = super()._start_driver(driver, scratch, output)
+    def _new_session(self, driver: Driver, wanted: Json) -> Json:
         self._is_under_way.set()
-        return url
+        return super()._new_session(driver, wanted)
 
-    def _start_early(self) -> Optional[Sockets]:
+    def _start_early(self) -> Optional[Protocols]:
         try:
             return super().start()
         except ReticleError as error:

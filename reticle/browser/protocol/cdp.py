@@ -1,6 +1,6 @@
 """Chromium's own protocol, for the top frame's probe, the mouse, and what BiDi tells late or not at all.
 
-BiDi passes through the driver and a translating tab, which makes each round trip several times longer.
+BiDi passes through a translating tab, which makes each round trip several times longer.
 """
 
 import contextlib
@@ -11,6 +11,7 @@ from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
 from reticle.browser.input_actions import BUTTONS
 from reticle.browser.probe import translator_script
 from reticle.browser.protocol.rpc import Refused, Rpc
+from reticle.browser.protocol.translator import attach_to_translator
 from reticle.errors import ReticleError
 from reticle.model.cookie import Cookie
 from reticle.schema import Json
@@ -22,8 +23,9 @@ _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseRelea
 
 
 class Cdp:
-    def __init__(self, url: str, headers: Sequence[str], peer: str) -> None:
-        self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
+    def __init__(self, rpc: Rpc) -> None:
+        self._rpc = rpc
+        rpc.on_event(self._on_event)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
         self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
         self._translators: List[str] = []
@@ -32,14 +34,13 @@ class Cdp:
     def mend_translator(self) -> None:
         """Have the translating tab replace half an emoji: the driver drops a message with one, or falls silent."""
         with contextlib.suppress(ReticleError):
-            for target in self._rpc.call("Target.getTargets", {}, 5)["targetInfos"]:
-                if target["type"] == "other" and target["url"].startswith("about:blank"):
-                    session = self._session_with(target["targetId"])
-                    self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
-                    self._translators.append(session)
+            session = attach_to_translator(self._rpc)
+            if session:
+                self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
+                self._translators.append(session)
 
     def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
-        session = self._session_with(top)
+        session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
         self._listeners[session] = top, listener
         # No body is kept. With room for just one byte, Chromium's page stops for good on an answer of that size.
         network = "Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 1}
@@ -114,12 +115,6 @@ class Cdp:
 
     def set_cookie(self, top: str, cookie: Json) -> None:
         self._rpc.calls([("Network.setCookie", cookie)], 5, self._sessions[top])
-
-    def close(self) -> None:
-        self._rpc.close("the browser was closed")
-
-    def _session_with(self, target: str) -> str:
-        return str(self._rpc.call("Target.attachToTarget", {"targetId": target, "flatten": True}, 5)["sessionId"])
 
     def _on_event(self, method: str, message: Json) -> None:
         top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))

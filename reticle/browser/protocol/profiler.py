@@ -1,14 +1,11 @@
-"""Has Chromium count which parts of each script run, in a tab and in its frames and workers.
-
-It has a socket of its own, as scripts and their maps are large.
-"""
+"""Has Chromium count which parts of each script run, in a tab and in its frames and workers."""
 
 import base64
 import contextlib
 import re
 import time
 from collections import OrderedDict
-from typing import TYPE_CHECKING, Dict, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 from urllib.parse import unquote_to_bytes, urljoin
 
 import gevent
@@ -40,9 +37,10 @@ else:
 
 
 class Profiler:
-    def __init__(self, url: str, headers: Sequence[str], peer: str, scripts: Scripts) -> None:
+    def __init__(self, rpc: Rpc, scripts: Scripts) -> None:
         """`scripts` is filled by their hashes, and outlives the browser."""
-        self._rpc = Rpc(url, headers, self._on_event, lambda: None, peer)
+        self._rpc = rpc
+        rpc.on_event(self._on_event)
         self._scripts = scripts
         self._tops: Dict[str, str] = {}  # The tab of each session.
         self._hashes: Dict[str, Dict[str, str]] = {}  # By session, then by the id that a script has there.
@@ -59,7 +57,6 @@ class Profiler:
         gevent.joinall([self._chores.spawn(self._collect, session) for session in sessions])
 
     def close(self) -> None:
-        self._rpc.close("the browser was closed")
         self._chores.kill(block=False)
 
     def _ask(self, session: str, method: str, params: Json) -> Json:

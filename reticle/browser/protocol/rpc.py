@@ -1,21 +1,20 @@
-"""Commands and events over one WebSocket, as BiDi and CDP both frame them. Closing fails every open command."""
+"""Commands and events over one transport, as BiDi and CDP both frame them. Closing fails every open command."""
 
 import itertools
 import json
-from typing import Callable, Dict, Optional, Sequence, Tuple
+from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
 import gevent
-import websocket
 from gevent.event import AsyncResult
 from gevent.lock import Semaphore
 
 from reticle import log
 from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.protocol.transport import Transport
 from reticle.errors import ReticleError
 from reticle.schema import Json
 
 DEFAULT_SECONDS = 20.0
-_DIAL_SECONDS = 15
 
 
 class Refused(ReticleError):
@@ -28,32 +27,27 @@ class Refused(ReticleError):
 
 
 class Rpc:
-    def __init__(
-        self,
-        url: str,
-        headers: Sequence[str],
-        on_event: Callable[[str, Json], None],
-        on_close: Callable[[], None],
-        peer: str,
-    ) -> None:
-        # Firefox and CDP refuse a dial with an Origin. Validating UTF-8 in Python takes 0.1 to 0.5 s for each MB.
-        self._socket = websocket.create_connection(
-            url,
-            _DIAL_SECONDS,
-            header=list(headers),
-            suppress_origin=True,
-            skip_utf8_validation=True,
-            enable_multithread=False,
-        )
-        self._socket.settimeout(None)
-        self._on_event = on_event
-        self._on_close = on_close
+    def __init__(self, transport: Transport, peer: str) -> None:
+        self._transport = transport
+        self._event_handlers: List[Callable[[str, Json], None]] = []
+        self._close_handlers: List[Callable[[], None]] = []
         self._peer = peer
         self._ids = itertools.count(1)
         self._open: Dict[int, AsyncResult] = {}
         self._writing = Semaphore()
         self.closed: Optional[str] = None
         self._reader = gevent.spawn(self._read)
+
+    def on_event(self, handler: Callable[[str, Json], None]) -> None:
+        """Have `handler` called with the method and the whole message of each event. It must not block."""
+        self._event_handlers.append(handler)
+
+    def on_close(self, handler: Callable[[], None]) -> None:
+        self._close_handlers.append(handler)
+
+    def post(self, method: str, params: Json, session: str) -> None:
+        """Send a command whose reply is of no interest."""
+        self._write([_encode(next(self._ids), method, params, session)])
 
     def call(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         return self.calls([(method, params)], seconds)[0]
@@ -68,13 +62,9 @@ class Rpc:
         self._open.update(waiting)
         try:
             with gevent.Timeout(seconds, NoAnswer()):
-                to = {"sessionId": session} if session else {}
-                texts = [
-                    json.dumps({"id": id_, "method": method, "params": params, **to}, ensure_ascii=False)
-                    for id_, (method, params) in zip(waiting, commands)
-                ]
-                # The write has a greenlet of its own, so that a cancelled call cannot leave half a frame on the socket.
-                gevent.spawn(self._write, texts)
+                messages = [_encode(id_, method, params, session) for id_, (method, params) in zip(waiting, commands)]
+                # The write has a greenlet of its own, so that a cancelled call cannot leave half a message behind.
+                gevent.spawn(self._write, messages)
                 return [_result(method, reply.get()) for (method, _), reply in zip(commands, waiting.values())]
         finally:
             for id_ in waiting:
@@ -86,26 +76,23 @@ class Rpc:
         self.closed = why
         for reply in list(self._open.values()):
             reply.set_exception(Closed(why))
-        self._socket.shutdown()  # type: ignore[no-untyped-call]
-        self._on_close()
+        self._transport.close()
+        for handler in self._close_handlers:
+            handler()
 
-    def _write(self, texts: Sequence[str]) -> None:
+    def _write(self, messages: Sequence[bytes]) -> None:
         try:
             with self._writing:
-                for text in texts:
-                    # Chromium's driver drops a command with half an emoji in it.
-                    self._socket.send(text.encode("utf-8", "replace"))
-        except (OSError, websocket.WebSocketException):
+                for message in messages:
+                    self._transport.send(message)
+        except OSError:
             self.close(f"the connection to {self._peer} broke")
 
     def _read(self) -> None:
         try:
-            while True:
-                opcode, data = self._socket.recv_data()
-                if opcode == websocket.ABNF.OPCODE_CLOSE:
-                    break
-                self._dispatch(data)
-        except (OSError, websocket.WebSocketException):
+            for message in self._transport.messages():
+                self._dispatch(message)
+        except OSError:
             pass
         finally:
             self.close(f"the connection to {self._peer} was lost")
@@ -114,11 +101,18 @@ class Rpc:
         try:
             message = json.loads(data.decode("utf-8", "replace"))
             if "method" in message:
-                self._on_event(message["method"], message)
+                for handler in self._event_handlers:
+                    handler(message["method"], message)
             elif message.get("id") in self._open:
                 self._open.pop(message["id"]).set(message)
         except Exception:
             log.crash("browser event")
+
+
+def _encode(id_: int, method: str, params: Json, session: str) -> bytes:
+    to = {"sessionId": session} if session else {}
+    text = json.dumps({"id": id_, "method": method, "params": params, **to}, ensure_ascii=False)
+    return text.encode("utf-8", "replace")  # Chromium drops a command with half an emoji in it.
 
 
 def _result(method: str, reply: Json) -> Json:

@@ -55,7 +55,9 @@ def main(_arguments):
         wrapper = serve(hearing, *run)
         compare("A healthy proved click", (deaf, hearing), "Milk", "yes", CLICKS)
         compare("A failed one", (deaf, hearing), "#new", "no", 20)
-        report("The memory of run", f"{megabytes(psutil.Process(wrapper.pid)):.1f} MB")
+        parent = psutil.Process(wrapper.pid)
+        own = [parent, *(child for child in parent.children() if str(SERVER) not in child.cmdline()[:2])]
+        report(f"The memory of run's {len(own)} processes", f"{sum(map(megabytes, own)):.1f} MB")
         took, _ = timed(start(hearing, *run, sys.executable, "-c", FLOOD).wait)
         report("A flood passes through run at", f"{FLOOD_LINES / took * 1000:,.0f} lines a second")
         report("The next failed click", f"{timed(save, hearing, 'no')[0]:.0f} ms")

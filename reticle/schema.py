@@ -42,7 +42,11 @@ def refuse(message: str, summary: str = "") -> ReticleError:
 
 def brief(value: Any, length: int = 80) -> str:
     """Show a value as JSON, cut to fit in a sentence."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return shortened(json.dumps(value, ensure_ascii=False, separators=(",", ":")), length)
+
+
+def shortened(text: str, length: int) -> str:
+    """Return the text, or its start and a mark that says it was cut."""
     return text if len(text) <= length else text[:length] + "…"
 
 

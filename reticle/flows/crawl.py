@@ -55,6 +55,7 @@ class Crawl:
         self._skipped: List[str] = []
         self._problems: List[Problem] = []
         self._needs_login = False
+        self._unread_links = 0
 
     def run(self, max_pages: int, deadline: Deadline) -> Crawled:
         with gevent.Timeout(deadline.left, False):
@@ -85,8 +86,9 @@ class Crawl:
     def _links(self, deadline: Deadline) -> Iterator[str]:
         page = self._page
         bases = find(page, Target(css="base[href]"), 1, deadline, attrs=["href"], hidden_too=True).elements
-        links = find(page, Target(css="a[href]"), _MAX_LINKS, deadline, attrs=["href", *_WRITING_ATTRIBUTES]).elements
-        for link in links:
+        links = find(page, Target(css="a[href]"), _MAX_LINKS, deadline, attrs=["href", *_WRITING_ATTRIBUTES])
+        self._unread_links += links.total - len(links.elements)
+        for link in links.elements:
             attributes = dict(link.attrs or {})
             with contextlib.suppress(ValueError):
                 base = urljoin(raw(page.url), (bases[0].attrs or {})["href"] if bases else "")
@@ -126,9 +128,11 @@ class Crawl:
         left = list(self._linked_from)[self._visited :]
         fact = f"{len(self._problems) or 'none'} of {self._visited} pages had errors or failed requests"
         fact += f"; {len(left)} more were not visited" if left else ""
+        if self._unread_links:
+            fact += f"; {self._unread_links} links past a page's first {_MAX_LINKS} were not read"
         advice = "the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
         reason = Reason(fact, advice=advice if self._needs_login else "")
-        verdict = Verdict(NO if self._problems else UNKNOWN if left else YES, reason)
+        verdict = Verdict(NO if self._problems else UNKNOWN if left or self._unread_links else YES, reason)
         return Crawled(
             verdict, self._visited, self._problems, *([*map(self._short, each)] for each in (left, self._skipped))
         )

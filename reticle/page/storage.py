@@ -10,6 +10,7 @@ from reticle.errors import ReticleError
 from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import MASK
+from reticle.schema import shortened
 
 _VALUE_CHARACTERS = 2000
 
@@ -22,7 +23,7 @@ def read_storage(page: Page, area: str, key: Optional[str], deadline: Deadline) 
     else:
         entries = {cookie.name: "" for cookie in jar}
     return {
-        name: MASK if area == "cookie" else page.redactor.value(value, name)[:_VALUE_CHARACTERS]
+        name: MASK if area == "cookie" else shortened(page.redactor.value(value, name), _VALUE_CHARACTERS)
         for name, value in entries.items()
         if key in (None, name)
     }

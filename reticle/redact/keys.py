@@ -3,6 +3,7 @@
 import enum
 import functools
 import re
+from typing import Optional
 
 MASK = "[REDACTED]"
 SHORTEST_TOKEN = 8
@@ -65,6 +66,11 @@ def _secrecy_of(key: str) -> Secrecy:
 
 def is_secret_key(key: str) -> bool:
     return secrecy_of(key) >= Secrecy.SECTION
+
+
+def secret_asked_for(question: str) -> Optional[str]:
+    """Return the word by which a prompt asks for a secret, if it does."""
+    return next(filter(is_secret_key, re.findall(r"\w+", question)), None)
 
 
 def looks_like_token(value: str) -> bool:

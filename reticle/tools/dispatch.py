@@ -38,7 +38,9 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
         with gevent.Timeout(seconds, overrun):
             return gate.success(lookup(name).invoke(under_way, arguments), _afterword(under_way), redactor)
     except ReticleError as error:
-        return gate.failure(error, {} if error.code == "app_failed" else _afterword(under_way), redactor)
+        return gate.failure(
+            error, {} if error.code == "app_failed" else _afterword(under_way, has_failed=True), redactor
+        )
     except OSError as error:
         return gate.failure(saving.failure(error), {}, redactor)
     except Exception as error:
@@ -47,14 +49,15 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
         return gate.failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."), {}, redactor)
 
 
-def _afterword(call: Call) -> Json:
+def _afterword(call: Call, has_failed: bool = False) -> Json:
     """What the reply must tell of its page and of the app's server, whatever was asked."""
     caller = call.caller
     told = non_empty(app=caller.workspace.server.describe_death(), daemon=caller.take_notice())
     if not call.pages:
         return told
     page = call.pages[-1]
-    faults = late.take(page, call.deadline) if page.actor in (None, caller.agent) else []
+    is_heard = not (has_failed and page.is_held)  # A program may catch the error, and the fault would go with it.
+    faults = late.take(page, call.deadline) if is_heard and page.actor in (None, caller.agent) else []
     unrestored = list(page.channel.take_unrestored())
     return {**non_empty(late=[fault.to_json() for fault in faults]), **told, **non_empty(storageState=unrestored)}
 

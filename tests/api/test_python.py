@@ -164,6 +164,22 @@ def test_a_late_fault_is_raised_when_the_page_closes_and_the_page_still_ends(app
     assert box.status()["sessionCount"] == 0
 
 
+def test_a_late_fault_is_not_lost_with_an_error_that_is_caught(app):
+    box, site = app
+    site.pages["/soon"] = HARM.replace("20000", "3000")
+    program = f"""
+import reticle.api as it
+with it.connect("{site.url}/soon") as page:
+    page.click(role="button", name="Later", timeout_ms=500)
+    try:
+        page.click(role="button", name="Missing", timeout_ms=3500)
+    except it.ReticleError as error:
+        print(error.code)
+"""
+    said = python(box, "-uc", program, code=1)
+    assert said.startswith("no_match") and "AppFault: late_fault" in said
+
+
 def test_a_test_with_a_live_server_opens_it(app):
     box, site = app
     fixture = f"import pytest, types\n@pytest.fixture\ndef live_server():\n    return types.SimpleNamespace(url='{site.url}')\n"

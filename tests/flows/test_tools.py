@@ -382,6 +382,12 @@ def test_a_crawl_reports_broken_pages_and_sets_nothing_off(editor):
     assert (bounded["verified"], bounded["notVisited"]) == ("unknown", ["/a", "/gone"])
 
 
+def test_a_crawl_that_left_links_unread_is_no_pass(editor):
+    editor.pages["/"] = "<a href=/>Home</a>" * 500 + "<a href=/gone>Gone</a>"
+    result = editor("verify", action="crawl", url=editor.site.url)
+    assert (result["verified"], "1 links past" in result["because"]) == ("unknown", True)
+
+
 @pytest.mark.one_python
 def test_a_crawl_that_meets_a_sign_in_page_says_so(editor):
     assert "signed-in sessionId" in editor("verify", action="crawl", url=editor.site.url)["because"]

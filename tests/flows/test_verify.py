@@ -204,3 +204,10 @@ def test_a_token_with_no_telling_key_is_judged_and_tried_but_reaches_no_report(s
     assert [flow["status"] for flow in json.loads(run.stdout)["run"]["flows"]] == ["fail", "pass", "pass", "pass"]
     reports = [(sandbox.project / name).read_text(encoding="utf-8") for name in ("out.xml", "out.html")]
     assert not [line for said in (run.stdout, run.stderr, *reports) for line in said.splitlines() if token[:12] in line]
+
+
+def test_an_app_that_does_not_start_is_in_the_report(sandbox):
+    write_flow(sandbox.project, "it", click(until=SAVED))
+    run = sandbox.run("verify", f"http://127.0.0.1:{free_port()}", "--app", "exit 4", "--junit", "out.xml")
+    [error] = ElementTree.parse(str(sandbox.project / "out.xml")).iter("error")
+    assert (run.returncode, error.get("type")) == (2, "app_failed")

@@ -89,3 +89,12 @@ def test_a_baseline_holds_no_token_and_an_older_one_that_does_still_compares(dri
     assert "Your key is [REDACTED]" in path.read_text()
     path.write_text(path.read_text().replace("[REDACTED]", token))
     assert driver.baseline(name="keys", action="diff")["same"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "logged"), [("Your password?", "zqx-sesame", "[REDACTED]"), ("Your name?", "Ada", "Ada")]
+)
+def test_the_answer_to_a_prompt_is_masked_if_that_asked_for_a_secret(driver, question, answer, logged):
+    driver.open(button(f"console.log(prompt('{question}'))"))
+    driver.do({"role": "button"}, "click", dialog="accept", promptText=answer)
+    assert driver.console()["logs"][-1]["text"] == logged

@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from pathlib import Path
-from typing import Callable, Iterator, List, Optional, Sequence
+from typing import Callable, Iterator, List, Mapping, Optional, Sequence
 
 import gevent
 
@@ -62,23 +62,30 @@ def run(invocation: Invocation) -> int:
                 suite = suite._replace(coverage=coverage.measure(workspace, settings, base, cursor_at(began)))
             code = _exit_code(suite)
         except KeyboardInterrupt:
-            suite = Suite(redact_url(stage.url), [*ended, *_cut_off(entries, ended)], time.time() - began)
-            code = usage.EXIT_INTERRUPTED
+            interruption = ReticleError(INTERRUPTED, "verify was interrupted before this had ended")
+            suite, code = _cut_off(stage.url, entries, ended, interruption, began), usage.EXIT_INTERRUPTED
+        except ReticleError as error:
+            _write(reports, _cut_off(stage.url, entries, ended, error, began))  # Or an earlier run's would stand.
+            raise
         # A job that was cancelled is soon killed, and a pipe's reader may have gone, so the files come first.
         try:
-            for flag, path in reports.items():
-                saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
+            _write(reports, suite)
         finally:
             print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
     return code
 
 
-def _cut_off(entries: Sequence[Entry], ended: Sequence[FlowOutcome]) -> List[FlowOutcome]:
-    """Return an unknown for each flow that has not ended, or else one for the run: no report may read as a pass."""
+def _write(reports: Mapping[str, Path], suite: Suite) -> None:
+    for flag, path in reports.items():
+        saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
+
+
+def _cut_off(url: str, entries: Sequence[Entry], ended: List[FlowOutcome], why: ReticleError, began: float) -> Suite:
+    """Return the run so far. Each flow that has not ended is unknown, or else the rest of the run is: it is no pass."""
     files = {flow.file for flow in ended}
-    error = ReticleError(INTERRUPTED, "verify was interrupted before this had ended")
-    unended = [FlowOutcome.unplayed(entry, error) for entry in entries if entry.file not in files]
-    return unended or [FlowOutcome("the rest of the run", None, UNKNOWN, error.message, error.code)]
+    unended = [FlowOutcome.unplayed(entry, why) for entry in entries if entry.file not in files]
+    rest = unended or [FlowOutcome("the rest of the run", None, UNKNOWN, why.message, why.code)]
+    return Suite(redact_url(url), [*ended, *rest], time.time() - began)
 
 
 def _exit_code(suite: Suite) -> int:

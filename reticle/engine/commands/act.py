@@ -14,6 +14,7 @@ from reticle.engine.effects import effects, interruptions
 from reticle.errors import ReticleError
 from reticle.model.action import ACTIONS, Action, Drag, Edit, Pointing, Press, parse_action
 from reticle.model.claim import Claim
+from reticle.model.event import Dialog
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
@@ -28,6 +29,7 @@ from reticle.page.input.sender import Sender
 from reticle.page.read import source
 from reticle.page.read.build_errors import DoesNotCompile
 from reticle.record import Record, internal, key
+from reticle.redact import secret_asked_for
 from reticle.schema import Json, brief, refuse
 from reticle.verdict import unclaimed
 from reticle.verdict.claims import parse_claim
@@ -182,6 +184,7 @@ class Act(Command):
             observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
             sender = self._send(context, observer, self._aim(context, readiness))
             outcome = wait(observer, context.deadline)
+            self._learn_secret_answer(context, observer.evidence)
             if not observer.misclick:
                 gestures.review(self.action, sender)
                 return outcome, _Done(observer.evidence, sender, url, readiness)
@@ -193,6 +196,12 @@ class Act(Command):
             f"{sender.aim.target.describe()} was not pressed: each time the pointer reached it, "
             f"{observer.misclick} was in the way. Act on that instead.",
         )
+
+    def _learn_secret_answer(self, context: Context, evidence: Evidence) -> None:
+        """What is given to a prompt that asks for a password is one."""
+        answer = self.action.prompt_text
+        if answer and any(secret_asked_for(dialog.text) for dialog in evidence.of(Dialog)):
+            context.page.redactor.learn(answer)
 
     def _aim(self, context: Context, readiness: Readiness) -> Optional[Aim]:
         page, deadline, action, target = context.page, context.deadline, self.action, self.target

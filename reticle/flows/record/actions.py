@@ -17,7 +17,7 @@ from reticle.model.target import Target
 from reticle.page.input.aim import Aim
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
-from reticle.redact import is_secret_key
+from reticle.redact import is_secret_key, secret_asked_for
 from reticle.verdict.writes import purposes
 from reticle.verdict.writes.refusals import was_retried, worked
 
@@ -102,8 +102,7 @@ class RecordedAction:
         """What is given to a prompt that asks for a password is one."""
         if self._action.prompt_text:
             asked = " ".join(dialog.text for dialog in self._page.journal.events_of(Dialog, since))
-            field = next(filter(is_secret_key, re.findall(r"\w+", asked)), None)
-            self._action.prompt_text = self._marked(self._action.prompt_text, field)
+            self._action.prompt_text = self._marked(self._action.prompt_text, secret_asked_for(asked))
 
     def _secret_name(self, element: ElementHandle, found: Anchor) -> Optional[str]:
         """A field may be secret by its name alone. A remark in brackets is no part of that."""

@@ -29,6 +29,7 @@ from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.page_loads import PageLoads
 from reticle.record import Record, key
+from reticle.schema import shortened
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net
@@ -132,7 +133,7 @@ class Listing:
     def messages(self, wanted: MessagePredicate) -> List[Row]:
         def brief(message: Message) -> Message:
             return message.replace(
-                url=self._page.site.short(message.url), text=message.text[:_LINE_CHARACTERS], cut=False
+                url=self._page.site.short(message.url), text=shortened(message.text, _LINE_CHARACTERS), cut=False
             )
 
         every = self._page.journal.events_of(Message, self._since)
@@ -218,4 +219,4 @@ class Listing:
 
     def _line(self, line: ConsoleLine, times: int, locate: bool) -> _Line:
         place = source.locate(self._page, line.stack, self._deadline) if locate else None
-        return _Line(level=line.level, text=line.text[:_LINE_CHARACTERS], count=times, source=place)
+        return _Line(level=line.level, text=shortened(line.text, _LINE_CHARACTERS), count=times, source=place)

@@ -18,6 +18,7 @@ from reticle.schema import brief
 
 BUDGET = 36_000
 _LINES_A_REPLY = 2500
+MAX_PLAIN_LINES = 125_000
 _MAX_REMEMBERED = 8
 _ELEMENT = re.compile("\x01(\\d+)\x01")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -61,7 +62,9 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
 
 def plain_lines(page: Page, deadline: Deadline) -> List[str]:
     """The whole page with no refs, to compare with another run."""
-    lines = read_lines(page, None, "full", 50 * _LINES_A_REPLY, deadline).lines
+    lines, is_cut, _ = read_lines(page, None, "full", MAX_PLAIN_LINES, deadline)
+    if is_cut:
+        raise ReticleError("too_large", f"the page has more than {MAX_PLAIN_LINES:,} lines, the most for a baseline.")
     return [re.sub(" ?" + _ELEMENT.pattern, "", line) for _, line in lines]
 
 

@@ -49,6 +49,7 @@ class PrelaunchedHost(LocalHost):
             return super().start()
         except ReticleError as error:
             self._error = error
+            super().stop()  # The driver's port must not stay open until the error is asked for.
             return None
         finally:
             self._is_under_way.set()

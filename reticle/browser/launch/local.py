@@ -52,6 +52,7 @@ class LocalHost(Host):
         uses_pipe = is_plain_linux and settings.browser == "chrome" and not _asks_for_a_port(wanted)
         if uses_pipe:
             wanted["goog:chromeOptions"]["args"].append("--remote-debugging-pipe")
+        webdriver.load()  # Before the driver starts, so that its port is open for less time.
         try:
             if settings.profile:
                 _make_profile(Path(settings.profile), settings.project)
@@ -59,7 +60,6 @@ class LocalHost(Host):
                 program, _driver_flags(settings, uses_pipe), settings, scratch, is_plain_linux
             )
             self.orphans.note_process(driver.pid)
-            webdriver.load()  # While the driver opens its port.
             driver.wait_for_port()
             with driver.watching_browser() if uses_pipe else contextlib.ExitStack():
                 granted = self._new_session(driver, wanted)

@@ -24,10 +24,11 @@ _NATURAL_PAIRS = {
     *(f"{number:02}" for number in range(100)),
 }
 
-# A URL's host is matched only to pass over it.
-_RUN = re.compile(
-    rf"://(?:[^/\s@]{{1,500}}@)?[\w.:-]+([\w+/-]*)|(?<![\w+/-])([\w+/-]{{{SHORTEST},}}={{0,2}})", re.ASCII
-)
+# Turns each character that a value may have into "a", and all others into a space.
+_OUTLINE = bytes(ord("a" if re.match(r"[\w+/-]", chr(code), re.ASCII) else " ") for code in range(256))
+_PADDING = re.compile(r"={0,2}")
+_IN_A_HOST = re.compile(r"://(?:[^/\s@]*@)?[\w.:-]*\Z")
+_LONGEST_HOST = 300
 _WORD = re.compile(rf"[\w-]{{{SHORTEST},}}={{0,2}}", re.ASCII)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _IN_A_PATH_OR_A_FORM = re.compile(r"^/[^+=]*$|(?:^|[/+])[a-z]{3,}[/+]")
@@ -51,12 +52,16 @@ FINGERPRINT = re.compile(re.escape(MASK) + r"~[\da-f]{8}")
 
 def random_spans(text: str) -> Iterator[Tuple[int, int]]:
     """Yield where each such value is, but for ids of a known form, hosts and the names of assets and source files."""
-    for run in _RUN.finditer(text):
-        if run.group(2) and _is_whole_value(run.group(2)):
-            yield run.span()
+    for start, end in _long_runs(text):
+        if _is_whole_value(text[start:end]) and not _is_in_a_host(text, start):
+            yield start, end
             continue
-        for word in _WORD.finditer(text, *run.span(run.lastindex or 0)):
-            if _is_random(word.group()) and not _ASSET.match(text, word.end()):
+        for word in _WORD.finditer(text, start, end):
+            if (
+                _is_random(word.group())
+                and not _ASSET.match(text, word.end())
+                and not _is_in_a_host(text, word.start())
+            ):
                 yield word.span()
 
 
@@ -74,6 +79,21 @@ def fingerprint(value: str) -> str:
 def may_hide(text: str, words: str) -> bool:
     """Return whether `words` could be a part of a value that has left only its fingerprint in the text."""
     return bool(_FRAGMENT.fullmatch(words) and FINGERPRINT.search(text)) and _are_unnatural([words])
+
+
+def _long_runs(text: str) -> Iterator[Tuple[int, int]]:
+    """Yield the runs that are long enough to hold such a value. Most text has none, and `find` is quick to say so."""
+    outline = (text + " ").encode("ascii", "replace").translate(_OUTLINE)
+    start = outline.find(b"a" * SHORTEST)
+    while start >= 0:
+        end = outline.find(b" ", start)
+        yield start, end + len(_PADDING.findall(text[end : end + 2])[0])
+        start = outline.find(b"a" * SHORTEST, end)
+
+
+def _is_in_a_host(text: str, at: int) -> bool:
+    end = at + 2 if text.startswith("//", at) else at  # A run may begin with the slashes before the host.
+    return bool(_IN_A_HOST.search(text, max(at - _LONGEST_HOST, 0), end))
 
 
 def _is_whole_value(run: str) -> bool:

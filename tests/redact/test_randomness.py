@@ -22,7 +22,15 @@ TOKEN = "q7Xk2PzR9mVb4Lw8TnYc3HdJ6sFg"
     ],
 )
 @pytest.mark.parametrize(
-    "shape", ["http://localhost:3000/api/reset/@/now", "/in?ticket=@&a=b", '{"access":["@"]}', "/a?next=%2Fb%2F@"]
+    "shape",
+    [
+        "http://localhost:3000/api/reset/@/now",
+        "http://a.io:81/@",
+        "é http://db/@",
+        "/in?ticket=@&a=b",
+        '{"access":["@"]}',
+        "/a?next=%2Fb%2F@",
+    ],
 )
 def test_it_is_masked_whatever_its_key(shape, value):
     assert Redactor().text(shape.replace("@", value)) == shape.replace("@", MASK)

@@ -12,7 +12,7 @@ from reticle.engine import persistence
 from reticle.engine.command import Context
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
-from reticle.model.verdict import NO, YES, Finding, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding, Verdict
 from reticle.page.read import audit, source
 from reticle.verdict.bases import CostlyPredicate
 from reticle.verdict.judge import judge
@@ -39,7 +39,8 @@ def read_before(claim: Optional[Claim], context: Context) -> Before:
 
 
 def settled(verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before) -> Verdict:
-    if not _parts_of(claim) or not (verdict.verified == YES or verdict.rule == "nothing_new"):
+    is_open = verdict.verified == UNKNOWN and verdict.is_met and not (evidence.unfinished or evidence.lost)
+    if not _parts_of(claim) or not (verdict.verified == YES or is_open):
         return verdict
     readings, flawed = dict(evidence.readings), []
     for part in _parts_of(claim):

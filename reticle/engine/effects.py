@@ -7,18 +7,18 @@ from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
 from reticle.redact import raw
 from reticle.schema import brief
-from reticle.verdict.notes import capped, describe_request
+from reticle.verdict import guesses, writes
+from reticle.verdict.notes import capped
 from reticle.verdict.prompts import unanswered
-from reticle.verdict.writes.purposes import may_be_incidental
 
 _LISTED = 8
 ERROR_CHARACTERS = 300
 
 
-def interruptions(evidence: Evidence, with_prompts: bool = True) -> List[str]:
+def interruptions(evidence: Evidence, told: str = "") -> List[str]:
     """Dialogs, prompts, downloads, new tabs and stopped submits: what a person would have noticed."""
     said = filter(None, (_interruption(event, evidence) for event in evidence.window(evidence.events)))
-    asked = (f"{each.fact}; {each.advice}" for each in unanswered(evidence) if with_prompts)
+    asked = (f"{each.fact}; {each.advice}" for each in unanswered(evidence) if each.fact != told)
     return capped(list(dict.fromkeys([*said, *asked])), _LISTED)
 
 
@@ -28,7 +28,7 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
     errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
     return Effects(
         url=site.short(site.url) if raw(site.url) != raw(url_before) else None,
-        requests=capped([describe_request(each, site) for each in calls], _LISTED),
+        requests=capped([writes.describe(each, site) for each in calls], _LISTED),
         errors=capped(errors, _LISTED),
         signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),
         pending=capped([work.what for work in evidence.unfinished if work.kind != "request"], _LISTED),
@@ -52,5 +52,5 @@ def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
 
 def _was_submitted(evidence: Evidence) -> bool:
     """A script may ask whether a field is valid for ends of its own, as Django's admin does on each page."""
-    writes = [each for each in evidence.own(evidence.requests) if each.is_write and not may_be_incidental(each)]
-    return bool(evidence.own(evidence.documents)) or any(evidence.site.is_first_party(each.url) for each in writes)
+    saves = [it for it in writes.own_requests(evidence) if it.is_write and not guesses.looks_like_logging(it)]
+    return bool(evidence.own(evidence.documents) or saves)

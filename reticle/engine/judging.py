@@ -28,11 +28,17 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
     verdict = costly.awaited(verdict, claim, observer.evidence, context, timeout)
-    return Result(verdict=completed(verdict, observer.evidence, context), since=observer.evidence.since)
-
-
-def completed(verdict: Verdict, evidence: Evidence, context: Context, notes: Sequence[str] = ()) -> Verdict:
     page = context.page
+    if page.window.is_in_doubt and verdict.verified == YES and observer.evidence.action is not None:
+        page.window = page.window._replace(is_in_doubt=False, excused=page.now())
+    return Result(verdict=completed(verdict, claim, observer.evidence, context), since=observer.evidence.since)
+
+
+def completed(
+    verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, notes: Sequence[str] = ()
+) -> Verdict:
+    page = context.page
+    page.last_case = claim, evidence
     if verdict.verified != YES and not evidence.lost:
         verdict = located(verdict, context)
     verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)

@@ -1,6 +1,6 @@
 """Tells of faults that came after their action's reply, and at the end of a replay brings them about."""
 
-from typing import List, NamedTuple, Optional
+from typing import Container, List, NamedTuple, Optional
 
 import gevent
 
@@ -33,16 +33,18 @@ class Drained(NamedTuple):
     unanswered: Optional[Request] = None
 
 
-def take(page: Page, deadline: Deadline) -> List[Late]:
-    return [_told(each, page, deadline) for each in page.late.take(page.site, _LISTED)]
+def take(page: Page, deadline: Deadline, among: Optional[Container[int]] = None) -> List[Late]:
+    """Return the late faults that have not been told yet: of any action, or of those `among`."""
+    return [_told(late, page, deadline) for late in page.late.take(page.site, _LISTED, among)]
 
 
-def _told(fault: LateFault, page: Page, deadline: Deadline) -> Late:
-    raised = server_faults.fault_of(fault.event, page) if isinstance(fault.event, Request) else None
+def _told(late: LateFault, page: Page, deadline: Deadline) -> Late:
+    fault = late.fault
+    raised = server_faults.fault_of(fault.subject, page) if isinstance(fault.subject, Request) else None
     because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
-    place = (raised and raised.source) or source.locate(page, fault.event.stack, deadline)
+    place = (raised and raised.source) or source.locate(page, fault.stack, deadline)
     mask = page.redactor.sentence
-    return Late(after=mask(fault.after), because=mask(because), source=place, action=fault.action)
+    return Late(after=mask(late.after), because=mask(because), source=place, action=late.action)
 
 
 def drain(context: Context) -> Drained:

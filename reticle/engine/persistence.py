@@ -14,10 +14,10 @@ from reticle.page.evidence.observer import Observer, let_settle
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.verdict.bases import EventPredicate
+from reticle.verdict.guesses import is_sign_in_page
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.persists import Persists
 from reticle.verdict.search import request_has
-from reticle.verdict.writes.purposes import is_sign_in_page
 
 _LOAD_MS = 8000
 _LATE_MS = 1500  # How long a page whose start-up has ended may still take to show what is claimed.

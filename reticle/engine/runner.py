@@ -2,18 +2,13 @@
 
 from typing import List, NamedTuple, Optional
 
-from reticle.engine import judging
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
-from reticle.model.request import Request
+from reticle.model.event import Message, Outgoing
 from reticle.model.result import Result
-from reticle.model.verdict import NO, Reason, Verdict
 from reticle.page.page import Page
-from reticle.verdict.writes import purposes
-from reticle.verdict.writes.refusals import refusals_among, was_retried
-
-_MAY_BE_RETRIED = ("failed_write", "refused_write")
+from reticle.verdict.writes import was_retried
 
 
 class Failure(NamedTuple):
@@ -24,7 +19,7 @@ class Failure(NamedTuple):
 class _Held(NamedTuple):
     failure: Failure
     page: Page
-    write: Request
+    write: Outgoing
 
 
 class Runner:
@@ -38,37 +33,16 @@ class Runner:
         is_unclaimed = isinstance(command, Act) and command.claim is None
         # A claim that follows answers for this action's own work, and may expect a failure in it.
         result = command.run(context) if is_unclaimed and isinstance(following, Assert) else command.verify(context)
-        verdict = result.verdict
-        if (
-            is_unclaimed
-            and verdict
-            and verdict.verified == NO
-            and verdict.rule in _MAY_BE_RETRIED
-            and result.faulty_writes
-        ):
-            self._held += [_Held(Failure(number, result), context.page, each) for each in result.faulty_writes]
+        if is_unclaimed and result.failed and result.faulty_writes:
+            self._held += [_Held(Failure(number, result), context.page, write) for write in result.faulty_writes]
             return result.replace(verdict=None)
-        if isinstance(command, Act) and command.writes and not result.failed:
-            return result.replace(verdict=_worked_when_recorded(command, context) or verdict)
         return result
 
     @property
     def held(self) -> Optional[Failure]:
         """The first step whose write no retry has put right so far."""
-        for each in self._held:
-            if not was_retried(each.write, each.page.requests.since(each.write.cursor)):
-                return each.failure
+        for failure, page, write in self._held:
+            later = [*page.requests.since(write.cursor), *page.journal.events_of(Message, write.cursor)]
+            if not was_retried(write, later):
+                return failure
         return None
-
-
-def _worked_when_recorded(step: Act, context: Context) -> Optional[Verdict]:
-    page, site = context.page, context.page.site
-    own = [each for each in page.requests.since(page.window.action) if each.action == page.window.action]
-    for refusal in refusals_among(own):
-        write = refusal.request
-        is_excused = site.ignores(write) or (step.claim and step.claim.expects(write))
-        if (step.writes or {}).get(purposes.route_of(write)) and not is_excused:
-            fact = f"{refusal.describe(site)}, and it worked when the flow was recorded"
-            reason = Reason(fact, advice='if that is meant, take it out of the step\'s "writes"')
-            return judging.located(Verdict(NO, reason, stack=write.stack), context)
-    return None

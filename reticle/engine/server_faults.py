@@ -11,18 +11,17 @@ from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.server import Place, ServerLine, Traceback
-from reticle.model.verdict import YES, Reason, Verdict
+from reticle.model.verdict import YES, FaultKind, Verdict
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.schema import brief
+from reticle.verdict import steps
 
 _PATIENCE_MS = 280  # A server may log after it has answered.
 _GROWTH_SECONDS = 0.02
 _MAX_PAGE_CHARACTERS = 2**20
 _NOTED = 2
-# Verdicts that a failed request explains, though they do not tell of it.
-_ITS_EFFECTS = ("not_met", "uncaught_error", "unseen", "cut_short")
 
 
 class ServerFault(NamedTuple):
@@ -50,10 +49,7 @@ def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
         fault = _located(logged[0].traceback, logged[0].folder, page, logged[:1])
         verdict = verdict if verdict.verified == YES else _pointed(verdict, fault)
     elif (
-        fault
-        and fault.is_known
-        and verdict.verified != YES
-        and (failed[-1] in subjects or verdict.rule in _ITS_EFFECTS)
+        fault and fault.is_known and verdict.verified != YES and (failed[-1] in subjects or _may_be_an_effect(verdict))
     ):
         lead = "" if failed[-1] in subjects else f"{page.site.describe(failed[-1])}, as "
         verdict = _pointed(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
@@ -65,9 +61,16 @@ def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
     return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
 
 
+def _may_be_an_effect(verdict: Verdict) -> bool:
+    """Return whether a failed request may explain it, though it does not tell of one."""
+    if verdict.fault:
+        return verdict.fault.kind is FaultKind.UNCAUGHT_ERROR
+    return not verdict.is_met and not verdict.source
+
+
 def notes_on(evidence: Evidence, page: Page) -> List[str]:
     """What the server raised during work that gets no verdict."""
-    return list(followed(Verdict(YES, Reason("")), evidence._replace(action=page.window.action), page).notes)
+    return list(followed(steps.taken(), evidence._replace(action=page.window.action), page).notes)
 
 
 def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
@@ -102,7 +105,7 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
 def _may_have_raised(request: Request, page: Page) -> bool:
     is_failed = request.went_wrong and (request.status is None or request.status >= 500 or request.error is not None)
     is_served = not request.mocked and page.site.is_first_party(request.url)
-    return is_served and (is_failed or request.complaint is not None)
+    return is_served and (is_failed or (request.answer.is_error and not request.answer.has_invalid_fields))
 
 
 def _pointed(verdict: Verdict, fault: ServerFault) -> Verdict:
@@ -124,7 +127,7 @@ def _body_of(request: Request, page: Page) -> str:
 def _blame(request: Request, page: Page, patient: bool) -> Blame:
     output, until = page.server.output, (request.ended or page.now()) + _PATIENCE_MS * CURSORS_PER_MS
     since = request.action or request.cursor
-    patient = patient and request.complaint is None and bool(output.ways_in())
+    patient = patient and request.went_wrong and bool(output.ways_in())
     earlier: Optional[List[str]] = None
     while True:
         lines = [each for each in output.lines(since) if each.cursor <= until]

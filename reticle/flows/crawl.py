@@ -15,12 +15,13 @@ from reticle.errors import ReticleError
 from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.model.target import Target
-from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.model.verdict import Reason, Verdict
 from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.record import Record, key
 from reticle.redact import raw
+from reticle.verdict import steps
 
 _PAGE_SECONDS = 40
 _MAX_LINKS = 500
@@ -132,7 +133,7 @@ class Crawl:
             fact += f"; {self._unread_links} links past a page's first {_MAX_LINKS} were not read"
         advice = "the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
         reason = Reason(fact, advice=advice if self._needs_login else "")
-        verdict = Verdict(NO if self._problems else UNKNOWN if left or self._unread_links else YES, reason)
+        verdict = steps.of_many(len(self._problems), len(left) + self._unread_links, reason)
         return Crawled(
             verdict, self._visited, self._problems, *([*map(self._short, each)] for each in (left, self._skipped))
         )

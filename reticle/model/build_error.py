@@ -2,8 +2,6 @@
 
 from typing import NamedTuple, Optional
 
-from reticle.model.verdict import NO, Reason, Verdict
-
 
 class BuildError(NamedTuple):
     message: str
@@ -16,7 +14,3 @@ class BuildError(NamedTuple):
 
     def describe(self) -> str:
         return f"{self.fact} ({self.source})" if self.source else self.fact
-
-    def verdict(self, final: bool = True) -> Verdict:
-        # Vite may leave its overlay up after a fix that needs no hot update.
-        return Verdict(NO, Reason(self.fact, advice="fix it, and reload if this stays"), final, source=self.source)

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
 from reticle.model.appearance import Appearance
 from reticle.model.body import FileSearch
+from reticle.model.traffic import Answer, Payload
 from reticle.record import Record, internal, key
 
 CURSORS_PER_MS = 10
@@ -32,6 +33,18 @@ class Event(Record):
         return ""
 
 
+class Outgoing(Event):
+    """Something that was sent off and may be answered: a request, or a message on a socket."""
+
+    payload: Payload = internal(default=Payload())
+    answer: Answer = internal(default=Answer())
+    ended: Optional[int] = internal(default=None)  # The cursor at which it was answered or failed.
+    stack: Sequence[str] = ()
+
+    def began_after(self, cursor: Optional[int]) -> bool:
+        return self.cursor >= (cursor or 0)
+
+
 class ConsoleLine(Event):
     kind = "console"
 
@@ -49,7 +62,7 @@ class ConsoleLine(Event):
         return "uncaught" if self.uncaught else self.level
 
 
-class Message(Event):
+class Message(Outgoing):
     """On a WebSocket or an event stream."""
 
     kind = "message"
@@ -58,6 +71,7 @@ class Message(Event):
     direction: str
     text: str
     cut: bool = False
+    reply: str = internal(default="")  # The message that answered it.
 
 
 class DevMessage(Event):

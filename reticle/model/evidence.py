@@ -36,6 +36,16 @@ class Work(NamedTuple):
     request: Optional[Request] = None
 
 
+class Input(NamedTuple):
+    """What the judge needs to know of the action itself."""
+
+    kind: str = ""
+    is_edit: bool = False
+    may_differ: bool = False  # It was synthetic, and of a kind for which that may not do what real input does.
+    is_step: bool = False  # It is one of several, and need not have a claim.
+    closed_its_tab: bool = False  # It was made in a popup, which has closed.
+
+
 class Evidence(NamedTuple):
     site: Site
     since: int
@@ -43,6 +53,10 @@ class Evidence(NamedTuple):
     action: Optional[int] = None  # The action whose own work is waited for and must not have failed.
     acted: bool = False  # Whether the claim came with that action.
     excused: int = 0  # Failures up to this cursor have been given in a verdict already.
+    input: Input = Input()
+    typed: Sequence[str] = ()  # What was typed on the page, up to and with the action, in lower case.
+    recorded: Mapping[str, bool] = {}  # On replay, whether each of the step's writes worked when it was recorded.
+    newly_invalid: Sequence[str] = ()  # The fields that have been marked invalid since the action began.
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
     documents: Sequence[Request] = ()  # Those of the requests that load the page itself.

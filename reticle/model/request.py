@@ -3,7 +3,7 @@
 from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 
 from reticle.model.body import Body
-from reticle.model.event import Event
+from reticle.model.event import Outgoing
 
 _READS = ("GET", "HEAD", "OPTIONS")
 
@@ -23,7 +23,7 @@ class Hop(NamedTuple):
     status: Optional[int]
 
 
-class Request(Event):
+class Request(Outgoing):
     kind = "request"
 
     method: str
@@ -34,13 +34,12 @@ class Request(Event):
     aborted: bool = False
     left_behind: bool = False  # Its page went away before it was answered.
     reported: Optional[int] = None  # The cursor at which the page told of it. The wire may have told sooner.
-    ended: Optional[int] = None  # The cursor at which it was answered or failed.
     repeat: bool = False  # A later round of a poll that the action started.
     redirects: Sequence[Redirect] = ()
     next_hop: Optional["Request"] = None  # Of a document.
     sent: Optional[Body] = None
     received: Optional[Body] = None
-    stack: Sequence[str] = ()
+    has_authorization: bool = False  # It was sent with that header.
     mocked: bool = False
     wrapped: bool = False  # The page's own wrapper of fetch() or XHR gave the answer.
     content_type: str = ""
@@ -48,8 +47,7 @@ class Request(Event):
     name: str = ""  # What its headers say that it is, such as which server action.
     is_opaque: bool = False  # `sent` leaves something out, such as a file.
     digest: Optional[str] = None  # Of that, if it was needed and could be had.
-    complaint: Optional[str] = None  # The server's message, if a 2xx's body says that it failed.
-    forwarded: Optional[str] = None  # Where the answer told the app's own script to go.
+    forwarded: Optional[str] = None  # Where a header of the answer told the app's own script to go.
     looked: Optional[FrozenSet[str]] = None  # Which of status, body and address the app read; None if that is unseen.
 
     def began_after(self, cursor: Optional[int]) -> bool:
@@ -97,7 +95,12 @@ class Request(Event):
         return [*self.own_hops, *(self.next_hop.hops if self.next_hop else ())]
 
     @property
-    def outcome(self) -> str:
+    def sent_on_to(self) -> Optional[str]:
+        """The address to which its redirects or its answer led in the end."""
+        return self.forwarded or self.answer.forwarded or (self.hops[-1].url if self.hops[1:] else None)
+
+    @property
+    def ending(self) -> str:
         if self.status is not None:
             got = f"got {self.status}" + (f" from the page's wrapper of {self.via}" if self.wrapped else "")
             return got + (f", then broke off ({self.error})" if self.error is not None else "")

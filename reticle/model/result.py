@@ -2,7 +2,7 @@
 
 from typing import Optional, Sequence
 
-from reticle.model.request import Request
+from reticle.model.event import Outgoing
 from reticle.model.verdict import YES, Verdict
 from reticle.record import Record, internal
 
@@ -24,7 +24,7 @@ class Result(Record):
     since: Optional[int] = None
     verdict: Optional[Verdict] = internal(default=None)  # None if nothing was judged.
     effects: Optional[Effects] = internal(default=None)  # Those of an action with no claim.
-    faulty_writes: Sequence[Request] = internal(default=())  # Those that speak against an action with no claim.
+    faulty_writes: Sequence[Outgoing] = internal(default=())  # Those that speak against an action with no claim.
 
     @property
     def failed(self) -> bool:

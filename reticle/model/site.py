@@ -2,10 +2,10 @@
 
 import functools
 import re
-from typing import Any, NamedTuple, Sequence, Union
+from typing import Any, NamedTuple, Sequence
 from urllib.parse import urlsplit
 
-from reticle.model.event import ConsoleLine
+from reticle.model.event import ConsoleLine, Event, Message
 from reticle.model.request import Request
 from reticle.origin import origin_of
 from reticle.redact import raw
@@ -27,11 +27,17 @@ class Site(NamedTuple):
         named = (_host(each if "//" in each else f"//{each}").lstrip("*.") for each in self.first_party)
         return _is_one_site(host, _host(self.url)) or any(host == each or host.endswith(f".{each}") for each in named)
 
-    def ignores(self, fault: Union[Request, ConsoleLine]) -> bool:
+    def ignores(self, fault: Event) -> bool:
+        if not self.ignore:
+            return False
         if isinstance(fault, Request):
             texts = [fault.url, f"{fault.method} {self.short(raw(fault.url))}"]
-        else:
+        elif isinstance(fault, Message):
+            texts = [fault.url, *fault.answer.messages]
+        elif isinstance(fault, ConsoleLine):
             texts = [fault.text, *fault.stack[:1]]
+        else:
+            return False
         patterns = [".*".join(map(re.escape, pattern.split("*"))) for pattern in self.ignore]
         return any(re.search(pattern, raw(text)) for pattern in patterns for text in texts)
 
@@ -47,7 +53,7 @@ class Site(NamedTuple):
         for hop, following in zip(hops, hops[1:]):
             answer = f"got {hop.status}" if hop.status else "was redirected"
             said += f" {answer}, then {following.method} {self.short(following.url)}"
-        return f"{said} {request.outcome}"
+        return f"{said} {request.ending}"
 
 
 def _host(url: str) -> str:

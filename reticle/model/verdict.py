@@ -1,5 +1,6 @@
 """What was found for one part of a claim, and the verdict on the whole."""
 
+from enum import Enum
 from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.model.event import Event
@@ -49,6 +50,26 @@ class Reason(NamedTuple):
         )
 
 
+class FaultKind(Enum):
+    UNCAUGHT_ERROR = "uncaught error"
+    FAILED_WRITE = "failed write"
+    REFUSED_WRITE = "refused write"
+    FAILED_PAGE = "failed page"  # The page that the action led to got 400 or above.
+    FAILED_READ = "failed read"  # It counts only beside a change that was rolled back.
+
+
+class Fault(NamedTuple):
+    """Something that went wrong in an action's own work."""
+
+    kind: FaultKind
+    subject: Event
+    fact: str
+    at: int  # The cursor at which it became known.
+    stack: Sequence[str] = ()
+    if_intended: Optional[Json] = None  # The predicate that names it.
+    may_be_retried: bool = False  # A later write that worked could not be compared with it.
+
+
 class Verdict(NamedTuple):
     verified: str
     reason: Reason
@@ -58,6 +79,8 @@ class Verdict(NamedTuple):
     source: Optional[str] = None  # The `file:line` that the stack comes to.
     details: Mapping[str, Any] = {}
     notes: Sequence[str] = ()
+    fault: Optional[Fault] = None  # The one that decided it.
+    is_met: bool = False  # Whether the claim itself holds.
 
     def masked(self, mask: Callable[[str], str]) -> "Verdict":
         details = {name: mask(value) if isinstance(value, str) else value for name, value in self.details.items()}
@@ -69,5 +92,6 @@ class Verdict(NamedTuple):
 
     def particulars(self) -> Json:
         """The keys that come only when they help."""
-        told = {"source": self.source, "evidence": self.details, "notes": self.notes}
+        if_intended = self.fault.if_intended if self.fault and self.is_met else None
+        told = {"source": self.source, "ifIntended": if_intended, "evidence": self.details, "notes": self.notes}
         return {name: value for name, value in told.items() if value}

@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
+from collections import deque
+from typing import Any, Deque, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 from urllib.parse import urlsplit
 
 from gevent.lock import Semaphore
@@ -11,8 +12,10 @@ from reticle.app.server import AppServer
 from reticle.browser.channel import Channel, FrameGone
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.model.claim import Claim
 from reticle.model.cookie import Cookie
 from reticle.model.element import Element
+from reticle.model.evidence import Evidence, Input
 from reticle.model.site import Site
 from reticle.model.target import Target, is_ref
 from reticle.page.evidence.late import LateFaults
@@ -27,6 +30,7 @@ from reticle.settings import Settings
 
 ANSWER_SECONDS = 15.0
 _TITLE_CHARACTERS = 200
+_MAX_TYPED = 40
 _LOGIN = "RETICLE_SECRET_HTTP_AUTH"
 
 
@@ -37,6 +41,12 @@ class Window(NamedTuple):
     since: int
     is_action: bool = False
     excused: int = 0  # Failures up to this cursor were given in the action's own verdict.
+    is_in_doubt: bool = False  # That verdict was unknown, for a fault that a later claim may expect.
+    input: Input = Input()
+    typed: Sequence[str] = ()
+    recorded: Mapping[str, bool] = {}
+    doc: str = ""  # The top document as the action began.
+    invalid_before: Sequence[str] = ()
 
 
 class About(Record):
@@ -77,6 +87,9 @@ class Page:
         self.title = ""
         self.is_held = False  # A lease that lasts as long as its connection.
         self.is_popup = False
+        self.last_case: Optional[Tuple[Optional[Claim], Evidence]] = None  # What the last verdict was given on.
+        self.keeps_diary = False  # Whether all that an action shows is noted, even if it has a claim.
+        self.typed: Deque[Tuple[str, str]] = deque(maxlen=_MAX_TYPED)  # Each text, after its top document.
         self.first_size: Optional[Tuple[int, int]] = None  # Set once it has been resized.
         self.actor: object = None  # Who acted or navigated last, and so is told of late faults.
         self.snapshots: Dict[str, List[str]] = {}  # The last of each scope and mode, for a diff.
@@ -132,6 +145,7 @@ class Page:
 
     def open(self, window: Window) -> None:
         self.window, self.lost = window, ""
+        self.late.begin(window.action)
         self.listener.begin(window.action, window.since)
 
     def ask(self, op: str, deadline: Deadline, **args: Any) -> Any:

@@ -19,6 +19,7 @@ from reticle.tools.topics import (  # noqa: F401
     control,
     coverage,
     events,
+    evidence,
     flows,
     look,
     meta,
@@ -58,6 +59,8 @@ def _afterword(call: Call, has_failed: bool = False) -> Json:
     page = call.pages[-1]
     is_heard = not (has_failed and page.is_held)  # A program may catch the error, and the fault would go with it.
     faults = late.take(page, call.deadline) if is_heard and page.actor in (None, caller.agent) else []
+    for fault in faults:
+        caller.recorder.note_late_fault(page, fault.action, fault.because)
     unrestored = list(page.channel.take_unrestored())
     return {**non_empty(late=[fault.to_json() for fault in faults]), **told, **non_empty(storageState=unrestored)}
 

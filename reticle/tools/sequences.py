@@ -1,16 +1,18 @@
 """Runs the steps of one call in a row, and sums up their results."""
 
 import functools
-from typing import List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
+from reticle.engine import late
 from reticle.engine.commands.act import Act
 from reticle.engine.runner import Failure, Runner
 from reticle.errors import ReticleError
 from reticle.model.result import Effects, Result
-from reticle.model.verdict import UNKNOWN, YES, Reason, Verdict
+from reticle.model.verdict import Reason, Verdict
 from reticle.schema import Json
 from reticle.tools.registry import Call
 from reticle.tools.replies import Reply, StepFailed
+from reticle.verdict.steps import not_judged, of_late_fault, of_sequence
 
 _LEAST_STEP_SECONDS = 4
 
@@ -18,10 +20,11 @@ _LEAST_STEP_SECONDS = 4
 def run(call: Call, steps: Sequence[Act]) -> Reply:
     results: List[Result] = []
     runner = Runner()
+    numbers: Dict[int, int] = {}  # Of each action's step.
     for number, step in enumerate(steps, 1):
         if call.deadline.left < _LEAST_STEP_SECONDS:
-            reason = Reason(f"time ran out before step {number}", advice=f"send steps {number} to {len(steps)} again")
-            return _failed(runner.held, results, steps) or _summary(Verdict(UNKNOWN, reason), results, len(steps))
+            cut_short = not_judged(f"time ran out before step {number}", f"send steps {number} to {len(steps)} again")
+            return _failed(runner.held, results, steps) or _summary(cut_short, results, len(steps))
         try:
             result = call.run(step, functools.partial(runner.take, number, step))
         except ReticleError as error:
@@ -31,7 +34,18 @@ def run(call: Call, steps: Sequence[Act]) -> Reply:
         if result.failed:
             return _failed(runner.held or Failure(number, result), results, steps)
         results.append(result)
-    return _failed(runner.held, results, steps) or _passed(results, steps)
+        numbers[call.pages[-1].window.action] = number
+    return _failed(runner.held or _late_failure(call, numbers, results), results, steps) or _passed(results, steps)
+
+
+def _late_failure(call: Call, numbers: Dict[int, int], results: List[Result]) -> Optional[Failure]:
+    """Return the first step whose work went wrong while later ones were taken."""
+    faults = late.take(call.pages[-1], call.deadline, among=numbers)
+    if not faults:
+        return None
+    number, others = numbers[faults[0].action], [f"later, {fault.because}" for fault in faults[1:]]
+    verdict = of_late_fault(faults[0].because, faults[0].source)._replace(notes=others)
+    return Failure(number, results[number - 1].replace(verdict=verdict))
 
 
 def _failed(failure: Optional[Failure], completed: List[Result], steps: Sequence[Act]) -> Json:
@@ -45,11 +59,10 @@ def _failed(failure: Optional[Failure], completed: List[Result], steps: Sequence
 
 
 def _passed(results: List[Result], steps: Sequence[Act]) -> Json:
-    proofs = [result.verdict.reason for step, result in zip(steps, results) if step.claim and result.verdict]
+    proofs = [result.verdict for step, result in zip(steps, results) if step.claim and result.verdict]
     if not proofs:
         return {"ok": True, "completed": len(results), **_remarks(results)}
-    reason = Reason(f"all {len(proofs)} claims hold; the last: {proofs[-1]}") if proofs[1:] else proofs[0]
-    return _summary(Verdict(YES, reason), results, len(steps))
+    return _summary(of_sequence(proofs), results, len(steps))
 
 
 def _summary(verdict: Verdict, completed: List[Result], total: int) -> Json:

@@ -1,13 +1,15 @@
 """What each rule of the judge is given, and the usual ways to answer it."""
 
-from typing import NamedTuple, Optional
+from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.model.claim import Claim
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding, Reason, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES, Fault, FaultKind, Finding, Reason, Verdict
+from reticle.verdict.faults import faults_of, of_kind
 
+IF_MEANT = "if that is meant, add ifIntended to the claim in reticle_assert, or put it in the ignore setting"
 _BODY_CHARACTERS = 200
 
 
@@ -15,10 +17,14 @@ class Case(NamedTuple):
     claim: Optional[Claim]  # None for a step with no claim, of which only the own work is judged.
     finding: Finding
     evidence: Evidence
+    all_faults: Sequence[Fault]  # Less those that the claim expects, and those that a verdict has already given.
 
     @classmethod
     def of(cls, claim: Optional[Claim], evidence: Evidence) -> "Case":
-        return cls(claim, claim.weigh(evidence) if claim else Finding(YES, ""), evidence)
+        faults = [fault for fault in faults_of(evidence) if fault.at > evidence.excused]
+        if claim is None:
+            return cls(None, Finding(YES, ""), evidence, faults)
+        return cls(claim, claim.weigh(evidence), evidence, [it for it in faults if not claim.expects(it.subject)])
 
     @property
     def is_met(self) -> bool:
@@ -28,8 +34,11 @@ class Case(NamedTuple):
     def is_over(self) -> bool:
         return not self.evidence.pending
 
-    def expects(self, fault: Event) -> bool:
-        return self.claim is not None and self.claim.expects(fault)
+    def faults(self, *kinds: FaultKind) -> List[Fault]:
+        return of_kind(self.all_faults, *kinds)
+
+    def expects(self, event: Event) -> bool:
+        return self.claim is not None and self.claim.expects(event)
 
     def as_found(self, verified: str, final: bool) -> Verdict:
         found = self.finding
@@ -39,17 +48,23 @@ class Case(NamedTuple):
     def in_doubt(self, doubt: str, final: bool, advice: str = "") -> Verdict:
         return Verdict(UNKNOWN, Reason(self.finding.fact, "", doubt, advice, self.finding.subjects), final)
 
-    def at_fault(self, fact: str, fault: Event, final: bool, advice: str = "") -> Verdict:
-        """A no, whatever was found of the claim."""
+    def at_fault(self, fault: Fault, final: bool, fact: str = "", advice: str = "") -> Verdict:
+        """Return a no, whatever was found of the claim. `fact` says more than the fault's own."""
+        fact, subject = fact or fault.fact, fault.subject
         spoke_for_yes = self.is_met and not self.finding.fleeting and self.finding.fact != fact
         despite = self.finding.fact if spoke_for_yes else ""
-        subjects = (fault, *(self.finding.subjects if despite else ()))
-        verdict = Verdict(NO, Reason(fact, despite, "", advice, subjects), final, stack=getattr(fault, "stack", ()))
-        answer = fault.received.text[:_BODY_CHARACTERS] if isinstance(fault, Request) and fault.received else ""
-        return verdict._replace(details={"received": answer}) if answer.strip("{} ") else verdict
+        subjects = (subject, *(self.finding.subjects if despite else ()))
+        reason = Reason(fact, despite, "", advice if self.is_met else "", subjects)
+        is_quoted = fault.kind is not FaultKind.REFUSED_WRITE and isinstance(subject, Request)
+        body = (
+            subject.received.text[:_BODY_CHARACTERS]
+            if is_quoted and isinstance(subject, Request) and subject.received
+            else ""
+        )
+        details = {"received": body} if body.strip("{} ") else {}
+        return Verdict(NO, reason, final, stack=fault.stack, details=details, fault=fault)
 
-
-def how_to_expect(request: Request) -> str:
-    """Advice for an agent that meant this request to end as it did."""
-    key = f"status {request.status}" if request.went_wrong else '"ok": false'
-    return f"if that is meant, claim it in a net with {key}, or add it to the ignore setting"
+    def doubted_by(self, fault: Fault, final: bool, doubt: str) -> Verdict:
+        """Return an unknown, for a fault of which we cannot tell whether the claim expects it."""
+        reason = Reason(self.finding.fact, "", doubt, IF_MEANT, (fault.subject,))
+        return Verdict(UNKNOWN, reason, final, stack=fault.stack, fault=fault)

@@ -2,38 +2,51 @@
 
 from typing import List, Sequence
 
-from reticle.model.event import ConsoleLine, Event
+from reticle.model.event import ConsoleLine, Event, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.site import Site
+from reticle.model.verdict import Verdict
 from reticle.schema import brief
-from reticle.verdict.writes.answers import is_unreadable
-from reticle.verdict.writes.refusals import refusal_of
+from reticle.traffic.routes import route_of
+from reticle.verdict import writes
 
 _MAX_NOTES = 4
 
 
-def lesser_faults(evidence: Evidence, told: Sequence[Event], is_fault: bool) -> List[str]:
-    """Those of the action's own work, and writes that failed behind it.
-
-    `told` are in the verdict's reason already, and `is_fault` says that they are what made it a no.
-    """
+def lesser_faults(evidence: Evidence, verdict: Verdict) -> List[str]:
+    """Return what went wrong in the action's own work, or behind it, and is not in the verdict's reason."""
     site = evidence.site
 
     def describe(event: Event) -> str:
         if isinstance(event, ConsoleLine):
             return f"console error {brief(event.text, 200)}"
-        return describe_request(event, site) if isinstance(event, Request) else ""
+        return writes.describe(event, site) if isinstance(event, Outgoing) else ""
 
-    faults: List[Event] = [each for each in evidence.own(evidence.requests) if _is_amiss(each)]
-    faults += [line for line in evidence.own(evidence.of(ConsoleLine)) if line.level == "error"]
+    amiss: List[Event] = [request for request in evidence.own(evidence.requests) if _is_amiss(request)]
+    amiss += [message for message in evidence.own(evidence.of(Message)) if message.answer.is_error]
+    amiss += [line for line in evidence.own(evidence.of(ConsoleLine)) if line.level == "error"]
     # A claim's own fact gives a request's status, which says nothing of a refusal by other means.
-    said = {describe(each) for each in told if is_fault or not isinstance(each, Request) or each.went_wrong}
-    notes = [note for note in map(describe, faults) if note not in said]
-    failed = [each for each in evidence.window(evidence.requests) if each.is_write and each.went_wrong]
-    behind = [each for each in failed if each.action != evidence.action and site.is_first_party(each.url)]
-    notes += [f"in the background, {site.describe(each)}" for each in behind[:1]]
+    told = [event for event in verdict.reason.subjects if not isinstance(event, Request) or event.went_wrong]
+    said = {describe(event) for event in [*told, *([verdict.fault.subject] if verdict.fault else [])]}
+    notes = [note for note in map(describe, amiss) if note not in said and note not in verdict.reason.fact]
+    failed = [request for request in evidence.window(evidence.requests) if request.is_write and request.went_wrong]
+    behind = [write for write in failed if write.action != evidence.action and site.is_first_party(write.url)]
+    notes += [f"in the background, {site.describe(write)}" for write in behind[:1]]
     return capped(list(dict.fromkeys(notes)), _MAX_NOTES)
+
+
+def missing_requests(evidence: Evidence) -> str:
+    """Return a word on an action that sent nothing, or on a recorded write that it did not make."""
+    if evidence.action is None or evidence.unfinished or evidence.gaps:
+        return ""
+    made = [request for request in evidence.own(evidence.requests) if not request.is_resource]
+    routes = {route_of(request) for request in made if request.is_write}
+    missing = [route for route in evidence.recorded if route not in routes]
+    was_silent = not made and not evidence.own(evidence.of(Message))
+    said = ["the action sent no request"] if was_silent else []
+    if missing:
+        said.append(f"the recorded write {missing[0]} is missing")
+    return ", and ".join(said)
 
 
 def capped(lines: Sequence[str], most: int) -> List[str]:
@@ -44,14 +57,8 @@ def capped(lines: Sequence[str], most: int) -> List[str]:
 def _is_amiss(request: Request) -> bool:
     if request.went_wrong or not request.is_write:
         return request.went_wrong
-    return bool((request.ended and request.status is None) or refusal_of(request) or is_unreadable(request))
-
-
-def describe_request(request: Request, site: Site) -> str:
-    refusal = refusal_of(request)
-    if refusal:
-        return refusal.describe(site)
-    is_unread = request.succeeded and is_unreadable(request)
-    return site.describe(request) + (
-        ", and its body is too large or malformed to tell of a refusal" if is_unread else ""
+    answer = request.answer
+    has_ended_unseen = request.ended and request.status is None
+    return bool(
+        has_ended_unseen or answer.is_error or answer.remark or answer.is_unreadable or writes.is_refused(request)
     )

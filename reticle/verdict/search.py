@@ -6,8 +6,8 @@ from urllib.parse import unquote, unquote_plus, urlencode
 
 from reticle.model.body import Body
 from reticle.redact import raw
-from reticle.verdict.values import decoded
-from reticle.verdict.writes.payloads import multipart_fields
+from reticle.traffic.payloads import multipart_fields
+from reticle.traffic.text import decoded
 
 _JSON_SCALAR = re.compile(r'"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|(-?\d[\d.eE+-]*|true|false|null)')
 

@@ -1,6 +1,5 @@
 """Compares JSON values as a claim means them: true is not 1, and a key is not a value."""
 
-import json
 import operator
 import re
 from typing import Any, List, Optional, Tuple
@@ -107,11 +106,3 @@ def resembles(actual: Any, pattern: Any) -> bool:
             key in actual and resembles(actual[key], pattern[key]) for key in pattern
         )
     return pattern == "*" or satisfies(actual, pattern)
-
-
-def decoded(text: str) -> Tuple[bool, Any]:
-    """Return whether a text is JSON, and its value."""
-    try:
-        return True, json.loads(text)
-    except (ValueError, RecursionError):
-        return False, None

@@ -6,7 +6,7 @@ import pytest
 
 from tests.flows.pantry import click, flow_path, write_flow
 from tests.support.client import text_of
-from tests.support.driving import GO, button, text
+from tests.support.driving import GO, all_of, button, element, text
 from tests.support.waiting import until
 
 DEBOUNCED = """const debounce = (work, ms) => { const due = Date.now() + ms; (function check() { Date.now() < due ? setTimeout(check, ms) : work() })() };"""
@@ -19,7 +19,7 @@ def replayed(driver, page, *steps):
 
 @pytest.mark.one_python
 def test_a_late_fault_is_in_the_next_reply_once_with_its_line(driver):
-    script = 'go.onclick = () => {\n out.textContent = "Saved";\n setTimeout(() => fetch("/api/doc?status=500", {method: "PUT"}), 1500) }'
+    script = 'go.onclick = () => {\n out.textContent = "Saved";\n setTimeout(() => fetch("/api/doc?status=500", {method: "PUT"}), 2100) }'
     page = "<button id=go>Go</button><button>Other</button><p id=out></p><script src=/app.js></script>"
     driver.open(page, {"/app.js": script})
     replies = [driver.prove(text("Saved")), driver.do({"role": "button", "name": "Other"})]
@@ -82,7 +82,73 @@ def test_a_write_that_worked_when_it_was_recorded_must_work_on_replay(driver):
     driver.site.pages[path] = button(saving.replace("STATUS", "422"))
     assert "worked when the flow was recorded" in driver.flow_replay(flowName="writes")["because"]
     write_flow(driver.sandbox.project, "writes", click(GO, text("Hmm")), startPath=path)
-    assert driver.flow_replay(flowName="writes")["verified"] == "yes"
+    assert driver.flow_replay(flowName="writes")["verified"] == "unknown"
+
+
+def recorded_step(driver, name):
+    saved = driver.flow_save(flowName=name)
+    [step] = json.loads(flow_path(driver.sandbox.project, name).read_text())["steps"]
+    return step, saved.get("notes", [])
+
+
+@pytest.mark.one_python
+def test_if_intended_settles_a_doubt_and_joins_its_step(driver):
+    driver.open(button('if ((await post("/api/export?status=402")).status == 402) say("Upgrade to Pro")'))
+    driver.record(action="start")
+    doubted = driver.prove(text("Upgrade to Pro"))
+    assert doubted["verified"] == "unknown"
+    named = all_of(text("Upgrade to Pro"), doubted["ifIntended"])
+    assert driver.assert_(predicate=named)["verified"] == "yes"
+    step, notes = recorded_step(driver, "upsell")
+    assert (step["until"], step["writes"], notes) == (named, {"POST /api/export": False}, [])
+    assert driver.assert_(predicate=text("Go"))["verified"] == "yes"
+    assert len(driver.site.hits_on("/api/export")) == 1
+    assert driver.flow_replay(flowName="upsell")["verified"] == "yes"
+
+
+@pytest.mark.one_python
+def test_a_doubt_is_neither_asked_away_nor_recorded_as_meant(driver):
+    driver.open(button('(await post("/api/enrol?status=422")).status; say("Enrolled")'))
+    driver.record(action="start")
+    driver.prove(text("Enrolled"))
+    assert "writes" not in recorded_step(driver, "enrol")[0]
+    assert driver.assert_(predicate=text("Enrolled"))["verified"] == "unknown"
+    assert driver.flow_replay(flowName="enrol")["verified"] == "unknown"
+
+
+OUTBOX = "setInterval(() => window.isDue && (isDue = false, post(url).then(() => window.flushed?.())), 20);"
+
+
+@pytest.mark.one_python
+@pytest.mark.parametrize("was_flushing", [False, True])
+def test_a_background_write_that_fails_is_the_last_actions_unless_it_is_a_habit(driver, was_flushing):
+    driver.open(button('say("Saved")', script=OUTBOX + f"url = '/api/flush'; isDue = {str(was_flushing).lower()}"))
+    until(lambda: len(driver.site.hits_on("/api/flush")) == was_flushing, "the first flush")
+    assert driver.prove(text("Saved"))["verified"] == "yes"
+    replies = [driver.evaluate(expression="url += '?status=500'; isDue = true")]
+    until(lambda: replies.append(driver.network()) or "500}" in json.dumps(replies[-1]).replace(", ", "}"), "it")
+    late = [fault["because"] for reply in [*replies, driver.snapshot()] for fault in reply.get("late", ())]
+    assert late == ([] if was_flushing else ["POST /api/flush?status=500 got 500"])
+
+
+@pytest.mark.one_python
+def test_a_late_fault_makes_its_step_of_a_sequence_no(driver):
+    wait = """<button onclick="isDue = true; flushed = () => say('Next')">Wait</button>"""
+    driver.open(button('say("Saved")', wait, OUTBOX + "url = '/api/flush?status=500'"))
+    steps = [{"target": GO, "action": "click", "until": text("Saved")}]
+    steps.append({"target": {"role": "button", "name": "Wait"}, "action": "click", "until": text("Next")})
+    result = driver.act_sequence(steps=steps)
+    assert (result["verified"], result["step"], "later, POST /api/flush" in result["because"]) == ("no", 2, True)
+
+
+@pytest.mark.one_python
+def test_a_yes_waits_once_for_a_timer_that_may_write(driver):
+    driver.open(button('say("Saved"); setTimeout(() => post("/api/doc?status=500"), 1100)'))
+    assert driver.prove(text("Saved"))["verified"] == "no"
+    chained = 'go.disabled = true; setTimeout(() => (go.disabled = false, setTimeout(post, 1900, "/api/doc")), 1100)'
+    driver.open(button(chained))
+    assert driver.prove(element(GO, state="disabled"))["verified"] == "yes"
+    assert not driver.site.hits_on("/api/doc")
 
 
 @pytest.mark.one_python

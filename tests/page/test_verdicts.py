@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import cases
 from tests.support.cases import early, sight, visibility
-from tests.support.driving import GO, Driver, button, text
+from tests.support.driving import GO, Driver, all_of, button, text
 from tests.support.sockets import EchoServer
 
 FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
@@ -108,3 +108,18 @@ def test_the_users_own_tab(tab, case):
         assert verdict["verified"] == case.verified or "--drive" in verdict["because"], verdict
     else:
         assert_is_right(cases.run(tab, case), case)
+
+
+@pytest.mark.one_python
+@pytest.mark.parametrize(("ok", "verified"), [("false", "no"), ("true", "yes")])
+def test_a_sockets_answer_may_refuse_the_actions_message(driver, ok, verified):
+    with EchoServer(reply=f'{{"id": 7, "ok": {ok}, "message": "Over quota"}}') as server:
+        script = f'const socket = new WebSocket("{server.url}"); socket.onmessage = () => say("Saved");'
+        script += "go.disabled = true; socket.onopen = () => go.disabled = false"
+        driver.open(button('socket.send(`{"id": 7, "add": "Milk"}`)', script=script))
+        verdict = driver.prove(text("Saved"))
+        assert verdict["verified"] == verified, verdict
+        if verified == "no":
+            assert verdict["ifIntended"] == {"kind": "message", "direction": "in", "contains": "Over quota"}
+            named = all_of(text("Saved"), verdict["ifIntended"])
+            assert driver.assert_(predicate=named, since=verdict["since"])["verified"] == "yes"

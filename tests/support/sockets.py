@@ -1,4 +1,4 @@
-"""A WebSocket server on loopback that sends each message back, late."""
+"""A WebSocket server on loopback that sends each message back, late, or gives each the same reply."""
 
 import socketserver
 import threading
@@ -18,16 +18,16 @@ class _Echo(socketserver.BaseRequestHandler):
                     self.request.sendall(connection.send(AcceptConnection()))
                 elif isinstance(event, TextMessage):
                     time.sleep(self.server.delay)
-                    self.request.sendall(connection.send(TextMessage(event.data)))
+                    self.request.sendall(connection.send(TextMessage(self.server.reply or event.data)))
 
 
 class EchoServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     block_on_close = False
 
-    def __init__(self, delay):
+    def __init__(self, delay=0, reply=None):
         super().__init__(("127.0.0.1", 0), _Echo)
-        self.delay = delay
+        self.delay, self.reply = delay, reply
         self.url = f"ws://127.0.0.1:{self.server_address[1]}/live"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 

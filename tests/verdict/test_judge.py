@@ -1,5 +1,6 @@
 """Each of the judge's rules, on evidence made by hand; and what must hold of any evidence."""
 
+import ast
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Request
 from reticle.model.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.traffic.answers import read_answer
+from reticle.traffic.payloads import read_payload
 from reticle.verdict.claims import parse_claim
 from reticle.verdict.judge import judge
 from reticle.verdict.logic import all_of, any_of, negated
@@ -34,6 +37,8 @@ def request(path="/save", status=200, method="POST", at=11, action=ACTION, sent=
     made.status, made.sent, made.received = status, Body(sent), Body("{}")
     made.ended = at + 1 if status or "error" in more else None
     vars(made).update(more)
+    made.payload = read_payload(made.url, sent)
+    made.answer = read_answer(made) if made.is_write else made.answer
     return made
 
 
@@ -85,7 +90,7 @@ RULE_CASES = {
     "job_running": (UNKNOWN, None, {"readings": {0: MISSING}, "requests": following("?session_hash=qwertyuiop")}),
     "unanswered": (UNKNOWN, None, {"readings": {0: MISSING}, "events": [ASKS_FOR_THE_CAMERA]}),
     "cut_short": (UNKNOWN, None, {"readings": {0: MISSING}, "cut_short_at": 50}),
-    "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403)]}),
+    "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403, method="GET")]}),
     "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),
     "unseen": (UNKNOWN, None, {"readings": {0: MISSING}, "blind": ["the frame"]}),
     "unfinished": (UNKNOWN, None, {"pending": [Work("timer", "a timer")]}),
@@ -109,7 +114,6 @@ def test_each_rule_decides_its_case_and_is_documented(rule):
     "facts",
     [
         {"requests": [request(status=500, method="GET")]},
-        {"requests": [request("/metrics", 422)]},
         {"requests": [request(status=500, action=None)]},
         {"requests": [request(status=500, repeat=True)]},
         {"requests": [request(status=None, error="abort", aborted=True)]},
@@ -240,6 +244,36 @@ def test_only_the_actions_own_socket_message_brings_advice_to_wait(action, is_ad
     sent = Message(cursor=12, action=action, url="ws://app.test/", direction="out", text="run")
     found = verdict(readings={0: MISSING}, events=[sent])
     assert (found.verified, "reticle_wait_for" in found.reason.advice) == (NO, is_advised)
+
+
+def test_a_no_says_that_nothing_was_sent_and_names_the_recorded_write():
+    unmet = {"readings": {0: MISSING}, "recorded": {"POST /save": True}}
+    assert verdict(**unmet).reason.cause == "the action sent no request, and the recorded write POST /save is missing"
+    assert not verdict(requests=[request()], **unmet).reason.cause
+
+
+@pytest.mark.parametrize(
+    ("claim", "verified"),
+    [({"kind": "route", "pathname": "/forms/7"}, NO), (net("/forms", status=404), YES)],
+)
+def test_the_address_of_a_missing_page_proves_nothing(claim, verified):
+    page = request("/forms/7", 404, "GET", via="document")
+    assert verdict(claim, readings={0: page.url}, before={0: APP}, **loading(page)).verified == verified
+    assert verdict(text("Not found"), **loading(page)).verified == YES
+
+
+def test_only_the_verdict_package_says_yes_no_or_unknown():
+    package = Path(__file__).parents[2] / "reticle"
+    makers = []
+    for path in package.rglob("*.py"):
+        source = path.read_text(encoding="utf-8")
+        if path.relative_to(package).parts[0] == "verdict" or "reticle.model.verdict import" not in source:
+            continue
+        for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
+            name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+            if name == "Verdict" or (name == "_replace" and "verified" in [word.arg for word in call.keywords]):
+                makers.append(f"{path.name}:{call.lineno}")
+    assert not makers
 
 
 def test_a_fault_that_also_meets_the_claim_is_told_once():

@@ -14,16 +14,11 @@ from tests.support.driving import all_of, net, text
 from tests.verdict.test_judge import APP, ASKS_FOR_THE_CAMERA, MISSING, SHOWS, request, verdict
 
 LOOKED_AT = frozenset({"status", "body"})
-WRITE, STREAM = 11, 13
+STREAM = 13
 
 
 def refused(path="/save", status=422, sent=None, answer=None, **more):
     return request(path, status, sent=json.dumps(sent), received=Body(json.dumps(answer)), looked=LOOKED_AT, **more)
-
-
-def showing(words, *requests, precedes=(), **looks):
-    portrait = Portrait([Appearance(text=words, **looks)], frozenset(precedes))
-    return verdict(text(words), requests=requests, portraits={0: portrait})
 
 
 def gone(words, *requests, gone_by="timer", place="message"):
@@ -69,7 +64,7 @@ def test_a_stream_that_is_meant_to_last_does_not_and_brings_advice(path, answer,
 def test_a_toast_that_timed_out_is_no_rollback_if_the_app_dealt_with_the_refusal():
     assert gone("Could not save", refused()).verified == YES
     assert gone("Saved", refused("/tags", 409), request("/tags/red", method="PUT", at=20)).verified == YES
-    assert gone("Saved", refused("/events", 401), request()).verified == YES
+    assert gone("Saved", refused("/events", 401), request()).verified == UNKNOWN
 
 
 def test_it_is_one_if_the_app_did_not_or_an_answer_took_it_away():
@@ -79,46 +74,8 @@ def test_it_is_one_if_the_app_did_not_or_an_answer_took_it_away():
 
 
 @pytest.mark.parametrize(
-    "message",
-    [
-        "This note was changed by someone else",
-        "Deleted by another user",
-        "Please complete the form",
-        "That day is fully booked",
-        "Your address needs to be confirmed",
-    ],
-)
-def test_an_unstyled_error_with_a_word_of_success_announces_none(message):
-    assert showing(message, refused(status=409)).verified == YES
-
-
-def test_the_servers_message_is_neither_part_of_a_word_nor_an_echo_of_what_was_sent():
-    assert showing("Note added", refused(answer={"error": "No"})).verified == NO
-    echo = refused(status=409, sent={"title": "Milk"}, answer={"id": 1, "title": "Milk"})
-    assert showing("Milk", echo, precedes=[WRITE], place="item").verified == NO
-    assert showing("Added before", refused(answer={"error": "Added before"})).verified == YES
-
-
-def test_the_users_data_is_taken_out_of_a_message_word_by_word():
-    assert showing("Done, and turned on", refused(sent={"alerts": "on"})).verified == NO
-    assert showing("Now on. Done", refused(sent={"alerts": "on"})).verified == NO
-
-
-def test_the_next_item_of_a_batch_does_not_make_up_for_one_that_was_refused():
-    milk = refused("/items", sent={"name": "Milk"})
-    for name, verified in (("Rice", NO), ("Milk (2)", YES)):
-        saved = request("/items", at=20, sent=json.dumps({"name": name}))
-        assert showing("Milk", milk, saved, precedes=[WRITE], place="item").verified == verified
-
-
-@pytest.mark.parametrize(("method", "verified"), [("POST", YES), ("PUT", NO), ("DELETE", NO)])
-def test_only_a_post_is_taken_for_telemetry(method, verified):
-    assert showing("Saved", refused("/patients/7/vitals", method=method)).verified == verified
-
-
-@pytest.mark.parametrize(
     ("path", "sent", "verified"),
-    [("/analytics", "", YES), ("/graphql", '{"query": "{ me }"}', YES), ("/graphql", '{"query": "mutation { a }"}', UNKNOWN)],
+    [("/analytics", "", UNKNOWN), ("/graphql", '{"query": "{ me }"}', YES), ("/graphql", '{"query": "mutation { a }"}', UNKNOWN)],
 )  # fmt: skip
 def test_a_call_that_the_page_left_behind_casts_doubt_only_if_it_stores_something(path, sent, verified):
     assert verdict(requests=[request(path, None, sent=sent, ended=12, left_behind=True)]).verified == verified

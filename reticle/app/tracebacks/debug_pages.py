@@ -6,7 +6,7 @@ from typing import Any, List, Optional
 
 from reticle.app.tracebacks import formats
 from reticle.model.server import Frame, Traceback
-from reticle.verdict.values import decoded
+from reticle.traffic.text import decoded
 
 _DJANGO_TEXT = re.compile(r'<textarea [^>]*id="traceback_area"[^>]*>([^<]*)')
 _DJANGO_TEMPLATE = re.compile(r"^In template (.+), error at line (\d{1,7})$", re.MULTILINE)

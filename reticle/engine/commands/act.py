@@ -15,23 +15,24 @@ from reticle.errors import ReticleError
 from reticle.model.action import ACTIONS, Action, Drag, Edit, Pointing, Press, parse_action
 from reticle.model.claim import Claim
 from reticle.model.event import Dialog
-from reticle.model.evidence import Evidence
+from reticle.model.evidence import Evidence, Input
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.target import Target
-from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence import challenges
-from reticle.page.evidence.observer import Observer
+from reticle.page.evidence.observer import ActionStart, Observer
 from reticle.page.input import gestures
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.readiness import Readiness
 from reticle.page.input.sender import Sender
+from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.build_errors import DoesNotCompile
 from reticle.record import Record, internal, key
 from reticle.redact import secret_asked_for
 from reticle.schema import Json, brief, refuse
-from reticle.verdict import unclaimed
+from reticle.verdict import steps
 from reticle.verdict.claims import parse_claim
 
 _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own work.
@@ -55,9 +56,9 @@ class _Done(NamedTuple):
     url_before: str
     readiness: Readiness
 
-    def notes(self, with_prompts: bool = True) -> List[str]:
+    def notes(self, told: str = "") -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
-        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence, with_prompts), *synthetic]
+        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence, told), *synthetic]
 
 
 class Act(Command):
@@ -109,7 +110,7 @@ class Act(Command):
             return self._judged(context)
         with context.page.turn():
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
-            context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
+            self._mark_answered(context.page)
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
         caused = effects(done.evidence, done.url_before)
         return Result(
@@ -123,12 +124,11 @@ class Act(Command):
         result = self._judged(context, is_step=True)
         if self.until or not result.verdict or result.verdict.verified != UNKNOWN:
             return result
-        if self.timeout_ms is None and judging.outlast_writes(context.page, context.deadline):
-            context.page.late.answered(context.page.window.action, self.describe(), context.page.now())
-            return result.replace(verdict=judging.check(context, None, DEFAULT_TIMEOUT_MS).verdict)
-        if context.page.channel.closed and context.page.is_popup:
-            return result.replace(verdict=Verdict(YES, Reason("the tab closed")))
-        return result
+        has_outlasted = self.timeout_ms is None and judging.outlast_writes(context.page, context.deadline)
+        if not has_outlasted and not context.page.channel.closed:
+            return result
+        self._mark_answered(context.page)
+        return result.replace(verdict=judging.check(context, None, DEFAULT_TIMEOUT_MS).verdict)
 
     def prove(self, context: Context) -> Result:
         """Give a verdict, which with no claim is never yes."""
@@ -140,11 +140,12 @@ class Act(Command):
 
     @staticmethod
     def _unproved(result: Result) -> Result:
-        if not result.effects or not result.verdict or result.failed:
+        if not result.effects or not result.verdict:
             return result
-        reason = Reason("nothing was claimed", advice='pass "until"')
-        unproved = result.verdict._replace(verified=UNKNOWN, reason=reason, details=result.effects.to_json())
-        return result.replace(verdict=unproved)
+        return result.replace(verdict=steps.nothing_claimed(result.verdict, result.effects.to_json()))
+
+    def _mark_answered(self, page: Page) -> None:
+        page.late.answered(page.window.action, self.describe(), page.now(), page.window.typed)
 
     @property
     def _timeout_ms(self) -> int:
@@ -155,26 +156,29 @@ class Act(Command):
         with page.turn():
             before = costly.read_before(self.until, context)
             try:
-                verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict)
+                verdict, done = self._perform(context, self._timeout_ms, Observer.wait_for_verdict, is_step)
             except DoesNotCompile as error:
-                return Result(verdict=error.build.verdict()._replace(notes=[_NOT_SENT]), since=page.now())
-            page.late.answered(page.window.action, self.describe(), page.now())
+                return Result(verdict=steps.does_not_compile(error.build)._replace(notes=[_NOT_SENT]), since=page.now())
+            self._mark_answered(page)
             if verdict.verified != YES and not done.readiness.notes:
                 verdict = verdict._replace(notes=[*verdict.notes, *done.readiness.doubts])
-            if verdict.verified != UNKNOWN or verdict.final:
+            if verdict.verified == UNKNOWN and verdict.fault:
+                page.window = page.window._replace(is_in_doubt=True)
+            elif verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
             verdict = costly.settled(verdict, self.until, done.evidence, context, before)
-            verdict = unclaimed.excused(verdict, done.evidence) if is_step and not self.until else verdict
-            notes = done.notes(with_prompts=verdict.rule != "unanswered")
-            verdict = judging.completed(self._tempered(verdict, context), done.evidence, context, notes)
+            notes = done.notes(told=verdict.reason.doubt)
+            verdict = judging.completed(verdict, self.until, done.evidence, context, notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
         caused = None if self.until else effects(done.evidence, done.url_before)
         result = Result(verdict=verdict, effects=caused, notes=notes, since=done.evidence.since)
-        return result if self.until else result.replace(faulty_writes=unclaimed.faulty_writes(verdict, done.evidence))
+        return result if self.until else result.replace(faulty_writes=steps.writes_to_retry(verdict, done.evidence))
 
-    def _perform(self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T]) -> Tuple[_T, _Done]:
+    def _perform(
+        self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T], is_step: bool = False
+    ) -> Tuple[_T, _Done]:
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
         challenges.uncover(context.page, context.deadline)
         context.page.channel.before_action()
@@ -182,7 +186,7 @@ class Act(Command):
         for presses in itertools.count(1):
             readiness = Readiness(context.page, self._timeout_ms, context.deadline)
             observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
-            sender = self._send(context, observer, self._aim(context, readiness))
+            sender = self._send(context, observer, self._aim(context, readiness), is_step)
             outcome = wait(observer, context.deadline)
             self._learn_secret_answer(context, observer.evidence)
             if not observer.misclick:
@@ -213,7 +217,7 @@ class Act(Command):
             lambda: aim(page, target, action.needs, self._patience(deadline), deadline, action.on_field, spot)
         )
 
-    def _send(self, context: Context, observer: Observer, aimed: Optional[Aim]) -> Sender:
+    def _send(self, context: Context, observer: Observer, aimed: Optional[Aim], is_step: bool) -> Sender:
         page, deadline, action = context.page, context.deadline, self.action
         sender = Sender(page, aimed, self._timeout_ms, deadline)
         if action.stay:
@@ -221,7 +225,14 @@ class Act(Command):
         gesture = gestures.plan(action, sender)
         if aimed and context.on_aim:
             context.on_aim(aimed)
-        observer.begin_action(aimed.element if aimed and action.is_press else None, deadline)
+        may_differ = action.needs_real_input and not page.channel.real_input
+        start = ActionStart(
+            input=Input(self.kind, isinstance(action, Edit), may_differ, is_step),
+            pressed=aimed.element if aimed and action.is_press else None,
+            words=action.words if isinstance(action, Edit) else action.prompt_text or "",
+            recorded=self.writes or {},
+        )
+        observer.begin_action(start, deadline)
         if isinstance(action, Edit):
             page.requests.autosaves.expect(action.words, page.window.action, page.site)
         page.channel.dialog_answer = DialogAnswer(action.accepts_dialog, action.prompt_text, action.stay)
@@ -233,12 +244,3 @@ class Act(Command):
     def _patience(self, deadline: Deadline) -> Deadline:
         """How long a target has to become workable."""
         return deadline.within(min(max(self._timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))
-
-    def _tempered(self, verdict: Verdict, context: Context) -> Verdict:
-        """The judge does not know which input was sent."""
-        if verdict.rule == "not_met" and self.action.needs_real_input and not context.page.channel.real_input:
-            reason = verdict.reason._replace(doubt=f"a synthetic {self.kind} is not a real one", advice="use --drive")
-            return verdict._replace(verified=UNKNOWN, reason=reason)
-        if verdict.rule == "not_met" and isinstance(self.action, Edit):
-            return verdict._replace(notes=[*verdict.notes, "a field's change event waits for blur, or Enter"])
-        return verdict

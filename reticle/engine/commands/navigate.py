@@ -10,11 +10,11 @@ from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
 from reticle.model.result import Result
 from reticle.model.site import Site
-from reticle.model.verdict import NO, Reason, Verdict
 from reticle.page import navigation
 from reticle.page.evidence.observer import let_settle
 from reticle.record import internal, key
 from reticle.schema import refuse
+from reticle.verdict import steps
 
 _LISTED = 5
 
@@ -84,12 +84,12 @@ class Navigate(Command):
     def verify(self, context: Context) -> Result:
         loaded = self.run(context)
         result = Result(notes=[*loaded.errors, *loaded.notes], since=loaded.since)
-        if (loaded.status or 0) < 400 or loaded.status == self.status:
-            return result
-        if loaded.build_error:
-            return result.replace(verdict=loaded.build_error.verdict())
+        verdict = steps.of_load(loaded.url, loaded.status, self.status, loaded.build_error)
+        if verdict is None or loaded.build_error:
+            return result.replace(verdict=verdict)
         documents = context.page.documents(loaded.since or 0)[-1:]
         fault = server_faults.fault_of(documents[0], context.page) if documents else None
-        reason = Reason(f"{loaded.url} got {loaded.status}", cause=fault.fact if fault else "")
-        notes = loaded.errors if fault else result.notes
-        return result.replace(verdict=Verdict(NO, reason, source=fault.source if fault else None, notes=notes))
+        if fault is None:
+            return result.replace(verdict=verdict._replace(notes=result.notes))
+        reason = verdict.reason._replace(cause=fault.fact)
+        return result.replace(verdict=verdict._replace(reason=reason, source=fault.source, notes=loaded.errors))

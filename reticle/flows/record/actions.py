@@ -18,8 +18,9 @@ from reticle.page.input.aim import Aim
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
 from reticle.redact import is_secret_key, secret_asked_for
-from reticle.verdict.writes import purposes
-from reticle.verdict.writes.refusals import was_retried, worked
+from reticle.traffic.routes import route_of
+from reticle.verdict import guesses
+from reticle.verdict.writes import was_retried, worked
 
 _FOCUSED_FIELD = Target(css="input:focus, textarea:focus")
 _MAX_WRITES = 20
@@ -64,15 +65,16 @@ class RecordedAction:
         return result
 
     def _writes(self) -> Optional[Dict[str, bool]]:
-        """Whether the action's first-party writes worked, by route. Logging and the like are left out."""
+        """Return whether each first-party write worked, by route. No replay must match logging that worked."""
         page, action = self._page, self._page.window.action
         own = [each for each in page.requests.since(action) if each.action == action and each.is_write and each.ended]
         outcomes: Dict[str, bool] = {}
         for write in own:
-            is_beside = write.repeat or purposes.may_be_incidental(write) or purposes.is_query(write)
+            has_worked = worked(write) or bool(was_retried(write, own))
+            is_beside = write.repeat or write.payload.is_query or (has_worked and guesses.looks_like_logging(write))
             if page.site.is_first_party(write.url) and not is_beside:
-                route = page.redactor.known_only(purposes.route_of(write))
-                outcomes[route] = outcomes.get(route, True) and (worked(write) or bool(was_retried(write, own)))
+                route = page.redactor.known_only(route_of(write))
+                outcomes[route] = outcomes.get(route, True) and has_worked
         return dict(list(outcomes.items())[:_MAX_WRITES]) or None
 
     def _on_aim(self, aim: Aim) -> None:

@@ -101,6 +101,10 @@ class Recorder:
         for recording in self._following(page):
             recording.warn(f"{tool} is left out: a flow holds no {held}")
 
+    def note_late_fault(self, page: Page, action: int, because: str) -> None:
+        for slot in self._slots():
+            self._all.by_slot[slot].note_late_fault(page, action, because)
+
     def _following(self, page: Page) -> List[Recording]:
         recordings = [self._all.by_slot[slot] for slot in self._slots()]
         return [recording for recording in recordings if recording.is_running and recording.follows(page)]

@@ -1,10 +1,11 @@
 """One recording: the steps that were taken, as they were taken, until they are turned into a flow."""
 
-from typing import Any, Dict, List, Mapping, Optional, Tuple
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
 from urllib.parse import urlsplit
 
 from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
+from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Navigate
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.flows import affected, tabs
@@ -14,17 +15,26 @@ from reticle.flows.format.secrets import Typed, TypedNumber, Vault
 from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
 from reticle.model.result import Result
 from reticle.model.target import Target
+from reticle.model.verdict import Verdict
 from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.redact.keys import SHORTEST_TOKEN
-from reticle.schema import Json
+from reticle.schema import Json, non_empty
 from reticle.verdict.sight import ScreenPredicate
 
 _LISTED = 5
 _LEAST_PIN = 1000
 _EXPECTED = ("equals", "value", "dataMatches", "data")
 _BOUNDS = ("$gt", "$gte", "$lt", "$lte", "$length")
+
+
+class _Unsettled(NamedTuple):
+    """The last action, while it has had no yes."""
+
+    number: int
+    action: Act
+    verdict: Optional[Verdict]
 
 
 class Recording:
@@ -44,6 +54,8 @@ class Recording:
         self._sources: Optional[List[str]] = None
         self._notes: List[str] = []
         self._shown: List[str] = []
+        self._numbers: Dict[int, int] = {}  # Of each action's step.
+        self._unsettled: Optional[_Unsettled] = None
 
     @property
     def notes(self) -> List[str]:
@@ -77,11 +89,47 @@ class Recording:
             command = command.replace(url=self._from_origin(command.url))
         tab = next(number for number, each in self._pages.items() if each is page)
         fields = with_cursors(command.to_json(), self._step_at)
+        if isinstance(command, Assert) and not result.failed and self._settle_last_action(command, fields):
+            return
         self.steps.append({"tool": command.tool, **fields, **({"tab": tab} if tab else {})})
         self._cursors.append(began)
+        if command.opens_window:
+            self._unsettled = None
+        if isinstance(command, Act):
+            self._numbers[page.window.action] = len(self.steps)
+            if result.failed or not result.verdict:
+                self._hold_back_refusals(command, result.verdict)
         if command.claim and result.verdict and result.failed:
-            verified = result.verdict.verified
-            self.warn(f"the claim of step {len(self.steps)} was {verified}, and is kept as it was claimed")
+            self.warn(_kept_as_claimed(len(self.steps), result.verdict))
+
+    def note_late_fault(self, page: Page, action: int, because: str) -> None:
+        if page in self._pages.values() and action in self._numbers:
+            self.warn(f"step {self._numbers[action]} was no after all, as later {because}")
+
+    def _hold_back_refusals(self, action: Act, verdict: Optional[Verdict]) -> None:
+        """A write is kept as refused only once its step has got a yes."""
+        self._unsettled = _Unsettled(len(self.steps), action, verdict)
+        worked = {route: True for route, has_worked in (action.writes or {}).items() if has_worked}
+        self.steps[-1].pop("writes", None)
+        self.steps[-1].update(non_empty(writes=worked))
+
+    def _settle_last_action(self, proved: Assert, fields: Json) -> bool:
+        """Take a claim that got a yes after an action that did not. Return whether it was joined to that step."""
+        if self._unsettled is None or proved.since is not None:
+            return False
+        number, action, verdict = self._unsettled
+        step = self.steps[number - 1]
+        is_intended = bool(verdict and verdict.fault and proved.claim.expects(verdict.fault.subject))
+        if verdict is None or is_intended:
+            step.update(non_empty(writes=action.writes))
+            self._unsettled = None
+        if verdict is None or not is_intended:
+            return False
+        claim = fields["predicate"]
+        has_it_all = "until" not in step or step["until"] in (claim.get("predicates") or claim.get("of") or ())
+        step["until"] = claim if has_it_all else {"kind": "allOf", "predicates": [step["until"], claim]}
+        self._notes = [note for note in self._notes if note != _kept_as_claimed(number, verdict)]
+        return True
 
     def stop(self) -> None:
         if self.is_running and self._pages:
@@ -123,6 +171,10 @@ class Recording:
     def _step_at(self, cursor: Any) -> Json:
         """A cursor becomes the first step that began at it or after it."""
         return {"step": sum(began < float(cursor) for began in self._cursors)}
+
+
+def _kept_as_claimed(number: int, verdict: Verdict) -> str:
+    return f"the claim of step {number} was {verdict.verified}, and is kept as it was claimed"
 
 
 def _shown_in(command: Command, result: Result) -> List[str]:

@@ -13,10 +13,9 @@ from reticle.flows.replay.outcome import Call, StepOutcome
 from reticle.model.body import Body
 from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
-from reticle.model.verdict import YES
 from reticle.page.page import Page
+from reticle.verdict import writes
 from reticle.verdict.claims import parse_claim
-from reticle.verdict.notes import describe_request
 
 MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
 MAX_BODY_CHARACTERS = 64 * 1024
@@ -57,7 +56,7 @@ def _call(request: Request, page: Page, with_bodies: bool) -> Call:
         return whole[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
 
     sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
-    return Call(describe_request(request, page.site), sent, received, request.went_wrong)
+    return Call(writes.describe(request, page.site), sent, received, request.went_wrong)
 
 
 def _shows(page: Page, secret: str) -> bool:
@@ -65,4 +64,4 @@ def _shows(page: Page, secret: str) -> bool:
     anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
     # A window that begins now has no action in it, whose faults would decide the verdict.
     verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
-    return verdict is None or verdict.verified == YES or verdict.rule == "build_error"  # That no says nothing of it.
+    return verdict is None or verdict.is_met

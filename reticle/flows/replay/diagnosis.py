@@ -15,11 +15,12 @@ from reticle.model.action import Edit
 from reticle.model.element import Element
 from reticle.model.event import ConsoleLine
 from reticle.model.target import Target
-from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
+from reticle.model.verdict import Verdict
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.query import find
-from reticle.verdict.rules import uncaught_error
+from reticle.verdict import steps
+from reticle.verdict.faults import fault_of_error, is_uncaught
 
 _BLOCKED = ("covered", "disabled", "read_only", "hidden", "off_screen", "wrong_element")
 _LOST = ("no_match", "ambiguous")
@@ -35,21 +36,21 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(page: Page, command: Command, error: ReticleError, deadline: Deadline) -> Diagnosis:
-    target, reason = command.target if isinstance(command, (Act, ScrollTo)) else None, Reason(error.summary)
+    target, reason = command.target if isinstance(command, (Act, ScrollTo)) else None, error.summary
     with contextlib.suppress(ReticleError):
         if error.code in _BLOCKED:
-            return Diagnosis(Verdict(NO, reason, source=_written_at(page, target, deadline) if target else None))
+            return Diagnosis(steps.not_possible(reason, _written_at(page, target, deadline) if target else None))
         if error.code in _LOST:
-            return _lost(page, command, target, reason, deadline) if target else Diagnosis(Verdict(NO, reason))
-    return Diagnosis(Verdict(UNKNOWN, reason), error.code)
+            return _lost(page, command, target, reason, deadline) if target else Diagnosis(steps.not_possible(reason))
+    return Diagnosis(steps.not_judged(reason), error.code)
 
 
-def _lost(page: Page, command: Command, target: Target, reason: Reason, deadline: Deadline) -> Diagnosis:
+def _lost(page: Page, command: Command, target: Target, reason: str, deadline: Deadline) -> Diagnosis:
     matches = find(page, target, _LISTED, deadline, acting=True, explain=True)
     if matches.total == 1 or matches.hidden:  # What is missing is an option, or the goal of a drag.
-        return Diagnosis(Verdict(NO, reason))
+        return Diagnosis(steps.not_possible(reason))
     if not matches.total and matches.blind:
-        return Diagnosis(Verdict(UNKNOWN, reason))
+        return Diagnosis(steps.not_judged(reason))
     hint = command.element if isinstance(command, Act) else None
     twins = find(page, Target(role=hint.role, name=hint.name), _LISTED, deadline).elements if hint else []
     crash = None if matches.total or twins else _crash(page, f"{target.describe()} is missing", deadline)
@@ -60,11 +61,11 @@ def _lost(page: Page, command: Command, target: Target, reason: Reason, deadline
     near = _ranked(loose.near, target, hint or Hint(), is_field)
     candidates = _candidates(page, matches.elements or [*twins, *loose.elements, *near], deadline)
     if not candidates:
-        return Diagnosis(Verdict(NO, Reason(f"{target.describe()} is missing, and nothing is like it")))
+        return Diagnosis(steps.not_possible(f"{target.describe()} is missing, and nothing is like it"))
     what = f"now fits {matches.total} elements" if matches.total else "has moved or gone"
     nearest = ", ".join(each.element for each in candidates)
     fact = f"the target {what}; nearest: {nearest}. reticle_flow_heal proposes a new one"
-    return Diagnosis(Verdict(UNKNOWN, Reason(fact)), MOVED, candidates)
+    return Diagnosis(steps.not_judged(fact), MOVED, candidates)
 
 
 def _ranked(near: List[Element], target: Target, hint: Hint, is_field: bool) -> List[Element]:
@@ -95,9 +96,9 @@ def _crash(page: Page, missing: str, deadline: Deadline) -> Optional[Verdict]:
     """What went wrong since the last action or navigation, and would explain a missing element."""
     site, since = page.site, page.window.since
     faults = [
-        (uncaught_error.describe(line), line.stack)
+        (fault_of_error(line).fact, line.stack)
         for line in page.journal.events_of(ConsoleLine, since)
-        if line.uncaught and not line.foreign and not site.ignores(line)
+        if is_uncaught(line, site)
     ]
     faults += [
         (site.describe(request), request.stack)
@@ -106,7 +107,7 @@ def _crash(page: Page, missing: str, deadline: Deadline) -> Optional[Verdict]:
         if site.is_first_party(request.url) and not site.ignores(request) and not request.mocked
     ]
     for fact, stack in faults[:1]:
-        return Verdict(NO, Reason(f"{missing}, and {fact}"), source=source.locate(page, stack, deadline))
+        return steps.not_possible(f"{missing}, and {fact}", source.locate(page, stack, deadline))
     return None
 
 

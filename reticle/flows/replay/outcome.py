@@ -65,6 +65,7 @@ class StepOutcome(NamedTuple):
     seconds: float = 0.0
     picture: Optional[bytes] = None
     writes: Sequence[Request] = ()  # Its first-party ones.
+    shown: str = ""  # All that it showed, if its writes are to be tried. No report has this.
     # Of a step that did not pass:
     console_lines: Sequence[str] = ()
     server_lines: Sequence[str] = ()

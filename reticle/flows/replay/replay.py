@@ -23,15 +23,16 @@ from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, Set
 from reticle.flows.replay.trials import Trial
 from reticle.model.claim import Claim
 from reticle.model.request import Request
-from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.model.verdict import UNKNOWN, YES, Verdict
 from reticle.page import navigation, storage
 from reticle.page.page import Page
+from reticle.verdict import steps
 
 # A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _LOOK_SECONDS = 10
-_CUT_SHORT = Verdict(UNKNOWN, Reason("time ran out before the timers of its actions had run"))
+_CUT_SHORT = steps.not_judged("time ran out before the timers of its actions had run")
 
 
 class Stage(NamedTuple):
@@ -140,19 +141,18 @@ class Replay:
             drained = late.drain(Context(page, Deadline(_STEP_SECONDS)))
         except ReticleError as error:
             is_gone = page.is_popup and page.channel.closed
-            return None if is_gone else (last, Verdict(UNKNOWN, Reason(error.summary)))
+            return None if is_gone else (last, steps.not_judged(error.summary))
         for fault in drained.faults:
-            verdict = Verdict(NO, Reason(f"later, {fault.because}"), source=fault.source)
-            return self._actions.get(fault.action, last), verdict
+            return self._actions.get(fault.action, last), steps.of_late_fault(fault.because, fault.source)
         write = drained.unanswered
         if write is None:
             return None
-        return self._actions.get(write.action or 0, last), Verdict(UNKNOWN, Reason(page.site.describe(write)))
+        return self._actions.get(write.action or 0, last), steps.not_judged(page.site.describe(write))
 
     def _take(self, step: FlowStep) -> StepOutcome:
         began = time.monotonic()
         cursor = self._cursors[step.number] = self._tabs[0].now()
-        found = Diagnosis(Verdict(UNKNOWN, Reason("time ran out")), OUT_OF_TIME)
+        found = Diagnosis(steps.not_judged("time ran out"), OUT_OF_TIME)
         with gevent.Timeout(self._stage.deadline.left, False):
             found = self._play(step)
         page = self._tabs.get(step.tab, self._tabs[0])
@@ -167,17 +167,20 @@ class Replay:
             attachments.calls_since(cursor, page),
             time.monotonic() - began,
         )
-        return outcome if found.verdict.verified == YES else self._documented(outcome, page)
+        if found.verdict.verified != YES:
+            return self._documented(outcome, page)
+        return outcome._replace(shown=trials.all_shown(page)) if page.keeps_diary else outcome
 
     def _play(self, step: FlowStep) -> Diagnosis:
         if not self._find_tab(step.tab):
-            return Diagnosis(Verdict(NO, Reason(f"the app did not open tab {step.tab}")))
+            return Diagnosis(steps.not_possible(f"the app did not open tab {step.tab}"))
         page, command = self._tabs[step.tab], step.command
+        page.keeps_diary = self._stage.faults and self._trial is None
         try:
             command = self._on_stage(step)
             if self._trial and step.number == self._trial.step and isinstance(command, Act):
                 claim = command.claim or self._claim_after(step)
-                return Diagnosis(trials.judge(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
+                return Diagnosis(trials.run(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
             result = self._runner.take(
                 step.number, command, Context(page, Deadline(_STEP_SECONDS)), self._following(step)
             )
@@ -186,7 +189,7 @@ class Replay:
         if command.opens_window and result.since:
             self._actions[page.window.action] = step.number
             self._cursors[step.number] = result.since
-        return Diagnosis(result.verdict or Verdict(YES, Reason(""), notes=result.notes))
+        return Diagnosis(result.verdict or steps.taken(result.notes))
 
     def _on_stage(self, step: FlowStep) -> Command:
         command = step.playable(self._cursors, self._stage.secrets, self._texts)

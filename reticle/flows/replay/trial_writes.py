@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from reticle.model.claim import Claim
 from reticle.model.request import Request
 from reticle.redact import raw
-from reticle.verdict import wording
+from reticle.traffic import routes
+from reticle.verdict import guesses
 from reticle.verdict.predicates.net import Net
 from reticle.verdict.search import request_has, search, url_has
-from reticle.verdict.writes import purposes
 
 MAX_WRITES = 5  # Of one step.
 _ANY_STEP = "[^/?]+"
@@ -19,21 +19,21 @@ _PREFIX = re.compile(r"|api|rest|rpc|trpc|ajax|v\d+")
 
 def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
     """A form's post is left out, as it is the browser that shows what came of it."""
-    made = [each for each in writes if each.via != "document" and each.succeeded and not purposes.is_query(each)]
-    saves = [each for each in made if not purposes.may_be_incidental(each)]
+    made = [each for each in writes if each.via != "document" and each.succeeded and not each.payload.is_query]
+    saves = [each for each in made if not guesses.looks_like_logging(each)]
     tried = saves or [each for each in made if claim and _rests_on(claim, each)]
-    return list({purposes.route_of(each): each for each in tried}.values())[:MAX_WRITES]
+    return list({routes.route_of(each): each for each in tried}.values())[:MAX_WRITES]
 
 
 def _rests_on(claim: Claim, write: Request) -> bool:
     """A calendar's save to /api/events is named like a logging call. The claim tells them apart."""
-    if purposes.is_telemetry(write) or write.via == "beacon":
+    if write.via == "beacon":
         return False
     leaves = claim.leaves()
     urls = [each.url_contains for each in leaves if isinstance(each, Net) and each.url_contains]
     texts = [target.text for each in leaves for target in each.targets if isinstance(target.text, str)]
     return any(url_has(write.url, each) for each in urls) or any(
-        wording.reads_as_success(each) or search(write.sent, each, request_has) for each in texts
+        guesses.says_success(each) or search(write.sent, each, request_has) for each in texts
     )
 
 
@@ -49,7 +49,7 @@ def pattern_for(write: Request, beside: Sequence[Request]) -> str:
 
 
 def _steps_of(write: Request) -> List[str]:
-    return [_ANY_STEP if each is None else re.escape(each) for each in purposes.path_without_ids(write)]
+    return [_ANY_STEP if each is None else re.escape(each) for each in routes.path_without_ids(write)]
 
 
 def _any_of(paths: Sequence[List[str]]) -> str:

@@ -5,7 +5,7 @@ import shlex
 from reticle.flows.crawl import Crawled
 from reticle.flows.replay.heal import Healing
 from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
-from reticle.model.verdict import NO, UNKNOWN, YES, Reason, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES, Reason
 from reticle.redact import redact_url
 from reticle.schema import Json, non_empty
 
@@ -39,11 +39,17 @@ def of_suite(suite: Suite) -> Json:
     """Flows that passed are only counted."""
     failed = [flow for flow in suite.having(NO) + suite.having(UNKNOWN) if flow.code != OUT_OF_TIME]
     unfinished = [flow.name for flow in suite.flows if flow.code == OUT_OF_TIME]
-    verdict = Verdict(suite.verified, Reason(suite.because, advice=_OUT_OF_TIME if unfinished else ""))
+    because = str(Reason(suite.because, advice=_OUT_OF_TIME if unfinished else ""))
     failures, more = [_of_flow(flow) for flow in failed[:_LISTED]], [flow.name for flow in failed[_LISTED:]]
     lists = non_empty(failures=failures, alsoFailed=more, unfinished=unfinished, notRun=suite.passed_over[:_LISTED])
     lists.update(non_empty(storageState=[] if failures else suite.unrestored))
-    return {**verdict.to_json(), "passed": len(suite.having(YES)), **lists}
+    return {
+        "verified": suite.verified,
+        "pass": suite.verified == YES,
+        "because": because,
+        "passed": len(suite.having(YES)),
+        **lists,
+    }
 
 
 def of_crawl(crawled: Crawled) -> Json:

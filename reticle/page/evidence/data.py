@@ -9,9 +9,10 @@ from reticle.model.request import Request
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.redact import is_secret_key, raw
 from reticle.schema import brief
+from reticle.traffic.text import decoded
 from reticle.verdict.predicates.state import StoreReading
 from reticle.verdict.search import url_has
-from reticle.verdict.values import decoded, descend, path_steps
+from reticle.verdict.values import descend, path_steps
 
 
 def read(reading: Reading, page: Page, deadline: Deadline) -> Datum:

@@ -1,17 +1,19 @@
-"""Faults in an action's own work that come after its reply, such as an autosave that fails two seconds on."""
+"""Faults that come after an action's reply, such as an autosave that fails two seconds on."""
 
-from collections import OrderedDict
-from typing import List, NamedTuple, Optional, Sequence, Set, Tuple, Union
+import bisect
+from collections import OrderedDict, defaultdict
+from typing import Container, DefaultDict, List, NamedTuple, Optional, Sequence, Set
 
-from reticle.model.event import Challenge, ConsoleLine
+from reticle.model.event import Challenge, Event
+from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.site import Site
+from reticle.model.verdict import Fault
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.requests.store import Requests
-from reticle.verdict.failures import is_failed_write
-from reticle.verdict.rules import uncaught_error
-from reticle.verdict.writes import purposes
-from reticle.verdict.writes.refusals import refusal_of, was_retried
+from reticle.traffic.routes import route_of
+from reticle.verdict import writes
+from reticle.verdict.late import late_faults
 
 _MAX_ACTIONS = 50
 
@@ -19,13 +21,13 @@ _MAX_ACTIONS = 50
 class LateFault(NamedTuple):
     action: int
     after: str  # What the action was.
-    fact: str
-    event: Union[Request, ConsoleLine]
+    fault: Fault
 
 
 class _Answered(NamedTuple):
     what: str
     at: int
+    typed: Sequence[str]
     told: Set[str]
 
 
@@ -34,10 +36,14 @@ class LateFaults:
         self._journal = journal
         self._requests = requests
         self._actions: OrderedDict[int, _Answered] = OrderedDict()
+        self._starts: List[int] = []  # Of the latest actions and navigations.
 
-    def answered(self, action: int, what: str, at: int) -> None:
+    def begin(self, action: int) -> None:
+        self._starts = [*self._starts[-_MAX_ACTIONS:], action]
+
+    def answered(self, action: int, what: str, at: int, typed: Sequence[str]) -> None:
         """All that the action had done by the cursor `at` has been judged or listed."""
-        self._actions[action] = _Answered(what, at, set())
+        self._actions[action] = _Answered(what, at, typed, set())
         if len(self._actions) > _MAX_ACTIONS:
             self._actions.popitem(last=False)
 
@@ -45,43 +51,67 @@ class LateFaults:
         self._actions.clear()
 
     def follows(self, request: Request) -> bool:
-        """Whether it is a call that one of the actions made."""
+        """Return whether it is a call that one of the actions made."""
         return request.action in self._actions and not request.repeat and request.via in ("fetch", "xhr", "beacon")
 
-    def take(self, site: Site, most: int) -> List[LateFault]:
-        """The first of those that have not been taken before. A fault that repeats is told once."""
-        if not self._actions:
-            return []
-        since = next(iter(self._actions))
-        writes = [each for each in self._requests.since(since) if each.is_write]
-        found: List[Tuple[int, str, Union[Request, ConsoleLine]]] = [
-            (each.action or 0, _fault_in(each, writes, site), each)
-            for each in writes
-            if self._is_late(each.action, each.ended) and not each.repeat
-        ]
-        found += [
-            (line.action or 0, uncaught_error.describe(line), line)
-            for line in self._journal.uncaught(since)
-            if self._is_late(line.action, line.cursor) and uncaught_error.is_uncaught(line, site)
-        ]
-        # A request that waited at a login dialog fails when we close that.
-        challenged = {each.action for each in self._journal.events_of(Challenge, since)} if found else set()
-        faults: List[LateFault] = []
-        for action, fact, event in found:
+    def take(self, site: Site, most: int, among: Optional[Container[int]] = None) -> List[LateFault]:
+        """Return the first of those that have not been taken before. A fault that repeats is told once."""
+        found: List[LateFault] = []
+        for evidence in self._evidence_of_trouble(site):
+            action = evidence.action or 0
+            if among is not None and action not in among:
+                continue
             answered = self._actions[action]
-            if fact and action not in challenged and fact not in answered.told and len(faults) < most:
-                answered.told.add(fact)
-                faults.append(LateFault(action, answered.what, fact, event))
-        return faults
+            faults = [fault for fault in late_faults(evidence) if fault.fact not in answered.told]
+            # A request that waited at a login dialog fails when we close that.
+            if faults and evidence.own(self._journal.events_of(Challenge, action)):
+                continue
+            for fault in faults:
+                if len(found) < most and fault.fact not in answered.told:
+                    answered.told.add(fault.fact)
+                    found.append(LateFault(action, answered.what, fault))
+        return found
 
-    def _is_late(self, action: Optional[int], cursor: Optional[int]) -> bool:
-        return action is not None and action in self._actions and (cursor or 0) > self._actions[action].at
+    def _evidence_of_trouble(self, site: Site) -> List[Evidence]:
+        """Return the evidence of each action in whose work something has gone wrong."""
+        since = next(iter(self._actions), None)
+        if since is None:
+            return []
+        events: List[Event] = [*self._journal.uncaught(since), *self._requests.replies.refused_messages]
+        made = [request for request in self._requests.since(since) if request.is_write]
+        if not events and all(writes.worked(write) or not write.ended for write in made):
+            return []
+        by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
+        for write in made:
+            owned = self._adopted(write, site) if self._is_background(write) else write
+            by_action[owned.action if owned else None].append(owned or write)
+        return [
+            Evidence(
+                site, action, action=action, excused=it.at, typed=it.typed, events=events, requests=by_action[action]
+            )
+            for action, it in self._actions.items()
+            if any(event.action == action for event in events) or not all(map(writes.worked, by_action[action]))
+        ]
 
+    def _is_background(self, write: Request) -> bool:
+        return write.repeat or write.action not in self._actions
 
-def _fault_in(write: Request, writes: Sequence[Request], site: Site) -> str:
-    refusal = refusal_of(write)
-    if not (is_failed_write(write) or (refusal and (site.strict or not purposes.may_be_incidental(write)))):
-        return ""
-    if not site.is_first_party(write.url) or site.ignores(write) or was_retried(write, writes) is not False:
-        return ""
-    return refusal.describe(site) if refusal else site.describe(write)
+    def _adopted(self, write: Request, site: Site) -> Optional[Request]:
+        """Return it as a write of the action before it, unless the background was already making it."""
+        place = bisect.bisect(self._starts, write.cursor)
+        action = self._starts[place - 1] if place else None
+        if (
+            action is None
+            or action not in self._actions
+            or write.action == action
+            or not site.is_first_party(write.url)
+        ):
+            return None
+        earlier = (
+            it for it in self._requests.since(0) if it.is_write and it.cursor < action and self._is_background(it)
+        )
+        if any(it.method == write.method and route_of(it) == route_of(write) for it in earlier):
+            return None
+        # The action's verdict did not count it, even if it had failed by then.
+        ended = write.ended and max(write.ended, self._actions[action].at + 1)
+        return write.replace(action=action, repeat=False, ended=ended)

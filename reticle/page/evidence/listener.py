@@ -161,7 +161,10 @@ class PageListener(Listener):
         elif kind in PROBE_EVENTS:
             if kind == WorkerWoken.kind:
                 self._adopt_workers(action)
-            self.journal.add(self._redacted(PROBE_EVENTS[kind].load(event)), action)
+            filed = self._redacted(PROBE_EVENTS[kind].load(event))
+            self.journal.add(filed, action)
+            if isinstance(filed, Message):
+                self.requests.replies.take_message(filed)
 
     def _adopt_workers(self, action: Optional[int]) -> None:
         """The browser may have told of a worker's doings before the probe told that the action woke it."""

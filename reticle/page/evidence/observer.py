@@ -1,26 +1,28 @@
 """Gathers the evidence for one claim, round by round, until the judge can give a verdict."""
 
+import contextlib
 import functools
 import itertools
 import time
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.deadline import Deadline
 from reticle.model.claim import Answers, Claim, FrameAnswer
 from reticle.model.datum import Datum
-from reticle.model.event import Event, Sighting
-from reticle.model.evidence import Evidence, Work
+from reticle.model.event import Event, Message, Sighting
+from reticle.model.evidence import Evidence, Input, Work
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import challenges, data, gaps, pace, portraits
+from reticle.page.evidence import challenges, data, forms, gaps, pace, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.schema import Json
+from reticle.traffic.text import folded
 from reticle.verdict.against_data import AgainstData
 from reticle.verdict.judge import judge
 
@@ -28,10 +30,18 @@ _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
 _OVERTIME_SECONDS = 1.1  # Enough for an own timer that is already armed.
 _SETTLE_MS = 1500
+_LATER_TIMER_MS = 2000
 _GRACE_SECONDS = 4.0
 _ENOUGH = 0.9  # A wait that gets this share of its timeout has not been cut short.
 _STALE_CURSOR = "`since` is from a daemon, a browser or a page that is gone; act again"
 _watch_ids = itertools.count(int(time.time()))
+
+
+class ActionStart(NamedTuple):
+    input: Input
+    pressed: Optional[ElementHandle]
+    words: str  # What it types.
+    recorded: Mapping[str, bool]
 
 
 class Observer:
@@ -55,23 +65,39 @@ class Observer:
         self._data_before: Dict[int, Datum] = {}
         self._pending = PendingWork(page)
         self._needs_no_rest = False
+        self._later_ms: Optional[float] = None  # Until the next own timer that is not waited for.
         self._pace = pace.first_pace(claim)
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
         self.evidence = Evidence(page.site, page.window.since)
 
-    def begin_action(self, pressed: Optional[ElementHandle], deadline: Deadline) -> None:
+    def begin_action(self, action: ActionStart, deadline: Deadline) -> None:
         """Start the action's epoch in every frame, and read how things stand before it."""
         self._read_data(deadline)
         self._data_before = self._data
         window = self._page.next_window(is_action=True)
-        args = {"epoch": window.action, "claim": self._as_asked(), "guard": pressed and pressed.handle}
+        args = {
+            "epoch": window.action,
+            "claim": self._as_asked(),
+            "guard": action.pressed and action.pressed.handle,
+            "diary": self._claim is None or self._page.keeps_diary,
+        }
         survey = self._page.frames.survey("begin", args, deadline.within(ANSWER_SECONDS), self._scopes)
         self._before = self._readings(survey)
         for leaf, question in zip(self._leaves, self._questions):
             question.update(leaf.narrowed(self._before[leaf.number]))
         # What the probe had not yet sent has just been filed, and belongs before the window.
         self._acted = True
-        self._started = window._replace(since=self._page.now())
+        doc = survey.answers[0].doc if survey.answers else ""
+        if action.words.strip():
+            self._page.typed.append((doc, folded(action.words)))
+        self._started = window._replace(
+            since=self._page.now(),
+            input=action.input,
+            typed=[words for typed_in, words in self._page.typed if typed_in == doc],
+            recorded=action.recorded,
+            doc=doc,
+            invalid_before=[field["name"] for answer in survey.answers for field in answer.result["invalid"]],
+        )
         self._page.open(self._started)
 
     def wait_for_own_work(self, deadline: Deadline) -> Evidence:
@@ -85,13 +111,33 @@ class Observer:
     def wait_for_verdict(self, deadline: Deadline) -> Verdict:
         self._page.waits.add(self._watch)
         try:
-            return self._judge_until(deadline.within(self._seconds, spare=3), deadline)
+            timeout = deadline.within(self._seconds, spare=3)
+            was_capped = self._asked_seconds > MAX_TIMEOUT_MS / 1000
+            self._cut_short_at = timeout.left if was_capped or timeout.left < self._asked_seconds * _ENOUGH else None
+            verdict = self._judge_until(timeout, deadline)
+            is_proved = verdict.verified == YES and self._acted and self._claim is not None
+            return self._after_later_timers(verdict, timeout, deadline) if is_proved else verdict
         finally:
             self._page.waits.discard(self._watch)
 
+    def _after_later_timers(self, verdict: Verdict, timeout: Deadline, deadline: Deadline) -> Verdict:
+        """An action that has sent nothing may be about to, as a debounced save is. Its yes waits for that, once."""
+        within_ms = min(_LATER_TIMER_MS, 1000 * timeout.left)
+        if self._later_ms is None or self._later_ms > within_ms or self.misclick or _has_sent(self.evidence):
+            return verdict
+        args = {"withinMs": within_ms, "longestMs": _LATER_TIMER_MS}
+        with contextlib.suppress(Closed, NoAnswer):
+            held = self._page.frames.survey("awaitLaterTimers", args, deadline.within(ANSWER_SECONDS))
+            if not any(answer.result for answer in held.answers):
+                return verdict
+        proof = self.evidence
+        self.wait_for_own_work(deadline)
+        if _has_sent(self.evidence) or judge(self._claim, self.evidence).fault:
+            return self._judge_until(deadline.within(self._seconds, spare=3), deadline)
+        self.evidence = proof  # They only changed the page, as when a toast goes.
+        return verdict
+
     def _judge_until(self, timeout: Deadline, deadline: Deadline) -> Verdict:
-        was_capped = self._asked_seconds > MAX_TIMEOUT_MS / 1000
-        self._cut_short_at = timeout.left if was_capped or timeout.left < self._asked_seconds * _ENOUGH else None
         overtime = deadline.within(timeout.left + _OVERTIME_SECONDS, spare=2)
         while True:
             is_last, began = timeout.passed, time.monotonic()
@@ -154,8 +200,10 @@ class Observer:
             self._needs_no_rest = bool(in_frames and settle_ms) or bool(had_wire and not still_on_wire)
             self.misclick = self.misclick or next(filter(None, (frame.misclick for frame in frames)), None)
             just_ended = [work._replace(kind="linger") for work in on_wire]
+            self._later_ms = min((frame.later_ms for frame in frames if frame.later_ms is not None), default=None)
             self.evidence = self._evidence(survey, [*still_on_wire, *just_ended, *in_frames])._replace(
-                more_to_come=any(each.later_ms is not None and each.later_ms < 1000 * timeout.left for each in frames),
+                newly_invalid=self._note_invalid_fields(survey, frames),
+                more_to_come=self._later_ms is not None and self._later_ms < 1000 * timeout.left,
                 throttled=page.kind == "tab" and any(each.throttled for each in frames),
             )
             if portraits.are_needed(self._claim, self.evidence):
@@ -167,12 +215,26 @@ class Observer:
                 )
             self._pace = pace.next_pace(self._pace, self._claim, self.evidence, frames)
         except Closed as closed:
-            self.evidence = self.evidence._replace(lost=f"{closed.why} before the claim could be judged")
+            self.evidence = self.evidence._replace(
+                lost=f"{closed.why} before the claim could be judged",
+                input=page.window.input._replace(closed_its_tab=page.is_popup),
+            )
         except NoAnswer as silence:
             # Chromium answers nothing between the start of a page load and its first byte.
             is_loading = page.loads.is_loading(page.channel.top)
             unread = self._evidence(Survey([], []), self._pending.on_wire())
             self.evidence = unread._replace(lost="" if is_loading else silence.message)
+
+    def _note_invalid_fields(self, survey: Survey, frames: Sequence[Observation]) -> List[str]:
+        """Return the fields that the action has had marked invalid, and tell a form's post if it came back so."""
+        window = self._page.window
+        invalid = [field for frame in frames for field in frame.invalid]
+        if not invalid or not window.is_action:
+            return []
+        if survey.answers[0].doc != window.doc:
+            for post in [page for page in self._page.documents(window.since) if page.is_write][-1:]:
+                forms.mark_if_returned(post, frames[0].invalid, window.invalid_before)
+        return forms.newly_invalid(invalid, window.invalid_before)
 
     def _data_now(self, deadline: Deadline) -> Dict[int, Datum]:
         leaves = [each for each in self._leaves if isinstance(each, AgainstData)]
@@ -224,6 +286,9 @@ class Observer:
             action=window.action if window.is_action and since <= window.since else None,
             acted=self._acted,
             excused=window.excused if self._since is None else 0,
+            input=window.input,
+            typed=window.typed,
+            recorded=window.recorded,
             events=events,
             requests=requests,
             documents=page.documents(earliest),
@@ -242,6 +307,12 @@ class Observer:
             build_error=build_errors.shown(page, survey),
             lost=page.lost or (_STALE_CURSOR if is_gone else ""),
         )
+
+
+def _has_sent(evidence: Evidence) -> bool:
+    """Return whether the action has made a write or sent a message on a socket."""
+    has_written = any(request.is_write for request in evidence.own(evidence.requests))
+    return has_written or any(message.direction == "out" for message in evidence.own(evidence.of(Message)))
 
 
 def let_settle(page: Page, deadline: Deadline, timeout_ms: int = _SETTLE_MS) -> Evidence:

@@ -2,6 +2,7 @@
 
 from typing import List, Optional, Sequence
 
+from reticle.model.appearance import MarkedField
 from reticle.model.evidence import Work
 from reticle.origin import origin_of
 from reticle.page.evidence.journal import Cursors
@@ -27,6 +28,7 @@ class Observation(Record):
     can_hurry: bool = key(default=False, name="canHurry")  # All of that could be run early.
     activity: int = 0  # It stands still while no own work runs.
     later_ms: Optional[float] = key(default=None, name="laterMs")  # Until the next timer that is not waited for.
+    invalid: Sequence[MarkedField] = ()
     throttled: bool = False
     misclick: Optional[str] = key(default=None, name="stray")  # What the press would have hit by mistake.
 

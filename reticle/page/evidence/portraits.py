@@ -10,7 +10,7 @@ from reticle.page.frames import Answer
 from reticle.page.page import Page
 from reticle.record import Record, key
 from reticle.redact import raw
-from reticle.verdict.writes.refusals import refusal_of
+from reticle.verdict import writes
 
 
 class _Part(Record):
@@ -26,7 +26,9 @@ class _Portrayal(Record):
 
 def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
     own = evidence.own(evidence.requests)
-    if any(refusal_of(each) or (each.went_wrong and (each.is_write or each.via == "document")) for each in own):
+    if any(it.went_wrong and (it.is_write or it.via == "document") for it in own):
+        return True
+    if any(write.answer.is_error or writes.is_refused(write) for write in [*own, *evidence.own(evidence.of(Message))]):
         return True
     if claim is None:
         return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))
@@ -46,6 +48,7 @@ def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: 
         portraits[number] = Portrait(
             appearances or [each.appearance for each in seen if each.appearance],
             frozenset(each.cursor for each in requests if each),
+            seen_at=seen[0].cursor if seen else None,
             is_old=any(part.is_old for _, part in parts),
             has_moved=any(each.url not in {answer.url for answer in answers} | {raw(page.url)} for each in seen),
         )

@@ -205,7 +205,7 @@ class Listing:
             url=self._page.site.short(request.url),
             status=request.status,
             error="aborted" if request.aborted else request.error,
-            refused=request.complaint,
+            refused=request.answer.message if request.answer.is_error and request.succeeded else None,
             pending=request.ended is None,
             mocked=request.mocked,
             ms=(request.ended - request.cursor) // Cursors.PER_MS if request.ended else 0,

@@ -13,7 +13,7 @@ import { locateSource } from "./app/sources.js";
 import { storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
 import { audit } from "./audit/audit.js";
-import { beginPortraits, portray, sight } from "./claims/portraits.js";
+import { allShown, beginPortraits, portray, sight } from "./claims/portraits.js";
 import { read } from "./claims/read.js";
 import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
@@ -28,13 +28,14 @@ import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
 import { elementOf } from "./dom/tree.js";
+import { markedFields } from "./dom/validity.js";
 import { obstacles, withObstacles } from "./ready/obstacles.js";
 import { forgetAnimations } from "./watch/animations.js";
 import { dateOf, offsetTo, shiftDate } from "./watch/calendar.js";
 import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
 import { heardKnock } from "./watch/knocks.js";
-import { runLateTimer } from "./watch/late.js";
+import { awaitLaterTimers, runLateTimer } from "./watch/late.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
 import { noteStandingSecrets } from "./watch/secrets.js";
@@ -55,9 +56,9 @@ function keepWatch(claim, shown) {
 
 /**
  * Starts an action's epoch, and reads how things stand before it.
- * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}, shown: boolean}} request
+ * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}, diary: boolean, shown: boolean}} request
  */
-function begin({ epoch, claim, guard, shown }) {
+function begin({ epoch, claim, guard, diary, shown }) {
   const readings = claim.questions.map((question) => read(question, "glance"));
   guardPress(guard);
   forgetPending();
@@ -65,10 +66,10 @@ function begin({ epoch, claim, guard, shown }) {
   restartMeasuring();
   beginEpoch(epoch);
   beginPortraits(claim, readings);
-  startDiary(!claim.questions.length);
+  startDiary(diary);
   wantLines(claim.questions.flatMap((question) => (question.kind === "console" && question.contains ? [question.contains] : [])));
   keepWatch(claim, shown);
-  return { readings };
+  return { readings, invalid: markedFields() };
 }
 
 /**
@@ -91,6 +92,7 @@ async function observe({ claim, settleMs, pace, detail, acting, scriptless, show
       canHurry: canHurry(),
       activity: activityCount(),
       laterMs: nextUnawaitedMs(),
+      invalid: markedFields(),
       throttled: document.hidden,
       readings: claim.questions.map((question) => read(question, detail)),
     };
@@ -112,6 +114,7 @@ function about() {
 
 const READING = {
   about,
+  allShown,
   anchor,
   begin,
   box,
@@ -143,6 +146,7 @@ export const OPERATIONS = {
   hasServiceWorker: () => Boolean(guarded(() => navigator.serviceWorker.controller)()),
   knowsLocale: guarded(({ locale }) => Intl.DateTimeFormat.supportedLocalesOf(locale).length > 0),
   audit,
+  awaitLaterTimers,
   runLateTimer,
   storageHolding,
 };

@@ -30,7 +30,7 @@ def act_and_wait(call: Call, args: Act) -> Reply:
     """Act as reticle_act does, wait for the work that it set off, and judge the claim in `until`.
 
     Gives verified yes, no or unknown, with the reason and the file:line to fix.
-    A failed write, a refused one that the app ignored, or an uncaught error makes it no.
+    A failed or ignored write, or an uncaught error, makes it no. Name a refusal that you expect: net with its status.
     """
     return of_result(call.run(args, args.prove))
 

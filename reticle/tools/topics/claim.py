@@ -4,11 +4,11 @@ from reticle.engine.commands.assertion import Assert
 from reticle.errors import ReticleError
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
-from reticle.model.verdict import UNKNOWN, Reason, Verdict
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply, of_result
 from reticle.verdict.predicates import KINDS
 from reticle.verdict.predicates.element import FLAT_KEYS, STATES
+from reticle.verdict.steps import not_judged
 
 _HINTS = (
     f"An element's state is {'|'.join(STATES)}. equals takes a value, or $gt, $lt, $contains, $length. count is exact. "
@@ -55,4 +55,4 @@ def _judge(call: Call, command: Assert, default_ms: int) -> Result:
 
 
 def _unknown(fact: str) -> Result:
-    return Result(verdict=Verdict(UNKNOWN, Reason(fact)), since=0)
+    return Result(verdict=not_judged(fact), since=0)

@@ -12,13 +12,13 @@ from reticle.flows.replay.heal import heal
 from reticle.flows.replay.outcome import Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import replies
-from reticle.model.verdict import UNKNOWN, Reason, Verdict
 from reticle.page.navigation import resolve
 from reticle.record import Record, key
 from reticle.schema import non_empty, refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
+from reticle.verdict.steps import not_judged
 from reticle.workspace.replays import MAX_PARALLEL, SuiteRun, app_url, fresh_page, replay
 
 _URL_DOC = "Where the app runs. By default --drive's URL, else the open page's origin."
@@ -175,7 +175,7 @@ def _replay_all(call: Call, args: VerifyArgs) -> Reply:
         picked = affected.by_change(library, args.files)
         entries = [entry for entry in entries if entry in picked or entry.file is None]
     if not entries:
-        return Verdict(UNKNOWN, Reason("nothing to verify: those files affect none of them")).to_json()
+        return not_judged("nothing to verify: those files affect none of them").to_json()
     run = SuiteRun(call.caller.workspace, call.caller.settings, _stage(call, args.url))
     return replies.of_suite(run.run(entries, min(args.parallel, MAX_PARALLEL)))
 

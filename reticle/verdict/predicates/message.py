@@ -1,10 +1,11 @@
 from typing import Optional
 
 from reticle.model.body import Body
-from reticle.model.event import Message
+from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
 from reticle.record import key
+from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict.bases import EventPredicate, tally
 from reticle.verdict.search import request_has, search, url_has
@@ -23,6 +24,16 @@ class MessagePredicate(EventPredicate):
     @property
     def is_negative(self) -> bool:
         return self.count == 0
+
+    def names(self, fault: Event, affirmed: bool) -> bool:
+        """A claim expects a socket's refusal if it looks for the words in the answer that tell of it."""
+        if not (
+            isinstance(fault, Message) and affirmed != self.is_negative and self.contains and self.direction != "out"
+        ):
+            return False
+        signs = [*fault.answer.messages, "error", "false"]
+        is_telling = any(self.contains in raw(sign) or sign in self.contains for sign in signs)
+        return is_telling and request_has(raw(fault.reply), self.contains)
 
     def fits(self, message: Message) -> Optional[bool]:
         if self.direction not in (None, message.direction) or not url_has(message.url, self.url_contains or ""):

@@ -9,11 +9,11 @@ from reticle.model.verdict import NO, YES, Finding
 from reticle.record import UNSET, Record, key
 from reticle.redact import raw
 from reticle.schema import brief
+from reticle.traffic.text import decoded, folded
+from reticle.verdict import guesses, writes
 from reticle.verdict.bases import EventPredicate, tally
 from reticle.verdict.search import body_has, request_has, search, url_has
-from reticle.verdict.values import decoded, descend, expectation, satisfies
-from reticle.verdict.writes.purposes import is_sign_in_page
-from reticle.verdict.writes.refusals import refusal_of, worked
+from reticle.verdict.values import descend, expectation, satisfies
 
 _TELLS_OF_FAILURE = re.compile(r"error|message|^\W*(ok|success|type|status)$", re.IGNORECASE)
 _BODY_KEYS = ("bodyContains", "json", "requestContains", "contentType")
@@ -64,11 +64,13 @@ class Net(EventPredicate):
     def _expects_failure(self, request: Request) -> bool:
         if self.ok is False or (self.status is not None and (self.status >= 400 or self.status == 0)):
             return True
-        refusal = refusal_of(request)
-        if refusal and refusal.sign_in_page:
-            return is_sign_in_page(self.url_contains or "") or 300 <= (self.status or 0) < 400
-        by_words = self.body_contains and self.body_contains.lower() in (request.complaint or "").lower()
-        return bool(refusal and (by_words or (self.json and _TELLS_OF_FAILURE.search(self.json.path))))
+        sign_in_page = writes.sign_in_page_of(request)
+        if sign_in_page:
+            is_by_its_address = self.url_contains and not url_has(request.url, self.url_contains)
+            return bool(is_by_its_address) or 300 <= (self.status or 0) < 400
+        words = folded(self.body_contains or "")
+        by_words = words and any(words in folded(raw(message)) for message in request.answer.messages)
+        return writes.is_refused(request) and bool(by_words or (self.json and _TELLS_OF_FAILURE.search(self.json.path)))
 
     def addresses(self, request: Request) -> bool:
         """By its first hop or, but for a document, by a later one."""
@@ -132,7 +134,10 @@ class Net(EventPredicate):
             otherwise = None if is_hidden else unanswered if request.status is None else False
             fits.append(self.status in statuses or (self.status == 0 and request.error is not None) or otherwise)
         if self.ok is not None:
-            fits.append(None if request.status is None and unanswered is None else worked(request) == self.ok)
+            is_unseen = request.status is None and unanswered is None
+            # Signing out, and much like it, has worked when it leads to the sign-in page.
+            may_have_worked = self.ok and writes.sign_in_page_of(request) and guesses.looks_like_access(request)
+            fits.append(None if is_unseen or may_have_worked else writes.worked(request) == self.ok)
         return _all_fit(fits)
 
     def _near_miss(
@@ -152,9 +157,9 @@ class Net(EventPredicate):
                 + f", but not with {brief(wanted, 120)}"
             )
         bodies = {"sent": last.sent, "received": last.received}
-        refusal = refusal_of(last) if self.ok and last.succeeded else None
+        is_told_by_its_body = self.ok and last.succeeded and not writes.worked(last)
         return found._replace(
-            fact=refusal.describe(evidence.site) if refusal else evidence.site.describe(last) + miss,
+            fact=writes.describe(last, evidence.site) if is_told_by_its_body else evidence.site.describe(last) + miss,
             stack=last.stack,
             # Only own work counts, so once that is over nothing can put it right.
             certain=evidence.acted and not evidence.pending and not evidence.more_to_come,
@@ -170,5 +175,7 @@ def _all_fit(fits: List[Optional[bool]]) -> Optional[bool]:
 def _doubt(request: Request, evidence: Evidence) -> str:
     if request.status is None:
         return evidence.site.describe(request)
+    if writes.sign_in_page_of(request):
+        return f"{writes.describe(request, evidence.site)}; if that is meant, claim that page"
     cut = request.received and request.received.cut
     return f"{evidence.site.describe(request)}, but its body {'was cut' if cut else 'could not be read'}"

@@ -2,11 +2,14 @@ from typing import Optional
 from urllib.parse import unquote, urlsplit
 
 from reticle.model.claim import Answers
+from reticle.model.event import Event
 from reticle.model.evidence import Evidence
+from reticle.model.request import Request
 from reticle.model.verdict import Finding
 from reticle.record import key
 from reticle.redact import raw
 from reticle.schema import brief
+from reticle.verdict import writes
 from reticle.verdict.bases import PagePredicate, require_a_key
 from reticle.verdict.logic import truth_of
 
@@ -22,13 +25,24 @@ class Route(PagePredicate[str]):
     def validate(self, where: str) -> None:
         require_a_key(self, where)
 
+    def names(self, fault: Event, affirmed: bool) -> bool:
+        """To claim the address of a sign-in page is to expect that a write is sent on to it."""
+        sign_in_page = writes.sign_in_page_of(fault) if affirmed and isinstance(fault, Request) else None
+        # Its query may repeat the address that was meant, as in ?next=/notes.
+        return sign_in_page is not None and self._fits(sign_in_page.partition("?")[0])
+
+    def _fits(self, address: str) -> bool:
+        url = urlsplit(raw(address))
+        whole = url.path + (f"?{url.query}" if url.query else "") + (f"#{url.fragment}" if url.fragment else "")
+        return self._is_there(address) and (self.contains or "") in whole
+
+    def _is_there(self, address: str) -> bool:
+        return self.pathname is None or unquote(self.pathname) == unquote(urlsplit(raw(address)).path)
+
     def read(self, answers: Answers) -> str:
         return answers.url
 
     def check(self, reading: str, evidence: Evidence) -> Finding:
-        url = urlsplit(raw(reading))
-        whole = url.path + (f"?{url.query}" if url.query else "") + (f"#{url.fragment}" if url.fragment else "")
-        is_there = self.pathname is None or unquote(self.pathname) == unquote(url.path)
-        holds = is_there and (self.contains or "") in whole
+        is_there, holds = self._is_there(reading), self._fits(reading)
         missed = "" if holds else f", without {brief(self.contains)}" if is_there else f", not {self.pathname}"
         return Finding(truth_of(holds), f"the route is {evidence.site.short(reading)}{missed}")

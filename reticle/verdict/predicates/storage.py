@@ -7,9 +7,10 @@ from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.redact import MASK, is_secret_key, raw
 from reticle.schema import Json, brief
+from reticle.traffic.text import decoded
 from reticle.verdict.bases import PagePredicate
 from reticle.verdict.logic import negated, truth_of
-from reticle.verdict.values import decoded, expectation, satisfies
+from reticle.verdict.values import expectation, satisfies
 
 AREAS = ("local", "session", "cookie")
 

@@ -6,6 +6,7 @@ from typing import Optional
 from reticle.model.build_error import BuildError
 from reticle.model.claim import Predicate
 from reticle.model.verdict import Verdict
+from reticle.verdict import steps
 from reticle.verdict.case import Case
 from reticle.verdict.predicates.console import Console
 
@@ -18,7 +19,7 @@ def apply(case: Case) -> Optional[Verdict]:
     if error is None or _is_claimed(error, case):
         return None
     # An action has met the broken app. A wait may outlast the error, if its fix is being compiled.
-    return error.verdict(final=case.evidence.acted)
+    return steps.does_not_compile(error, final=case.evidence.acted)
 
 
 def _is_claimed(error: BuildError, case: Case) -> bool:

@@ -1,31 +1,43 @@
-"""The action led to a first-party page that got a 5xx, and the claim is not about that error."""
+"""The action led to a first-party page that got 400 or above, and the claim is not about that."""
 
 import re
 from typing import Optional
 
-from reticle.model.verdict import Verdict
-from reticle.verdict import wording
-from reticle.verdict.case import Case, how_to_expect
-from reticle.verdict.failures import failures
-from reticle.verdict.writes.screen import new_parts
+from reticle.model.request import Request
+from reticle.model.verdict import FaultKind, Verdict
+from reticle.verdict import guesses
+from reticle.verdict.case import IF_MEANT, Case
+from reticle.verdict.predicates.route import Route
+from reticle.verdict.screen import Reader, claimed_parts
+
+_SERVER_ERROR = 500
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    evidence = case.evidence
-    for page in evidence.documents[-1:]:
-        if (page.status or 0) >= 500 and page in failures(case) and not is_error_claimed(case):
-            fact = f"the page failed: {evidence.site.describe(page)}"
-            return case.at_fault(fact, page, case.is_over, how_to_expect(page))
+    for fault in case.faults(FaultKind.FAILED_PAGE):
+        is_broken = isinstance(fault.subject, Request) and (fault.subject.status or 0) >= _SERVER_ERROR
+        if not is_error_claimed(case) if is_broken else _would_hold_of_any_page(case):
+            return case.at_fault(fault, case.is_over, f"the page failed: {fault.fact}", IF_MEANT)
     return None
 
 
 def is_error_claimed(case: Case) -> bool:
-    for part in new_parts(case):
+    """Return whether the claim is about the error that a page with a 5xx shows."""
+    for part in claimed_parts(case) if case.claim else ():
         # A debug page repeats the address beside its error.
-        is_own_wording = part.words.lower() not in case.evidence.site.url.lower() or not part.words
-        said = [part.words, *(each.text for each in part.appearances if is_own_wording)] if part.shows else []
-        if any(wording.reads_as_error(each) or re.search(r"\b5\d\d\b", each) for each in said):
+        if not part.appearances or (part.words and part.words.lower() in case.evidence.site.url.lower()):
+            continue
+        said = [part.words, *(shown.text for shown in part.appearances)]
+        if any(re.search(r"\b5\d\d\b|[a-z](?:Error|Exception)\b", words) for words in said):
             return True
-        if any(each.tone == "error" or each.place == "alert" for each in part.appearances):
+        if guesses.says_failure(part.words) or any(map(Reader([]).is_plain_error, part.appearances)):
             return True
     return False
+
+
+def _would_hold_of_any_page(case: Case) -> bool:
+    """Return whether only the address or an absence is claimed."""
+    if case.claim is None or not case.is_met:
+        return False
+    denials = case.claim.denials()
+    return all(isinstance(leaf, Route) or leaf in denials for leaf in case.claim.leaves())

@@ -1,26 +1,43 @@
-"""A first-party write got a 5xx or failed on the network, and no retry of it succeeded."""
+"""A write got a 5xx or failed on the network, and no retry of it worked."""
 
 from typing import Optional
 
-from reticle.model.verdict import UNKNOWN, Reason, Verdict
+from reticle.model.request import Request
+from reticle.model.verdict import UNKNOWN, FaultKind, Reason, Verdict
+from reticle.verdict import guesses, writes
 from reticle.verdict.case import Case
-from reticle.verdict.failures import failures, is_failed_write
 from reticle.verdict.rules.failed_page import is_error_claimed
-from reticle.verdict.writes.refusals import was_retried
+from reticle.verdict.screen import Reader, news_of
 
 
 def apply(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
-    failed = [each for each in failures(case) if is_failed_write(each)]
-    failed = [each for each in failed if not (each in evidence.documents[-1:] and is_error_claimed(case))]
-    sure = [each for each in failed if was_retried(each, evidence.own(evidence.requests)) is False]
-    for request in sure or failed:
-        fact, is_final = evidence.site.describe(request), not evidence.unfinished and not evidence.more_to_come
-        if any(work.kind == "timer" for work in evidence.unfinished):
-            doubt, is_final = "a timer that may retry it has not fired", False
-        elif not sure:
-            doubt = "a later write that worked may be its retry; their bodies could not be compared"
-        else:
-            return case.at_fault(fact, request, is_final)
-        return Verdict(UNKNOWN, Reason(fact, doubt=doubt, subjects=(request,)), is_final, stack=request.stack)
-    return None
+    failed = case.faults(FaultKind.FAILED_WRITE)
+    failed = [fault for fault in failed if not (fault.subject in evidence.documents[-1:] and is_error_claimed(case))]
+    if not failed or has_owned_up(case):
+        return None
+    fault = min(failed, key=lambda fault: fault.may_be_retried)
+    write, is_final = fault.subject, not evidence.unfinished and not evidence.more_to_come
+    if any(work.kind == "timer" for work in evidence.unfinished):
+        doubt, is_final = "a timer that may retry it has not fired", False
+    elif fault.may_be_retried:
+        doubt = "a later write that worked may be its retry; their bodies could not be compared"
+    elif (
+        isinstance(write, Request) and not evidence.site.is_first_party(write.url) and guesses.looks_like_logging(write)
+    ):
+        return case.doubted_by(fault, is_final, f"{fault.fact}, and it may only be logging") if case.is_met else None
+    else:
+        return case.at_fault(fault, is_final)
+    return Verdict(UNKNOWN, Reason(fault.fact, doubt=doubt, subjects=(write,)), is_final, stack=fault.stack)
+
+
+def has_owned_up(case: Case) -> bool:
+    """Return whether a step with no claim showed an error of the app's own, which may be where it is meant to get."""
+    evidence = case.evidence
+    if (
+        case.claim
+        or not evidence.input.is_step
+        or any(page.went_wrong for page in evidence.own(evidence.documents[-1:]))
+    ):
+        return False
+    return any(map(Reader(writes.own_writes(evidence)).is_plain_error, news_of(evidence)))

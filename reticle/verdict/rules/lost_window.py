@@ -2,9 +2,14 @@
 
 from typing import Optional
 
-from reticle.model.verdict import UNKNOWN, Reason, Verdict
+from reticle.model.verdict import UNKNOWN, YES, Reason, Verdict
 from reticle.verdict.case import Case
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    return Verdict(UNKNOWN, Reason(case.evidence.lost)) if case.evidence.lost else None
+    action = case.evidence.input
+    if not case.evidence.lost:
+        return None
+    if case.claim is None and action.is_step and action.closed_its_tab:
+        return Verdict(YES, Reason("the tab closed"))
+    return Verdict(UNKNOWN, Reason(case.evidence.lost))

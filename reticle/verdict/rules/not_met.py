@@ -6,13 +6,18 @@ from reticle.model.event import Message
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Verdict
 from reticle.verdict.case import Case
-from reticle.verdict.writes.jobs import open_streams
+from reticle.verdict.jobs import open_streams
 
 
 def apply(case: Case) -> Optional[Verdict]:
     if case.finding.truth != NO:
         return None
+    action = case.evidence.input
+    if action.may_differ:
+        return case.in_doubt(f"a synthetic {action.kind} is not a real one", final=False, advice="use --drive")
     verdict, channel = case.as_found(NO, final=False), _open_channel(case.evidence)
+    if action.is_edit:
+        verdict = verdict._replace(notes=["a field's change event waits for blur, or Enter"])
     advice = channel and f"{channel}, so if the server is slow, go on with reticle_wait_for"
     return verdict._replace(reason=verdict.reason._replace(advice=advice))
 

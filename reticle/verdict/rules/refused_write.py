@@ -1,11 +1,11 @@
-"""A first-party write was refused, and the app carried on as if it had worked."""
+"""The claim is met, but a write was refused. `refusals` has the table that says what follows."""
 
 from typing import Optional
 
-from reticle.model.verdict import Verdict
-from reticle.verdict.case import Case, how_to_expect
-from reticle.verdict.failures import refusals
-from reticle.verdict.writes.reactions import carried_on
+from reticle.model.event import Outgoing
+from reticle.model.verdict import NO, UNKNOWN, FaultKind, Verdict
+from reticle.verdict.case import IF_MEANT, Case
+from reticle.verdict.refusals import Refusal
 
 
 def apply(case: Case) -> Optional[Verdict]:
@@ -13,12 +13,14 @@ def apply(case: Case) -> Optional[Verdict]:
     # Until its work has ended, the app may still retry, make up for it or say so.
     if any(work.kind in ("timer", "task") for work in evidence.unfinished) or not (case.is_met or evidence.site.strict):
         return None
-    for refusal in refusals(case):
-        sign = "strict is set" if evidence.site.strict else carried_on(refusal, case)
-        if sign:
-            fact, is_final = (
-                f"{refusal.describe(evidence.site)}, and {sign}",
-                case.is_over and not evidence.more_to_come,
-            )
-            return case.at_fault(fact, refusal.request, is_final, how_to_expect(refusal.request))._replace(details={})
-    return None
+    is_final = case.is_over and not evidence.more_to_come
+    doubt: Optional[Verdict] = None
+    for fault in case.faults(FaultKind.REFUSED_WRITE):
+        assert isinstance(fault.subject, Outgoing)
+        ruling = Refusal(fault.subject, case).ruling()
+        fact = f"{fault.fact}, and {ruling.sign}"
+        if ruling.verified == NO and not fault.may_be_retried:
+            return case.at_fault(fault, is_final, fact, IF_MEANT)
+        if ruling.verified in (NO, UNKNOWN):
+            doubt = doubt or case.doubted_by(fault, is_final, fact)
+    return doubt

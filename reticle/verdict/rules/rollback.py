@@ -1,27 +1,23 @@
-"""What was claimed showed and went away, and a first-party request went wrong."""
+"""What was claimed showed and went away, and a request went wrong."""
 
 from typing import Optional
 
-from reticle.model.request import Request
-from reticle.model.verdict import Verdict
+from reticle.model.event import Outgoing
+from reticle.model.verdict import FaultKind, Verdict
+from reticle.verdict import guesses
 from reticle.verdict.case import Case
-from reticle.verdict.failures import failures
-from reticle.verdict.writes.purposes import is_telemetry
-from reticle.verdict.writes.reactions import was_harmless
-from reticle.verdict.writes.refusals import refusal_of
-from reticle.verdict.writes.screen import new_parts
+from reticle.verdict.screen import claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    for request in failures(case) if case.is_met and case.finding.fleeting else ():
-        if request.via != "asset" and not is_telemetry(request) and not _was_dealt_with(request, case):
-            fact = f"it showed, then went away, and {case.evidence.site.describe(request)}"
-            return case.at_fault(fact, request, final=case.is_over)
+    if not (case.is_met and case.finding.fleeting):
+        return None
+    # A toast may time out after a refusal that did no harm, which is for `refused_write` to say.
+    was_taken_back = any(shown.gone_by == "answer" for part in claimed_parts(case) for shown in part.appearances)
+    kinds = [FaultKind.FAILED_READ, FaultKind.FAILED_PAGE, *([FaultKind.REFUSED_WRITE] if was_taken_back else [])]
+    for fault in case.faults(*kinds):
+        fact = f"it showed, then went away, and {fault.fact}"
+        if isinstance(fault.subject, Outgoing) and guesses.looks_like_logging(fault.subject) and not was_taken_back:
+            return case.doubted_by(fault, case.is_over, fact)
+        return case.at_fault(fault, case.is_over, fact)
     return None
-
-
-def _was_dealt_with(request: Request, case: Case) -> bool:
-    """A toast may time out after a refusal that did no harm. Whether it was a toast is for `undone` to say."""
-    refusal = refusal_of(request)
-    was_taken_back = any(each.gone_by == "answer" for part in new_parts(case) for each in part.appearances)
-    return refusal is not None and not was_taken_back and was_harmless(refusal, case)

@@ -2,16 +2,17 @@
 
 from typing import Optional
 
-from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
+from reticle.model.request import Request
+from reticle.model.verdict import NO, UNKNOWN, FaultKind, Reason, Verdict
 from reticle.verdict.case import Case
-from reticle.verdict.failures import failures
 from reticle.verdict.prompts import unanswered
 
 
 def apply(case: Case) -> Optional[Verdict]:
     for prompt in [] if case.is_met else unanswered(case.evidence):
         # A prompt may make a script throw or a request hang, but it is no excuse for a server that fails.
-        if any(each.is_write and (each.status or 0) >= 500 for each in failures(case)):
+        failed = [fault.subject for fault in case.faults(FaultKind.FAILED_WRITE)]
+        if any(isinstance(write, Request) and write.status for write in failed):
             return None
         found = case.finding.fact if case.finding.truth == NO else "the claim is not met yet"
         return Verdict(UNKNOWN, Reason(found, doubt=prompt.fact, advice=prompt.advice), final=False)

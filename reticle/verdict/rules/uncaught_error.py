@@ -3,24 +3,14 @@
 from typing import Optional
 
 from reticle.model.event import ConsoleLine
-from reticle.model.site import Site
-from reticle.model.verdict import Verdict
-from reticle.schema import brief
+from reticle.model.verdict import FaultKind, Verdict
 from reticle.verdict.case import Case
+from reticle.verdict.rules.failed_write import has_owned_up
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    evidence = case.evidence
-    for error in evidence.own(evidence.of(ConsoleLine)):
-        if error.cursor > evidence.excused and is_uncaught(error, evidence.site) and not case.expects(error):
-            return case.at_fault(describe(error), error, final=not evidence.may_be_caught(error))
+    for fault in case.faults(FaultKind.UNCAUGHT_ERROR):
+        if not has_owned_up(case):
+            may_be_caught = isinstance(fault.subject, ConsoleLine) and case.evidence.may_be_caught(fault.subject)
+            return case.at_fault(fault, final=not may_be_caught)
     return None
-
-
-def is_uncaught(error: ConsoleLine, site: Site) -> bool:
-    is_first_party = not error.foreign and (not error.stack or any(map(site.is_first_party, error.stack)))
-    return error.uncaught and is_first_party and not site.ignores(error)
-
-
-def describe(error: ConsoleLine) -> str:
-    return f"the app threw {brief(error.text, 200)}"

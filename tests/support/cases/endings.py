@@ -72,7 +72,7 @@ CASES = {
     ),
     "a_stream_that_ends_in_an_error_event_is_no": streaming(showing(EVENTS, "return"), "Paris", "no", "Overloaded"),
     "so_it_is_if_both_come_in_one_read": streaming(showing(AT_ONCE, "return"), "Paris", "no", "Overloaded", one_browser=True),
-    "what_the_app_offers_after_that_error_is_yes": streaming(showing(AT_ONCE, 'say("Ask anew")'), "Ask anew", "yes", one_browser=True),
+    "what_the_app_offers_after_that_error_cannot_be_told": streaming(showing(AT_ONCE, 'say("Ask anew")'), "Ask anew", "unknown", "Overloaded", one_browser=True),
     "that_error_may_be_what_is_claimed": streaming(showing(EVENTS, 'show("Overloaded")'), "Overloaded", "yes", one_browser=True),
     "so_it_may_if_both_come_in_one_read": streaming(showing(AT_ONCE, 'show("Overloaded")'), "Overloaded", "yes", one_browser=True),
     "a_stream_that_breaks_off_is_no": streaming('await byPipe("/api/chat?chunks=Paris| is&cut", show).catch(() => {})', "Paris", "no", "broke off"),

@@ -52,7 +52,7 @@ CASES = {
     "a_wrapper_that_tells_the_user_has_looked": Case(
         wrapped('const got = await real(...all); got.ok || say("Ei käy"); return got', REFUSED),
         text("Ei käy"),
-        "yes",
+        "unknown",
         one_browser=True,
     ),
     "a_fake_xhrs_failure_counts": Case(

@@ -8,9 +8,9 @@ from typing import NamedTuple, Optional, Sequence
 from reticle.model.site import Site
 from reticle.page.evidence.journal import Cursors
 from reticle.page.evidence.requests.tracked import TrackedRequest
-from reticle.verdict.writes import purposes
-from reticle.verdict.writes.payloads import fields_of, texts_in
-from reticle.verdict.writes.screen import holds
+from reticle.traffic.routes import route_of
+from reticle.traffic.text import folded
+from reticle.verdict import guesses, writes
 
 _FEWEST_CHARACTERS = 3  # Fewer could be in a write by chance.
 _WITHIN_CURSORS = 30_000 * Cursors.PER_MS
@@ -27,7 +27,7 @@ class Autosaves:
         self._typed: Optional[_Typed] = None
 
     def expect(self, words: str, action: int, site: Site) -> None:
-        self._typed = _Typed(words.strip(), action, site) if len(words.strip()) >= _FEWEST_CHARACTERS else None
+        self._typed = _Typed(folded(words), action, site) if len(words.strip()) >= _FEWEST_CHARACTERS else None
 
     def adopt(self, write: TrackedRequest, requests: Sequence[TrackedRequest]) -> None:
         """`write` has just been given its body, and `requests` are all of the page's."""
@@ -36,12 +36,11 @@ class Autosaves:
             return
         self._typed = None
         polls = (each for each in requests if each.is_write and (each.repeat or not each.action) and each is not write)
-        if (write.action or 0) < typed.action and purposes.route_of(write) not in map(purposes.route_of, polls):
+        if (write.action or 0) < typed.action and route_of(write) not in map(route_of, polls):
             write.action, write.repeat = typed.action, False
 
 
 def _saves(write: TrackedRequest, typed: _Typed) -> bool:
     if not (write.is_write and write.cursor > typed.action and typed.site.is_first_party(write.url)):
         return False
-    is_carried = any(holds(each, typed.words) for each in texts_in(fields_of(write)))
-    return is_carried and not (purposes.may_be_incidental(write) or purposes.is_query(write))
+    return writes.carries(write, typed.words) and not (guesses.looks_like_logging(write) or write.payload.is_query)

@@ -1,37 +1,47 @@
-"""Keeps the newest requests' bodies, within a limit for the page as a whole."""
+"""Keeps the newest requests' bodies, within a limit for the page as a whole, and has each read once as it comes."""
 
 from collections import deque
 from typing import Deque
 
 from reticle.model.body import Body
 from reticle.model.request import Request
-from reticle.redact import Redactor
-from reticle.verdict.writes import answers
+from reticle.page.evidence.requests.replies import Replies, redacted
+from reticle.redact import Redactor, raw
+from reticle.traffic.answers import read_answer
+from reticle.traffic.payloads import read_payload
 
 _MAX_BODIES = 4000
 _MAX_CHARACTERS = 4_000_000
 
 
 class Bodies:
-    def __init__(self, redactor: Redactor) -> None:
+    def __init__(self, redactor: Redactor, replies: Replies) -> None:
         self._redactor = redactor
+        self._replies = replies
         self._holders: Deque[Request] = deque()
         self._characters = 0
 
     def keep(self, request: Request, side: str, body: Body) -> None:
         """`side` is sent or received."""
         setattr(request, side, body)
-        if request.is_write and request.succeeded and request.received:
-            self._read_answer(request)
+        if request.is_write:
+            self._read(request, side)
+        elif side == "received":
+            self._replies.take_body(body.text)
         self._holders.append(request)
         self._characters += len(body.text)
         while self._characters > _MAX_CHARACTERS or len(self._holders) > _MAX_BODIES:
-            oldest = self._holders.popleft()
-            self._characters -= sum(len(each.text) for each in (oldest.sent, oldest.received) if each)
-            oldest.sent = oldest.received = None
+            self._forget(self._holders.popleft())
 
-    def _read_answer(self, request: Request) -> None:
-        """This is done once, as a body may be long and is not kept for ever."""
-        complaint, forwarded = answers.complaint_in(request), answers.forwarded_in(request)
-        request.complaint = complaint and self._redactor.text(complaint)
-        request.forwarded = request.forwarded or (forwarded and self._redactor.text(forwarded))
+    def _read(self, write: Request, side: str) -> None:
+        if side == "sent" and write.sent:
+            write.payload = read_payload(raw(write.url), raw(write.sent.text))
+        if write.received and not write.answer.has_invalid_fields:
+            write.answer = redacted(read_answer(write), self._redactor)
+            self._replies.expect(write)
+
+    def _forget(self, request: Request) -> None:
+        self._characters -= sum(len(body.text) for body in (request.sent, request.received) if body)
+        request.sent = request.received = None
+        request.payload = request.payload._replace(fields=None, texts=())
+        request.answer = request.answer._replace(page_text="", before_error="")

@@ -84,6 +84,12 @@ class Named(Report):
     name: str
 
 
+class Authorized(Report):
+    """It is sent with an Authorization header."""
+
+    kind = "authorized"
+
+
 class Digested(Report):
     kind = "digest"
 
@@ -116,5 +122,5 @@ class Loaded(Report):
     redirected: bool = False
 
 
-_OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Wrapped, Looked, Named, Digested)
+_OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Wrapped, Looked, Named, Authorized, Digested)
 REPORTS: Dict[str, Type[Report]] = {each.kind: each for each in (*_OF_A_CALL, FormFields, Submitted, Loaded)}

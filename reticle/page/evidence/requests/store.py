@@ -15,6 +15,7 @@ from reticle.page.evidence.requests import reports
 from reticle.page.evidence.requests.autosaves import Autosaves
 from reticle.page.evidence.requests.bodies import Bodies
 from reticle.page.evidence.requests.redirects import RedirectStatuses
+from reticle.page.evidence.requests.replies import Replies
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.redact import Redactor, raw
 
@@ -28,7 +29,8 @@ class Requests:
         self._journal = journal
         self._now = journal.cursors.next
         self._redactor = redactor
-        self.bodies = Bodies(redactor)
+        self.replies = Replies(redactor)
+        self.bodies = Bodies(redactor, self.replies)
         self.autosaves = Autosaves()
         self._records: Deque[TrackedRequest] = deque()
         self._by_probe: Dict[Tuple[str, int], TrackedRequest] = {}

@@ -69,6 +69,8 @@ class TrackedRequest(Request):
             self.wrapped = True
         elif isinstance(report, reports.Named):
             self.name += report.name
+        elif isinstance(report, reports.Authorized):
+            self.has_authorization = True
         elif isinstance(report, reports.Digested):
             self.digest = report.digest
 

@@ -116,6 +116,9 @@ export function portray({ claim }) {
   return { parts: claim.questions.map((question, index) => portrayPart(claim, question, index)), news: claim.questions.length ? [] : news() };
 }
 
+/** @returns {string} The page's text, and all that the last action showed in passing. */
+export const allShown = () => [textOf(document.documentElement), ...diaryEntries().map(({ text }) => text)].join("\n");
+
 export function watchAnswers() {
   onAnswer(shielded(noteAnswer));
 }

@@ -46,14 +46,19 @@ export function takeTimeOwed(nextTimerMs) {
 }
 
 /**
- * A timer is a library's own if none of the app's code is on the stack that armed it.
+ * @param {string[] | undefined} stack The one that armed a timer.
+ * @returns {boolean} Whether the timer is a library's own: none of the app's code is on that stack.
+ */
+export const isLibrarys = (stack) => Boolean(stack?.length && stack.every((place) => LIBRARY.test(place)));
+
+/**
  * @param {string[] | undefined} stack
  * @param {number} delay
  * @param {() => void} fire
  * @returns {Shortcut | undefined}
  */
 export function timerShortcut(stack, delay, fire) {
-  if (!stack?.length || !stack.every((place) => LIBRARY.test(place))) return undefined;
+  if (!isLibrarys(stack)) return undefined;
   const due = now() + skipped + delay;
   const fireAndReport = () => {
     try {

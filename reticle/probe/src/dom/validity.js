@@ -3,6 +3,11 @@
 import { listen } from "../core/natives.js";
 import { matches } from "./tree.js";
 
+const MAX_MARKED = 20;
+const MAX_NAMES = 50;
+const NAMED_FIELDS = ":is(input:not([type=hidden]), select, textarea)[name]";
+const TEXT_FIELDS = "textarea, input:not([type=checkbox], [type=radio], [type=submit], [type=button])";
+
 /** @type {WeakSet<EventTarget>} */
 const complainedOf = new WeakSet();
 
@@ -14,6 +19,19 @@ export const isInvalid = (element) => saysInvalid(element) || matches(element, "
 
 /** @param {Element} element One that is invalid. */
 export const isFlagged = (element) => saysInvalid(element) || complainedOf.has(element) || matches(element, ":is(:user-invalid)");
+
+/** @returns {{name: string, form: string[], isFilledIn: boolean}[]} The fields that the app has marked invalid. */
+export function markedFields() {
+  const marked = [...document.querySelectorAll("[aria-invalid=true]")].slice(0, MAX_MARKED);
+  return marked.map((field) => {
+    const inputs = /** @type {HTMLInputElement[]} */ ([...(field.closest("form")?.querySelectorAll(NAMED_FIELDS) ?? [])]);
+    return {
+      name: field.getAttribute("name") || field.id || field.getAttribute("aria-label") || field.localName,
+      form: inputs.slice(0, MAX_NAMES).map((input) => input.name),
+      isFilledIn: inputs.some((input) => matches(input, TEXT_FIELDS) && input.value !== ""),
+    };
+  });
+}
 
 export function watchValidity() {
   listen(window, ["invalid"], ({ target }) => complainedOf.add(target));

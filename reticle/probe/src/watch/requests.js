@@ -20,7 +20,7 @@ const blobText = Blob.prototype.text;
 // Headers that say which write this is, where the URL and the body do not.
 const NAMING = /^(next-action|content-range|upload-offset|soapaction|x-amz-target|x-http-method-override)$/i;
 // Headers by which a framework's own script is told to go elsewhere.
-const FORWARDING = ["x-action-redirect", "x-remix-redirect", "x-inertia-location", "hx-redirect", "hx-location"];
+const FORWARDING = ["x-action-redirect", "x-remix-redirect", "x-inertia-location", "x-inertia-redirect", "hx-redirect", "hx-location"];
 let made = 0;
 let beforeAnswer = (/** @type {number} */ _id) => {};
 
@@ -92,6 +92,7 @@ export class Exchange {
    */
   header(name, value) {
     if (NAMING.test(name)) emit({ type: "named", id: this.id, name: String(value) });
+    if (/^authorization$/i.test(name)) emit({ type: "authorized", id: this.id });
   }
 
   /** @type {(...args: ConstructorParameters<typeof Exchange>) => Exchange | undefined} Gives nothing for data:, blob: or a bad URL. */

@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Any, Optional
 from urllib.parse import urlsplit
 
+from reticle.model.event import Outgoing
 from reticle.model.request import Request
 from reticle.redact import raw
-from reticle.verdict.writes.payloads import fields_of, form_fields
+from reticle.traffic.payloads import form_fields
 
 _COUNTER = re.compile(r"(?:attempts?|retry|retries|try|tries)(?:count|number|no)?")
 _TIME = re.compile(
@@ -27,8 +28,10 @@ _MAX_SECONDS_APART = 120
 _MAX_DEPTH = 50
 
 
-def repeats(later: Request, earlier: Request) -> Optional[bool]:
-    """None if they are alike as far as they could be read."""
+def repeats(later: Outgoing, earlier: Outgoing) -> Optional[bool]:
+    """Return whether `later` is the same write again, or None if they are alike as far as they could be read."""
+    if not (isinstance(later, Request) and isinstance(earlier, Request)):
+        return type(later) is type(earlier) and _alike(earlier.payload.fields, later.payload.fields, "?", False)
     ours, theirs = urlsplit(raw(earlier.url)), urlsplit(raw(later.url))
     if (later.method, later.name, theirs[:3]) != (earlier.method, earlier.name, ours[:3]):
         return False
@@ -37,7 +40,7 @@ def repeats(later: Request, earlier: Request) -> Optional[bool]:
         return False
     if earlier.sent is None or later.sent is None:
         return None if earlier.is_write else True
-    if not _alike(fields_of(earlier), fields_of(later), "?", after_a_challenge):
+    if not _alike(earlier.payload.fields, later.payload.fields, "?", after_a_challenge):
         return False
     if not any(each.is_opaque or (each.sent and each.sent.cut) for each in (earlier, later)):
         return True

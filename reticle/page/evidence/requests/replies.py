@@ -1,0 +1,61 @@
+"""Gives a write the answer that comes by another way than its response: on a socket, or in a later stream."""
+
+from collections import deque
+from typing import Deque
+
+from reticle.model.event import CURSORS_PER_MS, Message, Outgoing
+from reticle.model.traffic import Answer
+from reticle.redact import Redactor, raw
+from reticle.traffic.payloads import read_payload
+from reticle.traffic.replies import awaits_reply, reply_in
+
+_MAX_KEPT = 50
+_MESSAGE_CURSORS = 10_000 * CURSORS_PER_MS  # What comes later than this is not taken for a message's answer.
+
+
+class Replies:
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        self._waiting: Deque[Outgoing] = deque(maxlen=_MAX_KEPT)
+        self.refused_messages: Deque[Message] = deque(maxlen=_MAX_KEPT)
+
+    def expect(self, sent: Outgoing) -> None:
+        if sent.action is not None and awaits_reply(sent) and sent not in self._waiting:
+            self._waiting.append(sent)
+
+    def take_message(self, message: Message) -> None:
+        if message.direction == "out":
+            message.payload = read_payload("", raw(message.text))
+            self.expect(message)
+            return
+        for sent in list(self._waiting):
+            if not isinstance(sent, Message):
+                self._settle(sent, message.text)
+            elif message.cursor > sent.cursor + _MESSAGE_CURSORS:
+                self._waiting.remove(sent)
+            elif sent.url == message.url and self._settle(sent, message.text):
+                sent.reply, sent.ended = message.text, message.cursor
+                if sent.answer.is_error:
+                    self.refused_messages.append(sent)
+
+    def take_body(self, text: str) -> None:
+        """Take the body of a read, such as a long poll or an event stream."""
+        for sent in list(self._waiting):
+            if not isinstance(sent, Message):
+                self._settle(sent, text)
+
+    def _settle(self, sent: Outgoing, text: str) -> bool:
+        answer = reply_in(raw(text), sent)
+        if answer is not None:
+            sent.answer = redacted(answer, self._redactor)
+            self._waiting.remove(sent)
+        return answer is not None
+
+
+def redacted(answer: Answer, redactor: Redactor) -> Answer:
+    """Return the answer with the parts that a reply may quote made safe to show."""
+    return answer._replace(
+        messages=[redactor.text(message) for message in answer.messages],
+        remark=answer.remark and redactor.text(answer.remark),
+        forwarded=answer.forwarded and redactor.text(answer.forwarded),
+    )

@@ -1,0 +1,24 @@
+"""Which of an action's faults count when they come after its verdict, with no claim to weigh them against."""
+
+from typing import List
+
+from reticle.model.event import Outgoing
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import Fault, FaultKind
+from reticle.verdict import guesses, writes
+from reticle.verdict.faults import faults_of, of_kind
+
+
+def late_faults(evidence: Evidence) -> List[Fault]:
+    """Return the uncaught errors and the failed or refused writes that became known after `evidence.excused`."""
+    faults = of_kind(faults_of(evidence), FaultKind.UNCAUGHT_ERROR, FaultKind.FAILED_WRITE, FaultKind.REFUSED_WRITE)
+    late = [fault for fault in faults if fault.at > evidence.excused and not fault.may_be_retried]
+    return [fault for fault in late if not _may_be_harmless(fault, evidence)]
+
+
+def _may_be_harmless(fault: Fault, evidence: Evidence) -> bool:
+    """A late fault is a no, and a refusal of what may only be logging would have been an unknown."""
+    write = fault.subject
+    if fault.kind is not FaultKind.REFUSED_WRITE or not isinstance(write, Outgoing) or evidence.site.strict:
+        return False
+    return guesses.looks_like_logging(write) and not writes.typed_in(write, evidence)

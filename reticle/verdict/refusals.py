@@ -1,0 +1,239 @@
+"""The verdict on a claim that holds beside a refused write. The rows are those of docs/verdicts.md, in order.
+
+Row 1 is not here: a refusal that is named, ignored or retried is no fault at all.
+"""
+
+from typing import Callable, FrozenSet, List, NamedTuple, Optional, Sequence, Tuple
+from urllib.parse import urlsplit
+
+from reticle.model.event import Outgoing, RouteChange
+from reticle.model.request import Request
+from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.redact import raw
+from reticle.traffic.retries import repeats
+from reticle.traffic.routes import route_of
+from reticle.traffic.text import folded, holds
+from reticle.verdict import guesses, writes
+from reticle.verdict.case import Case
+from reticle.verdict.screen import Part, Reader, claimed_parts
+
+# Each of these says "not this way", so that another write may reach the same end.
+_CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)
+
+
+class Ruling(NamedTuple):
+    verified: str
+    row: int
+    sign: str = ""  # What shows that the app carried on, or what keeps us from telling.
+
+
+class Refusal:
+    """One refused write, and what the app did about it."""
+
+    def __init__(self, write: Outgoing, case: Case) -> None:
+        self.write = write
+        self._case, self._evidence = case, case.evidence
+        self._parts = claimed_parts(case)
+        self._shown = [part for part in self._parts if part.appearances]
+        self._reader = Reader([write])
+        self._typed = writes.typed_in(write, self._evidence)
+        self._saves = [other for other in writes.own_writes(self._evidence) if _is_a_save(other)]
+
+    def ruling(self) -> Ruling:
+        recorded = self._evidence.recorded.get(route_of(self.write)) if isinstance(self.write, Request) else None
+        if self._evidence.site.strict:
+            return Ruling(NO, 0, "strict is set")
+        if recorded:
+            return Ruling(NO, 0, "it worked when the flow was recorded")
+        if self._case.claim is None and self._is_plainly_an_error():
+            return Ruling(YES, 7)
+        rows: Sequence[Tuple[int, str, Callable[[], Optional[str]]]] = (
+            (2, YES, self._tells_of_it),
+            (3, NO, self._claims_what_was_lost),
+            (4, YES, self._made_up_for_it),
+            (5, YES, self._did_not_rest_on_it),
+            (6, NO, self._did_not_wait_for_it),
+        )
+        for row, verified, sign_of in rows:
+            sign = sign_of()
+            if sign:
+                return self._softened(Ruling(verified, row, sign))
+        if recorded is False or self._is_plainly_an_error():
+            return Ruling(YES, 7)
+        if self._announces_success():
+            return self._softened(Ruling(NO, 8, "the app announced success"))
+        return Ruling(UNKNOWN, 9, "nothing says whether that was expected")
+
+    def _softened(self, ruling: Ruling) -> Ruling:
+        """A name may turn a no into an unknown."""
+        if ruling.verified != NO:
+            return ruling
+        has_another_save = bool(self._saves) or 0 < len(self.write.answer.failed_calls) < len(self.write.payload.calls)
+        if guesses.looks_like_logging(self.write) and (ruling.row == 6 or has_another_save):
+            return Ruling(UNKNOWN, ruling.row, "it may only be logging")
+        if writes.sign_in_page_of(self.write) and guesses.looks_like_access(self.write):
+            return Ruling(UNKNOWN, ruling.row, "that may be where it should lead")
+        return ruling
+
+    def _tells_of_it(self) -> Optional[str]:
+        """Row 2. An echo of what was sent tells of nothing."""
+        after = [part for part in self._shown if not part.came_before(self.write)]
+        telling = [part for part in after if not self._reader.is_only_data(part.words)]
+        if self._case.claim and len(telling) < len(self._shown):
+            return None
+        others = [part for part in telling if not self._has_the_servers_message(part)]
+        if len(others) < len(telling) and not (self._case.claim and self._any_announces_success(others)):
+            return "the server's own message shows"
+        # A sign-in page may well say that signing out worked.
+        if self._announces_success() and not writes.sign_in_page_of(self.write):
+            return None
+        if self._is_on_its_page():
+            is_on_it = bool(telling) or any(
+                not (part.is_absence or part.is_address) for part in self._parts if not part.appearances
+            )
+            return "it shows on the server's own page" if is_on_it or self._case.claim is None else None
+        page_text = raw(self.write.answer.page_text)
+        if any(holds(page_text, folded(part.words or part.appearances[0].text)) for part in telling):
+            return "it shows in the server's own answer"
+        if self._evidence.newly_invalid and (telling or self._case.claim is None):
+            return "a field was marked invalid"
+        return None
+
+    def _has_the_servers_message(self, part: Part) -> bool:
+        # A conflict may be answered with the record itself, whose title is no message.
+        messages = [folded(raw(message)) for message in self.write.answer.messages]
+        messages = [message for message in messages if message not in self.write.payload.texts]
+        lines = [folded(shown.text) for shown in part.appearances]
+        showing = [message for message in messages if any(holds(line, message) for line in lines)]
+        # "Saved" may stand in one line with the message.
+        is_beside_it = guesses.says_success(part.words) and not any(
+            holds(message, folded(part.words)) or holds(folded(part.words), message) for message in showing
+        )
+        return bool(showing) and not is_beside_it
+
+    def _is_on_its_page(self) -> bool:
+        """Return whether the page that shows is the one that the server answered with."""
+        sign_in_page = writes.sign_in_page_of(self.write)
+        is_signing_in = sign_in_page and urlsplit(raw(sign_in_page)).path == urlsplit(raw(self._evidence.site.url)).path
+        return self.write in self._evidence.documents or bool(is_signing_in)
+
+    def _claims_what_was_lost(self) -> Optional[str]:
+        """Row 3."""
+        if self._case.claim is None:
+            return None
+        if self._shown and all(self._reader.is_only_data(part.words) for part in self._shown):
+            later = Reader([save for save in self._saves if (save.ended or 0) > self.write.cursor])
+            if not all(later.is_only_data(part.words) for part in self._shown):
+                return "what is claimed is the data that it carried"
+        if self._parts and not self._shown and self._replaced_the_page():
+            return "what is claimed would hold of any page that took this one's place"
+        return None
+
+    def _replaced_the_page(self) -> bool:
+        """Return whether its answer is the page now, or it led to a sign-in page, by a load or by the app's script."""
+        evidence, write = self._evidence, self.write
+        if write in evidence.documents:
+            return True
+        # That the app dropped its token, say, is its own doing.
+        if not all(part.is_absence for part in self._parts):
+            return False
+        loads = [page.url for page in evidence.own(evidence.documents) if page.began_after(write.ended)]
+        routes = [change.url for change in evidence.own(evidence.of(RouteChange)) if change.cursor > write.cursor]
+        went_to_sign_in = any(map(guesses.is_sign_in_page, [*loads, *routes])) and not guesses.looks_like_access(write)
+        return bool(writes.sign_in_page_of(write)) or went_to_sign_in
+
+    def _made_up_for_it(self) -> Optional[str]:
+        """Row 4."""
+        status = self.write.answer.status or (self.write.status if isinstance(self.write, Request) else None)
+        if status not in _CONFLICTS or not self._was_read():
+            return None
+        later = [save for save in self._saves if save.began_after(self.write.ended)]
+        return "a later write made up for it" if any(not self._is_next_in_a_batch(save) for save in later) else None
+
+    def _is_next_in_a_batch(self, save: Outgoing) -> bool:
+        """Return whether it goes the same way as the refused write, and stores something else."""
+        write = self.write
+        if isinstance(save, Request) and isinstance(write, Request):
+            if route_of(save) != route_of(write) or save.payload.calls != write.payload.calls:
+                return False
+            if raw(save.url) != raw(write.url):
+                return True
+        if self._typed:
+            return not any(writes.carries(save, typed) for typed in self._typed)
+        return (
+            not all(writes.carries(save, text) for text in write.payload.texts)
+            if write.payload.texts
+            else not repeats(save, write)
+        )
+
+    def _did_not_rest_on_it(self) -> Optional[str]:
+        """Row 5."""
+        if self._typed:
+            return None
+        if any(map(self._waited_for, self._saves)):
+            return "the claim waited for another write"
+        evidence = self._evidence
+        if self.write in evidence.documents:
+            return None
+        for move in [*evidence.own(evidence.documents), *evidence.own(evidence.of(RouteChange))]:
+            # Success that is announced after a save led to this page is that save's.
+            follows_a_save = any(save is move or (save.ended or 0) <= move.cursor for save in self._saves)
+            if self.write.began_after(move.cursor) and (follows_a_save or not self._announces_success()):
+                return "the next page made it as it started"
+        return None
+
+    def _waited_for(self, save: Outgoing) -> bool:
+        """Return whether what is claimed came of that save's answer, and not of the one that was refused."""
+        write, parts = self.write, self._parts if self._case.claim else []
+        if any(part.came_before(save) for part in parts):
+            return False
+        ran_side_by_side = not write.began_after(save.ended) and not save.began_after(write.ended)
+        if ran_side_by_side and _looked(save) and _looked(write) == frozenset():
+            return True
+        if parts:
+            return all(part.came_before(write) for part in parts)
+        is_what_is_claimed = save in self._case.finding.subjects
+        return is_what_is_claimed and (save.ended or 0) < (write.ended or 0)
+
+    def _did_not_wait_for_it(self) -> Optional[str]:
+        """Row 6."""
+        if not self._was_read():
+            return "the app never looked at the answer"
+        if self._case.claim and any(part.came_before(self.write) for part in self._parts):
+            return "what is claimed was there before the answer came"
+        return None
+
+    def _was_read(self) -> bool:
+        """Return whether the app read a part of the answer from which it could tell. What is unseen counts as read."""
+        write, looked = self.write, _looked(self.write)
+        if looked is None or not isinstance(write, Request):
+            return True
+        telling_part = "address" if writes.sign_in_page_of(write) else "status" if write.went_wrong else "body"
+        body_tells = write.received is None or bool(write.received.text.strip(" \r\n{}[]"))
+        return telling_part in looked or ("body" in looked and body_tells)
+
+    def _is_plainly_an_error(self) -> bool:
+        """Row 7."""
+        reader = self._reader
+        if not any(all(map(reader.is_plain_error, part.appearances)) for part in self._shown):
+            return False
+        # With no claim, the rest of what showed may be about anything.
+        parts = self._shown if self._case.claim else []
+        return not any(reader.speaks_of_success(shown, part.words) for part in parts for shown in part.appearances)
+
+    def _announces_success(self) -> bool:
+        """Row 8."""
+        return self._any_announces_success(self._shown)
+
+    def _any_announces_success(self, parts: List[Part]) -> bool:
+        return any(self._reader.announces_success(shown, part.words) for part in parts for shown in part.appearances)
+
+
+def _is_a_save(write: Outgoing) -> bool:
+    """Return whether it worked, and may have stored something. No app waits for a beacon."""
+    is_beacon = isinstance(write, Request) and write.via == "beacon"
+    return writes.worked(write) and not is_beacon and not write.payload.is_query
+
+
+def _looked(write: Outgoing) -> Optional[FrozenSet[str]]:
+    return write.looked if isinstance(write, Request) else None

@@ -1,1 +1,0 @@
-"""What became of an action's writes, and what the app did about it."""

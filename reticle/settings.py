@@ -46,6 +46,7 @@ class Settings(NamedTuple):
     http_token: Optional[str] = None
     idle_shutdown_ms: int = 30 * 60 * 1000
     coverage: bool = False
+    trace: bool = True
     flat_schemas: bool = False
     app: Optional[str] = None
     app_log: Optional[str] = None
@@ -92,9 +93,10 @@ def load_port(flags: Flags, environ: Mapping[str, str]) -> int:
 def is_on(switch: str, flags: Flags, environ: Mapping[str, str]) -> bool:
     """Resolve one switch, for work that a fault in the settings must not stop."""
     try:
-        return bool(_Sources(flags, environ, None).value(switch))
+        value = _Sources(flags, environ, None).value(switch)
     except ReticleError:
-        return False
+        value = None
+    return bool(Settings._field_defaults[switch] if value is None else value)
 
 
 def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:
@@ -294,6 +296,7 @@ _RULES = {
     "ignore": _Rule(_words, "ignore"),
     "first_party": _Rule(_words, "firstParty"),
     "coverage": _Rule(_switch, "coverage"),
+    "trace": _Rule(_switch, "trace"),
     "flat_schemas": _Rule(_switch),
     "strict": _Rule(_switch, "strict"),
     "allowed_origins": _Rule(_origins, "allowedOrigins"),

@@ -6,7 +6,7 @@ from tests.support.rig import Rig
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
-pytest_plugins = ["tests.support.selection"]
+pytest_plugins = ["tests.support.databases", "tests.support.selection"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

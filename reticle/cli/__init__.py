@@ -38,9 +38,10 @@ def parse(argv: List[str]) -> Invocation:
 def _parse_run(words: List[str]) -> Invocation:
     """All from the command's name on is the command's, flags that look like ours included."""
     flags: Dict[str, Any] = {}
-    while words[:1] == ["--coverage"] or (words[1:] and words[0].partition("=")[0] == "--project"):
+    switches = ("--coverage", "--no-trace")
+    while (words and words[0] in switches) or (words[1:] and words[0].partition("=")[0] == "--project"):
         flag, is_joined, value = words[0].partition("=")
-        taken = 1 if is_joined or flag == "--coverage" else 2
+        taken = 1 if is_joined or flag in switches else 2
         flags[flag], words = value or (words[1] if taken == 2 else True), words[taken:]
     command = words[1:] if words[:1] == ["--"] else words
     if command and (words[0] == "--" or not words[0].startswith("-")):

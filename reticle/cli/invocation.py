@@ -24,6 +24,8 @@ class Invocation:
         flags = {name[2:].replace("-", "_"): value for name, value in given.items()}
         if flags.get("coverage"):  # With verify it has a value, which is no setting.
             flags["coverage"] = True
+        if flags.pop("no_trace", False):
+            flags["trace"] = False
         return {**flags, "headless": False} if flags.get("headed") else flags
 
     def settings(self, editor_root: Optional[str] = None) -> Settings:

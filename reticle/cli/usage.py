@@ -14,7 +14,7 @@ Usage:
   reticle stop [--quiet] [options]
   reticle call TOOL [JSON] [--drive URL] [options]
   reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
-  reticle run [--project DIR] [--coverage] [--] COMMAND...
+  reticle run [--project DIR] [--coverage] [--no-trace] [--] COMMAND...
   reticle init [--editor NAME]... [--skill] [--dry-run] [--drive URL] [options]
   reticle pair [options]
   reticle doctor [--drive URL] [options]
@@ -56,6 +56,7 @@ Browser options:
 
 The app's server:
   --app COMMAND          Start it with this shell command, unless its URL answers.
+  --no-trace             Do not load the tracer into it.
   --app-log FILE         Follow this log of its output.
 
 Command options:
@@ -117,7 +118,7 @@ def explain(argv: List[str], command: str) -> str:
 
 def _flags_of(command: str) -> Set[str]:
     """`[options]` stands for each flag that no pattern names."""
-    shared = _flags_in(TEXT) - {"--faults"} - _flags_in("".join(PATTERNS.values())) | {"--project", "--coverage"}
+    shared = _flags_in(TEXT) - {"--faults"} - _flags_in("".join(PATTERNS.values())) | _flags_in(PATTERNS["run"])
     own = _flags_in(PATTERNS[command]) | ({"--faults"} if command == "verify" else set())
     return own | (shared if "[options]" in PATTERNS[command] else set())
 

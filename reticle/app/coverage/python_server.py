@@ -1,25 +1,18 @@
-"""Has a Python server note the lines that it runs, and reads them back. `startup/sitecustomize.py` does the noting."""
+"""Has a Python server note the lines that it runs, and reads them back. `tracer/python/coverage.py` does the noting."""
 
 import contextlib
 import os
-from typing import Dict, List, Mapping, Sequence, Tuple
+from typing import Dict, List, Sequence, Tuple
 
 from reticle.app.output.spool import Run
 from reticle.model.coverage import Version
 
-_STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 
-
-def environment_for(run: Run, environment: Mapping[str, str]) -> Dict[str, str]:
+def recorder_variables(run: Run) -> Dict[str, str]:
+    """Return the environment variables that turn the recorder on, and make the file that it writes to."""
     with contextlib.suppress(OSError):
         (run.path / "lines").touch(0o600)
-    paths = os.pathsep.join(filter(None, [_STARTUP, environment.get("PYTHONPATH")]))
-    return {
-        **environment,
-        "PYTHONPATH": paths,
-        "RETICLE_LINES_FILE": str(run.path / "lines"),
-        "RETICLE_LINES_OF": run.project,
-    }
+    return {"RETICLE_LINES_FILE": str(run.path / "lines"), "RETICLE_LINES_OF": run.project}
 
 
 def versions_in(runs: Sequence[Run]) -> Dict[str, List[Version]]:

@@ -11,22 +11,25 @@ import subprocess
 import sys
 from typing import Any, List, Sequence
 
-from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
+from reticle.app.process.environment import environment_for, why_not_loaded
 from reticle.app.process.relay import Relay
 
 _NOT_RUNNABLE, _NOT_FOUND, _SIGNALLED = 126, 127, 128
 
 
-def run(command: Sequence[str], project: str, coverage: bool) -> int:
+def run(command: Sequence[str], project: str, trace: bool, coverage: bool) -> int:
     """Return the command's exit code, or die of the signal that it died of."""
+    warning = why_not_loaded(command) if trace else None
+    if warning:
+        print(f"reticle: {warning}", file=sys.stderr, flush=True)
     spool = Spool(project, os.getcwd(), os.path.basename(command[0]))
     outlets = [1] if _is_one_file(1, 2) else [1, 2]
     relays = [Relay(spool.stream(), outlet, as_terminal=os.isatty(outlet)) for outlet in outlets]
     options = {
         "stdout": relays[0].inlet,
         "stderr": relays[-1].inlet,
-        "env": {"PYTHONUNBUFFERED": "1", **(environment_for(spool.run, os.environ) if coverage else os.environ)},
+        "env": environment_for(spool.run, os.environ, trace, coverage),
         "close_fds": False,
     }
     try:

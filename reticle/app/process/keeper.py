@@ -12,8 +12,8 @@ import threading
 from typing import Dict, NamedTuple
 
 from reticle import processes, system
-from reticle.app.coverage.python_server import environment_for
 from reticle.app.output.spool import Spool
+from reticle.app.process.environment import environment_for
 from reticle.app.process.relay import Relay
 
 MARK = "RETICLE_APP_RUN"  # In the environment of each of the app's processes, even one that has left its parent.
@@ -28,6 +28,7 @@ class Order(NamedTuple):
     project: str
     run: str  # Its id.
     starter: processes.Identity
+    trace: bool
 
 
 def main() -> None:
@@ -38,13 +39,13 @@ def main() -> None:
     spool.announce()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit())
-    environment = environment_for(spool.run, order.environment) if order.coverage else order.environment
+    environment = environment_for(spool.run, order.environment, order.trace, order.coverage)
     try:
         child = subprocess.Popen(
             order.command,
             shell=True,
             cwd=order.project,
-            env={"PYTHONUNBUFFERED": "1", **environment, MARK: order.run},
+            env={**environment, MARK: order.run},
             stdin=subprocess.PIPE,  # Vite and others exit when theirs ends.
             stdout=relay.inlet,
             stderr=relay.inlet,

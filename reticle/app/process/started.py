@@ -54,6 +54,7 @@ class StartedApp:
             project=settings.project,
             run=self._run,
             starter=processes.identify(os.getpid()),
+            trace=settings.trace,
         )
         assert self._keeper.stdin is not None
         self._keeper.stdin.write(json.dumps(order._asdict()).encode() + b"\n")

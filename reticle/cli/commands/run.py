@@ -10,4 +10,6 @@ from reticle.cli.invocation import Invocation
 def run(invocation: Invocation) -> int:
     project = settings.named_project(invocation.flags, os.environ) or os.curdir
     coverage = settings.is_on("coverage", invocation.flags, os.environ)
-    return foreground.run(invocation.arguments["COMMAND"], os.path.realpath(os.path.expanduser(project)), coverage)
+    trace = settings.is_on("trace", invocation.flags, os.environ)
+    folder = os.path.realpath(os.path.expanduser(project))
+    return foreground.run(invocation.arguments["COMMAND"], folder, trace, coverage)

@@ -1,7 +1,7 @@
-"""Notes each line of the project that runs in a Python server. Python loads this at start-up, from PYTHONPATH.
+"""Notes each line of the project that runs in a Python server.
 
-It runs in the app's own Python, from 3.6 on, so it uses the standard library alone. Each line is written as it first
-runs, with one write to a file that is open for appending. So no thread is needed, and forks and kills lose nothing.
+Each line is written as it first runs, with one write to a file that is open for appending.
+So no thread is needed, and forks and kills lose nothing.
 """
 
 import dis
@@ -99,24 +99,5 @@ def _lines_of(code: "CodeType") -> "Iterator[int]":
             yield from _lines_of(each)
 
 
-def _load_the_apps_own() -> None:
-    """This file has taken the place of any other of its name."""
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [each for each in sys.path if os.path.abspath(each) != here]
-    ours = sys.modules.pop(__name__)
-    try:
-        __import__(__name__)
-    except ImportError as error:
-        if error.name != __name__:
-            raise
-    finally:
-        sys.modules.setdefault(__name__, ours)
-        sys.modules["_reticle_coverage"] = ours  # Python 3.6 empties a module that nothing holds.
-
-
-if __name__ == "sitecustomize":
-    try:
-        _load_the_apps_own()
-    finally:
-        if "RETICLE_LINES_FILE" in os.environ:
-            Recorder(os.environ["RETICLE_LINES_FILE"], os.environ["RETICLE_LINES_OF"]).start()
+def start(path: str, project: str) -> None:
+    Recorder(path, project).start()

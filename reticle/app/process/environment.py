@@ -1,0 +1,43 @@
+"""The environment that loads the tracers, and the recorder of lines, into the app's server."""
+
+import contextlib
+import os
+import re
+import sys
+from typing import Dict, Mapping, Optional, Sequence
+
+from reticle import tracer
+from reticle.app.coverage import python_server
+from reticle.app.output.spool import Run
+from reticle.app.traces.folder import socket_folder
+
+_TRACERS = os.path.dirname(os.path.abspath(tracer.__file__))
+_PYTHON_STARTUP = os.path.join(_TRACERS, "python", "startup")
+
+
+def environment_for(run: Run, inherited: Mapping[str, str], trace: bool, coverage: bool) -> Dict[str, str]:
+    """Return the environment for the command of `reticle run` or --app."""
+    environment = {"PYTHONUNBUFFERED": "1", **inherited}
+    if trace and sys.platform != "win32":  # The tracers report through Unix sockets.
+        with contextlib.suppress(OSError):  # The server must start even if the state folder cannot be written.
+            environment.update(RETICLE_TRACE_DIR=str(socket_folder()), RETICLE_TRACE_PROJECT=run.project)
+    if coverage:
+        environment.update(python_server.recorder_variables(run))
+    if trace or coverage:
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [_PYTHON_STARTUP, inherited.get("PYTHONPATH")]))
+    return environment
+
+
+def why_not_loaded(command: Sequence[str]) -> Optional[str]:
+    """Return a warning if the command's own words show that it will keep the Python tracer out."""
+    line = " ".join(command)
+    assignment = re.search(r"(?<![\w$])PYTHONPATH=(\S*)", line)
+    if assignment and "PYTHONPATH" not in assignment.group(1):
+        return (
+            "this command replaces PYTHONPATH, so a Python server will not be traced. "
+            "Set it before reticle instead, as in `PYTHONPATH=. reticle run -- COMMAND`."
+        )
+    flag = re.search(r"(?:^|[\s/])python[\d.]*(?: -[bBdOqsu]+)* (-[bBdOqsu]*[EIS])", line)
+    if flag:
+        return f"Python's {flag.group(1)} keeps the tracer from loading, so this server will not be traced."
+    return None

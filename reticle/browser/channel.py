@@ -133,6 +133,11 @@ class Listener(ABC):
         """A cookie's value went by."""
 
 
+class SessionStorage(Record):
+    origin: str
+    entries: Sequence[Any] = ()  # Each key and its value.
+
+
 class Channel(ABC):
     """One top-level page. What a channel cannot do is a named error."""
 
@@ -194,8 +199,8 @@ class Channel(ABC):
         """Run a script of ours in a frame, whatever its security policy. Say whether that can be done."""
         return False
 
-    def open_beside(self) -> "Channel":
-        """Open a blank page with the same cookies and storage."""
+    def open_beside(self, _session_storage: SessionStorage) -> "Channel":
+        """Open a blank page with the same cookies and storage, which passes the HTTP cache by."""
         raise self._cannot("Opening a second page")
 
     def revive(self) -> None:

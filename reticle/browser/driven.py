@@ -6,7 +6,18 @@ import json
 from typing import Dict, List, Optional, Sequence, Set, Tuple
 
 from reticle.browser import dialogs, downloads, input_actions, loading
-from reticle.browser.channel import Box, Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer, Point, Value
+from reticle.browser.channel import (
+    Box,
+    Channel,
+    Closed,
+    FrameGone,
+    FrameOffset,
+    InputAction,
+    NoAnswer,
+    Point,
+    SessionStorage,
+    Value,
+)
 from reticle.browser.connection import Connection
 from reticle.browser.emulator import Emulator
 from reticle.browser.logins import Logins
@@ -21,6 +32,15 @@ from reticle.model.cookie import Cookie
 from reticle.model.emulation import Emulation
 from reticle.model.mock import Mock
 from reticle.schema import Json
+
+# What the app has put there by a later document is left alone.
+_RESTORE_SESSION = """() => {
+  const given = GIVEN;
+  if (origin !== given.origin || top !== window) return;
+  for (const [key, value] of given.entries) {
+    if (sessionStorage.getItem(key) === null) sessionStorage.setItem(key, value);
+  }
+}"""
 
 
 class DrivenTab(Channel):
@@ -142,13 +162,17 @@ class DrivenTab(Channel):
         self.realms.value_of(frame, script, seconds)
         return True
 
-    def open_beside(self) -> "DrivenTab":
+    def open_beside(self, session_storage: SessionStorage) -> "DrivenTab":
         context = self._connection.new_context(self.user_context, in_background=True)
         tab = DrivenTab(self._connection, context, self.user_context, owns_context=False)
         tab.attach_cdp()
         if self._size:
             tab.resize(*self._size)
         tab.logins = self.logins
+        tab.command("network.setCacheBehavior", {"cacheBehavior": "bypass", "contexts": [context]})
+        if session_storage.entries:
+            declaration = _RESTORE_SESSION.replace("GIVEN", json.dumps(session_storage.to_json()))
+            tab.command("script.addPreloadScript", {"functionDeclaration": declaration, "contexts": [context]})
         # Its permissions are this tab's already, and it is there to ask the server.
         tab.emulate(self.emulation.replace(permissions=None, offline=None, passkey=None))
         tab.preload("shiftDate", self._preloads["shiftDate"][0] if "shiftDate" in self._preloads else None)

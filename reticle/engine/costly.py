@@ -12,7 +12,7 @@ from reticle.engine import persistence
 from reticle.engine.command import Context
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding, Verdict
+from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
 from reticle.page.read import audit, source
 from reticle.verdict.bases import CostlyPredicate
 from reticle.verdict.judge import judge
@@ -25,7 +25,7 @@ _PAUSE_SECONDS = 0.3
 class Before(NamedTuple):
     """By the number of each part."""
 
-    loads: Dict[int, Finding] = {}  # noqa: RUF012
+    held: Dict[int, bool] = {}  # noqa: RUF012
     audits: Dict[int, Audited] = {}  # noqa: RUF012
 
 
@@ -35,7 +35,10 @@ def read_before(claim: Optional[Claim], context: Context) -> Before:
         for each in _parts_of(claim)
         if isinstance(each, Audit)
     }
-    return Before(persistence.held_before(claim, context), audits)
+    held = {
+        part.number: persistence.holds_now(part, context) for part in _parts_of(claim) if isinstance(part, Persists)
+    }
+    return Before(held, audits)
 
 
 def settled(verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before) -> Verdict:
@@ -45,7 +48,8 @@ def settled(verdict: Verdict, claim: Optional[Claim], evidence: Evidence, contex
     readings, flawed = dict(evidence.readings), []
     for part in _parts_of(claim):
         if isinstance(part, Persists):
-            readings[part.number] = persistence.find(part, context, before.loads.get(part.number))
+            load = persistence.load(part, context)._replace(held_before=before.held.get(part.number))
+            readings[part.number] = part.check(load, evidence)
         elif isinstance(part, Audit):
             now, earlier = audit.run(part, context.page, context.deadline), before.audits.get(part.number)
             readings[part.number] = part.check(now, earlier)

@@ -60,7 +60,13 @@ def _unmocked(context: Context) -> List[str]:
 
 
 def located(verdict: Verdict, context: Context) -> Verdict:
-    return verdict._replace(source=verdict.source or source.locate(context.page, verdict.stack, context.deadline))
+    """Return the verdict with its line. One that is in no file of the project is not given as `source`."""
+    frame = None if verdict.source else source.first_own_frame(context.page, verdict.stack, context.deadline)
+    if frame is None:
+        return verdict
+    if frame.is_in_project:
+        return verdict._replace(source=frame.place)
+    return verdict._replace(details={**verdict.details, "caller": frame.place})
 
 
 def outlast_writes(page: Page, deadline: Deadline) -> bool:

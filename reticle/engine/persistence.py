@@ -1,113 +1,161 @@
-"""Judges `persists`: the same claim, on a fresh load beside the page."""
+"""Gathers what `persists` is judged on: the same claim, on a fresh load beside the page."""
 
 import contextlib
 import html
 import re
-from typing import Dict, Iterator, List, Optional
+from typing import Iterator, List, Set
 
+import gevent
+
+from reticle.deadline import Deadline
 from reticle.engine.command import Context
 from reticle.errors import ReticleError
 from reticle.model.claim import Claim
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.model.event import CURSORS_PER_MS, Message
+from reticle.model.verdict import NO, YES
 from reticle.page import navigation
-from reticle.page.evidence.observer import Observer, let_settle
+from reticle.page.evidence.observer import Observer, let_later_timers_run, let_settle
 from reticle.page.page import Page
 from reticle.redact import raw
-from reticle.verdict.bases import EventPredicate
-from reticle.verdict.guesses import is_sign_in_page
+from reticle.traffic.routes import route_of
+from reticle.traffic.text import folded
+from reticle.verdict import guesses, writes
+from reticle.verdict.claims import parse_claim
 from reticle.verdict.predicates.element import ElementPredicate
-from reticle.verdict.predicates.persists import Persists
+from reticle.verdict.predicates.persists import FreshLoad, Persists
+from reticle.verdict.predicates.text import Text
 from reticle.verdict.search import request_has
 
 _LOAD_MS = 8000
 _LATE_MS = 1500  # How long a page whose start-up has ended may still take to show what is claimed.
+_DATA_SECONDS = 5  # How long it may take to ask for the data that the page asked for when it loaded.
+_POLL_SECONDS = 0.05
 _LEAST_SECONDS = 3
+_FIELD_STATES = ("checked", "unchecked", "selected")
 _CODE = re.compile(r"<script\b(?![^>]*json)[^>]*>.*?(?:</script>|$)", re.DOTALL)
 
 
-def held_before(claim: Optional[Claim], context: Context) -> Dict[int, Finding]:
-    """Load the page before the action too, if only that can tell whether the action changed anything."""
-    parts = _parts_of(claim)
-    if (
-        not claim
-        or not parts
-        or any(isinstance(each, EventPredicate) and not each.is_negative for each in claim.leaves())
-    ):
-        return {}
-    if Observer(context.page, claim, 0, context.page.now()).wait_for_verdict(context.deadline).verified != YES:
-        return {}
-    return {part.number: _find_beside(part, context, 0) for part in parts}
+def holds_now(part: Persists, context: Context) -> bool:
+    """Return whether its predicate holds on the page as it is, other than by what has been put in a field."""
+    page = context.page
+    if any(_is_about_a_field(leaf, context) for leaf in part.predicate.leaves()):
+        return False
+    return Observer(page, part.predicate, 0, page.now()).wait_for_verdict(context.deadline).is_met
 
 
-def find(part: Persists, context: Context, before: Optional[Finding]) -> Finding:
-    found = _find_beside(part, context, _LATE_MS)
-    return found._replace(fresh=before.truth != found.truth if before else None)
+def _is_about_a_field(leaf: Claim, context: Context) -> bool:
+    if isinstance(leaf, ElementPredicate):
+        return leaf.value is not None or leaf.state in _FIELD_STATES
+    page = context.page
+    if not isinstance(leaf, Text) or not any(folded(leaf.contains) in typed for _, typed in page.typed):
+        return False
+    in_an_editor = parse_claim({"kind": "text", "contains": leaf.contains, "scope": "[contenteditable]"})
+    return Observer(page, in_an_editor, 0, page.now()).wait_for_verdict(context.deadline).is_met
 
 
-def _parts_of(claim: Optional[Claim]) -> List[Persists]:
-    return [each for each in claim.leaves() if isinstance(each, Persists)] if claim else []
-
-
-def _find_beside(part: Persists, context: Context, timeout_ms: int) -> Finding:
+def load(part: Persists, context: Context) -> FreshLoad:
     page, deadline = context.page, context.deadline
-    if deadline.left < _LEAST_SECONDS:
-        return Finding(UNKNOWN, "no time was left for a fresh load; claim it in reticle_assert", certain=True)
     url = navigation.resolve(part.url or raw(page.url), page.url)
+    shown_url = page.site.short(page.redactor.text(url))
+    if deadline.left < _LEAST_SECONDS:
+        return FreshLoad(shown_url, obstacle="no time was left for it; claim it in reticle_assert")
     try:
-        with _beside(page) as fresh:
+        with _beside(page, deadline) as fresh:
             navigation.go(fresh, url, deadline)
             let_settle(fresh, deadline, _LOAD_MS)
-            lead = f"on a fresh load of {page.site.short(page.redactor.text(url))}, "
-            doubt = _is_not_the_page(fresh, url)
-            if doubt:
-                return Finding(UNKNOWN, lead + doubt, certain=True)
-            verdict = Observer(fresh, part.predicate, timeout_ms).wait_for_verdict(deadline)
-            notes = tuple(_storage_notes(part, fresh, context)) if verdict.verified == YES else ()
+            obstacle = _why_not_the_page(fresh, url)
+            if obstacle:
+                return FreshLoad(shown_url, obstacle=obstacle)
+            return _read(part, fresh, context)._replace(url=shown_url)
     except ReticleError as error:
-        return Finding(UNKNOWN, f"there could be no fresh load: {error.message}", certain=True)
-    return Finding(verdict.verified, lead + str(verdict.reason), certain=verdict.verified == NO, notes=notes)
+        return FreshLoad(shown_url, obstacle=f"it could not be made: {error.message}")
+
+
+def _read(part: Persists, fresh: Page, context: Context) -> FreshLoad:
+    deadline = context.deadline
+    verdict = Observer(fresh, part.predicate, 0 if part.predicate.denials() else _LATE_MS).wait_for_verdict(deadline)
+    undrawn = ""
+    if part.predicate.denials() or verdict.verified == NO:  # Not seeing something proves nothing until all is drawn.
+        undrawn = _why_not_drawn(fresh, context)
+        verdict = Observer(fresh, part.predicate, _LATE_MS if part.predicate.denials() else 0).wait_for_verdict(
+            deadline
+        )
+    storage = _storage_behind(part, fresh, deadline) if verdict.verified == YES else ""
+    return FreshLoad("", verdict.verified, str(verdict.reason), undrawn=undrawn, storage=storage)
 
 
 @contextlib.contextmanager
-def _beside(page: Page) -> Iterator[Page]:
-    fresh = page.beside()
+def _beside(page: Page, deadline: Deadline) -> Iterator[Page]:
+    fresh = page.beside(deadline)
     try:
         yield fresh
     finally:
         fresh.channel.close()
 
 
-def _is_not_the_page(fresh: Page, url: str) -> str:
+def _why_not_the_page(fresh: Page, url: str) -> str:
     """What is absent from an error page or a sign-in page may be stored all the same."""
     for document in fresh.documents(0)[-1:]:
         if (document.status or 0) >= 500 or document.status in (401, 403, 405):
             return fresh.site.describe(document)
-    if is_sign_in_page(fresh.url) and not is_sign_in_page(url):
-        return "the sign-in page showed; a login that is kept in memory or in session storage does not reach a new tab"
+    if guesses.is_sign_in_page(fresh.url) and not guesses.is_sign_in_page(url):
+        return "the sign-in page showed; a login that is kept in memory does not reach a new tab"
     return ""
 
 
-def _storage_notes(part: Persists, fresh: Page, context: Context) -> Iterator[str]:
-    """What was found, and was in no answer from the server, came from the browser."""
+def _why_not_drawn(fresh: Page, context: Context) -> str:
+    """Wait for the fresh load to draw its data, and return what says that it has not."""
+    deadline = context.deadline
+    let_later_timers_run(fresh, deadline)
+    expected, patience = _data_read_at_load(context.page, raw(fresh.url)), deadline.within(_DATA_SECONDS, spare=4)
+    while expected - _data_read_at_load(fresh, raw(fresh.url)) and not patience.passed:
+        gevent.sleep(_POLL_SECONDS)
+    evidence = let_settle(fresh, deadline, _LOAD_MS)
+    site, made = evidence.site, fresh.requests.since(0)
+    for request in made:
+        is_needed = request.via != "asset" and site.is_first_party(request.url) and not site.ignores(request)
+        is_amiss = request.went_wrong or request.answer.is_error or writes.is_refused(request)
+        if is_needed and is_amiss and not writes.was_retried(request, made):
+            return writes.describe(request, site)
+    for work in evidence.unfinished:
+        if work.kind != "stream":
+            return f"{work.what} had not ended"
+    for route in sorted(expected - _data_read_at_load(fresh, raw(fresh.url))):
+        return f"it did not make {route}, as the page did when it loaded"
+    return "it was blank, or still marked as busy" if fresh.ask("looksUnfinished", deadline) else ""
+
+
+def _data_read_at_load(page: Page, url: str) -> Set[str]:
+    """Return the routes of the first-party calls that the page's own loading made, if it was loaded from this URL."""
+    loads = page.documents(0)[-1:]
+    if not loads or raw(loads[0].url) != url.partition("#")[0]:
+        return set()
+    load_action = loads[0].action
+    calls = [
+        it for it in page.requests.since(loads[0].cursor) if it.action == load_action and it.via in ("fetch", "xhr")
+    ]
+    reads = [it for it in calls if it.succeeded and (not it.is_write or it.payload.is_query) and not it.repeat]
+    soon = [it for it in reads if it.cursor < loads[0].cursor + _DATA_SECONDS * 1000 * CURSORS_PER_MS]
+    return {route_of(it) for it in soon if page.site.is_first_party(it.url) and not page.site.ignores(it)}
+
+
+def _storage_behind(part: Persists, fresh: Page, deadline: Deadline) -> str:
+    """Return the browser's storage that held what was found, if it was in no answer from the server."""
     denied = part.predicate.denials()
-    leaves = [each for each in part.predicate.leaves() if each not in denied]
+    leaves = [leaf for leaf in part.predicate.leaves() if leaf not in denied]
     words = [word for leaf in leaves for target in leaf.targets for word in (target.text, target.name) if word]
     values = [leaf.value for leaf in leaves if isinstance(leaf, ElementPredicate) and leaf.value]
-    if any(leaf.kind == "storage" for leaf in leaves):
-        yield "what was found came from the browser's own storage, not from the server"
-        return
-    unserved = [each for each in values or words if not _was_served(each, fresh)]
-    store = fresh.ask("storageHolding", context.deadline, words=unserved) if unserved else None
-    if store:
-        yield f"what was found came from the browser's own storage ({store}), not from the server"
+    unserved = [sought for sought in values or words if not _was_served(sought, fresh)]
+    return (fresh.ask("storageHolding", deadline, words=unserved) or "") if unserved else ""
 
 
 def _was_served(words: str, fresh: Page) -> bool:
+    """A label before a value, as in "Note: Milk", may be the app's own."""
+    bodies: List[str] = [raw(it.text) for it in fresh.journal.events_of(Message, 0) if it.direction == "in"]
     for request in fresh.requests.since(0):
         if not request.is_resource:
             unread = request.wire and not request.received and fresh.channel.response_body(request.wire.id)
             body = raw(request.received.text) if request.received else unread or ""
-            body = _CODE.sub("", body) if request.via == "document" else body
-            if request_has(body, words) or words in html.unescape(body):
-                return True
-    return False
+            bodies.append(_CODE.sub("", body) if request.via == "document" else body)
+    forms = {words, words.rpartition(": ")[2]}
+    return any(request_has(body, form) or form in html.unescape(body) for body in bodies for form in forms)

@@ -38,6 +38,7 @@ class ServerLine(Event):
     level: str
     text: str
     cut: bool = False
+    may_be_error: bool = False  # It names no level that we know, and has a word such as "failed".
     folder: str = ""  # Where the server runs.
     path: Optional[str] = None  # Of the request that it names.
     status: Optional[int] = None  # That request's, if it is a line of an access log.

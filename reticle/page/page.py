@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from gevent.lock import Semaphore
 
 from reticle.app.server import AppServer
-from reticle.browser.channel import Channel, FrameGone
+from reticle.browser.channel import Channel, FrameGone, SessionStorage
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model.claim import Claim
@@ -129,9 +129,10 @@ class Page:
                 self.channel.dialog_answer = None
                 self.used_at = time.monotonic()
 
-    def beside(self) -> "Page":
+    def beside(self, deadline: Deadline) -> "Page":
         """Open a page that shares this one's cookies and storage, and that no session lists. Its opener closes it."""
-        return Page(self.id, self.kind, self.channel.open_beside(), self.settings, self._numbers, self.server)
+        channel = self.channel.open_beside(SessionStorage.load(self.ask("sessionEntries", deadline)))
+        return Page(self.id, self.kind, channel, self.settings, self._numbers, self.server)
 
     def now(self) -> int:
         """A cursor that is later than every event so far."""

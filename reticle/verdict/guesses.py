@@ -70,6 +70,8 @@ _PROGRESS = _words(
 _CLAUSE_END = re.compile(r"[.,:;!?。，：；！\n]|\bbut\b")
 _NEGATED_WITHIN = 4  # Words.
 
+_LOGGED_ERROR = _words("err$ error$ fail(?:ed|ure)?$ exception$ fatal$ panic crit(?:ical)?$ unhandled$ uncaught$ eror$")
+
 # Words in classes, ids and the like.
 _ERROR_MARKS = _words("errors?$ errorlist$ errornote$ err$ danger$ invalid$ destructive$ fail(?:ed|ure)?$ critical$")
 _SUCCESS_MARKS = _words("success(?:ful)?$ positive$ saved$")
@@ -119,6 +121,11 @@ def says_success(text: str) -> bool:
 
 def may_say_failure(text: str) -> bool:
     return says_failure(text) or bool(_OBJECTION.search(text))
+
+
+def may_be_logged_error(line: str) -> bool:
+    """Return whether a server's line that names no level may tell of an error. A word in a path is only a name."""
+    return bool(_LOGGED_ERROR.search(_NO_ERRORS.sub("", re.sub(r"\S*/\S*", "", line))))
 
 
 def says_progress(text: str) -> bool:

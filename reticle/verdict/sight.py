@@ -3,6 +3,7 @@
 from typing import List, Optional, Sequence, TypeVar
 
 from reticle.model.evidence import Evidence
+from reticle.model.target import is_ref
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import Record, key
 from reticle.schema import brief
@@ -17,6 +18,7 @@ class Shown(Record):
     virtual: str = ""  # A list in scope that has not rendered all its rows.
     concealed: str = ""  # How what is drawn is kept out of sight.
     unreadable: str = ""  # What fills the scope and cannot be read.
+    any_size: bool = key(default=False, name="anySize")  # That counts even if it does not fill the scope.
     framed: bool = False  # A frame fills the scope.
     showed_earlier: bool = key(default=False, name="showedEarlier")
 
@@ -74,13 +76,15 @@ def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding
 
 
 def missing_scope(scope: Optional[str]) -> Finding:
+    if scope and is_ref(scope):
+        return Finding(UNKNOWN, f"the scope {scope} has left the page; claim it again with a new ref, or a selector")
     return Finding(UNKNOWN, f"the scope {brief(scope)} is not in the page")
 
 
 def unreadable_in(frames: Sequence[Shown]) -> str:
     """What fills a frame fills the scope only if the frame does. The first frame that has the scope holds the rest."""
     outer, *inner = [each for each in frames if not each.scope_missing] or [Shown()]
-    return first([each.unreadable for each in [outer, *(inner if outer.framed else ())]])
+    return first([each.unreadable for each in [outer, *inner] if each is outer or outer.framed or each.any_size])
 
 
 def out_of_sight(what: str, reading: Shown) -> Optional[Finding]:

@@ -27,6 +27,7 @@ from reticle.workspace.workspace import MAX_LEASES, Workspace
 
 MAX_PARALLEL = MAX_LEASES
 NO_LIMIT_SECONDS = 7 * 24 * 3600
+_NOTHING_TO_TRY = "no script of the app's made a write in it that can be made to fail"
 _LEASE_RETRY_SECONDS = 0.2
 _GRACE_SECONDS = 1.5
 
@@ -131,6 +132,10 @@ class SuiteRun:
         outcomes += [*broken, *(self._outcomes[entry] for entry, _, _ in tried)]
         library = Library(self._settings.project)
         passed_over = library.passed_over() if set(library.entries()) <= set(entries) else []
+        files_tried = {entry.file for entry, _, _ in tried}
+        passed_over += [
+            f"trials of {entry.name}, as {_NOTHING_TO_TRY}" for entry in passed if entry.file not in files_tried
+        ]
         return Suite(redact_url(self._stage.url), outcomes, time.monotonic() - began, passed_over=passed_over)
 
     def _run_waiting(self, parallel: int) -> None:

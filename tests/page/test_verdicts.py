@@ -123,3 +123,21 @@ def test_a_sockets_answer_may_refuse_the_actions_message(driver, ok, verified):
             assert verdict["ifIntended"] == {"kind": "message", "direction": "in", "contains": "Over quota"}
             named = all_of(text("Saved"), verdict["ifIntended"])
             assert driver.assert_(predicate=named, since=verdict["since"])["verified"] == "yes"
+
+
+@pytest.mark.one_python
+def test_a_scope_that_the_action_replaced_is_unknown_and_hides_no_fault(driver):
+    for status, verified in ((200, "unknown"), (500, "no")):
+        driver.open(button(f'await post("/api/ok?status={status}"); row.outerHTML = "<p>Approved"', "<p id=row>Taxi"))
+        verdict = driver.prove(text("Approved", scope=driver.ref(css="#row")), timeout_ms=500)
+        assert verdict["verified"] == verified, verdict
+
+
+@pytest.mark.one_python
+def test_source_is_a_file_of_the_project_or_is_not_given(driver):
+    script = '\ngo.onclick = () => fetch("/api/pay?status=500", {method: "POST"})'
+    driver.open("<button id=go>Go</button><script src=/pay.js></script>", {"/pay.js": script})
+    verdict = driver.prove(text("Paid"))
+    assert ("source" in verdict, verdict["evidence"]["caller"]) == (False, "pay.js:2")
+    (driver.sandbox.project / "pay.js").write_text(script)
+    assert driver.prove(text("Paid"))["source"] == "pay.js:2"

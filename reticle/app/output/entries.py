@@ -94,6 +94,7 @@ class Entry:
                 level=self.level,
                 text=mask("\n".join(line.whole for line in self._lines).rstrip()),
                 cut=self._is_cut,
+                may_be_error=self.level == "info" and self._head.may_be_error,
                 folder=self._folder,
                 path=self._head.path,
                 status=self._head.status,

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, List, NamedTuple, Optional
 
+from reticle.verdict import guesses
+
 _ESCAPES = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"
 )
@@ -16,7 +18,7 @@ _PREFIX = re.compile(
     r"(?:\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}Z ?)?"
 )
 _LEVELS = {
-    "error": r"\b(?:ERROR|CRITICAL|FATAL|SEVERE|EMERGENCY)\b"
+    "error": r"\b(?:ERROR|ERR|CRITICAL|FATAL|SEVERE|EMERGENCY)\b|^(?:fail|crit): |\d[Z\]]? error: "
     r"|(?i:\[\s*error\s*\]|:error\]|level=(?:error|fatal)|^\s*(?:error|fatal)\b)"
     r"|^\s*\u2a2f|^Internal Server Error|Internal server error:|\bpanic(?::| serving| recovered)|PHP Fatal|^\[5\d\d\] ",
     "warn": r"\bWARN(?:ING)?\b|(?i:\[\s*warn(?:ing)?\s*\]|level=warn|^\s*warn(?:ing)?\b)"
@@ -52,6 +54,10 @@ class Line(NamedTuple):
     path: Optional[str] = None
     status: Optional[int] = None
     is_record: bool = False  # A JSON log line, which is whole in itself.
+
+    @property
+    def may_be_error(self) -> bool:
+        return self.level is None and self.status is None and guesses.may_be_logged_error(self.body[:_START])
 
 
 def without_colours(text: str) -> str:

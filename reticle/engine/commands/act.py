@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, TypeVar
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple, TypeVar
 
 import gevent
 
@@ -59,6 +59,16 @@ class _Done(NamedTuple):
     def notes(self, told: str = "") -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
         return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence, told), *synthetic]
+
+
+@contextlib.contextmanager
+def _after_the_input() -> Iterator[None]:
+    """An agent that takes an error to mean that nothing happened would act twice."""
+    try:
+        yield
+    except ReticleError as error:
+        sent = "The input had been sent, so look at the page before you act again."
+        raise ReticleError(error.code, f"{error.message.rstrip('.')}. {sent}", error.summary) from None
 
 
 class Act(Command):
@@ -187,7 +197,8 @@ class Act(Command):
             readiness = Readiness(context.page, self._timeout_ms, context.deadline)
             observer, url = Observer(context.page, self.until, timeout_ms), context.page.url
             sender = self._send(context, observer, self._aim(context, readiness), is_step)
-            outcome = wait(observer, context.deadline)
+            with _after_the_input():
+                outcome = wait(observer, context.deadline)
             self._learn_secret_answer(context, observer.evidence)
             if not observer.misclick:
                 gestures.review(self.action, sender)

@@ -83,7 +83,10 @@ def run(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -> 
     if not verdict.final:
         late.drain(context)
         verdict = judge_trial(_gather(trial, parts, context))
-    return judging.located(verdict, context)
+    verdict = judging.located(verdict, context)
+    # No mock holds what a page sends as it closes.
+    context.page.frames.survey("hushLeaving", {}, context.deadline.within(ANSWER_SECONDS))
+    return verdict
 
 
 def _gather(trial: Trial, parts: Sequence[Claim], context: Context) -> Tried:

@@ -31,7 +31,9 @@ def _asides(suite: Suite) -> List[str]:
 
 def lines_for(flow: FlowOutcome) -> str:
     head = f"{LABELS[flow.verified].upper():8}{printable(flow.name)} ({flow.seconds:.1f} s)"
-    return "\n        ".join([head, *(details(flow) if flow.verified != YES else ())])
+    if flow.verified != YES:
+        return "\n        ".join([head, *details(flow)])
+    return f"{head}\n        {printable(flow.because)}" if flow.is_trial else head
 
 
 def of_coverage(coverage: Coverage) -> List[str]:

@@ -82,7 +82,10 @@ class LateFaults:
         if not events and all(writes.worked(write) or not write.ended for write in made):
             return []
         by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
+        troubled_routes = {route_of(write) for write in made if write.ended and not writes.worked(write)}
         for write in made:
+            if self._is_background(write) and route_of(write) not in troubled_routes:
+                continue
             owned = self._adopted(write, site) if self._is_background(write) else write
             by_action[owned.action if owned else None].append(owned or write)
         return [
@@ -99,19 +102,14 @@ class LateFaults:
     def _adopted(self, write: Request, site: Site) -> Optional[Request]:
         """Return it as a write of the action before it, unless the background was already making it."""
         place = bisect.bisect(self._starts, write.cursor)
-        action = self._starts[place - 1] if place else None
-        if (
-            action is None
-            or action not in self._actions
-            or write.action == action
-            or not site.is_first_party(write.url)
-        ):
+        action = self._starts[place - 1] if place else 0
+        if action not in self._actions or not site.is_first_party(write.url):
             return None
-        earlier = (
-            it for it in self._requests.since(0) if it.is_write and it.cursor < action and self._is_background(it)
-        )
-        if any(it.method == write.method and route_of(it) == route_of(write) for it in earlier):
-            return None
+        for earlier in self._requests.since(0):
+            is_habit = earlier.cursor < action and self._is_background(earlier)
+            is_own_poll = earlier.action == write.action == action and earlier.cursor < write.cursor
+            if (is_habit or is_own_poll) and earlier.method == write.method and route_of(earlier) == route_of(write):
+                return None
         # The action's verdict did not count it, even if it had failed by then.
         ended = write.ended and max(write.ended, self._actions[action].at + 1)
         return write.replace(action=action, repeat=False, ended=ended)

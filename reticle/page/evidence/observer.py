@@ -125,10 +125,8 @@ class Observer:
         within_ms = min(_LATER_TIMER_MS, 1000 * timeout.left)
         if self._later_ms is None or self._later_ms > within_ms or self.misclick or _has_sent(self.evidence):
             return verdict
-        args = {"withinMs": within_ms, "longestMs": _LATER_TIMER_MS}
         with contextlib.suppress(Closed, NoAnswer):
-            held = self._page.frames.survey("awaitLaterTimers", args, deadline.within(ANSWER_SECONDS))
-            if not any(answer.result for answer in held.answers):
+            if not _hold_later_timers(self._page, within_ms, deadline):
                 return verdict
         proof = self.evidence
         self.wait_for_own_work(deadline)
@@ -313,6 +311,20 @@ def _has_sent(evidence: Evidence) -> bool:
     """Return whether the action has made a write or sent a message on a socket."""
     has_written = any(request.is_write for request in evidence.own(evidence.requests))
     return has_written or any(message.direction == "out" for message in evidence.own(evidence.of(Message)))
+
+
+def _hold_later_timers(page: Page, within_ms: float, deadline: Deadline) -> bool:
+    """Make own work of the app's timers that fall due soon, and return whether there were any."""
+    args = {"withinMs": within_ms, "longestMs": _LATER_TIMER_MS}
+    return any(
+        answer.result
+        for answer in page.frames.survey("awaitLaterTimers", args, deadline.within(ANSWER_SECONDS)).answers
+    )
+
+
+def let_later_timers_run(page: Page, deadline: Deadline) -> None:
+    if _hold_later_timers(page, _LATER_TIMER_MS, deadline):
+        let_settle(page, deadline, _LATER_TIMER_MS + _SETTLE_MS)
 
 
 def let_settle(page: Page, deadline: Deadline, timeout_ms: int = _SETTLE_MS) -> Evidence:

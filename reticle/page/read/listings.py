@@ -218,5 +218,6 @@ class Listing:
         return call
 
     def _line(self, line: ConsoleLine, times: int, locate: bool) -> _Line:
-        place = source.locate(self._page, line.stack, self._deadline) if locate else None
+        frame = source.first_own_frame(self._page, line.stack, self._deadline) if locate else None
+        place = frame.place if frame else None
         return _Line(level=line.level, text=shortened(line.text, _LINE_CHARACTERS), count=times, source=place)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from typing import List, NamedTuple, Optional, Sequence, Tuple
+from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
@@ -34,6 +34,16 @@ class Component(Record):
     written: Optional[Markup] = None
 
 
+class OwnFrame(NamedTuple):
+    position: int  # In its stack.
+    place: str
+    is_in_project: bool  # If not, the place is in a script or a page as it was served.
+
+    @property
+    def source(self) -> Optional[str]:
+        return self.place if self.is_in_project else None
+
+
 class OwnComponent(NamedTuple):
     position: int  # Among the components behind the element.
     name: Optional[str]
@@ -41,19 +51,19 @@ class OwnComponent(NamedTuple):
 
 
 def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[str]:
-    """The place of the first frame that is in the app's own code."""
-    found = _first_own_frame(page, stack, deadline)
-    return found[1] if found else None
+    """Return the place of the first frame that is in the app's own code, if that is a file of the project."""
+    found = first_own_frame(page, stack, deadline)
+    return found.source if found else None
 
 
 def own_component(page: Page, components: Sequence[Component], deadline: Deadline) -> Optional[OwnComponent]:
     """Of the components behind an element, the first that the app wrote."""
-    mapped = _first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
+    mapped = first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
     for index, component in enumerate(components):
         if component.place and "node_modules" not in component.place:
             return OwnComponent(index, component.name, _place_of(component, page, deadline))
-        if mapped and mapped[0] == index:
-            return OwnComponent(index, component.name, mapped[1])
+        if mapped and mapped.position == index:
+            return OwnComponent(index, component.name, mapped.source)
     return OwnComponent(0, components[0].name, None) if components else None
 
 
@@ -69,26 +79,30 @@ def of_element(page: Page, element: ElementHandle, deadline: Deadline) -> Option
     return None
 
 
-def _first_own_frame(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[Tuple[int, str]]:
+def first_own_frame(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[OwnFrame]:
     ours = [place if page.site.is_first_party(place) else "" for place in stack]
     if any(ours):
         with contextlib.suppress(ReticleError):
             found = page.ask("locateSource", deadline.within(_SECONDS), stack=ours)
             if found:
-                return found["index"], f"{_named(page, found['file'])}:{found['line']}"
+                file = _project_file(page, found["file"])
+                named = file or redact_url(in_project(page.settings.project, found["file"]))
+                return OwnFrame(found["index"], f"{named}:{found['line']}", file is not None)
     return None
 
 
-def _named(page: Page, served: str) -> str:
-    """Return the project's file. A script with none is named by its page's path, which can hold a token."""
+def _project_file(page: Page, served: str) -> Optional[str]:
+    """Return the project's file. A page's own address, or a bundle with no source map, is none."""
     file = in_project(page.settings.project, served)
-    return file if os.path.exists(os.path.join(page.settings.project, file)) else redact_url(file)
+    return file if os.path.isfile(os.path.join(page.settings.project, file)) else None
 
 
-def _place_of(component: Component, page: Page, deadline: Deadline) -> str:
+def _place_of(component: Component, page: Page, deadline: Deadline) -> Optional[str]:
     project = page.settings.project
     served, line = re.findall(r"(.*?)(?::(\d+))?$", component.place or "")[0]
-    file = in_project(project, served)
+    file = _project_file(page, served)
+    if file is None:
+        return None
     if line and component.column:
         with contextlib.suppress(ReticleError):
             place = {"file": served, "line": int(line), "column": component.column}

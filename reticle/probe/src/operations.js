@@ -10,13 +10,14 @@ import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
 import { authorsLine } from "./app/preamble.js";
 import { locateSource } from "./app/sources.js";
-import { storageHolding } from "./app/storage.js";
+import { sessionEntries, storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
 import { audit } from "./audit/audit.js";
 import { allShown, beginPortraits, portray, sight } from "./claims/portraits.js";
-import { read } from "./claims/read.js";
+import { hasLostItsScope, read } from "./claims/read.js";
 import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
+import { tellOfMissingWatchers } from "./core/faults.js";
 import { frame, guarded, turn } from "./core/natives.js";
 import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
@@ -28,6 +29,7 @@ import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
 import { elementOf } from "./dom/tree.js";
+import { looksUnfinished } from "./dom/unreadable.js";
 import { markedFields } from "./dom/validity.js";
 import { obstacles, withObstacles } from "./ready/obstacles.js";
 import { forgetAnimations } from "./watch/animations.js";
@@ -36,6 +38,7 @@ import { advanceClock, freezeClock, resetClock } from "./watch/clock.js";
 import { wantLines } from "./watch/console.js";
 import { heardKnock } from "./watch/knocks.js";
 import { awaitLaterTimers, runLateTimer } from "./watch/late.js";
+import { hushLeaving } from "./watch/leaving.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
 import { noteStandingSecrets } from "./watch/secrets.js";
@@ -50,7 +53,7 @@ import { nextUnawaitedMs } from "./watch/timers.js";
 function keepWatch(claim, shown) {
   if (!shown) return;
   const { id, ms, running, questions } = claim;
-  const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => read(question, "glance").count > 0 && sight(claim, index)]] : []));
+  const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => !hasLostItsScope(question) && read(question, "glance").count > 0 && sight(claim, index)]] : []));
   watchFor(id, new Map(fleeting), ms, running);
 }
 
@@ -65,6 +68,7 @@ function begin({ epoch, claim, guard, diary, shown }) {
   forgetAnimations();
   restartMeasuring();
   beginEpoch(epoch);
+  tellOfMissingWatchers();
   beginPortraits(claim, readings);
   startDiary(diary);
   wantLines(claim.questions.flatMap((question) => (question.kind === "console" && question.contains ? [question.contains] : [])));
@@ -94,7 +98,7 @@ async function observe({ claim, settleMs, pace, detail, acting, scriptless, show
       laterMs: nextUnawaitedMs(),
       invalid: markedFields(),
       throttled: document.hidden,
-      readings: claim.questions.map((question) => read(question, detail)),
+      readings: claim.questions.map((question) => (acting && hasLostItsScope(question) ? { scopeMissing: true } : read(question, detail))),
     };
   });
 }
@@ -120,6 +124,7 @@ const READING = {
   box,
   componentData,
   inspect,
+  looksUnfinished,
   portray,
   query,
   snapshot,
@@ -148,6 +153,8 @@ export const OPERATIONS = {
   audit,
   awaitLaterTimers,
   runLateTimer,
+  hushLeaving,
+  sessionEntries,
   storageHolding,
 };
 

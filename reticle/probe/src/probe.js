@@ -6,6 +6,7 @@ import { watchStores } from "./app/stores.js";
 import { lendAxe } from "./audit/audit.js";
 import { watchAnswers } from "./claims/portraits.js";
 import { watchBequests } from "./core/bequest.js";
+import { installWatchers } from "./core/faults.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { buildOverlay } from "./dev/overlay.js";
@@ -22,6 +23,7 @@ import { watchScripts } from "./ready/scripts.js";
 import { watchAnimations } from "./watch/animations.js";
 import { watchBodies } from "./watch/bodies.js";
 import { shiftDate } from "./watch/calendar.js";
+import { watchCanvases } from "./watch/canvases.js";
 import { freezeClock } from "./watch/clock.js";
 import { watchConsole } from "./watch/console.js";
 import { watchEntrances } from "./watch/entrances.js";
@@ -30,6 +32,7 @@ import { watchFakeTimers } from "./watch/faketimers.js";
 import { watchFakeXhr } from "./watch/fakexhr.js";
 import { watchFetch } from "./watch/fetch.js";
 import { watchKnocks } from "./watch/knocks.js";
+import { watchLeaving } from "./watch/leaving.js";
 import { watchLooks } from "./watch/looks.js";
 import { watchMessages } from "./watch/messages.js";
 import { watchNavigation } from "./watch/navigation.js";
@@ -49,7 +52,7 @@ import { watchXhr } from "./watch/xhr.js";
 import { watchZones } from "./watch/zones.js";
 
 const WATCHERS = [
-  watchScripts, watchDevSockets,
+  watchLeaving, watchScripts, watchDevSockets, watchCanvases,
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchFakeXhr, watchReplacements, watchEntrances, watchSkippedTime,
@@ -97,7 +100,7 @@ export function install(send) {
   const sendThrough = (binding) => window[binding] && (sendWith(window[binding]), delete window[binding]);
   defineProperty(window, "__reticleProbe", { value: Object.freeze({ answer, frameWindow, freezeClock, shiftDate, allowPasskeys, describe, lendAxe, sendThrough }) });
   sendWith(send);
-  for (const watch of WATCHERS) guarded(watch)();
+  installWatchers(WATCHERS);
   rememberBuiltIns();
   return true;
 }

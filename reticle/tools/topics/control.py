@@ -65,7 +65,7 @@ def storage(call: Call, args: StorageArgs) -> Reply:
         return {area: read_storage(page, area, args.key, call.deadline) for area in AREAS if args.area in (None, area)}
     path, state = inside(page.settings.project, args.save), storage_state(page, call.deadline)
     saving.save(path, state.dump(), FILE_KIND, page.settings.project)
-    note = "it holds live logins; keep it out of version control"
+    note = "it holds live logins; git is told to ignore it"
     return {"saved": str(path), "cookies": len(state.cookies), "origins": len(state.origins), "note": note}
 
 

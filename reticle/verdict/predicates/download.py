@@ -8,6 +8,7 @@ from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import key
 from reticle.redact import raw
 from reticle.schema import brief
+from reticle.verdict import writes
 from reticle.verdict.bases import EventPredicate
 
 
@@ -24,7 +25,7 @@ class DownloadPredicate(EventPredicate):
 
     def check(self, evidence: Evidence) -> Finding:
         downloads = evidence.window(evidence.of(Download), self.since)
-        findings = [self._of(each) for each in downloads if self._is_named(each)]
+        findings = [self._unless_an_error(each, evidence) for each in downloads if self._is_named(each)]
         for finding in (each for truth in (YES, UNKNOWN, NO) for each in findings if each.truth == truth):
             return finding
         doubt = self.dropped(Download.kind, evidence)
@@ -37,6 +38,28 @@ class DownloadPredicate(EventPredicate):
         pattern = comparable(self.name or "*").replace("[", "[[]").replace("?", "[?]")
         names = [download.name, download.saved_as, *([] if download.was_answered else [download.plain_name])]
         return any(fnmatchcase(comparable(raw(name)), pattern) for name in names if name) or not self.name
+
+    def _unless_an_error(self, download: Download, evidence: Evidence) -> Finding:
+        """An app may save a server's error as the file. A script's file has what its last call was answered with."""
+        finding = self._of(download)
+        requests = [it for it in evidence.window(evidence.requests, self.since) if not (it.is_resource or it.repeat)]
+        if download.url.startswith("http"):
+            sources = [it for it in requests if raw(it.url) == raw(download.url)]
+        else:
+            sources = [it for it in requests if it.action == download.action and 0 < (it.ended or 0) < download.cursor]
+        source = max(sources, key=lambda request: request.ended or 0, default=None)
+        if finding.truth != YES or source is None or evidence.site.ignores(source):
+            return finding
+        if not (source.went_wrong or source.answer.is_error or writes.is_refused(source)):
+            return finding
+        if (
+            not download.url.startswith("http")
+            and self.contains
+            and self.contains not in raw(source.received.text if source.received else "")
+        ):
+            return finding
+        fact = f"{finding.fact}, but {writes.describe(source, evidence.site)}, so it may hold that error"
+        return Finding(UNKNOWN, f'{fact}; claim what it must have with "contains"', certain=True, subjects=(source,))
 
     def _of(self, download: Download) -> Finding:
         name, content = brief(download.name), download.content

@@ -22,6 +22,8 @@ class Server(LogPredicate):
     def fits(self, line: Union[ConsoleLine, ServerLine]) -> Optional[bool]:
         """Kept output has a fingerprint in the place of each random-looking value."""
         fit, kept = super().fits(line), raw(line.text)
+        if self.level == "error" and isinstance(line, ServerLine) and line.may_be_error:
+            return None if (self.contains or "") in kept else False
         if fit or not self.contains or self.level not in (None, line.level):
             return fit
         if fingerprinted(self.contains) in kept:
@@ -43,6 +45,9 @@ class Server(LogPredicate):
             found = found._replace(subjects=(sure[0],))
         elif evidence.why_no_server_lines:
             return Finding(UNKNOWN, evidence.why_no_server_lines, certain=True)
+        elif any(line.may_be_error and fit is None for line, fit in zip(lines, fits)):
+            line = next(line for line, fit in zip(lines, fits) if line.may_be_error and fit is None)
+            found = Finding(UNKNOWN, f"the server's line {brief(line.text, 200)} may be an error")
         else:
             found = self.none_found(fits, evidence)
         return negated(found) if self.absent else found

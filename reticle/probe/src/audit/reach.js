@@ -28,5 +28,25 @@ export function coverAtCentre(control) {
   return hit && !mayScrollOut ? hit : coverOver(shown, [spot]);
 }
 
+/**
+ * Where the control is not under the pointer as it stands, this scrolls as a click would, and then scrolls back.
+ * @param {Element} control
+ * @returns {Element | undefined} What a click on it would hit instead.
+ */
+export function coverForClick(control) {
+  const shown = isVisible(control) ? control : (standIn(control) ?? control);
+  const hitAtCentre = () => elementAt(middleOf([...shown.getClientRects()].find(sizeOf) ?? shown.getBoundingClientRect()));
+  const isReached = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(hit && matches(control, "input, textarea, select") && isPartOfField(control, hit));
+  if (isReached(hitAtCentre()) || !sizeOf(shown.getBoundingClientRect())) return undefined;
+  const positions = [];
+  for (let box = parentOf(shown); box; box = parentOf(box)) positions.push({ box, left: box.scrollLeft, top: box.scrollTop });
+  const hits = /** @type {const} */ (["center", "end", "start"]).map((block) => {
+    shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    return hitAtCentre();
+  });
+  for (const { box, left, top } of positions) box.scrollTo({ left, top, behavior: "instant" });
+  return hits.some(isReached) ? undefined : (hits[0] ?? document.documentElement);
+}
+
 /** @param {Element} element */
-export const isUsable = (element) => isSeen(element) && !isDisabled(element) && !isBehindDialog(element) && !coverAtCentre(element);
+export const isUsable = (element) => isSeen(element) && !isDisabled(element) && !isBehindDialog(element) && !coverAtCentre(element) && !coverForClick(element);

@@ -4,7 +4,7 @@ import { unloaded } from "../dom/pictures.js";
 import { textsIn } from "../dom/search.js";
 import { SAMPLE, sightOf } from "../dom/sight.js";
 import { matches } from "../dom/tree.js";
-import { CLOSED_ROOT, unreadableIn } from "../dom/unreadable.js";
+import { CLOSED_ROOT, hiderIn, unreadableIn } from "../dom/unreadable.js";
 
 /** @typedef {import("../dom/find.js").Target} Target */
 
@@ -41,11 +41,15 @@ export function countInSight(elements, target, absent) {
 /**
  * @param {Element[]} roots
  * @param {Target} [target] A canvas may draw a button, but nothing that has a selector or a test id.
- * @returns {{unreadable?: string, framed?: boolean}}
+ * @returns {{unreadable?: string, framed?: boolean, anySize?: boolean}} `anySize` says that it need not fill the scope to count.
  */
 export function unreadableFor(roots, target = {}) {
   const needsElement = (target.css ?? target.testid ?? target.component) !== undefined;
-  const found = target.ref ? [] : roots.slice(0, SAMPLE).map(unreadableIn);
+  const sampled = target.ref ? [] : roots.slice(0, SAMPLE);
+  const words = needsElement ? undefined : (target.text ?? target.name);
+  const hider = sampled.map((root) => hiderIn(root, words)).find((what) => what && (words || what === CLOSED_ROOT));
+  if (hider) return { unreadable: hider, anySize: true };
+  const found = sampled.map(unreadableIn);
   const unreadable = found.map((each) => each.unreadable).find((what) => what && (!needsElement || what === CLOSED_ROOT));
   return { unreadable, framed: found.some((each) => each.framed) || undefined };
 }

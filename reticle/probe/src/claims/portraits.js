@@ -12,7 +12,7 @@ import { descendants, matches } from "../dom/tree.js";
 import { isSeen } from "../dom/visible.js";
 import { onAnswer } from "../watch/requests.js";
 import { appearanceOf } from "./appearance.js";
-import { read } from "./read.js";
+import { hasLostItsScope, read } from "./read.js";
 import { diaryEntries, lookAtOnce, showedBefore } from "./sightings.js";
 import { answered, forgetTraces, leaveTrace } from "./traces.js";
 
@@ -31,13 +31,15 @@ let action = { claim: { id: 0, questions: [] }, before: [], glances: new Map() }
 const sighted = new Map();
 
 /** @param {Question} question */
-const glance = (question) => stringify(question.kind === "route" ? location.href : read(question, "glance"));
+const glance = (question) => (hasLostItsScope(question) ? "" : stringify(question.kind === "route" ? location.href : read(question, "glance")));
 
 /**
  * @param {Question} question
  * @returns {Element[]} What shows of it.
  */
-function elementsOf({ kind, contains, scope, target }) {
+function elementsOf(question) {
+  const { kind, contains, scope, target } = question;
+  if (hasLostItsScope(question)) return [];
   if (kind === "text") return holdersOf(scopeRoots(scope), tidy(contains)).slice(-MOST);
   const found = kind === "element" ? candidates(target) : null;
   return best((found ?? []).filter(({ element }) => isSeen(element))).elements.slice(-MOST);

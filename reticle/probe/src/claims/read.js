@@ -2,7 +2,7 @@
 
 import { usesReact } from "../app/react.js";
 import { readStore } from "../app/stores.js";
-import { coverAtCentre, isUsable } from "../audit/reach.js";
+import { coverAtCentre, coverForClick, isUsable } from "../audit/reach.js";
 import { clip, tidy } from "../core/values.js";
 import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
@@ -10,7 +10,7 @@ import { couldBeInRows } from "../dom/rows.js";
 import { matchesIn, openingTextOf, plainMatchesIn } from "../dom/search.js";
 import { sightOf } from "../dom/sight.js";
 import { allTextOf, textOf } from "../dom/text.js";
-import { contains, matches } from "../dom/tree.js";
+import { contains, isGone, matches } from "../dom/tree.js";
 import { isFlagged } from "../dom/validity.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
@@ -75,7 +75,7 @@ function readText({ contains: words, scope, visible }, detail) {
   if (detail === "glance") return { count: 0, concealed };
   const missed = { count: 0, showedEarlier: showedEarlier(needle, scope && roots) };
   if (concealed) return { ...missed, concealed };
-  const reading = { ...missed, virtual: virtualList(roots), ...unreadableFor(roots) };
+  const reading = { ...missed, virtual: virtualList(roots), ...unreadableFor(roots, { text: needle }) };
   if (detail !== "explain") return reading;
   const alerts = roots.flatMap((root) => [...root.querySelectorAll(LIVE_REGION)]).map(textOf).filter(Boolean);
   return { ...reading, hiddenMatch: shows(allTextOf), near: closestWords(needle, openingTextOf(roots)) ?? (alerts[0] && clip(alerts[0], 120)) };
@@ -103,7 +103,7 @@ function readElement({ target, state = "visible", value, floor, counted, absent 
   if ((counted || !elements.length) && !target.ref) reading.virtual = virtualList(scopeRoots(target.scope), (list) => couldBeInRows(list, target, found.map(({ element }) => element)));
   else if (value !== undefined && !fitting.length) reading.virtual = partlyRendered(elements);
   if (detail !== "explain") return reading;
-  const cover = state === "usable" && !fitting.length && elements.length && coverAtCentre(elements[0]);
+  const cover = state === "usable" && !fitting.length && elements.length && (coverAtCentre(elements[0]) ?? (isSeen(elements[0]) && coverForClick(elements[0])));
   if (cover) reading.cover = sketch(cover);
   const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);
   return { ...reading, examples: examples.map(describe), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => describe(element)) };
@@ -126,6 +126,9 @@ function readAnimations({ name, target }) {
   const fitting = animationsSeen.filter((each) => (!name || each.name === name) && (!boxes || boxes.some((box) => contains(box, each.element))));
   return { count: fitting.length, completed: fitting.filter((each) => each.completed).length, names: [...new Set(animationsSeen.map((each) => each.name))].slice(0, 8) };
 }
+
+/** @param {Question} question */
+export const hasLostItsScope = ({ scope, target }) => isGone(scope) || isGone(target?.scope);
 
 /** @typedef {"glance" | "judge" | "explain"} Detail How much to find out about a miss. */
 

@@ -1,7 +1,7 @@
 // Watches the page between readings, so that a toast that comes and goes is not missed.
 
 import { causeNow, isOwn } from "../core/cause.js";
-import { guarded, later, now } from "../core/natives.js";
+import { guarded, later, now, watching } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
@@ -30,7 +30,7 @@ let lastLookMs = 0;
 let lookPlanned = false;
 
 const observer = new MutationObserver(
-  guarded((records) => {
+  watching((records) => {
     changedAt = now();
     noteDepartures();
     if (diary?.until > now() && isOwn(causeNow())) look(() => noteChanges(records));

@@ -39,6 +39,30 @@ export function guarded(work) {
   };
 }
 
+let watcherFailed = () => {};
+
+/** @param {() => void} listener Told when a watcher throws. */
+export function onWatcherFault(listener) {
+  watcherFailed = listener;
+}
+
+/**
+ * Like `guarded`, for work that evidence rests on: its failure is a gap.
+ * @template {Function} F
+ * @param {F} work
+ * @returns {F}
+ */
+export function watching(work) {
+  return function (...args) {
+    try {
+      return apply(work, this, args);
+    } catch {
+      watcherFailed();
+      return undefined;
+    }
+  };
+}
+
 /**
  * Listens ahead of the app's own listeners.
  * @param {EventTarget} target
@@ -47,7 +71,7 @@ export function guarded(work) {
  * @param {boolean} [passive]
  */
 export function listen(target, types, listener, passive = true) {
-  const safe = guarded(listener);
+  const safe = watching(listener);
   const attach = () => {
     for (let i = 0; i < types.length; i++) apply(nativeListen, target, [types[i], safe, { capture: true, passive }]);
   };
@@ -95,7 +119,7 @@ export function overhear(prototype, name, called) {
  */
 export function wrapClass(name, created) {
   if (!window[name]) return;
-  const report = guarded(created);
+  const report = watching(created);
   window[name] = new Proxy(window[name], {
     construct(native, args, subclass) {
       const instance = construct(native, args, subclass);
@@ -179,4 +203,4 @@ export function pristine(work) {
  * @param {F} work
  * @returns {F}
  */
-export const shielded = (work) => guarded((...args) => pristine(() => work(...args)));
+export const shielded = (work) => watching((...args) => pristine(() => work(...args)));

@@ -1,6 +1,6 @@
 // Listens to a dev server's own socket, which says when it compiles and when it sends a hot update.
 
-import { listen, now, parse, shielded, wrapClass } from "../core/natives.js";
+import { guarded, listen, now, parse, shielded, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { FOLLOW_MS, disturb } from "../ready/aftermath.js";
 import { lastScriptAt } from "../ready/scripts.js";
@@ -10,7 +10,7 @@ const BY_ADDRESS = /vite-(hmr|ping)|webpack[-_]hmr|\/_next\/(turbopack-)?hmr|\/(
 const WEBPACKS_GREETING = /^\{"type":"(hot|liveReload)"\}$/;
 const COMPILING = /^(building|invalid)$/;
 const COMPILED = /^(built|sync|ok|still-ok|warnings|errors)$/;
-const UPDATING = /^(built|ok|warnings|update|full-reload|static-changed|reloadPage|serverComponentChanges|turbopack-message)$/;
+const UPDATING = /^(built|ok|warnings|update|bundled-dev-update|full-reload|static-changed|reloadPage|serverComponentChanges|turbopack-message)$/;
 const MAX_TEXT = 1000;
 
 /** @type {WeakSet<WebSocket>} */
@@ -31,7 +31,7 @@ export const isImportingUpdate = () => modulesNamedAt > lastScriptAt() && now() 
 
 const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
   emit({ type: "hmr", url: url.split("?")[0], text: text.slice(0, MAX_TEXT) });
-  const { type, action, hash } = parse(text);
+  const { type, action, hash } = guarded(parse)(text) ?? {};
   const name = action ?? type;
   // Next says "built" after every request, whether or not it has built anything.
   if (name === "built" && compiling === null && hash !== undefined && hash === lastBuild) return;

@@ -2,7 +2,7 @@
 
 import { coverOnFrame } from "./sight.js";
 import { untilChanged } from "./stillness.js";
-import { contains, idOf } from "./tree.js";
+import { contains, idOf, isGone } from "./tree.js";
 import { everyElement, scopeRoots } from "./find.js";
 import { isVisible } from "./visible.js";
 
@@ -26,6 +26,6 @@ export function listFrames(scopes) {
       cover: isVisible(frame) ? coverOnFrame(frame) : undefined,
       scriptless: frame.hasAttribute("sandbox") && !frame.sandbox.contains("allow-scripts"),
       src: frame.src.slice(0, 200),
-      within: scopes.filter((scope) => scopeRoots(scope).some((root) => contains(root, frame))).map((scope) => JSON.stringify(scope)),
+      within: scopes.filter((scope) => !isGone(scope) && scopeRoots(scope).some((root) => contains(root, frame))).map((scope) => JSON.stringify(scope)),
     }));
 }

@@ -129,6 +129,9 @@ export function elementOf({ doc, id }) {
   return element;
 }
 
+/** @param {string | {doc: string, id: number} | undefined} scope Whether it is a handle of this document's whose element has left. */
+export const isGone = (scope) => scope?.doc === documentId && !elements.get(scope.id)?.deref()?.isConnected;
+
 /**
  * @param {string} selector
  * @param {Element[]} among

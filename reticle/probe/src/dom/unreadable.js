@@ -1,5 +1,6 @@
-// Notices that most of a scope is drawn by something that cannot be read, so that nothing can be called absent from it.
+// Notices what a scope shows that cannot be read, so that nothing can be called absent from it.
 
+import { hasDrawn } from "../watch/canvases.js";
 import { common, containerOf, middleOf, scrollersOf, sizeOf, viewport, windowOf } from "./areas.js";
 import { everyElement } from "./find.js";
 import { isFrame } from "./frames.js";
@@ -9,9 +10,12 @@ import { textsIn } from "./search.js";
 import { closest, contains, descendants, eachChild, parentOf, shadowOf } from "./tree.js";
 import { isVisible } from "./visible.js";
 
+const MAX_HOSTS = 60;
+const LINE_HEIGHT = 8; // A box that is lower or narrower than this holds no words.
 const FILLS = 0.5;
 const FILLS_ALONE = 0.1; // Of a scope that has no text.
 const CAN_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+const PDF_VIEWER = "a PDF viewer";
 export const CLOSED_ROOT = "a closed shadow root";
 
 /** @param {Element} element How much of it can be on the screen at one time. */
@@ -57,12 +61,49 @@ function hostsClosedRoot(element) {
   });
 }
 
+/** @param {Element} element */
+const showsPdf = (element) => /application\/pdf|\.pdf\b/i.test(["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" "));
+
+/** @param {Element} element Whether it takes up room, though it has nothing in it that the page can read. */
+function isHollow(element) {
+  if (element.firstElementChild || element.textContent?.trim() || !CAN_HOST.test(element.localName)) return false;
+  const { width, height } = boxOf(element);
+  return width >= LINE_HEIGHT && height >= LINE_HEIGHT && isVisible(element);
+}
+
+/**
+ * @param {Element} root
+ * @param {string} [words] Those that were looked for.
+ * @returns {string | undefined} Something in it, of any size, that may show them.
+ */
+export function hiderIn(root, words) {
+  if (document.contentType === "application/pdf") return PDF_VIEWER;
+  let hosts = 0;
+  for (const element of root === document.documentElement ? everyElement(undefined) : [root, ...descendants(root)]) {
+    if (element.localName === "canvas") {
+      if (words && hasDrawn(element, words) && isVisible(element)) return "the text that a canvas drew";
+    } else if (/^(embed|object|i?frame)$/.test(element.localName)) {
+      if (showsPdf(element) && isVisible(element)) return PDF_VIEWER;
+    } else if (hosts < MAX_HOSTS && isHollow(element)) {
+      hosts++;
+      if (hostsClosedRoot(element)) return CLOSED_ROOT;
+    }
+  }
+  return undefined;
+}
+
+/** @returns {boolean} Whether the page is blank, or says that it is still loading. */
+export function looksUnfinished() {
+  const busy = [...document.querySelectorAll("[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])")];
+  return busy.some(isVisible) || (Boolean(textsIn(document.documentElement).next().done) && !document.querySelector("iframe, canvas, img, input"));
+}
+
 /**
  * @param {Element} root
  * @returns {{unreadable?: string, framed?: boolean}} What fills it and cannot be read; or that a frame does, which answers for itself.
  */
 export function unreadableIn(root) {
-  if (document.contentType === "application/pdf") return { unreadable: "a PDF viewer" };
+  if (document.contentType === "application/pdf") return { unreadable: PDF_VIEWER };
   const isPage = root === document.documentElement || root === document.body;
   const share = isPage || !textsIn(root).next().done ? FILLS : FILLS_ALONE;
   const least = share * Math.min(sizeOf(viewport()), isPage ? Infinity : sizeOf(boxOf(root)) || Infinity);
@@ -71,8 +112,7 @@ export function unreadableIn(root) {
   const all = root === document.documentElement ? everyElement(undefined) : [root, ...descendants(root)];
   const large = all.filter((element) => /^(canvas|embed|object|i?frame)$/.test(element.localName) && fills(element));
   for (const element of large) {
-    const source = ["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" ");
-    if (/application\/pdf|\.pdf\b/i.test(source)) return { unreadable: "a PDF viewer" };
+    if (showsPdf(element)) return { unreadable: PDF_VIEWER };
     if (element.localName === "canvas" && !isOrnament(element, root)) return { unreadable: "a canvas" };
     if (/embed|object/.test(element.localName)) return { unreadable: "an embedded document" };
   }

@@ -96,7 +96,7 @@ export class Exchange {
   }
 
   /** @type {(...args: ConstructorParameters<typeof Exchange>) => Exchange | undefined} Gives nothing for data:, blob: or a bad URL. */
-  static open = shielded((via, method, address, body, more) => (/^(data|blob):/.test(address) ? undefined : new Exchange(via, method, address, body, more)));
+  static open = shielded((via, method, address, body, more) => (/^(data|blob):/.test(address) || !URL.canParse(address, document.baseURI) ? undefined : new Exchange(via, method, address, body, more)));
 
   /**
    * @param {number} status 0 if the page may not know it.

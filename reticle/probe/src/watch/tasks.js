@@ -89,7 +89,7 @@ function watchPromisesAndEvents() {
   wrap(Document.prototype, "startViewTransition", (native, self, args) => {
     const transition = apply(native, self, args);
     const release = hold(causeNow(), task("a view transition"));
-    then(transition.updateCallbackDone, release, release);
+    then(transition.finished, release, release);
     return transition;
   });
 }

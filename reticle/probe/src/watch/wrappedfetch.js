@@ -17,6 +17,15 @@ const open = new Set();
 /** @type {Call | undefined} The one that the wrapper is being given right now. */
 let entering;
 
+/**
+ * @param {Response} response
+ * @returns {string | undefined} Its media type, unless that is only the default for a body of text.
+ */
+function typeOf(response) {
+  const type = unreported(() => response.headers?.get?.("content-type"));
+  return type && type !== "text/plain;charset=UTF-8" ? type.split(";")[0].trim() : undefined;
+}
+
 class Call {
   /** @param {any[]} args */
   constructor([input, init]) {
@@ -40,6 +49,7 @@ class Call {
   received(response) {
     if (this.exchange?.call.write) reportLooksAt(response, this.exchange.id, this.looks);
     this.status = unreported(() => response.status);
+    this.type = typeOf(response);
     this.activity = activityCount();
     this.changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   }
@@ -63,7 +73,8 @@ class Call {
   answered(response) {
     const status = unreported(() => response?.status);
     const isMadeUp = typeof status === "number" && (response.type ?? "default") === "default";
-    const isPassedOn = isMadeUp ? status === this.status : withheldOf(response) === this.looks;
+    const isAlike = () => status === this.status && (typeOf(response) ?? this.type) === this.type;
+    const isPassedOn = isMadeUp ? isAlike() : withheldOf(response) === this.looks;
     if (!isPassedOn || this.hasReacted) this.countLooks();
     // A wrapper can hide that the server failed, but it cannot mend that.
     const isOwnAnswer = isMadeUp && !isPassedOn && !this.exchange?.call.failed;

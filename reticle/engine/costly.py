@@ -3,7 +3,7 @@
 They are taken to go the claim's way until all else holds and own work has ended, and are then read once.
 """
 
-from typing import Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional, Tuple
 
 import gevent
 
@@ -41,10 +41,13 @@ def read_before(claim: Optional[Claim], context: Context) -> Before:
     return Before(held, audits)
 
 
-def settled(verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before) -> Verdict:
+def settled(
+    verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before
+) -> Tuple[Verdict, Evidence]:
+    """Return the verdict with those parts read, and the evidence with their readings."""
     is_open = verdict.verified == UNKNOWN and verdict.is_met and not (evidence.unfinished or evidence.lost)
     if not _parts_of(claim) or not (verdict.verified == YES or is_open):
-        return verdict
+        return verdict, evidence
     readings, flawed = dict(evidence.readings), []
     for part in _parts_of(claim):
         if isinstance(part, Persists):
@@ -54,21 +57,22 @@ def settled(verdict: Verdict, claim: Optional[Claim], evidence: Evidence, contex
             now, earlier = audit.run(part, context.page, context.deadline), before.audits.get(part.number)
             readings[part.number] = part.check(now, earlier)
             flawed += part.new_flaws(now, earlier)
-    verdict = judge(claim, evidence._replace(readings=readings))
+    evidence = evidence._replace(readings=readings)
+    verdict = judge(claim, evidence)
     if verdict.verified == NO and flawed:
         element = context.page.refs.resolve(flawed[0].element.ref)
-        return verdict._replace(stack=(), source=source.of_element(context.page, element, context.deadline))
-    return verdict
+        verdict = verdict._replace(stack=(), source=source.of_element(context.page, element, context.deadline))
+    return verdict, evidence
 
 
 def awaited(
     verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, timeout: Deadline
-) -> Verdict:
+) -> Tuple[Verdict, Evidence]:
     """With no action there is no own work to say when they may be read, so they are read until the timeout."""
     while True:
-        found = settled(verdict, claim, evidence, context, Before())
+        found, with_readings = settled(verdict, claim, evidence, context, Before())
         if found is verdict or found.verified != NO or timeout.left < _PAUSE_SECONDS:
-            return found
+            return found, with_readings
         gevent.sleep(_PAUSE_SECONDS)
 
 

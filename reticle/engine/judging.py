@@ -27,11 +27,11 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
     timeout = context.deadline.within(timeout_ms / 1000, spare=_SPARE_SECONDS)
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
-    verdict = costly.awaited(verdict, claim, observer.evidence, context, timeout)
+    verdict, evidence = costly.awaited(verdict, claim, observer.evidence, context, timeout)
     page = context.page
-    if page.window.is_in_doubt and verdict.verified == YES and observer.evidence.action is not None:
+    if page.window.is_in_doubt and verdict.verified == YES and evidence.action is not None:
         page.window = page.window._replace(is_in_doubt=False, excused=page.now())
-    return Result(verdict=completed(verdict, claim, observer.evidence, context), since=observer.evidence.since)
+    return Result(verdict=completed(verdict, claim, evidence, context), since=evidence.since)
 
 
 def completed(

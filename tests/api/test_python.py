@@ -69,7 +69,7 @@ async def both():
 loop = asyncio.new_event_loop()
 print(loop.run_until_complete(both()), {{"gevent", "selenium", "requests"}} & set(sys.modules))
 """
-    assert python(app[0], "-c", program).strip() == "[(True, None), (False, 'broken:2')] set()"
+    assert python(app[0], "-c", program).strip() == "[(True, None), (False, None)] set()"
 
 
 def test_the_page_of_a_killed_caller_ends(app):
@@ -115,7 +115,7 @@ def test_pytest_runs_flows_and_tests_on_several_workers_and_says_why_they_fail(a
     python(box, "-m", "pytest", "--reticle-url", site.url, "-n2", "--junitxml=report.xml", code=1)
     cases = ElementTree.parse(str(box.project / "report.xml")).iter("testcase")
     failures = {case.get("name"): case.findtext("failure") for case in cases}
-    assert re.search(r"no at broken:2: POST /api/save\S* got 500, although", failures.pop("test_broken"))
+    assert re.search(r"no: POST /api/save\S* got 500, although", failures.pop("test_broken"))
     assert failures.pop("claims-nothing").startswith("unknown")
     assert failures == {"saves": None, "test_save": None}
     listed = python(box, "-m", "pytest", "--reticle-url", site.url, "--co", "-q", "-k", "saves")

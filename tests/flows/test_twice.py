@@ -99,7 +99,7 @@ def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
         ("/api/events", text("Saved"), True),
         ("/api/events", net("/api/events"), True),
         ("/api/events", text("Menu"), False),
-        ("/api/analytics", text("Saved"), False),
+        ("/patients/7/vitals", text("Saved"), True),
     ],
 )
 def test_a_write_that_is_named_like_logging_is_tried_if_the_claim_rests_on_it(path, claim, is_tried):
@@ -136,9 +136,9 @@ def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site, 
     for name, (_, *findings) in apps.items():
         for how, finding in zip(("gets 500", "is dropped"), findings):
             trial = outcomes[f"{name} (step 1, POST /api/notes/* {how})"]
-            assert (trial["status"], bool(trial.get("source"))) == (("fail", True) if finding else ("pass", False)), (
-                trial
-            )
+            assert (trial["status"], "caller" in trial.get("evidence", ())) == (
+                ("fail", True) if finding else ("pass", False)
+            ), trial
             assert (finding or "showed") in trial["because"]
     assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(apps))
     report = (sandbox.project / "out.html").read_text(encoding="utf-8")

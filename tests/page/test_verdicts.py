@@ -3,15 +3,19 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+from reticle.verdict import saved
+from reticle.verdict.judge import judge
 from tests.support import cases
 from tests.support.cases import early, sight, visibility
 from tests.support.driving import GO, Driver, all_of, button, text
 from tests.support.sockets import EchoServer
 
-FOR_EVERY_BROWSER = {name: case for name, case in cases.CASES.items() if not case.one_browser}
+IN_A_BROWSER = {name: case for name, case in cases.CASES.items() if not case.of_the_judge}
+FOR_EVERY_BROWSER = {name: case for name, case in IN_A_BROWSER.items() if not case.one_browser}
 # The user's own tab is Chromium too, and one document is laid out the same however it is reached.
 LAID_OUT = {
     name
@@ -34,9 +38,27 @@ def assert_is_right(verdict, case):
     assert case.says in json.dumps(verdict, ensure_ascii=False)
 
 
-@each_of(cases.CASES, pytest.mark.one_python, all_but_every=10)
+@each_of(IN_A_BROWSER, pytest.mark.one_python, all_but_every=10)
 def test_chromium(driver, case):
     assert_is_right(cases.run(driver, case), case)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.one_python
+@pytest.mark.parametrize("name", cases.OF_THE_JUDGE)
+def test_a_case_with_saved_evidence_still_goes_so_in_a_browser(driver, name):
+    assert_is_right(cases.run(driver, cases.CASES[name]), cases.CASES[name])
+
+
+@pytest.mark.one_python
+def test_saved_evidence_has_no_secret_and_gives_the_same_verdict(driver):
+    sending = 'await post("/api/save?status=422", JSON.stringify({note: word.value})); say("Saved")'
+    driver.open(button(sending, "<input id=word type=password>"))
+    driver.do({"css": "#word"}, "fill", value="Canary-4471-Wren")
+    live = driver.prove(text("Saved"))
+    written = Path(driver.evidence()["path"]).read_text()
+    assert "canary" not in written.lower()
+    assert str(judge(*saved.load(json.loads(written))).reason) == live["because"]
 
 
 @pytest.mark.one_python
@@ -137,7 +159,7 @@ def test_a_scope_that_the_action_replaced_is_unknown_and_hides_no_fault(driver):
 def test_source_is_a_file_of_the_project_or_is_not_given(driver):
     script = '\ngo.onclick = () => fetch("/api/pay?status=500", {method: "POST"})'
     driver.open("<button id=go>Go</button><script src=/pay.js></script>", {"/pay.js": script})
+    assert driver.prove(text("Paid"))["source"] == "pay.js:2"
+    (driver.sandbox.project / "pay.js").unlink()
     verdict = driver.prove(text("Paid"))
     assert ("source" in verdict, verdict["evidence"]["caller"]) == (False, "pay.js:2")
-    (driver.sandbox.project / "pay.js").write_text(script)
-    assert driver.prove(text("Paid"))["source"] == "pay.js:2"

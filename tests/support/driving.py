@@ -79,6 +79,10 @@ class Driver:
         path = f"/page{next(self._numbers)}"
         for name, content in {path: page, **(files or {})}.items():
             content = content.replace("THIRD", self.site.third_url) if "THIRD" in content else content
+            if name.endswith((".js", ".jsx")):  # Only a file of the project is given as a source.
+                script = self.sandbox.project / name.lstrip("/").replace("@fs/", "")
+                script.parent.mkdir(parents=True, exist_ok=True)
+                script.write_text(content, encoding="utf-8")
             self.site.pages[name] = ("" if "." in name else self.head) + content.replace("OTHER", self.site.other_url)
         del self.site.hits[:]
         return self.navigate(url=self.site.url + path)

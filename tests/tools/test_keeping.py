@@ -8,18 +8,14 @@ from tests.flows.pantry import click, flow_path, shows, write_flow
 from tests.support.driving import GO, Driver, button
 
 
-def test_two_editors_keep_their_own_recordings_and_a_shell_joins_the_latest(driver):
-    driver.open("<button>First</button><button>Second</button><button>Shell</button>")
-    second = driver.sandbox.mcp()
+def test_a_shell_can_save_an_editors_recording_and_adds_nothing_to_it(driver):
+    driver.open("<button>Editor</button><button>Shell</button>")
     driver.record(action="start")
-    second.tool("reticle_record", {"action": "start"})
-    driver.do({"text": "First"})
-    second.tool("reticle_act", {"target": {"text": "Second"}, "action": "click"})
+    driver.do({"text": "Editor"})
     driver.sandbox.run("call", "reticle_act", json.dumps({"target": {"text": "Shell"}, "action": "click"}))
-    for name, client, wanted in (("a", driver.client, ["First"]), ("b", second, ["Second", "Shell"])):
-        client.tool("reticle_flow_save", {"flowName": name})
-        steps = json.loads(flow_path(driver.sandbox.project, name).read_text())["steps"]
-        assert [step["target"]["name"] for step in steps] == wanted
+    driver.sandbox.run("call", "reticle_flow_save", json.dumps({"flowName": "a"}))
+    steps = json.loads(flow_path(driver.sandbox.project, "a").read_text())["steps"]
+    assert [step["target"]["name"] for step in steps] == ["Editor"]
 
 
 def test_a_baseline_is_read_as_it_was_saved_or_refused_by_name(driver):

@@ -176,9 +176,9 @@ class Act(Command):
                 page.window = page.window._replace(is_in_doubt=True)
             elif verdict.verified != UNKNOWN or verdict.final:
                 page.window = page.window._replace(excused=page.now())
-            verdict = costly.settled(verdict, self.until, done.evidence, context, before)
+            verdict, evidence = costly.settled(verdict, self.until, done.evidence, context, before)
             notes = done.notes(told=verdict.reason.doubt)
-            verdict = judging.completed(verdict, self.until, done.evidence, context, notes)
+            verdict = judging.completed(verdict, self.until, evidence, context, notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])

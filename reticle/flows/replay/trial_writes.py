@@ -26,7 +26,7 @@ def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
 
 
 def _rests_on(claim: Claim, write: Request) -> bool:
-    """A calendar's save to /api/events is named like a logging call. The claim tells them apart."""
+    """A calendar's save to /api/events is named like a logging call. The claim tells them apart, if it is alone."""
     if write.via == "beacon":
         return False
     leaves = claim.leaves()

@@ -11,6 +11,7 @@ from reticle.model.site import Site
 from reticle.model.verdict import Fault
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.requests.store import Requests
+from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.traffic.routes import route_of
 from reticle.verdict import writes
 from reticle.verdict.late import late_faults
@@ -99,13 +100,14 @@ class LateFaults:
     def _is_background(self, write: Request) -> bool:
         return write.repeat or write.action not in self._actions
 
-    def _adopted(self, write: Request, site: Site) -> Optional[Request]:
+    def _adopted(self, write: TrackedRequest, site: Site) -> Optional[Request]:
         """Return it as a write of the action before it, unless the background was already making it."""
         place = bisect.bisect(self._starts, write.cursor)
         action = self._starts[place - 1] if place else 0
         if action not in self._actions or not site.is_first_party(write.url):
             return None
-        for earlier in self._requests.since(0):
+        loads = [it.cursor for it in self._requests.since(0) if it.via == "document" and it.frame == write.frame]
+        for earlier in self._requests.since(max((cursor for cursor in loads if cursor < write.cursor), default=0)):
             is_habit = earlier.cursor < action and self._is_background(earlier)
             is_own_poll = earlier.action == write.action == action and earlier.cursor < write.cursor
             if (is_habit or is_own_poll) and earlier.method == write.method and route_of(earlier) == route_of(write):

@@ -8,7 +8,7 @@ import pkgutil
 
 from tests.support.cases._case import Case
 
-__all__ = ["CASES", "Case", "run"]
+__all__ = ["CASES", "OF_THE_JUDGE", "Case", "run"]
 
 
 def _gather():
@@ -22,6 +22,7 @@ def _gather():
 
 
 CASES = _gather()
+OF_THE_JUDGE = {name: case for name, case in CASES.items() if case.of_the_judge}
 
 
 def run(driver, case):

@@ -19,7 +19,8 @@ class Case(NamedTuple):
     args: dict = {}  # noqa: RUF012
     at_timeout: bool = False  # The verdict comes only at the timeout, so that is kept short.
     needs: str = ""  # "wire" or "real input", which the user's own tab lacks; "no tab"; or "chromium".
-    one_browser: bool = False  # It differs from another case only in what the judge makes of it.
+    one_browser: bool = False  # Browsers do not differ in what it shows.
+    of_the_judge: bool = False  # It differs from another only in the judge, so it runs on saved evidence.
 
 
 def late_failure(prelude, html="", script="", **more):

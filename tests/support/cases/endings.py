@@ -36,29 +36,29 @@ def link_to(page, claim, verified, says=""):
         verified,
         says,
         files=files,
-        one_browser=verified == "yes",
+        of_the_judge=verified == "yes",
     )
 
 
 CASES = {
     "a_row_that_a_refetch_takes_away_is_no": everywhere(f'add("Milk"); {REFETCH} list.innerHTML = "<li>Rice"', "Milk", "no", "undone"),
-    "a_row_that_a_refetch_keeps_is_yes": judged(f'add("Milk"); {REFETCH} list.innerHTML = "<li>Rice<li>Milk"', "Milk", "yes"),
+    "a_row_that_a_refetch_keeps_is_yes": judged(f'add("Milk"); {REFETCH} list.innerHTML = "<li>Rice<li>Milk"', "Milk", "yes", "shows"),
     "a_row_that_a_reload_takes_away_is_no": judged(f'add("Milk"); {REFETCH} location.reload()', "Milk", "no", "undone"),
     "a_row_may_be_left_behind_for_another_page": judged(f'add("Milk"); {REFETCH} location = "/next"', "Milk", "yes", "came and went", files={"/next": "Next"}),
     "a_count_that_went_back_is_no": judged(f'out.role = "status"; say("2 items"); {REFETCH} say("1 item")', "2 items", "no", "1 item"),
     "a_label_that_an_answer_took_back_is_no": judged(f'go.textContent = "Following"; {REFETCH} go.textContent = "Follow"', "Following", "no", "undone"),
     "a_label_that_flips_back_is_yes": everywhere('await post("/api/save"); go.textContent = "Hienoa"; await sleep(150); go.textContent = "Go"', "Hienoa", "yes", "came and went"),
     "a_toast_that_names_the_row_is_yes": judged(
-        'await post("/api/items", "Milk"); toasts.innerHTML = "<li>Milk"; await sleep(150); toasts.innerHTML = ""', "Milk", "yes", html='<ol id=toasts style="position:fixed"></ol>'
+        'await post("/api/items", "Milk"); toasts.innerHTML = "<li>Milk"; await sleep(150); toasts.innerHTML = ""', "Milk", "yes", "came and went", html='<ol id=toasts style="position:fixed"></ol>'
     ),
-    "a_row_that_says_it_is_saving_is_yes": judged(f'add("Tallennetaan…"); {REFETCH} list.lastChild.textContent = "Milk"', "Tallennetaan", "yes"),
+    "a_row_that_says_it_is_saving_is_yes": judged(f'add("Tallennetaan…"); {REFETCH} list.lastChild.textContent = "Milk"', "Tallennetaan", "yes", "came and went"),
     "a_row_that_goes_with_no_write_is_yes": judged('add("Milk"); await fetch("/api/items?delay=60"); list.innerHTML = ""', "Milk", "yes", "came and went"),
     "a_row_that_a_hosted_database_takes_back_is_no": judged(
         'add("Milk"); await post("THIRD/api/items?status=403", "Milk").catch(() => {}); await sleep(60); list.lastChild.remove()', "Milk", "no", "undone"
     ),
     "a_page_that_got_500_is_no": link_to("<h1>Totals</h1>", text("Totals"), "no", "500"),
-    "its_error_may_be_what_is_claimed": link_to("<h1>Server Error</h1>", text("Server Error"), "yes"),
-    "its_status_may_be_what_is_claimed": link_to("<h1>Totals</h1>", net("/report", status=500), "yes"),
+    "its_error_may_be_what_is_claimed": link_to("<h1>Server Error</h1>", text("Server Error"), "yes", "got 500"),
+    "its_status_may_be_what_is_claimed": link_to("<h1>Totals</h1>", net("/report", status=500), "yes", "got 500"),
     "a_page_that_does_not_answer_is_named": Case(
         button('location = "/api/next?delay=3000"'), text("Page two"), "unknown", "/api/next", at_timeout=True, needs="no tab"
     ),

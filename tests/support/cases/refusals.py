@@ -21,18 +21,18 @@ def answering(body, path="save", more=""):
 
 
 def judged(onclick, claim, verified, says="", html="", **more):
-    """A case whose point is in the judge, so one browser is enough."""
+    """A case whose point is in the judge, so its saved evidence is enough."""
     claim = text(claim) if isinstance(claim, str) else claim
-    return Case(button(onclick, LIST + html, ADD), claim, verified, says, one_browser=True, **more)
+    return Case(button(onclick, LIST + html, ADD), claim, verified, says, of_the_judge=True, **more)
 
 
 def everywhere(*args, **more):
-    return judged(*args, **more)._replace(one_browser=False)
+    return judged(*args, **more)._replace(of_the_judge=False)
 
 
 def form(action, claim, verified, says, files):
     page = f'<p>Beanie</p><form method=post action="{action}"><button>Go</button></form>'
-    return Case(page, claim, verified, says, files=files, one_browser=True)
+    return Case(page, claim, verified, says, files=files, of_the_judge=True)
 
 
 def email_form(action, claim, verified, says, next_page):
@@ -73,8 +73,8 @@ CASES = {
     "a_toast_of_success_that_has_gone_is_no": judged(f'{REFUSED} say("Saved"), setTimeout(say, 100, "")', "Saved", "no", "422"),
     "a_refused_mutation_is_no": everywhere(f'await (await post("{answering({"errors": [{"message": "Not yours"}]})}", {MUTATION})).json(); say("Saved")', "Saved", "no", "Not yours"),
     "a_flag_in_a_body_that_is_never_read_is_no": judged(f'if ((await post("{answering({"success": False})}")).ok) add("Milk")', "Milk", "no", "never looked"),
-    "the_servers_own_words_are_an_error": judged(f'say((await (await post("{answering({"ok": False, "error": "Added before"})}")).json()).error)', "Added before", "yes"),
-    "a_refusal_in_a_body_can_be_named": judged(f'await post("{answering({"ok": False})}"); say("Saved")', all_of(text("Saved"), net("/api/save", ok=False)), "yes"),
+    "the_servers_own_words_are_an_error": judged(f'say((await (await post("{answering({"ok": False, "error": "Added before"})}")).json()).error)', "Added before", "yes", "its body says that it failed"),
+    "a_refusal_in_a_body_can_be_named": judged(f'await post("{answering({"ok": False})}"); say("Saved")', all_of(text("Saved"), net("/api/save", ok=False)), "yes", "its body says that it failed"),
     "a_refusal_in_a_body_is_not_ok": judged(f'await post("{answering({"ok": False, "message": "Full"})}")', net("/api/save", ok=True), "no", "Full"),
     "a_body_that_is_not_json_says_nothing": judged('await post("/api/save?body={%22ok%22:false,"); say("Saved")', "Saved", "yes", "malformed"),
     "a_write_sent_on_to_sign_in_is_no": everywhere('if ((await post("/api/save?redirect=/login")).ok) say("Saved")', "Saved", "no", "sign-in page /login", files=SIGN_IN),

@@ -56,7 +56,11 @@ CASES = {
         one_browser=True,
     ),
     "a_fake_xhrs_failure_counts": Case(
-        faked_xhr("setTimeout(() => this.answer(500), 20)"), text("Milk"), "no", "500 from the page's", one_browser=True
+        faked_xhr("setTimeout(() => this.answer(500), 20)"),
+        text("Milk"),
+        "no",
+        "500 from the page's",
+        one_browser=True,
     ),
     "a_fake_xhr_that_passes_a_request_on_makes_one": Case(
         faked_xhr(PASS_ON), all_of(text("Milk"), net("/api/save", count=1)), "yes", one_browser=True

@@ -1,7 +1,7 @@
 // Watches the page between readings, so that a toast that comes and goes is not missed.
 
 import { causeNow, isOwn } from "../core/cause.js";
-import { guarded, later, now, watching } from "../core/natives.js";
+import { guarded, later, now, shielded } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
@@ -29,14 +29,17 @@ let nextLookAt = 0;
 let lastLookMs = 0;
 let lookPlanned = false;
 
-const observer = new MutationObserver(
-  watching((records) => {
-    changedAt = now();
-    noteDepartures();
-    if (diary?.until > now() && isOwn(causeNow())) look(() => noteChanges(records));
-    lookSoon();
-  }),
-);
+/** @param {MutationRecord[]} records */
+function takeChanges(records) {
+  changedAt = now();
+  noteDepartures();
+  if (diary?.until > now() && isOwn(causeNow())) look(() => noteChanges(records));
+  lookSoon();
+  return true;
+}
+
+// To put the built-ins back costs too much for each change, so that is done only for a page that has broken them.
+const observer = new MutationObserver((records) => guarded(takeChanges)(records) ?? shielded(takeChanges)(records));
 
 const shadowRoots = untilChanged(() => everyElement().map(shadowOf).filter(Boolean));
 

@@ -1,7 +1,7 @@
 // A browser may drop what a document says as it is being replaced. So it also leaves its last events for the next one to pass on,
 // in session storage, which that one clears before the app's first script.
 
-import { listen, parse, pristine, stringify } from "./natives.js";
+import { guarded, listen, parse, pristine, stringify } from "./natives.js";
 import { documentId, emit, unconfirmed } from "./outbox.js";
 
 const KEY = "reticle:bequest";
@@ -17,8 +17,9 @@ function bequeath() {
 }
 
 export function watchBequests() {
-  if (window !== top) return;
-  listen(window, ["pagehide"], () => pristine(bequeath));
+  // A page may be denied storage, or have filled it.
+  if (window !== top || !guarded(() => sessionStorage)()) return;
+  listen(window, ["pagehide"], guarded(() => pristine(bequeath)));
   const batch = sessionStorage.getItem(KEY);
   sessionStorage.removeItem(KEY);
   if (batch) emit({ type: "bequest", batch: parse(batch) });

@@ -2,7 +2,7 @@
 
 import { BACKGROUND, activityCount, causeNow, isAwaited, ran, rootCause, stamp, stir } from "../core/cause.js";
 import { Habits } from "../core/loops.js";
-import { apply, listen, now, pristine, wrap, wrapClass } from "../core/natives.js";
+import { apply, guarded, listen, now, pristine, wrap, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { QUIET_MS } from "./sockets.js";
@@ -108,5 +108,5 @@ export function watchMessages() {
   });
   wrapClass("SharedWorker", ({ port }) => listen(port, ["message"], received));
   listen(window, ["message"], heardFromWindow);
-  if (navigator.serviceWorker) listen(navigator.serviceWorker, ["message"], heardFromServiceWorker);
+  if (guarded(() => navigator.serviceWorker)()) listen(navigator.serviceWorker, ["message"], heardFromServiceWorker);
 }

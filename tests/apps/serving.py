@@ -6,6 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+from tests.support.npm import install_packages
 from tests.support.ports import free_port
 from tests.support.waiting import until
 
@@ -14,7 +15,7 @@ _PACKAGES = _HERE / "node_modules"
 
 
 def copy_into(project):
-    _install()
+    install_packages(_HERE)
     for entry in ("src", "react18"):
         shutil.copytree(str(_HERE / entry), str(project / entry))
     for file in [*_HERE.glob("*.html"), _HERE / "package.json", _HERE / "vite.config.js"]:
@@ -34,12 +35,6 @@ def vite(sandbox, root="."):
             yield f"http://127.0.0.1:{port}"
         finally:
             server.kill()
-
-
-def _install():
-    installed = _PACKAGES / ".package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < (_HERE / "package-lock.json").stat().st_mtime:
-        subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=str(_HERE), check=True)
 
 
 def _is_listening(port):

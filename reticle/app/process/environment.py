@@ -13,6 +13,7 @@ from reticle.app.traces.folder import socket_folder
 
 _TRACERS = os.path.dirname(os.path.abspath(tracer.__file__))
 _PYTHON_STARTUP = os.path.join(_TRACERS, "python", "startup")
+_NODE_PRELOAD = os.path.join(_TRACERS, "node", "preload.cjs")
 
 
 def environment_for(run: Run, inherited: Mapping[str, str], trace: bool, coverage: bool) -> Dict[str, str]:
@@ -25,7 +26,15 @@ def environment_for(run: Run, inherited: Mapping[str, str], trace: bool, coverag
         environment.update(python_server.recorder_variables(run))
     if trace or coverage:
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [_PYTHON_STARTUP, inherited.get("PYTHONPATH")]))
+        environment["NODE_OPTIONS"] = node_options(inherited.get("NODE_OPTIONS", ""))
     return environment
+
+
+def node_options(inherited: str) -> str:
+    """Return NODE_OPTIONS that load the tracer, and then do what the user's own do."""
+    escaped = re.sub(r'(["\\])', r"\\\1", _NODE_PRELOAD)
+    option = f'--require "{escaped}"'
+    return inherited if option in inherited else f"{option} {inherited}".rstrip()
 
 
 def why_not_loaded(command: Sequence[str]) -> Optional[str]:

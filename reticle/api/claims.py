@@ -69,6 +69,11 @@ def console(contains: Optional[str] = None, **keywords: "Unpack[kw.Line]") -> Cl
     return _claim("console", keywords, contains=contains)
 
 
+def db(table: Optional[str] = None, **keywords: "Unpack[kw.Db]") -> Claim:
+    """The app's server ran such statements."""
+    return _claim("db", keywords, table=table)
+
+
 def download(name: Optional[str] = None, **keywords: "Unpack[kw.Download]") -> Claim:
     """Such a file was downloaded."""
     return _claim("download", keywords, name=name)
@@ -82,6 +87,11 @@ def element(**keywords: "Unpack[kw.Element]") -> Claim:
 def layout(**keywords: "Unpack[kw.Layout]") -> Claim:
     """Nothing scrolls sideways, is cut off, is covered or is broken."""
     return _claim("layout", keywords)
+
+
+def mail(to: Optional[str] = None, **keywords: "Unpack[kw.Mail]") -> Claim:
+    """The app's server handed over such a mail."""
+    return _claim("mail", keywords, to=to)
 
 
 def message(contains: Optional[str] = None, **keywords: "Unpack[kw.Message]") -> Claim:

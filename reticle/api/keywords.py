@@ -113,6 +113,21 @@ class Line(Predicate, total=False):
     absent: bool
 
 
+class Db(Predicate, total=False):
+    op: str
+    contains: str
+    rows: Any
+    count: Any
+    committed: bool
+    absent: bool
+
+
+class Mail(Predicate, total=False):
+    contains: str
+    count: int
+    absent: bool
+
+
 class Message(Predicate, total=False):
     url_contains: str
     direction: Direction

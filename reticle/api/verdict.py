@@ -3,6 +3,7 @@
 import json
 from typing import Any, Dict, List, Mapping, Optional
 
+from reticle.api.claims import Claim
 from reticle.terminal import printable, printable_lines
 
 
@@ -14,6 +15,8 @@ class Verdict:
         self.because: str = printable_lines(reply["because"])
         self.source: Optional[str] = printable(reply["source"]) if reply.get("source") else None
         self.notes: List[str] = [printable_lines(note) for note in reply.get("notes", ())]
+        self.wrote: Optional[Dict[str, Dict[str, int]]] = reply.get("wrote")
+        self.if_intended: Optional[Claim] = Claim(reply["ifIntended"]) if "ifIntended" in reply else None
         self.since: Optional[int] = reply.get("since")
         self.reply: Dict[str, Any] = dict(reply)
 
@@ -24,7 +27,11 @@ class Verdict:
         return f"<Verdict {self._headline()}>"
 
     def __str__(self) -> str:
-        more = {name: self.reply[name] for name in ("step", "evidence", "candidates", "late") if name in self.reply}
+        more = {
+            name: self.reply[name]
+            for name in ("step", "wrote", "ifIntended", "evidence", "candidates", "late")
+            if name in self.reply
+        }
         details = [f"{name}: {printable(json.dumps(value, ensure_ascii=False))}" for name, value in more.items()]
         return "\n".join([self._headline(), *details, *(f"note: {note}" for note in self.notes)])
 

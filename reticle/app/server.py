@@ -5,13 +5,15 @@ from typing import Dict, Optional
 from reticle import log
 from reticle.app.output.output import Output
 from reticle.app.process.started import StartedApp
+from reticle.app.traces.units import Units
 from reticle.deadline import Deadline
 from reticle.redact import Redactor
 from reticle.settings import Settings
 
 
 class AppServer:
-    def __init__(self) -> None:
+    def __init__(self, units: Units) -> None:
+        self.units = units
         # It learns what each page does, as a secret typed in one may be printed for all.
         self.redactor = Redactor(log.redactor())
         self.output = Output(self.redactor.text)

@@ -98,6 +98,8 @@ class WireEvent(NamedTuple):
     error: Optional[str] = None
     mocked: bool = False
     content_type: str = ""
+    server_timing: str = ""
+    sets_cookie: bool = False
     is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 

@@ -7,7 +7,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
 from reticle.redact import raw
 from reticle.schema import brief
-from reticle.verdict import guesses, writes
+from reticle.verdict import guesses, server_work, writes
 from reticle.verdict.notes import capped
 from reticle.verdict.prompts import unanswered
 
@@ -26,10 +26,13 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
     site = evidence.site
     calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or not each.is_resource]
     errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
+    errors += [server_work.describe(loss) for loss in server_work.losses(evidence)]
+    wrote = server_work.wrote(evidence)
     return Effects(
         url=site.short(site.url) if raw(site.url) != raw(url_before) else None,
         requests=capped([writes.describe(each, site) for each in calls], _LISTED),
         errors=capped(errors, _LISTED),
+        wrote=None if wrote is None else dict(wrote),
         signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),
         pending=capped([work.what for work in evidence.unfinished if work.kind != "request"], _LISTED),
     )

@@ -8,6 +8,7 @@ from reticle.deadline import Deadline
 from reticle.engine import server_faults
 from reticle.engine.command import Context
 from reticle.model.request import Request
+from reticle.model.trace import ServerWork
 from reticle.page.evidence.late import LateFault
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import source
@@ -17,6 +18,7 @@ _LISTED = 5
 _OWN_TIMER_MS = 30_000
 _MAX_TIMERS = 300
 _WRITE_SECONDS = 30
+_SERVER_SECONDS = 5
 _READ_SECONDS = 2
 _POLL_SECONDS = 0.01
 
@@ -41,8 +43,9 @@ def take(page: Page, deadline: Deadline, among: Optional[Container[int]] = None)
 def _told(late: LateFault, page: Page, deadline: Deadline) -> Late:
     fault = late.fault
     raised = server_faults.fault_of(fault.subject, page) if isinstance(fault.subject, Request) else None
+    on_server = isinstance(fault.subject, ServerWork) and server_faults.place_of(fault.subject.blamed_frames, page)
     because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
-    place = (raised and raised.source) or source.locate(page, fault.stack, deadline)
+    place = (str(on_server) if on_server else raised and raised.source) or source.locate(page, fault.stack, deadline)
     mask = page.redactor.sentence
     return Late(after=mask(late.after), because=mask(because), source=place, action=late.action)
 
@@ -60,6 +63,9 @@ def drain(context: Context) -> Drained:
         unanswered = _outlast_requests(page, since if has_run else page.now(), deadline)
         if unanswered or not has_run:
             break
+    patience = deadline.within(_SERVER_SECONDS)
+    while page.traces.is_running() and not patience.passed:
+        gevent.sleep(_POLL_SECONDS)
     return Drained(take(page, deadline), unanswered)
 
 

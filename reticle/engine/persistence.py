@@ -47,7 +47,7 @@ def _is_about_a_field(leaf: Claim, context: Context) -> bool:
     if isinstance(leaf, ElementPredicate):
         return leaf.value is not None or leaf.state in _FIELD_STATES
     page = context.page
-    if not isinstance(leaf, Text) or not any(folded(leaf.contains) in typed for _, typed in page.typed):
+    if not isinstance(leaf, Text) or not any(folded(leaf.contains) in folded(typed) for _, typed in page.typed):
         return False
     in_an_editor = parse_claim({"kind": "text", "contains": leaf.contains, "scope": "[contenteditable]"})
     return Observer(page, in_an_editor, 0, page.now()).wait_for_verdict(context.deadline).is_met

@@ -10,13 +10,14 @@ from reticle.app.tracebacks.blame import Blame, blame
 from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.server import Place, ServerLine, Traceback
+from reticle.model.server import Frame, Place, ServerLine, Traceback
+from reticle.model.trace import Raised, ServerWork
 from reticle.model.verdict import YES, FaultKind, Verdict
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.schema import brief
-from reticle.verdict import steps
+from reticle.verdict import server_work, steps
 
 _PATIENCE_MS = 280  # A server may log after it has answered.
 _GROWTH_SECONDS = 0.02
@@ -40,6 +41,7 @@ class ServerFault(NamedTuple):
 
 def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
     """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
+    verdict = _with_traced_lines(verdict, evidence, page)
     subjects = verdict.reason.subjects
     failed = [each for each in evidence.own(evidence.requests) if _may_have_raised(each, page)]
     failed = [each for each in subjects if isinstance(each, Request) and _may_have_raised(each, page)] or failed
@@ -55,10 +57,50 @@ def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
         verdict = _pointed(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
     elif fault:
         verdict = verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed[-1])}: {fault}"])
-    if evidence.action is None:
+    served = server_work.own_served(evidence)
+    if evidence.action is None or (served and not any(it.gap for it in served)):  # The tracer has told what was whose.
         return verdict
     since = max(evidence.since, evidence.excused)
     return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
+
+
+def _with_traced_lines(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
+    """Point at the server's line for what the tracer saw, and note a SELECT that ran for each row."""
+    notes = [
+        f"one request ran the same SELECT from {statement.table} {count} times{_at(place_of(statement.frames, page))}"
+        for statement, count in server_work.repeated_selects(evidence)[:_NOTED]
+    ]
+    verdict = verdict._replace(notes=[*verdict.notes, *notes])
+    if verdict.verified == YES:
+        return verdict
+    blamed = [subject for subject in verdict.reason.subjects[:1] if isinstance(subject, ServerWork)]
+    if not blamed and _may_be_an_effect(verdict):
+        blamed = [loss for loss in server_work.losses(evidence) if loss.carrier not in verdict.reason.subjects][:1]
+    for work in blamed:
+        place = place_of(work.blamed_frames, page) or place_of(work.frames, page)
+        return _pointed(verdict, ServerFault("", place))
+    return verdict
+
+
+def place_of(frames: Sequence[Frame], page: Page, folder: str = "") -> Optional[Place]:
+    """Return the innermost of a server's frames that is in the project."""
+    if not frames:
+        return None
+    place: Optional[Place] = gevent.get_hub().threadpool.apply(
+        places.own_place, (frames, page.settings.project, folder)
+    )
+    return place
+
+
+def _at(place: Optional[Place]) -> str:
+    return f", at {place}" if place else ""
+
+
+def _traced_fault(request: Request, page: Page) -> Optional[ServerFault]:
+    """Return the exception that the tracer saw end the request, or else the last that it saw in it."""
+    raised = [work for work in page.traces.trace([request], page.site).work if isinstance(work, Raised)]
+    worst = max(reversed(raised), key=server_work.has_crashed, default=None)
+    return ServerFault(server_work.describe(worst), place_of(worst.frames, page)) if worst else None
 
 
 def _may_be_an_effect(verdict: Verdict) -> bool:
@@ -84,11 +126,22 @@ def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> Lis
 def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
     if not _may_have_raised(request, page):
         return None
+    traced = _traced_fault(request, page)
+    # Only a debug page has a template's line.
+    if traced and traced.place and traced.place.line and "html" not in request.content_type:
+        return traced
+    return _read_fault(request, page, traced)
+
+
+def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> Optional[ServerFault]:
+    """Return what the request's debug page or the server's output says, where that is more than the tracer did."""
     answered = debug_pages.traceback_in(_body_of(request, page))
     from_page = answered and _located(answered, "", page)
     # A debug page is the request's for certain. The output may still be the one that has the line.
     place = from_page.place if from_page else None
     lacks_line = place is None or place.line is None
+    if traced and traced.place and (lacks_line or traced.place.file == getattr(place, "file", None)):
+        return traced
     found = _blame(request, page, patient=lacks_line)
     lines = [found.culprit] if found.culprit else found.suspects
     if lacks_line and found.culprit and found.culprit.traceback:
@@ -99,7 +152,7 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
         return from_page._replace(lines=lines)
     raised = " and ".join(brief(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
     fact = f"the server logged {raised} meanwhile, and which failure is this request's is not known"
-    return ServerFault(fact, None, lines, is_known=False) if lines else None
+    return ServerFault(fact, None, lines, is_known=False) if lines and not traced else traced
 
 
 def _may_have_raised(request: Request, page: Page) -> bool:
@@ -145,7 +198,7 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
 
 
 def _located(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
-    place = gevent.get_hub().threadpool.apply(places.own_place, (traceback.frames, page.settings.project, folder))
+    place = place_of(traceback.frames, page, folder)
     mask = page.server.redactor.text
     cause = f" (after {brief(mask(traceback.cause), 120)})" if traceback.cause else ""
     return ServerFault(f"the server raised {brief(mask(traceback.exception), 300)}{cause}", place, lines)

@@ -11,6 +11,7 @@ class Appearance(Record):
     outer_marks: str = key(default="", name="outerMarks")  # Those of the boxes further out.
     colour: str = ""  # red or green, if it stands out by one
     place: str = ""  # By roles, tags and position: alert, message, progress, control, item.
+    is_listed: bool = key(default=False, name="isListed")  # Its markup makes it a row or an item of a list.
     gone_by: str = key(default="", name="goneBy")  # timer or answer, if it went away and that is known
     successor: Optional["Appearance"] = None  # What its element shows in its place.
 

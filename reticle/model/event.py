@@ -71,6 +71,8 @@ class Message(Outgoing):
     direction: str
     text: str
     cut: bool = False
+    digest: Optional[int] = None  # The CRC-32 of one that went out, by which a tracer names it.
+    opened_at: float = key(default=0, name="openedAt")  # When its socket opened, in seconds.
     reply: str = internal(default="")  # The message that answered it.
 
 

@@ -10,6 +10,7 @@ from reticle.model.event import ConsoleLine, Event
 from reticle.model.request import Request
 from reticle.model.server import ServerLine
 from reticle.model.site import Site
+from reticle.model.trace import Trace
 
 _E = TypeVar("_E", bound=Event)
 
@@ -27,8 +28,8 @@ class Gap(NamedTuple):
 class Work(NamedTuple):
     """Own work that has not ended.
 
-    `kind` is request, stream (a body that is still arriving), timer, task or linger, which is waited for but is no
-    fault if it lasts.
+    `kind` is request, stream (a body that is still arriving), timer, task, server or linger, which is waited for but
+    is no fault if it lasts.
     """
 
     kind: str
@@ -54,12 +55,15 @@ class Evidence(NamedTuple):
     acted: bool = False  # Whether the claim came with that action.
     excused: int = 0  # Failures up to this cursor have been given in a verdict already.
     input: Input = Input()
-    typed: Sequence[str] = ()  # What was typed on the page, up to and with the action, in lower case.
+    typed: Sequence[str] = ()  # What was typed on the page, up to and with the action.
     recorded: Mapping[str, bool] = {}  # On replay, whether each of the step's writes worked when it was recorded.
+    recorded_rows: Mapping[str, Mapping[str, int]] = {}  # And the rows that it wrote then.
+    recorded_typed_into: Sequence[str] = ()  # The tables of those that got typed text.
     newly_invalid: Sequence[str] = ()  # The fields that have been marked invalid since the action began.
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
     documents: Sequence[Request] = ()  # Those of the requests that load the page itself.
+    trace: Trace = Trace()
     server_lines: Sequence[ServerLine] = ()  # Read only for a claim about them.
     why_no_server_lines: str = ""
     gaps: Sequence[Gap] = ()
@@ -92,6 +96,10 @@ class Evidence(NamedTuple):
 
     def own(self, entries: Sequence[_E]) -> List[_E]:
         return [entry for entry in entries if self.action is not None and entry.action == self.action]
+
+    @property
+    def own_gaps(self) -> List[Gap]:
+        return [gap for gap in self.gaps if gap.action == self.action]
 
     @property
     def unfinished(self) -> List[Work]:

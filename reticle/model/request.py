@@ -39,6 +39,8 @@ class Request(Outgoing):
     next_hop: Optional["Request"] = None  # Of a document.
     sent: Optional[Body] = None
     received: Optional[Body] = None
+    trace_ids: Sequence[str] = ()  # The units that traced servers named in their answers.
+    sets_cookie: bool = False
     has_authorization: bool = False  # It was sent with that header.
     mocked: bool = False
     wrapped: bool = False  # The page's own wrapper of fetch() or XHR gave the answer.

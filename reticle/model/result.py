@@ -3,8 +3,10 @@
 from typing import Optional, Sequence
 
 from reticle.model.event import Outgoing
+from reticle.model.trace import Wrote
 from reticle.model.verdict import YES, Verdict
 from reticle.record import Record, internal
+from reticle.schema import Json
 
 
 class Effects(Record):
@@ -15,6 +17,7 @@ class Effects(Record):
     errors: Sequence[str] = ()
     signals: Sequence[str] = ()
     pending: Sequence[str] = ()
+    wrote: Optional[Json] = None
 
 
 class Result(Record):
@@ -25,6 +28,9 @@ class Result(Record):
     verdict: Optional[Verdict] = internal(default=None)  # None if nothing was judged.
     effects: Optional[Effects] = internal(default=None)  # Those of an action with no claim.
     faulty_writes: Sequence[Outgoing] = internal(default=())  # Those that speak against an action with no claim.
+
+    rows: Optional[Wrote] = internal(default=None)  # Those that an action committed, if that is known.
+    typed_into: Sequence[str] = internal(default=())  # The tables that got typed text.
 
     @property
     def failed(self) -> bool:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from reticle.model.event import ConsoleLine, Event, Message
 from reticle.model.request import Request
+from reticle.model.trace import ServerWork
 from reticle.origin import origin_of
 from reticle.redact import raw
 
@@ -36,6 +37,8 @@ class Site(NamedTuple):
             texts = [fault.url, *fault.answer.messages]
         elif isinstance(fault, ConsoleLine):
             texts = [fault.text, *fault.stack[:1]]
+        elif isinstance(fault, ServerWork):
+            texts = [fault.error, getattr(fault, "url", ""), *(f"db {table}" for table in getattr(fault, "tables", ()))]
         else:
             return False
         patterns = [".*".join(map(re.escape, pattern.split("*"))) for pattern in self.ignore]

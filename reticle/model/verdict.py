@@ -4,6 +4,7 @@ from enum import Enum
 from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.model.event import Event
+from reticle.model.trace import Wrote
 from reticle.schema import Json
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
@@ -54,6 +55,7 @@ class FaultKind(Enum):
     UNCAUGHT_ERROR = "uncaught error"
     FAILED_WRITE = "failed write"
     REFUSED_WRITE = "refused write"
+    DOUBLED_INSERT = "doubled insert"
     FAILED_PAGE = "failed page"  # The page that the action led to got 400 or above.
     FAILED_READ = "failed read"  # It counts only beside a change that was rolled back.
 
@@ -81,6 +83,7 @@ class Verdict(NamedTuple):
     notes: Sequence[str] = ()
     fault: Optional[Fault] = None  # The one that decided it.
     is_met: bool = False  # Whether the claim itself holds.
+    wrote: Optional[Wrote] = None  # If that is known.
 
     def masked(self, mask: Callable[[str], str]) -> "Verdict":
         details = {name: mask(value) if isinstance(value, str) else value for name, value in self.details.items()}
@@ -94,4 +97,5 @@ class Verdict(NamedTuple):
         """The keys that come only when they help."""
         if_intended = self.fault.if_intended if self.fault and self.is_met else None
         told = {"source": self.source, "ifIntended": if_intended, "evidence": self.details, "notes": self.notes}
-        return {name: value for name, value in told.items() if value}
+        wrote = {} if self.wrote is None else {"wrote": self.wrote}
+        return {**wrote, **{name: value for name, value in told.items() if value}}

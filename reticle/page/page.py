@@ -21,6 +21,7 @@ from reticle.model.target import Target, is_ref
 from reticle.page.evidence.late import LateFaults
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests.tracked import TrackedRequest
+from reticle.page.evidence.traces import PageTraces
 from reticle.page.frames import Answer, Frames
 from reticle.page.refs import ElementHandle, RefNumbers, Refs, stale
 from reticle.record import Record, key
@@ -34,6 +35,14 @@ _MAX_TYPED = 40
 _LOGIN = "RETICLE_SECRET_HTTP_AUTH"
 
 
+class Recorded(NamedTuple):
+    """What a flow's step did when it was recorded."""
+
+    writes: Mapping[str, bool] = {}
+    rows: Mapping[str, Mapping[str, int]] = {}
+    typed_into: Sequence[str] = ()
+
+
 class Window(NamedTuple):
     """The time since the last action or navigation."""
 
@@ -44,7 +53,7 @@ class Window(NamedTuple):
     is_in_doubt: bool = False  # That verdict was unknown, for a fault that a later claim may expect.
     input: Input = Input()
     typed: Sequence[str] = ()
-    recorded: Mapping[str, bool] = {}
+    recorded: Recorded = Recorded()
     doc: str = ""  # The top document as the action began.
     invalid_before: Sequence[str] = ()
 
@@ -75,7 +84,8 @@ class Page:
         self.listener = channel.listener = PageListener(self.redactor, channel.sees_wire)
         self.journal, self.requests, self.loads = self.listener.journal, self.listener.requests, self.listener.loads
         self.frames = Frames(channel, self.listener)
-        self.late = LateFaults(self.journal, self.requests)
+        self.traces = PageTraces(server.units, self.redactor, self.now, self.listener.news.set)
+        self.late = LateFaults(self.journal, self.requests, self.traces)
         self.waits: Set[int] = set()  # The ids of the claims that are being waited for.
         self.refs = Refs(numbers)
         self._numbers = numbers

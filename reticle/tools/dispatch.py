@@ -26,6 +26,7 @@ from reticle.tools.topics import (  # noqa: F401
     pictures,
     server,
     sessions,
+    trace,
 )
 from reticle.workspace import Caller
 

@@ -11,7 +11,20 @@ from reticle.tools import content
 from reticle.tools.replies import Picture, Reply, StepFailed
 
 # Our own words and the project's own names, which a password such as "unknown" or "checkout" must not displace.
-_OURS = {"verified", "error", "code", "kind", "level", "method", "direction", "role", "ref", "sessionId", "source"}
+_OURS = {
+    "verified",
+    "error",
+    "code",
+    "kind",
+    "level",
+    "method",
+    "direction",
+    "role",
+    "ref",
+    "sessionId",
+    "source",
+    "wrote",
+}
 _OF_THE_PROJECT = {
     "saved",
     "deleted",

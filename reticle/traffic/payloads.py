@@ -14,12 +14,17 @@ _PART = re.compile(r'; name="([^"]*)"[^\r]*\r\n(?:[^\r]+\r\n)*\r\n(.*)\r\n', re.
 
 def read_payload(url: str, text: str) -> Payload:
     fields = _fields_in(text)
-    texts = tuple({folded(value): None for value in texts_in(fields) if value.strip()})
+    texts = payload_of(fields).texts
     for protocol in (trpc, graphql, jsonrpc):
         calls = protocol.calls_in(url, fields)
         if calls:
             return Payload(fields, texts, protocol.NAME, calls)
     return Payload(fields, texts)
+
+
+def payload_of(fields: Any) -> Payload:
+    """Return the payload that these values are."""
+    return Payload(fields, tuple({folded(value): None for value in texts_in(fields) if value.strip()}))
 
 
 def _fields_in(text: str) -> Any:

@@ -1,18 +1,23 @@
 """What predicates are built on. One is about what happened, or about how the page stands."""
 
-from typing import ClassVar, Generic, Optional, Sequence, TypeVar, Union
+from typing import ClassVar, Generic, List, Optional, Sequence, Set, TypeVar, Union
 
 from reticle.model.body import Body
 from reticle.model.claim import Answers, Predicate
-from reticle.model.event import ConsoleLine
+from reticle.model.event import ConsoleLine, Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.request import Request
 from reticle.model.server import ServerLine
+from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import key
 from reticle.schema import brief, refuse
 from reticle.verdict.logic import truth_of
 from reticle.verdict.search import search
 
+HOW_TO_TRACE = (
+    "the page's server is not traced; start a Python or Node one with `reticle run -- COMMAND`, or with --app"
+)
 LEVELS = ("error", "warn", "warning", "info", "log", "debug")
 _R = TypeVar("_R")
 
@@ -44,6 +49,38 @@ class EventPredicate(Predicate):
     def doubt(self, kind: str, fits: Sequence[Optional[bool]], evidence: Evidence, level: Optional[str] = None) -> str:
         """Say why more events may fit than are known to. A fit is None if the event was cut."""
         return f"a {kind} event was too long to search whole" if None in fits else self.dropped(kind, evidence, level)
+
+
+class TracePredicate(EventPredicate):
+    """About what the tracer in the app's server saw."""
+
+    own_only = True
+
+    absent: bool = False
+
+    def work_in(self, evidence: Evidence) -> List[ServerWork]:
+        counted = self._carriers(evidence)
+        return [work for work in evidence.trace.work if work.carrier in counted]
+
+    def why_unseen(self, evidence: Evidence, reads_too: bool = False) -> str:
+        """Return why the server may have done more than was seen."""
+        if not evidence.trace.is_on:
+            return HOW_TO_TRACE
+        counted = self._carriers(evidence)
+        served = [it for it in evidence.trace.served if it.carrier in counted]
+        for it in served:
+            is_read = isinstance(it.carrier, Request) and not it.carrier.is_write
+            if it.gap and (reads_too or not is_read or it.has_database):
+                name = evidence.site.describe(it.carrier) if isinstance(it.carrier, Request) else "a message was sent"
+                return f"{name}, and {it.gap}"
+        if any(it.is_running for it in served):
+            return "the server is still at work; go on with reticle_wait_for"
+        return self.dropped(Request.kind, evidence)
+
+    def _carriers(self, evidence: Evidence) -> Set[Outgoing]:
+        carriers = [served.carrier for served in evidence.trace.served]
+        window = evidence.window(carriers, self.since, own_only=True)
+        return {it for it in window if not (evidence.acted and isinstance(it, Request) and it.repeat)}
 
 
 class LogPredicate(EventPredicate):

@@ -6,12 +6,13 @@ from reticle.model.event import ConsoleLine, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
 from reticle.model.site import Site
+from reticle.model.trace import COMMITTED, Mail, ServerWork, ServiceCall, Statement
 from reticle.model.verdict import Fault, FaultKind
 from reticle.redact import MASK
 from reticle.schema import Json, brief
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.routes import lasting_part
-from reticle.verdict import writes
+from reticle.verdict import server_work, writes
 
 _NAMING_CHARACTERS = 60
 
@@ -20,7 +21,7 @@ def faults_of(evidence: Evidence) -> List[Fault]:
     """Return the faults that the `ignore` setting does not match, and that no retry is known to have put right."""
     site = evidence.site
     faults = [fault_of_error(line) for line in evidence.own(evidence.of(ConsoleLine)) if is_uncaught(line, site)]
-    if any(gap.kind in ("", "request") and gap.action == evidence.action and not gap.why for gap in evidence.gaps):
+    if any(gap.kind in ("", "request") and not gap.why for gap in evidence.own_gaps):
         return faults  # A request that was dropped may have been a retry that worked.
     reads = [request for request in writes.own_requests(evidence) if not request.is_write]
     sent: List[Outgoing] = [*evidence.own(evidence.requests), *evidence.own(evidence.of(Message))]
@@ -31,7 +32,60 @@ def faults_of(evidence: Evidence) -> List[Fault]:
             fact = writes.describe(subject, site)
             naming = _naming(subject)
             faults.append(Fault(kind, subject, fact, subject.ended or 0, subject.stack, naming, was_retried is None))
+    return _with_the_servers(faults, sent, evidence)
+
+
+def _with_the_servers(faults: List[Fault], sent: Sequence[Outgoing], evidence: Evidence) -> List[Fault]:
+    """Add what the tracer saw. Where the page was told of a failure, that one fault stands for the server's too."""
+    for loss in server_work.losses(evidence):
+        carrier, has_crashed = loss.carrier, server_work.has_crashed(loss)
+        assert carrier is not None
+        if has_crashed and not _has_gone_well(carrier):
+            is_read = [fault.subject is carrier and fault.kind is FaultKind.FAILED_READ for fault in faults]
+            faults = [
+                fault._replace(kind=FaultKind.FAILED_WRITE) if it else fault for fault, it in zip(faults, is_read)
+            ]
+        if _has_gone_well(carrier) and not (
+            server_work.may_store(carrier) and _was_sent_again(carrier, sent, evidence)
+        ):
+            kind = FaultKind.FAILED_WRITE if has_crashed else FaultKind.REFUSED_WRITE
+            faults.append(
+                Fault(kind, loss, server_work.describe(loss), loss.ended or 0, carrier.stack, _naming_on_server(loss))
+            )
+    for twin in server_work.doubled(evidence):
+        inserts = [
+            it for it in server_work.own_work(evidence, Statement) if it.op == "insert" and it.table == twin.table
+        ]
+        naming = {
+            "kind": "db",
+            "op": "insert",
+            "table": twin.table,
+            "count": sum(it.times for it in inserts if it.fate == COMMITTED),
+        }
+        fact = f"the same values were inserted twice into {twin.table}"
+        faults.append(Fault(FaultKind.DOUBLED_INSERT, twin, fact, twin.ended or 0, (), naming))
     return faults
+
+
+def _has_gone_well(carrier: Outgoing) -> bool:
+    """Return whether the page was told of nothing amiss."""
+    return writes.outcome_of(carrier) in (Outcome.WORKED, Outcome.UNKNOWN)
+
+
+def _was_sent_again(carrier: Outgoing, sent: Sequence[Outgoing], evidence: Evidence) -> bool:
+    """Return whether the same write was made once more, and stored something then."""
+    stored_by = [it.carrier for it in server_work.own_work(evidence, Statement) if it.has_stored]
+    return bool(writes.was_retried(carrier, [write for write in sent if write in stored_by]))
+
+
+def _naming_on_server(loss: ServerWork) -> Json:
+    if isinstance(loss, Statement):
+        ending = {"rows": 0} if loss.fate == COMMITTED else {"committed": False}
+        return {"kind": "db", "op": loss.op, "table": loss.table, **ending}
+    if isinstance(loss, Mail):
+        return {"kind": "mail", **({"to": loss.to[0]} if loss.to else {}), "absent": True}
+    words = loss.url.partition("?")[0] if isinstance(loss, ServiceCall) else loss.error.partition(":")[0]
+    return {"kind": "server", "contains": _opening_of(words)}
 
 
 def of_kind(faults: Sequence[Fault], *kinds: FaultKind) -> List[Fault]:

@@ -46,21 +46,25 @@ _OBJECTION = _words(
     już$ değil zaten уже$ вже$""",
     "不 已存在 必填 ません 既に 없 않 이미 ❌ ⚠ ✗ ✘",
 )
-_SUCCESS = _words(
-    r"""success saved$ created$ updated$ added$ sent$ submitted$ deleted$ removed$ published$ uploaded$ posted$
-    placed$ paid$ booked$ confirmed$ complete$ completed$ done$ applied$ changed$ archived$ shared$ subscribed$
-    stored$ synced$ registered$ invited$ copied$ renamed$ moved$ imported$ approved$ scheduled$ received$ recorded$
-    thank welcome$ all_set congratulations signed_in logged_in
-    erfolg gespeichert erstellt hinzugefügt gesendet gelöscht aktualisiert fertig$ danke$ succès réussi enregistré
-    sauvegardé créé ajouté envoyé supprimé terminé merci$ éxito guardad cread añadid agregad enviad eliminad
-    actualizad listo$ gracias$ sucesso salv[oa]s?$ criad adicionad obrigad salvat creat[oaie]$ aggiunt inviat grazie$
-    opgeslagen toegevoegd verzonden gelukt bedankt zapisan dodan wysłan sukces uložen sparat sparad lagret gemt$
-    tallennettu mentve kaydedildi başarı berhasil tersimpan disimpan đã_lưu thành_công αποθηκεύτηκε επιτυχ успе успі
-    сохранен сохранён создан добавлен отправлен удален удалён готово спасибо збережен""",
-    "成功 已保存 已儲存 已添加 已创建 已发送 已删除 已更新 完成 完了 "
-    "保存しました 作成しました 追加しました 送信しました 削除しました 更新しました "
-    "保存されました 저장되었 저장됨 성공 완료 بنجاح الحفظ נשמר בהצלחה सफल सहेज สำเร็จ ✓ ✔ ✅ 🎉",
+# Success of a kind that leaves something stored, and any other.
+_STORED = _words(
+    r"""saved$ created$ updated$ added$ submitted$ deleted$ removed$ published$ uploaded$ posted$ placed$ paid$ booked$
+    changed$ archived$ subscribed$ stored$ registered$ renamed$ imported$ approved$ scheduled$ recorded$
+    gespeichert erstellt hinzugefügt gelöscht aktualisiert enregistré sauvegardé créé ajouté supprimé guardad cread
+    añadid agregad eliminad actualizad salv[oa]s?$ criad adicionad salvat creat[oaie]$ aggiunt opgeslagen toegevoegd
+    zapisan dodan uložen sparat sparad lagret gemt$ tallennettu mentve kaydedildi tersimpan disimpan đã_lưu
+    αποθηκεύτηκε сохранен сохранён создан добавлен удален удалён збережен""",
+    "已保存 已儲存 已添加 已创建 已删除 已更新 保存しました 作成しました 追加しました 削除しました 更新しました "
+    "保存されました 저장되었 저장됨 الحفظ נשמר सहेज",
 )
+_OTHER_SUCCESS = _words(
+    r"""success sent$ confirmed$ complete$ completed$ done$ applied$ shared$ synced$ invited$ copied$ moved$ received$
+    thank welcome$ all_set congratulations signed_in logged_in erfolg gesendet fertig$ danke$ succès réussi envoyé
+    terminé merci$ éxito enviad listo$ gracias$ sucesso obrigad inviat grazie$ verzonden gelukt bedankt wysłan sukces
+    başarı berhasil thành_công επιτυχ успе успі отправлен готово спасибо""",
+    "成功 已发送 完成 完了 送信しました 성공 완료 بنجاح בהצלחה सफल สำเร็จ ✓ ✔ ✅ 🎉",
+)
+_SUCCESS = re.compile(f"{_STORED.pattern}|{_OTHER_SUCCESS.pattern}", re.IGNORECASE)
 _PROGRESS = _words(
     r"""saving$ loading$ sending$ uploading$ submitting$ processing$ updating$ deleting$ creating$ adding$ working$
     thinking$ typing$ generating$ syncing$ pending$ please_wait one_moment wird$ lädt$ chargement en_cours
@@ -72,10 +76,12 @@ _NEGATED_WITHIN = 4  # Words.
 
 _LOGGED_ERROR = _words("err$ error$ fail(?:ed|ure)?$ exception$ fatal$ panic crit(?:ical)?$ unhandled$ uncaught$ eror$")
 
+_CONFLICT = _words("unique duplicate", "UniqueViolation DuplicateKey")
+
 # Words in classes, ids and the like.
 _ERROR_MARKS = _words("errors?$ errorlist$ errornote$ err$ danger$ invalid$ destructive$ fail(?:ed|ure)?$ critical$")
 _SUCCESS_MARKS = _words("success(?:ful)?$ positive$ saved$")
-_MESSAGE_MARKS = _words("toast snack flash notifications?$ notice$ alert$ banner$ messagelist$ sonner$")
+_MESSAGE_MARKS = _words("toast snack flash notifications?$ notice$ alert$ banner$ messages$ messagelist$ sonner$")
 _PROGRESS_MARKS = _words("spinner$ loader$ loading$ progress$ skeleton$")
 
 # Words in the address of a write, or in the name of a call.
@@ -117,6 +123,15 @@ def says_success(text: str) -> bool:
     """Return whether a clause has a word of success, with no negation before it and no objection beside it."""
     clauses = _CLAUSE_END.split(_NO_ERRORS.sub("", text))
     return any(_SUCCESS.search(it) and not _negates_success(it) and not _OBJECTION.search(it) for it in clauses)
+
+
+def says_stored(text: str) -> bool:
+    return says_success(text) and bool(_STORED.search(text))
+
+
+def says_conflict(error: str) -> bool:
+    """Return whether a database's error says that the row was there already."""
+    return bool(_CONFLICT.search(error))
 
 
 def may_say_failure(text: str) -> bool:

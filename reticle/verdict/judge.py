@@ -5,7 +5,7 @@ from typing import Optional
 from reticle.model.claim import Claim
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Verdict
-from reticle.verdict import notes, rules
+from reticle.verdict import notes, rules, server_work
 from reticle.verdict.case import Case
 
 
@@ -25,4 +25,7 @@ def _completed(verdict: Verdict, case: Case) -> Verdict:
         verdict = verdict._replace(stack=likeliest_cause)
     if verdict.verified == NO and not verdict.is_met and not verdict.fault and not verdict.source:
         verdict = verdict._replace(reason=verdict.reason._replace(cause=notes.missing_requests(case.evidence)))
-    return verdict._replace(notes=[*case.finding.notes, *verdict.notes, *notes.lesser_faults(case.evidence, verdict)])
+    return verdict._replace(
+        wrote=server_work.wrote(case.evidence),
+        notes=[*case.finding.notes, *verdict.notes, *notes.lesser_faults(case.evidence, verdict)],
+    )

@@ -4,8 +4,9 @@ from typing import List
 
 from reticle.model.event import Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.trace import ServerWork
 from reticle.model.verdict import Fault, FaultKind
-from reticle.verdict import guesses, writes
+from reticle.verdict import guesses, server_work, writes
 from reticle.verdict.faults import faults_of, of_kind
 
 
@@ -21,4 +22,6 @@ def _may_be_harmless(fault: Fault, evidence: Evidence) -> bool:
     write = fault.subject
     if fault.kind is not FaultKind.REFUSED_WRITE or not isinstance(write, Outgoing) or evidence.site.strict:
         return False
+    if isinstance(write, ServerWork) and write.carrier:
+        return not server_work.may_store(write.carrier) or guesses.looks_like_logging(write.carrier)
     return guesses.looks_like_logging(write) and not writes.typed_in(write, evidence)

@@ -5,10 +5,10 @@ from typing import List, Sequence
 from reticle.model.event import ConsoleLine, Event, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
-from reticle.model.verdict import Verdict
+from reticle.model.verdict import YES, Verdict
 from reticle.schema import brief
 from reticle.traffic.routes import route_of
-from reticle.verdict import writes
+from reticle.verdict import server_work, writes
 
 _MAX_NOTES = 4
 
@@ -29,6 +29,16 @@ def lesser_faults(evidence: Evidence, verdict: Verdict) -> List[str]:
     told = [event for event in verdict.reason.subjects if not isinstance(event, Request) or event.went_wrong]
     said = {describe(event) for event in [*told, *([verdict.fault.subject] if verdict.fault else [])]}
     notes = [note for note in map(describe, amiss) if note not in said and note not in verdict.reason.fact]
+    if not verdict.fault:
+        lost = [work for work in server_work.losses(evidence) if work not in verdict.reason.subjects]
+        notes += [server_work.describe(work) for work in lost]
+    now = server_work.wrote(evidence) if verdict.verified == YES else None
+    if now is not None:
+        notes += [
+            f"nothing was written to {table}, as it was when recorded"
+            for table in evidence.recorded_rows
+            if table not in now
+        ]
     failed = [request for request in evidence.window(evidence.requests) if request.is_write and request.went_wrong]
     behind = [write for write in failed if write.action != evidence.action and site.is_first_party(write.url)]
     notes += [f"in the background, {site.describe(write)}" for write in behind[:1]]

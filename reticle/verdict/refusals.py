@@ -8,17 +8,15 @@ from urllib.parse import urlsplit
 
 from reticle.model.event import Outgoing, RouteChange
 from reticle.model.request import Request
+from reticle.model.trace import ServerWork, Statement
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.redact import raw
 from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded, holds
-from reticle.verdict import guesses, writes
+from reticle.verdict import guesses, server_work, writes
 from reticle.verdict.case import Case
 from reticle.verdict.screen import Part, Reader, claimed_parts
-
-# Each of these says "not this way", so that another write may reach the same end.
-_CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)
 
 
 class Ruling(NamedTuple):
@@ -35,9 +33,17 @@ class Refusal:
         self._case, self._evidence = case, case.evidence
         self._parts = claimed_parts(case)
         self._shown = [part for part in self._parts if part.appearances]
-        self._reader = Reader([write])
-        self._typed = writes.typed_in(write, self._evidence)
-        self._saves = [other for other in writes.own_writes(self._evidence) if _is_a_save(other)]
+        carried = [write]
+        self._saves: List[Outgoing] = [other for other in writes.own_writes(self._evidence) if _is_a_save(other)]
+        self._request = write  # What the page sent for it.
+        if isinstance(write, ServerWork) and write.carrier:
+            # The 200 that carried it is no save, and has no words that could excuse it.
+            self._saves = [it for it in server_work.own_work(self._evidence, Statement) if it.has_stored]
+            self._request = write.carrier
+            if not any(writes.typed_in(save, self._evidence) for save in self._saves):
+                carried.append(write.carrier)
+        self._reader = Reader(carried)
+        self._typed = [text for sent in carried for text in writes.typed_in(sent, self._evidence)]
 
     def ruling(self) -> Ruling:
         recorded = self._evidence.recorded.get(route_of(self.write)) if isinstance(self.write, Request) else None
@@ -69,7 +75,7 @@ class Refusal:
         if ruling.verified != NO:
             return ruling
         has_another_save = bool(self._saves) or 0 < len(self.write.answer.failed_calls) < len(self.write.payload.calls)
-        if guesses.looks_like_logging(self.write) and (ruling.row == 6 or has_another_save):
+        if guesses.looks_like_logging(self._request) and (ruling.row == 6 or has_another_save):
             return Ruling(UNKNOWN, ruling.row, "it may only be logging")
         if writes.sign_in_page_of(self.write) and guesses.looks_like_access(self.write):
             return Ruling(UNKNOWN, ruling.row, "that may be where it should lead")
@@ -92,7 +98,7 @@ class Refusal:
                 not (part.is_absence or part.is_address) for part in self._parts if not part.appearances
             )
             return "it shows on the server's own page" if is_on_it or self._case.claim is None else None
-        page_text = raw(self.write.answer.page_text)
+        page_text = folded(raw(self.write.answer.page_text))
         if any(holds(page_text, folded(part.words or part.appearances[0].text)) for part in telling):
             return "it shows in the server's own answer"
         if self._evidence.newly_invalid and (telling or self._case.claim is None):
@@ -122,7 +128,13 @@ class Refusal:
         if self._case.claim is None:
             return None
         if self._shown and all(self._reader.is_only_data(part.words) for part in self._shown):
-            later = Reader([save for save in self._saves if (save.ended or 0) > self.write.cursor])
+            later = Reader(
+                [
+                    save
+                    for save in self._saves
+                    if (save.ended or 0) > self.write.cursor and not isinstance(save, ServerWork)
+                ]
+            )
             if not all(later.is_only_data(part.words) for part in self._shown):
                 return "what is claimed is the data that it carried"
         if self._parts and not self._shown and self._replaced_the_page():
@@ -145,7 +157,7 @@ class Refusal:
     def _made_up_for_it(self) -> Optional[str]:
         """Row 4."""
         status = self.write.answer.status or (self.write.status if isinstance(self.write, Request) else None)
-        if status not in _CONFLICTS or not self._was_read():
+        if status not in writes.CONFLICTS or not self._was_read():
             return None
         later = [save for save in self._saves if save.began_after(self.write.ended)]
         return "a later write made up for it" if any(not self._is_next_in_a_batch(save) for save in later) else None
@@ -173,12 +185,15 @@ class Refusal:
         if any(map(self._waited_for, self._saves)):
             return "the claim waited for another write"
         evidence = self._evidence
-        if self.write in evidence.documents:
-            return None
+        request = self._request
+        if request in evidence.documents:
+            is_a_page_view = isinstance(request, Request) and not request.is_write
+            is_unclaimed = is_a_page_view and (bool(self._saves) or not self._announces_success())
+            return "the next page's own view made it" if is_unclaimed else None
         for move in [*evidence.own(evidence.documents), *evidence.own(evidence.of(RouteChange))]:
             # Success that is announced after a save led to this page is that save's.
             follows_a_save = any(save is move or (save.ended or 0) <= move.cursor for save in self._saves)
-            if self.write.began_after(move.cursor) and (follows_a_save or not self._announces_success()):
+            if request.began_after(move.cursor) and (follows_a_save or not self._announces_success()):
                 return "the next page made it as it started"
         return None
 

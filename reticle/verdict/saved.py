@@ -13,9 +13,10 @@ from reticle.model.claim import Claim
 from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
+from reticle.model.trace import ServerWork
 from reticle.record import Record
 from reticle.schema import Json
-from reticle.traffic.payloads import read_payload
+from reticle.traffic.payloads import payload_of, read_payload
 from reticle.verdict import predicates
 from reticle.verdict.claims import parse_claim
 
@@ -119,4 +120,6 @@ class _Reader:
             event.payload = read_payload(event.url, event.sent.text)
         elif isinstance(event, Message) and event.direction == "out":
             event.payload = read_payload("", event.text)
+        elif isinstance(event, ServerWork):
+            event.payload = payload_of(event.values)
         return event

@@ -5,8 +5,10 @@ from typing import Callable, List, NamedTuple, Sequence
 
 from reticle.model.appearance import Appearance, Portrait
 from reticle.model.claim import Predicate
-from reticle.model.event import Dialog, Message, Outgoing
+from reticle.model.event import CURSORS_PER_MS, Dialog, Message, Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.request import Request
+from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, YES, Finding
 from reticle.redact import raw
 from reticle.traffic.text import as_whole_words, folded, holds
@@ -17,6 +19,7 @@ from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.route import Route
 from reticle.verdict.sight import ScreenPredicate
 
+_CLOCK_SLACK = 250 * CURSORS_PER_MS
 _SHORTEST_ECHO = 2
 _LONGEST_ANNOUNCEMENT = 120
 _MOST_ECHOES = 200
@@ -34,10 +37,17 @@ class Part(NamedTuple):
 
     def came_before(self, write: Outgoing) -> bool:
         """Return whether it stood as it does before the write's answer came."""
+        if isinstance(write, ServerWork):
+            # It is known late when something showed, and the page and the server may be on different machines.
+            seen_at, carrier = self.portrait.seen_at, write.carrier
+            was_early = seen_at is not None and seen_at + _CLOCK_SLACK < (write.ended or 0)
+            return was_early or (isinstance(carrier, Request) and carrier.cursor in self.portrait.precedes)
         if isinstance(write, Message):
             return self.portrait.seen_at is not None and self.portrait.seen_at < (write.ended or 0)
         # A busy page gets a stream's data and its error in one read, so the stream's own order counts too.
-        is_in_stream = bool(self.appearances and self.words) and folded(self.words) in raw(write.answer.before_error)
+        is_in_stream = bool(self.appearances and self.words) and folded(self.words) in folded(
+            raw(write.answer.before_error)
+        )
         return write.cursor in self.portrait.precedes or is_in_stream
 
 
@@ -108,6 +118,10 @@ class Reader:
     def announces_success(self, shown: Appearance, claimed: str = "") -> bool:
         """Return whether it speaks of success, and of nothing else."""
         return self.speaks_of_success(shown, claimed) and not self.may_be_error(shown)
+
+    def says_stored(self, shown: Appearance, claimed: str) -> bool:
+        """Return whether what is claimed of it says that something was stored."""
+        return self.announces_success(shown, claimed) and guesses.says_stored(self._own_words(claimed or shown.text))
 
     def _own_words(self, text: str) -> str:
         """One word that was sent, such as "saved", may as well be the app's own. As "error" it must not excuse."""

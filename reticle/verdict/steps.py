@@ -8,6 +8,7 @@ from typing import List, Optional, Sequence
 from reticle.model.build_error import BuildError
 from reticle.model.event import Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, FaultKind, Reason, Verdict
 from reticle.schema import Json
 from reticle.verdict.faults import faults_of, of_kind
@@ -61,7 +62,9 @@ def of_late_fault(fact: str, source: Optional[str]) -> Verdict:
 def of_sequence(proofs: Sequence[Verdict]) -> Verdict:
     """Return the verdict on steps that all passed. `proofs` are those of the steps that had a claim."""
     last = proofs[-1].reason
-    return Verdict(YES, Reason(f"all {len(proofs)} claims hold; the last: {last}") if proofs[1:] else last)
+    return Verdict(
+        YES, Reason(f"all {len(proofs)} claims hold; the last: {last}") if proofs[1:] else last, wrote=proofs[-1].wrote
+    )
 
 
 def of_many(failed: int, unproved: int, reason: Reason) -> Verdict:
@@ -74,4 +77,7 @@ def writes_to_retry(verdict: Verdict, evidence: Evidence) -> List[Outgoing]:
     if not verdict.fault or verdict.fault.kind not in (FaultKind.FAILED_WRITE, FaultKind.REFUSED_WRITE):
         return []
     faults = of_kind(faults_of(evidence), FaultKind.FAILED_WRITE) or [verdict.fault]
-    return [fault.subject for fault in faults if isinstance(fault.subject, Outgoing)]
+    subjects = [fault.subject for fault in faults]
+    if any(isinstance(subject, ServerWork) for subject in subjects):
+        return []  # That a later request gets a 200 says nothing of these.
+    return [subject for subject in subjects if isinstance(subject, Outgoing)]

@@ -50,6 +50,28 @@ def expectation(expected: Any, where: str) -> Any:
     return expected
 
 
+def amount(given: Any, where: str) -> Any:
+    """Return a whole number or orderings such as {"$lt": 5}, and refuse anything else."""
+    if isinstance(given, str) and given.isdecimal():
+        return int(given)
+    is_ordering = isinstance(given, dict) and given and all(name in _ORDERINGS for name in given)
+    if not (is_ordering or (type(given) is int and given >= 0)):
+        raise refuse(f"{where} is {brief(given)}. Give a whole number, or any of: {', '.join(_ORDERINGS)}.")
+    return expectation(given, where)
+
+
+def weigh_amount(seen: int, wanted: Any, may_grow: bool) -> Optional[bool]:
+    """Return whether an amount is as wanted, or None if that hangs on what was not seen."""
+    holds = satisfies(seen, wanted)
+    if not may_grow:
+        return holds
+    bounds = wanted if isinstance(wanted, dict) else {"$gte": wanted, "$lte": wanted}
+    upper = {name: bound for name, bound in bounds.items() if name in ("$lt", "$lte")}
+    if upper and not satisfies(seen, upper):
+        return False
+    return True if holds and not upper else None
+
+
 def pattern_of(given: Any, where: str) -> Any:
     """As `expectation`, for what `resembles` is given. It may have operators at any depth."""
     if is_comparison(given):

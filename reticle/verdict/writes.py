@@ -10,9 +10,10 @@ from reticle.schema import brief
 from reticle.traffic import outcome
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.retries import repeats
-from reticle.traffic.text import holds
+from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
 
+CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)  # Each says "not this way", so another write may do instead.
 _FEWEST_CHARACTERS = 3  # Fewer could be inside a longer text by chance.
 
 
@@ -63,8 +64,8 @@ def _is_to_a_backend(request: Request, evidence: Evidence) -> bool:
 
 
 def typed_in(write: Outgoing, evidence: Evidence) -> List[str]:
-    """Return the typed texts that it carried."""
-    return [typed for typed in evidence.typed if carries(write, typed)]
+    """Return the typed texts that it carried, in lower case."""
+    return [typed for typed in map(folded, evidence.typed) if carries(write, typed)]
 
 
 def carries(write: Outgoing, words: str) -> bool:

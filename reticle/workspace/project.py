@@ -7,6 +7,7 @@ from typing import Dict, List, Tuple
 from gevent.event import Event
 
 from reticle.app.server import AppServer
+from reticle.app.traces.units import Units
 from reticle.browser.browser import Browser
 from reticle.browser.own_tab.tab import OwnTab
 from reticle.model.coverage import Script
@@ -16,9 +17,9 @@ from reticle.settings import Settings
 
 
 class Project:
-    def __init__(self, numbers: RefNumbers) -> None:
+    def __init__(self, numbers: RefNumbers, units: Units) -> None:
         self.numbers = numbers
-        self.server = AppServer()
+        self.server = AppServer(units)
         self.scripts: OrderedDict[str, Script] = OrderedDict()  # What all of the project's browsers have run.
         self.allowed_origins: Tuple[str, ...] = ()
         self.a_tab_came = Event()

@@ -5,6 +5,7 @@ from typing import Dict, Optional
 import gevent
 
 from reticle import home
+from reticle.app.traces.listener import Listener
 from reticle.browser.launch import orphans, prelaunch
 from reticle.browser.launch.host import identity_of
 from reticle.model.client import ClientKind
@@ -20,6 +21,7 @@ class Workspaces:
         self._port = port
         self._by_settings: Dict[str, Workspace] = {}
         self._projects: Dict[str, Project] = {}
+        self._tracers = Listener()
         self._reaping = gevent.spawn(orphans.reap)
 
     def join(
@@ -32,6 +34,7 @@ class Workspaces:
         """Begin a connection. `resumed` says that it made calls to an earlier daemon. `url` is the app's, if known."""
         project = self.project(home.project_id(settings.project))
         project.allowed_origins = tuple({*project.allowed_origins, *settings.allowed_origins})
+        self._tracers.start()
         project.server.join(settings, url or settings.drive)
         key = identity_of(settings)
         if key not in self._by_settings:
@@ -44,6 +47,7 @@ class Workspaces:
 
     def close(self) -> None:
         prelaunch.abandon()
+        self._tracers.close()
         closing = [each.close for each in self._by_settings.values()] + [
             each.server.close for each in self._projects.values()
         ]
@@ -53,5 +57,5 @@ class Workspaces:
         if project_id not in self._projects:
             folder = home.state_dir() / "refs"
             folder.mkdir(mode=0o700, exist_ok=True)
-            self._projects[project_id] = Project(RefNumbers(folder / f"{self._port}-{project_id}"))
+            self._projects[project_id] = Project(RefNumbers(folder / f"{self._port}-{project_id}"), self._tracers.units)
         return self._projects[project_id]

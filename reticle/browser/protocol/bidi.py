@@ -36,7 +36,11 @@ def text_of(value: Json) -> str:
 
 
 def header(message: Json, name: str) -> str:
-    return next((text_of(each["value"]) for each in message.get("headers", ()) if each["name"].lower() == name), "")
+    return next(iter(_headers(message, name)), "")
+
+
+def _headers(message: Json, name: str) -> List[str]:
+    return [text_of(each["value"]) for each in message.get("headers", ()) if each["name"].lower() == name]
 
 
 def report(listener: Listener, method: str, frame: str, params: Json, mocked: Set[str]) -> None:
@@ -100,6 +104,8 @@ def _event_of(method: str, frame: str, params: Json) -> WireEvent:
         status=params.get("response", {}).get("status"),
         error=params.get("errorText"),
         content_type=header(params["response"], "content-type") if "response" in params else "",
+        server_timing=",".join(_headers(params.get("response", {}), "server-timing")),
+        sets_cookie=bool(header(params.get("response", {}), "set-cookie")),
     )
 
 

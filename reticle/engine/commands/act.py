@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Tuple, TypeVar
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 import gevent
 
@@ -19,6 +19,7 @@ from reticle.model.evidence import Evidence, Input
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.target import Target
+from reticle.model.trace import WRITE_OPS
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence import challenges
 from reticle.page.evidence.observer import ActionStart, Observer
@@ -26,13 +27,13 @@ from reticle.page.input import gestures
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.readiness import Readiness
 from reticle.page.input.sender import Sender
-from reticle.page.page import Page
+from reticle.page.page import Page, Recorded
 from reticle.page.read import source
 from reticle.page.read.build_errors import DoesNotCompile
 from reticle.record import Record, internal, key
 from reticle.redact import secret_asked_for
 from reticle.schema import Json, brief, refuse
-from reticle.verdict import steps
+from reticle.verdict import server_work, steps
 from reticle.verdict.claims import parse_claim
 
 _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own work.
@@ -72,7 +73,7 @@ def _after_the_input() -> Iterator[None]:
 
 
 class Act(Command):
-    tool, flow_only, opens_window = "act", ("element", "exact", "writes"), True
+    tool, flow_only, opens_window = "act", ("element", "exact", "writes", "wrote", "typedInto"), True
 
     kind: str = key(name="action", choices=tuple(ACTIONS))
     ref: Optional[str] = None
@@ -88,6 +89,8 @@ class Act(Command):
     )
     timeout_ms: Optional[int] = None
     writes: Optional[Dict[str, bool]] = None  # Whether each of its writes worked when it was recorded.
+    wrote: Optional[Json] = None  # The rows that it committed then.
+    typed_into: Sequence[str] = key(default=(), name="typedInto")  # The tables of those that got typed text.
     action: Action = internal(default=Action())  # The `kind` and its `args`, parsed.
 
     def validate(self, where: str) -> None:
@@ -101,6 +104,11 @@ class Act(Command):
             raise refuse(f'{self.kind} needs a "ref" from a snapshot, or a "target" such as {example}.')
         if any(not isinstance(worked, bool) for worked in (self.writes or {}).values()):
             raise refuse('each value in "writes" must be true or false.')
+        for counts in (self.wrote or {}).values():
+            if not isinstance(counts, dict) or any(
+                op not in WRITE_OPS or type(rows) is not int for op, rows in counts.items()
+            ):
+                raise refuse('each table in "wrote" must have rows by operation, such as {"insert": 1}.')
         self.target = self.target and self.target.replace(exact=True) if self.exact else self.target
 
     @property
@@ -127,6 +135,8 @@ class Act(Command):
             effects=caused,
             notes=[*done.notes(), *trouble, *server_faults.notes_on(done.evidence, context.page)],
             since=done.evidence.since,
+            rows=server_work.wrote(done.evidence),
+            typed_into=server_work.tables_with_typed_text(done.evidence),
         )
 
     def verify(self, context: Context) -> Result:
@@ -184,6 +194,7 @@ class Act(Command):
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
         caused = None if self.until else effects(done.evidence, done.url_before)
         result = Result(verdict=verdict, effects=caused, notes=notes, since=done.evidence.since)
+        result.rows, result.typed_into = verdict.wrote, server_work.tables_with_typed_text(done.evidence)
         return result if self.until else result.replace(faulty_writes=steps.writes_to_retry(verdict, done.evidence))
 
     def _perform(
@@ -241,7 +252,7 @@ class Act(Command):
             input=Input(self.kind, isinstance(action, Edit), may_differ, is_step),
             pressed=aimed.element if aimed and action.is_press else None,
             words=action.words if isinstance(action, Edit) else action.prompt_text or "",
-            recorded=self.writes or {},
+            recorded=Recorded(self.writes or {}, self.wrote or {}, self.typed_into),
         )
         observer.begin_action(start, deadline)
         if isinstance(action, Edit):

@@ -9,7 +9,8 @@ from reticle.flows.format.steps import FlowStep, read_step
 from reticle.schema import Json, Key, brief, convert, refuse
 
 VERSION = 2
-NEWEST_VERSION = 3  # A flow is saved as this only if it has `setup` or `unique`.
+WITH_SETUPS = 3  # A flow is saved as the oldest version that has all its keys.
+NEWEST_VERSION = 4
 MAX_STEPS = 1000
 _WIDTH = 110
 # Other keys are kept and ignored. These look like checks, so to ignore one would be to lose it.
@@ -71,12 +72,14 @@ def _check_outline(document: Any) -> None:
 
 def _texts_of(document: Json) -> Callable[[str], List[str]]:
     """In an older version these keys are a user's own, and are ignored."""
-    is_read = convert(document["version"], Key("integer"), '"version"') >= NEWEST_VERSION
+    is_read = convert(document["version"], Key("integer"), '"version"') >= WITH_SETUPS
     return lambda key: list(convert(document.get(key) or [], Key("array"), f'"{key}"')) if is_read else []
 
 
 def version_for(content: Json) -> int:
-    return NEWEST_VERSION if "setup" in content or "unique" in content else VERSION
+    if any("wrote" in step for step in content.get("steps", ())):
+        return NEWEST_VERSION
+    return WITH_SETUPS if "setup" in content or "unique" in content else VERSION
 
 
 def is_version_1(document: Json) -> bool:

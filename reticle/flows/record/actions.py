@@ -60,6 +60,8 @@ class RecordedAction:
             return result
         self._mark_secret_answer(result.since or 0)
         stored = self._stored.replace(action=self._action, args=self._action.to_json() or None, writes=self._writes())
+        if result.rows and not result.failed:
+            stored = stored.replace(wrote=dict(result.rows), typed_into=result.typed_into)
         for recording in self._recordings:
             recording.add(self._page, stored, result)
         return result

@@ -12,6 +12,7 @@ from reticle.model.verdict import Fault
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.requests.store import Requests
 from reticle.page.evidence.requests.tracked import TrackedRequest
+from reticle.page.evidence.traces import PageTraces
 from reticle.traffic.routes import route_of
 from reticle.verdict import writes
 from reticle.verdict.late import late_faults
@@ -33,7 +34,8 @@ class _Answered(NamedTuple):
 
 
 class LateFaults:
-    def __init__(self, journal: Journal, requests: Requests) -> None:
+    def __init__(self, journal: Journal, requests: Requests, traces: PageTraces) -> None:
+        self._traces = traces
         self._journal = journal
         self._requests = requests
         self._actions: OrderedDict[int, _Answered] = OrderedDict()
@@ -80,7 +82,8 @@ class LateFaults:
             return []
         events: List[Event] = [*self._journal.uncaught(since), *self._requests.replies.refused_messages]
         made = [request for request in self._requests.since(since) if request.is_write]
-        if not events and all(writes.worked(write) or not write.ended for write in made):
+        on_server = [action for action, it in self._actions.items() if self._traces.has_changed_since(it.at, action)]
+        if not events and not on_server and all(writes.worked(write) or not write.ended for write in made):
             return []
         by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
         troubled_routes = {route_of(write) for write in made if write.ended and not writes.worked(write)}
@@ -89,13 +92,16 @@ class LateFaults:
                 continue
             owned = self._adopted(write, site) if self._is_background(write) else write
             by_action[owned.action if owned else None].append(owned or write)
-        return [
-            Evidence(
-                site, action, action=action, excused=it.at, typed=it.typed, events=events, requests=by_action[action]
+        found = []
+        for action, answered in self._actions.items():
+            has_trouble = any(event.action == action for event in events) or not all(
+                map(writes.worked, by_action[action])
             )
-            for action, it in self._actions.items()
-            if any(event.action == action for event in events) or not all(map(writes.worked, by_action[action]))
-        ]
+            if has_trouble or action in on_server:
+                trace = self._traces.trace(self._traces.carriers_of(action), site, answered.typed, action)
+                evidence = Evidence(site, action, action=action, excused=answered.at, typed=answered.typed)
+                found.append(evidence._replace(events=events, requests=by_action[action], trace=trace))
+        return found
 
     def _is_background(self, write: Request) -> bool:
         return write.repeat or write.action not in self._actions

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import time
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.deadline import Deadline
@@ -12,23 +12,25 @@ from reticle.model.claim import Answers, Claim, FrameAnswer
 from reticle.model.datum import Datum
 from reticle.model.event import Event, Message, Sighting
 from reticle.model.evidence import Evidence, Input, Work
+from reticle.model.request import Request
 from reticle.model.server import ServerLine
 from reticle.model.step import MAX_TIMEOUT_MS
+from reticle.model.trace import Trace
 from reticle.model.verdict import YES, Verdict
 from reticle.page.evidence import challenges, data, forms, gaps, pace, portraits
 from reticle.page.evidence.pending import Observation, PendingWork
 from reticle.page.frames import Survey
-from reticle.page.page import ANSWER_SECONDS, Page
+from reticle.page.page import ANSWER_SECONDS, Page, Recorded
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.schema import Json
-from reticle.traffic.text import folded
 from reticle.verdict.against_data import AgainstData
 from reticle.verdict.judge import judge
 
 _SLICE_SECONDS = 0.25
 _POLL_SECONDS = 0.03
 _OVERTIME_SECONDS = 1.1  # Enough for an own timer that is already armed.
+_END_MARK_SECONDS = 0.01
 _SETTLE_MS = 1500
 _LATER_TIMER_MS = 2000
 _GRACE_SECONDS = 4.0
@@ -41,7 +43,7 @@ class ActionStart(NamedTuple):
     input: Input
     pressed: Optional[ElementHandle]
     words: str  # What it types.
-    recorded: Mapping[str, bool]
+    recorded: Recorded
 
 
 class Observer:
@@ -65,6 +67,7 @@ class Observer:
         self._data_before: Dict[int, Datum] = {}
         self._pending = PendingWork(page)
         self._needs_no_rest = False
+        self._messages_done: List[Optional[int]] = []  # Those that a traced server has dealt with.
         self._later_ms: Optional[float] = None  # Until the next own timer that is not waited for.
         self._pace = pace.first_pace(claim)
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
@@ -89,7 +92,7 @@ class Observer:
         self._acted = True
         doc = survey.answers[0].doc if survey.answers else ""
         if action.words.strip():
-            self._page.typed.append((doc, folded(action.words)))
+            self._page.typed.append((doc, action.words))
         self._started = window._replace(
             since=self._page.now(),
             input=action.input,
@@ -176,13 +179,16 @@ class Observer:
         on_wire = self._pending.on_wire()
         had_wire = bool(on_wire)
         waits = page.window.is_action or self._claim is None
-        settle_ms = 1000 * min(timeout.left, _SLICE_SECONDS) if waits else 0
+        # It is the daemon that hears when a traced server is done with a message, so the probe must not wait long.
+        slice_seconds = _POLL_SECONDS if page.traces.has_sockets else _SLICE_SECONDS
+        settle_ms = 1000 * min(timeout.left, slice_seconds) if waits else 0
         args = {
             "claim": self._as_asked(),
             "settleMs": settle_ms,
             "pace": self._pace if page.window.is_action else pace.WAIT,
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
+            "messagesDone": self._messages_done,
         }
         try:
             challenges.uncover(page, deadline, challenges.PATIENCE_MS)
@@ -267,6 +273,19 @@ class Observer:
             readings[leaf.number] = leaf.read(Answers(frames, page.url, page.redactor, page.cookies))
         return readings
 
+    def _trace(self, requests: Sequence[Request], events: Sequence[Event]) -> Trace:
+        """A request's end mark comes just after its answer. To wait a moment for it here spares a round."""
+        page, window = self._page, self._page.window
+        sent = [*requests, *(event for event in events if isinstance(event, Message))]
+        patience = Deadline(_END_MARK_SECONDS)
+        while True:
+            trace = page.traces.trace(sent, page.site, window.typed, window.action)
+            answered = [it for it in trace.served if isinstance(it.carrier, Request) and it.carrier.ended]
+            if patience.passed or not any(it.is_running for it in answered) or not window.is_action:
+                return trace
+            page.server.units.news.clear()
+            page.server.units.news.wait(patience.left)
+
     def _evidence(self, survey: Survey, pending: Sequence[Work]) -> Evidence:
         page, window = self._page, self._page.window
         since = self._started.since if self._since is None else self._since
@@ -277,6 +296,13 @@ class Observer:
         is_gone = self._since is not None and 0 < self._since < page.journal.born
         output, wants_output = page.server.output, any(leaf.kind == ServerLine.kind for leaf in self._leaves)
         server_lines = output.lines(earliest) if wants_output else []
+        trace = self._trace(requests, events)
+        on_server = page.traces.pending(trace, window.action) if window.is_action else []
+        messages = [it for it in trace.served if isinstance(it.carrier, Message) and it.carrier.action == window.action]
+        is_done = not any(it.gap or it.is_running for it in messages)
+        self._messages_done = (
+            [it.carrier.digest for it in messages if isinstance(it.carrier, Message)] if is_done else []
+        )
         return Evidence(
             site=page.site,
             since=since,
@@ -286,7 +312,10 @@ class Observer:
             excused=window.excused if self._since is None else 0,
             input=window.input,
             typed=window.typed,
-            recorded=window.recorded,
+            recorded=window.recorded.writes,
+            recorded_rows=window.recorded.rows,
+            recorded_typed_into=window.recorded.typed_into,
+            trace=trace,
             events=events,
             requests=requests,
             documents=page.documents(earliest),
@@ -298,7 +327,7 @@ class Observer:
             data=self._data,
             data_before=self._data_before,
             seen=frozenset(each.index for each in self._sightings(events)),
-            pending=[*pending, *(self._pending.in_server() if wants_output else ())],
+            pending=[*pending, *on_server, *(self._pending.in_server() if wants_output else ())],
             blind=survey.blind,
             emulation=page.channel.emulation,
             cut_short_at=self._cut_short_at,

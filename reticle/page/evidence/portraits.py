@@ -10,7 +10,7 @@ from reticle.page.frames import Answer
 from reticle.page.page import Page
 from reticle.record import Record, key
 from reticle.redact import raw
-from reticle.verdict import writes
+from reticle.verdict import server_work, writes
 
 
 class _Part(Record):
@@ -29,6 +29,8 @@ def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
     if any(it.went_wrong and (it.is_write or it.via == "document") for it in own):
         return True
     if any(write.answer.is_error or writes.is_refused(write) for write in [*own, *evidence.own(evidence.of(Message))]):
+        return True
+    if server_work.losses(evidence) or (claim and server_work.wrote(evidence) == {}):
         return True
     if claim is None:
         return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))

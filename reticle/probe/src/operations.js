@@ -18,7 +18,7 @@ import { hasLostItsScope, read } from "./claims/read.js";
 import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
 import { tellOfMissingWatchers } from "./core/faults.js";
-import { frame, guarded, turn } from "./core/natives.js";
+import { frame, guarded, pristine, turn } from "./core/natives.js";
 import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
@@ -42,6 +42,7 @@ import { hushLeaving } from "./watch/leaving.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
 import { noteStandingSecrets } from "./watch/secrets.js";
+import { noteMessagesDone } from "./watch/sockets.js";
 import { nextUnawaitedMs } from "./watch/timers.js";
 
 /** @typedef {{id: number, ms: number, running: number[], questions: import("./claims/read.js").Question[]}} Claim */
@@ -78,9 +79,10 @@ function begin({ epoch, claim, guard, diary, shown }) {
 
 /**
  * Waits a while for own work to end, then reads how things stand.
- * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, scriptless: boolean, shown: boolean}} request
+ * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, messagesDone: number[], scriptless: boolean, shown: boolean}} request
  */
-async function observe({ claim, settleMs, pace, detail, acting, scriptless, shown }) {
+async function observe({ claim, settleMs, pace, detail, acting, messagesDone, scriptless, shown }) {
+  pristine(() => noteMessagesDone(messagesDone));
   const stray = look(() => (keepWatch(claim, shown), acting ? strayPress() : undefined));
   const idle = scriptless || (await settle(settleMs, pace));
   // A layout shift is known only once it has been drawn.

@@ -6,7 +6,6 @@ from typing import Dict, List, Optional
 
 from reticle.model.traffic import Answer
 from reticle.traffic.formats.received import Received
-from reticle.traffic.text import folded
 
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|$)", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
@@ -25,7 +24,7 @@ def read(received: Received) -> Optional[Answer]:
     return Answer(
         is_error=is_refused,
         has_invalid_fields=is_refused,
-        page_text=folded(html.unescape(_TAG.sub(" ", markup))),
+        page_text=" ".join(html.unescape(_TAG.sub(" ", markup)).split()),
         asks_for_password=any(field.get("type") == "password" for field in fields),
     )
 

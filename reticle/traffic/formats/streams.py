@@ -6,7 +6,7 @@ from typing import Any, List, Optional
 from reticle.model.traffic import Answer
 from reticle.traffic.formats import plain
 from reticle.traffic.formats.received import Received
-from reticle.traffic.text import at, decoded, folded, texts_in
+from reticle.traffic.text import at, decoded, texts_in
 
 _TYPES = re.compile(r"event-stream|ndjson|jsonl|text/plain")
 _CLOSING = ("finish", "finish-step", "done", "end", "complete", "close")
@@ -26,7 +26,7 @@ def read(received: Received) -> Optional[Answer]:
     if not last or not _is_error(last[-1]):
         return Answer()
     earlier = texts_in([record for record in _records_in(lines) if not _is_error(record)])
-    return plain.error(last[-1])._replace(before_error=folded(" ".join(earlier)))
+    return plain.error(last[-1])._replace(before_error=" ".join(earlier))
 
 
 def _is_json_lines(lines: List[str]) -> bool:

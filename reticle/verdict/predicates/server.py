@@ -1,11 +1,13 @@
 from typing import Optional, Sequence, Union
 
-from reticle.model.event import ConsoleLine
+from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.server import ServerLine
+from reticle.model.trace import Raised, ServiceCall
 from reticle.model.verdict import UNKNOWN, Finding
 from reticle.redact import fingerprinted, may_hide, raw
 from reticle.schema import brief
+from reticle.verdict import server_work
 from reticle.verdict.bases import LogPredicate, tally
 from reticle.verdict.logic import negated
 
@@ -35,7 +37,21 @@ class Server(LogPredicate):
             return "a server line was too long to search whole, or has a masked value that this may be a part of"
         return super().doubt(kind, fits, evidence, level)
 
+    def names(self, fault: Event, affirmed: bool) -> bool:
+        return affirmed != self.absent and self._is_about(fault)
+
+    def _is_about(self, work: Event) -> bool:
+        """Return whether it names an exception or a failed call that the tracer saw. The output may lack it."""
+        if not self.contains or self.level not in (None, "error"):
+            return False
+        if isinstance(work, ServiceCall):
+            return work.went_wrong and self.contains in raw(work.url)
+        return isinstance(work, Raised) and self.contains in raw(work.error)
+
     def check(self, evidence: Evidence) -> Finding:
+        for work in filter(self._is_about, evidence.window(evidence.trace.work, self.since)):
+            found = tally(server_work.describe(work), None, 1, "")._replace(subjects=(work,))
+            return negated(found) if self.absent else found
         lines = evidence.window(evidence.server_lines, self.since)
         fits = [self.fits(line) for line in lines]
         sure = sorted((line for line, fit in zip(lines, fits) if fit), key=lambda line: not line.traceback)

@@ -27,6 +27,9 @@ _ORDER = (
     "not_met",
     "dropped_work",
     "write_cut_off",
+    "rows_differ",
+    "doubled_insert",
+    "nothing_stored",
     "nothing_new",
     "proved",
 )

@@ -26,6 +26,7 @@ def _open_channel(evidence: Evidence) -> str:
     """Neither a socket nor a stream says when its answer is whole, so a slow server looks like one that is done."""
     if not evidence.acted:
         return ""
-    if any(each.direction == "out" for each in evidence.own(evidence.of(Message))):
+    traced = [served.carrier for served in evidence.trace.served if not served.gap]
+    if any(each.direction == "out" and each not in traced for each in evidence.own(evidence.of(Message))):
         return "it wrote to a WebSocket"
     return "it opened an event stream" if open_streams(evidence) else ""

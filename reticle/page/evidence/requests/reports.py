@@ -43,6 +43,7 @@ class Answered(Report):
     url: Optional[str] = None  # Where redirects led.
     content_type: str = key(default="", name="contentType")
     forwarded: Optional[str] = None
+    server_timing: Optional[str] = key(default=None, name="serverTiming")  # None if the page may not read it.
     error: Optional[str] = None
     aborted: bool = False
     left: bool = False  # It failed as its document was going.

@@ -8,6 +8,7 @@ from reticle.model.request import Redirect, Request
 from reticle.page.evidence.requests import reports
 from reticle.redact import Redactor, raw
 
+_TRACE_ID = re.compile(r'\breticle;\s*desc="?([\w-]+)')
 _CALLED_OFF = re.compile(r"ABORT|CANCEL", re.IGNORECASE)
 
 
@@ -16,6 +17,7 @@ class TrackedRequest(Request):
     probe_id: Optional[Tuple[str, int]] = None
     wire: Optional[WireEvent] = None  # The last that the wire said.
     probe_follows: bool = False  # Whether the probe will tell how it ends.
+    has_read_headers: bool = False
     hidden: bool = False
     is_dev: bool = False  # A dev server's own, which only a listing may ask for.
     keepalive: bool = False  # Whether the browser carries on with it when its page has gone.
@@ -25,6 +27,15 @@ class TrackedRequest(Request):
     @property
     def route(self) -> Tuple[str, str]:
         return self.method, raw(self.url).split("?")[0]
+
+    @property
+    def awaits_headers(self) -> bool:
+        """Whether the page could not read all its answers' headers, and the wire has yet to tell of the last."""
+        has_heard = self.wire is not None and self.wire.status is not None and self.wire.hop >= len(self.redirects)
+        return self.status is not None and not has_heard and (bool(self.redirects) or not self.has_read_headers)
+
+    def _take_server_timing(self, header: str) -> None:
+        self.trace_ids = list(dict.fromkeys([*self.trace_ids, *_TRACE_ID.findall(header)]))
 
     @property
     def awaits_wire(self) -> bool:
@@ -55,6 +66,8 @@ class TrackedRequest(Request):
         self.status, self.error, self.content_type = answer.status or None, answer.error, answer.content_type
         self.aborted, self.left_behind, self.ended = answer.aborted, False, now
         self.forwarded = answer.forwarded and redactor.text(answer.forwarded.partition(";")[0])
+        self.has_read_headers = answer.server_timing is not None
+        self._take_server_timing(answer.server_timing or "")
         if answer.url and not self.redirects:
             self.redirects = [Redirect(None, redactor.text(answer.url))]
 
@@ -75,7 +88,8 @@ class TrackedRequest(Request):
             self.digest = report.digest
 
     def take_wire(self, event: WireEvent, now: int) -> None:
-        self.mocked = self.mocked or event.mocked
+        self.mocked, self.sets_cookie = self.mocked or event.mocked, self.sets_cookie or event.sets_cookie
+        self._take_server_timing(event.server_timing)
         if self.wire and event.hop < self.wire.hop:  # Chromium may tell of a redirect after the hop that follows it.
             self.redirects = [
                 each._replace(status=each.status or event.status) if hop == event.hop else each

@@ -12,6 +12,7 @@ import { matches, parentOf } from "../dom/tree.js";
  * @property {string} [marks] The words in the classes and the like of the boxes that hold this line alone.
  * @property {string} [outerMarks] Those of the boxes further out.
  * @property {"red" | "green"} [colour]
+ * @property {boolean} [isListed] Its markup makes it a row or an item of a list.
  * @property {"alert" | "message" | "progress" | "control" | "item"} [place]
  */
 
@@ -107,5 +108,6 @@ export function appearanceOf(element, formerParent) {
     outerMarks: boxes.filter((box) => !close.includes(box)).map(marksOf).join(" "),
     colour: colourIn(close),
     place: placeOf(boxes),
+    isListed: boxes.some((box) => matches(box, ITEM)),
   };
 }

@@ -107,8 +107,10 @@ export class Exchange {
     this.contentType = header?.("content-type") ?? "";
     this.ended(status >= 400);
     // An XHR logs an error if it is asked for a header that another origin has not exposed.
-    const forwarded = header && this.call.write && this.url.startsWith(`${location.origin}/`) ? pristine(() => FORWARDING.map(header).find(Boolean)) : undefined;
-    emit({ type: "response", id: this.id, status, url: url && url !== this.url ? url : undefined, contentType: this.contentType, forwarded });
+    const isReadable = header && (url || this.url).startsWith(`${location.origin}/`) && this.url.startsWith(`${location.origin}/`);
+    const forwarded = isReadable && this.call.write ? pristine(() => FORWARDING.map(header).find(Boolean)) : undefined;
+    const serverTiming = isReadable ? (header("server-timing") ?? "") : undefined;
+    emit({ type: "response", id: this.id, status, url: url && url !== this.url ? url : undefined, contentType: this.contentType, forwarded, serverTiming });
     if (!header) return;
     this.answeredAt = now();
     if (this.isSubscription) this.release();

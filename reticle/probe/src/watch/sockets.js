@@ -4,10 +4,14 @@ import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
 import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
 import { hold } from "../core/pending.js";
 import { isDevSocket } from "../dev/socket.js";
+import { checksumOf } from "./checksum.js";
 import { Ration } from "./ration.js";
 
 export const QUIET_MS = 1000;
+const LAST_WORDS_MS = 30; // What a handler said may leave the server just after it has returned.
 const MAX_TEXT = 8000;
+/** The state of each socket whose answer is being waited for. */
+const awaited = new Set();
 // Dev servers' reload channels, and the dial of an app that uses @reticlehq/browser, are not the app's traffic.
 export const TOOLING = /vite-(hmr|ping)|webpack[-_]hmr|\/reticle(\?| |$)/;
 const ration = new Ration("message", 300);
@@ -20,12 +24,13 @@ const sockets = new WeakMap();
  * @param {"in" | "out"} direction
  * @param {any} data
  * @param {number} epoch
+ * @param {{digest?: number, openedAt?: number}} [identity] What a tracer in the server knows it by.
  */
-export function emitMessage(url, direction, data, epoch) {
+export function emitMessage(url, direction, data, epoch, identity) {
   if (!ration.allows("", epoch)) return;
   const readable = typeof data === "string" ? data : data instanceof Blob ? "" : new TextDecoder().decode(data);
   const cut = typeof data !== "string" || readable.length > MAX_TEXT;
-  ration.emit({ epoch, url, direction, text: readable.slice(0, MAX_TEXT), cut });
+  ration.emit({ epoch, url, direction, text: readable.slice(0, MAX_TEXT), cut, ...identity });
 }
 
 /**
@@ -44,11 +49,12 @@ function socketOpened(socket, [, protocols]) {
   if (TOOLING.test(`${socket.url} ${protocols}`) || isDevSocket(socket)) return;
   const state = { cause: { ...holdUntilOpen(socket), loose: true } };
   sockets.set(socket, state);
+  listen(socket, ["open"], () => (state.openedAt = (performance.timeOrigin + now()) / 1000));
   listen(socket, ["close"], () => state.release?.());
   listen(socket, ["message"], (event) => {
     if (isDevSocket(socket)) return;
     const answering = state.quiet?.until > now();
-    if (answering) state.quiet.until = now() + QUIET_MS;
+    if (answering) state.quiet.until = now() + (state.isDone ? LAST_WORDS_MS : QUIET_MS);
     else if (!state.cause.loose) state.cause = { ...state.cause, loose: true };
     stamp(event, state.cause);
     ran(state.cause);
@@ -62,14 +68,31 @@ function writing(native, socket, args) {
   const cause = causeNow();
   // A socket that has closed drops what it is given, and says nothing.
   if (!state || socket.readyState !== WebSocket.OPEN) return result;
-  emitMessage(socket.url, "out", typeof args[0] === "object" ? args[0] : String(args[0]), cause.epoch);
+  const data = typeof args[0] === "object" ? args[0] : String(args[0]);
+  const digest = checksumOf(data);
+  emitMessage(socket.url, "out", data, cause.epoch, { digest, openedAt: state.openedAt });
   if (isAwaited(cause)) {
     state.release?.();
     state.cause = cause;
     state.quiet = { kind: "linger", what: `an answer on ${socket.url}`, until: now() + QUIET_MS };
     state.release = hold(cause, state.quiet);
+    state.isDone = false;
+    // A library's own short messages, such as a pong, reach no handler.
+    if (typeof data !== "string" || data.length > 2) state.digest = digest;
+    awaited.add(state);
   }
   return result;
+}
+
+/** @param {number[]} digests Of the messages that a traced server has dealt with. Its silence then need not be waited out. */
+export function noteMessagesDone(digests) {
+  for (const state of awaited) {
+    if (state.quiet.until <= now()) awaited.delete(state);
+    else if (!state.isDone && digests.includes(state.digest)) {
+      state.isDone = true;
+      state.quiet.until = Math.min(state.quiet.until, now() + LAST_WORDS_MS);
+    }
+  }
 }
 
 export function watchSockets() {

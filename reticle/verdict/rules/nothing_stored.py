@@ -1,0 +1,64 @@
+"""The claim says that something was stored, and the server, which has a database, stored nothing."""
+
+from typing import Optional
+
+from reticle.model.request import Request
+from reticle.model.trace import SELECT, Mail, ServiceCall, Statement
+from reticle.model.verdict import Verdict
+from reticle.traffic.text import folded, holds
+from reticle.verdict import guesses, server_work, writes
+from reticle.verdict.case import Case
+from reticle.verdict.predicates.db import Db
+from reticle.verdict.predicates.persists import Persists
+from reticle.verdict.screen import Part, Reader, claimed_parts
+
+
+def apply(case: Case) -> Optional[Verdict]:
+    if not (case.claim and case.is_met and has_stored_nothing(case)):
+        return None
+    if any(isinstance(leaf, (Persists, Db)) for leaf in case.claim.leaves()):
+        return None
+    if not any(_says_it_is_stored(part, case) for part in claimed_parts(case)):
+        return None
+    advice = 'prove it with persists; or, if nothing is to be stored, add {"kind":"db","op":"insert","absent":true}'
+    return case.in_doubt("the server stored nothing", case.is_over and not case.evidence.more_to_come, advice)
+
+
+def has_stored_nothing(case: Case) -> bool:
+    evidence = case.evidence
+    served = server_work.own_served(evidence)
+    if (
+        not any(it.has_database for it in served)
+        or server_work.wrote(evidence) != {}
+        or any(it.stored for it in served)
+    ):
+        return False
+    sent = [it.carrier for it in served if server_work.may_store(it.carrier)]
+    if not all(writes.worked(carrier) or not isinstance(carrier, Request) for carrier in sent):
+        return False  # That is for the rules on failed and refused writes.
+    calls = [call for call in server_work.own_work(evidence, ServiceCall) if call.is_write]
+    elsewhere = [
+        it for it in evidence.own(evidence.requests) if it.is_write and not evidence.site.is_first_party(it.url)
+    ]
+    mails = server_work.own_work(evidence, Mail)
+    if calls or mails or any(writes.typed_in(it, evidence) for it in elsewhere):
+        return False
+    # A cart may be kept in a cookie. So may the message after a save that did nothing.
+    has_tried = any(statement.is_write for statement in server_work.own_work(evidence, Statement))
+    has_set_a_cookie = any(isinstance(carrier, Request) and carrier.sets_cookie for carrier in sent)
+    return has_tried or not has_set_a_cookie or any(writes.typed_in(carrier, evidence) for carrier in sent)
+
+
+def _says_it_is_stored(part: Part, case: Case) -> bool:
+    evidence = case.evidence
+    reader = Reader(writes.own_writes(evidence))
+    if any(reader.says_stored(shown, part.words) for shown in part.appearances):
+        return True
+    if not any(shown.is_listed and guesses.place_of(shown) == "item" for shown in part.appearances):
+        return False
+    # A search lists rows with the typed text too, and has asked for it.
+    selects = [statement for statement in server_work.own_work(evidence, Statement) if statement.op == SELECT]
+    sent = [text for write in writes.own_writes(evidence) for text in writes.typed_in(write, evidence)]
+    unsought = [text for text in sent if not any(text in value for it in selects for value in it.payload.texts)]
+    words = folded(part.words)
+    return any(holds(words, text) and len(words.replace(text, "").split()) <= 1 for text in unsought)

@@ -36,3 +36,4 @@ if __name__ == "sitecustomize":
             sys.modules[_PACKAGE] = type(sys)(_PACKAGE)
             sys.modules[_PACKAGE].__path__ = [os.path.dirname(_HERE)]
             _start("coverage", "RETICLE_LINES_FILE", "RETICLE_LINES_OF")
+            _start("tracer", "RETICLE_TRACE_DIR", "RETICLE_TRACE_PROJECT")

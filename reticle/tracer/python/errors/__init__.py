@@ -1,0 +1,1 @@
+"""Exceptions: uncaught, logged and swallowed."""

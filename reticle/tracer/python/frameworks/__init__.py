@@ -1,0 +1,1 @@
+"""What only a framework knows: the exceptions that it catches, its templates, and queues of its own."""

@@ -1,0 +1,211 @@
+"""Sends records, as lines of JSON, to every listener that has a socket in the trace folder.
+
+It uses the C modules under `socket` and `threading`, which gevent does not patch and which never switch greenlets.
+"""
+
+import _socket
+import _thread
+import json
+import os
+import sys
+import time
+from typing import Any, Dict, List, Optional
+
+Record = Dict[str, Any]
+
+_LONGEST_LINE = 256 * 1024
+_BATCH_RECORDS = 200
+_MOST_BACKLOG_BYTES = 4 * 2**20
+_MOST_LOST_UNITS = 10_000
+_PATIENCE_SECONDS = 0.1
+_SETTLED_SECONDS = 2  # A socket is in the folder a little before it listens, and the folder's clock is coarse.
+_NO_SIGPIPE = getattr(_socket, "MSG_NOSIGNAL", 0)
+
+now = time.time  # Kept from a library that freezes the clock.
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class _Listener:
+    def __init__(self, path: str) -> None:
+        self._backlog = bytearray()
+        self._lost: Dict[Optional[str], Optional[Record]] = {}  # The units that lost records, each with its `end`.
+        self.socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            self.socket.setblocking(False)
+            self.socket.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF, _MOST_BACKLOG_BYTES)
+            self.socket.connect(path)
+        except OSError:
+            self.socket.close()
+            raise
+
+    def send(self, lines: bytes, records: List[Record]) -> None:
+        """Send lines, or keep or drop them if the listener is not reading. An OSError means that it has gone."""
+        if not self._backlog and not self._lost:
+            sent = self._send_some(lines)
+            if sent < len(lines):
+                self._backlog += lines[sent:]
+                self._drain(_PATIENCE_SECONDS)
+            return
+        self._drain(0)
+        if len(self._backlog) > _MOST_BACKLOG_BYTES:
+            self._note_loss(records)
+            return
+        for unit_id, end in self._lost.items():
+            gap = {"t": "gap", "id": unit_id, "why": "records were dropped, as they were not read in time"}
+            self._backlog += _lines([gap, end] if end else [gap])
+        self._lost = {}
+        self._backlog += lines
+        self._drain(0)
+
+    def _note_loss(self, records: List[Record]) -> None:
+        for record in records:
+            unit_id = record.get("id")
+            self._lost[unit_id] = record if record["t"] == "end" else self._lost.get(unit_id)
+        if len(self._lost) > _MOST_LOST_UNITS:
+            raise ConnectionAbortedError
+
+    def _drain(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self._backlog:
+            self.socket.settimeout(max(0, deadline - time.monotonic()))
+            sent = self._send_some(self._backlog)
+            del self._backlog[:sent]
+            if not sent:
+                break
+        self.socket.setblocking(False)
+
+    def _send_some(self, data: Any) -> int:
+        try:
+            return self.socket.send(data, _NO_SIGPIPE)
+        except (BlockingIOError, _socket.timeout):
+            return 0
+
+
+class _Link:
+    """What a forked child must not share with its parent."""
+
+    def __init__(self) -> None:
+        self.pid = os.getpid()
+        self.lock = _thread.RLock()
+        self.listeners: Dict[str, _Listener] = {}
+        self.waiting: List[Record] = []
+        self.is_flushing = False
+        self.folder_changed_at: Optional[float] = None
+
+
+_link = _Link()
+_state: Record = {"runtime": "python {}.{}".format(*sys.version_info), "databases": [], "gaps": []}
+_folder = ""
+
+
+def set_folder(folder: str) -> None:
+    global _folder
+    _folder = folder
+
+
+def folder() -> str:
+    return _folder
+
+
+def leave_parent(may_close: bool) -> None:
+    """Drop what a fork has copied. Later than the fork itself, the descriptors may have been reused by the app."""
+    global _link
+    inherited, _link = _link, _Link()
+    for listener in inherited.listeners.values():
+        if may_close:
+            listener.socket.close()
+        else:
+            listener.socket.detach()
+
+
+def is_connected() -> bool:
+    return bool(_link.listeners)
+
+
+def find_listeners() -> bool:
+    """Connect to any new listener, and return whether there is one at all."""
+    if _link.pid != os.getpid():
+        leave_parent(may_close=False)
+    try:
+        changed_at = os.stat(_folder).st_mtime
+        if changed_at != _link.folder_changed_at:
+            with _link.lock:
+                _link.folder_changed_at = changed_at if now() - changed_at > _SETTLED_SECONDS else None
+                for name in os.listdir(_folder):
+                    if name.endswith(".sock") and name not in _link.listeners:
+                        _connect(name)
+    except OSError:
+        return is_connected()
+    return is_connected()
+
+
+def add(record: Record, at_once: bool = True) -> None:
+    waiting = _link.waiting
+    waiting.append(record)
+    if at_once or len(waiting) >= _BATCH_RECORDS:
+        flush()
+
+
+def flush() -> None:
+    if _link.pid != os.getpid():
+        leave_parent(may_close=False)
+    link = _link
+    with link.lock:
+        if link.is_flushing:  # A finalizer or a signal handler has cut in. The loop below takes its record.
+            return
+        link.is_flushing = True
+        try:
+            while link.waiting:
+                records = link.waiting[:]
+                del link.waiting[: len(records)]
+                lines = _lines(records)
+                for name in list(link.listeners):
+                    _send(name, lines, records)
+        finally:
+            link.is_flushing = False
+
+
+def add_database(driver: str) -> None:
+    _add_to_state("databases", driver)
+
+
+def add_process_gap(why: str) -> None:
+    _add_to_state("gaps", why)
+
+
+def _add_to_state(key: str, value: str) -> None:
+    if value not in _state[key]:
+        _state[key].append(value)
+        if is_connected():
+            add(_state_record())
+
+
+def _state_record() -> Record:
+    return {"t": "state", "pid": os.getpid(), **_state}
+
+
+def _connect(name: str) -> None:
+    try:
+        _link.listeners[name] = _Listener(os.path.join(_folder, name))
+    except BlockingIOError:  # It is busy, and worth another try.
+        _link.folder_changed_at = None
+    except OSError:
+        return
+    else:
+        _send(name, _lines([_state_record()]), [])
+
+
+def _send(name: str, lines: bytes, records: List[Record]) -> None:
+    try:
+        _link.listeners[name].send(lines, records)
+    except OSError:
+        _link.listeners.pop(name).socket.close()
+        _link.folder_changed_at = None  # Another may have taken its name.
+
+
+def _lines(records: List[Record]) -> bytes:
+    lines = [_encode(record) for record in records]
+    for index, line in enumerate(lines):
+        if len(line) >= _LONGEST_LINE:  # Escapes can make a text twelve times as long.
+            lines[index] = _encode({**records[index], "values": [], "valuesCut": True})
+    return "\n".join([*lines, ""]).encode("ascii")

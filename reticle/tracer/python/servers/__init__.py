@@ -1,0 +1,1 @@
+"""Where a unit begins: a request, or a message on a socket."""

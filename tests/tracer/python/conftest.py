@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.traced import ASGI, WSGI, Server, needs
+
+
+@pytest.fixture(scope="module")
+def wsgi():
+    with Server(WSGI) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def asgi():
+    needs("uvicorn")
+    with Server(ASGI) as server:
+        yield server

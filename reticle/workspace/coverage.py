@@ -4,7 +4,7 @@ from typing import List, Union
 
 import gevent
 
-from reticle.app.coverage import git, python_server
+from reticle.app.coverage import git, node_server, python_server
 from reticle.app.coverage.tally import tally
 from reticle.errors import ReticleError
 from reticle.model.coverage import Coverage
@@ -17,11 +17,13 @@ def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0)
     changes = git.changes_since(base, settings)
     workspace.project.collect_coverage()
     loaded = [each for each in workspace.project.scripts.values() if each.text]
-    on_server = python_server.versions_in(workspace.server.output.runs(since))
+    runs = workspace.server.output.runs(since)
 
     def work() -> Union[Coverage, ReticleError]:
         try:
-            return tally(settings.project, changes, loaded, on_server)
+            return tally(
+                settings.project, changes, loaded, python_server.versions_in(runs), node_server.scripts_in(runs)
+            )
         except ReticleError as error:  # The pool would log it as a crash.
             return error
 
@@ -42,7 +44,7 @@ def _reasons(found: Coverage, settings: Settings, has_scripts: bool) -> List[str
         return notes
     if has_scripts:
         reasons = "has not been loaded, has no source map, is filled in by a template, or runs on a server"
-        return [*notes, f"unmeasured code {reasons} that is not Python"]
+        return [*notes, f"unmeasured code {reasons} other than Python or Node under `reticle run --coverage`"]
     if not settings.coverage:
         return [*notes, 'measuring is off; give reticle --coverage, or put "coverage": true in .reticle.json']
     return [*notes, "no script has been measured; that needs a page in a Chromium that reticle drives"]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -117,3 +118,42 @@ def serving(command, node=22, prepare=None, **env):
 def top(record):
     """Return the file and line of a record's innermost frame."""
     return record["frames"][0][:2]
+
+
+def framework_project(name, project):
+    """Fill a project with a framework's app. Its packages are linked file by file, as bundlers follow symbolic links."""
+    install_packages(FRAMEWORKS)
+    sources = [FRAMEWORKS / "package.json", *(FRAMEWORKS / "shared").iterdir(), *(FRAMEWORKS / name).iterdir()]
+    subprocess.run(["cp", "-R", *map(str, set(sources)), str(project)], check=True)
+    link_or_copy = 'cp -al "$0" . 2>/dev/null || { rm -rf node_modules; cp -a "$0" .; }'
+    subprocess.run(
+        ["sh", "-c", link_or_copy, str((FRAMEWORKS / "node_modules").resolve())], cwd=str(project), check=True
+    )
+
+
+_NEXT = "node node_modules/next/dist/bin/next dev -H 127.0.0.1 -p {port}"
+_VITE_FLAGS = "--host 127.0.0.1 --port {port} --strictPort"
+_COMMANDS = {
+    "react_router": f"node node_modules/.bin/react-router dev {_VITE_FLAGS}",
+    "sveltekit": f"node node_modules/.bin/vite dev {_VITE_FLAGS}",
+    "next": _NEXT,
+    "next webpack": f"{_NEXT} --webpack",
+}
+DEV_SERVERS = [pytest.param(name, marks=[pytest.mark.exhaustive] if "webpack" in name else []) for name in _COMMANDS]
+
+
+@contextlib.contextmanager
+def dev_server(name, **env):
+    """Run a framework's app. Its `act(job)` calls the app's action, which runs one of `jobs.ts`."""
+    with serving(_COMMANDS[name], prepare=lambda project: framework_project(name.split()[0], project), **env) as server:
+
+        def act(job):
+            if server.is_next:
+                action = re.search(r"\$ACTION_ID_(\w+)", page).group(1)
+                return server.call("/", json=[job], headers={"Next-Action": action})
+            path = "/_.data" if name == "react_router" else "/"
+            return server.call(path, data={"job": job}, headers={"Origin": server.url, "Accept": "application/json"})
+
+        page = server.call("/", "GET").response.text
+        server.is_next, server.act = name.startswith("next"), act
+        yield server

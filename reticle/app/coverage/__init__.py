@@ -1,1 +1,1 @@
-"""Which lines of a change have run, in the browser and on a Python server."""
+"""Which lines of a change have run, in the browser and on a Python or Node server."""

@@ -35,14 +35,20 @@ class _Measured(NamedTuple):
     missed: Set[int]
 
 
-def tally(project: str, changes: Changes, loaded: Sequence[Script], on_server: Mapping[str, List[Version]]) -> Coverage:
-    """`on_server` is by real path. This reads files and maps, and may take a while."""
+def tally(
+    project: str,
+    changes: Changes,
+    loaded: Sequence[Script],
+    in_python: Mapping[str, List[Version]],
+    in_node: Sequence[Script] = (),
+) -> Coverage:
+    """`loaded` is the browser's, and `in_python` is by real path. This reads files and maps, and may take a while."""
     files = [each for each in sorted(changes) if _is_code(each) and os.path.isfile(os.path.join(project, each))]
     if len(files) > MAX_FILES:
         raise ReticleError(
             "too_large", f"{len(files)} files of code have changed, and the most is {MAX_FILES}. Give a nearer base."
         )
-    in_browser = _measured_in_browser(project, files, loaded)
+    in_browser, on_server = _measured_in_scripts(project, files, loaded), _measured_in_scripts(project, files, in_node)
     lists: Dict[str, List[str]] = {_RAN: [], _MISSED: [], _UNMEASURED: []}
     for file in files:
         path, changed = os.path.join(project, file), changes[file]
@@ -51,9 +57,12 @@ def tally(project: str, changes: Changes, loaded: Sequence[Script], on_server: M
         if len(data) > MAX_FILE_BYTES:
             states = dict.fromkeys(changed or [1], _UNMEASURED)
         elif file.endswith(".py"):
-            states = _of_python(data, on_server.get(os.path.realpath(path), []), bool(on_server))
+            states = _of_python(data, in_python.get(os.path.realpath(path), []), bool(in_python))
         else:
-            states = _of_script(file, data.decode("utf-8-sig", "replace"), in_browser.get(file, []), loaded)
+            text = data.decode("utf-8-sig", "replace")
+            # The browser gets only stubs of server actions.
+            versions = [] if _SERVER_ACTIONS.match(text) else in_browser.get(file, [])
+            states = _of_script(file, text, versions + on_server.get(file, []), loaded)
         for state, entries in lists.items():
             entries += _spans(file, [line for line in states if states[line] == state and line in (changed or [line])])
     return Coverage(ran=lists[_RAN], missed=lists[_MISSED], unmeasured=lists[_UNMEASURED])
@@ -63,7 +72,7 @@ def _is_code(file: str) -> bool:
     return file.endswith((".py", *_IN_A_BROWSER, *_ELSEWHERE, *code_lines.MARKUP)) and not _NOT_THE_APP.search(file)
 
 
-def _measured_in_browser(project: str, files: Sequence[str], loaded: Sequence[Script]) -> Dict[str, List[Version]]:
+def _measured_in_scripts(project: str, files: Sequence[str], loaded: Sequence[Script]) -> Dict[str, List[Version]]:
     asked, names = set(files), {os.path.basename(each) for each in files}
     known: Dict[str, Optional[str]] = {}
 
@@ -110,7 +119,6 @@ def _renumbered(version: Version, now: List[int]) -> _Measured:
 def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:
     if file.endswith(code_lines.MARKUP):
         text = code_lines.scripts_only(text)
-    versions = () if _SERVER_ACTIONS.match(text) else versions  # The browser gets only stubs of them.
     is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
     states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
     now = scripts.checksums(text)

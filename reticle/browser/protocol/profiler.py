@@ -13,7 +13,7 @@ from gevent.pool import Group
 
 from reticle.browser.protocol.rpc import Rpc
 from reticle.errors import ReticleError
-from reticle.model.coverage import NOT_RUN, RUN, UNSEEN, Script
+from reticle.model.coverage import Script
 from reticle.schema import Json
 
 MAX_KEPT_BYTES = 256 * 2**20
@@ -28,7 +28,6 @@ _START: List[Tuple[str, Json]] = [
 ]
 # A document's counts go with it, so it is stopped for a moment as it leaves.
 _STOP_ON_LEAVING = "DOMDebugger.setEventListenerBreakpoint", {"eventName": "beforeunload"}
-_KEEP_RUN = bytes([NOT_RUN, RUN, UNSEEN, RUN]).ljust(256, b"\0")
 
 if TYPE_CHECKING:
     Scripts = OrderedDict[str, Script]
@@ -136,18 +135,5 @@ class Profiler:
             for counted in self._ask(session, "Profiler.takePreciseCoverage", {})["result"]:
                 script = self._scripts.get(self._hashes.get(session, {}).get(counted["scriptId"], ""))
                 if script:
-                    _add_counts(script, counted["functions"])
+                    script.add_counts(counted["functions"])
         self._fetches.join(_SECONDS)
-
-
-def _add_counts(script: Script, functions: List[Json]) -> None:
-    """Counts are those since the last were taken. Ranges nest, and the innermost speaks for its part."""
-    size = len(script.marks)
-    marks = bytearray(size)
-    ranges = [(each, function["isBlockCoverage"]) for function in functions for each in function["ranges"]]
-    for each, has_blocks in sorted(ranges, key=lambda pair: (pair[0]["startOffset"], -pair[0]["endOffset"])):
-        start, end = min(each["startOffset"], size), min(each["endOffset"], size)
-        # Of a function that was compiled before counting began, it is known only that it was called.
-        marks[start:end] = bytes([NOT_RUN if not each["count"] else RUN if has_blocks else UNSEEN]) * (end - start)
-    merged = int.from_bytes(marks, "big") | int.from_bytes(script.marks, "big")
-    script.marks = bytearray(merged.to_bytes(size, "big").translate(_KEEP_RUN))

@@ -29,7 +29,7 @@ function install() {
   const parts = [
     ...(RETICLE_TRACE_DIR || RETICLE_LINES_FILE ? ENTRY_POINTS : []),
     ...(RETICLE_TRACE_DIR ? TRACERS : []),
-    ...(RETICLE_LINES_FILE ? ["./coverage.cjs"] : []),
+    ...(RETICLE_LINES_FILE ? ["./coverage/counts.cjs"] : []),
   ];
   for (const part of parts) {
     try {

@@ -1,10 +1,9 @@
 // Finds the project's own frames, on the stack and in an exception's text.
 "use strict";
 
-const { existsSync } = require("node:fs");
 const path = require("node:path");
 
-const { TRACER, isProjectFile, mayHoldProjectCode, pathOf } = require("./project.cjs");
+const { TRACER, isAuthorsSource, mayHoldProjectCode, pathOf } = require("./project.cjs");
 const { authorsPlace } = require("./source_maps.cjs");
 
 const MAX_FRAMES = 8;
@@ -122,13 +121,13 @@ function framesInText(text, isRewritten) {
     const name = written && (/^(\/|[\w-]+:)/.test(written) ? written : path.resolve(written));
     if (!name || !isCandidate(name)) continue;
     const file = pathOf(name);
-    const isSource = file && isProjectFile(file);
+    const isSource = file && isAuthorsSource(file);
     /** @type {Frame | undefined} */
     const frame =
       isSource && isMapped
         ? [file, Number(line), Number(column)]
         : authorsPlace(name, Number(line), Number(column), { isEvaluated: isEvaluated(name) });
-    if (frame && existsSync(frame[0]) && frames.push(frame) === MAX_FRAMES) break;
+    if (frame && frames.push(frame) === MAX_FRAMES) break;
   }
   return frames;
 }

@@ -1,6 +1,7 @@
 // Says whether a file is the project's own.
 "use strict";
 
+const { closeSync, existsSync, openSync, readSync } = require("node:fs");
 const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 
@@ -9,10 +10,50 @@ const INSIDE = path.join(PROJECT, path.sep);
 const TRACER = path.join(__dirname, "..", path.sep);
 // Tools keep what they generate in hidden folders, such as .next and .svelte-kit. React Router's .server is the author's.
 const NOT_THE_AUTHORS = /(^|\/)(node_modules|\.(?!server\/|client\/|well-known\/)[^/]+)\//;
+const HEAD_BYTES = 1000;
+const GENERATED = /@generated\b|\bgenerated\b[^]*\bdo not edit\b/i;
+
+/** @type {Map<string, boolean>} */
+const isGenerated = new Map();
 
 /** @param {string} file An absolute path. */
 function isProjectFile(file) {
   return file.startsWith(INSIDE) && !file.startsWith(TRACER) && !NOT_THE_AUTHORS.test(file.slice(INSIDE.length));
+}
+
+/**
+ * Return whether a file is one that the author wrote. Some tools generate code beside it, as Prisma does its client.
+ * @param {string} file An absolute path.
+ */
+function isAuthorsSource(file) {
+  if (!isProjectFile(file)) return false;
+  try {
+    if (!isGenerated.has(file)) isGenerated.set(file, looksGenerated(file));
+    return !isGenerated.get(file);
+  } catch {
+    return false; // A source map may name a file that is not here.
+  }
+}
+
+/**
+ * A bundle that has a source map counts as the author's, as the daemon reads the map.
+ * @param {string} file
+ */
+function looksGenerated(file) {
+  const head = headOf(file);
+  const isMinified = head.length >= HEAD_BYTES && !head.includes("\n");
+  return GENERATED.test(head.slice(0, 200)) || (isMinified && !existsSync(`${file}.map`));
+}
+
+/** @param {string} file */
+function headOf(file) {
+  const head = Buffer.alloc(HEAD_BYTES);
+  const descriptor = openSync(file, "r");
+  try {
+    return head.toString("latin1", 0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /**
@@ -34,4 +75,4 @@ function pathOf(name) {
   return name.startsWith("/") ? name.replace(/\?[^/]*$/, "") : undefined;
 }
 
-module.exports = { PROJECT, TRACER, isProjectFile, mayHoldProjectCode, pathOf };
+module.exports = { PROJECT, TRACER, isAuthorsSource, isProjectFile, mayHoldProjectCode, pathOf };

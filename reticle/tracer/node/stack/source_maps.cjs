@@ -5,7 +5,7 @@ const { readFileSync, statSync } = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
 
-const { PROJECT, isProjectFile, mayHoldProjectCode, pathOf } = require("./project.cjs");
+const { PROJECT, isAuthorsSource, mayHoldProjectCode, pathOf } = require("./project.cjs");
 
 const MAX_CACHED = 500;
 
@@ -91,11 +91,11 @@ function sourceFile(source, name) {
 function authorsPlace(name, line, column, { hash, isEvaluated }) {
   const file = pathOf(name);
   const map = mapOf(name, hash, isEvaluated || !file || !/\.[cm]?js$/.test(file));
-  if (!map) return file && isProjectFile(file) ? [file, line, column] : undefined;
+  if (!map) return file && isAuthorsSource(file) ? [file, line, column] : undefined;
   const entry = /** @type {import("node:module").SourceMapping} */ (map.findEntry(line - 1, column - 1));
   if (!entry.originalSource) return undefined;
   const source = sourceFile(entry.originalSource, name);
-  return isProjectFile(source) ? [source, entry.originalLine + 1, entry.originalColumn + 1] : undefined;
+  return isAuthorsSource(source) ? [source, entry.originalLine + 1, entry.originalColumn + 1] : undefined;
 }
 
 module.exports = { authorsPlace, readMap, sourceFile };

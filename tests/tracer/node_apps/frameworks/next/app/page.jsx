@@ -1,0 +1,5 @@
+import { act } from "./actions";
+
+export default function Page() {
+  return <form action={act} />;
+}

@@ -1,0 +1,1 @@
+<form method="POST"></form>

@@ -14,6 +14,7 @@ from reticle.model.event import ConsoleLine, Message, Prompt
 from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.request import Request
 from reticle.model.site import Site
+from reticle.model.trace import COMMITTED, Served, Statement, Trace
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.traffic.answers import read_answer
 from reticle.traffic.payloads import read_payload
@@ -63,8 +64,8 @@ def loading(page):
     return {"requests": [page], "documents": [page]}
 
 
-def verdict(claim=None, first_party=(), ignore=(), **facts):
-    """By default "Saved" is claimed, did not show before the action, and shows now."""
+def evidence_of(first_party=(), ignore=(), **facts):
+    """By default the claim's first part did not show before the action, and shows now."""
     evidence = Evidence(
         Site(f"{APP}/", first_party, ignore),
         since=ACTION,
@@ -73,7 +74,19 @@ def verdict(claim=None, first_party=(), ignore=(), **facts):
         readings={0: SHOWS},
         before={0: MISSING},
     )
-    return judge(parse_claim(claim or text("Saved")), evidence._replace(**facts))
+    return evidence._replace(**facts)
+
+
+def verdict(claim=None, **facts):
+    return judge(parse_claim(claim or text("Saved")), evidence_of(**facts))
+
+
+def served(*statements):
+    """A write to a traced server, which committed these."""
+    write = request(sent='["Milk"]')
+    stored = {"carrier": write, "action": ACTION, "ended": 12, "fate": COMMITTED, "rows": 1, "payload": write.payload}
+    work = [statement.replace(**stored) for statement in statements]
+    return {"requests": [write], "typed": ["Milk"], "trace": Trace(True, [Served(write, has_database=True)], work)}
 
 
 RULE_CASES = {
@@ -98,6 +111,9 @@ RULE_CASES = {
     "dropped_work": (UNKNOWN, None, {"gaps": [Gap("request", "", 12, ACTION)]}),
     "write_cut_off": (UNKNOWN, None, {"requests": [request(status=None, ended=12, left_behind=True)]}),
     "nothing_new": (UNKNOWN, None, {"before": {0: SHOWS}}),
+    "rows_differ": (NO, None, {**served(), "recorded_rows": {"note": {"insert": 1}}}),
+    "doubled_insert": (UNKNOWN, None, served(*[Statement(op="insert", tables=["note"])] * 2)),
+    "nothing_stored": (UNKNOWN, None, served()),
     "proved": (YES, None, {}),
 }
 

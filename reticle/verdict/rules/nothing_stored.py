@@ -34,7 +34,8 @@ def has_stored_nothing(case: Case) -> bool:
     ):
         return False
     sent = [it.carrier for it in served if server_work.may_store(it.carrier)]
-    if not all(writes.worked(carrier) or not isinstance(carrier, Request) for carrier in sent):
+    were_answered = all(writes.worked(carrier) or not isinstance(carrier, Request) for carrier in sent)
+    if not were_answered or server_work.losses(evidence):
         return False  # That is for the rules on failed and refused writes.
     calls = [call for call in server_work.own_work(evidence, ServiceCall) if call.is_write]
     elsewhere = [

@@ -34,7 +34,9 @@ def schema(driver):
 )
 def started(request):
     driver, node = request.param.split()
-    with serving("node databases.mjs", node, DRIVER=driver, DATABASE_URL=database_url(request, driver)) as server:
+    with serving(
+        "node --expose-gc databases.mjs", node, DRIVER=driver, DATABASE_URL=database_url(request, driver)
+    ) as server:
         server.driver = driver
         server.insert = f"INSERT INTO note (title) VALUES ({'$1' if driver in POSTGRES else '?'})"
         server.rows_by = ["all"] if driver in SQLITE else []
@@ -154,6 +156,17 @@ def test_sqlite_counts_rows_however_a_write_is_run(app):
     records = app.call("/pooled", json=statements).all("sql")
     assert [record["rows"] for record in records] == [2, 0, 4, None]
     assert records[2]["values"] == [{"title": "D"}]
+
+
+@only_for(*SQLITE)
+def test_closed_connection_keeps_no_lock(app):
+    assert app.call("/abandon", json=0).response.json() == 2
+
+
+@only_for("libsql", "node:sqlite")
+def test_collected_connection_is_rolled_back(app):
+    unit = app.call("/collect", json=0).one("begin")["id"]
+    assert app.listener.first("rollback", id=unit)["closed"]
 
 
 @only_for("better-sqlite3", "libsql", *NAMES)

@@ -9,6 +9,7 @@ function install() {
     // To ask a closed database ends the process.
     patchDatabase(Database.prototype, {
       name: "libsql",
+      statementsOutliveClose: true,
       inTransaction: (database) => database.open && database.inTransaction,
     });
   });

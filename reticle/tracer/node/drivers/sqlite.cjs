@@ -11,6 +11,7 @@ const SEVERAL_STATEMENTS = /;\s*\S/;
  * @typedef {object} Driver
  * @property {string} name
  * @property {(database: any) => boolean | undefined} inTransaction
+ * @property {boolean} [statementsOutliveClose] A statement keeps the connection, and its locks, until it is collected.
  * @property {(database: any, prepare: Function) => any} [prepareOwn] Prepares `SELECT changes()`, if not as usual.
  */
 /** @typedef {InstanceType<typeof import("./statements.cjs").Statement>} Statement */
@@ -39,9 +40,12 @@ function parametersOf(args) {
  */
 function patchDatabase(prototype, driver) {
   const { prepare } = prototype;
+  /** @type {WeakSet<object>} */
+  const haveStatements = new WeakSet();
 
   /** @param {any} database */
   function countChanges(database) {
+    if (driver.statementsOutliveClose && !haveStatements.has(database)) return null;
     isAsking = true;
     try {
       return Number((driver.prepareOwn?.(database, prepare) ?? prepare.call(database, CHANGES)).get().changes);
@@ -115,6 +119,7 @@ function patchDatabase(prototype, driver) {
     }
     safely(() => {
       connectionOf(database, driver.name);
+      haveStatements.add(database);
       prepared.set(result, { database, sql: args[0], isRunning: false });
       if (!patchedPrototypes.has(Object.getPrototypeOf(result))) patchStatement(Object.getPrototypeOf(result));
     });

@@ -9,7 +9,7 @@ const FILE = `${os.tmpdir()}/app.db`;
 function sqlite(Database) {
   const open = (file = ":memory:") => {
     const db = new Database(file);
-    db.exec("PRAGMA synchronous = OFF; CREATE TABLE note (title TEXT NOT NULL)");
+    db.exec("PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS note (title TEXT NOT NULL)");
     const run = (sql, values, method = "run") => {
       const args = DRIVER === "libsql" && !values[0]?.title ? [values] : values;
       return method === "exec" ? void db.exec(sql) : db.prepare(sql)[method](...args); // sqlite runs
@@ -132,6 +132,16 @@ const ROUTES = {
     const results = await runAll(connection.run, statements);
     await connection.close(); // closes
     return results;
+  },
+  "/abandon"() {
+    const connection = driver.open(FILE);
+    for (const sql of ["BEGIN", "DELETE FROM note"]) connection.run(sql, [], "exec");
+    connection.close();
+    return driver.pooled("DELETE FROM note", []).changes;
+  },
+  "/collect"() {
+    driver.open().run("BEGIN", [], "exec");
+    setImmediate(globalThis.gc);
   },
   "/transaction": (titles) => driver.transaction((run) => titles.map((title) => run(INSERT, [title]))),
   "/callbacks": (title) =>

@@ -76,8 +76,8 @@ def line_at(place):
 class Server:
     """`command` is what follows `python`, with PORT for the port. `files` go in the project."""
 
-    def __init__(self, command, files=None, program=(sys.executable,)):
-        self.sandbox = Sandbox()
+    def __init__(self, command, files=None, program=(sys.executable,), sandbox=None):
+        self.sandbox = sandbox or Sandbox()
         self.port = free_port()
         self.listener = Listener(self.sandbox.state / "tracing")
         self._names = (f"case{number}" for number in itertools.count())

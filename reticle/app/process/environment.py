@@ -12,7 +12,7 @@ from reticle.app.output.spool import Run
 from reticle.app.traces.folder import socket_folder
 
 _TRACERS = os.path.dirname(os.path.abspath(tracer.__file__))
-_PYTHON_STARTUP = os.path.join(_TRACERS, "python", "startup")
+PYTHON_STARTUP = os.path.join(_TRACERS, "python", "startup")
 _NODE_PRELOAD = os.path.join(_TRACERS, "node", "preload.cjs")
 
 
@@ -25,7 +25,7 @@ def environment_for(run: Run, inherited: Mapping[str, str], trace: bool, coverag
     if coverage:
         environment.update(python_server.recorder_variables(run))
     if trace or coverage:
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [_PYTHON_STARTUP, inherited.get("PYTHONPATH")]))
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [PYTHON_STARTUP, inherited.get("PYTHONPATH")]))
         environment["NODE_OPTIONS"] = node_options(inherited.get("NODE_OPTIONS", ""))
     return environment
 

@@ -1,10 +1,13 @@
 """Calls a function as soon as a module has been imported, before the importer can take names from it."""
 
+import _thread
 import sys
 from types import ModuleType
 from typing import Any, Callable, Dict
 
 Callback = Callable[[ModuleType], object]
+
+_thread_state = _thread._local()
 
 
 def after_import(callbacks: Dict[str, Callback]) -> None:
@@ -12,7 +15,20 @@ def after_import(callbacks: Dict[str, Callback]) -> None:
     loaded = [name for name in callbacks if name in sys.modules]
     sys.meta_path.insert(0, _Finder(callbacks))
     for name in loaded:
-        callbacks[name](sys.modules[name])
+        _call(callbacks[name], sys.modules[name])
+
+
+def _call(callback: Callback, module: ModuleType) -> None:
+    """A callback may import a module that has one too. That one waits, as it may need what is half imported."""
+    waiting = vars(_thread_state).setdefault("waiting", [])
+    waiting.append((callback, module))
+    if len(waiting) > 1:
+        return
+    try:
+        for next_callback, next_module in waiting:
+            next_callback(next_module)
+    finally:
+        waiting.clear()
 
 
 class _Finder:
@@ -45,4 +61,4 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        self._callback(module)
+        _call(self._callback, module)

@@ -17,7 +17,7 @@ _LONGEST_LINE = 256 * 1024
 _BATCH_RECORDS = 200
 _MOST_BACKLOG_BYTES = 4 * 2**20
 _MOST_LOST_UNITS = 10_000
-_PATIENCE_SECONDS = 0.1
+_PATIENCE_SECONDS = 0.25
 _SETTLED_SECONDS = 2  # A socket is in the folder a little before it listens, and the folder's clock is coarse.
 _NO_SIGPIPE = getattr(_socket, "MSG_NOSIGNAL", 0)
 
@@ -28,6 +28,7 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class _Listener:
     def __init__(self, path: str) -> None:
         self._backlog = bytearray()
+        self._is_stalled = False
         self._lost: Dict[Optional[str], Optional[Record]] = {}  # The units that lost records, each with its `end`.
         self.socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         try:
@@ -40,22 +41,16 @@ class _Listener:
 
     def send(self, lines: bytes, records: List[Record]) -> None:
         """Send lines, or keep or drop them if the listener is not reading. An OSError means that it has gone."""
-        if not self._backlog and not self._lost:
-            sent = self._send_some(lines)
-            if sent < len(lines):
-                self._backlog += lines[sent:]
-                self._drain(_PATIENCE_SECONDS)
-            return
-        self._drain(0)
+        self._drain()
         if len(self._backlog) > _MOST_BACKLOG_BYTES:
             self._note_loss(records)
             return
         for unit_id, end in self._lost.items():
             gap = {"t": "gap", "id": unit_id, "why": "records were dropped, as they were not read in time"}
             self._backlog += _lines([gap, end] if end else [gap])
-        self._lost = {}
+        self._lost.clear()
         self._backlog += lines
-        self._drain(0)
+        self._drain()
 
     def _note_loss(self, records: List[Record]) -> None:
         for record in records:
@@ -64,15 +59,18 @@ class _Listener:
         if len(self._lost) > _MOST_LOST_UNITS:
             raise ConnectionAbortedError
 
-    def _drain(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
+    def _drain(self) -> None:
+        """Send the backlog. Nothing sends it later by itself, so a listener that is reading is waited for."""
         while self._backlog:
-            self.socket.settimeout(max(0, deadline - time.monotonic()))
             sent = self._send_some(self._backlog)
+            if not sent and not self._is_stalled:
+                self.socket.settimeout(_PATIENCE_SECONDS)
+                sent = self._send_some(self._backlog)
+                self.socket.setblocking(False)
             del self._backlog[:sent]
-            if not sent:
-                break
-        self.socket.setblocking(False)
+            self._is_stalled = not sent
+            if self._is_stalled:
+                return
 
     def _send_some(self, data: Any) -> int:
         try:

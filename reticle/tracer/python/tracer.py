@@ -101,7 +101,7 @@ def _patch(functions: str, library: ModuleType) -> None:
             module, name = function.split(":")
             getattr(importlib.import_module(f"{__package__}.{module}"), name)(library)
     except Exception as error:
-        link.add_process_gap(f"this version of {library.__name__} could not be traced ({type(error).__name__})")
+        link.add_process_gap(f"this version of {library.__name__} could not be traced ({error!r:.200})")
 
 
 @guarded

@@ -21,7 +21,7 @@ def _handler(path):
 def wsgi(environ, start_response):
     body = json.dumps(_handler(environ["PATH_INFO"])()).encode()
     start_response("200 OK", [("Content-Length", str(len(body))), ("Server-Timing", "app;dur=1")])
-    yield body
+    return iter([body])
 
 
 async def asgi(scope, receive, send):

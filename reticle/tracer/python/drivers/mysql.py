@@ -52,7 +52,7 @@ class _Driver:
     def _on_many(self, cursor: Any, query: Any, args: Any) -> Observation:
         rows = statements.ManyRows(args)
         if rows.iterable is not args or rows.first or not isinstance(args, (list, tuple)):
-            call: Arguments = (cursor, query, rows.iterable), {}
+            call: Arguments = ((cursor, query, rows.iterable), {})
             yield from self._statement(cursor.connection, query, rows.first, cursor, call)
 
     def _on_query(self, native: Any, *args: Any, **kwargs: Any) -> Observation:

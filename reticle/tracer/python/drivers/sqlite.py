@@ -102,7 +102,7 @@ def _patch_transactions(connection_class: Any, native_class: Any) -> None:
             native_class.__del__(self)
 
     def on_exit(native: Any, kind: Any, *_rest: Any) -> Observation:
-        yield from _on_ending("commit" if kind is None else "rollback", native)
+        return _on_ending("commit" if kind is None else "rollback", native)
 
     observe(connection_class, "commit", functools.partial(_on_ending, "commit"))
     observe(connection_class, "rollback", functools.partial(_on_ending, "rollback"))
@@ -221,7 +221,7 @@ def _on_ending(kind: str, native: Any) -> Observation:
         _, error = yield None
         if error is not None and _in_transaction(native):  # As when the file is locked. It may be tried again.
             connection.ran(kind.upper(), [], None, True, error)
-        else:
+        elif connection.is_open:  # An older Python's `__exit__` has called `commit`, which has reported it.
             connection.ended(kind, error)
 
 

@@ -13,8 +13,9 @@ _asked: "weakref.WeakSet[Any]" = weakref.WeakSet()  # The futures whose outcome 
 
 def patch(module: Any) -> None:
     observe(module.ThreadPoolExecutor, "submit", _on_submit)
-    for name in ("result", "exception"):
-        before(module._base.Future, name, lambda future, *_args, **_kwargs: _asked.add(future))
+    for name in ("result", "exception", "_get_snapshot"):  # asyncio asks through the last, where there is one.
+        if hasattr(module._base.Future, name):
+            before(module._base.Future, name, lambda future, *_args, **_kwargs: _asked.add(future))
 
 
 def _on_submit(*args: Any, **kwargs: Any) -> Observation:

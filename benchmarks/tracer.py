@@ -1,0 +1,175 @@
+"""What the Python tracer costs: at start-up, on a request with 10 queries, and on very large work.
+
+It needs the extra `traced`, and PostgreSQL for the rows that name it.
+"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+
+import psutil
+
+from benchmarks._measure import report, timed
+from reticle.app.process import environment
+from tests.support.databases import run_postgres
+from tests.support.sandbox import Sandbox
+from tests.support.traced import WSGI, Server
+
+STARTS, ROUNDS, REQUESTS = 31, 21, 100
+IMPORTS = "import asyncio, sqlite3, flask"
+PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+
+FLASK = """
+import flask, {driver}
+app = flask.Flask(__name__)
+@app.post("/")
+def view():
+    db = {connect}
+    for number in range(9):
+        db.execute("select text from note where id = {mark}", [number]).fetchall()
+    db.execute("update note set text = {mark} where id = 1", [os.urandom(4).hex()])
+    db.commit()
+    return "Saved"
+"""
+DJANGO = """
+import django
+from django.conf import settings
+settings.configure(SECRET_KEY="1", ALLOWED_HOSTS=["*"], ROOT_URLCONF="app", DATABASES={{"default": {database}}})
+django.setup()
+from django.core.wsgi import get_wsgi_application
+from django.db import models
+from django.http import HttpResponse
+from django.urls import path
+class Note(models.Model):
+    text = models.TextField()
+    class Meta:
+        app_label, db_table = "notes", "note"
+def view(request):
+    for number in range(9):
+        list(Note.objects.filter(id=number))
+    Note.objects.filter(id=1).update(text=os.urandom(4).hex())
+    return HttpResponse("Saved")
+urlpatterns = [path("", view)]
+app = get_wsgi_application()
+"""
+TABLE = "create table if not exists note (id integer primary key, text text); insert into note values (1, 'a')"
+SQLITE = f"import os, sqlite3\nsqlite3.connect('notes.db').executescript({TABLE!r})\n"
+LARGE = {
+    "100,000 statements": "for number in range(100_000): db.execute('insert into note values (?)', [number])",
+    "a value of 100 MB": "db.execute('insert into note values (?)', ['x' * 100_000_000])",
+}
+
+
+def apps(postgres):
+    import psycopg
+
+    with psycopg.connect(postgres.url) as db:
+        db.execute(TABLE)
+    on_sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": "notes.db"}
+    on_postgres = {"ENGINE": "django.db.backends.postgresql", "NAME": postgres.name, "USER": postgres.user}
+    on_postgres.update(HOST="127.0.0.1", PORT=postgres.port, CONN_MAX_AGE=None)
+    kept = f"import os, psycopg\nkept = psycopg.connect({postgres.url!r})\n"
+    return {
+        "Django, PostgreSQL": "import os\n" + DJANGO.format(database=on_postgres),
+        "Django, SQLite": SQLITE + DJANGO.format(database=on_sqlite),
+        "Flask, psycopg": kept + FLASK.format(driver="psycopg", connect="kept", mark="%s"),
+        "Flask, sqlite3": SQLITE + FLASK.format(driver="sqlite3", connect="sqlite3.connect('notes.db')", mark="?"),
+    }
+
+
+@contextlib.contextmanager
+def both(command, files=None):
+    """Give a server without the tracer and one with it. Another process is the listener, as the daemon would be."""
+    with contextlib.ExitStack() as stack:
+        servers = []
+        for trace in ("false", "true"):
+            sandbox = Sandbox()
+            sandbox.env["RETICLE_TRACE"] = trace
+            servers.append(stack.enter_context(Server(command, files, sandbox=sandbox)))
+        servers[1].listener.close()
+        servers[1].listener = stack.enter_context(Drain(servers[1].sandbox.state / "tracing"))
+        yield servers
+
+
+class Drain(subprocess.Popen):
+    """A listener that reads records and keeps none."""
+
+    SOURCE = """
+import socket, sys
+listener = socket.socket(socket.AF_UNIX)
+listener.bind(sys.argv[1]); listener.listen(); print(flush=True)
+connection = listener.accept()[0]
+while connection.recv(2**20): pass
+"""
+
+    def __init__(self, folder):
+        super().__init__([sys.executable, "-c", self.SOURCE, str(folder / "drain.sock")], stdout=subprocess.PIPE)
+        self.stdout.readline()
+
+    def __exit__(self, *_):
+        self.kill()
+        self.wait()
+
+    def close(self):
+        """It ends with its block."""
+
+
+def cpu_ms(processes):
+    """Return the time that processes have been on a core, from Linux's counter in nanoseconds."""
+    total = 0
+    for process in processes:
+        with open(f"/proc/{process.pid}/schedstat") as file:
+            total += int(file.read().split()[0])
+    return total / 1e6
+
+
+def measure_requests(name, source):
+    with both("-m gunicorn -b 127.0.0.1:PORT app:app", {"app.py": source}) as servers:
+        assert [server.request("/").id is None for server in servers] == [True, False]
+        workers = [psutil.Process(server.process.pid).children(recursive=True) for server in servers]
+        rounds = []
+        for _ in range(ROUNDS):
+            started = [cpu_ms(processes) for processes in workers]
+            times = [[timed(server.request, "/")[0] for server in servers] for _ in range(REQUESTS)]
+            cpu = [(cpu_ms(processes) - start) / REQUESTS for processes, start in zip(workers, started)]
+            rounds.append([*map(statistics.median, zip(*times)), *cpu])
+        figures = [statistics.median(column) for column in zip(*rounds)]
+        report(f"{name}: the response", compare(*figures[:2]))
+        report(f"{name}: the server's CPU time", compare(*figures[2:]))
+
+
+def compare(plain, traced):
+    return f"{plain:.2f} ms, traced {traced:.2f} ms ({(traced / plain - 1) * 100:+.1f}%)"
+
+
+def measure_start(source):
+    with Sandbox() as sandbox:
+        plain = {name: value for name, value in sandbox.env.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        traced = {**plain, "RETICLE_TRACE_DIR": str(sandbox.tmp), "RETICLE_TRACE_PROJECT": str(sandbox.project)}
+        traced["PYTHONPATH"] = environment.PYTHON_STARTUP
+        command = [sys.executable, "-c", f"{source}; {PEAK_KILOBYTES}"]
+        runs = [[timed(subprocess.check_output, command, env=env) for env in (plain, traced)] for _ in range(STARTS)]
+    milliseconds = statistics.median(after[0] - before[0] for before, after in runs)
+    megabytes = statistics.median(int(after[1]) - int(before[1]) for before, after in runs) / 1024
+    report(f"Start-up of `{source}`", f"{milliseconds:+.1f} ms, {megabytes:+.2f} MB")
+
+
+def measure_large():
+    with both(WSGI) as servers:
+        for name, work in LARGE.items():
+            source = f"import sqlite3\ndef handle():\n db = sqlite3.connect(':memory:')\n db.execute('create table note(a)')\n {work}"  # noqa: E501
+            times = [min(timed(server.run, source)[0] for _ in range(3)) for server in servers]
+            report(f"A request with {name}", compare(*times))
+
+
+def main(arguments):
+    report("Python", sys.version.split()[0] + f", load {os.getloadavg()[0]:.1f}")
+    for source in ("pass", IMPORTS):
+        measure_start(source)
+    with run_postgres() as postgres:
+        for name, source in apps(postgres).items():
+            if all(word in name for word in arguments):
+                measure_requests(name, source)
+    measure_large()

@@ -49,6 +49,7 @@ def answered(body, sent="", kind=JSON, path="/save", cut=False):
         answered('{"type": "error", "error": {"message": "No"}}'),
         answered('0:{"a":"$@1","f":""}\n1:D{"time":1}\n1:{"error":"No"}\n', kind=RSC),
         answered('2:{"errors":{"name":["No"]}}\n0:{"a":"$@1"}\n1:"$2"\n', kind=RSC),
+        answered('0:{"a":"$@1"}\n1:{"errors":{"name":"No"}}\n', kind=RSC),
         answered('[{"_1":2},"data",{"_3":4},"error","No"]', kind="text/x-script"),
         answered('data: Paris\n\ndata: {"type":"error","errorText":"No"}\n\ndata: [DONE]\n\n', kind=EVENTS),
         answered("data: Paris\n\nevent: error\ndata: No\n\n", kind=EVENTS),

@@ -5,6 +5,8 @@ from typing import Any, Dict, List
 
 _MAX_DEPTH = 20
 _MAX_ITEMS = 50
+_MAPS = ("Map", "M")  # In SvelteKit, and in React Router.
+_ERROR = "SanitizedError"
 _KEY_BY_INDEX = re.compile(r"_\d{1,9}")
 
 
@@ -27,9 +29,18 @@ class _Table:
         if index in self._read:
             return None
         self._read[index] = None
-        if isinstance(cell, list):  # A Map, a Set or an Error has its type's name first, which reads as None.
-            return [self.value_at(item, depth + 1) for item in cell[:_MAX_ITEMS]]
+        if isinstance(cell, list):
+            return self._of_list(cell, depth)
         return {self._name(key): self.value_at(item, depth + 1) for key, item in list(cell.items())[:_MAX_ITEMS]}
+
+    def _of_list(self, cell: List[Any], depth: int) -> Any:
+        """Return a list, or a value that has its type's name first. Any other such name reads as None."""
+        items = [self.value_at(item, depth + 1) for item in cell[:_MAX_ITEMS]]
+        if cell and cell[0] in _MAPS:
+            return dict(zip(map(str, items[1::2]), items[2::2]))
+        if cell and cell[0] == _ERROR:
+            return dict(zip(("name", "message"), items[1:]))
+        return items
 
     def _name(self, key: str) -> str:
         return str(self.value_at(int(key[1:]), _MAX_DEPTH)) if _KEY_BY_INDEX.fullmatch(key) else key

@@ -61,5 +61,7 @@ def _resolved(value: Any, rows: Dict[str, str], depth: int) -> Any:
         return value[1:]
     reference = _REFERENCE.fullmatch(value)
     if reference:
-        return _resolved(decoded(rows.pop(reference.group(1), ""))[1], rows, depth + 1)
+        target = _resolved(decoded(rows.pop(reference.group(1), ""))[1], rows, depth + 1)
+        is_map = value.startswith("$Q") and isinstance(target, list)
+        return {str(at(entry, 0)): at(entry, 1) for entry in target} if is_map else target
     return True if value == "$Z" else None  # An Error whose words production leaves out; or undefined, a date, ...

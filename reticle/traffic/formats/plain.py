@@ -35,7 +35,7 @@ def of_result(value: Any, payload: Payload) -> Answer:
     """Return what a server action's result says. It has no status, so a form's errors in it are its refusal."""
     form_errors = [at(value, key) for key in _FORM_ERROR_KEYS]
     if any(texts_in(form_errors)) and not _says_it_worked(value):
-        return Answer(is_error=True, messages=messages_in(form_errors))
+        return Answer(is_error=True, messages=messages_in([{"errors": errors} for errors in form_errors]))
     return of_body(value, payload)
 
 

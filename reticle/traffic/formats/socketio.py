@@ -1,4 +1,7 @@
-"""Socket.IO: an event is `42`, a namespace, an id and a JSON list. Its acknowledgement is `43` with the same id."""
+"""Socket.IO: an event is `42`, a namespace, an id and a JSON list. Its acknowledgement is `43` with the same id.
+
+With bytes in them they are `45` and `46`, and then the number of attachments, which follow as messages of their own.
+"""
 
 import re
 from typing import Optional
@@ -7,7 +10,8 @@ from reticle.model.traffic import Answer, Payload
 from reticle.traffic.formats import plain
 from reticle.traffic.text import at, decoded
 
-_PACKET = re.compile(r"4([23])(/[^,]*,)?(\d*)(\[.*)", re.DOTALL)
+_PACKET = re.compile(r"4([23]|[56]\d+-)(/[^,]*,)?(\d*)(\[.*)", re.DOTALL)
+_BINARY_ACKNOWLEDGEMENT = re.compile(r"^46\d+-")
 _SEPARATOR = "\x1e"  # Between the packets of one long poll.
 
 
@@ -18,7 +22,7 @@ def data_in(text: str) -> str:
 
 
 def is_event(text: str) -> bool:
-    return text.startswith("42") and bool(_PACKET.match(text))
+    return text.startswith(("42", "45")) and bool(_PACKET.match(text))
 
 
 def acknowledgement_of(text: str) -> str:
@@ -32,8 +36,9 @@ def reply_in(text: str, sent: str, payload: Payload) -> Optional[Answer]:
     awaited = acknowledgement_of(sent)
     for packet in text.split(_SEPARATOR):
         arguments = decoded(data_in(packet))[1]
-        if awaited and packet.startswith(awaited):
-            return plain.of_body(at(arguments, 0), payload)
+        if awaited and _BINARY_ACKNOWLEDGEMENT.sub("43", packet).startswith(awaited):
+            # In Node's style of callback, a null error comes before the result.
+            return plain.of_body(at(arguments, 1 if at(arguments, 0) is None else 0), payload)
         if not awaited and is_event(packet):
             is_error = at(arguments, 0) == "error"
             return plain.error(at(arguments, 1)) if is_error else plain.of_body(at(arguments, 1), payload)

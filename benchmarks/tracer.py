@@ -19,7 +19,7 @@ from tests.support.traced import WSGI, Server
 
 STARTS, ROUNDS, REQUESTS = 31, 21, 100
 IMPORTS = "import asyncio, sqlite3, flask"
-PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+PEAK_KILOBYTES = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
 FLASK = """
 import flask, {driver}
@@ -85,7 +85,7 @@ def both(command, files=None):
     with contextlib.ExitStack() as stack:
         servers = []
         for trace in ("false", "true"):
-            sandbox = Sandbox()
+            sandbox = stack.enter_context(Sandbox())
             sandbox.env["RETICLE_TRACE"] = trace
             servers.append(stack.enter_context(Server(command, files, sandbox=sandbox)))
         servers[1].listener.close()

@@ -78,6 +78,7 @@ class Server:
 
     def __init__(self, command, files=None, program=(sys.executable,), sandbox=None):
         self.sandbox = sandbox or Sandbox()
+        self._owns_sandbox = sandbox is None
         self.port = free_port()
         self.listener = Listener(self.sandbox.state / "tracing")
         self._names = (f"case{number}" for number in itertools.count())
@@ -104,8 +105,9 @@ class Server:
 
     def __exit__(self, *_):
         self.listener.close()
-        self.sandbox.close()
-        self.process.wait()
+        if self._owns_sandbox:
+            self.sandbox.close()
+            self.process.wait()
 
     def output(self):
         return self._log.read_text(errors="replace")[-3000:]

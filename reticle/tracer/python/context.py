@@ -95,9 +95,9 @@ def current_strand() -> Strand:
     return strand
 
 
-def own_frames() -> List[Place]:
+def own_frames(most: int = frames.MOST_FRAMES) -> List[Place]:
     """Return the project's frames on the stack, or else those that handed this work to a library's strand."""
-    return frames.own_stack() or current_strand().origin
+    return frames.own_stack(most) or current_strand().origin
 
 
 def forget_on_fork() -> None:

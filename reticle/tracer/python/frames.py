@@ -58,15 +58,16 @@ def place_of(frame: FrameType) -> Place:
     return own_paths[frame.f_code.co_filename], frame.f_lineno or frame.f_code.co_firstlineno, 1
 
 
-def own_stack() -> List[Place]:
+def own_stack(most: int = MOST_FRAMES) -> List[Place]:
     """Return the project's frames on the current stack, innermost first."""
     places = []
     paths = own_paths
     frame: Optional[FrameType] = sys._getframe(1)
     while frame is not None:
-        if paths[frame.f_code.co_filename]:
-            places.append(place_of(frame))
-            if len(places) == MOST_FRAMES:
+        path = paths[frame.f_code.co_filename]
+        if path:
+            places.append((path, frame.f_lineno or 1, 1))
+            if len(places) == most:
                 break
         frame = frame.f_back
     return places

@@ -20,9 +20,7 @@ _FINISHED: Any = object()
 
 def observe(owner: Any, name: str, observer: Observer) -> None:
     """Watch a function of a module, or a method of a class."""
-    original = getattr(owner, name)
-    watched = observed(original, observer)
-    setattr(owner, name, _Builtin(owner, original, watched) if isinstance(original, type(len)) else watched)
+    _replace(owner, name, observed(getattr(owner, name), observer))
 
 
 def observed(original: Callable[..., Any], observer: Observer) -> Callable[..., Any]:
@@ -78,12 +76,26 @@ def observe_async(owner: Any, name: str, observer: Observer) -> None:
 
 def before(owner: Any, name: str, callback: Callable[..., object]) -> None:
     """Call `callback` with the arguments of each call, before it is made."""
+    original = getattr(owner, name)
 
-    def observer(*args: Any, **kwargs: Any) -> Observation:
-        callback(*args, **kwargs)
-        yield from ()
+    @functools.wraps(original)
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        try:
+            callback(*args, **kwargs)
+        except Exception as failure:
+            report_failure(failure)
+        try:
+            return original(*args, **kwargs)
+        except BaseException as error:
+            hide_own_frame(error)
+            raise
 
-    observe(owner, name, observer)
+    _replace(owner, name, watched)
+
+
+def _replace(owner: Any, name: str, watched: Callable[..., Any]) -> None:
+    original = getattr(owner, name)
+    setattr(owner, name, _Builtin(owner, original, watched) if isinstance(original, type(len)) else watched)
 
 
 def guarded(function: Function) -> Function:

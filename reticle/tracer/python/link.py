@@ -3,6 +3,7 @@
 It uses the C modules under `socket` and `threading`, which gevent does not patch and which never switch greenlets.
 """
 
+import _json
 import _socket
 import _thread
 import json
@@ -13,6 +14,7 @@ from typing import Any, Dict, List, Optional
 
 Record = Dict[str, Any]
 
+ENCODED = "line"  # The key of a record's whole line, if it comes with that.
 _LONGEST_LINE = 256 * 1024
 _BATCH_RECORDS = 200
 _MOST_BACKLOG_BYTES = 4 * 2**20
@@ -22,7 +24,10 @@ _SETTLED_SECONDS = 2  # A socket is in the folder a little before it listens, an
 _NO_SIGPIPE = getattr(_socket, "MSG_NOSIGNAL", 0)
 
 now = time.time  # Kept from a library that freezes the clock.
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# `json.dumps` would build its encoder anew for each record, which takes as long as the encoding.
+_encoder = _json.make_encoder(None, repr, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+encode_text = _json.encode_basestring_ascii
+_HAS_FORK_HOOK = hasattr(os, "register_at_fork")
 
 
 class _Listener:
@@ -41,7 +46,8 @@ class _Listener:
 
     def send(self, lines: bytes, records: List[Record]) -> None:
         """Send lines, or keep or drop them if the listener is not reading. An OSError means that it has gone."""
-        self._drain()
+        if self._backlog:
+            self._drain()
         if len(self._backlog) > _MOST_BACKLOG_BYTES:
             self._note_loss(records)
             return
@@ -84,6 +90,7 @@ class _Link:
 
     def __init__(self) -> None:
         self.pid = os.getpid()
+        self.id = os.urandom(6).hex()
         self.lock = _thread.RLock()
         self.listeners: Dict[str, _Listener] = {}
         self.waiting: List[Record] = []
@@ -94,6 +101,10 @@ class _Link:
 _link = _Link()
 _state: Record = {"runtime": "python {}.{}".format(*sys.version_info), "databases": [], "gaps": []}
 _folder = ""
+
+
+def encode(value: Any) -> str:
+    return "".join(_encoder(value, 0))
 
 
 def set_folder(folder: str) -> None:
@@ -116,14 +127,24 @@ def leave_parent(may_close: bool) -> None:
             listener.socket.detach()
 
 
+def _notice_fork() -> None:
+    if not _HAS_FORK_HOOK and _link.pid != os.getpid():
+        leave_parent(may_close=False)
+
+
+def process_id() -> str:
+    """Return a random id that a forked child does not share."""
+    _notice_fork()
+    return _link.id
+
+
 def is_connected() -> bool:
     return bool(_link.listeners)
 
 
 def find_listeners() -> bool:
     """Connect to any new listener, and return whether there is one at all."""
-    if _link.pid != os.getpid():
-        leave_parent(may_close=False)
+    _notice_fork()
     try:
         changed_at = os.stat(_folder).st_mtime
         if changed_at != _link.folder_changed_at:
@@ -145,8 +166,7 @@ def add(record: Record, at_once: bool = True) -> None:
 
 
 def flush() -> None:
-    if _link.pid != os.getpid():
-        leave_parent(may_close=False)
+    _notice_fork()
     link = _link
     with link.lock:
         if link.is_flushing:  # A finalizer or a signal handler has cut in. The loop below takes its record.
@@ -202,8 +222,8 @@ def _send(name: str, lines: bytes, records: List[Record]) -> None:
 
 
 def _lines(records: List[Record]) -> bytes:
-    lines = [_encode(record) for record in records]
+    lines = [record.get(ENCODED) or encode(record) for record in records]
     for index, line in enumerate(lines):
         if len(line) >= _LONGEST_LINE:  # Escapes can make a text twelve times as long.
-            lines[index] = _encode({**records[index], "values": [], "valuesCut": True})
+            lines[index] = encode({**json.loads(line), "values": [], "valuesCut": True})
     return "\n".join([*lines, ""]).encode("ascii")

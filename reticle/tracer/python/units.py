@@ -1,7 +1,7 @@
 """A unit is one request or one socket message, with all the work that it starts. It ends with its last hold."""
 
 import _thread
-import os
+import itertools
 from typing import Any, Callable, Dict, List, Optional, Set
 
 from . import link
@@ -10,6 +10,7 @@ from .link import Record
 _MOST_OF_A_KIND = {"gap": 10, "http": 200, "mail": 200, "raised": 100, "stored": 5, "template": 200}
 _WOULD_BE_MISSED = {"http": "requests to other services", "mail": "mails"}
 
+_numbers = itertools.count()
 before_first_unit: List[Callable[[], None]] = []
 
 
@@ -17,7 +18,7 @@ class Unit:
     def __init__(self, **begin: Any) -> None:
         while before_first_unit:
             before_first_unit.pop()()
-        self.id = os.urandom(8).hex()
+        self.id = f"{link.process_id()}{next(_numbers):04x}"
         self.status: Optional[int] = None
         self.has_ended = False
         self.statements = 0  # With commits and rollbacks.
@@ -74,6 +75,8 @@ class Unit:
 
     def answer(self) -> None:
         """Say that the request or message has been dealt with, if work on it goes on."""
+        if self._is_answered:
+            return
         with self._lock:
             if self._holds and not self._is_answered:
                 self._is_answered = True
@@ -101,7 +104,6 @@ class Hold:
 
     def __init__(self, unit: Unit, what: str) -> None:
         self.unit = unit
-        self._pid = os.getpid()
         self.is_held = not unit.has_ended
         if self.is_held:
             unit._holds[id(self)] = what
@@ -114,7 +116,7 @@ class Hold:
         if self.is_held:
             self.is_held = False
             try:
-                if self._pid == os.getpid():  # A forked child does not end its parent's units.
+                if self.unit.id.startswith(link.process_id()):  # A forked child does not end its parent's units.
                     self.unit._release(id(self))
             except Exception:  # Python is shutting down, or the stack has run out.
                 return

@@ -87,7 +87,7 @@ class Copier:
 
 def add_values(record: Dict[str, Any], rows: List[Any]) -> None:
     """Give a statement's record its `values`, and `valuesCut` if they are not all there."""
-    if len(rows) == 1 and _is_plain(rows[0]):
+    if len(rows) == 1 and is_plain(rows[0]):
         record["values"] = [list(rows[0])]
         return
     copier = Copier()
@@ -96,13 +96,19 @@ def add_values(record: Dict[str, Any], rows: List[Any]) -> None:
         record["valuesCut"] = True
 
 
-def _is_plain(row: Any) -> bool:
+def is_plain(row: Any) -> bool:
     """Return whether a row is a few short texts and small integers, as most are."""
     if type(row) not in (tuple, list) or len(row) > _MOST_CHARACTERS // LONGEST_TEXT:
         return False
     for value in row:
         kind = type(value)
-        if not ((kind is int and abs(value) < _LARGEST_INTEGER) or (kind is str and len(value) <= LONGEST_TEXT)):
+        if kind is int:
+            if not -_LARGEST_INTEGER < value < _LARGEST_INTEGER:
+                return False
+        elif kind is str:
+            if len(value) > LONGEST_TEXT:
+                return False
+        elif value is not None and kind is not bool:
             return False
     return True
 

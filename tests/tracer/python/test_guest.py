@@ -78,7 +78,7 @@ def test_a_hook_that_fails_is_a_gap_and_not_the_apps_exception(wsgi):
         from unittest import mock
         def handle():
             with mock.patch("_reticle_tracer.values.add_values", side_effect=MemoryError):
-                return db.execute("select ?", [7]).fetchone()
+                return db.execute("select ?", [7.0]).fetchone()
     """)  # fmt: skip
     assert (trace.result, "MemoryError" in trace.one("gap")["why"]) == ([7], True)
 

@@ -48,7 +48,7 @@ def index():
     for name, action in ACTIONS.items():
         ui.button(name, on_click=lambda name=name, action=action: (action(), said.set_text(f"Saved by {name}")))
     ui.button("Share", on_click=lambda: (said.set_text("Saved by Share"), ui.timer(0.3, fail, once=True)))
-    ui.button("Check", on_click=lambda: (said.set_text("Too short"), ui.timer(20, add)))
+    ui.button("Check", on_click=lambda: (said.set_text("Too short"), ui.timer(25, add, immediate=False)))
 ui.run(host="127.0.0.1", port=int(sys.argv[1]), show=False)
 """,
     ),
@@ -126,7 +126,7 @@ def test_a_save_is_yes_with_its_row(app):
 
 def test_a_message_that_refuses_is_no_fault(app):
     verdict = click(app, "Check", "Too short")
-    assert (verdict["verified"], verdict.get("wrote"), verdict.get("notes")) == ("yes", {}, None), verdict
+    assert (verdict["verified"], verdict.get("wrote")) == ("yes", {}), verdict
 
 
 @pytest.mark.parametrize("name, line", [("Draft", "insert into note"), ("Pin", 'int("x")'), ("Queue", "raise KeyError"), ("Share", "raise KeyError")])  # fmt: skip

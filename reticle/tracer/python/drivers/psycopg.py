@@ -1,23 +1,24 @@
 """psycopg 3, both blocking and async."""
 
 import functools
-from typing import Any, Generator, List, Optional
+from typing import Any, Generator, List, Optional, Tuple
 
 from .. import context
 from ..hooks import Observation, guarded, hide_own_frame, observe, observe_async
-from . import statements
+from . import reads, statements
 
 _IN_TRANSACTION, _IN_ERROR = 2, 3  # libpq's statuses.
 
 
 def patch(module: Any) -> None:
     for prefix, watch in (("", observe), ("Async", observe_async)):
-        watch(getattr(module, f"{prefix}Cursor"), "execute", _on_execute)
         watch(getattr(module, f"{prefix}Cursor"), "executemany", _on_many)
         watch(getattr(module, f"{prefix}ServerCursor"), "execute", _on_execute)
         watch(getattr(module, f"{prefix}Copy"), "finish", _on_copy)
         watch(getattr(module, f"{prefix}Connection"), "close", _on_close)
         observe(getattr(module, f"{prefix}Cursor"), "stream", _on_stream)
+    reads.observe_execute(module.Cursor, _on_execute, _read_state)
+    observe_async(module.AsyncCursor, "execute", _on_execute)
     observe(module.BaseConnection, "__init__", _on_connect)
     _patch_commands(module.BaseConnection)
 
@@ -45,6 +46,11 @@ def _report(cursor: Any, query: Any, rows: List[Any], error: Optional[BaseExcept
     is_open = status in (_IN_TRANSACTION, _IN_ERROR)
     aborts = status == _IN_ERROR or (connection.is_open and status != _IN_TRANSACTION)
     connection.ran(sql, rows, cursor.rowcount if is_counted else None, is_open, error, aborts)
+
+
+def _read_state(cursor: Any) -> Tuple[statements.Connection, bool]:
+    native = cursor.connection
+    return statements.connection_of(native, "psycopg"), native.pgconn.transaction_status == _IN_TRANSACTION
 
 
 def _on_connect(native: Any, *_args: Any, **_kwargs: Any) -> Observation:

@@ -1,11 +1,11 @@
 """psycopg2. Its classes are written in C, so subclasses with the same names take their place."""
 
 import functools
-from typing import Any, List, Optional
+from typing import Any, List, Optional, Tuple
 
 from .. import context
 from ..hooks import Observation, lookalike, observe
-from . import statements
+from . import reads, statements
 
 _IN_TRANSACTION, _IN_ERROR = 2, 3  # libpq's statuses.
 
@@ -30,7 +30,7 @@ def patch(module: Any) -> None:
     observe(connection_class, "set_isolation_level", functools.partial(_on_ending, "rollback"))
     observe(connection_class, "tpc_commit", functools.partial(_on_ending, "commit"))
     observe(connection_class, "close", _on_close)
-    observe(cursor_class, "execute", _on_execute)
+    reads.observe_execute(cursor_class, _on_execute, _read_state)
     observe(cursor_class, "executemany", _on_many)
     observe(cursor_class, "callproc", _on_procedure)
     observe(cursor_class, "copy_expert", _on_copy_expert)
@@ -59,6 +59,10 @@ def _report(cursor: Any, query: Any, rows: List[Any], error: Optional[BaseExcept
     is_open = status in (_IN_TRANSACTION, _IN_ERROR)
     aborts = status == _IN_ERROR or (connection.is_open and not is_open)
     connection.ran(sql, rows, cursor.rowcount if is_counted else None, is_open, error, aborts)
+
+
+def _read_state(cursor: Any) -> Tuple[statements.Connection, bool]:
+    return _connection_of(cursor.connection), _status(cursor.connection) == _IN_TRANSACTION
 
 
 def _on_execute(cursor: Any, query: Any, vars: Any = None) -> Observation:

@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import weakref
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Optional, Tuple
 
 from .. import context
 from ..hooks import Observation, guarded, hide_own_frame, lookalike, observe
 from ..link import Record
 from ..units import Unit
-from . import statements
+from . import reads, statements
 
 _FACTORY_POSITION = 5  # Among the arguments of `connect`.
 _WRITES = {"insert", "update", "delete", "replace", "with"}
@@ -63,8 +63,9 @@ def patch(module: Any) -> None:
     native_connection = module.Connection
     module.Cursor, module.Connection = lookalike(module.Cursor), lookalike(module.Connection)
     _patch_cursors(module.Connection, native_connection, module.Cursor)
-    for name, observer in (("execute", _on_execute), ("executemany", _on_many), ("executescript", _on_script)):
-        observe(module.Cursor, name, observer)
+    reads.observe_execute(module.Cursor, _on_execute, _read_state)
+    observe(module.Cursor, "executemany", _on_many)
+    observe(module.Cursor, "executescript", _on_script)
     for name in ("fetchone", "fetchall", "close"):
         setattr(module.Cursor, name, _settling(getattr(_native_cursor, name), name))
     _patch_transactions(module.Connection, native_connection)
@@ -141,6 +142,11 @@ def _on_connect(connection_class: Any, *args: Any, **kwargs: Any) -> Observation
     native, error = yield args, kwargs
     if error is None:
         _connection_of(native)
+
+
+def _read_state(cursor: Any) -> Tuple[_Connection, bool]:
+    native = cursor.connection
+    return _connections.get(id(native)) or _connection_of(native), native.in_transaction
 
 
 def _on_execute(cursor: Any, sql: Any, parameters: Any = None) -> Observation:

@@ -6,13 +6,13 @@ import re
 import weakref
 from typing import Any, Dict, Iterable, Iterator, List, Optional
 
-from .. import context, link, values
+from .. import context, frames, link, values
 from ..hooks import guarded
 from ..link import Record
 from ..units import Unit
 
 LONGEST_SQL = 10_000
-_MOST_LISTED = 1000
+MOST_LISTED = 1000
 _MOST_SUMS = 200
 _MOST_RECORDS = 5000
 _READS = {"select", "show", "pragma", "explain", "describe", "set"}
@@ -76,6 +76,8 @@ class Connection:
     ) -> None:
         """Report a statement. `rows` are its values, and `count` is the number of rows that it changed."""
         unit = context.current_unit()
+        if unit is not None and unit.sums and error is None and self._add_to_sum(unit, sql, count, is_open):
+            return
         record = self.describe(unit, sql, rows, count, is_open)
         if record is not None:
             if error is not None:
@@ -95,7 +97,7 @@ class Connection:
             record.update(sql=sql[:LONGEST_SQL], cut=True)
         if word != "select":
             record["rows"] = None if count is None or count < 0 else count
-        if rows and (unit is None or unit.statements < _MOST_LISTED):
+        if rows and (unit is None or unit.statements < MOST_LISTED):
             values.add_values(record, rows)
         return record
 
@@ -124,11 +126,12 @@ class Connection:
             self._last_unit = unit
         if unit is not None:
             unit.statements += 1
-            if unit.statements > _MOST_LISTED and not self._is_worth_a_record(unit, record):
+            if unit.statements > MOST_LISTED and not self._is_worth_a_record(unit, record):
                 return
         self._awaits_ending = self.is_open
         if "frames" not in record:
-            record["frames"] = context.own_frames()
+            # Reading the stack is the larger part of a record's cost, and one line is enough to find a SELECT.
+            record["frames"] = context.own_frames(frames.MOST_FRAMES if "rows" in record or record["t"] != "sql" else 1)
         if unit is None:
             link.add({**record, "id": None})
         else:
@@ -147,20 +150,27 @@ class Connection:
         return is_control and self._awaits_ending and not self.is_open
 
     def _sum(self, unit: Unit, record: Record) -> None:
-        key = (self.id, record.get("sql"), record.get("op"), record.get("table"), record["open"])
-        total = unit.sums.get(key)
-        if total is not None:
-            total["times"] += 1
-            if "rows" in total:
-                total["rows"] = None if None in (total["rows"], record["rows"]) else total["rows"] + record["rows"]
-        elif len(unit.sums) < _MOST_SUMS:
+        text = record.get("sql") or f"{record['op']} {record['table']}"
+        if self._add_to_sum(unit, text, record.get("rows"), record["open"]):
+            return
+        if len(unit.sums) < _MOST_SUMS:
             if not unit.sums:
                 unit.at_end(functools.partial(_send_all_sums, unit))
             record.pop("values", None)
-            unit.sums[key] = {"frames": context.own_frames(), **record, "times": 1}
+            unit.sums[self.id, text, record["open"]] = {"frames": context.own_frames(), **record, "times": 1}
             self._awaits_ending = self.is_open
         else:
-            unit.add_gap(f"past {_MOST_LISTED:,} statements, it ran more than {_MOST_SUMS} different ones")
+            unit.add_gap(f"past {MOST_LISTED:,} statements, it ran more than {_MOST_SUMS} different ones")
+
+    def _add_to_sum(self, unit: Unit, sql: str, count: Optional[int], is_open: bool) -> bool:
+        """Return whether the unit has a sum of such statements, to which this one has then been added."""
+        total = unit.sums.get((self.id, sql, is_open))
+        if total is None:
+            return False
+        total["times"] += 1
+        if total.get("rows") is not None:
+            total["rows"] = None if count is None or count < 0 else total["rows"] + count
+        return True
 
     def _send_sums(self, unit: Unit) -> None:
         for key in [key for key in list(unit.sums) if key[0] == self.id]:

@@ -2,13 +2,12 @@
 
 import _socket
 import contextlib
-import functools
 import sys
 import weakref
 from typing import Any, Dict, Optional
 
 from .. import context, frames
-from ..hooks import Observation, before, guarded, hide_own_frame, observe, observe_async
+from ..hooks import Observation, before, observe, observe_async
 
 # Their traffic is recorded at a higher level, or stores nothing.
 _KNOWN_CLIENTS = {
@@ -77,26 +76,13 @@ def _on_open_stream(*_args: Any, **_kwargs: Any) -> Observation:
 
 
 def _patch_sending(socket_class: Any) -> None:
-    """Every response is sent through these, so they do without an observer."""
-
-    def watched(original: Any) -> Any:
-        def send(self: Any, *args: Any, **kwargs: Any) -> Any:
-            if _unknown_peers:
-                _on_send(self)
-            try:
-                return original(self, *args, **kwargs)
-            except BaseException as error:
-                hide_own_frame(error)
-                raise
-
-        return functools.wraps(original)(send)
-
     for name in ("send", "sendall"):
-        setattr(socket_class, name, watched(getattr(socket_class, name)))
+        before(socket_class, name, _on_send)
 
 
-@guarded
-def _on_send(socket: Any) -> None:
+def _on_send(socket: Any, *_args: Any, **_kwargs: Any) -> None:
+    if not _unknown_peers:
+        return
     peer, client = _unknown_peers.get(socket.fileno(), (None, None))
     with contextlib.suppress(OSError):
         if client is not None and socket.getpeername() == peer:  # Else the descriptor is now another socket's.

@@ -1,0 +1,92 @@
+"""A short way for a plain read that succeeds. Most statements are such, so they decide what tracing costs."""
+
+import contextlib
+import functools
+import sys
+from typing import Any, Callable, Dict, Tuple
+
+from .. import context, frames, link, values
+from ..hooks import Observer, guarded, hide_own_frame, observed, report_failure
+from . import statements
+
+_MOST_REMEMBERED = 1000
+
+# Given a cursor, returns its connection and whether that has a transaction.
+StateReader = Callable[[Any], Tuple[statements.Connection, bool]]
+
+
+class _EncodedReads(Dict[str, str]):
+    """Maps a statement to its JSON if it is a read, else to an empty string."""
+
+    def __missing__(self, sql: str) -> str:
+        if len(sql) > statements.LONGEST_SQL:
+            return ""
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        encoded = self[sql] = link.encode(sql) if statements.first_word(sql) in ("select", "pragma") else ""
+        return encoded
+
+
+_reads = _EncodedReads()
+
+
+def observe_execute(cursor_class: Any, observer: Observer, read_state: StateReader) -> None:
+    """Watch a cursor's `execute`. For a read, the observer must need nothing from before the call."""
+    original = cursor_class.execute
+    watched = observed(original, observer)
+
+    def replay(outcome: Any, *args: Any) -> None:
+        observation = observer(*args)
+        next(observation)
+        with contextlib.suppress(StopIteration):
+            observation.send(outcome)
+
+    @functools.wraps(original)
+    def execute(*args: Any, **kwargs: Any) -> Any:
+        encoded = _reads[args[1]] if len(args) > 1 and type(args[1]) is str else ""
+        try:
+            result = original(*args, **kwargs) if encoded else watched(*args, **kwargs)
+        except BaseException as error:
+            hide_own_frame(error)
+            if encoded:
+                guarded(replay)((None, error), *args)
+            raise
+        if encoded:
+            try:
+                if "params" in kwargs or "vars" in kwargs:
+                    args = (*args, kwargs.get("params", kwargs.get("vars")))
+                if not _report(read_state(args[0]), encoded, args[2] if len(args) > 2 else None):
+                    replay((result, None), *args)
+            except Exception as failure:
+                report_failure(failure)
+        return result
+
+    cursor_class.execute = execute
+
+
+def _report(state: Tuple[statements.Connection, bool], encoded: str, row: Any) -> bool:
+    """Add a read's record, and return whether that was all that it needs."""
+    connection, is_open = state
+    scope = context.scope.get()
+    unit = None if scope is None else scope.unit
+    if unit is None:
+        connection.is_open = is_open
+        return True
+    if unit.statements >= statements.MOST_LISTED or not (row is None or values.is_plain(row)):
+        return False
+    frame: Any = sys._getframe(2)
+    own_paths = frames.own_paths
+    while frame is not None and not own_paths[frame.f_code.co_filename]:
+        frame = frame.f_back
+    if frame is None:
+        return False
+    connection.is_open = is_open
+    unit.statements += 1
+    listed = f',"values":[{link.encode(row)}]' if row else ""
+    line = (
+        f'{{"t":"sql","id":"{unit.id}","at":{int(link.now() * 1e6)}e-6,"connection":{connection.id},"sql":{encoded},'
+        f'"open":{"true" if is_open else "false"}{listed},'
+        f'"frames":[[{link.encode_text(own_paths[frame.f_code.co_filename])},{frame.f_lineno or 1},1]]}}'
+    )
+    unit.add({"t": "sql", link.ENCODED: line})
+    return True

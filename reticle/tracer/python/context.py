@@ -66,11 +66,16 @@ def current_unit() -> Optional[Unit]:
     return None if current is None else current.unit
 
 
+def running_loop() -> Any:
+    asyncio: Any = sys.modules.get("asyncio")
+    return asyncio._get_running_loop() if hasattr(asyncio, "Task") else None
+
+
 def current_task() -> Any:
-    asyncio = sys.modules.get("asyncio")
-    loop = asyncio._get_running_loop() if hasattr(asyncio, "Task") and asyncio else None
-    if loop is None or asyncio is None:
+    loop = running_loop()
+    if loop is None:
         return None
+    asyncio = sys.modules["asyncio"]
     return (getattr(asyncio, "current_task", None) or asyncio.Task.current_task)(loop)
 
 

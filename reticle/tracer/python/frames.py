@@ -16,6 +16,7 @@ _NOT_OWN = tuple(
     os.path.join(os.path.realpath(folder), "")
     for folder in (_STANDARD_LIBRARY, _TRACER, os.path.join(sys.prefix, "bin"))
 )
+_MAIN_LOOPS = ("/asyncio/events.py", "/asyncio/runners.py", "/uvloop/__init__.py", "/socketserver.py", "/arbiter.py")
 _project = ""
 
 
@@ -34,7 +35,19 @@ class _OwnPaths(Dict[str, str]):
         return self[name]
 
 
+class _StackPaths(Dict[str, Optional[str]]):
+    """As `_OwnPaths`, with None for a server's or an event loop's main loop.
+
+    What lies beyond that on a stack, such as the project's `app.run()`, has no part in the work at hand.
+    """
+
+    def __missing__(self, name: str) -> Optional[str]:
+        self[name] = own_paths[name] or (None if name.endswith(_MAIN_LOOPS) else "")
+        return self[name]
+
+
 own_paths = _OwnPaths()
+stack_paths = _StackPaths()
 
 
 def set_project(folder: str) -> None:
@@ -61,7 +74,7 @@ def place_of(frame: FrameType) -> Place:
 def own_stack(most: int = MOST_FRAMES) -> List[Place]:
     """Return the project's frames on the current stack, innermost first."""
     places = []
-    paths = own_paths
+    paths = stack_paths
     frame: Optional[FrameType] = sys._getframe(1)
     while frame is not None:
         path = paths[frame.f_code.co_filename]
@@ -69,6 +82,8 @@ def own_stack(most: int = MOST_FRAMES) -> List[Place]:
             places.append((path, frame.f_lineno or 1, 1))
             if len(places) == most:
                 break
+        elif path is None:
+            break
         frame = frame.f_back
     return places
 
@@ -85,8 +100,8 @@ def own_traceback(traceback: Optional[TracebackType]) -> List[Place]:
 
 
 def outwards(frame: Optional[FrameType]) -> Iterator[FrameType]:
-    """Yield a frame and its callers, less the tracer's."""
-    while frame is not None:
+    """Yield a frame and its callers, less the tracer's, as far as the main loop."""
+    while frame is not None and stack_paths[frame.f_code.co_filename] is not None:
         if not is_tracer(frame.f_code):
             yield frame
         frame = frame.f_back

@@ -23,11 +23,16 @@ _PATIENCE_SECONDS = 0.25
 _SETTLED_SECONDS = 2  # A socket is in the folder a little before it listens, and the folder's clock is coarse.
 _NO_SIGPIPE = getattr(_socket, "MSG_NOSIGNAL", 0)
 
-now = time.time  # Kept from a library that freezes the clock.
+now = time.time
 # `json.dumps` would build its encoder anew for each record, which takes as long as the encoding.
 _encoder = _json.make_encoder(None, repr, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
 encode_text = _json.encode_basestring_ascii
 _HAS_FORK_HOOK = hasattr(os, "register_at_fork")
+
+
+class _Socket(_socket.socket):
+    def __del__(self) -> None:
+        self.close()  # With no ResourceWarning, which would show in the app's output.
 
 
 class _Listener:
@@ -35,7 +40,7 @@ class _Listener:
         self._backlog = bytearray()
         self._is_stalled = False
         self._lost: Dict[Optional[str], Optional[Record]] = {}  # The units that lost records, each with its `end`.
-        self.socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        self.socket = _Socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         try:
             self.socket.setblocking(False)
             self.socket.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF, _MOST_BACKLOG_BYTES)

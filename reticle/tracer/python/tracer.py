@@ -81,6 +81,7 @@ _PATCHES = {
 # These store data from C, where no hook on files or sockets sees it.
 _UNTRACED_DRIVERS = (
     *("_dbm", "_gdbm", "_mysql_connector", "adbc_driver_manager", "apsw", "confluent_kafka", "cx_Oracle", "duckdb"),
+    "eventlet",  # No driver, but work that it spawns is not followed.
     *("grpc", "ibm_db", "libsql", "lmdb", "mariadb", "mssql_python", "oracledb", "plyvel", "psycopg2cffi", "pycurl"),
     *("pylibmc", "pymssql", "pyodbc", "pysqlite3", "sqlcipher3"),
 )

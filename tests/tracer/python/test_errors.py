@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.traced import Server, line_at
+from tests.support.traced import Server, line_at, needs
 
 PRELUDE = """
 import contextlib, logging, sys, traceback
@@ -162,3 +162,36 @@ def test_line_events_tracebacks_and_the_bytecode_cache_are_as_without(sandbox):
     assert b"__reticle__" not in cache.read_bytes()
     (rewritten,) = (sandbox.state / "tracing" / "bytecode").iterdir()
     assert b"__reticle__" in rewritten.read_bytes()
+
+
+def test_the_line_that_started_the_server_is_no_part_of_a_units_stack():
+    needs("uvicorn")
+    library = """
+        import logging, sqlite3
+        def app_for(callback):
+            async def app(scope, receive, send):
+                sqlite3.connect(":memory:").execute("select 1")
+                open("cache", "w").close()
+                try:
+                    callback()
+                except Exception:
+                    logging.exception("A callback failed")
+                await send({"type": "http.response.start", "status": 200})
+                await send({"type": "http.response.body"})
+            return app
+    """
+    main = """
+        import sys, uvicorn
+        sys.path.append("site-packages")
+        import library
+        def serve():
+            uvicorn.run(library.app_for(lambda: 1 / 0), port=int(sys.argv[1]), lifespan="off")
+        serve()
+    """
+    with Server("main.py PORT", {"main.py": main, "site-packages/library.py": library}) as server:
+        trace = server.request("/")
+        assert (trace.kinds, trace.one("sql")["frames"], trace.one("raised")["how"]) == (
+            ["sql", "raised"],
+            [],
+            "uncaught",
+        )

@@ -126,24 +126,26 @@ UNSEEN = """
 import inspect, io, os, pickle, queue, shutil, sqlite3, sys, threading
 class Holder:
     opener = open
-print(Holder().opener(os.devnull).read(), open is io.open, open, pickle.loads(pickle.dumps(open)) is open)
+print(Holder().opener(os.devnull).close(), open is io.open, open, pickle.loads(pickle.dumps(open)) is open)
 print(os.unlink in os.supports_dir_fd, shutil.rmtree.avoids_symlink_attacks, type(sqlite3.__loader__), sqlite3.Cursor)
 print(inspect.signature(queue.Queue.get), sys.gettrace(), sys.getprofile(), threading.active_count(), sys.path[1:])
 thread = threading.Thread(target=int)
 thread.start(), thread.join()
 print(sorted(vars(thread)))
-for fail in (lambda: open("/missing"), lambda: sqlite3.connect(":memory:").execute("nonsense"), lambda: open(1, 2)):
+db = sqlite3.connect(":memory:")
+for fail in (lambda: open("/missing"), lambda: db.execute("nonsense"), lambda: open(1, 2)):
     try:
         fail()
     except Exception as error:
         print(repr(error), error.__context__)
+db.close()
 """
 
 
 def test_the_app_sees_what_it_would_without(sandbox):
     with Listener(sandbox.state / "tracing") as listener:
         traced, plain = (
-            sandbox.run("run", *flags, "--", sys.executable, "-c", UNSEEN) for flags in ([], ["--no-trace"])
+            sandbox.run("run", *flags, "--", sys.executable, "-Wd", "-c", UNSEEN) for flags in ([], ["--no-trace"])
         )
         assert (traced.stdout, traced.stderr, plain.returncode) == (plain.stdout, "", 0)
         assert listener.first("sql")["sql"] == "nonsense"

@@ -97,17 +97,19 @@ def test_async_requests_and_messages(name):
         check_requests(server, "async def", "await asyncio.sleep")
         path = server.module(SAVE, """
             import asyncio
-            async def later(text):
-                await asyncio.sleep(0.1)
+            async def later(text, seconds=0.1):
+                await asyncio.sleep(seconds)
                 save(text)
             async def handle(message):
                 asyncio.ensure_future(later(message if message != "fail" else {}["name"]))
+                if message == "soon":
+                    asyncio.get_event_loop().call_soon(lambda: asyncio.ensure_future(later("next", 0.2)))
                 if message == "timer":
                     asyncio.get_event_loop().call_later(0.2, save, "later")
         """)  # fmt: skip
         with server.socket(path) as socket:
-            traces = [server.message(socket, payload) for payload in ("Thé", b"bytes", "timer")]
-            assert [saved(trace) for trace in traces] == [["Thé"], ["bytes"], ["timer", "later"]]
+            traces = [server.message(socket, payload) for payload in ("Thé", b"bytes", "timer", "soon")]
+            assert [saved(trace) for trace in traces] == [["Thé"], ["bytes"], ["timer", "later"], ["soon", "next"]]
             assert len({trace.records[0]["connection"] for trace in traces}) == 1
             assert server.message(socket, "fail").one("raised")["how"] == "uncaught"
 

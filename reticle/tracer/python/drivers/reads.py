@@ -75,10 +75,11 @@ def _report(state: Tuple[statements.Connection, bool], encoded: str, row: Any) -
     if unit.statements >= statements.MOST_LISTED or not (row is None or values.is_plain(row)):
         return False
     frame: Any = sys._getframe(2)
-    own_paths = frames.own_paths
-    while frame is not None and not own_paths[frame.f_code.co_filename]:
+    paths = frames.stack_paths
+    while frame is not None and paths[frame.f_code.co_filename] == "":
         frame = frame.f_back
-    if frame is None:
+    path = None if frame is None else paths[frame.f_code.co_filename]
+    if path is None:
         return False
     connection.is_open = is_open
     unit.statements += 1
@@ -86,7 +87,7 @@ def _report(state: Tuple[statements.Connection, bool], encoded: str, row: Any) -
     line = (
         f'{{"t":"sql","id":"{unit.id}","at":{int(link.now() * 1e6)}e-6,"connection":{connection.id},"sql":{encoded},'
         f'"open":{"true" if is_open else "false"}{listed},'
-        f'"frames":[[{link.encode_text(own_paths[frame.f_code.co_filename])},{frame.f_lineno or 1},1]]}}'
+        f'"frames":[[{link.encode_text(path)},{frame.f_lineno or 1},1]]}}'
     )
     unit.add({"t": "sql", link.ENCODED: line})
     return True

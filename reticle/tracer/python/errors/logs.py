@@ -61,11 +61,7 @@ def _has_left_the_project(error: BaseException) -> bool:
     if traceback is None or not frames.own_traceback(traceback):
         return False
     # A library may log an error and raise it on, to code of the project's that is waiting to catch it.
-    catcher = traceback.tb_frame
-    return not frames.is_own(catcher.f_code) and not any(
-        frames.is_own(frame.f_code) and frame.f_code.co_name not in ("<module>", "main")
-        for frame in frames.outwards(catcher)
-    )
+    return not any(frames.is_own(frame.f_code) for frame in frames.outwards(traceback.tb_frame))
 
 
 def _as_tuple(value: Any) -> Any:

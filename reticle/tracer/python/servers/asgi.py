@@ -58,9 +58,9 @@ def _on_message(message: Any, request: Request) -> Any:
         content_type = next((value for name, value in headers if name.lower() == b"content-type"), b"")
         request.respond(message["status"], content_type.decode("latin-1"))
         return {**message, "headers": [*headers, (_HEADER, request.unit.server_timing.encode())]}
-    task = context.current_task()
-    if message["type"] == "http.response.body" and not message.get("more_body") and task is not None:
-        task._loop.call_soon(request.unit.answer)  # By then the app has returned, unless it has more to do.
+    loop = context.running_loop()
+    if message["type"] == "http.response.body" and not message.get("more_body") and loop is not None:
+        loop.call_soon(request.unit.answer)  # By then the app has returned, unless it has more to do.
     return None
 
 

@@ -47,14 +47,22 @@ class WebSocket:
     def finish_message(self, error: Optional[BaseException] = None) -> None:
         report.uncaught(error, self.unit)
         hold, self._hold = self._hold, None
-        if hold is not None:
-            hold.release()
-            hold.unit.answer()
+        loop = context.running_loop()
+        if hold is not None and loop is not None:
+            loop.call_soon(_release, hold)  # After any callback that the handler has left for the loop's next turn.
+        elif hold is not None:
+            _release(hold)
 
     def await_message(self) -> None:
         """Note that the app asks for the next message."""
         self.enter()
         self.finish_message()
+
+
+@guarded
+def _release(hold: Hold) -> None:
+    hold.release()
+    hold.unit.answer()
 
 
 def finish_current(error: Optional[BaseException]) -> None:

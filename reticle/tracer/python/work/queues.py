@@ -135,6 +135,4 @@ def _is_in_worker_loop() -> bool:
         del callers[0]
     if not callers or not idle.has_loop(callers[0]):
         return False
-    return context.current_unit() is None or not any(
-        frames.is_own(code) and code.co_name not in ("<module>", "main") for code in callers[1:]
-    )
+    return context.current_unit() is None or not any(frames.is_own(code) for code in callers[1:])

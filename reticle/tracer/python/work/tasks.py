@@ -117,8 +117,9 @@ def _on_timer(is_absolute: bool, *args: Any, **kwargs: Any) -> Observation:
         return
     loop, when, callback = args[:3]
     code = frames.code_of(callback)
-    setter = next(frames.outwards(sys._getframe()))
-    if (code is not None and frames.is_tracer(code)) or not (frames.is_own(code) or frames.is_own(setter.f_code)):
+    setter = next(frames.outwards(sys._getframe()), None)
+    is_own = frames.is_own(code) or (setter is not None and frames.is_own(setter.f_code))
+    if not is_own or (code is not None and frames.is_tracer(code)):
         return
     seconds = when - loop.time() if is_absolute else when
     repeats = any(frame.f_code is code for frame in frames.outwards(setter))

@@ -1,6 +1,7 @@
-"""What the Python tracer costs: at start-up, on a request with 10 queries, and on very large work.
+"""What the tracers cost: at start-up, on a request with 10 queries, and on very large work.
 
 It needs the extra `traced`, and PostgreSQL for the rows that name it.
+`python` or `node` as the first word runs one of them.
 """
 
 import contextlib
@@ -11,7 +12,9 @@ import sys
 
 import psutil
 
+from benchmarks import _node_tracer
 from benchmarks._measure import report, timed
+from benchmarks._tracing import Drain, compare, cpu_ms
 from reticle.app.process import environment
 from tests.support.databases import run_postgres
 from tests.support.sandbox import Sandbox
@@ -93,38 +96,6 @@ def both(command, files=None):
         yield servers
 
 
-class Drain(subprocess.Popen):
-    """A listener that reads records and keeps none."""
-
-    SOURCE = """
-import socket, sys
-listener = socket.socket(socket.AF_UNIX)
-listener.bind(sys.argv[1]); listener.listen(); print(flush=True)
-connection = listener.accept()[0]
-while connection.recv(2**20): pass
-"""
-
-    def __init__(self, folder):
-        super().__init__([sys.executable, "-c", self.SOURCE, str(folder / "drain.sock")], stdout=subprocess.PIPE)
-        self.stdout.readline()
-
-    def __exit__(self, *_):
-        self.kill()
-        self.wait()
-
-    def close(self):
-        """It ends with its block."""
-
-
-def cpu_ms(processes):
-    """Return the time that processes have been on a core, from Linux's counter in nanoseconds."""
-    total = 0
-    for process in processes:
-        with open(f"/proc/{process.pid}/schedstat") as file:
-            total += int(file.read().split()[0])
-    return total / 1e6
-
-
 def measure_requests(name, source):
     with both("-m gunicorn -b 127.0.0.1:PORT app:app", {"app.py": source}) as servers:
         assert [server.request("/").id is None for server in servers] == [True, False]
@@ -138,10 +109,6 @@ def measure_requests(name, source):
         figures = [statistics.median(column) for column in zip(*rounds)]
         report(f"{name}: the response", compare(*figures[:2]))
         report(f"{name}: the server's CPU time", compare(*figures[2:]))
-
-
-def compare(plain, traced):
-    return f"{plain:.2f} ms, traced {traced:.2f} ms ({(traced / plain - 1) * 100:+.1f}%)"
 
 
 def measure_start(source):
@@ -164,7 +131,7 @@ def measure_large():
             report(f"A request with {name}", compare(*times))
 
 
-def main(arguments):
+def measure_python(arguments):
     report("Python", sys.version.split()[0] + f", load {os.getloadavg()[0]:.1f}")
     for source in ("pass", IMPORTS):
         measure_start(source)
@@ -173,3 +140,12 @@ def main(arguments):
             if all(word in name for word in arguments):
                 measure_requests(name, source)
     measure_large()
+
+
+def main(arguments):
+    runtimes = {"python": measure_python, "node": _node_tracer.measure}
+    if arguments and arguments[0] in runtimes:
+        runtimes[arguments[0]](arguments[1:])
+        return
+    for measure in runtimes.values():
+        measure(arguments)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.ports import free_port
 from tests.support.waiting import until
 from tests.tracer.node_server import DEV_SERVERS, QUIET, dev_server, framework_project, path_with_node, serving, top
 
@@ -15,7 +16,8 @@ pytestmark = pytest.mark.one_python
 
 @pytest.fixture(scope="module", params=DEV_SERVERS)
 def app(request, postgres, mariadb):
-    with dev_server(request.param, POSTGRES_URL=postgres.url, MYSQL_URL=mariadb.url) as server:
+    urls = {"POSTGRES_URL": postgres.url, "MYSQL_URL": mariadb.url, "SERVICE_URL": f"http://127.0.0.1:{free_port()}/"}
+    with dev_server(request.param, **urls) as server:
         yield server
 
 
@@ -37,6 +39,11 @@ def test_record_has_the_authors_line(app, job):
     assert top(record) == line(app, job)
     assert job == "mail" or record["values"] == [["Milk"]]
     assert not exchange.all("gap", "raised", "stored", "http")
+
+
+def test_failed_request_has_the_authors_line(app):
+    record = app.act("fetches").one("http")
+    assert (top(record), record["body"], "ECONNREFUSED" in record["error"]) == (line(app, "fetches"), "Milk", True)
 
 
 def test_exception_that_the_framework_catches_is_uncaught(app):

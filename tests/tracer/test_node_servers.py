@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import socket
 import socketserver
 import subprocess
 import threading
@@ -209,10 +210,10 @@ def unit_of(web, message):
 
 
 def test_socket_message_is_a_unit(web):
-    with connected(web, "/ws") as socket:
+    with connected(web, "/ws") as client:
         for message in ("Grüße", "3"):
-            socket.send(message)
-            assert socket.recv() == "Saved"
+            client.send(message)
+            assert client.recv() == "Saved"
     first, second = unit_of(web, "Grüße"), unit_of(web, "3")
     assert (saved(first), saved(second)) == (["Grüße"], ["3"])
     assert first[0]["connection"] == second[0]["connection"]
@@ -220,13 +221,13 @@ def test_socket_message_is_a_unit(web):
 
 
 def test_socketio_message_is_a_unit_and_its_pong_is_not(web):
-    with connected(web, "/socket.io/?EIO=4&transport=websocket") as socket:
-        socket.recv()
-        socket.send("40")
-        socket.recv()
-        socket.send("3")
-        socket.send('421["save","Milk"]')
-        assert socket.recv() == '431[{"ok":true}]'
+    with connected(web, "/socket.io/?EIO=4&transport=websocket") as client:
+        client.recv()
+        client.send("40")
+        client.recv()
+        client.send("3")
+        client.send('421["save","Milk"]')
+        assert client.recv() == '431[{"ok":true}]'
     records = unit_of(web, '421["save","Milk"]')
     assert [record["t"] for record in records] == ["begin", "answered", "sql", "end"]
     begun = [
@@ -250,6 +251,17 @@ def test_listener_may_come_and_go(web):
             exchange = web.call("/save", json={"title": title})
             assert other.ended(exchange.one("begin")["id"]) == exchange.records
             assert other.records[0]["databases"] == ["libsql"]
+
+
+def test_listener_that_does_not_read_holds_nothing_up_and_is_told_what_it_lost(web):
+    with socket.socket(socket.AF_UNIX) as stalled:
+        stalled.bind(str(web.box.state / "tracing" / "stalled.sock"))
+        stalled.listen()
+        stalled.settimeout(30)
+        units = [web.call("/bulk").one("begin")["id"] for _ in range(3)]
+        with stalled.accept()[0] as connection, connection.makefile("rb") as lines:
+            gaps = (record for record in map(json.loads, lines) if record["t"] == "gap")
+            assert "dropped" in next(gap for gap in gaps if gap["id"] == units[-1])["why"]
 
 
 def test_without_a_listener_nothing_is_added(tmp_path):

@@ -38,14 +38,17 @@ def node_options(inherited: str) -> str:
 
 
 def why_not_loaded(command: Sequence[str]) -> Optional[str]:
-    """Return a warning if the command's own words show that it will keep the Python tracer out."""
+    """Return a warning if the command's own words show that it will keep a tracer out."""
     line = " ".join(command)
-    assignment = re.search(r"(?<![\w$])PYTHONPATH=(\S*)", line)
-    if assignment and "PYTHONPATH" not in assignment.group(1):
-        return (
-            "this command replaces PYTHONPATH, so a Python server will not be traced. "
-            "Set it before reticle instead, as in `PYTHONPATH=. reticle run -- COMMAND`."
-        )
+    for variable, runtime in (("PYTHONPATH", "Python"), ("NODE_OPTIONS", "Node")):
+        assignment = re.search(rf"(?<![\w$]){variable}=(\"[^\"]*\"|\S*)", line)
+        if assignment and variable not in assignment.group(1):
+            return (
+                f"this command replaces {variable}, so a {runtime} server will not be traced. "
+                f"Set it before reticle instead, as in `{variable}={assignment.group(1)} reticle run -- COMMAND`."
+            )
+    if re.search(r"(?:^|[\s/])node (?:-\S+ )*--(?:experimental-)?permission\b", line):
+        return "Node's permission model keeps the tracer from loading, and Node may not start. Use --no-trace."
     flag = re.search(r"(?:^|[\s/])python[\d.]*(?: -[bBdOqsu]+)* (-[bBdOqsu]*[EIS])", line)
     if flag:
         return f"Python's {flag.group(1)} keeps the tracer from loading, so this server will not be traced."

@@ -3,7 +3,7 @@
 
 const { addGap } = require("./core/transport.cjs");
 
-const ENTRY_POINTS = ["./servers/http.cjs", "./servers/ws.cjs"];
+const SHARED = ["./node_options.cjs", "./servers/http.cjs", "./servers/ws.cjs"];
 const TRACERS = [
   "./exceptions.cjs",
   "./loggers.cjs",
@@ -27,7 +27,7 @@ const TRACERS = [
 function install() {
   const { RETICLE_TRACE_DIR, RETICLE_LINES_FILE } = process.env;
   const parts = [
-    ...(RETICLE_TRACE_DIR || RETICLE_LINES_FILE ? ENTRY_POINTS : []),
+    ...(RETICLE_TRACE_DIR || RETICLE_LINES_FILE ? SHARED : []),
     ...(RETICLE_TRACE_DIR ? TRACERS : []),
     ...(RETICLE_LINES_FILE ? ["./coverage/counts.cjs"] : []),
   ];

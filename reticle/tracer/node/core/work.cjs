@@ -3,7 +3,7 @@
 
 const { createHook } = require("node:async_hooks");
 
-const { callerKind } = require("../stack/frames.cjs");
+const { caller } = require("../stack/frames.cjs");
 const { noteOrigin } = require("../stack/origins.cjs");
 const { recognise } = require("./classes.cjs");
 const { currentUnit, safely } = require("./context.cjs");
@@ -22,6 +22,8 @@ const CRYPTO_JOB = /^(?!HTTP)[A-Z0-9]+REQUEST$/;
 
 /** @type {Map<number, () => void>} What releases the hold of each of Node's requests, by its async id. */
 const requests = new Map();
+/** @type {Set<string>} The source of the callbacks of libraries' long timers. */
+const librarysCallbacks = new Set();
 let isWatching = false;
 
 class Work {
@@ -96,9 +98,13 @@ class Work {
 /** @param {any} timer */
 function isProjectsTimer(timer) {
   if (timer._repeat || !timer.hasRef() || timer._idleTimeout > LONGEST_TIMER_MS) return false;
-  const mayBeLibrarys = timer._idleTimeout <= LONGEST_LIBRARY_TIMER_MS;
-  const kind = callerKind(onInit, mayBeLibrarys ? 16 : 8);
-  return kind === "project" || (kind === "library for project" && mayBeLibrarys);
+  if (timer._idleTimeout <= LONGEST_LIBRARY_TIMER_MS) return Boolean(caller(onInit, 16).frame);
+  // A pool sets a timer after each statement, and to look at the stack each time would double the tracer's cost.
+  const source = Function.prototype.toString.call(timer._onTimeout);
+  if (librarysCallbacks.has(source)) return false;
+  const isProjects = caller(onInit, 8).kind === "project";
+  if (!isProjects && !source.includes("[native code]")) librarysCallbacks.add(source);
+  return isProjects;
 }
 
 /** @param {Work} work @param {number} asyncId @param {string} type @param {any} resource */

@@ -43,7 +43,10 @@ function ask(method, params) {
 function install() {
   session.connect();
   session.on("Debugger.scriptParsed", ({ params }) => {
-    if (mayHoldProjectCode(params.url)) unread.set(params.scriptId, { ...params, loadedAt: timestamp() });
+    if (!mayHoldProjectCode(params.url)) return;
+    // Each pause takes time, which a process that runs none of the project's code, such as npm, is spared.
+    if (!unread.size && !measured.size) ask("Debugger.setPauseOnExceptions", { state: "all" });
+    unread.set(params.scriptId, { ...params, loadedAt: timestamp() });
   });
   ask("Profiler.enable");
   ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });

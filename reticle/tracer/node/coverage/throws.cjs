@@ -35,7 +35,6 @@ function watchThrows(session, isMeasured) {
     if (!thrownFrom.some(isWanted)) thrownFrom = [];
     session.post(!thrownFrom.length ? "Debugger.resume" : isException ? "Debugger.stepOver" : "Debugger.stepOut");
   });
-  session.post("Debugger.setPauseOnExceptions", { state: "all" });
 }
 
 /**

@@ -5,6 +5,7 @@ const { isUtf8 } = require("node:buffer");
 
 const transport = require("../core/transport.cjs");
 const { cut, errorText } = require("../core/values.cjs");
+const { needOrigins } = require("../stack/origins.cjs");
 
 const MAX_BODY = 2000;
 const MAX_IN_UNIT = 200;
@@ -56,11 +57,12 @@ class OutgoingRequest {
     if (this.isOver) return;
     this.isOver = true;
     const { unit, at, method, url, frames } = this;
-    // With none of the project's code behind it, it is a dev server's own, or a proxy's, whose answer the browser sees.
-    if (!frames.length) {
-      if (!this.onlyReads && !outcome.children?.length)
-        unit.gap(`it was passed on to ${new URL(url).host}, which is not traced`);
-      if (this.onlyReads || !outcome.children?.length) return;
+    // With none of the project's code behind it, it may be a dev server's own, or a proxy's whose answer the browser
+    // judges. So it is no fault of the unit's, although a write may have stored something.
+    if (!frames.length && this.onlyReads) return;
+    if (!frames.length && !outcome.children?.length) {
+      needOrigins();
+      return unit.gap(`a library sent a write to ${new URL(url).host}, which is not traced`);
     }
     const count = (counts.get(unit) ?? 0) + 1;
     counts.set(unit, count);

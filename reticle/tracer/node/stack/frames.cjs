@@ -7,6 +7,7 @@ const { TRACER, isAuthorsSource, mayHoldProjectCode, pathOf } = require("./proje
 const { authorsPlace } = require("./source_maps.cjs");
 
 const MAX_FRAMES = 8;
+const MAX_CACHED = 10_000;
 const STACK_DEPTH = 20;
 const FRAME_LINE = /^\s+at (?:async )?(?:.*? \()??((?:[\w-]+:\/\/|\/)(?:(?! \().)*?|[^\s(]+?):(\d+):(\d+)\)?(?: \{)?$/;
 
@@ -19,6 +20,8 @@ const { captureStackTrace, prepareStackTrace: nodesFormatter } = Error;
 const keepSites = (_error, sites) => sites;
 /** @type {Map<string, boolean>} */
 const candidates = new Map();
+/** @type {Map<string, Frame | undefined>} */
+const places = new Map();
 
 /**
  * Capture the stack. Most of the cost comes only when it is read.
@@ -53,7 +56,7 @@ function sitesOf(captured) {
 function isCandidate(name) {
   let answer = candidates.get(name);
   if (answer === undefined) {
-    if (candidates.size > 10_000) candidates.clear();
+    if (candidates.size > MAX_CACHED) candidates.clear();
     candidates.set(name, (answer = mayHoldProjectCode(name)));
   }
   return answer;
@@ -63,8 +66,13 @@ function isCandidate(name) {
 function frameAt(site) {
   const name = site.getScriptNameOrSourceURL();
   if (!name || !isCandidate(name)) return undefined;
-  const script = { hash: site.getScriptHash?.(), isEvaluated: site.isEval() };
-  return authorsPlace(name, site.getLineNumber(), site.getColumnNumber(), script);
+  const hash = site.getScriptHash?.(); // Node 18 has none.
+  const key = hash && `${name} ${hash} ${site.getPosition()}`;
+  if (places.has(key)) return places.get(key);
+  const place = authorsPlace(name, site.getLineNumber(), site.getColumnNumber(), { hash, isEvaluated: site.isEval() });
+  if (places.size > MAX_CACHED) places.clear();
+  if (key) places.set(key, place);
+  return place;
 }
 
 /**
@@ -98,11 +106,6 @@ function caller(above, depth) {
     isThroughLibrary = true;
   }
   return { kind: isThroughLibrary ? "library" : "nobody" };
-}
-
-/** @param {Function} above @param {number} depth */
-function callerKind(above, depth) {
-  return caller(above, depth).kind;
 }
 
 /**
@@ -140,4 +143,4 @@ function isEvaluated(name) {
   return !name.startsWith("file:") && !(name in require.cache);
 }
 
-module.exports = { caller, callerKind, capture, framesInText, framesOf };
+module.exports = { caller, capture, framesInText, framesOf };

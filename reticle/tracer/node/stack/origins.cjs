@@ -59,9 +59,14 @@ function framesBehind(captured) {
  */
 function framesOfStatement(captured) {
   const frames = framesOf(captured);
-  if (!frames.length) need = "needed";
+  if (!frames.length) needOrigins();
   else if (need === "unknown") need = "needless";
   return frames.length ? frames : framesBehind(captured);
 }
 
-module.exports = { framesBehind, framesOfStatement, noteOrigin };
+/** Note origins from now on, as a call has come whose line was not found. */
+function needOrigins() {
+  need = "needed";
+}
+
+module.exports = { framesBehind, framesOfStatement, needOrigins, noteOrigin };

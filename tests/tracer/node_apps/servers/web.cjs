@@ -53,6 +53,9 @@ app.post("/slow-stream", async (_request, response) => {
 });
 
 route("/save", ({ title }) => void save(title));
+route("/bulk", () => {
+  for (let at = 0; at < 500; at++) db.exec(`SELECT '${"x".repeat(9000)}'`);
+});
 route("/timer", () => void setTimeout(() => save("Later"), 100));
 route("/sleep", () => void sleep(100).then(() => save("Later")));
 route("/hash", () => crypto.pbkdf2("a", "b", 200_000, 32, "sha256", () => save("Later")));

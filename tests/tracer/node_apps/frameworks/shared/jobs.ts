@@ -13,7 +13,7 @@ interface Form {
 
 const db = new Database(":memory:");
 const form: Form = {};
-const { POSTGRES_URL, MYSQL_URL } = process.env;
+const { POSTGRES_URL, MYSQL_URL, SERVICE_URL } = process.env;
 
 export const jobs: Record<string, () => unknown> = {
   nothing() {},
@@ -32,6 +32,9 @@ export const jobs: Record<string, () => unknown> = {
   },
   async mail() {
     await nodemailer.createTransport({ jsonTransport: true }).sendMail({ to: "ada@example.test" }); // mail
+  },
+  async fetches() {
+    await fetch(SERVICE_URL, { method: "POST", body: "Milk" }).catch(String); // fetches
   },
   throws() {
     return form.user!.name; // throws

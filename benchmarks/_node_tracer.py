@@ -1,0 +1,131 @@
+"""Node's rows of the tracer's benchmark."""
+
+import contextlib
+import http.client
+import os
+import statistics
+import subprocess
+
+import psutil
+
+from benchmarks._measure import report, timed
+from benchmarks._tracing import Drain, compare, cpu_ms
+from reticle.app.process.environment import node_options
+from tests.support.databases import run_postgres
+from tests.support.sandbox import Sandbox
+from tests.tracer.node_server import SERVERS, path_with_node, serving
+
+STARTS, WARM_UP, ROUNDS, REQUESTS = 31, 1000, 11, 100
+PEAK_KILOBYTES = "console.log(process.resourceUsage().maxRSS)"
+
+APP = """
+const app = require("express")();
+const TABLE = "drop table if exists memo; create table memo (id int, text text); insert into memo values (1, 'a')";
+%s
+app.post("/", async (_request, response) => {
+  for (let number = 0; number < 9; number++) await read(number);
+  await write(String(Math.random()));
+  response.send("Saved");
+});
+app.post("/many", (_request, response) => {
+  for (let number = 0; number < 100_000; number++) write(number);
+  response.end();
+});
+app.post("/large", (_request, response) => response.end(void write("x".repeat(1e8))));
+Promise.resolve(ready).then(() => app.listen(process.env.PORT, "127.0.0.1"));
+"""
+POOL = """
+const pool = new (require("pg").Pool)({ connectionString: process.env.DATABASE_URL });
+const ready = pool.query(TABLE);
+"""
+PG = """
+const read = (id) => pool.query("select text from memo where id = $1", [id]);
+const write = (text) => pool.query("update memo set text = $1 where id = 1", [text]);
+"""
+DRIZZLE = """
+const { eq } = require("drizzle-orm"), { integer, pgTable, text } = require("drizzle-orm/pg-core");
+const db = require("drizzle-orm/node-postgres").drizzle({ client: pool });
+const memo = pgTable("memo", { id: integer(), text: text() });
+const read = async (id) => await db.select().from(memo).where(eq(memo.id, id));
+const write = async (text) => await db.update(memo).set({ text }).where(eq(memo.id, 1));
+"""
+SQLITE = """
+const db = new (require("better-sqlite3"))(":memory:");
+const ready = db.exec(TABLE);
+const read = (id) => db.prepare("select text from memo where id = ?").all(id);
+const write = (text) => db.prepare("update memo set text = ? where id = 1").run(text);
+"""
+APPS = {"Express, pg": POOL + PG, "Express, Drizzle, pg": POOL + DRIZZLE, "Express, better-sqlite3": SQLITE}
+
+
+@contextlib.contextmanager
+def both(queries, database_url=""):
+    """Give a server without the tracer and one with it, each with a connection to it."""
+
+    def prepare(project):
+        (project / "app.js").write_text(APP % queries)
+        (project / "node_modules").symlink_to(SERVERS / "node_modules")
+
+    with Sandbox() as box, Drain(box.tmp), contextlib.ExitStack() as stack:
+        servers = []
+        for env in ({"NODE_OPTIONS": ""}, {"RETICLE_TRACE_DIR": str(box.tmp)}):
+            server = stack.enter_context(serving("node app.js", prepare=prepare, DATABASE_URL=database_url, **env))
+            server.connection = stack.enter_context(
+                contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port))
+            )
+            servers.append(server)
+        assert [post(server) for server in servers] == [False, True]
+        yield servers
+
+
+def post(server, path="/"):
+    """Return whether the request was traced."""
+    server.connection.request("POST", path)
+    response = server.connection.getresponse()
+    assert (response.read(), response.status)[1] == 200
+    return "Server-Timing" in response.headers
+
+
+def measure_requests(name, servers):
+    for server in servers * WARM_UP:
+        post(server)
+    processes = [[psutil.Process(server.process.pid)] for server in servers]
+    rounds = []
+    for _ in range(ROUNDS):
+        started = list(map(cpu_ms, processes))
+        times = [[timed(post, server)[0] for server in servers] for _ in range(REQUESTS)]
+        cpu = [(cpu_ms(process) - start) / REQUESTS for process, start in zip(processes, started)]
+        rounds.append([*map(statistics.median, zip(*times)), *cpu])
+    figures = [statistics.median(column) for column in zip(*rounds)]
+    report(f"{name}: the response", compare(*figures[:2]))
+    report(f"{name}: the server's CPU time", compare(*figures[2:]))
+
+
+def measure_start(source):
+    with Sandbox() as box:
+        plain = {**box.env, "PATH": path_with_node(22)}
+        traced = {**plain, "RETICLE_TRACE_DIR": str(box.tmp), "NODE_OPTIONS": node_options("")}
+        command = ["node", "-e", f"{source}; {PEAK_KILOBYTES}"]
+        runs = [
+            [timed(subprocess.check_output, command, env=env, cwd=str(SERVERS)) for env in (plain, traced)]
+            for _ in range(STARTS)
+        ]
+    milliseconds = statistics.median(after[0] - before[0] for before, after in runs)
+    megabytes = statistics.median(int(after[1]) - int(before[1]) for before, after in runs) / 1024
+    report(f"Start-up of `{source}`", f"{milliseconds:+.1f} ms, {megabytes:+.2f} MB")
+
+
+def measure(arguments):
+    version = subprocess.check_output(["node", "--version"], env={"PATH": path_with_node(22)}).decode().strip()
+    report("Node", f"{version}, load {os.getloadavg()[0]:.1f}")
+    for source in ("0", "require('express'); require('pg')"):
+        measure_start(source)
+    with run_postgres() as postgres:
+        for name, queries in APPS.items():
+            if all(word in name for word in arguments):
+                with both(queries, postgres.url) as servers:
+                    measure_requests(name, servers)
+    with both(SQLITE) as servers:
+        for name, path in (("100,000 statements", "/many"), ("a value of 100 MB", "/large")):
+            times = [min(timed(post, server, path)[0] for _ in range(3)) for server in servers]
+            report(f"A request with {name}", compare(*times))

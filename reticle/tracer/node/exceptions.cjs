@@ -11,7 +11,7 @@ const MAX_STACK_CHARACTERS = 50_000;
 const BUGS = ["TypeError", "ReferenceError", "RangeError"];
 const CANCELLATIONS = ["ABORT_ERR", "ERR_STREAM_PREMATURE_CLOSE"];
 const STACK_IN_TEXT =
-  /^(?:\[[^\]\n]*\] *)?(\w*(?:Error|Exception))(?: \[\w+\])?: ?(.*(?:\n(?!\s+at ).*){0,20})\n\s+at /m;
+  /^ *(?:\[[^\]\n]*\] *)?(\w*(?:Error|Exception))(?: \[\w+\])?: ?(.*(?:\n(?!\s+at ).*){0,20})\n\s+at /m;
 
 /** @typedef {InstanceType<typeof import("./core/units.cjs").Unit>} Unit */
 /** @typedef {import("./stack/frames.cjs").Frame} Frame */

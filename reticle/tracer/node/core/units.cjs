@@ -20,6 +20,8 @@ let unitCount = 0;
 
 /** @type {((unit: Unit) => void)[]} */
 const endObservers = [];
+/** @type {(() => void)[]} */
+const beginObservers = [];
 let isWantedUnheard = false;
 
 class Unit {
@@ -41,6 +43,7 @@ class Unit {
     /** @type {(() => void)[]} What is to be sent before `answered`, and before `end`. */
     this.deferred = [];
     transport.send({ t: "begin", id: this.id, at: transport.timestamp(), ...what });
+    for (const observe of beginObservers) observe();
   }
 
   /** @param {string} why */
@@ -113,10 +116,15 @@ function isRecording() {
   return true;
 }
 
+/** @param {() => void} observe */
+function onUnitBegin(observe) {
+  beginObservers.push(observe);
+}
+
 /** @param {(unit: Unit) => void} observe Runs before each unit's end is sent. Units then begin with no listener, too. */
 function onUnitEnd(observe) {
   isWantedUnheard = true;
   endObservers.push(observe);
 }
 
-module.exports = { Unit, isRecording, onUnitEnd };
+module.exports = { Unit, isRecording, onUnitBegin, onUnitEnd };

@@ -6,6 +6,7 @@ const { subscribe } = require("node:diagnostics_channel");
 
 const { currentUnit, safely } = require("../core/context.cjs");
 const { wrap } = require("../core/patch.cjs");
+const { onUnitBegin } = require("../core/units.cjs");
 const { dataProperty } = require("../core/values.cjs");
 const { capture } = require("../stack/frames.cjs");
 const { framesBehind } = require("../stack/origins.cjs");
@@ -17,18 +18,33 @@ const { OutgoingRequest } = require("./requests.cjs");
 const calls = new AsyncLocalStorage();
 /** @type {WeakMap<object, OutgoingRequest>} */
 const sent = new WeakMap();
+/** @type {unknown} */
+let wrappedFetch;
 
 /** @param {string} name @param {(message: any) => void} observe */
 function listen(name, observe) {
   subscribe(`undici:request:${name}`, (message) => safely(() => observe(message)));
 }
 
-function install() {
-  // By the time that undici has a request, the caller is off the stack and the body is a stream.
+/** Note the caller and the body. By the time that undici has a request, one is off the stack and the other a stream. */
+function wrapFetch() {
   wrap(globalThis, "fetch", (original, self, args, wrapper) => {
     if (!currentUnit()) return Reflect.apply(original, self, args);
-    const call = safely(() => ({ frames: framesBehind(capture(wrapper)), body: dataProperty(args[1], "body") }));
+    const call = safely(() => {
+      const outer = calls.getStore();
+      const frames = outer?.frames.length ? outer.frames : framesBehind(capture(wrapper));
+      return { frames, body: dataProperty(args[1], "body") };
+    });
     return calls.run(call, Reflect.apply, original, self, args);
+  });
+  wrappedFetch = globalThis.fetch;
+}
+
+function install() {
+  wrapFetch();
+  // Next puts a fetch of its own in front, which loses the caller.
+  onUnitBegin(() => {
+    if (globalThis.fetch !== wrappedFetch && dataProperty(globalThis.fetch, "__nextPatched")) wrapFetch();
   });
   listen("create", onCreate);
   listen("headers", ({ request, response }) => {

@@ -1,5 +1,6 @@
 """The Node tracer in dev servers, which compile or bundle the app, and under Prisma."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.ports import free_port
+from tests.support.tracing import unit_ids
 from tests.support.waiting import until
 from tests.tracer.node_server import DEV_SERVERS, QUIET, dev_server, framework_project, path_with_node, serving, top
 
@@ -97,6 +99,22 @@ def test_typescript_loader_gives_the_authors_lines():
     with serving("node node_modules/tsx/dist/cli.mjs server.ts", prepare=prepare) as server:
         assert top(server.call("/sqlite").all("sql")[-1]) == line(server, "sqlite")
         assert top(server.call("/logs").one("raised")) == line(server, "fails")
+
+
+def test_write_that_a_dev_server_passes_on_is_a_gap_unless_it_is_traced_there():
+    with serving("node web.cjs") as traced, serving("node web.cjs", NODE_OPTIONS="") as untraced:
+
+        def prepare(project):
+            framework_project("shared", project)
+            proxy = {"/save": traced.url, "/body": untraced.url, "/headers": untraced.url}
+            (project / "vite.config.js").write_text(f"export default {json.dumps({'server': {'proxy': proxy}})};")
+
+        with serving("node node_modules/.bin/vite --host 127.0.0.1 --port {port}", prepare=prepare) as vite:
+            passed_on = vite.call("/save", json={"title": "Milk"})
+            assert passed_on.one("http")["children"] == unit_ids(passed_on.response.headers["Server-Timing"])[1:] != []
+            assert not passed_on.all("gap")
+            assert "not traced" in vite.call("/body").one("gap")["why"]
+            assert not vite.call("/headers", "GET").all("gap", "http")
 
 
 @pytest.fixture(scope="module")

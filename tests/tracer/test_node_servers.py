@@ -110,6 +110,16 @@ def test_logged_exception_has_both_of_its_lines(web, logger):
     assert record["caughtAt"][:2] == web.place("web.cjs", f"// logs with {logger}")
 
 
+def test_library_may_log_the_projects_exception_but_its_own_warning_is_none(web):
+    (web.box.tmp / "node_modules").mkdir()
+    source = (
+        "exports.log = (error) => console.error(error); exports.warn = () => console.error(new Error('Deprecated'));"
+    )
+    (web.box.tmp / "node_modules/library.js").write_text(source)
+    assert web.call("/library", json={"method": "log"}).one("raised")["how"] == "logged"
+    assert not web.call("/library", json={"method": "warn"}).all("raised")
+
+
 def test_exception_that_a_promise_logs_after_the_answer_is_in_the_unit(web):
     record = web.call("/log-later").one("raised")
     assert (record["how"], top(record)) == ("logged", web.place("web.cjs", "// fails later"))

@@ -131,7 +131,9 @@ function reportLogged(values, isAtErrorLevel, hook) {
   const isByFramework = kind === "library"; // With `.catch(console.error)`, nobody is on the stack.
   if (isByFramework && !isAtErrorLevel) return;
   const raised = error ? raisedOf(error) : raisedInText(text, unit, isByFramework);
-  if (!raised || !admit(unit, raised)) return;
+  // A library may make an exception within the project's call, only to print a warning with a stack.
+  const isWarning = frame && String(raised?.frames[0]) === String(frame);
+  if (!raised || isWarning || !admit(unit, raised)) return;
   if (!isByFramework) send(unit, raised, "logged", frame);
   unit.defer(() => {
     const status = unit.status ?? 0;

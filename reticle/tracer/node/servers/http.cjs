@@ -98,8 +98,9 @@ function timingOf(unit) {
 function onHeaders(unit, status, isEventStream) {
   unit.status = status;
   transport.flush();
-  if (!isEventStream) return;
-  unit.work.countsTimers = unit.mayWrite; // A feed's timers only pace it.
+  // A stream that answers a write, as a chat's does, may store something at its end. A feed's timers only pace it.
+  if (!isEventStream || unit.mayWrite) return;
+  unit.work.countsTimers = false;
   unit.answer();
 }
 

@@ -46,7 +46,7 @@ app.get("/events", (_request, response) => {
 app.get("/lines", (_request, response) => response.write("1\n"));
 app.post("/body", (request, response) => request.resume().on("end", () => response.json(save("From the body"))));
 app.post("/slow-stream", async (_request, response) => {
-  response.write("Working");
+  response.setHeader("Content-Type", "text/event-stream").write("data: Working\n\n");
   await sleep(700);
   save("Streamed");
   response.end();
@@ -90,6 +90,7 @@ const LOGGERS = {
   winston: (error) => winston.createLogger({ transports: new winston.transports.Console() }).error("No", error), // logs with winston
 };
 route("/log", ({ logger }) => void LOGGERS[logger](new RangeError("Too far"))); // is logged
+route("/library", ({ method }) => void require(`${os.tmpdir()}/node_modules/library.js`)[method](new Error("Own")));
 route("/log-later", () => void sleep(20).then(() => null.title).catch(console.error)); // fails later
 route("/crash", () => void setTimeout(() => null.title, 20)); // crashes
 route("/unhandled", () => void sleep(20).then(() => null.title)); // is unhandled

@@ -76,6 +76,7 @@ _PATCHES = {
     "uvicorn.config": "servers.asgi:patch_uvicorn",
     "uvloop": "work.tasks:patch_uvloop",
     "waitress.server": "servers.wsgi:patch_waitress",
+    "werkzeug.serving": "servers.http_server:patch_werkzeug",
     "wsgiref.handlers": "servers.wsgi:patch_wsgiref",
 }
 # These store data from C, where no hook on files or sockets sees it.

@@ -105,21 +105,21 @@ def test_a_listener_that_does_not_read_loses_records_and_is_told():
             MEMORY, "def handle():\n    for _ in range(990):\n        db.execute('select 1 -- ' + '\\u20ac' * 9000)"
         )
         assert flood.result is None
-        server.listener.ended(flood.id)
         connection, _ = stalled.accept()
         connection.setblocking(False)
         path, received = server.module("def handle(): pass"), bytearray()
 
-        def is_told():
+        def once_ended():
             server.request(path)
             with connection.makefile("rb", 0) as stream:
                 received.extend(stream.readall() or b"")
-            return b'"t":"gap"' in received and received.endswith(b"\n")
+            records = [json.loads(line) for line in received.decode().split("\n")[:-1] if flood.id in line]
+            return of_kind(records, "end") and records
 
         with connection:
-            until(is_told)
-        records = [record for record in map(json.loads, received.decode().splitlines()) if record.get("id") == flood.id]
-        assert ([record["t"] for record in records[-2:]], len(of_kind(records, "sql")) < 990) == (["gap", "end"], True)
+            records = until(once_ended)
+        assert "dropped" in of_kind(records, "gap")[0]["why"]
+        assert (records[-1]["t"], len(of_kind(records, "sql")) < 990) == ("end", True)
 
 
 UNSEEN = """

@@ -158,8 +158,9 @@ def test_a_forked_worker_and_its_successor_each_connect():
         assert saved(first) == ["Tea"]
         os.kill(first.result, signal.SIGKILL)
         second = server.request(path)
+        assert saved(second) == ["Tea"]
         pids = [record["pid"] for record in server.listener.records if record["t"] == "state"]
-        assert (saved(second), len(set(pids)), second.result in pids) == (["Tea"], 3, True)
+        assert (len(set(pids)), second.result in pids) == (3, True)
 
 
 def test_a_reloaded_server_is_traced():

@@ -34,6 +34,13 @@ def patch(module: Any) -> None:
     before(handler_class, "end_headers", on_end_headers)
 
 
+def patch_werkzeug(module: Any) -> None:
+    """Before version 2.1, which dropped Python 3.6, its handler does without two methods of its base."""
+    if "handle_one_request" in vars(module.WSGIRequestHandler):
+        observe(module.WSGIRequestHandler, "handle_one_request", _on_handle)
+        before(module.WSGIRequestHandler, "send_response", _on_status)
+
+
 def _on_handle(handler: Any) -> Observation:
     exchange = _exchanges[id(handler)] = _Exchange()
     _, error = yield None

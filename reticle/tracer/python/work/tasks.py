@@ -32,7 +32,22 @@ def _patch_loop(loop_class: Any) -> None:
     observe(loop_class, "call_later", functools.partial(_on_timer, False))
     observe(loop_class, "call_at", functools.partial(_on_timer, True))
     observe(loop_class, "run_forever", _on_run)
+    if sys.version_info < (3, 7):  # noqa: UP036
+        observe(loop_class, "call_soon", _on_call_soon)
     sockets.patch_loop(loop_class)
+
+
+def _on_call_soon(loop: Any, callback: Any, *args: Any) -> Observation:
+    """Run a callback of the project's for its unit, as later Pythons do by themselves."""
+    unit = context.current_unit()
+
+    def on_run(*_args: Any) -> Observation:
+        context.scope.set(unit)
+        yield None
+        context.scope.set(None)
+
+    if unit is not None and frames.is_own(frames.code_of(callback)):
+        yield (loop, observed(callback, on_run), *args), {}
 
 
 def _on_run(loop: Any) -> Observation:

@@ -65,7 +65,7 @@ def test_statement_has_its_values_rows_and_line(app):
     assert exchange.kinds == ["begin", "sql", "end"]
     record = exchange.one("sql")
     assert (record["sql"], record["values"], record["rows"], record["open"]) == (app.insert, [["Grüße"]], 1, False)
-    assert top(record) == line_that_runs(app)
+    assert (top(record), "valuesCut" in record) == (line_that_runs(app), False)
     assert (app.state()["databases"], app.state()["gaps"]) == ([NAMES.get(app.driver, app.driver)], [])
 
 
@@ -259,6 +259,7 @@ def test_too_many_different_statements_are_a_gap(app):
 
 @only_for("better-sqlite3")
 def test_huge_values_and_statements_are_cut(app):
-    assert app.call("/huge", json=0).one("sql")["values"] == [["\x01" * 1000, "<100000000 bytes>"]]
+    record = app.call("/huge", json=0).one("sql")
+    assert (record["values"], record["valuesCut"]) == ([["\x01" * 1000, "<100000000 bytes>"]], True)
     record = app.call("/pooled", json=[[f"SELECT '{'x' * 20_000}'", [], "get"]]).one("sql")
     assert (len(record["sql"]), record["cut"]) == (10_000, True)

@@ -7,6 +7,7 @@ const MAX_TEXT = 1000;
 const MAX_VALUES = 1000;
 const MAX_ROW_CHARACTERS = 30_000; // With JSON's longest escapes, a record then stays under 256 KB.
 const MAX_DEPTH = 4;
+const MAY_BE_PARTIAL = new RegExp(`<(?:\\d+ bytes|object)>|^[^]{${MAX_TEXT - 1}}`);
 
 /** @typedef {null | boolean | number | string} Plain */
 
@@ -74,11 +75,14 @@ function asJson(value, depth, room) {
 /**
  * Return a statement's parameters as a row of plain values, or nothing if it has none.
  * @param {any} parameters A list, or an object of named ones.
- * @returns {Plain[] | Record<string, Plain> | undefined}
+ * @returns {{values: Plain[] | Record<string, Plain>, isCut: boolean} | undefined}
  */
 function rowOf(parameters) {
   if (typeof parameters !== "object" || parameters === null || types.isProxy(parameters)) return undefined;
+  const keys = Array.isArray(parameters) ? parameters : Object.keys(parameters);
+  if (!keys.length) return undefined;
   let room = MAX_ROW_CHARACTERS;
+  let isCut = keys.length > MAX_VALUES;
 
   /** @param {any} value */
   function fitted(value) {
@@ -86,12 +90,15 @@ function rowOf(parameters) {
     if (typeof result !== "string") return result;
     const text = cut(result, Math.max(room, 0));
     room -= text.length;
+    isCut ||= typeof value === "string" ? text !== value : text !== result || MAY_BE_PARTIAL.test(text);
     return text;
   }
 
-  if (Array.isArray(parameters)) return parameters.length ? parameters.slice(0, MAX_VALUES).map(fitted) : undefined;
-  const names = Object.keys(parameters).slice(0, MAX_VALUES);
-  return Object.fromEntries(names.map((name) => [fitted(name), fitted(dataProperty(parameters, name))]));
+  const kept = keys.slice(0, MAX_VALUES);
+  const values = Array.isArray(parameters)
+    ? kept.map(fitted)
+    : Object.fromEntries(kept.map((name) => [fitted(name), fitted(dataProperty(parameters, name))]));
+  return { values, isCut };
 }
 
 /**

@@ -75,8 +75,11 @@ class Server:
         assert self.process.poll() is None, self.output()
 
     def is_listening(self):
-        with socket.socket() as caller:
-            return caller.connect_ex(("127.0.0.1", self.port)) == 0
+        """Return whether it answers a request that no app sees. Vite first opens the port just to try it."""
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=1) as caller:
+            caller.sendall(b"?\r\n\r\n")
+            return bool(caller.recv(1))
+        return False
 
     def output(self):
         return self._output.read_text(errors="replace")

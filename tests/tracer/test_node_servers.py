@@ -43,7 +43,7 @@ def test_events_of_the_body_are_in_the_unit(web):
     assert saved(web.call("/body", data=iter([b"x" * 100_000] * 3)).records) == ["From the body"]
 
 
-@pytest.mark.parametrize("path", ["/timer", "/sleep", "/hash", "/read"])
+@pytest.mark.parametrize("path", ["/timer", "/sleep", "/debounce", "/hash", "/read"])
 def test_unit_ends_after_the_work_that_it_started(web, path):
     exchange = web.call(path)
     assert (saved(exchange.records), exchange.kinds[-1]) == (["Later"], "end")
@@ -53,6 +53,10 @@ def test_unit_ends_after_the_work_that_it_started(web, path):
 @pytest.mark.parametrize("path", ["/interval", "/long-timer", "/cleared-timer", "/sync-hash"])
 def test_unit_does_not_wait_for_what_is_not_work(web, path):
     assert web.call(path).kinds == ["begin", "end"]
+
+
+def test_timer_that_sets_itself_again_is_waited_for_once(web):
+    assert web.call("/poll").kinds[:5] == ["begin", "sql", "answered", "sql", "end"]
 
 
 def test_record_after_the_end_still_has_its_unit(web):

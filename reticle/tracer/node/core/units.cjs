@@ -8,7 +8,7 @@ const transport = require("./transport.cjs");
 const { Work, watchAsyncResources } = require("./work.cjs");
 
 const POLL_MS = 4;
-const LONGEST_AFTERWORK_S = 30; // What goes on for longer, such as a timer that sets itself again, is a loop.
+const LONGEST_AFTERWORK_S = 30; // What goes on for longer is taken for an endless loop.
 const MAX_SAID_ONCE = 10;
 
 const randomHex = () =>

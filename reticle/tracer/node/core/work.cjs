@@ -1,7 +1,7 @@
 // Follows what a unit has started and is still waiting for: timers, calls to drivers, and Node's own requests.
 "use strict";
 
-const { createHook } = require("node:async_hooks");
+const { createHook, executionAsyncResource } = require("node:async_hooks");
 
 const { caller } = require("../stack/frames.cjs");
 const { noteOrigin } = require("../stack/origins.cjs");
@@ -34,8 +34,9 @@ class Work {
     this.timers = new Set();
     /** @type {Set<number>} */
     this.requestIds = new Set();
+    /** @type {WeakMap<Function, any>} The last timer of each callback. */
+    this.lastTimers = new WeakMap();
     this.countsTimers = true;
-    this.isClosed = false;
   }
 
   /**
@@ -53,6 +54,17 @@ class Work {
   addTimer(timer) {
     if (this.timers.size >= MAX_TIMERS) this.forgetSpentTimers();
     if (this.timers.size < MAX_TIMERS) this.timers.add(timer);
+  }
+
+  /**
+   * Note a new timer, and return whether its callback has been run by another. It is then an interval in all but name.
+   * @param {any} timer
+   */
+  isSetAgain(timer) {
+    const last = this.lastTimers.get(timer._onTimeout);
+    this.lastTimers.set(timer._onTimeout, timer);
+    // A timer that was cleared has no callback.
+    return Boolean(last?._onTimeout && (last._destroyed || last === executionAsyncResource()));
   }
 
   /** @param {number} asyncId @param {() => boolean} [isActive] */
@@ -88,7 +100,6 @@ class Work {
   }
 
   close() {
-    this.isClosed = true;
     for (const asyncId of this.requestIds) requests.delete(asyncId);
     this.holds.clear();
     this.timers.clear();
@@ -109,7 +120,8 @@ function isProjectsTimer(timer) {
 
 /** @param {Work} work @param {number} asyncId @param {string} type @param {any} resource */
 function follow(work, asyncId, type, resource) {
-  if (type === "Immediate" || (type === "Timeout" && isProjectsTimer(resource))) work.addTimer(resource);
+  const isAwaitedTimer = type === "Timeout" && isProjectsTimer(resource) && !work.isSetAgain(resource);
+  if (type === "Immediate" || isAwaitedTimer) work.addTimer(resource);
   else if (CALLS_BACK_ONCE.test(type)) work.addRequest(asyncId);
   // A job that runs synchronously is given no callback.
   else if (CRYPTO_JOB.test(type)) work.addRequest(asyncId, () => Boolean(resource.ondone));

@@ -61,6 +61,15 @@ route("/sleep", () => void sleep(100).then(() => save("Later")));
 route("/hash", () => crypto.pbkdf2("a", "b", 200_000, 32, "sha256", () => save("Later")));
 route("/read", () => void fs.promises.readFile(__filename).then(() => save("Later")));
 route("/interval", () => void setInterval(() => {}, 50));
+route("/poll", function poll() {
+  save("Polled");
+  setTimeout(poll, 500);
+});
+route("/debounce", () => {
+  const flush = () => save("Later");
+  clearTimeout(setTimeout(flush, 100));
+  setTimeout(flush, 100);
+});
 route("/long-timer", () => void setTimeout(() => {}, 60_000));
 route("/cleared-timer", () => clearTimeout(setTimeout(() => {}, 20_000)));
 route("/sync-hash", () => void crypto.pbkdf2Sync("a", "b", 1, 32, "sha256"));

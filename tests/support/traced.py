@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import importlib.util
 import itertools
 import json
 import os
@@ -21,17 +22,17 @@ from tests.support.tracing import Listener, of_kind, unit_ids
 from tests.support.waiting import until
 
 HOST = Path(__file__).resolve().parents[1] / "tracer" / "python" / "host.py"
+_UI_FRAMEWORKS = ("gradio", "nicegui", "streamlit")  # The extra `traced-ui`.
 WSGI = f"{HOST} PORT"
 ASGI = "-m uvicorn --port PORT --lifespan off host:asgi"
 
 
 def needs(*modules):
-    """Skip the test unless these are installed, as the extra `traced` does where they run."""
-    import importlib.util
-
+    """Skip the test unless these are installed. Under CI, a Python that takes the extra `traced` must have them."""
+    is_required = os.environ.get("CI") == "true" and sys.version_info >= (3, 11)
     for module in modules:
         if importlib.util.find_spec(module) is None:
-            pytest.skip(f"{module} is not installed")
+            (pytest.fail if is_required and module not in _UI_FRAMEWORKS else pytest.skip)(f"{module} is not installed")
 
 
 class Trace:

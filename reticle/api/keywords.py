@@ -15,6 +15,7 @@ Button = Literal["left", "middle", "right"]
 Impact = Literal["minor", "moderate", "serious", "critical"]
 Level = Literal["error", "warn", "warning", "info", "log", "debug"]
 Direction = Literal["in", "out"]
+Scope = Union[str, Mapping[str, Any]]  # A CSS selector, a ref or a target.
 Area = Literal["local", "session", "cookie"]
 
 
@@ -30,7 +31,7 @@ class Target(TypedDict, total=False):
     component: str
     ref: str
     nth: int
-    scope: str
+    scope: Scope
 
 
 class Action(Target, total=False):
@@ -64,6 +65,7 @@ class Wheel(Movement, total=False):
 class Drag(Movement, total=False):
     to: Target
     to_ref: str
+    hold_ms: int
 
 
 class Press(Action, total=False):
@@ -81,7 +83,7 @@ class Predicate(TypedDict, total=False):
 
 
 class Scoped(Predicate, total=False):
-    scope: str
+    scope: Scope
 
 
 class A11y(Scoped, total=False):

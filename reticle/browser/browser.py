@@ -156,4 +156,5 @@ class Browser:
             popup.logins = popup.opener.logins
             popup.shares_window = popup.opener.shares_window = True
             self._greenlets.spawn(popup.attach_cdp)
+            self._greenlets.spawn(popup.opener.go_behind, popup)
             self._on_popup(popup, popup.opener)

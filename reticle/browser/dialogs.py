@@ -16,7 +16,7 @@ def answer(connection: Connection, dialog: Json, wanted: Optional[DialogAnswer],
     if accept and dialog["type"] == "prompt":
         reply["userText"] = dialog.get("defaultValue", "") if text is None else text
     connection.later("browsingContext.handleUserPrompt", reply)
-    if listener and not (is_leaving and accept):
+    if listener:
         listener.on_event(Dialog(dialog=dialog["type"], text=dialog["message"][:300], accepted=accept))
     if listener and is_leaving and stay:
         listener.on_load("refused", dialog["context"], "")

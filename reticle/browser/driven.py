@@ -61,6 +61,7 @@ class DrivenTab(Channel):
         self._emulator = Emulator(connection, context, user_context)
         self._preloads: Dict[str, Tuple[float, str]] = {}  # Each setter's value, and its script.
         self._has_login_dialog = False
+        self._behind: Optional[DrivenTab] = None  # The tab that this one opened, while that is in front of it.
         self.logins = Logins()
         self._first_load: Set[Tuple[int, str]] = set()
         self.realms = Realms(connection, self.command)
@@ -70,7 +71,22 @@ class DrivenTab(Channel):
     def cdp(self) -> Optional[Cdp]:
         return self._connection.cdp_for(self.top)
 
+    def go_behind(self, popup: "DrivenTab") -> None:
+        """Let the page know that a tab that it opened has the focus."""
+        self._behind = popup
+        if self.cdp:
+            self.cdp.emulate_focus(self.top, False)
+
+    def come_back(self) -> None:
+        """Give the page the focus again, as when a person returns to it."""
+        if self._behind:
+            self._behind = None
+            self.bring_to_front()
+            if self.cdp:
+                self.cdp.emulate_focus(self.top, True)
+
     def before_action(self) -> None:
+        self.come_back()
         if self._has_login_dialog:  # It closes with its request.
             self._has_login_dialog = False
             self._connection.through_cdp(self.top, "Page.stopLoading", {})
@@ -139,6 +155,7 @@ class DrivenTab(Channel):
 
     def _load(self, method: str, params: Json, seconds: float) -> None:
         self._has_login_dialog = False
+        self.come_back()
         if self._pointer not in (None, (0, 0)) and not self._connection.cdp_for(self.top):
             # Firefox would start the next page with whatever is under the pointer hovered.
             with contextlib.suppress(NoAnswer):
@@ -202,6 +219,8 @@ class DrivenTab(Channel):
         if self.closed:
             return
         self.closed = why
+        for opener in {tab for tab in self._connection.tabs.values() if tab._behind is self}:
+            self._connection.greenlets.spawn(opener.come_back)
         if self._owns_context and not self._connection.rpc.closed:
             self._connection.later("browser.removeUserContext", {"userContext": self.user_context})
             for popup in {tab for tab in self._connection.tabs.values() if tab.user_context == self.user_context}:
@@ -230,6 +249,7 @@ class DrivenTab(Channel):
         return bidi.text_of(data)
 
     def screenshot(self, box: Optional[Box], whole_document: bool) -> bytes:
+        self.come_back()
         params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
         if box:
             params["clip"] = {"type": "box", **box.to_json()}

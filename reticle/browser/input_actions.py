@@ -84,16 +84,23 @@ def clicking(point: Point, button: str = "left", times: int = 1, hold_ms: int = 
     return [InputAction("move", point), *press * times]
 
 
-def dragging(start: Point, end: Point) -> List[InputAction]:
-    """Libraries begin a drag only after a few moves, and work out where it is once a frame.
+def pressing(point: Point, hold_ms: int) -> List[InputAction]:
+    """Return the start of a drag. Each part of one has a pause, so that all go by BiDi, which knows what is held."""
+    return [InputAction("move", point), InputAction("down", point), InputAction("pause", number=hold_ms)]
 
-    The pointer rests before it lets go, or a map would glide on.
-    """
-    actions = [InputAction("move", start), InputAction("down", start)]
-    for step in range(1, _DRAG_STEPS + 1):
-        x, y = (origin + (goal - origin) * step // _DRAG_STEPS for origin, goal in zip(start, end))
+
+def carrying(start: Point, end: Point, steps: int = _DRAG_STEPS) -> List[InputAction]:
+    """Return the moves of a drag. Libraries begin one only after a few, and work out where it is once a frame."""
+    actions = []
+    for step in range(1, steps + 1):
+        x, y = (origin + (goal - origin) * step // steps for origin, goal in zip(start, end))
         actions += [InputAction("move", (x, y)), InputAction("pause", number=20)]
-    return [*actions, InputAction("pause", number=_REST_MS), InputAction("up", end)]
+    return actions
+
+
+def releasing(point: Point) -> List[InputAction]:
+    """Return the end of a drag. The pointer rests before it lets go, or a map would glide on."""
+    return [InputAction("pause", number=_REST_MS), InputAction("up", point)]
 
 
 def for_bidi(actions: Sequence[InputAction]) -> List[Json]:

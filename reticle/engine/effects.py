@@ -40,7 +40,7 @@ def effects(evidence: Evidence, url_before: str) -> Effects:
 
 def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
     if isinstance(event, Dialog) and event.dialog == "beforeunload":
-        return "the page asked before it was left, and was not left"
+        return "the page asked before it was left, and was " + ("left" if event.accepted else "not left")
     if isinstance(event, Dialog):
         otherwise = "shown" if event.dialog == "alert" else 'dismissed; args.dialog "accept" accepts it'
         return f"{event.dialog} {brief(event.text, 200)} was {'accepted' if event.accepted else otherwise}"

@@ -170,6 +170,7 @@ class Drag(Pointing):
 
     to_ref: Optional[str] = key(default=None, name="toRef")
     to: Optional[Target] = None
+    hold_ms: int = key(default=0, name="holdMs", most=30_000)
     dx: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
     dy: int = key(default=0, least=-_FARTHEST, most=_FARTHEST)
 

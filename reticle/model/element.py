@@ -14,6 +14,7 @@ class Element(Record):
     value: str = ""
     testid: str = ""
     states: Sequence[str] = ()
+    place: str = ""  # Its row or section, or what cuts it off.
     attrs: Optional[Dict[str, Optional[str]]] = None  # Those that were asked for.
 
     def describe(self, with_ref: bool = True) -> str:
@@ -25,7 +26,9 @@ class Element(Record):
         if self.value:
             words.append(f"= {brief(self.value, 60)}")
         marks = [*([self.ref] if with_ref and self.ref else []), *self.states]
-        return " ".join(words) + (f" ({', '.join(marks)})" if marks else "")
+        if marks:
+            words.append(f"({', '.join(marks)})")
+        return " ".join([*words, self.place]).rstrip()
 
 
 def describe_all(elements: Iterable[Element], with_refs: bool = True) -> str:

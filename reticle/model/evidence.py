@@ -44,6 +44,7 @@ class Input(NamedTuple):
     is_edit: bool = False
     may_differ: bool = False  # It was synthetic, and of a kind for which that may not do what real input does.
     is_step: bool = False  # It is one of several, and need not have a claim.
+    mishap: str = ""  # How the input did not come out as it was meant, so that the app cannot be blamed.
     closed_its_tab: bool = False  # It was made in a popup, which has closed.
 
 

@@ -1,7 +1,7 @@
 """Targets: how an agent names elements."""
 
 import re
-from typing import Any, List, Mapping, Optional, Sequence
+from typing import Any, List, Mapping, Optional, Sequence, Union
 
 from reticle.record import Record, internal, key
 from reticle.schema import Json, Key, brief, check, convert, is_placeholder, refuse
@@ -9,11 +9,27 @@ from reticle.schema import Json, Key, brief, check, convert, is_placeholder, ref
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
 PARTIAL_GRADE = 1  # The probe's grade for a name that only contains the one asked for.
-SCOPE_DOC = "A CSS selector or a ref."
 
 
-def is_ref(text: Optional[str]) -> bool:
-    return bool(text and re.fullmatch(r"e\d+", text))
+def is_ref(text: Optional["Scope"]) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch(r"e\d+", text))
+
+
+def parse_scope(given: Any, where: str) -> "Scope":
+    """Return a selector, a ref or a target. An editor that allows one type for a key sends a target as a string."""
+    if isinstance(given, dict) or (isinstance(given, str) and given.lstrip().startswith("{")):
+        target = Target.parse(given, where)
+        return target.ref or target
+    return str(convert(given, Key("string", may_be_blank=False), where))
+
+
+def scope_key() -> Any:
+    """Declare a key that holds a scope."""
+    return key(default=None, type="any", parse=parse_scope, doc="A CSS selector, a ref or a target.")
+
+
+def describe_scope(scope: Optional["Scope"]) -> str:
+    return f"({scope.describe()})" if isinstance(scope, Target) else brief(scope)
 
 
 def check_naming(given: Any, keys: Mapping[str, Key], where: str) -> Json:
@@ -37,7 +53,7 @@ class Target(Record):
     component: Optional[str] = None
     ref: Optional[str] = None
     nth: Optional[int] = key(default=None, doc="From 0; -1 is the last.", least=None)
-    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    scope: Optional["Scope"] = scope_key()
     exact: bool = internal(default=False)  # Whether a name that only contains its words is no match.
 
     @classmethod
@@ -50,9 +66,14 @@ class Target(Record):
             fields[by] = fields.pop("value")
         return cls.from_checked(fields, where)
 
+    @classmethod
+    def load(cls, sent: Json) -> "Target":
+        target = super().load(sent)
+        return target.replace(scope=cls.load(sent["scope"])) if isinstance(sent.get("scope"), dict) else target
+
     def validate(self, where: str) -> None:
         given = self.to_json()
-        blank = [name for name, value in given.items() if name not in ("name", "nth") and not value.strip()]
+        blank = [name for name, value in given.items() if name not in ("name", "nth", "scope") and not value.strip()]
         if blank:
             raise refuse(f'"{blank[0]}" in {where} is empty. Give it a value or leave it out.')
         if not any(given.get(name) for name in (*NAMING_KEYS, "ref")):
@@ -62,7 +83,7 @@ class Target(Record):
 
     @property
     def has_ref(self) -> bool:
-        return bool(self.ref) or is_ref(self.scope)
+        return bool(self.ref) or (self.scope.has_ref if isinstance(self.scope, Target) else is_ref(self.scope))
 
     @property
     def words(self) -> List[str]:
@@ -71,5 +92,9 @@ class Target(Record):
 
     def describe(self) -> str:
         words = [self.role or self.ref or "element", *([] if self.name is None else [brief(self.name)])]
-        rest = {name: value for name, value in self.to_json().items() if name not in ("role", "name", "ref")}
-        return " ".join([*words, *(f"{name}={brief(value)}" for name, value in rest.items())])
+        rest = {name: value for name, value in self.to_json().items() if name not in ("role", "name", "ref", "scope")}
+        words += [f"{name}={brief(value)}" for name, value in rest.items()]
+        return " ".join([*words, *([f"scope={describe_scope(self.scope)}"] if self.scope else [])])
+
+
+Scope = Union[str, Target]  # A CSS selector, a ref, or a target.

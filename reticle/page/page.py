@@ -187,7 +187,7 @@ class Page:
         asked = {name: value for name, value in question.items() if value is not None}
         for name, value in asked.items():
             if isinstance(value, Target):
-                asked[name] = self.for_probe(value.to_json())
+                asked[name] = self.for_probe({**value.to_json(), "scope": value.scope})
             elif name == "ref" or (name == "scope" and is_ref(value)):
                 asked[name] = self.refs.resolve(value).handle
         return asked

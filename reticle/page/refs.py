@@ -21,6 +21,13 @@ def stale(ref: str) -> ReticleError:
     )
 
 
+def changed(ref: str, change: str) -> ReticleError:
+    """Return the error for a ref whose element is no longer what was listed."""
+    return ReticleError(
+        "stale_ref", f"{ref} {change}, so nothing was done. Take a new reticle_snapshot, or act on a target."
+    )
+
+
 class ElementHandle(NamedTuple):
     frame: Frame
     doc: str

@@ -3,10 +3,9 @@
 from typing import List, Optional, Sequence, TypeVar
 
 from reticle.model.evidence import Evidence
-from reticle.model.target import is_ref
+from reticle.model.target import Scope, describe_scope, is_ref
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import Record, key
-from reticle.schema import brief
 from reticle.verdict.bases import PagePredicate
 
 
@@ -71,14 +70,14 @@ def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding
         return Finding(UNKNOWN, f"{what} was not found, but {evidence.blind[0]} is out of reach")
     if virtual:
         advice = "use reticle_scroll_to, or a scope"
-        return Finding(UNKNOWN, f"{what} may be in rows that {virtual} has not rendered; {advice}")
+        return Finding(UNKNOWN, f"{what} may be in rows or columns that {virtual} has not rendered; {advice}")
     return None
 
 
-def missing_scope(scope: Optional[str]) -> Finding:
-    if scope and is_ref(scope):
+def missing_scope(scope: Optional[Scope]) -> Finding:
+    if is_ref(scope):
         return Finding(UNKNOWN, f"the scope {scope} has left the page; claim it again with a new ref, or a selector")
-    return Finding(UNKNOWN, f"the scope {brief(scope)} is not in the page")
+    return Finding(UNKNOWN, f"the scope {describe_scope(scope)} is not in the page")
 
 
 def unreadable_in(frames: Sequence[Shown]) -> str:

@@ -23,11 +23,23 @@ def copy_into(project):
     (project / "node_modules").symlink_to(_PACKAGES)
 
 
-@contextlib.contextmanager
+def built_widgets(sandbox):
+    """Build the app of real widgets, serve it, and give its URL."""
+    install_packages(_HERE)
+    places = [str(_HERE / "widgets"), f"--outDir={sandbox.project / 'dist'}", "--configLoader=native"]
+    subprocess.run(["node", str(_PACKAGES / "vite/bin/vite.js"), "build", *places], env=sandbox.env, check=True)
+    return _served(sandbox, "preview", *places)
+
+
 def vite(sandbox, root="."):
     """Serve a folder of the sandbox's project, and give its URL."""
+    return _served(sandbox, root, "--config=vite.config.js")
+
+
+@contextlib.contextmanager
+def _served(sandbox, *arguments):
     port = free_port()
-    command = ["node", "node_modules/vite/bin/vite.js", root, "--config=vite.config.js", f"--port={port}"]
+    command = ["node", str(_PACKAGES / "vite/bin/vite.js"), *arguments, f"--port={port}"]
     quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
     with subprocess.Popen(command, cwd=str(sandbox.project), env=sandbox.env, **quiet) as server:
         try:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 
 import pytest
 
@@ -118,7 +119,8 @@ def test_a_page_that_asks_is_left_unless_told_to_stay(page):
     page.open(button("say('Draft'); location = '/away'", script="onbeforeunload = () => true"), {"/away": "Away"})
     stayed = page.prove(text("Draft"), stay=True)
     assert stayed["verified"] == "yes" and "was not left" in stayed["notes"][0]
-    assert page.prove(text("Away"))["verified"] == "yes"
+    left = page.prove(text("Away"))
+    assert left["verified"] == "yes" and "and was left" in left["notes"][0]
 
 
 def test_a_mock_goes_by_body_and_by_count(page):
@@ -216,3 +218,35 @@ def test_credentials_go_to_the_first_party_only_and_flows_replay_all_this(browse
         assert "refused" in driver.navigate(url=f"{site.url}/api/wrong")["notes"][0]
         told = json.dumps([driver.evaluate(expression="['canary:9', btoa('ada:canary:9')]"), driver.network()])
         assert "canary" not in told and base64.b64encode(b"ada:canary:9").decode() not in told
+
+
+@pytest.mark.one_python
+def test_a_ref_is_stale_once_its_row_shows_someone_else_unless_acting_on_it_did_that(page):
+    draw = "rows.querySelectorAll('button').forEach((row, n) => row.textContent = people[n])"
+    script = f"const people = ['Ann', 'Bo']; {draw}; rows.onclick = (e) => say(`To ${{e.target.textContent += '!'}}`)"
+    page.open(button(f"people.reverse(); {draw}", "<p id=rows><button></button><button></button>", script))
+    ann = {"ref": page.ref(name="Ann")}
+    assert [page.prove(text(words), ann)["verified"] for words in ("To Ann!", "To Ann!!")] == ["yes", "yes"]
+    page.do({"name": "Go"})
+    assert "is now button" in page.refusal("act", target=ann, action="click")
+    assert page.assert_(predicate={"kind": "element", "query": ann}, timeout_ms=0)["verified"] == "unknown"
+    page.snapshot()
+    assert page.prove(text("To Bo!"), ann)["verified"] == "yes"
+
+
+@pytest.mark.one_python
+def test_a_snapshot_starts_with_an_open_dialog(page):
+    dialog = "<dialog id=ask aria-label=Confirm><button title=Close>✕</button></dialog>"
+    page.open(button("ask.show()", "<p>A long row of words</p>" * 3000 + dialog))
+    page.do({"name": "Go"})
+    assert re.match(r'dialog "Confirm" \[e\d+\]\n button "✕" \[e\d+\] \(Close\)\nbutton "Go"', page.snapshot()["tree"])
+
+
+@pytest.mark.one_python
+def test_a_page_hears_of_a_tab_that_it_opened_coming_and_going(page):
+    script = "onblur = onfocus = document.onvisibilitychange = (e) => out.append(`${e.type}:${document.hidden} `)"
+    page.open(button("window.other = open('/other')", script=script), {"/other": "Other"})
+    assert page.prove(text("visibilitychange:true"))["verified"] == "yes"
+    page.evaluate(expression="other.close()")
+    for heard in ("blur", "visibilitychange:false", "focus"):
+        assert page.wait_for(predicate=text(heard))["pass"]

@@ -49,6 +49,11 @@ class Cdp:
         self._rpc.calls([network, focus, nowhere], 5, session)
         self._sessions[top] = session
 
+    def emulate_focus(self, top: str, is_on: bool) -> None:
+        """With it, a page acts as if it were in front, whichever tab is."""
+        with contextlib.suppress(ReticleError, KeyError):
+            self._rpc.calls([("Emulation.setFocusEmulationEnabled", {"enabled": is_on})], 5, self._sessions[top])
+
     def carry_events(self, top: str) -> None:
         """Give a new document a way out that stays open while the next one loads, as BiDi's does not."""
         named = {"name": _BINDING}

@@ -59,7 +59,8 @@ class _Done(NamedTuple):
 
     def notes(self, told: str = "") -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
-        return [*self.readiness.notes, *self.sender.notes, *interruptions(self.evidence, told), *synthetic]
+        untold = [note for note in self.sender.notes if note != told]
+        return [*self.readiness.notes, *untold, *interruptions(self.evidence, told), *synthetic]
 
 
 @contextlib.contextmanager
@@ -182,6 +183,8 @@ class Act(Command):
             self._mark_answered(page)
             if verdict.verified != YES and not done.readiness.notes:
                 verdict = verdict._replace(notes=[*verdict.notes, *done.readiness.doubts])
+            if verdict.verified != YES and not verdict.fault:
+                verdict = verdict._replace(notes=[*verdict.notes, *done.sender.hints])
             if verdict.verified == UNKNOWN and verdict.fault:
                 page.window = page.window._replace(is_in_doubt=True)
             elif verdict.verified != UNKNOWN or verdict.final:
@@ -250,7 +253,8 @@ class Act(Command):
         may_differ = action.needs_real_input and not page.channel.real_input
         start = ActionStart(
             input=Input(self.kind, isinstance(action, Edit), may_differ, is_step),
-            pressed=aimed.element if aimed and action.is_press else None,
+            aimed=aimed.element if aimed else None,
+            is_press=action.is_press,
             words=action.words if isinstance(action, Edit) else action.prompt_text or "",
             recorded=Recorded(self.writes or {}, self.wrote or {}, self.typed_into),
         )

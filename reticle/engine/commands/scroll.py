@@ -6,11 +6,10 @@ from reticle.engine.command import Command, Context
 from reticle.errors import ReticleError
 from reticle.model.element import Element
 from reticle.model.result import Result
-from reticle.model.target import SCOPE_DOC, Target
+from reticle.model.target import Scope, Target, describe_scope, scope_key
 from reticle.page.evidence.observer import let_settle
 from reticle.page.read.query import find, no_match
 from reticle.record import key
-from reticle.schema import brief
 
 
 class Scrolled(Result):
@@ -22,7 +21,7 @@ class ScrollTo(Command):
     tool = "scroll_to"
 
     target: Target
-    container: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    container: Optional[Scope] = scope_key()
     max_scrolls: int = key(default=100, name="maxScrolls")
 
     @property
@@ -44,7 +43,9 @@ class ScrollTo(Command):
                     raise ReticleError("no_match", f"no {name} after {scrolls} scrolls. {advice}")
                 if not page.ask("scrollPage", deadline, container=box, rewind=False):
                     if rewound or not page.ask("scrollPage", deadline, container=box, rewind=True):
-                        lead = f"no {name} in {brief(self.container) if box else 'the page'}, from top to bottom."
+                        lead = (
+                            f"no {name} in {describe_scope(self.container) if box else 'the page'}, from top to bottom."
+                        )
                         raise no_match(lead, self.target, find(page, self.target, 1, deadline, explain=True))
                     rewound = True
                 scrolls += 1

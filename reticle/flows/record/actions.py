@@ -82,7 +82,8 @@ class RecordedAction:
     def _on_aim(self, aim: Aim) -> None:
         found = anchor(self._page, aim.element, self._deadline)
         is_lasting = not aim.target.has_ref and aim.target.nth is None
-        target = aim.target if is_lasting and _is_brittle(found.target) else found.target
+        says_its_row = isinstance(aim.target.scope, Target)
+        target = aim.target if is_lasting and (says_its_row or _is_brittle(found.target)) else found.target
         is_exact = any([target.name, target.label, target.text, target.placeholder, target.alt]) and (
             target is found.target or not find(self._page, target, 1, self._deadline, hidden_too=True).is_partial
         )
@@ -128,6 +129,8 @@ class RecordedAction:
 
 def _is_brittle(target: Target) -> bool:
     """A place in a row changes from run to run, and so does a number in a name: a count, a date or an id."""
+    if isinstance(target.scope, Target) and _is_brittle(target.scope):
+        return True
     return target.nth is not None or any(
         re.search(r"\d", each or "") for each in (target.name, target.text, target.label)
     )

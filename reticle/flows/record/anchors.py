@@ -9,7 +9,7 @@ from reticle.errors import ReticleError
 from reticle.flows.format import written_claims
 from reticle.model.claim import Claim
 from reticle.model.element import Element
-from reticle.model.target import Target, is_ref
+from reticle.model.target import Scope, Target, is_ref, parse_scope
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
@@ -53,10 +53,12 @@ class Namer:
 
     def target(self, target: Target) -> Target:
         named = self._met.get(target.ref) or self._anchor(target.ref).target if target.ref else target
-        return named.replace(scope=self.selector(named.scope))
+        return named.replace(scope=self.scope(named.scope))
 
-    def selector(self, scope: Optional[str]) -> Optional[str]:
-        """A scope is kept as a CSS selector, which must fit its element and no other."""
+    def scope(self, scope: Optional[Scope]) -> Optional[Scope]:
+        """Return the scope with a selector or a target, which fits its element and no other, in the place of a ref."""
+        if isinstance(scope, Target):
+            return self.target(scope)
         if scope is None or not is_ref(scope):
             return scope
         found = self._anchor(scope)
@@ -66,7 +68,9 @@ class Namer:
         for css in filter(None, [*ways, f'[role="{role}"]', tag]):
             if [each.ref for each in find(self._page, Target(css=css), 2, self._deadline).elements] == [scope]:
                 return str(css)
-        raise _unnameable(scope, "Give the scope as a CSS selector")
+        if found.target.nth is not None:
+            raise _unnameable(scope, "Give the scope as a target or a CSS selector")
+        return found.target
 
     def _leaf(self, node: Json) -> Json:
         for name in [name for name in ("query", "target") if node.get(name)]:
@@ -82,7 +86,8 @@ class Namer:
             if named.nth is not None:  # Another element can take its place in a row, and the claim be about that.
                 raise _unnameable(written["ref"], "Claim by a target with a scope, or by a count")
             kept.update(named.to_json())
-        return {**kept, "scope": self.selector(kept["scope"])} if isinstance(kept.get("scope"), str) else kept
+        scope = self.scope(parse_scope(kept["scope"], "scope")) if kept.get("scope") else None
+        return {**kept, "scope": scope.to_json() if isinstance(scope, Target) else scope} if scope else kept
 
     def _anchor(self, ref: str) -> Anchor:
         return anchor(self._page, self._page.refs.resolve(ref), self._deadline)

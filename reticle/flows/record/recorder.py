@@ -124,7 +124,7 @@ class Recorder:
 
 def _without_refs(command: Command, namer: Namer) -> Command:
     if isinstance(command, ScrollTo):
-        return command.replace(target=namer.target(command.target), container=namer.selector(command.container))
+        return command.replace(target=namer.target(command.target), container=namer.scope(command.container))
     if isinstance(command, Assert):
         # A replay that waited for something on the screen to be absent would see an error message out.
         is_denial = any(isinstance(leaf, ScreenPredicate) for leaf in command.predicate.denials())

@@ -41,7 +41,8 @@ _watch_ids = itertools.count(int(time.time()))
 
 class ActionStart(NamedTuple):
     input: Input
-    pressed: Optional[ElementHandle]
+    aimed: Optional[ElementHandle]
+    is_press: bool
     words: str  # What it types.
     recorded: Recorded
 
@@ -81,7 +82,8 @@ class Observer:
         args = {
             "epoch": window.action,
             "claim": self._as_asked(),
-            "guard": action.pressed and action.pressed.handle,
+            "aimed": action.aimed and action.aimed.handle,
+            "guard": action.aimed.handle if action.aimed and action.is_press else None,
             "diary": self._claim is None or self._page.keeps_diary,
         }
         survey = self._page.frames.survey("begin", args, deadline.within(ANSWER_SECONDS), self._scopes)

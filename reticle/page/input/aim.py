@@ -10,7 +10,7 @@ from reticle.errors import ReticleError
 from reticle.model.target import Target
 from reticle.page.page import Page
 from reticle.page.read.query import find_one
-from reticle.page.refs import ElementHandle
+from reticle.page.refs import ElementHandle, changed
 from reticle.record import Record
 from reticle.schema import Json
 
@@ -44,7 +44,7 @@ class Obstacle(Record):
 class Control(Record):
     """What a frame says of an element that is to be worked."""
 
-    kind: str = ""  # field, editor, select, an input's type, or other
+    kind: str = ""  # field, editor, parts (of a date), select, an input's type, or other
     role: str = ""
     checked: Optional[bool] = None
     expanded: bool = False
@@ -96,6 +96,8 @@ def aim(
                 found.update(page.ask_about(element, "aimAt", deadline, spot=spot))
             return _through_frames(page, target, element, Control.load(found), deadline)
         except ReticleError as error:
+            if error.code == "changed_ref":
+                raise changed(target.ref or str(target.scope), error.message) from None
             may_pass = error.code in (*_NEXT_STEP, "no_match", "moving", "off_screen") or (
                 error.code == "stale_ref" and not target.ref
             )
@@ -111,7 +113,7 @@ def _locate(page: Page, target: Target, aiming: Json, explain: bool, deadline: D
         matches = find_one(page, target, deadline, explain, "visible" not in aiming["needs"], aiming)
         ref, aimed = matches.elements[0].ref, matches.aimed
     element = page.refs.resolve(ref)
-    return element, aimed or page.ask_about(element, "aim", deadline, **aiming)
+    return element, aimed or page.ask_about(element, "aim", deadline, isRef=bool(target.ref), **aiming)
 
 
 def _through_frames(page: Page, target: Target, element: ElementHandle, control: Control, deadline: Deadline) -> Aim:

@@ -5,16 +5,15 @@ A gesture is planned first, so that a bad argument is refused before anything is
 
 import contextlib
 import functools
-import sys
-from typing import Callable, List, Optional, Sequence
+from typing import Callable, List, Optional
 
 from reticle.browser.channel import InputAction
-from reticle.browser.input_actions import clicking, holding, key_named, typing
+from reticle.browser.input_actions import clicking, holding, key_named
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model import action as actions
 from reticle.model.target import Target
-from reticle.page.input import drags
+from reticle.page.input import drags, keyboard
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.sender import Sender
 from reticle.page.input.uploads import files_of
@@ -86,34 +85,21 @@ def _paste(action: actions.Paste, sender: Sender) -> Gesture:
 @plan.register(actions.Clear)
 def _fill(action: actions.Edit, sender: Sender) -> Gesture:
     value = action.value if isinstance(action, actions.Fill) else ""
-    if sender.aim.control.kind not in ("field", "editor"):
+    if sender.aim.control.kind not in ("field", "editor", "parts"):
         raise _wrong_kind(action, sender.aim, "a text field or an editor")
-    is_editor = sender.aim.control.kind == "editor"
-    is_mac = sys.platform == "darwin" and not sender.page.settings.grid
-
-    def gesture() -> None:
-        if is_editor:
-            # An editor that renders only part of its text selects all of it only for its own shortcut.
-            sender.call("focus")
-            sender.send(holding(["Meta" if is_mac else "Control", "a"]))
-        if is_editor and not value:
-            sender.send(holding(["Backspace"]))
-            return
-        kept = (sender.call("fill", value=value, isEditor=is_editor) or {}).get("kept")
-        sender.notes += [] if kept is None else [f"the field holds {kept!r}"]
-
-    return gesture
+    return lambda: keyboard.fill(value, sender)
 
 
 @plan.register(actions.TypeText)
 def _type(action: actions.TypeText, sender: Sender) -> Gesture:
-    return _focused_then(typing(action.text), sender)
+    return lambda: keyboard.type_text(action.text, sender)
 
 
 @plan.register(actions.Press)
 def _press(action: actions.Press, sender: Sender) -> Gesture:
     chord = [part or "+" for part in action.text.replace("++", "+").split("+")] if action.text[1:] else [action.text]
-    return _focused_then(holding([key_named(name) for name in (*action.modifiers, *chord)]), sender)
+    keys = holding([key_named(name) for name in (*action.modifiers, *chord)])
+    return lambda: keyboard.press(keys, sender)
 
 
 @plan.register(actions.Check)
@@ -166,15 +152,6 @@ def _upload(action: actions.Upload, sender: Sender) -> Gesture:
 @plan.register(actions.Drag)
 def _drag(action: actions.Drag, sender: Sender) -> Gesture:
     return drags.plan(action, sender)
-
-
-def _focused_then(keys: Sequence[InputAction], sender: Sender) -> Gesture:
-    def gesture() -> None:
-        if sender.aimed:
-            sender.call("focus", toEnd=True)
-        sender.send(keys)
-
-    return gesture
 
 
 def _option(value: str, sender: Sender) -> Aim:

@@ -19,6 +19,7 @@ class Sender:
         self.aimed = aimed
         self.deadline = deadline
         self.notes: List[str] = []
+        self.hints: List[str] = []  # Notes that are of use only if the claim fails.
         self._timeout_ms = timeout_ms
 
     @property
@@ -32,6 +33,11 @@ class Sender:
             seconds += sum(_SECONDS_EACH + each.number / 1000 for each in actions)
             offset = self.aimed.offset if self.aimed else None
             self.page.channel.perform(actions, self.deadline.within(seconds, spare=2).left, offset)
+
+    def own_up(self, mishap: str) -> None:
+        """Say that the input did not come out as it was meant. A claim that then fails is unknown, and not no."""
+        self.notes.append(mishap)
+        self.page.window = self.page.window._replace(input=self.page.window.input._replace(mishap=mishap))
 
     def call(self, op: str, **args: Any) -> Any:
         """Have the probe do something to the element. A handler that leaves the page takes the answer with it."""

@@ -5,12 +5,13 @@ from typing import List, NamedTuple, Optional, Sequence
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model.element import Element, describe_all
-from reticle.model.target import PARTIAL_GRADE, Target
+from reticle.model.target import PARTIAL_GRADE, Target, describe_scope
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.schema import Json, brief
+from reticle.schema import Json
 
 _LISTED = 5
 _MAX_NTH = 10_000
+_ROW = '{"role": "row", "name": "..."}'
 
 
 class Matches(NamedTuple):
@@ -85,7 +86,7 @@ def find_one(
     lead = f"{matches.total} elements match {target.describe()}"
     raise ReticleError(
         "ambiguous",
-        f"{lead}: {describe_all(matches.elements)}. Pass one ref, or add nth or scope.",
+        f"{lead}: {describe_all(matches.elements)}. Pass one ref, or add a scope such as {_ROW}.",
         f"{lead}: {describe_all(matches.elements, with_refs=False)}.",
     )
 
@@ -98,7 +99,7 @@ def no_match(lead: str, target: Target, matches: Matches) -> ReticleError:
 def explain_miss(target: Target, matches: Matches, is_live: bool = True) -> str:
     """Refs, and advice on what to call next, are of use only in a live call."""
     if matches.scope_missing:
-        return f"The scope {brief(target.scope)} is not in the page."
+        return f"The scope {describe_scope(target.scope)} is not in the page."
     if matches.hidden:
         return f"There but hidden: {describe_all(matches.hidden, is_live)}. Open or hover what holds it first."
     said = [f"Near: {describe_all(matches.near, is_live)}."] if matches.near else []

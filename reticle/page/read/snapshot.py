@@ -9,12 +9,12 @@ from typing import Iterator, List, NamedTuple, Optional, Tuple
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model.build_error import BuildError
+from reticle.model.target import Scope, describe_scope
 from reticle.page.frames import Answer, Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
 from reticle.record import Record
-from reticle.schema import brief
 
 BUDGET = 36_000
 _LINES_A_REPLY = 2500
@@ -30,18 +30,21 @@ class _Read(NamedTuple):
     build_error: Optional[BuildError]
 
 
-def read_lines(page: Page, scope: Optional[str], mode: str, max_lines: int, deadline: Deadline) -> _Read:
+def read_lines(
+    page: Page, scope: Optional[Scope], mode: str, max_lines: int, deadline: Deadline, is_baseline: bool = False
+) -> _Read:
     asked = page.for_probe({"scope": scope or None})
     survey = page.frames.survey(
         "snapshot",
-        {**asked, "mode": mode, "maxLines": max_lines},
+        {**asked, "mode": mode, "maxLines": max_lines, "isBaseline": is_baseline},
         deadline.within(ANSWER_SECONDS),
         list(asked.values()),
     )
     shown = [answer for answer in survey.visible if answer.result]
     build = build_errors.shown(page, survey)
     if not shown and scope:
-        error = ReticleError("no_match", f"the scope {brief(scope)} is not in the page. Take a snapshot with no scope.")
+        fact = f"the scope {describe_scope(scope)} is not in the page."
+        error = ReticleError("no_match", f"{fact} Take a snapshot with no scope.")
         raise build_errors.DoesNotCompile(error, build) if build else error
     outermost = [answer for answer in shown if not any(answer.frame.parent == other.frame for other in shown)]
     lines = itertools.chain.from_iterable(_spliced(answer, survey, "") for answer in outermost)
@@ -62,7 +65,7 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
 
 def plain_lines(page: Page, deadline: Deadline) -> List[str]:
     """The whole page with no refs, to compare with another run."""
-    lines, is_cut, _ = read_lines(page, None, "full", MAX_PLAIN_LINES, deadline)
+    lines, is_cut, _ = read_lines(page, None, "full", MAX_PLAIN_LINES, deadline, is_baseline=True)
     if is_cut:
         raise ReticleError("too_large", f"the page has more than {MAX_PLAIN_LINES:,} lines, the most for a baseline.")
     return [re.sub(" ?" + _ELEMENT.pattern, "", line) for _, line in lines]
@@ -75,7 +78,9 @@ class Snapshot(Record):
     truncated: Optional[str] = None
 
 
-def take_snapshot(page: Page, scope: Optional[str], mode: str, offset: int, diff: bool, deadline: Deadline) -> Snapshot:
+def take_snapshot(
+    page: Page, scope: Optional[Scope], mode: str, offset: int, diff: bool, deadline: Deadline
+) -> Snapshot:
     lines, cut, build = read_lines(page, scope, mode, offset + _LINES_A_REPLY, deadline)
     kept: List[str] = []
     room = BUDGET

@@ -2,8 +2,10 @@
 
 import { aim, aimThrough, guardPress, strayPress } from "./act/aim.js";
 import { answerChooser, offerFiles } from "./act/chooser.js";
-import { blur, choose, dragAndDrop, fill, focus, isChecked, reveal, submit } from "./act/controls.js";
+import { blur, choose, dragAndDrop, isChecked, reveal, submit } from "./act/controls.js";
+import { approachGoal, describeSpot, markGoal } from "./act/drags.js";
 import { queryAndAim } from "./act/find.js";
+import { fill, focus, focusPart, readParts, typedOutcome } from "./act/keyboard.js";
 import { pasteInto } from "./act/paste.js";
 import { aimAt } from "./act/position.js";
 import { scrollPage } from "./act/scroll.js";
@@ -19,16 +21,18 @@ import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
 import { tellOfMissingWatchers } from "./core/faults.js";
 import { frame, guarded, pristine, turn } from "./core/natives.js";
+import { documentId } from "./core/outbox.js";
 import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
 import { testIdOf } from "./dom/aria.js";
 import { everyElement } from "./dom/find.js";
 import { inspect } from "./dom/inspect.js";
+import { noteAction } from "./dom/listed.js";
 import { outlineOf } from "./dom/outline.js";
 import { look } from "./dom/pass.js";
 import { anchor, query } from "./dom/query.js";
 import { snapshot } from "./dom/snapshot.js";
-import { elementOf } from "./dom/tree.js";
+import { elementOf, focused, isGone } from "./dom/tree.js";
 import { looksUnfinished } from "./dom/unreadable.js";
 import { markedFields } from "./dom/validity.js";
 import { obstacles, withObstacles } from "./ready/obstacles.js";
@@ -52,7 +56,8 @@ import { nextUnawaitedMs } from "./watch/timers.js";
  * @param {boolean} shown Whether this frame is visible in its parent.
  */
 function keepWatch(claim, shown) {
-  if (!shown) return;
+  // A server's debug page shows its source for a moment, and that may hold the very words.
+  if (!shown || performance.getEntriesByType("navigation")[0]?.responseStatus >= 500) return;
   const { id, ms, running, questions } = claim;
   const fleeting = questions.flatMap((question, index) => (question.fleeting ? [[index, () => !hasLostItsScope(question) && read(question, "glance").count > 0 && sight(claim, index)]] : []));
   watchFor(id, new Map(fleeting), ms, running);
@@ -60,9 +65,10 @@ function keepWatch(claim, shown) {
 
 /**
  * Starts an action's epoch, and reads how things stand before it.
- * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}, diary: boolean, shown: boolean}} request
+ * @param {{epoch: number, claim: Claim, guard?: {doc: string, id: number}, aimed?: {doc: string, id: number}, diary: boolean, shown: boolean}} request
  */
-function begin({ epoch, claim, guard, diary, shown }) {
+function begin({ epoch, claim, guard, aimed, diary, shown }) {
+  noteAction(aimed ? (aimed.doc === documentId && !isGone(aimed) ? elementOf(aimed) : null) : focused());
   const readings = claim.questions.map((question) => read(question, "glance"));
   guardPress(guard);
   forgetPending();
@@ -140,6 +146,7 @@ const READING = {
 export const OPERATIONS = {
   ...Object.fromEntries(Object.entries(READING).map(([name, operation]) => [name, (request) => look(() => operation(request))])),
   ...{ observe, authorsLine, locateSource, aimThrough, blur, choose, dragAndDrop, fill, focus, isChecked, scrollPage, submit },
+  ...{ focusPart, readParts, typedOutcome, markGoal, approachGoal, describeSpot },
   ...{ queryAndAim, aimAt, offerFiles, answerChooser, pasteInto, dateOf, offsetTo, heardKnock },
   aim: withObstacles(aim),
   reveal: withObstacles(reveal),

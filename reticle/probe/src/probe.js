@@ -11,6 +11,7 @@ import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, string
 import { documentId, sendWith, eventsForReply } from "./core/outbox.js";
 import { buildOverlay } from "./dev/overlay.js";
 import { watchDevSockets } from "./dev/socket.js";
+import { watchTyping } from "./dom/fields.js";
 import { enclosing } from "./dom/find.js";
 import { listFrames } from "./dom/frames.js";
 import { watchHandlers } from "./dom/handlers.js";
@@ -56,7 +57,7 @@ const WATCHERS = [
   watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchFakeXhr, watchReplacements, watchEntrances, watchSkippedTime,
-  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, keepListening,
+  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, watchTyping, keepListening,
 ];
 
 /**

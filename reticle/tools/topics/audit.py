@@ -3,10 +3,10 @@
 from typing import Optional
 
 from reticle.model.flaw import IMPACTS, Flaw
-from reticle.model.target import SCOPE_DOC
+from reticle.model.target import Scope, scope_key
 from reticle.page.read import audit as audits
 from reticle.page.read import source
-from reticle.record import Record, key
+from reticle.record import Record
 from reticle.schema import Json, non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
@@ -17,7 +17,7 @@ _LOCATED = 8
 
 
 class AuditArgs(Record):
-    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    scope: Optional[Scope] = scope_key()
 
 
 @tool(listed=False, read_only=True)

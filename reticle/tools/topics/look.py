@@ -6,7 +6,7 @@ from reticle.browser.channel import Value
 from reticle.errors import ReticleError
 from reticle.flows.library import Library
 from reticle.model.event import Signal
-from reticle.model.target import BY_KEYS, SCOPE_DOC, Target
+from reticle.model.target import BY_KEYS, Scope, Target, scope_key
 from reticle.page.read import baselines, source
 from reticle.page.read.query import explain_miss, find, find_one
 from reticle.page.read.snapshot import changes, take_snapshot
@@ -24,7 +24,7 @@ _TARGET_KEYS = {**Target.json_keys(omit=["ref"]), **BY_KEYS, "by": Key("string")
 
 
 class SnapshotArgs(Record):
-    scope: Optional[str] = key(default=None, doc=SCOPE_DOC)
+    scope: Optional[Scope] = scope_key()
     mode: str = key(
         default="full", doc="status: only headings, alerts and dialogs.", choices=("full", "interactive", "status")
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.model.flaw import IMPACTS, Flaw
-from reticle.model.target import Target
+from reticle.model.target import Scope, Target, scope_key
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import key
 from reticle.schema import Json
@@ -19,7 +19,7 @@ class Audited(NamedTuple):
 
 
 class Audit(CostlyPredicate):
-    scope: Optional[str] = key(default=None, may_be_blank=False)
+    scope: Optional[Scope] = scope_key()
 
     @property
     def is_negative(self) -> bool:

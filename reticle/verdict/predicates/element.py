@@ -23,6 +23,7 @@ class ElementReading(Shown):
     broken: str = ""  # Says which picture failed to load.
     loading: str = ""  # Says which one has yet to.
     cover: str = ""  # What keeps it from being usable.
+    changed_ref: str = key(default="", name="changedRef")  # What a ref's element was when listed, and what it is.
     unflagged: bool = False  # It is invalid, but nothing has held that against it yet.
     examples: Sequence[Element] = internal(default=())
     near: Sequence[Element] = internal(default=())
@@ -97,6 +98,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             broken=answers.redactor.text(first([each.broken for each in best])),
             loading=answers.redactor.text(first([each.loading for each in best])),
             cover=first([each.cover for each in best]),
+            changed_ref=first([frame.changed_ref for frame in frames]),
             unflagged=any(each.unflagged for each in best),
             grade=grade,
             examples=next((each.examples for each in frames if each.examples), ()),
@@ -113,6 +115,8 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         if reading.scope_missing:
             return missing_scope(self.query.scope)
         name = self.query.describe()
+        if reading.changed_ref:
+            return Finding(UNKNOWN, f"{name} {reading.changed_ref}; claim by a target")
         state = self.state + ("" if self.value is None else f" with value {brief(self.value)}")
         is_enough = reading.count > (self.count or 0)
         doubt = None if is_enough else unseen(name, evidence, reading.virtual) or out_of_sight(name, reading)

@@ -2,7 +2,7 @@ from typing import List, Optional
 
 from reticle.model.claim import Answers
 from reticle.model.evidence import Evidence
-from reticle.model.target import Target
+from reticle.model.target import Scope, Target, scope_key
 from reticle.model.verdict import NO, YES, Finding
 from reticle.record import key
 from reticle.schema import Json, brief
@@ -21,7 +21,7 @@ class Text(ScreenPredicate[TextReading]):
     kind = "text"
 
     contains: str = key(aliases=("text", "textContains", "value"), may_be_blank=False)
-    scope: Optional[str] = key(default=None, may_be_blank=False)
+    scope: Optional[Scope] = scope_key()
     visible: bool = True
 
     @property
@@ -41,7 +41,8 @@ class Text(ScreenPredicate[TextReading]):
             unreadable=unreadable_in(frames),
             showed_earlier=any(each.showed_earlier for each in frames),
             near=first([each.near for each in frames]),
-            hidden_match=any(each.hidden_match for each in frames),
+            hidden_match=any(frame.hidden_match for frame in frames)
+            and not any(frame.count and not frame.hidden_match for frame in frames),
         )
 
     def check(self, reading: TextReading, evidence: Evidence) -> Finding:
@@ -49,7 +50,7 @@ class Text(ScreenPredicate[TextReading]):
             return missing_scope(self.scope)
         words = brief(self.contains)
         if reading.count:
-            found = Finding(YES, f"{words} shows")
+            found = Finding(YES, f"{words} {'is there, hidden' if reading.hidden_match else 'shows'}")
         else:
             hint = f"; nearest: {brief(reading.near, 130)}" if reading.near and not self.absent else ""
             fact = f"{words} is there but hidden" if reading.hidden_match else f"{words} does not show{hint}"

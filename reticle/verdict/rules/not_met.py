@@ -15,6 +15,8 @@ def apply(case: Case) -> Optional[Verdict]:
     action = case.evidence.input
     if action.may_differ:
         return case.in_doubt(f"a synthetic {action.kind} is not a real one", final=False, advice="use --drive")
+    if action.mishap:
+        return case.in_doubt(action.mishap, final=False, advice="look at the page, and act again if need be")
     verdict, channel = case.as_found(NO, final=False), _open_channel(case.evidence)
     if action.is_edit:
         verdict = verdict._replace(notes=["a field's change event waits for blur, or Enter"])

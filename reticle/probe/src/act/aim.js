@@ -3,8 +3,12 @@
 import { frame, listen, now } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
 import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
-import { outlineOf, rectsOf, scrollTo, spotsInArea } from "../dom/outline.js";
+import { partsOf } from "../dom/fields.js";
+import { refuseIfChanged } from "../dom/listed.js";
+import { outlineOf, rectsOf, spotsInArea } from "../dom/outline.js";
 import { look, styleOf } from "../dom/pass.js";
+import { describeLock, lockAround, scrollTo, wheelTo } from "../dom/scrolling.js";
+import { isInert } from "../dom/topmost.js";
 import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
 import { editorAround, isFieldSized, isReadOnly, isSeen, isVisible, standIn } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
@@ -84,16 +88,19 @@ export function isPartOfField(field, cover) {
 /** @param {Element} element The control that a label, or a widget's outer box, stands for. */
 export function fieldOf(element) {
   if (element.localName === "label" && element.control) return element.control;
+  if (partsOf(element).length) return element;
   if (matches(element, "input, textarea, select") || element.editContext) return element;
   if (element.isContentEditable) return closest(element, isEditorRoot);
   const inner = (shadowOf(element) ?? element).querySelectorAll("input:not([type=hidden], [aria-hidden=true]), textarea:not([aria-hidden=true]), select, [contenteditable=true], [contenteditable='']");
-  return inner.length === 1 ? inner[0] : element;
+  const drawnByHand = inner.length ? [] : [...element.querySelectorAll("[role=textbox]")].filter((box) => box.editContext);
+  return inner.length + drawnByHand.length === 1 ? (inner[0] ?? drawnByHand[0]) : element;
 }
 
 /** @param {Element} element */
 function kindOf(element) {
   if (element.localName === "select") return "select";
   if (editorAround(element)) return "editor";
+  if (partsOf(element).length) return "parts";
   if (element.localName === "input" && /^(checkbox|radio|file|button|submit|reset|image)$/.test(element.type)) return element.type;
   if (element.localName === "input" || element.localName === "textarea") return "field";
   return element.isContentEditable || element.editContext ? "editor" : "other";
@@ -109,6 +116,10 @@ function assess(element, needs) {
   const facts = { kind, role: roleOf(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
   if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
   if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
+  if (needs.includes("enabled") && isInert(element)) {
+    const cover = coverOf(element);
+    return cover && !contains(cover, element) ? blocked("covered", `is covered by ${sketch(cover)}`) : blocked("disabled", "is inert");
+  }
   if (needs.includes("editable") && isReadOnly(element)) return blocked("read_only", "is read-only");
   if (needs.includes("still") && shortAnimations().some(({ effect }) => !effect.pseudoElement && contains(effect.target, element))) return blocked("moving", "is still moving");
   if (!needs.includes("hit")) return facts;
@@ -119,6 +130,8 @@ function assess(element, needs) {
   if (point) return { ...facts, point };
   const cover = spots.length ? elementAt(spots[0]) : null;
   if (cover && needs.includes("editable") && isPartOfField(element, cover)) return { ...facts, point: spots[0] };
+  const lock = lockAround(element);
+  if (lock) return blocked("off_screen", `is kept out of reach by ${describeLock(lock)}`);
   if (!cover) return blocked("off_screen", "cannot be scrolled into view");
   if (styleOf(element).pointerEvents === "none" && contains(cover, element)) return blocked("covered", "has pointer-events: none");
   return blocked("covered", `is covered by ${sketch(outermostHost(cover, element))}`);
@@ -144,17 +157,19 @@ function outermostHost(cover, element) {
 }
 
 /**
- * @param {{handle: {doc: string, id: number}, needs: string[], asField?: boolean}} request
+ * @param {{handle: {doc: string, id: number}, needs: string[], asField?: boolean, isRef?: boolean}} request
  * @returns {Promise<object>} A point and what the element is, or why it cannot be worked.
  */
-export async function aim({ handle, needs, asField }) {
+export async function aim({ handle, needs, asField, isRef }) {
+  if (isRef) look(() => refuseIfChanged(elementOf(handle)));
   const element = asField ? look(() => fieldOf(elementOf(handle))) : elementOf(handle);
   let found = look(() => assess(element, needs));
   for (const block of ["center", "end", "start"]) {
     if (found.blocked !== "covered" && found.blocked !== "off_screen") break;
     const shown = look(() => (isVisible(element) || element.localName === "area" ? element : (standIn(element) ?? element)));
     const before = outlineOf(shown);
-    scrollTo(shown, { block, inline: "center", behavior: "instant" });
+    if (block === "center") await wheelTo(shown);
+    scrollTo(shown, block);
     const after = outlineOf(shown);
     if (before.top === after.top && before.left === after.left) continue;
     await frame();
@@ -176,8 +191,7 @@ export async function aimThrough({ handle, point }) {
     return { x: Math.floor(box.left + (host.clientLeft + parseFloat(paddingLeft) + point.x) * scale), y: Math.floor(box.top + (host.clientTop + parseFloat(paddingTop) + point.y) * scale) };
   };
   if (elementAt(locate()) !== host) {
-    host.scrollIntoView({ block: "center", behavior: "instant" });
-    if (!elementAt(locate())) scrollBy({ top: locate().y - innerHeight / 2, behavior: "instant" });
+    scrollTo(host, "center", () => new DOMRect(locate().x, locate().y));
     // The browser routes input between processes by what was last drawn.
     await frame();
     await frame();

@@ -1,16 +1,14 @@
 // The parts of actions that no pointer or key can do, or not in the same way on every system.
 
-import { frame, later, turn } from "../core/natives.js";
-import { clip, tidy } from "../core/values.js";
+import { frame, later } from "../core/natives.js";
+import { tidy } from "../core/values.js";
 import { checkedState, sketch } from "../dom/aria.js";
-import { scrollTo } from "../dom/outline.js";
 import { look } from "../dom/pass.js";
-import { Refusal, closest, contains, elementOf, focused, parentOf } from "../dom/tree.js";
-import { editorAround } from "../dom/visible.js";
-import { isSecretField } from "../watch/secrets.js";
+import { describeLock, lockAround, scrollTo, wheelTo } from "../dom/scrolling.js";
+import { Refusal, closest, elementOf, parentOf } from "../dom/tree.js";
 import { elementAt, fieldOf } from "./aim.js";
 
-const PICKED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
+export const PICKED_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 const setInputValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
 
 /** @typedef {{doc: string, id: number}} Handle */
@@ -24,23 +22,6 @@ function announceChange(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** @param {{handle: Handle, toEnd?: boolean}} request `toEnd` puts the caret after the text, if the field had no focus. */
-export function focus({ handle, toEnd }) {
-  const element = field(handle);
-  if (element === focused()) return;
-  element.focus({ preventScroll: false });
-  if (!toEnd || look(() => editorAround(element))) return;
-  if (element.isContentEditable) {
-    getSelection().selectAllChildren(element);
-    getSelection().collapseToEnd();
-  } else if (element.select && !PICKED_TYPES.test(element.type)) {
-    // setSelectionRange() throws on email and number fields.
-    element.select();
-    getSelection().modify("move", "forward", "documentboundary");
-    if (element.selectionStart !== null) element.setSelectionRange(element.value.length, element.value.length);
-  }
-}
-
 /** @param {{handle: Handle}} request */
 export function blur({ handle }) {
   field(handle).blur();
@@ -50,7 +31,7 @@ export function blur({ handle }) {
  * @param {HTMLInputElement} input
  * @param {string} value
  */
-function pick(input, value) {
+export function pick(input, value) {
   const trial = input.cloneNode();
   setInputValue.call(trial, value);
   if (trial.value.toLowerCase() !== value.toLowerCase() && input.type !== "datetime-local" || (value && !trial.value)) {
@@ -70,25 +51,6 @@ export function paste(editor, text) {
   const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() });
   event.clipboardData.setData("text/plain", text);
   return !editor.dispatchEvent(event);
-}
-
-/**
- * Replaces a field's text through the browser's own editing, so that the app gets a trusted input event.
- * @param {{handle: Handle, value: string, isEditor?: boolean}} request An editor's content has been selected already.
- * @returns {Promise<{kept?: string}>} What the field holds, if that is not what it was given.
- */
-export async function fill({ handle, value, isEditor }) {
-  const element = field(handle);
-  element.focus();
-  if (element.localName === "input" && PICKED_TYPES.test(element.type)) return pick(element, value), {};
-  if (element.type === "number" && isNaN(+value)) throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
-  if (isEditor) await turn();
-  else element.select();
-  if (!contains(element, focused())) throw new Refusal("no_focus", `${look(() => sketch(element))} did not take the focus. Close what holds it, such as a dialog.`);
-  if (!isEditor || !value || !paste(element, value)) document.execCommand(value ? "insertText" : "delete", false, value);
-  // Older pages filter a list on `keyup`, which a person's last key would have raised.
-  if (!isEditor) element.dispatchEvent(new KeyboardEvent("keyup", { key: [...value].pop() ?? "Backspace", bubbles: true, composed: true }));
-  return !isEditor && element.value !== value && !isSecretField(element) ? { kept: clip(element.value, 200) } : {};
 }
 
 /** @param {{handle: Handle, values: string[]}} request For a native list. Each is an option's value, or else its label. */
@@ -202,7 +164,11 @@ export async function dragAndDrop({ handle, to, at }) {
 
 /** @param {{handle: Handle}} request */
 export async function reveal({ handle }) {
-  scrollTo(elementOf(handle), { block: "center", inline: "nearest", behavior: "instant" });
+  const element = elementOf(handle);
+  await wheelTo(element);
+  scrollTo(element, "center");
+  const lock = look(() => lockAround(element));
+  if (lock) throw new Refusal("off_screen", look(() => `${sketch(element)} is kept out of reach by ${describeLock(lock)}.`));
   await frame();
 }
 

@@ -3,11 +3,12 @@
 import { look } from "../dom/pass.js";
 import { contains, elementOf, focused } from "../dom/tree.js";
 import { fieldOf } from "./aim.js";
-import { focus, paste } from "./controls.js";
+import { paste } from "./controls.js";
+import { focus } from "./keyboard.js";
 
 /** @param {{handle: {doc: string, id: number}, text: string}} request */
-export function pasteInto({ handle, text }) {
-  focus({ handle, toEnd: true });
+export async function pasteInto({ handle, text }) {
+  await focus({ handle, toEnd: true });
   const element = look(() => fieldOf(elementOf(handle)));
   const hasFocus = contains(element, focused());
   const receiver = hasFocus ? focused() : element;

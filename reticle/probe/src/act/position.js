@@ -4,7 +4,8 @@ import { frame } from "../core/natives.js";
 import { sketch } from "../dom/aria.js";
 import { outlineOf } from "../dom/outline.js";
 import { look } from "../dom/pass.js";
-import { Refusal, elementOf, parentOf } from "../dom/tree.js";
+import { scrollTo } from "../dom/scrolling.js";
+import { Refusal, elementOf } from "../dom/tree.js";
 import { elementAt, reaches } from "./aim.js";
 
 /** @typedef {import("./aim.js").Point} Point */
@@ -30,27 +31,15 @@ function locate(element, spot) {
   return { x: pixel(left, x), y: pixel(top, y) };
 }
 
-/**
- * Scrolls whatever holds the element, so that the spot is in the middle of it.
- * @param {Element} element
- * @param {Partial<Point>} spot
- */
-function centre(element, spot) {
-  for (let box = parentOf(element); box; box = parentOf(box)) {
-    const { x, y } = locate(element, spot);
-    const isPage = box === document.scrollingElement;
-    const { left, top, width, height } = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : box.getBoundingClientRect();
-    // A person cannot scroll a box that only clips, such as a map's.
-    if (isPage || /auto|scroll/.test(getComputedStyle(box).overflow)) box.scrollBy({ left: x - left - width / 2, top: y - top - height / 2, behavior: "instant" });
-  }
-}
-
 /** @param {{handle: {doc: string, id: number}, spot: Partial<Point>}} request */
 export async function aimAt({ handle, spot }) {
   const element = elementOf(handle);
   const isReached = () => look(() => reaches(element, elementAt(locate(element, spot))));
   if (!isReached()) {
-    look(() => centre(element, spot));
+    scrollTo(element, "center", () => {
+      const { x, y } = locate(element, spot);
+      return new DOMRect(x, y);
+    });
     await frame();
   }
   return look(() => {

@@ -4,6 +4,8 @@ import { frame } from "../core/natives.js";
 import { everyElement, scopeRoots } from "../dom/find.js";
 import { look, styleOf } from "../dom/pass.js";
 import { Refusal, closest, descendants } from "../dom/tree.js";
+import { scrollBy } from "../dom/scrolling.js";
+import { columnScrollerIn } from "../dom/virtual.js";
 import { isVisible } from "../dom/visible.js";
 
 /** @param {Element} element */
@@ -24,8 +26,15 @@ function scrollerFor(container) {
  */
 export async function scrollPage({ container, rewind }) {
   const box = look(() => scrollerFor(container));
-  const before = box.scrollTop;
-  box.scrollTo({ top: rewind ? 0 : before + 0.9 * box.clientHeight, behavior: "instant" });
+  const columns = look(() => scopeRoots(container).map(columnScrollerIn).find(Boolean));
+  const place = () => `${box.scrollTop} ${columns?.scrollLeft}`;
+  const before = place();
+  if (columns && !rewind) scrollBy(columns, 0.9 * columns.clientWidth, 0);
+  if (place() === before) {
+    const top = box.scrollTop;
+    scrollBy(box === document.scrollingElement ? document.documentElement : box, 0, rewind ? -top : 0.9 * box.clientHeight);
+    if (columns && (rewind || box.scrollTop !== top)) scrollBy(columns, -columns.scrollLeft, 0);
+  }
   await frame();
-  return box.scrollTop !== before;
+  return place() !== before;
 }

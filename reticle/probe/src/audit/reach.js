@@ -6,6 +6,8 @@ import { isDisabled } from "../dom/aria.js";
 import { coverOver } from "../dom/covers.js";
 import { layoutOf, styleOf } from "../dom/pass.js";
 import { boxOf } from "../dom/placement.js";
+import { scrollTo } from "../dom/scrolling.js";
+import { isInert } from "../dom/topmost.js";
 import { closest, contains, matches, parentOf } from "../dom/tree.js";
 import { isSeen, isVisible, standIn } from "../dom/visible.js";
 import { isBehindDialog } from "./meant.js";
@@ -41,7 +43,7 @@ export function coverForClick(control) {
   const positions = [];
   for (let box = parentOf(shown); box; box = parentOf(box)) positions.push({ box, left: box.scrollLeft, top: box.scrollTop });
   const hits = /** @type {const} */ (["center", "end", "start"]).map((block) => {
-    shown.scrollIntoView({ block, inline: "center", behavior: "instant" });
+    scrollTo(shown, block);
     return hitAtCentre();
   });
   for (const { box, left, top } of positions) box.scrollTo({ left, top, behavior: "instant" });
@@ -49,4 +51,4 @@ export function coverForClick(control) {
 }
 
 /** @param {Element} element */
-export const isUsable = (element) => isSeen(element) && !isDisabled(element) && !isBehindDialog(element) && !coverAtCentre(element) && !coverForClick(element);
+export const isUsable = (element) => isSeen(element) && !isDisabled(element) && !isInert(element) && !isBehindDialog(element) && !coverAtCentre(element) && !coverForClick(element);

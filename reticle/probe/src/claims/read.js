@@ -4,16 +4,18 @@ import { usesReact } from "../app/react.js";
 import { readStore } from "../app/stores.js";
 import { coverAtCentre, coverForClick, isUsable } from "../audit/reach.js";
 import { clip, tidy } from "../core/values.js";
-import { STATES, describe, hasValue, nameOf, sketch } from "../dom/aria.js";
+import { STATES, hasValue, nameOf, sketch } from "../dom/aria.js";
 import { best, candidates, likeness, nearTo, scopeRoots } from "../dom/find.js";
+import { changeSinceListed, list } from "../dom/listed.js";
 import { couldBeInRows } from "../dom/rows.js";
-import { matchesIn, openingTextOf, plainMatchesIn } from "../dom/search.js";
+import { isSaidAnywhere, matchesIn, openingTextOf, plainMatchesIn } from "../dom/search.js";
 import { sightOf } from "../dom/sight.js";
-import { allTextOf, textOf } from "../dom/text.js";
+import { allEdgedTextOf, allTextOf, textOf } from "../dom/text.js";
 import { contains, isGone, matches } from "../dom/tree.js";
 import { isFlagged } from "../dom/validity.js";
 import { virtualListsIn } from "../dom/virtual.js";
 import { editorAround, isSeen } from "../dom/visible.js";
+import { holdsWhole } from "../dom/words.js";
 import { animationsSeen } from "../watch/animations.js";
 import { seesLayoutShifts } from "../watch/perf.js";
 import { countInSight, unreadableFor } from "./doubts.js";
@@ -68,17 +70,18 @@ function readText({ contains: words, scope, visible }, detail) {
   const roots = scopeRoots(scope);
   if (!roots.length) return { scopeMissing: true };
   const needle = tidy(words);
-  const shows = (textIn) => roots.some((root) => textIn(root).includes(needle));
+  const isInTree = (root) => allTextOf(root).includes(needle) && holdsWhole(allEdgedTextOf(root), needle);
   if (sightOf(plainMatchesIn(roots, needle)).shows) return { count: 1 };
   const { shows: isInSight, concealed } = sightOf(matchesIn(roots, needle));
-  if (isInSight || (visible === false && (concealed || shows(allTextOf)))) return { count: 1 };
+  if (isInSight) return { count: 1 };
+  if (visible === false && (concealed || roots.some(isInTree))) return { count: 1, hiddenMatch: true };
   if (detail === "glance") return { count: 0, concealed };
   const missed = { count: 0, showedEarlier: showedEarlier(needle, scope && roots) };
   if (concealed) return { ...missed, concealed };
   const reading = { ...missed, virtual: virtualList(roots), ...unreadableFor(roots, { text: needle }) };
   if (detail !== "explain") return reading;
   const alerts = roots.flatMap((root) => [...root.querySelectorAll(LIVE_REGION)]).map(textOf).filter(Boolean);
-  return { ...reading, hiddenMatch: shows(allTextOf), near: closestWords(needle, openingTextOf(roots)) ?? (alerts[0] && clip(alerts[0], 120)) };
+  return { ...reading, hiddenMatch: isSaidAnywhere(roots, needle), near: closestWords(needle, openingTextOf(roots)) ?? (alerts[0] && clip(alerts[0], 120)) };
 }
 
 /** @param {Element} element */
@@ -91,6 +94,8 @@ const isEmptyLiveRegion = (element) => matches(element, LIVE_REGION) && !textOf(
 function readElement({ target, state = "visible", value, floor, counted, absent }, detail) {
   const found = candidates(target);
   if (!found) return { scopeMissing: true };
+  const changedRef = target.ref && found.length ? changeSinceListed(found[0].element) : undefined;
+  if (changedRef) return { changedRef };
   const unseenToo = state === "present" || state === "hidden";
   let { elements, grade } = best(found.filter(({ element }) => (unseenToo || isSeen(element.localName === "option" && state === "selected" ? (element.closest("select") ?? element) : element)) && !isEmptyLiveRegion(element)), floor);
   if (target.nth !== undefined) elements = elements.slice(target.nth, target.nth + 1 || undefined);
@@ -106,7 +111,7 @@ function readElement({ target, state = "visible", value, floor, counted, absent 
   const cover = state === "usable" && !fitting.length && elements.length && (coverAtCentre(elements[0]) ?? (isSeen(elements[0]) && coverForClick(elements[0])));
   if (cover) reading.cover = sketch(cover);
   const examples = (fitting.length ? fitting : elements.length ? elements : best(found).elements).slice(0, 3);
-  return { ...reading, examples: examples.map(describe), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => describe(element)) };
+  return { ...reading, examples: examples.map(list), near: examples.length ? undefined : nearTo(target).slice(0, 3).map(({ element }) => list(element)) };
 }
 
 /** @param {Question} question */

@@ -3,11 +3,13 @@
 import { causeNow, isOwn } from "../core/cause.js";
 import { guarded, later, now, shielded } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
+import { tidy } from "../core/values.js";
 import { everyElement } from "../dom/find.js";
 import { look } from "../dom/pass.js";
-import { untilChanged } from "../dom/stillness.js";
-import { allTextOf, textOf } from "../dom/text.js";
-import { contains, shadowOf } from "../dom/tree.js";
+import { allEdgedTextOf, edgedTextOf, textOf } from "../dom/text.js";
+import { shadowRoots } from "../dom/topmost.js";
+import { contains } from "../dom/tree.js";
+import { holdsWhole } from "../dom/words.js";
 import { leaveTrace, noteDepartures } from "./traces.js";
 
 const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
@@ -40,8 +42,6 @@ function takeChanges(records) {
 
 // To put the built-ins back costs too much for each change, so that is done only for a page that has broken them.
 const observer = new MutationObserver((records) => guarded(takeChanges)(records) ?? shielded(takeChanges)(records));
-
-const shadowRoots = untilChanged(() => everyElement().map(shadowOf).filter(Boolean));
 
 const hasMoreToSee = () => Boolean([...watches.values()].some((unseen) => unseen.size) || (diary?.until > now() && diary.changed.size));
 
@@ -104,7 +104,7 @@ function noteChanges(records) {
 function writeDiary(parent, element) {
   const text = element.isConnected && textOf(element);
   if (text !== "") diary.changed.delete(element);
-  if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ ...leaveTrace(element, text), parent });
+  if (text && diary.shown.at(-1)?.text !== text) diary.shown.push({ ...leaveTrace(element, text), parent, edged: edgedTextOf(element) });
 }
 
 /**
@@ -125,8 +125,8 @@ export function watchFor(id, unseen, ms, running) {
 
 /** @param {boolean} wanted After an action with no claim, any text may be asked about later. */
 export function startDiary(wanted) {
-  const before = wanted && (everyElement().length < SMALL_PAGE ? textOf : allTextOf)(document.documentElement);
-  diary = wanted ? { before: before.replace(/\s+/g, ""), changed: new Map(), shown: [], until: now() + DIARY_MS } : null;
+  const before = wanted && (everyElement().length < SMALL_PAGE ? edgedTextOf : allEdgedTextOf)(document.documentElement);
+  diary = wanted ? { before, changed: new Map(), shown: [], until: now() + DIARY_MS } : null;
 }
 
 /**
@@ -136,12 +136,12 @@ export function startDiary(wanted) {
  */
 export function showedEarlier(needle, roots) {
   if (!diary || showedBefore(needle)) return false;
-  return diary.shown.some(({ text, parent }) => text.includes(needle) && (!roots || roots.some((root) => contains(root, parent))));
+  return diary.shown.some(({ text, edged, parent }) => text.includes(needle) && holdsWhole(edged, needle) && (!roots || roots.some((root) => contains(root, parent))));
 }
 
 export const diaryEntries = () => diary?.shown ?? [];
 
 /** @param {string} words */
-export const showedBefore = (words) => Boolean(diary?.before.includes(words.replace(/\s+/g, "")));
+export const showedBefore = (words) => Boolean(diary && holdsWhole(diary.before, words) && tidy(diary.before).replaceAll(" ", "").includes(words.replace(/\s+/g, "")));
 
 export const quietMs = () => (watches.size ? Math.round(now() - changedAt) : 0);

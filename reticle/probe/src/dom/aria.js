@@ -2,7 +2,9 @@
 
 import { clip, tidy } from "../core/values.js";
 import { isSecretField } from "../watch/secrets.js";
-import { afterLook, perLook } from "./pass.js";
+import { choicesBeside } from "./fields.js";
+import { afterLook, perLook, styleOf } from "./pass.js";
+import { isInert } from "./topmost.js";
 import { closest, focused, idOf, labelElements, matches } from "./tree.js";
 import { isInvalid } from "./validity.js";
 import { isInViewport, isSeen, isVisible } from "./visible.js";
@@ -74,6 +76,18 @@ export const nameOf = perLook((element) => {
 
 /**
  * @param {Element} element
+ * @returns {string} Its title, if it shows only an icon, and its name does not say the same.
+ */
+export function iconTitleOf(element) {
+  const icon = element.firstElementChild;
+  const title = tidy(element.getAttribute("title") ?? icon?.getAttribute("title") ?? "");
+  if (!title || title === nameOf(element)) return "";
+  const isLigature = /icon|symbol/i.test(styleOf(icon ?? element).fontFamily) && tidy((icon ?? element).textContent) === nameOf(element);
+  return isLigature || !/\p{L}{2}|\p{N}|\p{Ideographic}/u.test(nameOf(element)) ? title : "";
+}
+
+/**
+ * @param {Element} element
  * @returns {string[]}
  */
 export function labelsOf(element) {
@@ -115,7 +129,7 @@ export const STATES = {
   visible: isSeen,
   hidden: (element) => !isSeen(element),
   inViewport: (element) => isSeen(element) && isInViewport(element),
-  enabled: (element) => isSeen(element) && !isDisabled(element),
+  enabled: (element) => isSeen(element) && !isDisabled(element) && !isInert(element),
   disabled: (element) => isSeen(element) && isDisabled(element),
   checked: (element) => isSeen(element) && checkedState(element) === true,
   unchecked: (element) => isSeen(element) && checkedState(element) === false,
@@ -132,6 +146,9 @@ export const STATES = {
  */
 function valuesOf(element) {
   if (element.localName === "select") return [...element.selectedOptions].flatMap((option) => [option.label, option.value]);
+  const choices = element.localName === "input" && roleOf(element) === "combobox" ? choicesBeside(element) : [];
+  if (choices.length) return [choices.join(", "), ...choices];
+  if (element.editContext) return [element.editContext.text];
   if (/^(input|textarea|output|progress|meter)$/.test(element.localName)) return [String(element.value)];
   const said = [element.getAttribute("aria-valuetext"), element.getAttribute("aria-valuenow")].filter((value) => value !== null);
   return said.length ? said : [tidy(element.innerText ?? element.textContent)];

@@ -3,14 +3,17 @@
 import { isComponentRoot, isInComponent } from "../app/components.js";
 import { documentId } from "../core/outbox.js";
 import { tidy } from "../core/values.js";
-import { TEST_ID_ATTRIBUTES, labelsOf, nameOf, roleOf } from "./aria.js";
+import { TEST_ID_ATTRIBUTES, iconTitleOf, labelsOf, nameOf, roleOf } from "./aria.js";
+import { itemAround } from "./items.js";
+import { inScreenOrder } from "./order.js";
 import { untilChanged } from "./stillness.js";
 import { perLook } from "./pass.js";
-import { allTextOf, textOf } from "./text.js";
-import { closest, descendants, elementOf, matching, parentOf } from "./tree.js";
+import { allEdgedTextOf, allTextOf, caption, edgedTextOf, textOf } from "./text.js";
+import { closest, descendants, elementOf, labelElements, matching, parentOf } from "./tree.js";
 import { isSeen } from "./visible.js";
+import { holdsWhole } from "./words.js";
 
-/** @typedef {string | {doc: string, id: number}} Scope A CSS selector, or an element. */
+/** @typedef {string | {doc: string, id: number} | Target} Scope A CSS selector, an element, or a target. */
 /**
  * @typedef {object} Target
  * @property {string} [role]
@@ -43,19 +46,36 @@ export const enclosing = { scopes: /** @type {string[]} */ ([]) };
 export function scopeRoots(scope) {
   if (!document.documentElement) return [];
   if (!scope || enclosing.scopes.includes(JSON.stringify(scope))) return [document.documentElement];
-  if (typeof scope !== "string") return scope.doc === documentId ? [elementOf(scope)] : [];
+  if (scope.doc) return scope.doc === documentId ? [elementOf(scope)] : [];
+  if (typeof scope !== "string") return boxesNamed(scope);
   const roots = new Set(matching(scope, everyElement()));
   return [...roots].filter((root) => !closest(parentOf(root), (each) => roots.has(each)));
 }
 
 /**
+ * A list item or a card has no name, so it goes by its text. Words alone stand for the row that they are in.
+ * @type {(target: Target) => Element[]}
+ */
+const boxesNamed = perLook((target) => {
+  const shown = (way) => (candidates(way) ?? []).filter(({ element }) => isSeen(element));
+  const words = target.name ?? target.text;
+  const byName = shown(target);
+  let boxes = best(innermost(byName.length || !target.name ? byName : shown({ ...target, name: undefined, text: words }))).elements;
+  const holdersIn = (box) => descendants(box).filter((inner) => textOf(inner) === tidy(words));
+  if (words && !(target.role ?? target.css ?? target.testid)) boxes = [...new Set(boxes.map((box) => (textOf(box) === tidy(words) || !box.childElementCount ? (itemAround(box) ?? box) : box)))];
+  else if (words && boxes.length > 1 && boxes.some((box) => holdersIn(box).length)) boxes = boxes.filter((box) => holdersIn(box).length);
+  return target.nth === undefined ? boxes : boxes.slice(target.nth, target.nth + 1 || undefined);
+});
+
+/**
  * @param {string} wanted
- * @returns {(text: string) => number} How well a text fits: 0 is not at all.
+ * @returns {(text: string, element: Element) => number} How well a text of that element's fits: 0 is not at all.
  */
 function grader(wanted) {
   const exact = tidy(wanted);
   const lower = exact.toLowerCase();
-  return (text) => (text === exact ? EXACT : text.toLowerCase() === lower ? 2 : lower && text.toLowerCase().includes(lower) ? 1 : 0);
+  const isWhole = (text, element) => holdsWhole(text, exact) || [element, ...labelElements(element)].some((box) => holdsWhole((isSeen(box) ? edgedTextOf : allEdgedTextOf)(box), exact));
+  return (text, element) => (text === exact ? EXACT : text.toLowerCase() === lower ? 2 : lower && text.toLowerCase().includes(lower) && isWhole(text, element) ? 1 : 0);
 }
 
 /** @param {string} text */
@@ -66,7 +86,7 @@ const ownText = (element) => (isSeen(element) ? textOf(element) : allTextOf(elem
 
 /** @type {Record<string, (element: Element, target: Target) => string[]>} */
 const WORDINGS = {
-  name: (element, { optionValue }) => [nameOf(element), ...(optionValue ? [element.dataset.value ?? element.getAttribute("value") ?? "", ownText(element)] : [])],
+  name: (element, { optionValue }) => [nameOf(element), ...(iconTitleOf(element) ? [iconTitleOf(element)] : []), ...(optionValue ? [element.dataset.value ?? element.getAttribute("value") ?? "", ownText(element)] : [])],
   label: labelsOf,
   placeholder: (element) => [tidy(element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "")],
   alt: (element) => [tidy(element.getAttribute("alt") ?? "")],
@@ -86,7 +106,7 @@ function sift({ role, testid, css, component, text, name }, elements) {
   if (component) elements = elements.filter((element) => ((role ?? name ?? text ?? testid ?? css) ? isInComponent : isComponentRoot)(element, component));
   if (text !== undefined) {
     const needle = squashed(text);
-    elements = elements.filter((element) => element.shadowRoot || squashed(element.localName === "input" ? element.value : element.textContent).includes(needle));
+    elements = elements.filter((element) => element.shadowRoot || squashed(/^(input|textarea)$/.test(element.localName) ? caption(element) : element.textContent).includes(needle));
   }
   return elements;
 }
@@ -103,7 +123,7 @@ export function candidates(target) {
   let found = [...sift(target, pool), ...(target.optionValue ? drawnOptions(pool) : [])].map((element) => ({ element, grade: EXACT }));
   for (const key of Object.keys(WORDINGS).filter((each) => target[each] !== undefined)) {
     const grade = grader(target[key]);
-    found.forEach((match) => (match.grade = Math.min(match.grade, Math.max(0, ...WORDINGS[key](match.element, target).map(grade)))));
+    found.forEach((match) => (match.grade = Math.min(match.grade, Math.max(0, ...WORDINGS[key](match.element, target).map((text) => grade(text, match.element))))));
     found = found.filter((match) => match.grade);
   }
   const byWordsAlone = (target.text ?? target.name) !== undefined && !(target.role ?? target.css ?? target.testid);
@@ -150,7 +170,7 @@ function withoutHosts(found) {
  */
 export function best(found, floor = 0) {
   const grade = found.reduce((top, match) => Math.max(top, match.grade), floor);
-  return { elements: found.filter((match) => match.grade === grade).map((match) => match.element), grade };
+  return { elements: inScreenOrder(found.filter((match) => match.grade === grade).map((match) => match.element)), grade };
 }
 
 /**

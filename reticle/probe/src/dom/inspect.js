@@ -2,7 +2,8 @@
 
 import { coverOf } from "../act/aim.js";
 import { componentsOf } from "../app/components.js";
-import { describe, sketch } from "./aria.js";
+import { sketch } from "./aria.js";
+import { list } from "./listed.js";
 import { closest, elementOf, parentOf } from "./tree.js";
 import { outlineOf } from "./outline.js";
 import { styleOf } from "./pass.js";
@@ -30,7 +31,7 @@ export function inspect({ handle }) {
   const inViewport = isSeen(element) && isInViewport(element);
   const [cover, clipper] = [inViewport && coverOf(element), clipperOf(element)];
   return {
-    ...describe(element),
+    ...list(element),
     tag: element.localName,
     box: { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) },
     visible: isVisible(element),

@@ -1,7 +1,7 @@
 // Where an element is on the screen, also when it has no box of its own: `display: contents`, and an image map's area.
 
 import { layoutOf } from "./pass.js";
-import { closest, eachChild } from "./tree.js";
+import { eachChild } from "./tree.js";
 
 const GRID = [0.5, 0.3, 0.7, 0.1, 0.9];
 
@@ -98,24 +98,4 @@ export function outlineOf(element) {
   const rects = element.localName === "area" || isBoxless(element) ? rectsOf(element) : [];
   const corners = rects.flatMap(({ left, top, right, bottom }) => [{ x: left, y: top }, { x: right, y: bottom }]);
   return corners.length ? boxAround(corners) : element.getBoundingClientRect();
-}
-
-/**
- * `scrollIntoView` does nothing for an element with no box. The nearest box is scrolled to instead, and then the rest of the way.
- * @param {Element} element
- * @param {ScrollIntoViewOptions} options
- */
-export function scrollTo(element, options) {
-  const picture = drawnPictureOf(element);
-  if (!picture && !isBoxless(element)) return element.scrollIntoView(options);
-  const child = [...element.children].find((each) => rectsOf(each).length);
-  if (child) return scrollTo(child, options);
-  const box = picture ?? closest(element, (each) => !isBoxless(each));
-  box?.scrollIntoView(options);
-  closest(box, (scroller) => {
-    const { left, top, right, bottom } = scroller === document.documentElement ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
-    const own = outlineOf(element);
-    const by = { left: own.left < left || own.right > right ? own.left - (left + right) / 2 : 0, top: own.top < top || own.bottom > bottom ? own.top - (top + bottom) / 2 : 0 };
-    (scroller === document.documentElement ? window : scroller).scrollBy({ ...by, behavior: "instant" });
-  });
 }

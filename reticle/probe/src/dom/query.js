@@ -2,7 +2,10 @@
 
 import { isSecretField } from "../watch/secrets.js";
 import { describe, isExposed, labelsOf, nameOf, roleOf, testIdOf } from "./aria.js";
-import { best, candidates, nearTo } from "./find.js";
+import { best, candidates, nearTo, scopeRoots } from "./find.js";
+import { placeOf, scopesAround } from "./items.js";
+import { list, noteListed, refuseIfChanged } from "./listed.js";
+import { describeLock, lockAround } from "./scrolling.js";
 import { textOf } from "./text.js";
 import { closest, elementOf, parentOf } from "./tree.js";
 import { isSeen } from "./visible.js";
@@ -19,13 +22,24 @@ import { isSeen } from "./visible.js";
 export function query({ target, limit, attrs, acting, hiddenToo, explain }) {
   const found = candidates(target);
   if (!found) return { count: 0, scopeMissing: true };
+  if (acting && target.scope?.doc) scopeRoots(target.scope).forEach(refuseIfChanged);
   const seen = found.filter(({ element }) => isSeen(element));
   let { elements, grade } = best(seen.length || !hiddenToo ? seen : found);
   if (acting && elements.length > 1 && elements.some(isExposed)) elements = elements.filter(isExposed);
   const result = { count: elements.length, grade, elements: elements.slice(0, limit).map((element) => withAttributes(element, attrs)) };
+  const isAmbiguous = acting && elements.length > 1 && target.nth === undefined;
+  if (isAmbiguous) result.elements.forEach((described, index) => (described.place = placeOf(elements[index])));
+  // The one that an action finds is not shown to the agent.
+  if (isAmbiguous || !(acting || target.ref)) elements.slice(0, limit).forEach((element) => noteListed(element));
   if (elements.length || !explain) return result;
-  const near = nearTo(target).map(({ element, score }) => ({ ...describe(element), score }));
-  return { ...result, near, hidden: best(found).elements.slice(0, 3).map(describe) };
+  const near = nearTo(target).map(({ element, score }) => ({ ...list(element), score }));
+  return { ...result, near, hidden: best(found).elements.slice(0, 3).map(describeHidden) };
+}
+
+/** @param {Element} element */
+function describeHidden(element) {
+  const lock = element.getClientRects().length && lockAround(element);
+  return { ...list(element), place: lock ? `cut off by ${describeLock(lock)}` : undefined };
 }
 
 /**
@@ -76,7 +90,9 @@ export function anchor({ handle }) {
   const scoped = box ? ways.map((target) => ({ ...target, scope: lastingSelector(box) })) : [];
   const meaningful = (target) => Object.keys(target).some((key) => key !== "role" && key !== "css" && key !== "scope");
   const ordered = [...ways.filter(meaningful), ...scoped.filter(meaningful), ...ways, ...scoped];
-  const target = ordered.find((way) => found(way).length === 1) ?? { ...ways[0], nth: found(ways[0]).indexOf(element) };
+  const isAlone = (way) => found(way).length === 1 && found(way)[0] === element;
+  const inItsRow = () => scopesAround(element).map((scope) => ({ ...ways[0], scope })).find(isAlone);
+  const target = ordered.find(isAlone) ?? inItsRow() ?? { ...ways[0], nth: found(ways[0]).indexOf(element) };
   const secretName = isSecretField(element) ? element.getAttribute("name") || testIdOf(element) || nameOf(element) || element.id || "password" : undefined;
   return { target, element: describe(element), secretName };
 }

@@ -1,10 +1,12 @@
 // Finds words in the tree first, and only then asks how they are drawn, so that a large page costs few styles.
 
 import { tidy } from "../core/values.js";
+import { eachShownChild } from "./order.js";
 import { perLook, styleOf } from "./pass.js";
 import { MAX_DECORATED, NEVER_TEXT, caption, decoration, isInline, toucher, transformed } from "./text.js";
-import { closest, contains, eachChild, shadowOf } from "./tree.js";
+import { closest, contains, shadowOf } from "./tree.js";
 import { isFolded, isGone, isLegible } from "./visible.js";
+import { EDGE, holdsWhole, textBeside } from "./words.js";
 
 /**
  * A stretch of text, or the start or the end of an element.
@@ -18,6 +20,8 @@ import { isFolded, isGone, isLegible } from "./visible.js";
 
 const MAX_OPENING = 10_000;
 const MAX_PLAIN = 10;
+const MESSAGE_SLACK = 40;
+const TRAILING_GAP = new RegExp(`[\\s${EDGE}]+$`);
 const BEYOND_ASCII = /[^ -~\n\t]/;
 
 /** @param {string} text Without what CSS may change: spaces and case. */
@@ -34,7 +38,7 @@ const piecesOf = perLook((root) => {
     pieces.push({ element, text: "", letters: "", edge: "::before" });
     if (text !== null) pieces.push({ element, text, letters: fold(text) });
     else {
-      eachChild(element, (child) => {
+      eachShownChild(element, (child) => {
         const node = /** @type {Text} */ (child);
         if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child));
         else if (child.nodeType === Node.TEXT_NODE) pieces.push({ element, text: node.data, letters: fold(node.data), node });
@@ -110,17 +114,28 @@ function runFrom(pieces, start, rest) {
  * @param {Piece[]} run
  * @param {boolean} styled Whether to give it in the case that CSS shows.
  * @param {(text: Text) => boolean} [touches] Closes the space between boxes whose text touches, as flex items do in a price.
+ * @returns {string} With an EDGE where an element starts or ends.
  */
 function spell(run, styled, touches) {
   let spelt = "";
   for (const { element, text, letters, node, edge } of run) {
     if (isGone(element)) continue;
-    const gap = edge && !isInline(element) ? " " : "";
+    const gap = edge ? (isInline(element) ? EDGE : " ") : "";
     const shown = styled ? transformed(text, styleOf(element).textTransform) : text;
-    if (node && letters && touches?.(node)) spelt = spelt.trimEnd();
-    spelt += edge === "::before" ? gap + shown : shown + gap;
+    if (node && letters && touches?.(node)) spelt = spelt.replace(TRAILING_GAP, EDGE);
+    spelt += edge === "::before" ? gap + shown + EDGE : edge ? EDGE + shown + gap : shown;
   }
-  return tidy(spelt);
+  return spelt;
+}
+
+/**
+ * @param {Piece[]} run
+ * @param {string} spelt Its text.
+ * @param {string} needle
+ */
+function runHolds(run, spelt, needle) {
+  if (!tidy(spelt).includes(needle)) return false;
+  return holdsWhole(textBeside(run[0].node, "previousSibling") + spelt + textBeside(run[run.length - 1].node, "nextSibling"), needle);
 }
 
 /**
@@ -135,7 +150,7 @@ export function* matchesIn(roots, needle) {
     for (const { at, spelt } of startsOf(pieces, wanted)) {
       const run = runFrom(pieces, at, wanted.slice(spelt));
       if (!run || (list === decoratedPiecesOf && !run.some(({ edge, letters }) => edge && letters))) continue;
-      const isMatch = spell(run, false).includes(needle) || spell(run, true).includes(needle) || spell(run, false, toucher()).includes(needle);
+      const isMatch = runHolds(run, spell(run, false), needle) || runHolds(run, spell(run, true), needle) || runHolds(run, spell(run, false, toucher()), needle);
       if (isMatch) yield run.filter(({ letters }) => letters);
     }
   }
@@ -177,6 +192,7 @@ export function* plainMatchesIn(roots, needle) {
       if (!element) continue;
       left--;
       const pieces = nodes.map((node) => ({ element, node, text: node.data, letters: fold(node.data) }));
+      if (!runHolds(pieces, nodes.map((node) => node.data).join(""), needle)) continue;
       if (!closest(element, drawsSomethingElse) && pieces.every(isDrawnText) && !isGone(element)) yield pieces;
     }
   }
@@ -202,5 +218,19 @@ export function* textsIn(root) {
 /** @param {Element[]} roots The text that they start with: enough for a hint, at a cost that does not grow with the page. */
 export function openingTextOf(roots) {
   const opening = roots.flatMap((root) => piecesOf(root)).slice(0, MAX_OPENING);
-  return spell(opening.filter((piece) => !piece.letters || isDrawnText(piece)), false);
+  return tidy(spell(opening.filter((piece) => !piece.letters || isDrawnText(piece)), false));
+}
+
+/**
+ * Words in a listing of source, or a few in a long passage, are not the message that was meant.
+ * @param {Element[]} roots
+ * @param {string} needle Tidy.
+ * @returns {boolean} Whether some element says much the same as the words, hidden or not.
+ */
+export function isSaidAnywhere(roots, needle) {
+  const wanted = fold(needle);
+  return roots.flatMap(piecesOf).some(({ element, text, letters, node }) => {
+    const isAboutIt = node && letters.includes(wanted) && letters.length <= 2 * wanted.length + MESSAGE_SLACK;
+    return isAboutIt && !element.closest("pre, code, samp") && tidy(text).includes(needle) && holdsWhole(text, needle);
+  });
 }

@@ -3,12 +3,15 @@
 
 import { isReactRoot } from "../app/react.js";
 import { clip, tidy } from "../core/values.js";
-import { isExposed, nameOf, notableStates, roleOf, shownValue, testIdOf } from "./aria.js";
+import { iconTitleOf, isExposed, nameOf, notableStates, roleOf, shownValue, testIdOf } from "./aria.js";
 import { scopeRoots } from "./find.js";
 import { isFrame } from "./frames.js";
 import { hearsOwnClicks } from "./handlers.js";
+import { noteListed } from "./listed.js";
+import { eachShownChild } from "./order.js";
 import { isInline } from "./text.js";
-import { eachChild, idOf, parentOf } from "./tree.js";
+import { openOnTop } from "./topmost.js";
+import { contains, idOf, parentOf } from "./tree.js";
 import { styleOf } from "./pass.js";
 import { isDrawn, isFolded, isGone, isLegible, isVisible, standIn } from "./visible.js";
 
@@ -30,7 +33,8 @@ const BREAK = { break: true };
 /** @typedef {string | {break: true} | {token: string} | {lines: string[]}} Piece Text, the end of a block, a control, or finished lines. */
 
 const quoted = (text) => JSON.stringify(clip(text, 150));
-const refOf = (element) => `\x01${idOf(element)}\x01`;
+const refOf = (element, isByText) => (isForAgent && noteListed(element, isByText), `\x01${idOf(element)}\x01`);
+let isForAgent = true;
 
 /**
  * @param {Piece[]} pieces
@@ -66,13 +70,16 @@ function hintAt(element) {
   return hint && `(${clip(tidy(hint), 50)})`;
 }
 
+/** @param {Element} element */
+const titleOf = (element) => isForAgent && iconTitleOf(element) && `(${clip(iconTitleOf(element), 50)})`;
+
 /**
  * @param {Element} element
  * @param {string} role
  */
 function control(element, role) {
   const [name, value] = [nameOf(element), shownValue(element)];
-  const parts = [role, name && quoted(name), refOf(element), !name && hintAt(element), ...notableStates(element), value && `= ${quoted(value)}`];
+  const parts = [role, name && quoted(name), refOf(element), titleOf(element) || (!name && hintAt(element)), ...notableStates(element), value && `= ${quoted(value)}`];
   if (element.localName === "select") {
     const labels = [...element.options].slice(0, MAX_OPTIONS).map((option) => quoted(tidy(option.label)));
     parts.push(`(${labels.join(", ")}${element.length > MAX_OPTIONS ? `, ${element.length - MAX_OPTIONS} more` : ""})`);
@@ -101,6 +108,7 @@ class Walk {
     this.mode = mode;
     this.left = maxLines;
     this.liveDepth = 0;
+    this.done = new Set();
   }
 
   get showsText() {
@@ -114,7 +122,7 @@ class Walk {
   children(element, pieces = []) {
     // A label's words are already its control's name.
     const speaks = () => this.showsText && isLegible(element) && !(element.localName === "label" && element.control && isVisible(element.control));
-    eachChild(element, (child) => {
+    eachShownChild(element, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) this.visit(child, pieces);
       else if (child.nodeType === Node.TEXT_NODE && speaks() && !isFolded(child)) pieces.push(child.data.replace(/[\0-\x08]/g, ""));
     });
@@ -126,7 +134,7 @@ class Walk {
    * @param {Piece[]} pieces
    */
   visit(element, pieces) {
-    if (this.left <= 0 || (isGone(element) && ![element, element.firstElementChild].some((each) => each && standIn(each)))) return;
+    if (this.left <= 0 || this.done.has(element) || (isGone(element) && ![element, element.firstElementChild].some((each) => each && standIn(each)))) return;
     if (element.parentElement === document.body && !isExposed(element) && document.querySelector("[role=dialog], [role=menu], [role=listbox], dialog[open]")) return;
     const role = roleOf(element);
     if (isFrame(element)) return void (isVisible(element) && pieces.push({ lines: [`iframe ${quoted(nameOf(element))}\x02${idOf(element)}`] }));
@@ -180,20 +188,22 @@ function headed(element, role, lines, clickable) {
   if (!lines.length && !name && role !== "clickable") return [];
   const plainText = lines.length === 1 && !/[\x01\x02]/.test(lines[0]);
   const title = name || (plainText && (role === "heading" || role === "clickable") ? lines.pop() : "");
-  const head = [role, title && quoted(title), workable && refOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
+  const head = [role, title && quoted(title), workable && refOf(element, clickable), clickable && titleOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
   if (role === "listitem" && lines.length && lines.every((line) => /^[^ \x01\x02][^\x01\x02]{0,59}$/.test(line))) return [`${head}: ${lines.join(" | ")}`];
   if (lines.length === 1 && (!workable || ITEMS.has(role)) && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
   return [head, ...lines.map((line) => ` ${line}`)];
 }
 
 /**
- * @param {{scope?: import("./find.js").Scope, mode: "full" | "interactive" | "status", maxLines: number}} request
+ * @param {{scope?: import("./find.js").Scope, mode: "full" | "interactive" | "status", maxLines: number, isBaseline?: boolean}} request A baseline keeps the tree's order.
  * @returns {{lines: string[], cut: boolean} | null} Null if the scope is not in this frame.
  */
-export function snapshot({ scope, mode, maxLines }) {
+export function snapshot({ scope, mode, maxLines, isBaseline }) {
+  isForAgent = !isBaseline;
   const roots = scopeRoots(scope);
   const walk = new Walk(mode, maxLines);
   const pieces = [];
-  roots.forEach((root) => (walk.visit(root, pieces), pieces.push(BREAK)));
+  const onTop = isBaseline ? [] : openOnTop().filter((box) => isExposed(box) && roots.some((root) => contains(root, box)));
+  [...onTop, ...roots].forEach((root) => (walk.visit(root, pieces), walk.done.add(root), pieces.push(BREAK)));
   return roots.length ? { lines: toLines(pieces, false), cut: walk.left <= 0 } : null;
 }

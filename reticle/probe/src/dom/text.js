@@ -1,11 +1,14 @@
 // The text that a page shows. It runs on across inline tags, and blocks are a space apart.
 
 import { tidy } from "../core/values.js";
+import { fixedTextOf } from "./fields.js";
+import { eachShownChild } from "./order.js";
 import { layoutOf, perLook } from "./pass.js";
 import { eachChild } from "./tree.js";
 import { isFolded, isGone, isLegible } from "./visible.js";
+import { EDGE } from "./words.js";
 
-export const NEVER_TEXT = /^(head|script|style|template|noscript|textarea|iframe|object|canvas|video|audio)$/;
+export const NEVER_TEXT = /^(head|script|style|template|noscript|iframe|object|canvas|video|audio)$/;
 const BUTTON_TYPES = /^(button|submit|reset)$/;
 export const MAX_DECORATED = 3000;
 const TOUCHING = 2;
@@ -39,7 +42,7 @@ export function decoration(element, part) {
  * @returns {string | null} The caption of a control that draws its own.
  */
 export function caption(element) {
-  if (element.localName === "input") return BUTTON_TYPES.test(element.type) ? element.value : "";
+  if (element.localName === "input" || element.localName === "textarea") return BUTTON_TYPES.test(element.type) ? element.value : fixedTextOf(element);
   if (element.localName !== "select") return null;
   const options = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
   return [...options].map((option) => option.label).join(" ");
@@ -57,30 +60,36 @@ export function toucher() {
   };
 }
 
-/** @type {(root: Element) => string} */
-export const textOf = perLook((root) => {
+/** @type {(root: Element) => string} With an EDGE where each element starts and ends. */
+export const edgedTextOf = perLook((root) => {
   const parts = [];
   const visit = (element) => {
     if (NEVER_TEXT.test(element.localName) || isGone(element)) return;
     const add = (text) => text && (!text.trim() || isLegible(element)) && parts.push(text);
-    const gap = isInline(element) ? "" : " ";
+    const gap = isInline(element) ? EDGE : " ";
     const own = caption(element);
     parts.push(gap);
     if (own !== null) add(own);
-    else eachChild(element, (child) => (child.nodeType === Node.ELEMENT_NODE ? visit(child) : child.nodeType === Node.TEXT_NODE && !isFolded(child) && add(child.data)));
+    else eachShownChild(element, (child) => (child.nodeType === Node.ELEMENT_NODE ? visit(child) : child.nodeType === Node.TEXT_NODE && !isFolded(child) && add(child.data)));
     parts.push(gap);
   };
   visit(root);
-  return tidy(parts.join(""));
+  return parts.join("");
 });
 
+/** @type {(root: Element) => string} */
+export const textOf = perLook((root) => tidy(edgedTextOf(root)));
+
 /** @type {(root: Element) => string} Hidden text too. */
-export const allTextOf = perLook((root) => {
+export const allEdgedTextOf = perLook((root) => {
   const parts = [];
   const visit = (node) => {
     if (node.nodeType === Node.TEXT_NODE) parts.push(node.data);
-    else if (node.nodeType === Node.ELEMENT_NODE && !NEVER_TEXT.test(node.localName)) eachChild(node, visit);
+    else if (node.nodeType === Node.ELEMENT_NODE && !NEVER_TEXT.test(node.localName) && node.localName !== "textarea") parts.push(EDGE), eachChild(node, visit), parts.push(EDGE);
   };
   visit(root);
-  return tidy(parts.join(""));
+  return parts.join("");
 });
+
+/** @type {(root: Element) => string} */
+export const allTextOf = perLook((root) => tidy(allEdgedTextOf(root)));

@@ -59,5 +59,25 @@ function scrollerOf(list) {
   return null;
 }
 
+/** @param {Element} box */
+const scrollsAcross = (box) => box.scrollWidth > box.clientWidth + 1 && /auto|scroll/.test(styleOf(box).overflowX);
+
+/**
+ * @param {Element} grid
+ * @returns {Element | undefined} The box that scrolls to the columns that it has not drawn, if there are such.
+ */
+function columnScrollerOf(grid) {
+  const columns = +grid.getAttribute("aria-colcount");
+  const numbered = columns && new Set([...grid.querySelectorAll("[aria-colindex]")].map((cell) => cell.getAttribute("aria-colindex"))).size;
+  if (columns && (columns < 0 || columns > (numbered || grid.querySelector("tr, [role=row]")?.childElementCount))) return [grid.parentElement, grid, ...descendants(grid)].findLast(scrollsAcross);
+  if (grid.childElementCount < MIN_ROWS || !grid.firstElementChild.style?.left || !grid.parentElement || !scrollsAcross(grid.parentElement)) return undefined;
+  const cells = [...grid.children].map((cell) => cell.getBoundingClientRect());
+  const span = Math.max(...cells.map((cell) => cell.right)) - Math.min(...cells.map((cell) => cell.left));
+  return span >= grid.parentElement.clientWidth && grid.offsetWidth > 2 * span ? grid.parentElement : undefined;
+}
+
 /** @type {(root: Element) => Element[]} */
-export const virtualListsIn = perLook((root) => [root, ...descendants(root)].filter((element) => (declaresMore(element) || isMostlySpacer(element)) && isVisible(element)));
+export const virtualListsIn = perLook((root) => [root, ...descendants(root)].filter((element) => (declaresMore(element) || isMostlySpacer(element) || columnScrollerOf(element)) && isVisible(element)));
+
+/** @param {Element} root */
+export const columnScrollerIn = (root) => virtualListsIn(root).map(columnScrollerOf).find(Boolean);

@@ -82,11 +82,12 @@ export const isVisible = perLook((element) => {
 });
 
 /**
- * Code editors and terminals draw their own text, and take keys through a speck of a textarea.
+ * Code editors and terminals draw their own text, and take keys through a speck of a textarea, or a box with an EditContext.
  * @param {Element} element
  * @returns {Element | undefined} The editor, if the element is such a textarea and the editor shows.
  */
 export function editorAround(element) {
+  if (element.editContext && !element.textContent && element.localName !== "canvas") return isVisible(parentOf(element)) ? parentOf(element) : undefined;
   if (element.localName !== "textarea" || element.tabIndex < 0 || styleOf(element).position !== "absolute") return undefined;
   if (!element.getClientRects().length || styleOf(element).visibility !== "visible") return undefined;
   let box = parentOf(element);
@@ -106,12 +107,12 @@ export const isReadOnly = (field) => field.readOnly || field.getAttribute("aria-
 export const isFieldSized = (box, field) => box.offsetHeight <= 3 * Math.max(field.offsetHeight, 20);
 
 /**
- * A select that cannot be typed in may keep a transparent input, for the focus, under what it draws.
+ * A select box may keep a transparent input, for the focus, under what it draws.
  * @param {Element} input
  * @returns {Element | undefined}
  */
 function selectAround(input) {
-  if (!isReadOnly(input) || !input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
+  if (!input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
   const box = [parentOf(input), parentOf(parentOf(input))].find((each) => each && isVisible(each));
   return box && isFieldSized(box, input) && !/^(body|form)$/.test(box.localName) ? box : undefined;
 }
@@ -122,7 +123,7 @@ function selectAround(input) {
  * @returns {Element | undefined}
  */
 export function standIn(element) {
-  if (element.localName === "textarea") return editorAround(element);
+  if (element.localName === "textarea" || element.editContext) return editorAround(element);
   if (element.localName === "area") return picturesOf(element).find(isVisible);
   if (element.localName === "input" && element.getAttribute("role") === "combobox") return selectAround(element);
   if (element.localName !== "select" && !STYLED_OVER.test(element.type ?? "")) return undefined;

@@ -83,13 +83,26 @@ function enter(element) {
  */
 function keyDefault(element, key) {
   if (held.ctrlKey || held.metaKey) return key === "a" && document.execCommand("selectAll");
+  if (element.editContext && key === "Enter") return updateText(element.editContext, "\n");
   if (key === "Enter") return enter(element);
   if (key === "Tab") return tabFrom(element);
   if (key === "Escape") return document.querySelector("dialog:modal")?.requestClose?.();
   if (key === "Backspace" || key === "Delete") return document.execCommand(key === "Delete" ? "forwardDelete" : "delete");
   if (key === " " && element.matches(PRESSABLE)) return element.click();
   const allowed = () => element.dispatchEvent(new InputEvent("beforeinput", { ...COMMON, inputType: "insertText", data: key }));
-  return [...key].length === 1 && allowed() && document.execCommand("insertText", false, key);
+  return [...key].length === 1 && allowed() && (element.editContext ? updateText(element.editContext, key) : document.execCommand("insertText", false, key));
+}
+
+/**
+ * @param {EditContext} model
+ * @param {string} text
+ */
+function updateText(model, text) {
+  const [updateRangeStart, updateRangeEnd] = [model.selectionStart, model.selectionEnd].sort((a, b) => a - b);
+  const caret = updateRangeStart + text.length;
+  model.updateText(updateRangeStart, updateRangeEnd, text);
+  model.updateSelection(caret, caret);
+  model.dispatchEvent(new TextUpdateEvent("textupdate", { updateRangeStart, updateRangeEnd, text, selectionStart: caret, selectionEnd: caret }));
 }
 
 /**

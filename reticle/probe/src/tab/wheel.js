@@ -1,6 +1,7 @@
 // A synthetic turn of the wheel, and the scrolling that a browser does only for a real one.
 
-import { parentOf } from "../dom/tree.js";
+import { scrollersOf } from "../dom/areas.js";
+import { scrollBy } from "../dom/scrolling.js";
 
 /**
  * @param {Element} element
@@ -9,9 +10,9 @@ import { parentOf } from "../dom/tree.js";
  */
 export function wheel(element, init, [deltaX, deltaY]) {
   if (!element.dispatchEvent(new WheelEvent("wheel", { ...init, deltaX, deltaY }))) return;
-  for (let box = /** @type {Element | null} */ (element); box; box = parentOf(box)) {
+  for (const box of scrollersOf(element)) {
     const { scrollLeft, scrollTop } = box;
-    if (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box).overflow)) box.scrollBy(deltaX, deltaY);
+    scrollBy(box, deltaX, deltaY);
     if (box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop) return;
   }
 }

@@ -38,6 +38,7 @@ class Statement(ServerWork):
     sql: str = ""
     rows: Optional[int] = None
     times: int = 1  # Past a limit, statements with one text are summed, and lose their values.
+    lacks_values: bool = False  # Some were too long, or too many, to be kept.
     fate: str = OPEN
     undone_at: Sequence[Frame] = ()  # The line that failed or rolled back, and took this statement with it.
     cause: str = ""  # The error that did.

@@ -6,6 +6,7 @@ from reticle.model.claim import Claim
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.request import Request
+from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, Fault, FaultKind, Finding, Reason, Verdict
 from reticle.verdict.faults import faults_of, of_kind
 
@@ -33,6 +34,10 @@ class Case(NamedTuple):
     @property
     def is_over(self) -> bool:
         return not self.evidence.pending
+
+    def may_yet_mend(self, fault: Fault) -> bool:
+        """Return whether a later timer may put a fault right. A page knows nothing of what its server lost."""
+        return self.evidence.more_to_come and not isinstance(fault.subject, ServerWork)
 
     def faults(self, *kinds: FaultKind) -> List[Fault]:
         return of_kind(self.all_faults, *kinds)

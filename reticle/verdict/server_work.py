@@ -111,7 +111,7 @@ def _was_made_up_for(lost: ServerWork, work: Sequence[ServerWork], evidence: Evi
     if has_crashed(lost):
         return False
     if isinstance(lost, Mail):
-        return any(isinstance(item, Mail) and not item.error and item.to == lost.to for item in later)
+        return any(isinstance(item, Mail) and not item.error and lost.to in (item.to, [], ()) for item in later)
     if isinstance(lost, ServiceCall):
         calls = [item for item in later if isinstance(item, ServiceCall) and item.is_write and not item.went_wrong]
         return any(call.url == lost.url or lost.status in writes.CONFLICTS for call in calls)
@@ -183,7 +183,8 @@ def describe(work: ServerWork) -> str:
     if isinstance(work, Raised):
         return f"the server {'raised' if work.how == UNCAUGHT else work.how} {error}"
     if isinstance(work, Mail):
-        return f"the mail to {', '.join(work.to[:3])} " + (f"failed with {error}" if work.error else "was handed over")
+        mail = f"the mail to {', '.join(work.to[:3])}" if work.to else "a mail"
+        return f"{mail} " + (f"failed with {error}" if work.error else "was handed over")
     if isinstance(work, ServiceCall):
         ending = f"failed with {error}" if work.error else f"got {work.status}"
         return f"the server's {work.method} {brief(work.url.partition('?')[0], 120)} {ending}"

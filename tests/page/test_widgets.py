@@ -90,4 +90,4 @@ def test_a_grid_is_read_in_the_order_that_it_shows_and_scrolled_to_a_column(widg
     assert page.wait_for(predicate=text("Apple", scope={"role": "row", "nth": 1}))["pass"]
     assert re.findall("Pear|Apple|Mango", page.snapshot()["tree"]) == ["Apple", "Mango", "Pear"]
     assert page.assert_(predicate=text("Overdue", absent=True), timeout_ms=200)["verified"] == "unknown"
-    assert page.scroll_to(target={"text": "Overdue"})["element"]["name"] == "Overdue"
+    assert page.scroll_to(target={"text": "Overdue"})["name"] == "Overdue"

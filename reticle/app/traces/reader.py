@@ -122,6 +122,7 @@ class Reader:
 
 def _statements_in(report: records.Sql) -> List[Statement]:
     known = {"cursor": report.cursor, "frames": report.places, "times": report.times, "error": report.error}
+    known["lacks_values"] = report.values_cut or report.times > 1
     if report.op:  # It is not SQL.
         return [Statement(op=report.op, tables=[report.table], values=report.values, rows=report.rows).replace(**known)]
     script = sql.parse(report.sql)
@@ -135,4 +136,5 @@ def _statements_in(report: records.Sql) -> List[Statement]:
             rows=rows if rows is None or rows >= 0 else None,
         ).replace(**known)
         for parsed in script
+        if parsed.op != SELECT or parsed.tables  # One that reads no table is a driver's own, and may repeat a secret.
     ]

@@ -51,6 +51,7 @@ class Sql(Report):
     values: Sequence[Any] = ()
     rows: Optional[int] = None
     times: int = 1
+    values_cut: bool = key(default=False, name="valuesCut")
     open: bool = False
     aborts: bool = False
 

@@ -89,8 +89,8 @@ class Db(TracePredicate):
     def _doubt(self, statements: Sequence[Statement], fitting: Sequence[Statement]) -> str:
         if self.rows is not None and any(it.is_write and it.rows is None for it in fitting):
             return "the driver did not say how many rows a statement changed"
-        summed = [it for it in statements if it.times > 1 and self.replace(contains=None)._is_about(it)]
-        return "the values of so many statements are not kept" if self.contains and summed else ""
+        cut = [it for it in statements if it.lacks_values and self.replace(contains=None)._is_about(it)]
+        return "its values were too many or too long to be kept whole" if self.contains and cut else ""
 
     def _is_about(self, statement: Statement) -> bool:
         tables = [table.lower() for table in statement.tables]

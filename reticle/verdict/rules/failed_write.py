@@ -17,7 +17,7 @@ def apply(case: Case) -> Optional[Verdict]:
     if not failed or has_owned_up(case):
         return None
     fault = min(failed, key=lambda fault: fault.may_be_retried)
-    write, is_final = fault.subject, not evidence.unfinished and not evidence.more_to_come
+    write, is_final = fault.subject, not evidence.unfinished and not case.may_yet_mend(fault)
     if any(work.kind == "timer" for work in evidence.unfinished):
         doubt, is_final = "a timer that may retry it has not fired", False
     elif fault.may_be_retried:

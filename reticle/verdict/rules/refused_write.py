@@ -13,10 +13,10 @@ def apply(case: Case) -> Optional[Verdict]:
     # Until its work has ended, the app may still retry, make up for it or say so.
     if any(work.kind in ("timer", "task") for work in evidence.unfinished) or not (case.is_met or evidence.site.strict):
         return None
-    is_final = case.is_over and not evidence.more_to_come
     doubt: Optional[Verdict] = None
     for fault in case.faults(FaultKind.REFUSED_WRITE):
         assert isinstance(fault.subject, Outgoing)
+        is_final = case.is_over and not case.may_yet_mend(fault)
         ruling = Refusal(fault.subject, case).ruling()
         fact = f"{fault.fact}, and {ruling.sign}"
         if ruling.verified == NO and not fault.may_be_retried:

@@ -46,7 +46,7 @@ def editing(html, script, claim, action="fill", verified="yes", target=FIELD, sa
 
 
 def pressing_go(html, script, says):
-    page = button("", html, script).replace("<button id=go>Go</button>", "")
+    page = button("", html, script).replace("<button id=go>Go</button>", "", 1)
     return Case(page, CLEAN, "error", says, action="press", args={"text": "Enter"}, at_timeout=True)
 
 

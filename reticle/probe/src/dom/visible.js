@@ -113,6 +113,9 @@ export const isFieldSized = (box, field) => box.offsetHeight <= 3 * Math.max(fie
  */
 function selectAround(input) {
   if (!input.getClientRects().length || styleOf(input).visibility !== "visible") return undefined;
+  const own = boxOf(input);
+  const liesUnder = (other) => other && other.textContent.trim() && boxOf(other).left < own.right && own.left < boxOf(other).right && boxOf(other).top < own.bottom && own.top < boxOf(other).bottom;
+  if (!isReadOnly(input) && ![input, parentOf(input)].some((each) => liesUnder(each.previousElementSibling) || liesUnder(each.nextElementSibling))) return undefined;
   const box = [parentOf(input), parentOf(parentOf(input))].find((each) => each && isVisible(each));
   return box && isFieldSized(box, input) && !/^(body|form)$/.test(box.localName) ? box : undefined;
 }

@@ -171,16 +171,25 @@ def test_fastapi_and_python_socketio():
 
 def test_django_under_asgi_keeps_the_unit_and_the_line_across_its_threads():
     needs("django", "uvicorn")
-    app = DJANGO.replace("execute_from_command_line(sys.argv)", "from django.core.asgi import get_asgi_application\napp = get_asgi_application()")
-    views = VIEWS + """
+    app = DJANGO.replace(
+        "execute_from_command_line(sys.argv)",
+        "from django.core.asgi import get_asgi_application\napp = get_asgi_application()",
+    )
+    views = (
+        VIEWS
+        + """
 from django.http import HttpResponse
 async def add_async(request):
     await Note.objects.acreate(text="Milk")
     return HttpResponse()
 urlpatterns.insert(0, path("async", add_async))
 """
+    )
     with Server("-m uvicorn --port PORT main:app", {"main.py": app, "views.py": views, "page.html": "1"}) as server:
-        for path, line in (("/add", 'Note.objects.create(text="Tea")'), ("/async", 'await Note.objects.acreate(text="Milk")')):
+        for path, line in (
+            ("/add", 'Note.objects.create(text="Tea")'),
+            ("/async", 'await Note.objects.acreate(text="Milk")'),
+        ):
             trace = server.request(path)
             (insert,) = [record for record in trace.before_end("sql") if record["sql"].startswith("INSERT")]
             assert (insert["rows"], line_at(insert["frames"][0]), trace.all("gap", "raised")) == (1, line, [])

@@ -5,7 +5,7 @@ import sys
 from reticle import cli, green
 
 # `run` stays beside the user's server, and the others would spend most of their time loading it.
-_WITHOUT_GEVENT = ("run", "call", "status", "help", "version")
+_WITHOUT_GEVENT = ("run", "call", "status", "proof", "gate", "help", "version")
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ class _Node(NamedTuple):
     start: int
     end: int
     members: Dict[Any, Any]  # Its _Members, by key or index. Of two with one key the last counts, as in editors.
-    last: Any = None  # The last _Member of an object.
+    last: Any = None  # The last _Member of an object or a list.
 
 
 class _Member(NamedTuple):
@@ -44,7 +44,7 @@ def as_json(text: str) -> str:
 
 
 def put(text: str, path: Sequence[Any], value: Any) -> str:
-    """Set the value at a path of keys and indexes, making the objects that lead to it."""
+    """Set the value at a path of keys and indexes, making the objects that lead to it. An index may be one more."""
     root = _Parser(text).document()
     if root is None:
         line_end = _line_end(text)
@@ -55,7 +55,7 @@ def put(text: str, path: Sequence[Any], value: Any) -> str:
             return layout.add(node, key, _nested(path[depth:], value))
         member = node.members[key]
         node = member.node
-        if depth == len(path) or not (isinstance(node.value, dict) or path[depth] in node.members):
+        if depth == len(path) or not isinstance(node.value, list if isinstance(path[depth], int) else dict):
             return layout.replace(member, _nested(path[depth:], value))
     raise KeyError("The path is empty.")
 
@@ -164,8 +164,8 @@ class _Layout:
             return self._margin(parent.start) + self._step
         return None
 
-    def _member(self, key: str, value: Any, margin: Optional[str]) -> str:
-        return f"{self._write(key, None)}: {self._write(value, margin)}"
+    def _member(self, key: Any, value: Any, margin: Optional[str]) -> str:
+        return ("" if isinstance(key, int) else f"{self._write(key, None)}: ") + self._write(value, margin)
 
     def _write(self, value: Any, margin: Optional[str]) -> str:
         if margin is None or not isinstance(value, dict) or not value:
@@ -221,7 +221,7 @@ class _Parser:
             item = self._value(depth + 1)
             items[len(items)] = _Member(item.start, item)
             self._separator("]")
-        return _Node([item.node.value for item in items.values()], start, self._take("]") + 1, items)
+        return _Node([item.node.value for item in items.values()], start, self._take("]") + 1, items, items.get(len(items) - 1))
 
     def _scalar(self) -> _Node:
         token = _SCALAR.match(self._text, self._at)

@@ -46,6 +46,7 @@ class Settings(NamedTuple):
     http_token: Optional[str] = None
     idle_shutdown_ms: int = 30 * 60 * 1000
     coverage: bool = False
+    coverage_ignore: Tuple[str, ...] = ()
     trace: bool = True
     flat_schemas: bool = False
     app: Optional[str] = None
@@ -296,6 +297,7 @@ _RULES = {
     "ignore": _Rule(_words, "ignore"),
     "first_party": _Rule(_words, "firstParty"),
     "coverage": _Rule(_switch, "coverage"),
+    "coverage_ignore": _Rule(_words, "coverageIgnore"),
     "trace": _Rule(_switch, "trace"),
     "flat_schemas": _Rule(_switch),
     "strict": _Rule(_switch, "strict"),

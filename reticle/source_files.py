@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Iterator, List, Sequence, Tuple
 from urllib.parse import unquote
 
@@ -11,20 +12,40 @@ _BUNDLERS_ROOT = re.compile(r"\[project\]|\((app-pages-browser|pages-dir-(browse
 _SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
+def repository_of(folder: str) -> str:
+    """Return the root of the git repository that a folder is in, or the folder itself if it is in none."""
+    start = Path(folder)
+    return str(next((root for root in (start, *start.parents) if (root / ".git").exists()), start))
+
+
+def in_repository(project: str, source: str) -> str:
+    """Return the file as `in_project` does, unless one in a sibling package fits more of the path."""
+    root, parts = repository_of(project), _steps_of(source)
+    for start in range(len(parts) - 1 if root != project else 0):
+        if os.path.isfile(os.path.join(project, *parts[start:])):
+            break
+        if os.path.isfile(os.path.join(root, *parts[start:])):
+            return os.path.relpath(os.path.join(root, *parts[start:]), project).replace(os.sep, "/")
+    return in_project(project, source)
+
+
 def in_project(project: str, source: str) -> str:
     """Find the file that a served or mapped path stands for: the one whose path ends most like it."""
-    path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
-    parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs")]
-    if parts and _BUNDLERS_ROOT.fullmatch(parts[0]):
-        del parts[0]
-    if not parts:
-        parts = ["index.html"]
+    parts = _steps_of(source)
     for start in range(max(1, len(parts) - 1)):
         if os.path.isfile(os.path.join(project, *parts[start:])):
             return "/".join(parts[start:])
     scored = sorted((-shared_ending(parts, found), len(found), found) for found in files_named(project, parts[-1]))
     is_clear = len(scored) == 1 or (scored and scored[0][0] < scored[1][0])
     return "/".join(scored[0][2] if is_clear else parts)
+
+
+def _steps_of(source: str) -> List[str]:
+    path = unquote(re.sub(r"^[\w-]+://[^/]*|[?#].*", "", source)).replace("\\", "/")
+    parts = [part for part in path.split("/") if part not in ("", ".", "..", "@fs")]
+    if parts and _BUNDLERS_ROOT.fullmatch(parts[0]):
+        del parts[0]
+    return parts or ["index.html"]
 
 
 def files_named(project: str, name: str) -> Iterator[List[str]]:

@@ -7,7 +7,8 @@ import pytest
 from reticle import saving
 from reticle.browser import storage_state
 from reticle.errors import ReticleError
-from reticle.flows.reports import junit, page
+from reticle.flows.reports import junit
+from reticle.proof.report import page
 
 TEXT = saving.FileKind("a text", Path.read_bytes)
 

@@ -219,7 +219,7 @@ class Channel(ABC):
     def evaluate(self, _expression: str, _seconds: float) -> Value:
         raise self._cannot("Running a script")
 
-    def screenshot(self, _box: Optional[Box], _whole_document: bool) -> bytes:
+    def screenshot(self, _box: Optional[Box], _whole_document: bool, as_jpeg: bool = False) -> bytes:
         raise self._cannot("A screenshot")
 
     def resize(self, _width: int, _height: int) -> None:

@@ -248,9 +248,11 @@ class DrivenTab(Channel):
             return None
         return bidi.text_of(data)
 
-    def screenshot(self, box: Optional[Box], whole_document: bool) -> bytes:
+    def screenshot(self, box: Optional[Box], whole_document: bool, as_jpeg: bool = False) -> bytes:
         self.come_back()
         params: Json = {"context": self.top, "origin": "document" if whole_document else "viewport"}
+        if as_jpeg:
+            params["format"] = {"type": "image/jpeg", "quality": 0.7}
         if box:
             params["clip"] = {"type": "box", **box.to_json()}
         return base64.b64decode(self.command("browsingContext.captureScreenshot", params, 40)["data"])

@@ -61,7 +61,8 @@ def run(invocation: Invocation) -> int:
     if sys.stdout is not None:  # A page's text can hold characters that the terminal's encoding lacks.
         sys.stdout = io.TextIOWrapper(sys.stdout.buffer, sys.stdout.encoding, "backslashreplace", line_buffering=True)
     try:
-        if invocation.mistake is not None and invocation.command != "mcp":  # The proxy serves on, and complains.
+        # The proxy serves on, and the gate lets the agent go. Both complain.
+        if invocation.mistake is not None and invocation.command not in ("mcp", "gate"):
             raise invocation.mistake
         return int(importlib.import_module(f"reticle.cli.commands.{invocation.command}").run(invocation))
     except ReticleError as error:

@@ -14,8 +14,10 @@ Usage:
   reticle stop [--quiet] [options]
   reticle call TOOL [JSON] [--drive URL] [options]
   reticle verify URL [FLOW...] [--parallel N] [--junit FILE] [--report FILE] [--json] [--timeout MS] [options]
+  reticle proof [--base REV] [--report FILE] [--json] [options]
+  reticle gate [options]
   reticle run [--project DIR] [--coverage] [--no-trace] [--] COMMAND...
-  reticle init [--editor NAME]... [--skill] [--dry-run] [--drive URL] [options]
+  reticle init [--editor NAME]... [--skill] [--gate] [--dry-run] [--drive URL] [options]
   reticle pair [options]
   reticle doctor [--drive URL] [options]
   reticle version
@@ -28,6 +30,8 @@ Commands:
   stop     End the daemon and its browsers.
   call     Call one tool, such as snapshot, and print its result. JSON holds the arguments; - reads them from stdin.
   verify   Replay saved flows in fresh contexts, with no editor.
+  proof    Say whether the change is proved, as Markdown for a pull request.
+  gate     An editor's stop hook: keep its agent at work until the change is proved.
   run      Run your dev server as usual, and let verdicts read its output.
   init     Register `reticle mcp` with your editors.
   pair     Print the script tag that connects your own tab to this project.
@@ -69,14 +73,16 @@ Command options:
   --parallel N           Replay this many flows at once.
   --junit FILE           Write a JUnit report.
   --report FILE          Write a report to read.
+  --base REV             With proof: the git revision that the change starts from (HEAD unless set).
   --timeout MS           Give up after this long.
   --faults               With verify: also try each write against a server that fails.
   --coverage BASE        With verify: exit 3 if a line that differs from this git revision did not run.
   --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
   --skill                Also write an agent skill that teaches `reticle call`.
+  --gate                 Also install `reticle gate`, and turn coverage on.
   --dry-run              Show the changes without making them.
 
-`call` and `verify` exit 0 on success or yes, 1 on no or a difference, 2 on an error, 3 on unknown or nothing to verify.
+`call`, `verify` and `proof` exit 0 on success or yes, 1 on no or a difference, 2 on an error, 3 on unknown or unproved.
 """
 
 PATTERNS = dict(re.findall(r"^  reticle (\w+)(.*)$", TEXT, re.MULTILINE))

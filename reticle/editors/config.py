@@ -45,7 +45,7 @@ class Config:
             return False
         return True
 
-    def put(self, path: Sequence[str], value: Any) -> None:
+    def put(self, path: Sequence[Any], value: Any) -> None:
         """Set one value. The new text is read back, and refused unless that value alone has changed."""
         wanted = _with(self.value, path, value)
         if _canonical(wanted) == _canonical(self.value):
@@ -55,7 +55,7 @@ class Config:
             if _canonical(self._syntax.read(text)) == _canonical(wanted):
                 self._text, self.value = text, wanted
                 return
-        key = ".".join(path)
+        key = ".".join(map(str, path))
         raise self.fault(
             f"is laid out in a way that cannot be edited safely. Set {key} to {json.dumps(value)} by hand."
         )
@@ -93,9 +93,11 @@ class Config:
         return value
 
 
-def _with(holder: Any, path: Sequence[str], value: Any) -> Any:
+def _with(holder: Any, path: Sequence[Any], value: Any) -> Any:
     if not path:
         return copy.deepcopy(value)
+    if isinstance(path[0], int):
+        return [*holder[: path[0]], _with([*holder, None][path[0]], path[1:], value), *holder[path[0] + 1 :]]
     members = holder if isinstance(holder, dict) else {}
     return {**members, path[0]: _with(members.get(path[0]), path[1:], value)}
 

@@ -40,6 +40,11 @@ def take(page: Page, deadline: Deadline, among: Optional[Container[int]] = None)
     return [_told(late, page, deadline) for late in page.late.take(page.site, _LISTED, among)]
 
 
+def peek(page: Page, deadline: Deadline) -> List[Late]:
+    """Return them as `take` does, and leave them for the next reply."""
+    return [_told(late, page, deadline) for late in page.late.take(page.site, _LISTED, is_peeking=True)]
+
+
 def _told(late: LateFault, page: Page, deadline: Deadline) -> Late:
     fault = late.fault
     raised = server_faults.fault_of(fault.subject, page) if isinstance(fault.subject, Request) else None
@@ -47,6 +52,7 @@ def _told(late: LateFault, page: Page, deadline: Deadline) -> Late:
     because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
     place = (str(on_server) if on_server else raised and raised.source) or source.locate(page, fault.stack, deadline)
     mask = page.redactor.sentence
+    page.late.on_fault(late.action, mask(because), place)
     return Late(after=mask(late.after), because=mask(because), source=place, action=late.action)
 
 

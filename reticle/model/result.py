@@ -1,6 +1,6 @@
 """What came of a step."""
 
-from typing import Optional, Sequence
+from typing import NamedTuple, Optional, Sequence
 
 from reticle.model.event import Outgoing
 from reticle.model.trace import Wrote
@@ -20,6 +20,14 @@ class Effects(Record):
     wrote: Optional[Json] = None
 
 
+class ActedOn(NamedTuple):
+    """What an action's target turned out to be."""
+
+    role: str
+    name: str
+    is_secret: bool
+
+
 class Result(Record):
     """A command that has more to tell adds keys to this."""
 
@@ -28,7 +36,7 @@ class Result(Record):
     verdict: Optional[Verdict] = internal(default=None)  # None if nothing was judged.
     effects: Optional[Effects] = internal(default=None)  # Those of an action with no claim.
     faulty_writes: Sequence[Outgoing] = internal(default=())  # Those that speak against an action with no claim.
-
+    acted_on: Optional[ActedOn] = internal(default=None)
     rows: Optional[Wrote] = internal(default=None)  # Those that an action committed, if that is known.
     typed_into: Sequence[str] = internal(default=())  # The tables that got typed text.
 

@@ -84,6 +84,7 @@ class Verdict(NamedTuple):
     fault: Optional[Fault] = None  # The one that decided it.
     is_met: bool = False  # Whether the claim itself holds.
     wrote: Optional[Wrote] = None  # If that is known.
+    changed: Sequence[str] = ()  # Of a no: the changed lines that ran, and the changed templates of its page.
 
     def masked(self, mask: Callable[[str], str]) -> "Verdict":
         details = {name: mask(value) if isinstance(value, str) else value for name, value in self.details.items()}
@@ -96,6 +97,7 @@ class Verdict(NamedTuple):
     def particulars(self) -> Json:
         """The keys that come only when they help."""
         if_intended = self.fault.if_intended if self.fault and self.is_met else None
-        told = {"source": self.source, "ifIntended": if_intended, "evidence": self.details, "notes": self.notes}
+        places = {"source": self.source, "changed": self.changed}
+        told = {**places, "ifIntended": if_intended, "evidence": self.details, "notes": self.notes}
         wrote = {} if self.wrote is None else {"wrote": self.wrote}
         return {**wrote, **{name: value for name, value in told.items() if value}}

@@ -24,6 +24,7 @@ from reticle.tools.topics import (  # noqa: F401
     look,
     meta,
     pictures,
+    proof,
     server,
     sessions,
     trace,

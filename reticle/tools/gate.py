@@ -23,6 +23,7 @@ _OURS = {
     "ref",
     "sessionId",
     "source",
+    "changed",
     "wrote",
 }
 _OF_THE_PROJECT = {

@@ -55,7 +55,11 @@ class Call(NamedTuple):
         self.pages.append(page or self.page())
         if command.opens_window:
             self.pages[-1].actor = self.caller.agent
-        result = self.caller.recorder.run(command, how, Context(self.pages[-1], self.deadline))
+        context, keeper = (
+            Context(self.pages[-1], self.deadline),
+            self.caller.workspace.project.keeper(self.caller.settings),
+        )
+        result = keeper.witness(context.page, command, lambda: self.caller.recorder.run(command, how, context))
         if command.opens_window:
             self.caller.lost = ""
         return result

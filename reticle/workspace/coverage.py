@@ -14,16 +14,14 @@ from reticle.workspace.workspace import Workspace
 
 def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0) -> Coverage:
     """Servers that had ended by the cursor `since` are left out."""
-    changes = git.changes_since(base, settings)
+    changes = git.diff_since(git.base_of(base, settings), settings).changes
     workspace.project.collect_coverage()
     loaded = [each for each in workspace.project.scripts.values() if each.text]
     runs = workspace.server.output.runs(since)
 
     def work() -> Union[Coverage, ReticleError]:
         try:
-            return tally(
-                settings.project, changes, loaded, python_server.versions_in(runs), node_server.scripts_in(runs)
-            )
+            return tally(settings, changes, loaded, python_server.versions_in(runs), node_server.scripts_in(runs))
         except ReticleError as error:  # The pool would log it as a crash.
             return error
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict
-from typing import Dict, List, Tuple
+from typing import Dict, List, Optional, Tuple
 
 from gevent.event import Event
 
@@ -10,9 +10,12 @@ from reticle.app.server import AppServer
 from reticle.app.traces.units import Units
 from reticle.browser.browser import Browser
 from reticle.browser.own_tab.tab import OwnTab
+from reticle.browser.protocol.profiler import Profiler
 from reticle.model.coverage import Script
 from reticle.page.page import Page
 from reticle.page.refs import RefNumbers
+from reticle.proof.keeper import Keeper
+from reticle.proof.lines import Lines
 from reticle.settings import Settings
 
 
@@ -25,6 +28,18 @@ class Project:
         self.a_tab_came = Event()
         self._tabs: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
         self._browsers: List[Browser] = []
+        self._keeper: Optional[Keeper] = None
+
+    def keeper(self, settings: Settings) -> Keeper:
+        """Return what enters the project's verdicts in its history."""
+        if self._keeper is None:
+            lines = Lines(settings.project, self.server.output, self.scripts, self._profilers)
+            self._keeper = Keeper(settings.project, lines)
+        return self._keeper
+
+    def finish_history(self) -> None:
+        if self._keeper:
+            self._keeper.close()
 
     def add_browser(self, browser: Browser) -> None:
         self._browsers = [*self.browsers(), browser]
@@ -33,9 +48,11 @@ class Project:
         return [each for each in self._browsers if not each.closed]
 
     def collect_coverage(self) -> None:
-        for browser in self.browsers():
-            if browser.profiler:
-                browser.profiler.collect()
+        for profiler in self._profilers():
+            profiler.collect()
+
+    def _profilers(self) -> List[Profiler]:
+        return [browser.profiler for browser in self.browsers() if browser.profiler]
 
     def tab(self, name: str) -> OwnTab:
         self.tab_pages()

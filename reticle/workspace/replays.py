@@ -68,7 +68,8 @@ def replay(
     def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(each, stage)
         with fresh_page(workspace, settings, stage.deadline) as page:
-            outcome = Replay(each, stage, page, workspace.pages, setup_state, trial).run()
+            witnessed = stage if trial else stage._replace(witness=workspace.project.keeper(settings).witness)
+            outcome = Replay(each, witnessed, page, workspace.pages, setup_state, trial).run()
             return outcome._replace(unrestored=page.channel.unrestored)
 
     entry = Entry(trial.name_in(flow.name) if trial else flow.name, flow.file)

@@ -47,6 +47,8 @@ class Workspaces:
 
     def close(self) -> None:
         prelaunch.abandon()
+        for project in self._projects.values():
+            project.finish_history()
         self._tracers.close()
         closing = [each.close for each in self._by_settings.values()] + [
             each.server.close for each in self._projects.values()

@@ -9,8 +9,9 @@ from reticle.flows.library import Library
 from reticle.flows.replay.heal import heal
 from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
 from reticle.flows.replay.setups import Setups
-from reticle.flows.reports import junit, page, replies, run, text
+from reticle.flows.reports import junit, replies, run, text
 from reticle.model.verdict import Reason, Verdict
+from reticle.proof.report import of_suite
 from reticle.tools import content
 from tests.flows.pantry import write_flow
 
@@ -34,7 +35,7 @@ def test_whatever_a_page_says_stays_text(words):
     assert [(case[0].tag, case[0].get("message")) for case in cases] == [
         (tag, text.printable(words.replace("\n", " "))) for tag in ("failure", "error")
     ]
-    assert page.render(suite_saying(f"x{words}")).count(b"<") == page.render(suite_saying("x")).count(b"<")
+    assert of_suite.render(suite_saying(f"x{words}")).count(b"<") == of_suite.render(suite_saying("x")).count(b"<")
     assert all(line.isprintable() for line in text.lines_for(suite.flows[0]).split("\n"))
 
 

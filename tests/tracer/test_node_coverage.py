@@ -6,6 +6,7 @@ import pytest
 
 from reticle.app.coverage import node_server
 from reticle.app.coverage.tally import tally
+from reticle.settings import Settings
 from tests.tracer.node_server import DEV_SERVERS, dev_server, serving
 
 pytestmark = pytest.mark.one_python
@@ -72,7 +73,7 @@ def recording(folder):
 def states(server, folder, file):
     """Return how each line of a file stands, as if all had changed."""
     run = SimpleNamespace(path=folder)
-    found = tally(str(server.project), {file: None}, [], {}, node_server.scripts_in([run]))
+    found = tally(Settings(str(server.project)), {file: None}, [], {}, node_server.scripts_in([run]))
     by_line = {}
     for state in ("ran", "missed", "unmeasured"):
         for entry in getattr(found, state):

@@ -4,7 +4,7 @@ import contextlib
 import io
 import re
 import tokenize
-from typing import Dict, Iterator, List, NamedTuple
+from typing import Dict, Iterator, List, NamedTuple, Set
 
 MARKUP = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".ejs", ".hbs", ".njk", ".twig", ".erb")
 _COMMENT_OR_STRING = re.compile(
@@ -19,6 +19,10 @@ _TYPES = re.compile(r"\s*(?:import type |(?:export )?(?:declare |type \w+\b[^=]*
 _NO_EVENT = re.compile(
     r"(?:else|finally|try|while True|while 1) :|(?:global|nonlocal) .*|pass|\.\.\.|(?:'' ?)+|\w+ :[^=]+"
 )
+_DEFAULT_VALUE = re.compile(r"\s*[\w$]+\??\s*(?::[^=]+)?=[^=>]")
+_OPENS_PARAMETERS = re.compile(r"(?:[(,]|\(\{|(?:const|let) \{)\s*$")
+_VUE_HANDLER = re.compile(r"""\s(?:@|v-on:)[\w.:\[\]-]+=["'](?![\w$.]+["'])""")
+_DEFERS = re.compile(r"=>|\b(?:function|class)\b|\)\s*\{")
 _BRANCHES = ("if", "and", "or", "for", "lambda")
 
 
@@ -41,6 +45,35 @@ def first_tokens(text: str) -> Dict[int, int]:
         elif lead and lead.end() < len(line):
             tokens[number] = lead.end()
     return tokens
+
+
+def default_values(text: str, code: Dict[int, int]) -> Set[int]:
+    """Return the lines of a script that give a parameter its default. V8 counts those at each call."""
+    lines, numbers = text.split("\n"), sorted(code)
+    return {
+        number
+        for before, number in zip(numbers, numbers[1:])
+        if _DEFAULT_VALUE.match(lines[number - 1]) and _OPENS_PARAMETERS.search(lines[before - 1])
+    }
+
+
+def inline_handlers(text: str) -> Dict[int, int]:
+    """Return the column at which a handler that is written in a Vue template begins, for each line that has one."""
+    found = ((number, _VUE_HANDLER.search(line)) for number, line in enumerate(text.split("\n"), 1))
+    return {number: match.end() for number, match in found if match}
+
+
+def at_top_level(text: str, code: Dict[int, int]) -> Set[int]:
+    """Return the lines of a script that run as it is loaded, as far as their indentation says."""
+    lines, found, is_deferred = text.split("\n"), set(), False
+    margin = min((len(lines[number - 1]) - len(lines[number - 1].lstrip()) for number in code), default=0)
+    for number in sorted(code):
+        line = lines[number - 1]
+        is_outermost = len(line) - len(line.lstrip()) == margin == code[number]
+        if is_outermost or not is_deferred:
+            found.add(number)
+        is_deferred = bool(_DEFERS.search(line)) or (is_deferred and not is_outermost) or line.lstrip().startswith("<")
+    return found
 
 
 def scripts_only(markup: str) -> str:

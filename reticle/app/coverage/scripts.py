@@ -6,31 +6,66 @@ import json
 import os
 import re
 import zlib
-from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 from urllib.parse import urljoin
 
 from reticle.app.coverage import code_lines
 from reticle.app.tracebacks import source_maps
-from reticle.model.coverage import NOT_RUN, RUN, Script, Version
+from reticle.model.coverage import RUN, UNSEEN, Script, Source, Tick, Version
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _IMPORTS = re.compile(r"""\bimport\b|\bfrom\s*["']""")
+_LAZY_IMPORT = re.compile(r"""\bimport\(\s*["'`][^"'`]*/([^/"'`?]+?)(?:\.\w+)?[?"'`]""")
+_SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
 
 # Gives the project's file that a source stands for, if that is one of those that are asked about.
 Wanted = Callable[[str], Optional[str]]
 _Places = Dict[int, List[Tuple[int, int]]]  # For each line of a source: each column, and its offset in the script.
 
 
+class LineMap(NamedTuple):
+    """Where the lines of one source are in a script. A line has run if its first token has."""
+
+    source: Source
+    offsets: Dict[int, List[int]]  # A line with none cannot be seen to run.
+    at_top_level: Set[int]
+    has_server_actions: bool = False  # The browser gets only stubs of those.
+
+    @property
+    def file(self) -> str:
+        return self.source.file
+
+    def tick(self, at: float, marks: bytearray) -> Tick:
+        ran, unseen = [], []
+        for line, offsets in self.offsets.items():
+            found = {marks[offset] for offset in offsets}
+            if RUN in found:
+                ran.append(line)
+            elif UNSEEN in found or not found:
+                unseen.append(line)
+        return Tick(at, self.source, ran, unseen, [line for line in ran if line in self.at_top_level])
+
+    def version(self, marks: bytearray) -> Version:
+        tick = self.tick(0, marks)
+        return self.source.version(tick.ran, tick.unseen)
+
+
+def imported_lazily(script: Script) -> Set[str]:
+    """Return the name of each module that it imports on demand, without its ending."""
+    return set(_LAZY_IMPORT.findall(script.text))
+
+
 def checksums(text: str) -> List[int]:
     return [zlib.crc32(line.rstrip().encode("utf-8", "replace")) for line in text.split("\n")]
 
 
-def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[str, Version]]:
+def line_maps_of(script: Script, project: str, wanted: Wanted) -> Iterator[LineMap]:
     if script.source_map is None:
         file = None if script.lost_its_map or script.is_inline else wanted(script.url)
-        yield from [(file, as_it_is(script))] if file else ()
+        if file:
+            yield as_it_is(script, file)
         if file and script.url.startswith("webpack"):
-            yield file, _rewritten(script, os.path.join(project, file))
+            yield _rewritten(script, project, file)
         return
     with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, OSError):
         for source_map, top, left in source_maps.parts_of(json.loads(script.source_map)):
@@ -41,39 +76,39 @@ def versions_of(script: Script, project: str, wanted: Wanted) -> Iterator[Tuple[
                 text = _text_of(source_map, at, os.path.join(project, file), script) if file and at in places else None
                 if file and text is not None:
                     written = _as_written(text, os.path.join(project, file), script)
-                    yield file, _version(script, text, places[at])._replace(lines=checksums(written))
+                    yield _line_map(script, file, text, places[at], checksums(written))
 
 
-def as_it_is(script: Script) -> Version:
-    """Of a script that is its own source."""
-    starts = _line_starts(_in_units(script.text))
-    tokens = code_lines.first_tokens(_in_units(script.text))
-    return _version(
-        script, script.text, {line: [(column, starts[line - 1] + column)] for line, column in tokens.items()}
-    )
+def as_it_is(script: Script, file: str) -> LineMap:
+    """Return the map of a script that is its own source."""
+    starts = line_starts(in_units(script.text))
+    tokens = code_lines.first_tokens(in_units(script.text))
+    places = {line: [(column, starts[line - 1] + column)] for line, column in tokens.items()}
+    return _line_map(script, file, script.text, places, checksums(script.text))
 
 
-def _rewritten(script: Script, path: str) -> Version:
+def _rewritten(script: Script, project: str, file: str) -> LineMap:
     """Without a map, nothing is known of the lines that webpack rewrote, such as those that use an import."""
     text = ""
     with contextlib.suppress(OSError):
-        text = _unedited(path, script) or ""
+        text = _unedited(os.path.join(project, file), script) or ""
     lines, served = checksums(text), set(checksums(script.text))
-    return Version(lines, unseen=[line for line in code_lines.first_tokens(text) if lines[line - 1] not in served])
+    unseen = [line for line in code_lines.first_tokens(text) if lines[line - 1] not in served]
+    return LineMap(Source(file, lines, unseen), {line: [] for line in unseen}, set())
 
 
-def _in_units(text: str) -> str:
+def in_units(text: str) -> str:
     """Offsets and columns count UTF-16 units."""
     return _ASTRAL.sub("__", text)
 
 
-def _line_starts(text: str) -> List[int]:
+def line_starts(text: str) -> List[int]:
     return [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
 
 
 def _places_in(script: Script, source_map: Any, top: int, left: int) -> Dict[int, _Places]:
-    text = _in_units(script.text)
-    starts = _line_starts(text)
+    text = in_units(script.text)
+    starts = line_starts(text)
     places: Dict[int, _Places] = {}
     origin = None
     for each in source_maps.segments_of(source_map):
@@ -111,17 +146,18 @@ def _as_written(text: str, path: str, script: Script) -> str:
     return "\n".join(ours if _IMPORTS.search(theirs) else theirs for theirs, ours in zip(served, written))
 
 
-def _version(script: Script, text: str, places: _Places) -> Version:
-    """A line has run if its first token has."""
-    ran, missed, unseen = [], [], []
-    for line, token in code_lines.first_tokens(_in_units(text)).items():
-        columns = [column for column, _ in places.get(line, ())]
-        first = min([each for each in columns if each >= token] or columns, default=None)
-        marks = {script.marks[at] for column, at in places.get(line, ()) if column == first and at < len(script.marks)}
-        if RUN in marks:
-            ran.append(line)
-        elif marks == {NOT_RUN}:
-            missed.append(line)
-        elif marks:
-            unseen.append(line)
-    return Version(checksums(text), ran, missed, unseen)
+def _line_map(script: Script, file: str, text: str, places: _Places, lines: List[int]) -> LineMap:
+    text = in_units(text)
+    tokens = code_lines.first_tokens(text)
+    handlers = code_lines.inline_handlers(text) if file.endswith(".vue") else {}
+    defaults = code_lines.default_values(text, tokens)
+    offsets = {}
+    for line, token in tokens.items():
+        mapped = [(column, offset) for column, offset in places.get(line, ()) if offset < len(script.marks)]
+        columns = [column for column, _ in mapped if column >= handlers.get(line, token)]
+        first = min(columns or ([] if line in handlers else [column for column, _ in mapped]), default=None)
+        at_first = [] if line in defaults else [offset for column, offset in mapped if column == first]
+        if mapped:
+            offsets[line] = [max(at_first)] if at_first and line in handlers else at_first
+    top_level = code_lines.at_top_level(text, tokens)
+    return LineMap(Source(file, lines, sorted(offsets)), offsets, top_level, bool(_SERVER_ACTIONS.match(text)))

@@ -1,33 +1,36 @@
 """Sets what was measured against the files as they are now. A line that has been edited since has not run."""
 
-import difflib
 import itertools
 import os
 import re
 import zlib
-from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set
+from typing import AbstractSet, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
-from reticle.app.coverage import code_lines, inline, scripts
+from reticle.app.coverage import app_files, code_lines, inline, scripts
+from reticle.app.coverage.edits import kept_lines
 from reticle.app.coverage.git import Changes
 from reticle.errors import ReticleError
 from reticle.model.coverage import Coverage, Script, Version
-from reticle.source_files import in_project
+from reticle.settings import Settings
+from reticle.source_files import in_repository
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 2**20
-_IN_A_BROWSER = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".vue", ".svelte", ".astro")
-_ELSEWHERE = (".go", ".rb", ".php", ".java", ".kt", ".cs", ".rs", ".ex", ".scala", ".swift", ".dart")
-_NOT_THE_APP = re.compile(
-    r"(?:^|/)(?:node_modules|site-packages|\.?venv|\.next|\.nuxt|\.svelte-kit|tests?|__tests__|e2e)/"
-    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
-)
+RAN, MISSED, UNMEASURED = "ran", "missed", "unmeasured"
 _STATEMENT = re.compile(r"\s*(?:(?:await|const|let|throw|if) |return [^(]|[\w.]+\(.*\);)")
 _FILLED_IN = re.compile(r"\{[{%#]|<%")
-_SERVER_ACTIONS = re.compile(r"""(?:\s|//[^\n]*\n)*["']use server["']""")
-_RAN, _MISSED, _UNMEASURED = "ran", "missed", "unmeasured"
+
+States = Dict[str, Dict[int, str]]  # Of each changed line of code, by file.
 
 
-class _Measured(NamedTuple):
+class Measured(NamedTuple):
+    versions: Mapping[str, List[Version]]  # By file.
+    python: bool = False  # Whether a Python server is being measured, so that a line that it has not run was missed.
+    scripts: bool = True
+    imported_lazily: AbstractSet[str] = frozenset()  # A file that never loaded may be the server's, unless it is here.
+
+
+class _Renumbered(NamedTuple):
     """The unedited lines of a version, by the numbers that they have now."""
 
     kept: Set[int]
@@ -36,58 +39,97 @@ class _Measured(NamedTuple):
 
 
 def tally(
-    project: str,
+    settings: Settings,
     changes: Changes,
     loaded: Sequence[Script],
     in_python: Mapping[str, List[Version]],
     in_node: Sequence[Script] = (),
 ) -> Coverage:
     """`loaded` is the browser's, and `in_python` is by real path. This reads files and maps, and may take a while."""
-    files = [each for each in sorted(changes) if _is_code(each) and os.path.isfile(os.path.join(project, each))]
+    project = settings.project
+    files = [file for file in changes if app_files.is_code(project, file, settings.coverage_ignore, has_run=True)]
+    versions = {file: list(in_python.get(os.path.realpath(os.path.join(project, file)), ())) for file in files}
+    for some, is_in_a_browser in ((loaded, True), (in_node, False)):
+        for line_map, script in _line_maps(project, files, some):
+            if line_map.file in versions and not (is_in_a_browser and line_map.has_server_actions):
+                versions[line_map.file].append(line_map.version(script.marks))
+    lazily = {name for script in loaded for name in scripts.imported_lazily(script)}
+    return as_coverage(line_states(settings, changes, Measured(versions, bool(in_python), True, lazily)))
+
+
+def line_states(settings: Settings, changes: Changes, measured: Measured) -> States:
+    project, ignored = settings.project, settings.coverage_ignore
+    present = [file for file in sorted(changes) if os.path.isfile(os.path.join(project, file))]
+    files = [file for file in present if app_files.is_code(project, file, ignored, bool(measured.versions.get(file)))]
     if len(files) > MAX_FILES:
         raise ReticleError(
             "too_large", f"{len(files)} files of code have changed, and the most is {MAX_FILES}. Give a nearer base."
         )
-    in_browser, on_server = _measured_in_scripts(project, files, loaded), _measured_in_scripts(project, files, in_node)
-    lists: Dict[str, List[str]] = {_RAN: [], _MISSED: [], _UNMEASURED: []}
+    found = {}
     for file in files:
-        path, changed = os.path.join(project, file), changes[file]
-        with open(path, "rb") as opened:
-            data = opened.read(MAX_FILE_BYTES + 1)
+        data, changed, versions = read(project, file), changes[file], measured.versions.get(file, [])
         if len(data) > MAX_FILE_BYTES:
-            states = dict.fromkeys(changed or [1], _UNMEASURED)
+            states = dict.fromkeys(changed or [1], UNMEASURED)
         elif file.endswith(".py"):
-            states = _of_python(data, in_python.get(os.path.realpath(path), []), bool(in_python))
+            # A sibling package that was never loaded may be another server's.
+            states = _of_python(data, versions, measured.python and bool(versions or not file.startswith("../")))
         else:
-            text = data.decode("utf-8-sig", "replace")
-            # The browser gets only stubs of server actions.
-            versions = [] if _SERVER_ACTIONS.match(text) else in_browser.get(file, [])
-            states = _of_script(file, text, versions + on_server.get(file, []), loaded)
-        for state, entries in lists.items():
-            entries += _spans(file, [line for line in states if states[line] == state and line in (changed or [line])])
-    return Coverage(ran=lists[_RAN], missed=lists[_MISSED], unmeasured=lists[_UNMEASURED])
+            is_lazy = file.endswith(app_files.SCRIPTS) and _stem_of(file) in measured.imported_lazily
+            is_measurable = measured.scripts and (bool(versions) or is_lazy)
+            states = _of_script(file, data.decode("utf-8-sig", "replace"), versions, is_measurable)
+        found[file] = {line: state for line, state in states.items() if changed is None or line in changed}
+    return found
 
 
-def _is_code(file: str) -> bool:
-    return file.endswith((".py", *_IN_A_BROWSER, *_ELSEWHERE, *code_lines.MARKUP)) and not _NOT_THE_APP.search(file)
+def as_coverage(states: States) -> Coverage:
+    def listed(wanted: str) -> List[str]:
+        by_file = {file: [line for line, state in states[file].items() if state == wanted] for file in sorted(states)}
+        return [span for file, lines in by_file.items() for span in spans(file, lines)]
+
+    return Coverage(ran=listed(RAN), missed=listed(MISSED), unmeasured=listed(UNMEASURED), states=states)
 
 
-def _measured_in_scripts(project: str, files: Sequence[str], loaded: Sequence[Script]) -> Dict[str, List[Version]]:
-    asked, names = set(files), {os.path.basename(each) for each in files}
+def read(project: str, file: str) -> bytes:
+    """Return a file's bytes, up to one more than are measured."""
+    with open(os.path.join(project, file), "rb") as opened:
+        return opened.read(MAX_FILE_BYTES + 1)
+
+
+def checksums_and_code(project: str, file: str) -> Tuple[List[int], Set[int]]:
+    """Return the checksums of a file's lines as they are now, and the numbers of those that have code."""
+    data = read(project, file) if os.path.isfile(os.path.join(project, file)) else b""
+    if file.endswith(".py"):
+        lines = data.splitlines()
+        code = {number for number, line in enumerate(lines, 1) if line.strip()[:1] not in b"#"}
+        return [zlib.crc32(line.rstrip()) for line in lines], code
+    text = data.decode("utf-8-sig", "replace")
+    text = code_lines.scripts_only(text) if file.endswith(code_lines.MARKUP) else text
+    return scripts.checksums(text), set(code_lines.first_tokens(text))
+
+
+def _stem_of(file: str) -> str:
+    return os.path.splitext(os.path.basename(file))[0]
+
+
+def _line_maps(
+    project: str, files: Sequence[str], loaded: Sequence[Script]
+) -> Iterator[Tuple[scripts.LineMap, Script]]:
+    asked = {file for file in files if file.endswith(app_files.SCRIPTS)}
+    names, markup = {os.path.basename(file) for file in asked}, [it for it in files if it.endswith(code_lines.MARKUP)]
     known: Dict[str, Optional[str]] = {}
 
     def wanted(source: str) -> Optional[str]:
         if source not in known:
             may_be = ("node_modules" not in source and any(name in source for name in names)) or "%" in source
-            known[source] = in_project(project, source) if may_be else None
+            known[source] = in_repository(project, source) if may_be else None
         return known[source] if known[source] in asked else None
 
-    found = inline.versions_by_file(project, [each for each in files if each.endswith(code_lines.MARKUP)], loaded)
-    for script in loaded if any(each.endswith(_IN_A_BROWSER) for each in files) else ():
-        for file, version in scripts.versions_of(script, project, wanted):
-            if not file.endswith(code_lines.MARKUP):
-                found.setdefault(file, []).append(version)
-    return found
+    templates = inline.Templates(project, markup)
+    for script in loaded:
+        if script.is_inline and script.text and markup:
+            yield from ((line_map, script) for line_map in templates.line_maps_of(script))
+        if asked:
+            yield from ((line_map, script) for line_map in scripts.line_maps_of(script, project, wanted))
 
 
 def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> Dict[int, str]:
@@ -101,33 +143,32 @@ def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> 
         ran = {line for each in unedited for line in statement.lines if line in each.ran}
         skipped = {line for each in unedited for line in statement.lines if line in each.missed} - ran
         if ran and skipped and statement.has_branches:
-            states.update({**dict.fromkeys(ran, _RAN), **dict.fromkeys(skipped, _MISSED)})
+            states.update({**dict.fromkeys(ran, RAN), **dict.fromkeys(skipped, MISSED)})
         elif ran or statement.is_certain:
             written = [
                 each for each in statement.lines if each <= len(lines) and lines[each - 1].strip()[:1] not in b"#"
             ]
-            states.update(dict.fromkeys(written, _RAN if ran else _MISSED if is_measuring else _UNMEASURED))
+            states.update(dict.fromkeys(written, RAN if ran else MISSED if is_measuring else UNMEASURED))
     return states
 
 
-def _renumbered(version: Version, now: List[int]) -> _Measured:
-    kept = _kept_lines(version.lines, now)
+def _renumbered(version: Version, now: List[int]) -> _Renumbered:
+    kept = kept_lines(version.lines, now)
     ran, missed = ({kept[line] for line in lines if line in kept} for lines in (version.ran, version.missed))
-    return _Measured(set(kept.values()), ran, missed)
+    return _Renumbered(set(kept.values()), ran, missed)
 
 
-def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequence[Script]) -> Dict[int, str]:
+def _of_script(file: str, text: str, versions: Sequence[Version], is_measurable: bool) -> Dict[int, str]:
     if file.endswith(code_lines.MARKUP):
         text = code_lines.scripts_only(text)
-    is_measurable = bool(versions) or _is_imported_lazily(file, loaded)
-    states = dict.fromkeys(code_lines.first_tokens(text), _MISSED if is_measurable else _UNMEASURED)
+    states = dict.fromkeys(code_lines.first_tokens(text), MISSED if is_measurable else UNMEASURED)
     now = scripts.checksums(text)
     ran: Set[int] = set()
     unseen: Set[int] = set()
     compiled_away: Set[int] = set()
     runnable: Set[int] = set()
     for version in versions:
-        kept = _kept_lines(version.lines, now)
+        kept = kept_lines(version.lines, now)
         ran.update(kept[line] for line in version.ran if line in kept)
         unseen.update(kept[line] for line in version.unseen if line in kept)
         runnable.update(kept[line] for line in (*version.ran, *version.missed, *version.unseen) if line in kept)
@@ -138,25 +179,10 @@ def _of_script(file: str, text: str, versions: Sequence[Version], loaded: Sequen
     if file.endswith(code_lines.MARKUP):  # What a template fills in does not reach the browser as it is written.
         unseen.update(line for line in states if line not in runnable and _FILLED_IN.search(lines[line - 1]))
     states = {line: state for line, state in states.items() if line in unseen or line not in absent}
-    return {line: _RAN if line in ran else _UNMEASURED if line in unseen else state for line, state in states.items()}
+    return {line: RAN if line in ran else UNMEASURED if line in unseen else state for line, state in states.items()}
 
 
-def _is_imported_lazily(file: str, loaded: Sequence[Script]) -> bool:
-    """A file that never loaded may be the server's, unless the browser has been told to import it."""
-    name = re.escape(os.path.splitext(os.path.basename(file))[0])
-    pattern = re.compile(rf"import\(\s*[\"'`][^\"'`]*/{name}(?:\.\w+)?[?\"'`]")
-    return file.endswith(_IN_A_BROWSER) and any(pattern.search(each.text) for each in loaded)
-
-
-def _kept_lines(then: List[int], now: List[int]) -> Dict[int, int]:
-    """The number that each unedited line has now, by the one that it had."""
-    if then == now:
-        return {line: line for line in range(1, len(now) + 1)}
-    blocks = difflib.SequenceMatcher(None, then, now).get_matching_blocks()
-    return {block.a + at: block.b + at for block in blocks for at in range(1, block.size + 1)}
-
-
-def _spans(file: str, lines: List[int]) -> Iterator[str]:
+def spans(file: str, lines: Iterable[int]) -> Iterator[str]:
     for _, run in itertools.groupby(enumerate(sorted(lines)), lambda pair: pair[1] - pair[0]):
         numbers = [line for _, line in run]
         yield f"{file}:{numbers[0]}" + (f"-{numbers[-1]}" if numbers[1:] else "")

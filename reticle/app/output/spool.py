@@ -49,6 +49,10 @@ class Run(NamedTuple):
     def is_cleared(self) -> bool:
         return (self.path / "cleared").exists()
 
+    @property
+    def is_measured(self) -> bool:
+        return (self.path / "lines").exists()
+
     def mark_cleared(self) -> None:
         with contextlib.suppress(OSError):
             (self.path / "cleared").touch(0o600)

@@ -11,6 +11,7 @@ from urllib.parse import unquote_to_bytes, urljoin
 import gevent
 from gevent.pool import Group
 
+from reticle.app.coverage import throws
 from reticle.browser.protocol.rpc import Rpc
 from reticle.errors import ReticleError
 from reticle.model.coverage import Script
@@ -18,12 +19,14 @@ from reticle.schema import Json
 
 MAX_KEPT_BYTES = 256 * 2**20
 _SECONDS = 10
+_MAX_THROWS = 300  # Between two counts. Each stops the page for a moment.
 _OURS = re.compile(r"https?:|webpack(?:-internal)?:")
 _LIBRARY = re.compile(r"node_modules|/\.vite/|/@(?:vite|react-refresh)|next_dist|\.min\.js\b")
 _START: List[Tuple[str, Json]] = [
     ("Profiler.enable", {}),
     ("Profiler.startPreciseCoverage", {"callCount": True, "detailed": True}),
     ("Debugger.enable", {"maxScriptsCacheSize": 50_000_000}),
+    ("Debugger.setPauseOnExceptions", {"state": "all"}),
     ("Target.setAutoAttach", {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}),
 ]
 # A document's counts go with it, so it is stopped for a moment as it leaves.
@@ -43,6 +46,8 @@ class Profiler:
         self._scripts = scripts
         self._tops: Dict[str, str] = {}  # The tab of each session.
         self._hashes: Dict[str, Dict[str, str]] = {}  # By session, then by the id that a script has there.
+        self._starts: Dict[str, Tuple[int, int]] = {}  # Of each inline script in its document, by its hash.
+        self._stacks: Dict[str, List[List[throws.Place]]] = {}  # Of the exceptions since the last count, by session.
         self._fetches, self._chores = Group(), Group()
 
     def attach(self, top: str) -> None:
@@ -50,10 +55,13 @@ class Profiler:
             session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, _SECONDS)["sessionId"]
             self._start(session, top, is_document=True)
 
-    def collect(self, top: Optional[str] = None) -> None:
-        """Take the counts of one tab, or of all."""
+    def watches(self, top: str) -> bool:
+        return top in self._tops.values()
+
+    def collect(self, top: Optional[str] = None, at: Optional[float] = None) -> None:
+        """Take the counts of one tab, or of all. `at` is the time that they are to stand for."""
         sessions = [session for session, its_top in self._tops.items() if top in (None, its_top)]
-        gevent.joinall([self._chores.spawn(self._collect, session) for session in sessions])
+        gevent.joinall([self._chores.spawn(self._collect, session, at) for session in sessions])
 
     def close(self) -> None:
         self._chores.kill(block=False)
@@ -73,11 +81,14 @@ class Profiler:
         if method == "Target.detachedFromTarget":
             self._tops.pop(params["sessionId"], None)
             self._hashes.pop(params["sessionId"], None)
+            self._stacks.pop(params["sessionId"], None)
         elif session not in self._tops:
             return
         elif method == "Target.attachedToTarget":
             is_frame = params["targetInfo"]["type"] == "iframe"
             self._chores.spawn(self._start, params["sessionId"], self._tops[session], is_frame)
+        elif method == "Debugger.paused" and params["reason"] in ("exception", "promiseRejection"):
+            self._chores.spawn(self._note_throw, session, params["callFrames"])
         elif method == "Debugger.paused":
             self._chores.spawn(self._collect_and_resume, session)
         elif method == "Debugger.scriptParsed":
@@ -89,6 +100,8 @@ class Profiler:
             self._hashes[session].pop(parsed["scriptId"], None)  # Another process uses the same ids.
             return
         name = self._hashes[session][parsed["scriptId"]] = f"{url.partition('?')[0]} {parsed['hash']}"
+        if parsed["startLine"] or parsed["startColumn"]:
+            self._starts[name] = parsed["startLine"], parsed["startColumn"]
         if name not in self._scripts:
             script = self._scripts[name] = Script(url, "", parsed["length"], time.time())
             script.is_inline = bool(parsed["startLine"] or parsed["startColumn"]) and not parsed.get("hasSourceURL")
@@ -106,7 +119,7 @@ class Profiler:
             script.source_map = self._load(session, urljoin(script.url, link)) if link else None
             script.lost_its_map = False
         while sum(each.size for each in self._scripts.values()) > MAX_KEPT_BYTES:
-            self._scripts.popitem(last=False)
+            self._starts.pop(self._scripts.popitem(last=False)[0], None)
 
     def _load(self, session: str, url: str) -> bytes:
         """The browser fetches it, as it has the cookies and can reach the server. The page sees no request."""
@@ -130,10 +143,37 @@ class Profiler:
         with contextlib.suppress(ReticleError):
             self._ask(session, "Debugger.resume", {})
 
-    def _collect(self, session: str) -> None:
+    def _note_throw(self, session: str, frames: List[Json]) -> None:
+        stack = []
+        for place in (frame["location"] for frame in frames):
+            name = self._hashes.get(session, {}).get(place["scriptId"])
+            if name:
+                top, left = self._starts.get(name, (0, 0))
+                line = place["lineNumber"] - top
+                stack.append(throws.Place(place["scriptId"], line, place["columnNumber"] - (0 if line else left)))
+        stacks = self._stacks.setdefault(session, [])
+        stacks.append(stack)
         with contextlib.suppress(ReticleError):
-            for counted in self._ask(session, "Profiler.takePreciseCoverage", {})["result"]:
-                script = self._scripts.get(self._hashes.get(session, {}).get(counted["scriptId"], ""))
-                if script:
-                    script.add_counts(counted["functions"])
+            if len(stacks) == _MAX_THROWS:
+                self._ask(session, "Debugger.setPauseOnExceptions", {"state": "uncaught"})
+            self._ask(session, "Debugger.resume", {})
+
+    def _collect(self, session: str, at: Optional[float] = None) -> None:
+        at = at or time.time()
+        with contextlib.suppress(ReticleError):
+            counted = self._ask(session, "Profiler.takePreciseCoverage", {})["result"]
+            names, stacks = self._hashes.get(session, {}), self._stacks.pop(session, [])
+            counts = {it["scriptId"]: it["functions"] for it in counted if names.get(it["scriptId"]) in self._scripts}
+            scripts = {script_id: self._scripts[names[script_id]] for script_id in counts}
+            if len(stacks) >= _MAX_THROWS:
+                self._chores.spawn(self._pause_on_all_again, session)
+            if any(stacks):
+                self._fetches.join(_SECONDS)
+                throws.add_skipped(stacks[:_MAX_THROWS], scripts, counts)
+            for script_id, script in scripts.items():
+                script.add_counts(counts[script_id], at)
         self._fetches.join(_SECONDS)
+
+    def _pause_on_all_again(self, session: str) -> None:
+        with contextlib.suppress(ReticleError):
+            self._ask(session, "Debugger.setPauseOnExceptions", {"state": "all"})

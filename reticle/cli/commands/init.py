@@ -1,13 +1,17 @@
 """`reticle init`: register `reticle mcp` with editors. One config that cannot be edited does not hold up the others."""
 
+import functools
 import os
 import sys
+from pathlib import Path
+from typing import Callable, List, Sequence
 
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.editors import entry, known, launch, portable, skill
+from reticle.editors import entry, hooks, known, launch, portable, skill
 from reticle.editors.config import Config
 from reticle.errors import ReticleError
+from reticle.settings import FILE_NAME, file_in_use
 
 _ADVICE = "`reticle doctor` checks that a browser starts."
 
@@ -30,6 +34,8 @@ def run(invocation: Invocation) -> int:
         succeeded += [_write_skill(settings.project, place, dry_run) for place in skill.places(editors)]
         if not portable.is_on_path(planned):
             print(f"  The skill runs `reticle`, so the agent's shell needs {os.path.dirname(planned.program)} on PATH.")
+    if invocation.arguments["--gate"]:
+        succeeded += _install_gate(editors, planned, dry_run)
     if any(succeeded):
         print("Nothing was written." if dry_run else _ADVICE)
     return usage.EXIT_YES if all(succeeded) else usage.EXIT_ERROR
@@ -52,6 +58,39 @@ def _register(editor: known.Editor, planned: launch.Launch, dry_run: bool) -> bo
         print(f"  {note}")
     if config.is_changed and dry_run:
         print(config.diff())
+    return True
+
+
+def _install_gate(editors: Sequence[known.Editor], planned: launch.Launch, dry_run: bool) -> List[bool]:
+    hooked = {editor.name: hooks.STOP_HOOKS[editor.name] for editor in editors if editor.name in hooks.STOP_HOOKS}
+    if not hooked:
+        print(f"gate: only these editors have a stop hook: {', '.join(hooks.STOP_HOOKS)}.", file=sys.stderr)
+        return [False]
+
+    def with_coverage() -> Config:
+        config = Config(Path(file_in_use(planned.project)[0] or Path(planned.project, FILE_NAME)))
+        config.put(["coverage"], True)
+        return config
+
+    succeeded = [
+        _edit(f"{name} gate", functools.partial(hooks.install, hook, planned), dry_run, hook.next_step)
+        for name, hook in hooked.items()
+    ]
+    advice = "Start the dev server as `reticle run -- COMMAND`, so that its lines are measured too."
+    return [*succeeded, _edit("coverage", with_coverage, dry_run, advice)]
+
+
+def _edit(name: str, edited: Callable[[], Config], dry_run: bool, next_step: str) -> bool:
+    try:
+        config = edited()
+        if config.is_changed and not dry_run:
+            config.save()
+    except ReticleError as error:
+        print(f"{name}: left as it is: {error.message}", file=sys.stderr)
+        return False
+    print(f"{name}: {_outcome(config, dry_run)} {config.path}")
+    if config.is_changed and (dry_run or next_step):
+        print(config.diff() if dry_run else f"  {next_step}")
     return True
 
 

@@ -20,17 +20,19 @@ from reticle.errors import ReticleError
 from reticle.flows.library import FOLDER, Entry, Library
 from reticle.flows.replay.outcome import INTERRUPTED, FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
-from reticle.flows.reports import junit, page, text
+from reticle.flows.reports import junit, text
 from reticle.flows.reports import run as run_report
 from reticle.model.event import cursor_at
 from reticle.model.verdict import UNKNOWN, YES
+from reticle.proof.report import diff as report_diff
+from reticle.proof.report import of_suite
 from reticle.redact import redact_url
 from reticle.settings import Settings
 from reticle.workspace import Workspaces, coverage
 from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
 from reticle.workspace.workspace import Workspace
 
-_REPORTS = {"--junit": junit, "--report": page}
+_REPORTS = {"--junit": junit, "--report": of_suite}
 _APP_SECONDS = 60
 _NO_DAEMON = 0  # In the place of a port, so that no file is shared with a daemon.
 
@@ -48,7 +50,7 @@ def run(invocation: Invocation) -> int:
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
     base, began = given["--coverage"], time.time()
     if base is not None:
-        git.commit_of(base, settings)
+        git.base_of(base, settings)
     entries = Library(settings.project).select([_name_or_path(each) for each in given["FLOW"]])
     ended: List[FlowOutcome] = []
     with _own_workspace(settings, stage.url) as workspace:
@@ -65,19 +67,29 @@ def run(invocation: Invocation) -> int:
             interruption = ReticleError(INTERRUPTED, "verify was interrupted before this had ended")
             suite, code = _cut_off(stage.url, entries, ended, interruption, began), usage.EXIT_INTERRUPTED
         except ReticleError as error:
-            _write(reports, _cut_off(stage.url, entries, ended, error, began))  # Or an earlier run's would stand.
+            # Or an earlier run's would stand.
+            _write(reports, _cut_off(stage.url, entries, ended, error, began), settings, base)
             raise
         # A job that was cancelled is soon killed, and a pipe's reader may have gone, so the files come first.
         try:
-            _write(reports, suite)
+            _write(reports, suite, settings, base)
         finally:
             print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
     return code
 
 
-def _write(reports: Mapping[str, Path], suite: Suite) -> None:
-    for flag, path in reports.items():
-        saving.save(path, _REPORTS[flag].render(suite), _REPORTS[flag].FILE_KIND)
+def _write(reports: Mapping[str, Path], suite: Suite, settings: Settings, base: Optional[str]) -> None:
+    if "--junit" in reports:
+        saving.save(reports["--junit"], junit.render(suite), junit.FILE_KIND)
+    if "--report" in reports:
+        commit, diff = "", None
+        with contextlib.suppress(ReticleError):  # Flows need no repository.
+            commit = git.commit_of("HEAD", settings).id
+            if base is not None and suite.coverage:
+                states = suite.coverage.states
+                changes = git.diff_since(git.base_of(base, settings), settings)
+                diff = report_diff.marked([file for file in states if states[file]], changes, states, settings, "run")
+        saving.save(reports["--report"], of_suite.render(suite, commit, diff), of_suite.FILE_KIND)
 
 
 def _cut_off(url: str, entries: Sequence[Entry], ended: List[FlowOutcome], why: ReticleError, began: float) -> Suite:

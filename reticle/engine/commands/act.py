@@ -16,7 +16,7 @@ from reticle.model.action import ACTIONS, Action, Drag, Edit, Pointing, Press, p
 from reticle.model.claim import Claim
 from reticle.model.event import Dialog
 from reticle.model.evidence import Evidence, Input
-from reticle.model.result import Result
+from reticle.model.result import ActedOn, Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS
 from reticle.model.target import Target
 from reticle.model.trace import WRITE_OPS
@@ -56,6 +56,11 @@ class _Done(NamedTuple):
     sender: Sender
     url_before: str
     readiness: Readiness
+
+    @property
+    def acted_on(self) -> Optional[ActedOn]:
+        control = self.sender.aimed.control if self.sender.aimed else None
+        return ActedOn(control.role, control.name, control.is_secret) if control else None
 
     def notes(self, told: str = "") -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
@@ -133,6 +138,7 @@ class Act(Command):
         trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
         caused = effects(done.evidence, done.url_before)
         return Result(
+            acted_on=done.acted_on,
             effects=caused,
             notes=[*done.notes(), *trouble, *server_faults.notes_on(done.evidence, context.page)],
             since=done.evidence.since,
@@ -196,7 +202,7 @@ class Act(Command):
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
         caused = None if self.until else effects(done.evidence, done.url_before)
-        result = Result(verdict=verdict, effects=caused, notes=notes, since=done.evidence.since)
+        result = Result(verdict=verdict, effects=caused, notes=notes, since=done.evidence.since, acted_on=done.acted_on)
         result.rows, result.typed_into = verdict.wrote, server_work.tables_with_typed_text(done.evidence)
         return result if self.until else result.replace(faulty_writes=steps.writes_to_retry(verdict, done.evidence))
 

@@ -1,21 +1,20 @@
 """What a person needs to debug a step that did not pass: its picture, its requests, and what was logged."""
 
 import contextlib
-from typing import List, Sequence
+from typing import List
 
 import gevent
 
 from reticle.deadline import Deadline
-from reticle.engine import judging
-from reticle.engine.command import Context
+from reticle.engine.exhibits import exhibits_of
 from reticle.errors import ReticleError
 from reticle.flows.replay.outcome import Call, StepOutcome
 from reticle.model.body import Body
 from reticle.model.event import ConsoleLine
 from reticle.model.request import Request
 from reticle.page.page import Page
+from reticle.page.read.screenshots import may_show_a_secret
 from reticle.verdict import writes
-from reticle.verdict.claims import parse_claim
 
 MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
 MAX_BODY_CHARACTERS = 64 * 1024
@@ -35,18 +34,19 @@ def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
     server = sorted(printed, key=lambda line: line.level == "error")[-MAX_SERVER_LINES:]
     return failed._replace(
         calls=calls_since(cursor, page, with_bodies=True),
+        exhibits=exhibits_of(failed.verdict, page) if page.last_case and page.last_case[1].since >= cursor else (),
         console_lines=[f"{line.level}: {line.text}" for line in logged if line in console],
         server_lines=[line.excerpt for line in printed if line in server],
     )
 
 
-def with_picture(failed: StepOutcome, page: Page, secrets: Sequence[str]) -> StepOutcome:
+def with_picture(step: StepOutcome, page: Page) -> StepOutcome:
     with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
-        if any(_shows(page, secret) for secret in secrets):
-            notes = [*failed.verdict.notes, "no picture was taken, as the page may show a secret"]
-            return failed._replace(verdict=failed.verdict._replace(notes=notes))
-        return failed._replace(picture=page.channel.screenshot(None, False))
-    return failed
+        if may_show_a_secret(page, Deadline(_LOOK_SECONDS)):
+            notes = [*step.verdict.notes, "no picture was taken, as the page may show a secret"]
+            return step._replace(verdict=step.verdict._replace(notes=notes))
+        return step._replace(picture=page.channel.screenshot(None, False, as_jpeg=True))
+    return step
 
 
 def _call(request: Request, page: Page, with_bodies: bool) -> Call:
@@ -57,11 +57,3 @@ def _call(request: Request, page: Page, with_bodies: bool) -> Call:
 
     sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
     return Call(writes.describe(request, page.site), sent, received, request.went_wrong)
-
-
-def _shows(page: Page, secret: str) -> bool:
-    in_a_field = {"kind": "element", "css": "input:not([type=password]), textarea", "value": secret}
-    anywhere = parse_claim({"kind": "anyOf", "predicates": [{"kind": "text", "contains": secret}, in_a_field]})
-    # A window that begins now has no action in it, whose faults would decide the verdict.
-    verdict = judging.check(Context(page, Deadline(_LOOK_SECONDS)), anywhere, 0, page.now()).verdict
-    return verdict is None or verdict.is_met

@@ -7,6 +7,7 @@ from reticle.errors import ReticleError
 from reticle.flows.format.secrets import FORMAT_KEYS, map_text
 from reticle.flows.library import FOLDER, Entry
 from reticle.model.coverage import Coverage
+from reticle.model.exhibit import Exhibit
 from reticle.model.request import Request
 from reticle.model.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
@@ -66,7 +67,9 @@ class StepOutcome(NamedTuple):
     picture: Optional[bytes] = None
     writes: Sequence[Request] = ()  # Its first-party ones.
     shown: str = ""  # All that it showed, if its writes are to be tried. No report has this.
+    says: str = ""  # The step and its claim, in plain words.
     # Of a step that did not pass:
+    exhibits: Sequence[Exhibit] = ()
     console_lines: Sequence[str] = ()
     server_lines: Sequence[str] = ()
 
@@ -74,6 +77,8 @@ class StepOutcome(NamedTuple):
         """Return it with no secret in what came from the app, nor in what it quotes of the flow's file."""
         return self._replace(
             what=mask(self.what),
+            says=mask(self.says),
+            exhibits=[it.replace(title=mask(it.title), text=mask(it.text)) for it in self.exhibits],
             claim=map_text(self.claim, lambda text, key: text if key in FORMAT_KEYS else mask(text)),
             verdict=self.verdict.masked(mask),
             candidates=[each.masked(mask) for each in self.candidates],
@@ -129,12 +134,17 @@ class Suite(NamedTuple):
 
     @property
     def verified(self) -> str:
-        is_proved = self.flows and not self.having(UNKNOWN) and not self.missed
+        is_proved = self.flows and not self.having(UNKNOWN) and not self.missed and not self.is_unmeasured
         return NO if self.having(NO) else YES if is_proved else UNKNOWN
 
     @property
     def missed(self) -> Sequence[str]:
         return self.coverage.missed if self.coverage else ()
+
+    @property
+    def is_unmeasured(self) -> bool:
+        """Whether code has changed, and none of it was measured."""
+        return bool(self.coverage and self.coverage.unmeasured and not self.coverage.ran and not self.missed)
 
     @property
     def because(self) -> str:
@@ -148,4 +158,5 @@ class Suite(NamedTuple):
             if count
         ]
         told = f"{' and '.join(totals)}: " + ", ".join(f"{count} {word}" for count, word in counts if count)
+        told += "; none of the changed lines was measured" * self.is_unmeasured
         return told + "; some changed lines did not run" * bool(self.missed)

@@ -6,7 +6,7 @@ from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Tuple
 import gevent
 
 from reticle.deadline import Deadline
-from reticle.engine import late
+from reticle.engine import late, sentences
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
@@ -23,6 +23,7 @@ from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, Set
 from reticle.flows.replay.trials import Trial
 from reticle.model.claim import Claim
 from reticle.model.request import Request
+from reticle.model.result import Result
 from reticle.model.verdict import UNKNOWN, YES, Verdict
 from reticle.page import navigation, storage
 from reticle.page.page import Page
@@ -43,6 +44,8 @@ class Stage(NamedTuple):
     deadline: Deadline
     pictures: bool = False
     faults: bool = False
+    # Runs each step, and keeps its verdict.
+    witness: Callable[[Page, Command, Callable[[], Result]], Result] = lambda _page, _command, run: run()
 
 
 def check_playable(flow: Flow, stage: Stage) -> None:
@@ -166,9 +169,12 @@ class Replay:
             found.candidates,
             attachments.calls_since(cursor, page),
             time.monotonic() - began,
+            says=_sentence(step.command),
         )
         if found.verdict.verified != YES:
             return self._documented(outcome, page)
+        if self._stage.pictures and step.claim and not self._trial:
+            outcome = attachments.with_picture(outcome, page)
         return outcome._replace(shown=trials.all_shown(page)) if page.keeps_diary else outcome
 
     def _play(self, step: FlowStep) -> Diagnosis:
@@ -181,8 +187,9 @@ class Replay:
             if self._trial and step.number == self._trial.step and isinstance(command, Act):
                 claim = command.claim or self._claim_after(step)
                 return Diagnosis(trials.run(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
-            result = self._runner.take(
-                step.number, command, Context(page, Deadline(_STEP_SECONDS)), self._following(step)
+            context = Context(page, Deadline(_STEP_SECONDS))
+            result = self._stage.witness(
+                page, command, lambda: self._runner.take(step.number, command, context, self._following(step))
             )
         except ReticleError as error:
             return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
@@ -238,5 +245,9 @@ class Replay:
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
         failed = attachments.with_logs(failed, page, self._cursors[failed.number])
         wants_picture = self._stage.pictures and not self._stage.deadline.passed
-        values = [self._stage.secrets[name] for name in self._flow.variables]
-        return attachments.with_picture(failed, page, values) if wants_picture else failed
+        return attachments.with_picture(failed, page) if wants_picture else failed
+
+
+def _sentence(command: Command) -> str:
+    step = sentences.of_step(command)
+    return sentences.sentence([step], command.claim) if command.claim else f"{step[:1].upper()}{step[1:]}."

@@ -2,7 +2,7 @@
 
 import bisect
 from collections import OrderedDict, defaultdict
-from typing import Container, DefaultDict, List, NamedTuple, Optional, Sequence, Set
+from typing import Callable, Container, DefaultDict, List, NamedTuple, Optional, Sequence, Set
 
 from reticle.model.event import Challenge, Event
 from reticle.model.evidence import Evidence
@@ -40,6 +40,7 @@ class LateFaults:
         self._requests = requests
         self._actions: OrderedDict[int, _Answered] = OrderedDict()
         self._starts: List[int] = []  # Of the latest actions and navigations.
+        self.on_fault: Callable[[int, str, Optional[str]], None] = lambda _action, _because, _source: None
 
     def begin(self, action: int) -> None:
         self._starts = [*self._starts[-_MAX_ACTIONS:], action]
@@ -57,7 +58,9 @@ class LateFaults:
         """Return whether it is a call that one of the actions made."""
         return request.action in self._actions and not request.repeat and request.via in ("fetch", "xhr", "beacon")
 
-    def take(self, site: Site, most: int, among: Optional[Container[int]] = None) -> List[LateFault]:
+    def take(
+        self, site: Site, most: int, among: Optional[Container[int]] = None, is_peeking: bool = False
+    ) -> List[LateFault]:
         """Return the first of those that have not been taken before. A fault that repeats is told once."""
         found: List[LateFault] = []
         for evidence in self._evidence_of_trouble(site):
@@ -71,7 +74,7 @@ class LateFaults:
                 continue
             for fault in faults:
                 if len(found) < most and fault.fact not in answered.told:
-                    answered.told.add(fault.fact)
+                    answered.told.update(() if is_peeking else [fault.fact])
                     found.append(LateFault(action, answered.what, fault))
         return found
 

@@ -11,7 +11,7 @@ from reticle.model.target import Target
 from reticle.page.page import Page
 from reticle.page.read.query import find_one
 from reticle.page.refs import ElementHandle, changed
-from reticle.record import Record
+from reticle.record import Record, key
 from reticle.schema import Json
 
 _RETRY_SECONDS = 0.03
@@ -46,6 +46,8 @@ class Control(Record):
 
     kind: str = ""  # field, editor, parts (of a date), select, an input's type, or other
     role: str = ""
+    name: str = ""
+    is_secret: bool = key(default=False, name="isSecret")
     checked: Optional[bool] = None
     expanded: bool = False
     draggable: bool = False

@@ -1,5 +1,6 @@
 """Takes screenshots, and finds the boxes that a comparison leaves out."""
 
+import contextlib
 from typing import Any, List, NamedTuple, Optional, Sequence
 
 from reticle.browser.channel import Box
@@ -8,10 +9,12 @@ from reticle.errors import ReticleError
 from reticle.model.target import Target, is_ref
 from reticle.page.page import Page
 from reticle.page.read.query import find
+from reticle.page.read.snapshot import read_lines
 from reticle.page.refs import ElementHandle
 from reticle.schema import brief
 
 _MAX_SIDE = 16_000  # Beyond this a browser may return a blank picture.
+_SEARCHED_LINES = 5000
 
 
 class Screenshot(NamedTuple):
@@ -36,6 +39,21 @@ def capture(page: Page, ref: Optional[str], full_page: bool, deadline: Deadline)
     cut = f"only the first {_MAX_SIDE} of {box.height:.0f} pixels; give a ref for the rest"
     shown = box.replace(width=min(box.width, _MAX_SIDE), height=min(box.height, _MAX_SIDE))
     return Screenshot(page.channel.screenshot(shown, True), shown, cut if box.height > _MAX_SIDE else None)
+
+
+def may_show_a_secret(page: Page, deadline: Deadline) -> bool:
+    """Return whether a known secret is among the page's text, or in a field that does not hide it."""
+    lines = read_lines(page, None, "full", _SEARCHED_LINES, deadline, is_baseline=True).lines
+    shown = "\n".join(line for _, line in lines)
+    return page.redactor.known_only(shown) != shown or bool(page.ask("showsASecretField", deadline))
+
+
+def picture_for_a_report(page: Page, deadline: Deadline) -> Optional[bytes]:
+    """Return the viewport as a JPEG, unless it cannot be had or may show a secret."""
+    with contextlib.suppress(ReticleError):
+        if page.channel.real_input and not may_show_a_secret(page, deadline):
+            return page.channel.screenshot(None, False, as_jpeg=True)
+    return None
 
 
 def mask_boxes(page: Page, masks: Sequence[Any], shot: Screenshot, deadline: Deadline) -> List[Box]:

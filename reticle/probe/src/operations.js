@@ -45,7 +45,7 @@ import { awaitLaterTimers, runLateTimer } from "./watch/late.js";
 import { hushLeaving } from "./watch/leaving.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
-import { noteStandingSecrets } from "./watch/secrets.js";
+import { isSecretField, noteStandingSecrets } from "./watch/secrets.js";
 import { noteMessagesDone } from "./watch/sockets.js";
 import { nextUnawaitedMs } from "./watch/timers.js";
 
@@ -137,6 +137,7 @@ const READING = {
   query,
   snapshot,
   readStore,
+  showsASecretField: () => everyElement().some((field) => isSecretField(field) && field.value && field.type !== "password"),
   obstacles: () => obstacles(null),
   read: (question) => read(question, "judge"),
   offers: () => ({ stores: storeNames(), testids: [...new Set(everyElement().map(testIdOf).filter(Boolean))].slice(0, 300) }),

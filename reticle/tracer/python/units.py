@@ -12,6 +12,7 @@ _WOULD_BE_MISSED = {"http": "requests to other services", "mail": "mails"}
 
 _numbers = itertools.count()
 before_first_unit: List[Callable[[], None]] = []
+after_each_unit: List[Callable[[], None]] = []
 
 
 class Unit:
@@ -94,6 +95,8 @@ class Unit:
             try:
                 while self.before_end:
                     self.before_end.pop(0)()
+                for callback in after_each_unit:
+                    callback()
             finally:
                 self.has_ended = self._is_answered = True
                 self._add_mark("end")

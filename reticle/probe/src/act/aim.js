@@ -2,7 +2,7 @@
 
 import { frame, listen, now } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
-import { STATES, checkedState, isDisabled, isEditorRoot, roleOf, sketch } from "../dom/aria.js";
+import { STATES, checkedState, isDisabled, isEditorRoot, nameOf, roleOf, sketch } from "../dom/aria.js";
 import { partsOf } from "../dom/fields.js";
 import { refuseIfChanged } from "../dom/listed.js";
 import { outlineOf, rectsOf, spotsInArea } from "../dom/outline.js";
@@ -12,6 +12,7 @@ import { isInert } from "../dom/topmost.js";
 import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
 import { editorAround, isFieldSized, isReadOnly, isSeen, isVisible, standIn } from "../dom/visible.js";
 import { shortAnimations } from "../watch/animations.js";
+import { isSecretField } from "../watch/secrets.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
 const GUARD_MS = 3000; // Should the call be cancelled, the page must not go on swallowing presses.
@@ -113,7 +114,7 @@ function kindOf(element) {
 function assess(element, needs) {
   const blocked = (code, why) => ({ blocked: code, why });
   const kind = kindOf(element);
-  const facts = { kind, role: roleOf(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
+  const facts = { kind, role: roleOf(element), name: roleOf(element) && nameOf(element).slice(0, 150), isSecret: isSecretField(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
   if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
   if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
   if (needs.includes("enabled") && isInert(element)) {

@@ -24,7 +24,7 @@ const MAX_IDLE_MS = 8000;
 const session = new Session();
 /** @type {Map<string, ParsedScript & {loadedAt: number}>} Scripts that have not been looked at, by their ids. */
 const unread = new Map();
-/** @type {Map<string, {text: string, written: Set<string>}>} Those that hold the project's code. */
+/** @type {Map<string, {text: string, written: Map<string, number>}>} Those that hold the project's code. */
 const measured = new Map();
 let bytesWritten = 0;
 
@@ -96,14 +96,14 @@ function newScripts() {
   for (const script of unread.values()) {
     const record = safely(() => describe(script));
     if (!record) continue;
-    measured.set(script.scriptId, { text: record.text, written: new Set() });
+    measured.set(script.scriptId, { text: record.text, written: new Map() });
     records.push(record);
   }
   unread.clear();
   return records;
 }
 
-/** Return the records of the counts since the last time, less those that say nothing new. */
+/** Return the records of the counts since the last time. Those that have been written before go by their number. */
 function newCounts() {
   const records = [];
   const skips = takeSkips();
@@ -113,8 +113,9 @@ function newCounts() {
     const skipped = skips.filter((skip) => skip.from.scriptId === scriptId);
     functions.push(...unmeasuredParts(skipped, functions, script.text));
     const summary = JSON.stringify(functions, (key, value) => (key === "count" ? Math.min(value, 1) : value));
-    if (!script.written.has(summary)) records.push({ script: scriptId, functions });
-    script.written.add(summary);
+    const isNew = !script.written.has(summary);
+    if (isNew) script.written.set(summary, script.written.size);
+    records.push({ script: scriptId, at: timestamp(), number: script.written.get(summary), functions: isNew ? functions : undefined });
   }
   return records;
 }
@@ -125,7 +126,7 @@ function collect() {
   const lines = records.map((record) => `${JSON.stringify(record)}\n`).join("");
   bytesWritten += lines.length;
   if (lines && bytesWritten <= MAX_FILE_BYTES) append(lines);
-  return lines !== "";
+  return records.some((record) => "text" in record || record.functions);
 }
 
 /** @param {string} lines */

@@ -6,7 +6,8 @@ const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 
 const PROJECT = process.env.RETICLE_TRACE_PROJECT ?? process.env.RETICLE_LINES_OF ?? process.cwd();
-const INSIDE = path.join(PROJECT, path.sep);
+// While lines are measured, a sibling package in the same repository counts too.
+const ROOTS = [PROJECT, process.env.RETICLE_LINES_OF ?? PROJECT].map((folder) => path.join(folder, path.sep));
 const TRACER = path.join(__dirname, "..", path.sep);
 // Tools keep what they generate in hidden folders, such as .next and .svelte-kit. React Router's .server is the author's.
 const NOT_THE_AUTHORS = /(^|\/)(node_modules|\.(?!server\/|client\/|well-known\/)[^/]+)\//;
@@ -16,9 +17,19 @@ const GENERATED = /@generated\b|\bgenerated\b[^]*\bdo not edit\b/i;
 /** @type {Map<string, boolean>} */
 const isGenerated = new Map();
 
+/**
+ * Return a file's path from the project or its repository, if it is in there.
+ * @param {string} file An absolute path.
+ */
+function innerPath(file) {
+  const root = ROOTS.find((folder) => file.startsWith(folder));
+  return root && !file.startsWith(TRACER) ? file.slice(root.length) : undefined;
+}
+
 /** @param {string} file An absolute path. */
 function isProjectFile(file) {
-  return file.startsWith(INSIDE) && !file.startsWith(TRACER) && !NOT_THE_AUTHORS.test(file.slice(INSIDE.length));
+  const inner = innerPath(file);
+  return inner !== undefined && !NOT_THE_AUTHORS.test(inner);
 }
 
 /**
@@ -63,7 +74,7 @@ function headOf(file) {
 function mayHoldProjectCode(name) {
   const file = pathOf(name);
   if (!file) return /^[\w-]+:\/\//.test(name) && !name.includes("node_modules");
-  return file.startsWith(INSIDE) && !file.startsWith(TRACER) && !file.includes("node_modules", INSIDE.length);
+  return innerPath(file)?.includes("node_modules") === false;
 }
 
 /**

@@ -1,0 +1,1 @@
+"""The one HTML report, of a proof or of a run of flows."""

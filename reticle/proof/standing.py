@@ -1,0 +1,201 @@
+"""Where a change stands, going by the history. It starts no browser, and needs no daemon."""
+
+import contextlib
+import functools
+import os
+import re
+import time
+from typing import Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
+
+from reticle.app.coverage import app_files, git, tally
+from reticle.app.coverage.code_lines import MARKUP
+from reticle.app.coverage.edits import kept_lines
+from reticle.model.coverage import Coverage, Source, Version
+from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.proof.history import Entry, History, Measuring
+from reticle.schema import Json
+from reticle.settings import Settings
+
+PROVED, FIXED, FAILING, STALE, UNPROVED = "proved", "fixed", "failing", "stale", "unproved"
+_MAX_VERSIONS = 30  # Of one file. Those before are forgotten.
+_NO_CODE = re.compile(r"\s*(?:$|#|//|/\*|\*|<!--|\{#)")
+
+
+class Claim(NamedTuple):
+    entry: Entry
+    state: str
+    was: Optional[Entry] = None  # The no that it fixed.
+
+
+class Proof(NamedTuple):
+    base: git.Commit
+    diff: git.Diff
+    claims: List[Claim]
+    states: tally.States  # Of each changed line. One that "ran" is proved.
+    files: List[str]  # The app's that have changed.
+    awaiting_a_yes: List[str]  # Those with unmeasured edits that no yes has followed.
+
+    @property
+    def lines(self) -> Coverage:
+        return tally.as_coverage(self.states)
+
+    def claims_that_are(self, *states: str) -> List[Claim]:
+        return [claim for claim in self.claims if claim.state in states]
+
+    @property
+    def status(self) -> str:
+        if self.claims_that_are(FAILING):
+            return FAILING
+        return UNPROVED if self.claims_that_are(UNKNOWN) or self.lines.missed or self.awaiting_a_yes else PROVED
+
+    def to_json(self) -> Json:
+        lines = self.lines
+        return {
+            "status": self.status,
+            "claims": [_claim_as_json(claim) for claim in self.claims],
+            "lines": {"proved": lines.ran, "unproved": lines.missed, "unmeasured": lines.unmeasured},
+            **({"awaitingYes": self.awaiting_a_yes} if self.awaiting_a_yes else {}),
+        }
+
+
+def _claim_as_json(claim: Claim) -> Json:
+    entry = claim.entry
+    why = {"because": entry.because, "source": entry.source} if claim.state in (FAILING, UNKNOWN) else {}
+    told = {"says": entry.says, "state": claim.state, "wrote": entry.wrote, **why}
+    return {name: value for name, value in told.items() if value is not None}
+
+
+def proof_of(settings: Settings, revision: str, history: History) -> Proof:
+    base = git.base_of(revision, settings)
+    diff = git.diff_since(base, settings)
+    entries = history.entries()
+    code = _Code(settings.project, history)
+    states = tally.line_states(settings, diff.changes, _measured(entries, diff, code, history))
+    _add_lines_that_do_not_run(states, diff, settings)
+    thinned = [file for file in diff.removed if _lost_code(file, diff, states, settings)]
+    unmeasured = sorted({*thinned, *(file for file in states if tally.UNMEASURED in states[file].values())})
+    files = sorted({*thinned, *(file for file in states if states[file])})
+    last_yes = max((entry.at for entry in entries if entry.verified == YES), default=0)
+    claims = _claims([entry for entry in entries if entry.at >= base.time], code, files, unmeasured)
+    return Proof(base, diff, claims, states, files, [file for file in unmeasured if code.edited_at(file) > last_yes])
+
+
+class _Code:
+    """The project's files as they are now, beside the versions of them that ran."""
+
+    def __init__(self, project: str, history: History) -> None:
+        self._project = project
+        self.files = history.files()
+        self.source = functools.lru_cache(maxsize=None)(history.source)
+        self.edited_at = functools.lru_cache(maxsize=None)(self._edited_at)
+        self._touched = functools.lru_cache(maxsize=None)(self._touched_lines)
+
+    def has_edited(self, entry: Entry) -> bool:
+        """Return whether a line that ran for a verdict, or a template of its page, has been edited since."""
+        return any(self.edited_at(template) > entry.at for template in entry.templates) or any(
+            self.edited_at(self.files[source]) > entry.at and not self._touched(source).isdisjoint(ran.lines)
+            for source, ran in entry.ran.items()
+            if ran.lines and source in self.files
+        )
+
+    def _edited_at(self, file: str) -> float:
+        """A file that was moved here keeps its own time, and one that has gone has only its folder's."""
+        path = os.path.join(self._project, file)
+        while not os.path.lexists(path):
+            path = os.path.dirname(path)
+        status = os.lstat(path)
+        return max(status.st_ctime, status.st_mtime if status.st_mtime <= time.time() else 0)
+
+    def _touched_lines(self, source_id: str) -> Set[int]:
+        """Return the lines of a version that have been edited, or that new code has been put in front of."""
+        source: Source = self.source(source_id)
+        now, code = tally.checksums_and_code(self._project, source.file)
+        kept = kept_lines(source.lines, now)
+        added = code - set(kept.values())
+        touched = set(source.runnable) - set(kept)
+        for earlier, line in zip([0, *source.runnable], source.runnable):
+            if line in kept and not added.isdisjoint(range(kept.get(earlier, kept[line]) + 1, kept[line])):
+                touched.add(line)
+        return touched
+
+
+def _measured(entries: Sequence[Entry], diff: git.Diff, code: _Code, history: History) -> tally.Measured:
+    """Return each changed file's versions, in which a line counts as run only if that proved it."""
+    is_measured = bool(entries) and entries[-1].is_measured
+    measuring = Measuring.load(history.fact(Measuring.__name__) or {}) if is_measured else Measuring()
+    wanted: Dict[str, Tuple[Set[int], Set[int]]] = {
+        source: (set(), set()) for source, file in code.files.items() if file in diff.changes
+    }
+    last_yes = max((entry.id for entry in entries if entry.verified == YES), default=0)
+    for entry in entries:
+        for source in wanted.keys() & entry.ran.keys():
+            (proved, unseen), ran = wanted[source], entry.ran[source]
+            proved.update(ran.lines if entry.verified == YES else (), ran.at_startup if entry.id <= last_yes else ())
+            unseen.update(ran.unseen)
+    by_file: Dict[str, List[str]] = {}
+    for source in wanted:
+        by_file.setdefault(code.files[source], []).append(source)
+    versions: Dict[str, List[Version]] = {
+        file: [code.source(source).version(*wanted[source]) for source in sources[-_MAX_VERSIONS:]]
+        for file, sources in by_file.items()
+    }
+    return tally.Measured(versions, measuring.python, measuring.scripts, set(measuring.imported_lazily))
+
+
+def _add_lines_that_do_not_run(states: tally.States, diff: git.Diff, settings: Settings) -> None:
+    """Markup and styles change what the app does, and no line of theirs can be seen to run."""
+    for file, changed in diff.changes.items():
+        is_template = file in states and file.endswith(MARKUP)
+        if is_template or app_files.is_style_or_schema(file, settings.coverage_ignore):
+            with contextlib.suppress(OSError):
+                lines = tally.read(settings.project, file).decode("utf-8", "replace").split("\n")
+                written = [number for number, line in enumerate(lines, 1) if line.strip()]
+                unmeasured = [number for number in written if changed is None or number in changed]
+                states[file] = {**dict.fromkeys(unmeasured, tally.UNMEASURED), **states.get(file, {})}
+
+
+def _lost_code(file: str, diff: git.Diff, states: tally.States, settings: Settings) -> bool:
+    """Return whether code was taken out of a file, with no line in its place that could prove that."""
+    ignored = settings.coverage_ignore
+    if not (app_files.is_code(settings.project, file, ignored) or app_files.is_style_or_schema(file, ignored)):
+        return False
+    in_its_place = states.get(file, {})
+    return any(
+        not all(map(_NO_CODE.match, texts)) and in_its_place.keys().isdisjoint(range(line, line + len(texts) + 1))
+        for line, texts in diff.removed[file].items()
+    )
+
+
+def _claims(entries: Sequence[Entry], code: _Code, files: Sequence[str], unmeasured: Sequence[str]) -> List[Claim]:
+    """Return the last verdict of each claim, less those that were given up for another about the same action."""
+    last: Dict[Tuple[str, str], Entry] = {}
+    last_no: Dict[Tuple[str, str], Entry] = {}
+    for entry in entries:
+        last.pop((entry.action, entry.claim), None)
+        last[entry.action, entry.claim] = entry
+        if entry.verified == NO:
+            last_no[entry.action, entry.claim] = entry
+    last_yes = {entry.action: entry.id for entry in entries if entry.verified == YES}
+    # Any part of a server that is not measured may have run.
+    unseen = [file for file in unmeasured if file.endswith((".py", *app_files.OTHER_LANGUAGES))]
+    claims = []
+    for key, entry in last.items():
+        if entry.verified != YES and last_yes.get(entry.action, 0) > entry.id:
+            continue
+        suspects = unseen if entry.ran else files
+        was = last_no.get(key)
+        if code.has_edited(entry) or any(code.edited_at(file) > entry.at for file in suspects):
+            claims.append(Claim(entry, STALE))
+        elif entry.verified == YES and was and _was_edited_between(was, entry, code, files):
+            claims.append(Claim(entry, FIXED, was))
+        else:
+            claims.append(Claim(entry, {YES: PROVED, NO: FAILING}.get(entry.verified, UNKNOWN)))
+    return claims
+
+
+def _was_edited_between(earlier: Entry, later: Entry, code: _Code, files: Sequence[str]) -> bool:
+    ran_then = {code.files.get(source) for source in earlier.ran}
+    has_new_version = any(source not in earlier.ran and code.files.get(source) in ran_then for source in later.ran)
+    suspects = {*files, *later.templates, *filter(None, ran_then)}
+    is_edited = any(earlier.at < code.edited_at(file) < later.at for file in suspects)
+    return is_edited or (has_new_version and any(code.edited_at(file) > earlier.at for file in suspects))

@@ -1,4 +1,4 @@
-"""Saves two notes through a real `reticle mcp`. The page says "Saved" both times; the server throws once."""
+"""Saves two notes through a real `reticle mcp`. The page says "Saved" both times; the server commits only one."""
 
 import json
 import shlex
@@ -41,7 +41,7 @@ def main():
         print("1. The server stores the note.")
         ask(client, "reticle_snapshot")
         verdicts = [save_a_note(client, "Buy milk")]
-        print('2. The server throws on a note with a tag, and the page still says "Saved".')
+        print('2. The server does not commit a note with a tag. It answers 200, and the page says "Saved".')
         ask(client, "reticle_navigate", url="/")
         verdicts.append(save_a_note(client, "Buy rice #shop"))
         client.finish()

@@ -221,7 +221,9 @@ class _Parser:
             item = self._value(depth + 1)
             items[len(items)] = _Member(item.start, item)
             self._separator("]")
-        return _Node([item.node.value for item in items.values()], start, self._take("]") + 1, items, items.get(len(items) - 1))
+        return _Node(
+            [item.node.value for item in items.values()], start, self._take("]") + 1, items, items.get(len(items) - 1)
+        )
 
     def _scalar(self) -> _Node:
         token = _SCALAR.match(self._text, self._at)

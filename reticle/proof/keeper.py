@@ -161,7 +161,7 @@ def _entry_of(command: Command, verdict: Verdict, trail: _Trail, page: Page) -> 
         says=mask(sentences.sentence(trail.steps, command.claim)),
         page=page.redactor.text(trail.path),
         verified=verdict.verified,
-        because="" if verdict.verified == YES else str(verdict.reason),
+        because={YES: "", NO: str(verdict.reason._replace(advice=""))}.get(verdict.verified, str(verdict.reason)),
         source=verdict.source,
         wrote=None if verdict.wrote is None else dict(verdict.wrote),
         caveats=list(page.caveats().values()),

@@ -18,6 +18,7 @@ from reticle.settings import Settings
 
 PROVED, FIXED, FAILING, STALE, UNPROVED = "proved", "fixed", "failing", "stale", "unproved"
 _MAX_VERSIONS = 30  # Of one file. Those before are forgotten.
+_STATEMENT = re.compile(r"\s+(?!\s|@|(?:async )?(?:def|function|class) )")  # One inside a function.
 _NO_CODE = re.compile(r"\s*(?:$|#|//|/\*|\*|<!--|\{#)")
 
 
@@ -107,15 +108,17 @@ class _Code:
         return max(status.st_ctime, status.st_mtime if status.st_mtime <= time.time() else 0)
 
     def _touched_lines(self, source_id: str) -> Set[int]:
-        """Return the lines of a version that have been edited, or that new code has been put in front of."""
+        """Return the lines of a version that have been edited, or that a new statement has been put beside."""
         source: Source = self.source(source_id)
         now, code = tally.checksums_and_code(self._project, source.file)
         kept = kept_lines(source.lines, now)
-        added = code - set(kept.values())
-        touched = set(source.runnable) - set(kept)
-        for earlier, line in zip([0, *source.runnable], source.runnable):
-            if line in kept and not added.isdisjoint(range(kept.get(earlier, kept[line]) + 1, kept[line])):
-                touched.add(line)
+        was = {new: old for old, new in kept.items()}
+        touched, numbers = set(source.runnable) - set(kept), sorted(code)
+        for above, below in zip(numbers, numbers[1:]):
+            if above in was and below not in was and _STATEMENT.match(code[below]):
+                touched.add(was[above])
+            if below in was and above not in was and _STATEMENT.match(code[below]):
+                touched.add(was[below])
         return touched
 
 

@@ -19,7 +19,7 @@ TITLES = {
 }
 _DONE = {"insert": "inserted into", "update": "updated in", "delete": "deleted from"}
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&$]")
-_MENTION = re.compile(r"([@#])(?=\w)")
+_MENTION = re.compile(r"(@(?=\w)|#(?=\d))")
 _MAX_CLAIMS, _MAX_PLACES, _MAX_FOR_THE_GATE = 15, 8, 3
 
 

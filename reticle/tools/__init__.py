@@ -19,17 +19,16 @@ __all__ = ["INSTRUCTIONS", "call", "catalog", "exists", "flattened", "full_name"
 PREFIX = "reticle_"
 CATALOG_PATH = Path(__file__).with_name("catalog.json")
 INSTRUCTIONS = (
-    "Reticle proves that a change to a web app works, in a real browser. "
-    "1. Look: reticle_navigate opens a URL; reticle_snapshot shows roles, names and refs. "
+    "Reticle proves that a change to a web app works, from the click to the database. "
+    "1. Run the dev server as `reticle run -- COMMAND`. reticle_navigate opens a URL; reticle_snapshot shows it. "
     "2. Act with a claim: reticle_act_and_wait takes a target, an action, and in `until` what must follow, such as "
-    '{"kind":"allOf","predicates":[{"kind":"net","method":"POST","urlContains":"/api/save","status":200,"count":1},'
-    '{"kind":"text","contains":"Saved"}]}. It waits for the work that the action set off; never sleep or poll. '
-    "3. Read the verdict. yes is proof. no gives the cause and often the file:line to fix. "
-    "unknown is not a pass: it says what could not be seen. "
-    "Claim something that the action changes. reticle_act_sequence fills a form in one call. "
-    "Then reticle_coverage says which changed lines have not run, and reticle_audit what looks broken. "
-    "reticle_tools lists more: the server's log, screenshots, mocks, a clock, "
-    "parallel sessions, and flows that replay in CI."
+    '{"kind":"text","contains":"Saved"}. It waits for the work that the action set off; never sleep or poll. '
+    "reticle_act_sequence fills a form in one call. "
+    "3. Read the verdict. yes is proof; check that `wrote` has the rows that you expect. "
+    "no gives the cause and often the file:line to fix. unknown is not a pass: do what it says. "
+    '4. Before you say done, call reticle_run {"tool":"proof"}, and prove what it lists as unproved. '
+    'Hand over its text, which args {"markdown":true} gives. '
+    "reticle_tools lists more: the server's trace, screenshots, mocks, a clock, more users, and flows for CI."
 )
 
 

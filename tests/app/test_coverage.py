@@ -243,6 +243,7 @@ def test_a_one_word_statement_has_run_only_if_its_own_block_has():
         build = [str(ESBUILD), "walk.js", "--sourcemap=inline"]
         built = subprocess.check_output(build, cwd=str(driver.sandbox.project), universal_newlines=True)
         driver.open("<input id=items><button id=go>Go</button><script src=/built.js></script>", {"/built.js": built})
+        (driver.sandbox.project / "built.js").unlink()
         for items, missed in (("[1]", [4, 6, 9]), ("[-1, 2]", [6]), ("[10]", [])):
             driver.do({"role": "textbox"}, "fill", value=items)
             driver.do(GO)

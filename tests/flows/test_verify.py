@@ -80,7 +80,7 @@ def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, a
     for words in (MARKUP, "not run", "may show a secret"):
         assert browser.tool("reticle_assert", predicate=shows(words))["pass"]
     widths = browser.tool("reticle_evaluate", expression="[...document.images].map(each => each.naturalWidth > 0)")
-    assert widths["value"] == [True]
+    assert widths["value"] == [True, True]  # The passing flow's, and that of the failure that shows no secret.
     assert not app.hits_on("/stolen")
 
 

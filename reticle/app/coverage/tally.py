@@ -95,16 +95,17 @@ def read(project: str, file: str) -> bytes:
         return opened.read(MAX_FILE_BYTES + 1)
 
 
-def checksums_and_code(project: str, file: str) -> Tuple[List[int], Set[int]]:
-    """Return the checksums of a file's lines as they are now, and the numbers of those that have code."""
+def checksums_and_code(project: str, file: str) -> Tuple[List[int], Dict[int, str]]:
+    """Return the checksums of a file's lines as they are now, and those that have code, by their numbers."""
     data = read(project, file) if os.path.isfile(os.path.join(project, file)) else b""
     if file.endswith(".py"):
         lines = data.splitlines()
-        code = {number for number, line in enumerate(lines, 1) if line.strip()[:1] not in b"#"}
+        code = {at: line.decode("latin-1") for at, line in enumerate(lines, 1) if line.strip()[:1] not in b"#"}
         return [zlib.crc32(line.rstrip()) for line in lines], code
     text = data.decode("utf-8-sig", "replace")
     text = code_lines.scripts_only(text) if file.endswith(code_lines.MARKUP) else text
-    return scripts.checksums(text), set(code_lines.first_tokens(text))
+    texts = text.split("\n")
+    return scripts.checksums(text), {number: texts[number - 1] for number in code_lines.first_tokens(text)}
 
 
 def _stem_of(file: str) -> str:

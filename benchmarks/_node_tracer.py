@@ -127,5 +127,8 @@ def measure(arguments):
                     measure_requests(name, servers)
     with both(SQLITE) as servers:
         for name, path in (("100,000 statements", "/many"), ("a value of 100 MB", "/large")):
-            times = [min(timed(post, server, path)[0] for _ in range(3)) for server in servers]
+            times = []
+            for server in servers:
+                server.connection.close()  # The server may have closed it while the other was at work.
+                times.append(min(timed(post, server, path)[0] for _ in range(3)))
             report(f"A request with {name}", compare(*times))

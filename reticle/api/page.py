@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from typing import Any, Mapping, Optional, Tuple
+from typing import Any, Dict, Mapping, Optional, Tuple
 
 from reticle.api.actions import Actions, File
 from reticle.api.arguments import as_json
@@ -18,8 +18,10 @@ from reticle.terminal import printable_lines
 class Page(Actions):
     """Made by `connect`. It ends with its `with` block, with `close`, or with this process."""
 
-    def __init__(self, client: Client, session_id: str) -> None:
+    def __init__(self, client: Client, session_id: str, owns_client: bool = True) -> None:
         self._client = client
+        self._owns_client = owns_client
+        self._users: Dict[str, Page] = {}
         self.session_id = session_id
         self._is_drained = True
 
@@ -35,6 +37,29 @@ class Page(Actions):
     def goto(self, url: str) -> Json:
         """Open a URL, or a path on the same site. The reply has its `status` and any errors at load."""
         return self.call("navigate", url=url)
+
+    def user(self, name: str, url: Optional[str] = None) -> "Page":
+        """Return that user's page, with cookies and storage of its own. It opens on first use, and ends with this."""
+        if name not in self._users:
+            acquired = self._client.call("lease", {"action": "acquire", "name": name, "url": url or self._client.url})
+            self._users[name] = Page(self._client, acquired["sessionId"], owns_client=False)
+        return self._users[name]
+
+    def request(
+        self,
+        method: str,
+        url: str,
+        *,
+        json: Any = None,
+        form: Optional[Mapping[str, Any]] = None,
+        until: Optional[Claim] = None,
+        timeout_ms: Optional[int] = None,
+    ) -> Verdict:
+        """Send a request to the app's own site, with the page's cookies and CSRF token."""
+        body = {} if json is None else {"json": json}
+        return Verdict(
+            self.call("request", body, method=method, url=url, form=form, until=until, timeout_ms=timeout_ms)
+        )
 
     def expect(self, claim: Claim, *, timeout_ms: Optional[int] = None, since: Optional[int] = None) -> Verdict:
         """Wait for a claim to hold, with no action. With a `timeout_ms` of 0, judge it now."""
@@ -55,6 +80,8 @@ class Page(Actions):
 
     def drain(self) -> None:
         """Run the timers that actions left behind and wait for their writes. Raises AppFault if one goes wrong."""
+        for user in self._users.values():
+            user.drain()
         try:
             if not self._is_drained:
                 self.call("drain")
@@ -73,8 +100,11 @@ class Page(Actions):
             self._release()
 
     def _release(self) -> None:
-        with contextlib.closing(self._client), contextlib.suppress(ReticleError):
-            self.call("lease", action="release")
+        with contextlib.ExitStack() as ending:
+            if self._owns_client:  # The connection takes its users' leases with it.
+                ending.callback(self._client.close)
+            with contextlib.suppress(ReticleError):
+                self.call("lease", action="release")
 
 
 def connect(

@@ -17,7 +17,7 @@ from reticle.record import Parser, Record, internal, key
 from reticle.saving import FileKind
 from reticle.schema import Json, Key, brief, convert, refuse
 
-_SET_ITEM = "([key, value]) => { try { localStorage.setItem(key, value); return [] } catch { return [key] } }"
+_SET_ITEM = "([key, value]) => { try { AREA.setItem(key, value); return [] } catch { return [key] } }"
 _R = TypeVar("_R", bound=Record)
 
 
@@ -39,8 +39,13 @@ class Item(Record):
 class Origin(Record):
     origin: str
     items: Sequence[Item] = key(default=(), name="localStorage", parse=_each(Item, "item"))
+    session_items: Sequence[Item] = key(default=(), name="sessionStorage", parse=_each(Item, "item"))
     databases: Sequence[Json] = key(default=(), name="indexedDB", items="object")
     files: Sequence[Any] = key(default=(), name="opfs")
+
+    def to_json(self) -> Json:
+        """Playwright needs `localStorage`, even if it is empty."""
+        return {"origin": self.origin, "localStorage": [], **super().to_json()}
 
     def validate(self, where: str) -> None:
         if not re.fullmatch(r"https?://[^/\s]+/?", self.origin):
@@ -52,6 +57,7 @@ class StorageState(Record):
     origins: Sequence[Origin] = key(default=(), parse=_each(Origin, "origin"))
     passkeys: Sequence[Json] = key(default=(), name="credentials", items="object")
     path: str = internal(default="")
+    unread: Sequence[str] = internal(default=())  # The IndexedDB databases that could not be put in it.
 
     def dump(self) -> bytes:
         return json.dumps({"cookies": [], "origins": [], **self.to_json()}, indent=2).encode() + b"\n"
@@ -95,7 +101,7 @@ def restore(state: StorageState, tab: DrivenTab) -> List[str]:
 
 def _fill_storage(state: StorageState, tab: DrivenTab) -> Tuple[List[str], List[str]]:
     """Return the keys and the databases that the browser refused."""
-    origins = [origin for origin in state.origins if origin.items or origin.databases]
+    origins = [origin for origin in state.origins if origin.items or origin.session_items or origin.databases]
     items: List[str] = []
     databases: List[str] = []
     if not origins:
@@ -104,8 +110,9 @@ def _fill_storage(state: StorageState, tab: DrivenTab) -> Tuple[List[str], List[
     tab.mock([Mock(url_contains="", body="<title></title>")])
     for origin in origins:
         tab.navigate(origin.origin.rstrip("/") + "/", 20)
-        pairs = json.dumps([[item.name, item.value] for item in origin.items])
-        items += _run(tab, f"{pairs}.flatMap({_SET_ITEM})")
+        for area, stored in (("localStorage", origin.items), ("sessionStorage", origin.session_items)):
+            pairs = json.dumps([[item.name, item.value] for item in stored])
+            items += _run(tab, f"{pairs}.flatMap({_SET_ITEM.replace('AREA', area)})") if stored else []
         if origin.databases:
             databases += _run(tab, f"({indexeddb_function()})(JSON.parse({json.dumps(json.dumps(origin.databases))}))")
     tab.navigate("about:blank", 20)

@@ -76,6 +76,8 @@ Command options:
   --base REV             With proof: the git revision that the change starts from (HEAD unless set).
   --timeout MS           Give up after this long.
   --faults               With verify: also try each write against a server that fails.
+  --reset COMMAND        With verify: put the app's data back with this shell command, before each flow and trial.
+  --against URL          With verify: also replay on the app as it was, and say what the change did to each flow.
   --coverage BASE        With verify: exit 3 if a line that differs from this git revision did not run.
   --editor NAME          claude-code, claude-desktop, cursor, vscode, windsurf, gemini, codex, opencode or zed.
   --skill                Also write an agent skill that teaches `reticle call`.
@@ -89,6 +91,7 @@ PATTERNS = dict(re.findall(r"^  reticle (\w+)(.*)$", TEXT, re.MULTILINE))
 
 EXIT_YES, EXIT_NO, EXIT_ERROR, EXIT_UNKNOWN = range(4)
 EXIT_INTERRUPTED = 130
+_OF_VERIFY = {"--faults", "--reset", "--against"}  # Its line above has no room for them.
 
 
 def of(command: str) -> str:
@@ -124,8 +127,8 @@ def explain(argv: List[str], command: str) -> str:
 
 def _flags_of(command: str) -> Set[str]:
     """`[options]` stands for each flag that no pattern names."""
-    shared = _flags_in(TEXT) - {"--faults"} - _flags_in("".join(PATTERNS.values())) | _flags_in(PATTERNS["run"])
-    own = _flags_in(PATTERNS[command]) | ({"--faults"} if command == "verify" else set())
+    shared = _flags_in(TEXT) - _OF_VERIFY - _flags_in("".join(PATTERNS.values())) | _flags_in(PATTERNS["run"])
+    own = _flags_in(PATTERNS[command]) | (_OF_VERIFY if command == "verify" else set())
     return own | (shared if "[options]" in PATTERNS[command] else set())
 
 

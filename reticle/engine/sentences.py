@@ -10,6 +10,7 @@ from reticle.model.claim import Claim
 from reticle.model.result import ActedOn
 from reticle.model.target import Scope, Target, is_ref
 from reticle.schema import brief
+from reticle.settings import SECRET_PREFIX
 from reticle.verdict.against_data import AgainstData
 from reticle.verdict.bases import LogPredicate
 from reticle.verdict.predicates import audits, combinators, db, element, mail, net, persists, route, text, title
@@ -33,12 +34,15 @@ def sentence(steps: Sequence[str], claim: Optional[Claim]) -> str:
     return f"{words[0].upper()}{words[1:]}."
 
 
-def of_step(command: Command, acted_on: Optional[ActedOn] = None, is_secret: bool = False) -> str:
+def of_step(command: Command, acted_on: Optional[ActedOn] = None) -> str:
     """Return what a step does. `acted_on` is what its target turned out to be."""
     if not isinstance(command, Act):
         return "" if command.claim else command.describe()
     action, target = command.action, target_of(command, acted_on)
     what = of_target(target) if target else "the page"
+    is_secret = acted_on.is_secret if acted_on else isinstance(action, actions.Edit) and SECRET_PREFIX in action.words
+    if isinstance(action, actions.Send):
+        return command.describe()
     if isinstance(action, actions.Edit) and action.words:
         return f"type {'a secret' if is_secret else brief(action.words, 60)} into {what}"
     if isinstance(action, actions.Select):

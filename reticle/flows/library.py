@@ -102,7 +102,7 @@ class Library:
         """Write a flow whole or not at all. Nothing is written that would not load."""
         path = named_file(self.project, "flows", name, _SUFFIX)
         flow = document.parse(
-            path.stem, f"{FOLDER}/{path.name}", {"version": document.version_for(content), "name": path.stem, **content}
+            path.stem, f"{FOLDER}/{path.name}", {"version": document.VERSION, "name": path.stem, **content}
         )
         data = document.dump(flow.document)
         if overwrite:

@@ -183,6 +183,17 @@ class Drag(Pointing):
         return self.to if self.to_ref is None else Target(ref=self.to_ref)
 
 
+class Send(Action):
+    """A request from the page. It has a tool of its own, and no target."""
+
+    kind = "request"
+
+    method: str
+    url: str
+    body: Optional[str] = None
+    type: Optional[str] = None
+
+
 _ALL = (
     *(Click, DoubleClick, Hover, Focus, Blur, Fill, TypeText, Clear),
     *(Select, Check, Uncheck, Submit, Press, Upload, ScrollIntoView, Drag, Wheel, Tap, Paste),

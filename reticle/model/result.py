@@ -26,6 +26,7 @@ class ActedOn(NamedTuple):
     role: str
     name: str
     is_secret: bool
+    cut_at: int = 0  # Its maxlength, if that cut what was typed.
 
 
 class Result(Record):

@@ -96,6 +96,7 @@ class Page:
         self.used_at = time.monotonic()
         self.title = ""
         self.is_held = False  # A lease that lasts as long as its connection.
+        self.user = ""  # A lease's name.
         self.is_popup = False
         self.last_case: Optional[Tuple[Optional[Claim], Evidence]] = None  # What the last verdict was given on.
         self.keeps_diary = False  # Whether all that an action shows is noted, even if it has a claim.

@@ -1,6 +1,6 @@
 """Reads a page's storage, and saves it as a storage state."""
 
-from typing import Dict, Optional
+from typing import Dict, List, Mapping, Optional
 
 from reticle.browser.driven import DrivenTab
 from reticle.browser.storage_state import Item, Origin, StorageState
@@ -30,7 +30,7 @@ def read_storage(page: Page, area: str, key: Optional[str], deadline: Deadline) 
 
 
 def storage_state(page: Page, deadline: Deadline) -> StorageState:
-    """The cookies, and the local storage of the page's frames."""
+    """Return the cookies, the local storage of the page's frames, and its own session storage and IndexedDB."""
     jar = page.channel.cookies()
     if jar is None:
         raise ReticleError(
@@ -39,12 +39,17 @@ def storage_state(page: Page, deadline: Deadline) -> StorageState:
         )
     answers = page.frames.survey("read", {"kind": "storage", "area": "local"}, deadline).answers
     stored = {origin_of(each.url): each.result.get("entries") for each in answers}
-    origins = [
-        Origin(origin=origin, items=[Item(name=name, value=value) for name, value in entries.items()])
-        for origin, entries in stored.items()
-        if entries and origin
-    ]
-    return StorageState(cookies=jar, origins=origins)
+    origins = {origin: Origin(origin=origin, items=_items(entries)) for origin, entries in stored.items() if entries}
+    session, read = page.ask("sessionEntries", deadline), page.ask("readDatabases", deadline)
+    if session["entries"] or read["databases"]:
+        own = origins.get(session["origin"]) or Origin(origin=session["origin"])
+        origins[own.origin] = own.replace(session_items=_items(dict(session["entries"])), databases=read["databases"])
+    kept = [origin for name, origin in origins.items() if name.startswith("http")]
+    return StorageState(cookies=jar, origins=kept, unread=read["unread"])
+
+
+def _items(entries: Mapping[str, str]) -> List[Item]:
+    return [Item(name=name, value=value) for name, value in entries.items()]
 
 
 def restore(page: Page, state: StorageState) -> None:

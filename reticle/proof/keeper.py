@@ -21,7 +21,7 @@ from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
 from reticle.engine.exhibits import exhibits_of
 from reticle.errors import ReticleError
-from reticle.model.action import Check, Edit, Select
+from reticle.model.action import Check, Edit, Select, Send
 from reticle.model.claim import Claim
 from reticle.model.result import Result
 from reticle.model.verdict import NO, YES, Verdict
@@ -29,7 +29,7 @@ from reticle.page.page import Page
 from reticle.page.read.screenshots import picture_for_a_report
 from reticle.proof.history import Entry, History, Measuring
 from reticle.proof.lines import Lines
-from reticle.redact import is_secret_key, raw
+from reticle.redact import raw
 
 _IDLE_SECONDS = 0.5
 _LATE_LOOKS = (
@@ -100,8 +100,7 @@ class Keeper:
         if not command.opens_window:
             return
         acted_on = result.acted_on
-        is_secret = bool(acted_on and (acted_on.is_secret or is_secret_key(acted_on.name)))
-        step = sentences.of_step(command, acted_on, is_secret)
+        step = sentences.of_step(command, acted_on)
         trail.path, trail.began = urlsplit(raw(url)).path or "/", began
         if not isinstance(command, Act):
             trail.action, trail.steps, trail.entered = f"open {trail.path}", [f"open {trail.path}"], []
@@ -110,6 +109,7 @@ class Keeper:
         what = sentences.of_target(target) if target else step
         trail.action = json.dumps([command.kind, what, re.sub(r"\d+", "", trail.path)])
         trail.steps = [*trail.entered[-_TOLD_ENTRIES:], step]
+        trail.steps = [step] if isinstance(command.action, Send) else trail.steps
         trail.entered = trail.steps if isinstance(command.action, (Edit, Select, Check)) else []
 
     def _enter(self, entry: Entry, page: Page, trail: _Trail, counting: Optional[gevent.Greenlet]) -> None:

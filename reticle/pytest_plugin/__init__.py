@@ -1,7 +1,7 @@
 """The pytest plugin. pytest loads it in every project, so it imports the rest of reticle only once it is used."""
 
 import sys
-from typing import TYPE_CHECKING, Any, Generator, Iterator, Optional
+from typing import TYPE_CHECKING, Any, Callable, Generator, Iterator, Optional
 
 import pytest
 
@@ -17,10 +17,15 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
         metavar="URL",
         help=f"where the app runs, or {LIVE_SERVER} for that fixture's. Saved flows are then collected as tests.",
     )
+    parser.getgroup("reticle").addoption(
+        "--reticle-reset", metavar="COMMAND", help="a shell command that puts the app's data back before each flow"
+    )
 
 
 def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", "reticle_flow: replays a flow from .reticle/flows")
+    if config.getoption("reticle_reset") and config.getoption("numprocesses", None):
+        raise pytest.UsageError("--reticle-reset cannot go with -n: it would take the data from under a flow.")
     if config.getoption("reticle_url"):
         from reticle.pytest_plugin.flows import FlowCollection
 
@@ -52,6 +57,12 @@ def reticle_page(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -
 
     with project.open_page(request.config, reticle_url) as page:
         yield page
+
+
+@pytest.fixture
+def reticle_user(reticle_page: "Page") -> Callable[[str], "Page"]:
+    """Gives a further user's page by name, as in `reticle_user("maria")`, with cookies and storage of its own."""
+    return reticle_page.user
 
 
 @pytest.hookimpl(trylast=True)

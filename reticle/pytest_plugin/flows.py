@@ -7,8 +7,10 @@ from typing import Iterator, Optional, Tuple
 
 import pytest
 
+from reticle import settings
 from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
+from reticle.flows import reset
 from reticle.pytest_plugin import LIVE_SERVER, project
 from reticle.terminal import printable_lines
 
@@ -65,6 +67,9 @@ def _replay(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -> Non
     folder = os.path.abspath(str(project.folder(request.config)))
     name = request.node.path.relative_to(folder).as_posix()
     try:
+        if request.config.getoption("reticle_reset"):
+            loaded = settings.load({"project": folder}, os.environ)
+            reset.run(request.config.getoption("reticle_reset"), reticle_url or "", loaded)
         with contextlib.closing(Client({"project": folder, "drive": reticle_url})) as client:
             verdict = Verdict(client.call("flow_replay", {"flowName": name, "url": client.url}))
     except ReticleError as error:

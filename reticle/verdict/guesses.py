@@ -199,6 +199,13 @@ def is_sign_in_page(url: str, asks_for_password: bool = False) -> bool:
     return bool(is_named_so or (asks_for_password and _RETURN_ADDRESS.search(url)))
 
 
+def says_forgery(refused: Request) -> bool:
+    """Return whether it seems to have been refused for its CSRF token, as Django, Rails, Laravel and Flask say that."""
+    said = r"(?:csrf|xsrf|authenticity)[ _]?(?:token|verification|cookie)?(?: is)? ?(?:failed|missing|mismatch|not set)"
+    body = refused.received.text if refused.received else ""
+    return refused.status == 419 or bool(re.search(rf"{said}|invalid ?(?:csrf|authenticity)", body, re.IGNORECASE))
+
+
 def speaks_of_a_job(names: str) -> bool:
     return any(map(_JOB.fullmatch, words_in(names)))
 

@@ -21,6 +21,12 @@ def not_judged(fact: str, advice: str = "") -> Verdict:
     return Verdict(UNKNOWN, Reason(fact, advice=advice))
 
 
+def signed_out(path: str, fact: str) -> Verdict:
+    """Return the verdict on a step of a flow that was sent to sign in, where it was not meant to be."""
+    advice = "give the flow a set-up flow that signs in, or find what ended its login"
+    return Verdict(UNKNOWN, Reason(f"it landed on the sign-in page {path}, where {fact.rstrip('.')}", advice=advice))
+
+
 def not_possible(fact: str, source: Optional[str] = None) -> Verdict:
     """Return the verdict on a step of a flow that the app does not let a person take."""
     return Verdict(NO, Reason(fact), source=source)

@@ -37,6 +37,11 @@ class Agent:
         self.recorder = recorder
         self.drive: Optional[Drive] = None
         self._pages: List[Page] = []
+        self.users: Dict[str, Page] = {}  # Its named leases.
+
+    def user(self, name: str) -> Optional[Page]:
+        self.users = {user: page for user, page in self.users.items() if not page.channel.closed}
+        return self.users.get(name)
 
     @property
     def is_editor(self) -> bool:

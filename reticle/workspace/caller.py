@@ -34,7 +34,7 @@ class Caller:
         )
         self.notice = ""  # What the first reply says of the daemon.
         self._held: List[Page] = []
-        self._leased: Deque[str] = deque(maxlen=MAX_LEASES)
+        self._leased: Deque[Page] = deque(maxlen=MAX_LEASES)
         if settings.drive:
             workspace.open_drive(self._drive(), settings)
 
@@ -66,11 +66,19 @@ class Caller:
             page = self.workspace.give_up_drive(self._drive(), self.settings, deadline)
         return self.use(page or self.workspace.open_page(self.settings, self._patience(deadline)))
 
-    def lease(self, deadline: Deadline) -> Page:
+    def lease(self, deadline: Deadline, name: Optional[str] = None) -> Page:
+        """A name is this agent's own: another may have a lease of the same."""
+        if name and self.agent.user(name):
+            raise ReticleError(
+                "name_taken", f'{name} is open already. Pass "sessionId": "{name}", or release it first.'
+            )
         page = self.workspace.lease(self.settings, self._patience(deadline))
+        if name:
+            page.id = page.user = name
+            self.agent.users[name] = page
         if self.agent.client is ClientKind.SHELL:
             self.agent.make_default(page)
-        self._leased.append(page.id)
+        self._leased = deque([*(open for open in self._leased if not open.channel.closed), page], MAX_LEASES)
         if self.agent.client is ClientKind.PROGRAM:
             page.is_held = True
             self._held = [*(held for held in self._held if not held.channel.closed), page]
@@ -104,7 +112,7 @@ class Caller:
             return self._driven_page(deadline)
         for page in reversed(self.workspace.pages()):
             if page.kind == "lease":  # Another connection's, or a replay's, is not for this one to stumble into.
-                if page.id in self._leased:
+                if page in self._leased:
                     return page
             elif not self.agent.is_editor or self.workspace.agents.is_free(page):
                 return page
@@ -127,7 +135,7 @@ class Caller:
 
     def _named(self, session_id: str) -> Page:
         pages = self.workspace.pages()
-        for page in pages:
+        for page in filter(None, [self.agent.user(session_id), *reversed(pages)]):
             if page.id == session_id:
                 return page
         advice = f"Use one of: {_listed(pages)}." if pages else _WAYS_IN

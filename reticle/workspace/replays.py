@@ -15,6 +15,7 @@ from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
+from reticle.flows.replay import comparison
 from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, SetupState, Suite
 from reticle.flows.replay.replay import Replay, Stage, check_playable
 from reticle.flows.replay.setups import Setups
@@ -67,16 +68,29 @@ def replay(
 ) -> FlowOutcome:
     def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(each, stage)
-        with fresh_page(workspace, settings, stage.deadline) as page:
-            witnessed = stage if trial else stage._replace(witness=workspace.project.keeper(settings).witness)
-            outcome = Replay(each, witnessed, page, workspace.pages, setup_state, trial).run()
-            return outcome._replace(unrestored=page.channel.unrestored)
+        with contextlib.ExitStack() as leases:
+            with workspace.seating:  # Two flows that each hold a part of the leases would wait for ever.
+                pages = {
+                    user: leases.enter_context(fresh_page(workspace, settings, stage.deadline)) for user in each.users
+                }
+            is_proof = not (trial or stage.is_base)
+            witnessed = stage._replace(witness=workspace.project.keeper(settings).witness) if is_proof else stage
+            outcome = Replay(each, witnessed, pages, workspace.pages, setup_state, trial).run()
+            return outcome._replace(unrestored=pages[each.users[0]].channel.unrestored)
+
+    def play_after(setups: Setups) -> FlowOutcome:
+        setups.resolve(flow)
+        return play(flow, setups.state_for(flow, play), trial) if trial else setups.play(flow, play)
 
     entry = Entry(trial.name_in(flow.name) if trial else flow.name, flow.file)
     setups = setups or Setups(Library(settings.project))
     try:
-        setups.resolve(flow)
-        return play(flow, setups.state_for(flow, play), trial) if trial else setups.play(flow, play)
+        outcome = play_after(setups)
+        if outcome.lost_its_login and setups.has_shared(flow):
+            renewed = setups.anew()
+            outcome = play_after(renewed)
+            setups.adopt(renewed)
+        return outcome
     except ReticleError as error:
         return _unplayed(entry, error)._replace(is_trial=bool(trial))
     except Exception as error:
@@ -89,6 +103,23 @@ def _unplayed(entry: Entry, error: ReticleError) -> FlowOutcome:
     if error.code in ("starting", "too_many_leases"):  # Each was waited out until the deadline.
         error = ReticleError(OUT_OF_TIME, f"time ran out: {error.summary}")
     return FlowOutcome.unplayed(entry, error)
+
+
+def compared(suite: Suite, entries: Sequence[Entry], on_base: Callable[[Sequence[Entry]], Suite]) -> Suite:
+    """Return the suite with each flow set beside the app as it was. `on_base` replays flows there."""
+    now = dict(zip(entries, suite.flows))
+    base = dict(zip(entries, on_base(entries).flows))
+    held = [entry for entry in entries if now[entry].verified == base[entry].verified == YES]
+    again = dict(zip(held, on_base(held).flows))
+    flows = [
+        flow._replace(
+            change=comparison.change_of(flow, base[entry]),
+            on_base="" if base[entry].verified == YES else base[entry].because,
+            differences=comparison.differences(flow, base[entry], again[entry]) if entry in again else (),
+        )
+        for entry, flow in now.items()
+    ]
+    return suite._replace(flows=[*flows, *suite.flows[len(flows) :]])
 
 
 class SuiteRun:
@@ -109,6 +140,7 @@ class SuiteRun:
         self._setups = Setups(Library(settings.project))
         self._outcomes: Dict[Entry, FlowOutcome] = {}
         self._no_browser: Optional[ReticleError] = None
+        self._failed_reset: Optional[ReticleError] = None
 
     def run(self, entries: Sequence[Entry], parallel: int = 1) -> Suite:
         began = time.monotonic()
@@ -144,6 +176,8 @@ class SuiteRun:
         if waiting:
             self._run_lanes(min(parallel, len(waiting)))
         self._waiting.clear()
+        if self._failed_reset:
+            raise self._failed_reset
         for entry, _, trial in [each for each in waiting if each[0] not in self._outcomes]:
             unplayed = _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out"))
             self._finish(entry, unplayed._replace(is_trial=bool(trial)))
@@ -189,7 +223,19 @@ class SuiteRun:
                 return
             if self._waiting:
                 entry, flow, trial = self._waiting.popleft()
-                self._finish(entry, replay(workspace, self._settings, flow, self._stage, self._setups, trial))
+                try:
+                    setups = self._after_reset()
+                except ReticleError as error:
+                    self._failed_reset = error
+                    return
+                self._finish(entry, replay(workspace, self._settings, flow, self._stage, setups, trial))
+
+    def _after_reset(self) -> Setups:
+        """Put the app's data back, if the stage has a way to, and return the set-ups for the next flow."""
+        if self._stage.reset is None:
+            return self._setups
+        self._stage.reset(self._stage.url)
+        return self._setups.anew()
 
     def _finish(self, entry: Entry, outcome: FlowOutcome) -> None:
         self._outcomes[entry] = outcome

@@ -7,6 +7,7 @@ from collections import OrderedDict
 from typing import Callable, List, Optional, TypeVar
 
 import gevent
+from gevent.lock import Semaphore
 
 from reticle.browser.browser import Browser, host_for
 from reticle.browser.channel import Channel, Closed
@@ -36,8 +37,9 @@ class Workspace:
         self.project = project
         self.server = project.server
         self.agents = Agents()
+        self.seating = Semaphore()  # Held while a replay takes its leases.
         self._reaping = reaping
-        self._pages: OrderedDict[str, Page] = OrderedDict()  # The last used is last.
+        self._pages: OrderedDict[Page, None] = OrderedDict()  # The last used is last.
         self._launch: Optional[Task[Browser]] = None
         self._host: Optional[Host] = None
         self._drives: List[Drive] = []
@@ -51,26 +53,26 @@ class Workspace:
         return Workspace(self.project, self._reaping)
 
     def pages(self) -> List[Page]:
-        for page in list(self._pages.values()):
+        for page in list(self._pages):
             if page.channel.closed:
-                del self._pages[page.id]
+                del self._pages[page]
         if self._launch and self._launch.result and self._launch.result.closed:
             self.loss, self._launch = self._launch.result.closed, None
             for drive in self._drives:
                 drive.loss = self.loss if drive.page else ""
-        return [*(tab for tab in self.project.tab_pages() if tab.id not in self._pages), *self._pages.values()]
+        return [*(tab for tab in self.project.tab_pages() if tab not in self._pages), *self._pages]
 
     def use(self, page: Page) -> Page:
         page.used_at = time.monotonic()
-        self._pages[page.id] = page
-        self._pages.move_to_end(page.id)
+        self._pages[page] = None
+        self._pages.move_to_end(page)
         return page
 
     def adopt(self, channel: Channel, kind: str, settings: Settings) -> Page:
         """List a page. It does not become the default one until it is used."""
         page = Page(f"{kind[0]}{os.urandom(2).hex()}", kind, channel, settings, self.project.numbers, self.server)
-        self._pages[page.id] = page
-        self._pages.move_to_end(page.id, last=False)
+        self._pages[page] = None
+        self._pages.move_to_end(page, last=False)
         return page
 
     def open_page(self, settings: Settings, deadline: Deadline) -> Page:

@@ -17,6 +17,7 @@ from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
+from reticle.flows import reset
 from reticle.flows.library import FOLDER, Entry, Library
 from reticle.flows.replay.outcome import INTERRUPTED, FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
@@ -29,7 +30,7 @@ from reticle.proof.report import of_suite
 from reticle.redact import redact_url
 from reticle.settings import Settings
 from reticle.workspace import Workspaces, coverage
-from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun
+from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS, SuiteRun, compared
 from reticle.workspace.workspace import Workspace
 
 _REPORTS = {"--junit": junit, "--report": of_suite}
@@ -47,6 +48,10 @@ def run(invocation: Invocation) -> int:
     stage = Stage(
         _url(given["URL"]), settings.secrets, Deadline(timeout_ms / 1000), bool(given["--report"]), given["--faults"]
     )
+    against = None if given["--against"] is None else _url(given["--against"])
+    stage = stage._replace(
+        reset=_reset(given["--reset"], settings, stage.deadline, parallel), is_compared=bool(against)
+    )
     reports = {flag: _report_path(flag, given[flag]) for flag in _REPORTS if given[flag]}
     base, began = given["--coverage"], time.time()
     if base is not None:
@@ -62,6 +67,12 @@ def run(invocation: Invocation) -> int:
                 suite = SuiteRun(workspace, settings, stage, on_done).run(entries, parallel)
             if base is not None:
                 suite = suite._replace(coverage=coverage.measure(workspace, settings, base, cursor_at(began)))
+            if against:
+                on_base = stage._replace(url=against, pictures=False, faults=False, is_base=True)
+                suite = compared(
+                    suite, entries, lambda some: SuiteRun(workspace, settings, on_base).run(some, parallel)
+                )
+                suite = suite._replace(seconds=time.time() - began)
             code = _exit_code(suite)
         except KeyboardInterrupt:
             interruption = ReticleError(INTERRUPTED, "verify was interrupted before this had ended")
@@ -76,6 +87,18 @@ def run(invocation: Invocation) -> int:
         finally:
             print(json.dumps(run_report.render(suite)) if given["--json"] else text.summary(suite))
     return code
+
+
+def _reset(
+    command: Optional[str], settings: Settings, deadline: Deadline, parallel: int
+) -> Optional[Callable[[str], None]]:
+    if command is None:
+        return None
+    if not command.strip():
+        raise ReticleError("bad_usage", "--reset is empty. Give a shell command that puts the app's data back.")
+    if parallel > 1:
+        raise ReticleError("bad_usage", "--reset cannot go with --parallel: it would take the data from under a flow.")
+    return lambda url: reset.run(command, url, settings, min(reset.SECONDS, deadline.left + 1))
 
 
 def _write(reports: Mapping[str, Path], suite: Suite, settings: Settings, base: Optional[str]) -> None:

@@ -9,9 +9,10 @@ from reticle.engine.commands.clock import Clock
 from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.navigate import Navigate
+from reticle.engine.commands.request import SendRequest
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
 
 COMMANDS: Dict[str, Type[Command]] = {
-    each.tool: each for each in (Act, Assert, Navigate, ScrollTo, Viewport, NetworkMock, Clock, Emulate)
+    each.tool: each for each in (Act, Assert, SendRequest, Navigate, ScrollTo, Viewport, NetworkMock, Clock, Emulate)
 }

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
+from typing import Callable, ClassVar, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 import gevent
 
@@ -60,7 +60,7 @@ class _Done(NamedTuple):
     @property
     def acted_on(self) -> Optional[ActedOn]:
         control = self.sender.aimed.control if self.sender.aimed else None
-        return ActedOn(control.role, control.name, control.is_secret) if control else None
+        return ActedOn(control.role, control.name, bool(control.secret_name), self.sender.cut_at) if control else None
 
     def notes(self, told: str = "") -> List[str]:
         synthetic = [] if self.sender.page.channel.real_input else ["input was synthetic"]
@@ -79,7 +79,8 @@ def _after_the_input() -> Iterator[None]:
 
 
 class Act(Command):
-    tool, flow_only, opens_window = "act", ("element", "exact", "writes", "wrote", "typedInto"), True
+    tool, opens_window = "act", True
+    flow_only: ClassVar[Sequence[str]] = ("element", "exact", "writes", "wrote", "typedInto")
 
     kind: str = key(name="action", choices=tuple(ACTIONS))
     ref: Optional[str] = None
@@ -108,6 +109,11 @@ class Act(Command):
         if not self.target and self.kind != Press.kind:
             example = '{"role": "button", "name": "Save"}'
             raise refuse(f'{self.kind} needs a "ref" from a snapshot, or a "target" such as {example}.')
+        self.check_recorded()
+        self.target = self.target and self.target.replace(exact=True) if self.exact else self.target
+
+    def check_recorded(self) -> None:
+        """Refuse a mistake in the keys that a recording adds."""
         if any(not isinstance(worked, bool) for worked in (self.writes or {}).values()):
             raise refuse('each value in "writes" must be true or false.')
         for counts in (self.wrote or {}).values():
@@ -115,7 +121,6 @@ class Act(Command):
                 op not in WRITE_OPS or type(rows) is not int for op, rows in counts.items()
             ):
                 raise refuse('each table in "wrote" must have rows by operation, such as {"insert": 1}.')
-        self.target = self.target and self.target.replace(exact=True) if self.exact else self.target
 
     @property
     def claim(self) -> Optional[Claim]:

@@ -1,17 +1,18 @@
 """A flow as its file holds it: reading one of any version, and laying one out so that it reads well in a diff."""
 
 import json
-from typing import Any, Callable, List, NamedTuple, Sequence
+from typing import Any, List, NamedTuple, Sequence, Tuple
 
 from reticle.errors import ReticleError
 from reticle.flows.format import secrets, unique, version1
 from reticle.flows.format.steps import FlowStep, read_step
 from reticle.schema import Json, Key, brief, convert, refuse
 
-VERSION = 2
-WITH_SETUPS = 3  # A flow is saved as the oldest version that has all its keys.
-NEWEST_VERSION = 4
+VERSION = 4
 MAX_STEPS = 1000
+MAX_USERS = 8
+# The keys at the top that came with each version. In an older file they are the user's own, and are ignored.
+_ADDED_IN = {"setup": 3, "unique": 3, "startAs": 4}
 _WIDTH = 110
 # Other keys are kept and ignored. These look like checks, so to ignore one would be to lose it.
 _CLAIM_LIKE = ("expect", "until", "predicate", "assert", "success")
@@ -20,7 +21,7 @@ _CLAIM_LIKE = ("expect", "until", "predicate", "assert", "success")
 class Flow(NamedTuple):
     name: str
     file: str  # From the project folder.
-    document: Json
+    document: Json  # As the file has it.
     start: FlowStep
     steps: List[FlowStep]
     setup: Sequence[str] = ()
@@ -31,6 +32,11 @@ class Flow(NamedTuple):
         return sum(step.claim is not None for step in self.steps)
 
     @property
+    def users(self) -> List[str]:
+        """The one who opens the first page is first. The flow's own page has no name."""
+        return list(dict.fromkeys(step.seat.user for step in (self.start, *self.steps)))
+
+    @property
     def variables(self) -> List[str]:
         return secrets.variables_in([step.fields for step in (self.start, *self.steps)])
 
@@ -38,11 +44,13 @@ class Flow(NamedTuple):
 def parse(name: str, file: str, document: Any) -> Flow:
     """Check all of a flow, or say where in its file it is wrong."""
     try:
-        _check_outline(document)
-        flow = Flow(
-            name, file, document, _start(document), _steps(document), *map(_texts_of(document), ("setup", "unique"))
-        )
+        current, located = _upgraded(document)
+        steps = [_read(number, step) for number, step in enumerate(located, 1)]
+        setup, texts = (convert(current.get(key) or [], Key("array"), f'"{key}"') for key in ("setup", "unique"))
+        flow = Flow(name, file, document, _start(current), steps, setup, texts)
         unique.check(flow.unique, [step.fields for step in flow.steps])
+        if len(flow.users) > MAX_USERS:
+            raise refuse(f"it has more than {MAX_USERS} users. Split it.")
         return flow
     except ReticleError as error:
         raise ReticleError("bad_flow", f"{file}: {error.message}") from None
@@ -50,17 +58,37 @@ def parse(name: str, file: str, document: Any) -> Flow:
         raise ReticleError("bad_flow", f"{file}: a value is nested too deeply, or too large. Simplify it.") from None
 
 
+def upgraded(document: Json) -> Json:
+    """Return a flow of any version as one of today's, which says the same."""
+    return _upgraded(document)[0]
+
+
+def _upgraded(document: Any) -> Tuple[Json, List[version1.Located]]:
+    """Return it with its steps, each with its place in the file. No other code knows of older versions."""
+    version = _checked_version(document)
+    current = {
+        f"{key}-ignored" if _ADDED_IN.get(key, 0) > version else key: value
+        for key, value in document.items()
+        if key != "success"
+    }
+    if version == 1:
+        located = list(version1.steps_of(document))
+    else:
+        located = [version1.Located(f"step {at}", step) for at, step in enumerate(document["steps"], 1)]
+    return {**current, "version": VERSION, "steps": [step.fields for step in located]}, located
+
+
 def dump(document: Json) -> bytes:
     # Half an emoji is not valid UTF-8, and its escape is valid JSON.
     return (_laid_out(document, 0, 0) + "\n").encode("utf-8", "backslashreplace")
 
 
-def _check_outline(document: Any) -> None:
+def _checked_version(document: Any) -> int:
     if not isinstance(document, dict) or "version" not in document:
         raise refuse(f'it is not a flow, which is an object with "version": {VERSION} and "steps".')
     version = convert(document["version"], Key("integer", least=1), '"version"')
-    if version > NEWEST_VERSION:
-        raise refuse(f'"version" is {version}, and this reticle reads up to {NEWEST_VERSION}. Upgrade reticle.')
+    if version > VERSION:
+        raise refuse(f'"version" is {version}, and this reticle reads up to {VERSION}. Upgrade reticle.')
     if not isinstance(document.get("steps"), list):
         raise refuse(f'"steps" must be an array, not {brief(document.get("steps"))}.')
     if len(document["steps"]) > MAX_STEPS:
@@ -68,41 +96,18 @@ def _check_outline(document: Any) -> None:
     for key in _CLAIM_LIKE:
         if key in document and (version, key) != (1, "success"):
             raise refuse(f'"{key}" is not read at the top of a version {version} flow. Put the claim in a step.')
-
-
-def _texts_of(document: Json) -> Callable[[str], List[str]]:
-    """In an older version these keys are a user's own, and are ignored."""
-    is_read = convert(document["version"], Key("integer"), '"version"') >= WITH_SETUPS
-    return lambda key: list(convert(document.get(key) or [], Key("array"), f'"{key}"')) if is_read else []
-
-
-def version_for(content: Json) -> int:
-    if any("wrote" in step for step in content.get("steps", ())):
-        return NEWEST_VERSION
-    return WITH_SETUPS if "setup" in content or "unique" in content else VERSION
-
-
-def is_version_1(document: Json) -> bool:
-    return bool(convert(document["version"], Key("integer"), '"version"') == 1)
+    return int(version)
 
 
 def _start(document: Json) -> FlowStep:
     """With no startPath, the URL that the replay was given is opened as it is."""
     fields = {"tool": "navigate", "url": document.get("startPath") or "/", "status": document.get("startStatus")}
-    return _read(0, version1.Located('"startPath"', fields, {}))
-
-
-def _steps(document: Json) -> List[FlowStep]:
-    if is_version_1(document):
-        located = list(version1.steps_of(document))
-    else:
-        located = [version1.Located(f"step {at}", step, step) for at, step in enumerate(document["steps"], 1)]
-    return [_read(number, each) for number, each in enumerate(located, 1)]
+    return _read(0, version1.Located('"startPath"', {**fields, "as": document.get("startAs")}))
 
 
 def _read(number: int, located: version1.Located) -> FlowStep:
     try:
-        return read_step(number, located.fields, located.written)
+        return read_step(number, located.fields)
     except ReticleError as error:
         raise refuse(f"{located.place}: {error.message}") from None
 

@@ -1,5 +1,6 @@
 """A flow holds `${RETICLE_SECRET_NAME}` where a secret goes. Putting the values back gives what was recorded."""
 
+import functools
 import json
 import re
 from typing import Any, Callable, Dict, List, Mapping, Match, Sequence, Tuple
@@ -21,7 +22,7 @@ _DOLLAR = "${$}"
 _PLACEHOLDER = re.compile(rf"\$\{{(?:\$|({SECRET_PREFIX}\w+)(:url|:form|:json|:number)?)\}}")
 _LOOKALIKE = rf"\$(?=\{{(?:\$|{SECRET_PREFIX}))"
 # These keys hold the format's own words.
-FORMAT_KEYS = ("tool", "action", "kind", "type", "role", "state", "level", "method", "area", "by")
+FORMAT_KEYS = ("tool", "as", "startAs", "action", "kind", "type", "role", "state", "level", "method", "area", "by")
 # A password such as "button" must displace neither those, nor the words of the app's source.
 _NEVER_SECRET = {*FORMAT_KEYS, "testid", "css"}
 _SHORTEST_INSIDE_TEXT = 4
@@ -93,8 +94,9 @@ def reveal(value: Any, secrets: Mapping[str, str]) -> Any:
 class Vault:
     """Gives each secret of one recording its variable, and hides it wherever else it shows."""
 
-    def __init__(self, environment: Mapping[str, str], shown: Sequence[str] = ()) -> None:
-        """`shown` is text that the page had in plain sight."""
+    def __init__(self, environment: Mapping[str, str], shown: Sequence[str] = (), in_use: Sequence[str] = ()) -> None:
+        """`shown` is text that the page had in plain sight. `in_use` are the variables of other flows."""
+        self._in_use = in_use
         self._environment = environment
         self._shown = shown
         self._variables: Dict[str, str] = {}  # By value.
@@ -107,18 +109,26 @@ class Vault:
             if value and variable not in self._variables.values():
                 self._variables.setdefault(value, variable)
 
-    def conceal(self, value: Json, redactor: Redactor) -> Json:
-        """`redactor` knows the tokens and cookie values that the page has had."""
-        map_text(value, lambda text, key: self._discover(text, key, redactor))
+    @property
+    def values(self) -> Dict[str, str]:
+        return {variable: value for value, variable in self._variables.items()}
+
+    def conceal(self, value: Json, *redactors: Redactor) -> Json:
+        """`redactors` know the tokens and cookie values that the pages have had."""
+        for redactor in redactors:
+            map_text(value, functools.partial(self._discover, redactor=redactor))
         concealed: Json = map_text(value, self._hide)
         return concealed
 
     def _name(self, field: str, value: str) -> None:
-        """A variable that is set to another value is never given: a replay would type that."""
+        """A variable that holds the value is used. One that holds another, or may, is not: a replay would type that."""
         base, taken = variable_for(field), set(self._variables.values())
         taken |= {name for name, held in self._environment.items() if held and held != value}
-        holders = sorted(name for name, held in self._environment.items() if held == value)
-        names = [base, *holders, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
+        taken |= {name for name in self._in_use if not self._environment.get(name)}
+        holders = sorted(
+            (name for name, held in self._environment.items() if held == value), key=lambda it: (it != base, it)
+        )
+        names = [*holders, base, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
         self._variables.setdefault(value, next(name for name in names if name not in taken))
 
     def _discover(self, text: str, key: str, redactor: Redactor) -> str:

@@ -1,23 +1,24 @@
 """The steps that a flow may hold. Each is a command, checked as strictly as a live call."""
 
+import re
 from typing import Any, Callable, Mapping, NamedTuple, Optional
 
 from reticle.engine.command import Command
 from reticle.engine.commands import COMMANDS
 from reticle.flows.format import secrets, unique, written_claims
+from reticle.flows.tabs import Seat
 from reticle.schema import Json, Key, brief, check, convert, is_placeholder, refuse
 
 _TOOL = Key("string", required=True, choices=tuple(COMMANDS))
-_OWN_KEYS = {"tool": _TOOL, "tab": Key("integer"), "note": Key("string")}
+_OWN_KEYS = {"tool": _TOOL, "as": Key("string"), "tab": Key("integer"), "note": Key("string")}
 CLAIM_KEYS = ("until", "predicate")
 
 
 class FlowStep(NamedTuple):
     number: int  # From 1. Opening the first page is step 0.
     command: Command  # With placeholders in the place of secrets, and step numbers in that of cursors.
-    tab: int  # 0 is the flow's own page, and N the Nth tab that it opened.
+    seat: Seat
     fields: Json  # The command's keys, as the file has them.
-    written: Json  # The object in the file that it was read from.
 
     @property
     def claim(self) -> Optional[Json]:
@@ -25,7 +26,8 @@ class FlowStep(NamedTuple):
         return next((self.fields[key] for key in CLAIM_KEYS if key in self.fields), None)
 
     def describe(self) -> str:
-        return f"assert {brief(self.claim, 100)}" if self.command.tool == "assert" else self.command.describe()
+        what = f"assert {brief(self.claim, 100)}" if self.command.tool == "assert" else self.command.describe()
+        return f"as {self.seat.user}, {what}" if self.seat.user else what
 
     def playable(self, cursors: Mapping[int, int], values: Mapping[str, str], texts: Mapping[str, str]) -> Command:
         """Its command, given the cursor at which each step began, its secrets, and what stands for its unique texts."""
@@ -35,7 +37,7 @@ class FlowStep(NamedTuple):
         return self.command.parse(fields, "it")
 
 
-def read_step(number: int, given: Any, written: Json) -> FlowStep:
+def read_step(number: int, given: Any) -> FlowStep:
     tool = check({"tool": convert(given, Key("object"), "it").get("tool")}, {"tool": _TOOL}, "it")["tool"]
     keys = {name: Key("any") if name == "since" else key for name, key in COMMANDS[tool].json_keys().items()}
     checked = check(given, {"tool": _TOOL, **keys, **_OWN_KEYS}, "it")
@@ -44,7 +46,13 @@ def read_step(number: int, given: Any, written: Json) -> FlowStep:
     command = COMMANDS[tool].parse(with_cursors(fields, lambda since: _earlier_step(since, number)), "it")
     if any(target.has_ref for target in command.targets):
         raise refuse("it holds a ref, which means nothing in another page. Name the element by test id or role.")
-    return FlowStep(number, command, checked.get("tab", 0), fields, written)
+    check_user_name(checked.get("as", ""))
+    return FlowStep(number, command, Seat(checked.get("as", ""), checked.get("tab", 0)), fields)
+
+
+def check_user_name(name: str) -> None:
+    if name and not re.fullmatch(r"[^\W\d_][\w-]{0,39}", name):
+        raise refuse(f"{brief(name)} cannot name a user. Give up to 40 letters, digits, - and _, with a letter first.")
 
 
 def with_cursors(fields: Json, change: Callable[[Any], Any]) -> Json:

@@ -1,12 +1,11 @@
 """Reads the steps of a version 1 file as steps of today. No check is dropped: a key that is not known is refused."""
 
 import json
-from typing import Any, Iterator, List, NamedTuple, Optional
+from typing import Any, Iterator, List, NamedTuple
 
 from reticle.errors import ReticleError
 from reticle.flows.format import secrets
 from reticle.flows.format.written_claims import all_of
-from reticle.model.target import Target
 from reticle.redact import MASK
 from reticle.schema import Json, Key, check, convert, refuse
 from reticle.verdict.predicates import KINDS
@@ -39,7 +38,6 @@ _EXPECT = {
 class Located(NamedTuple):
     place: str
     fields: Any
-    written: Json
 
 
 def steps_of(document: Json) -> Iterator[Located]:
@@ -51,15 +49,7 @@ def steps_of(document: Json) -> Iterator[Located]:
         except ReticleError as error:
             raise refuse(f'"success": {error.message}') from None
         if claims:
-            yield Located('"success"', {"tool": "assert", "predicate": all_of(claims), "since": {"step": 0}}, {})
-
-
-def anchor_for(named: Target) -> Optional[Json]:
-    """The anchor that says the same as a target, if this version has one."""
-    target = named.to_json()
-    if set(target) == {"testid"}:
-        return {"kind": "testid", "value": target["testid"]}
-    return {"kind": "role", **target} if set(target) == {"role", "name"} else None
+            yield Located('"success"', {"tool": "assert", "predicate": all_of(claims), "since": {"step": 0}})
 
 
 def _flattened(place: str, given: Any) -> List[Located]:
@@ -67,7 +57,7 @@ def _flattened(place: str, given: Any) -> List[Located]:
         step = check(given, _STEP, "it")
         claims = _claims(step.get("expect", {}))
         if not step.get("steps"):
-            return [Located(place, _single(step, claims), given)]
+            return [Located(place, _single(step, claims))]
         if "action" in step:
             raise refuse('it has both "steps" and an "action". Keep one.')
     except ReticleError as error:

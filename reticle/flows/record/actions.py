@@ -7,17 +7,16 @@ from typing import Any, Callable, Dict, List, Optional, TypeVar
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
 from reticle.flows.format.secrets import Typed
-from reticle.flows.record.anchors import Anchor, Namer, anchor
+from reticle.flows.record.anchors import Namer, anchor
 from reticle.flows.record.recording import Recording
 from reticle.model.action import Drag, Fill, Paste, Press, TypeText, Upload
 from reticle.model.event import Dialog
 from reticle.model.result import Result
 from reticle.model.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
 from reticle.model.target import Target
-from reticle.page.input.aim import Aim
+from reticle.page.input.aim import Aim, Control
 from reticle.page.read.query import find
-from reticle.page.refs import ElementHandle
-from reticle.redact import is_secret_key, secret_asked_for
+from reticle.redact import secret_asked_for
 from reticle.traffic.routes import route_of
 from reticle.verdict import guesses
 from reticle.verdict.writes import was_retried, worked
@@ -45,8 +44,8 @@ class RecordedAction:
             action.path = _from_project(self._page.settings.project, action.path)
         if not asked.target and isinstance(action, Press) and len(action.text) == 1:
             for each in find(self._page, _FOCUSED_FIELD, 1, self._deadline).elements:
-                element = self._page.refs.resolve(each.ref)
-                self._mark_typed_secret(element, anchor(self._page, element, self._deadline))
+                field = self._page.ask_about(self._page.refs.resolve(each.ref), "aim", self._deadline, needs=[])
+                self._mark_typed_secret(Control.load(field).secret_name)
 
     def run(self, how: Callable[[Context], _R]) -> _R:
         try:
@@ -80,28 +79,26 @@ class RecordedAction:
         return dict(list(outcomes.items())[:_MAX_WRITES]) or None
 
     def _on_aim(self, aim: Aim) -> None:
-        found = anchor(self._page, aim.element, self._deadline)
         is_lasting = not aim.target.has_ref and aim.target.nth is None
-        says_its_row = isinstance(aim.target.scope, Target)
-        target = aim.target if is_lasting and (says_its_row or _is_brittle(found.target)) else found.target
-        is_exact = any([target.name, target.label, target.text, target.placeholder, target.alt]) and (
-            target is found.target or not find(self._page, target, 1, self._deadline, hidden_too=True).is_partial
-        )
-        self._stored, self._is_aimed = self._stored.replace(target=target, element=found.hint, exact=is_exact), True
+        target, hint = aim.target, None
+        # To ask the page for a better name costs time, which is spent only where a recording was asked for.
+        if not is_lasting or not all(recording.is_implicit for recording in self._recordings):
+            found = anchor(self._page, aim.element, self._deadline)
+            is_kept = is_lasting and (isinstance(target.scope, Target) or _is_brittle(found.target))
+            target, hint = target if is_kept else found.target, found.hint
+        is_worded = any([target.name, target.label, target.text, target.placeholder, target.alt])
+        is_exact = is_worded and not (target is aim.target and aim.control.is_partial)
+        self._stored, self._is_aimed = self._stored.replace(target=target, element=hint, exact=is_exact), True
         for recording in self._recordings:
             recording.met[self._page.refs.name(aim.element)] = target
-        self._mark_typed_secret(aim.element, found)
+        self._mark_typed_secret(aim.control.secret_name)
 
-    def _mark_typed_secret(self, element: ElementHandle, found: Anchor) -> None:
+    def _mark_typed_secret(self, field: Optional[str]) -> None:
         action = self._action
         if isinstance(action, Fill) and action.value:
-            action.value = self._marked(action.value, self._secret_name(element, found))
-        elif (
-            isinstance(action, (TypeText, Paste, Press))
-            and action.text
-            and not (isinstance(action, Press) and action.text[1:])
-        ):
-            action.text = self._marked(action.text, self._secret_name(element, found))
+            action.value = self._marked(action.value, field)
+        elif isinstance(action, (TypeText, Paste)) or (isinstance(action, Press) and not action.text[1:]):
+            action.text = action.text and self._marked(action.text, field)
 
     def _mark_secret_answer(self, since: int) -> None:
         """What is given to a prompt that asks for a password is one."""
@@ -109,21 +106,11 @@ class RecordedAction:
             asked = " ".join(dialog.text for dialog in self._page.journal.events_of(Dialog, since))
             self._action.prompt_text = self._marked(self._action.prompt_text, secret_asked_for(asked))
 
-    def _secret_name(self, element: ElementHandle, found: Anchor) -> Optional[str]:
-        """A field may be secret by its name alone. A remark in brackets is no part of that."""
-        if found.secret_name:
-            return found.secret_name
-        itself = Target(ref=self._page.refs.name(element))
-        names: List[Optional[str]] = [found.element.testid, found.element.name]
-        for each in find(self._page, itself, 1, self._deadline, attrs=["name", "id"], hidden_too=True).elements:
-            names += (each.attrs or {}).values()
-        return next(filter(is_secret_key, (name.partition("(")[0].strip(" :*") for name in names if name)), None)
-
     def _marked(self, value: str, secret_field: Optional[str]) -> str:
         if not secret_field:
             return value
         for recording in self._recordings:
-            recording.typed.append((secret_field, value))
+            recording.typed.append((f"{self._page.user} {secret_field}".strip(), value))
         return Typed(value)
 
 

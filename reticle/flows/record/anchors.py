@@ -13,7 +13,7 @@ from reticle.model.target import Scope, Target, is_ref, parse_scope
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
-from reticle.record import Record, key
+from reticle.record import Record
 from reticle.schema import Json, Key, convert
 
 _MAX_TWINS = 200
@@ -22,7 +22,6 @@ _MAX_TWINS = 200
 class Anchor(Record):
     target: Target  # It finds this element and no other.
     element: Element
-    secret_name: Optional[str] = key(default=None, name="secretName")  # If it is a field for a secret.
 
     @property
     def hint(self) -> Optional[Hint]:

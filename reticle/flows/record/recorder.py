@@ -1,7 +1,8 @@
-"""A workspace's recordings. Tools run commands through here, which costs nothing while none is running."""
+"""A workspace's recordings. Tools run commands through here."""
 
+import contextlib
 from collections import OrderedDict
-from typing import Callable, List, NamedTuple, Optional, TypeVar
+from typing import Callable, Dict, List, NamedTuple, Optional, TypeVar
 
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
@@ -31,6 +32,18 @@ class Recordings:
 
     def __init__(self) -> None:
         self.by_slot: OrderedDict[_Slot, Recording] = OrderedDict()
+        self.variables: Dict[str, str] = {}  # The secrets that saved flows were given variables for.
+        self._implicit: List[Recording] = []
+
+    def implicit(self, page: Page) -> Optional[Recording]:
+        """Return the steps since the last navigation of a page, or of the page that opened it."""
+        return next((recording for recording in self._implicit if recording.has(page)), None)
+
+    def begin_implicit(self, page: Page) -> Recording:
+        recording = Recording(page.id, is_implicit=True)
+        recording.follows(page)
+        self._implicit = [recording, *(other for other in self._implicit if other.is_open_beside(page))]
+        return recording
 
     def make_room(self) -> None:
         if len(self.by_slot) >= MAX_RECORDINGS:
@@ -62,15 +75,27 @@ class Recorder:
         ]
         self._all.by_slot = OrderedDict(slots)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._named()
+    @property
+    def variables(self) -> Dict[str, str]:
+        return self._all.variables
+
+    def to_save(self, flow_name: str, page: Callable[[], Page]) -> Recording:
+        """Return the recording of that name, or else the last. With none unsaved, the page's latest steps."""
+        named = self._named()
+        last = named.get(flow_name) or next(reversed(named.values()), None)
+        if last is None or last.saved_at:
+            with contextlib.suppress(ReticleError):
+                latest = self._all.implicit(page())
+                if latest and latest.steps and latest.added_at > (last.saved_at if last else 0):
+                    return latest
+        return self.stop(flow_name if flow_name in named else None)
 
     def stop(self, name: Optional[str]) -> Recording:
         """With no name, the one that was started last."""
         named = self._named()
         found = named.get(name or next(reversed(named), ""))
         if found is None:
-            there = f"There are: {', '.join(named)}." if named else "Start one with reticle_record."
+            there = f"There are: {', '.join(named)}." if named else "Navigate, act and claim first."
             asked = f" {brief(name)}" if name else ""
             raise ReticleError("no_recording", f"there is no recording{asked}; none outlives its daemon. {there}")
         found.stop()
@@ -82,16 +107,23 @@ class Recorder:
         if isinstance(command, Navigate):  # A recording is not tied to a page that turns out to be dead.
             result = how(context)
             status = result.status if isinstance(result, Loaded) and (result.status or 0) >= 400 else None
-            for recording in self._following(page):
+            if command.url and not page.is_popup:
+                self._all.begin_implicit(page)
+            for recording in self._following(page, is_opening=bool(command.url)):
                 recording.add(page, command.replace(status=status), result)
             return result
         following = self._following(page)
-        if not following:
-            return how(context)
         namer = Namer(page, following[0].met, context.deadline)
-        if isinstance(command, Act):
-            return RecordedAction(command, namer, following, context).run(how)
-        stored = _without_refs(command, namer)
+        try:
+            action = RecordedAction(command, namer, following, context) if isinstance(command, Act) else None
+            stored = command if action else _without_refs(command, namer)
+        except ReticleError:
+            if not following[0].is_implicit:
+                raise
+            following[0].warn(f"a step after step {len(following[0].steps)} is left out: its ref could not be named")
+            return how(context)
+        if action:
+            return action.run(how)
         result = how(context)
         for recording in following:
             recording.add(page, stored, result)
@@ -102,12 +134,14 @@ class Recorder:
             recording.warn(f"{tool} is left out: a flow holds no {held}")
 
     def note_late_fault(self, page: Page, action: int, because: str) -> None:
-        for slot in self._slots():
-            self._all.by_slot[slot].note_late_fault(page, action, because)
+        for recording in filter(None, [*(self._all.by_slot[slot] for slot in self._slots()), self._all.implicit(page)]):
+            recording.note_late_fault(page, action, because)
 
-    def _following(self, page: Page) -> List[Recording]:
-        recordings = [self._all.by_slot[slot] for slot in self._slots()]
-        return [recording for recording in recordings if recording.is_running and recording.follows(page)]
+    def _following(self, page: Page, is_opening: bool = False) -> List[Recording]:
+        """Return those that follow a page. Its implicit one is last."""
+        started = [self._all.by_slot[slot] for slot in self._slots()]
+        following = [recording for recording in started if recording.is_running and recording.follows(page, is_opening)]
+        return [*following, self._all.implicit(page) or self._all.begin_implicit(page)]
 
     def _slots(self) -> List[_Slot]:
         own = [slot for slot in self._all.by_slot if slot.owner is self]

@@ -1,6 +1,7 @@
 """One recording: the steps that were taken, as they were taken, until they are turned into a flow."""
 
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Tuple
+import time
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import urlsplit
 
 from reticle.engine.command import Command
@@ -13,6 +14,7 @@ from reticle.flows.format import written_claims
 from reticle.flows.format.document import MAX_STEPS
 from reticle.flows.format.secrets import Typed, TypedNumber, Vault
 from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
+from reticle.flows.tabs import Seat
 from reticle.model.result import Result
 from reticle.model.target import Target
 from reticle.model.verdict import Verdict
@@ -20,7 +22,7 @@ from reticle.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.redact.keys import SHORTEST_TOKEN
-from reticle.schema import Json, non_empty
+from reticle.schema import Json, brief, non_empty
 from reticle.verdict.sight import ScreenPredicate
 
 _LISTED = 5
@@ -38,15 +40,23 @@ class _Unsettled(NamedTuple):
 
 
 class Recording:
-    def __init__(self, session_id: Optional[str]) -> None:
-        """With no session id it follows the page of its first step."""
+    def __init__(self, session_id: Optional[str], is_implicit: bool = False) -> None:
+        """With no session id it follows the page of its first step. An implicit one is kept unasked, for one page."""
+        self.is_implicit = is_implicit
+        self.added_at = self.saved_at = 0.0
         self.is_running = True
         self.steps: List[Json] = []
         self.typed: List[Tuple[str, str]] = []  # Each secret, after its field.
         self.met: Dict[str, Target] = {}
         self._session_id = session_id
-        self._pages: Dict[int, Page] = {}  # By tab.
-        self._redactor = Redactor()
+        self._pages: Dict[Seat, Page] = {}
+        self._redactors: List[Redactor] = []
+        self._wrong: Dict[
+            str, List[int]
+        ] = {}  # The steps whose claims were not met, by the action that they are about.
+        self._unproved: Dict[int, str] = {}  # The verdict of each step whose claim did not get a yes.
+        self._last_action = ""
+        self._first_user = ""
         self._start: Json = {}
         self._origin = ""
         self._cursors: List[int] = []  # At which each step began, step 0 included.
@@ -59,39 +69,70 @@ class Recording:
 
     @property
     def notes(self) -> List[str]:
-        more = len(self._notes) - _LISTED
-        return self._notes[:_LISTED] + ([f"and {more} more"] if more > 0 else [])
+        kept = [
+            f"the claim of step {at} was {was}, and is kept as it was claimed" for at, was in self._unproved.items()
+        ]
+        notes = [self._redactors[0].sentence(note) if self._redactors else note for note in (*self._notes, *kept)]
+        more = len(notes) - _LISTED
+        return notes[:_LISTED] + ([f"and {more} more"] if more > 0 else [])
 
     def warn(self, note: str) -> None:
         self._notes += [] if note in self._notes else [note]
 
-    def follows(self, page: Page) -> bool:
-        if not self._pages and self._session_id in (None, page.id):
-            self._begin(page)
-        elif self._pages and page not in self._pages.values():
-            opened = tabs.opened_by(list(self._pages.values()), self._cursors[0])
-            self._pages.update({opened.index(page.id) + 1: page} if page.id in opened else {})
-        if page not in self._pages.values():
-            self.warn(f"what was done in session {page.id} is left out: a flow has one page and the tabs that it opens")
+    def has(self, page: Page) -> bool:
+        """Return whether it is one of its pages, or a tab that one of those has opened."""
+        if page.is_popup and page not in self._pages.values():
+            for user in {seat.user for seat in self._pages}:
+                opened = tabs.opened_by(self._pages, user, self._cursors[0])
+                self._pages.update({Seat(user, opened.index(page.id) + 1): page} if page.id in opened else {})
         return page in self._pages.values()
 
+    def is_open_beside(self, page: Page) -> bool:
+        """Return whether its first page is another, and is still open."""
+        first = next(iter(self._pages.values()))
+        return first is not page and not first.channel.closed
+
+    def follows(self, page: Page, is_opening: bool = False) -> bool:
+        """It follows one page, every named lease, and their tabs. `is_opening` says that the page is sent to a URL."""
+        is_wanted = bool(page.user) or self._session_id in (None, page.id)
+        if not self._pages and is_wanted:
+            self._begin(page)
+        elif not self.has(page) and is_wanted and not page.is_popup and self._has_room_for(page):
+            self._pages[Seat(page.user)] = page
+            self._redactors.append(page.redactor)
+            if not is_opening:
+                self.add(page, Navigate(url=raw(page.url)), Result())
+        if not self.has(page):
+            self.warn(f"what was done in session {page.id} is left out: give a lease a name, and a flow follows it")
+        return self.has(page)
+
+    def _has_room_for(self, page: Page) -> bool:
+        if page.user and Seat(page.user) in self._pages:
+            self.warn(f"{page.user} was acquired again, and a replay goes on with the first one's login")
+        return bool(page.user) or (Seat() not in self._pages and page.kind != "lease")
+
     def add(self, page: Page, command: Command, result: Result) -> None:
+        self.added_at = time.monotonic()
         if len(self.steps) >= MAX_STEPS:
             self.warn(f"the steps after the first {MAX_STEPS} are left out")
             return
         self._shown += [urlsplit(raw(page.url)).path, *_shown_in(command, result)]
         began = result.since if command.opens_window and result.since else page.now()
-        if isinstance(command, Navigate) and not self.steps:
+        seat = next(seat for seat, seated in self._pages.items() if seated is page)
+        if isinstance(command, Navigate) and not self.steps and seat == next(iter(self._pages)):
             self._open_at(command.url or raw(page.url), command.status, began)
             return
         if isinstance(command, Navigate) and command.url:
             self._origin = self._origin or origin_of(command.url)
             command = command.replace(url=self._from_origin(command.url))
-        tab = next(number for number, each in self._pages.items() if each is page)
-        fields = with_cursors(command.to_json(), self._step_at)
-        if isinstance(command, Assert) and not result.failed and self._settle_last_action(command, fields):
+        if isinstance(command, Assert) and not result.failed and self._settle_last_action(command):
             return
-        self.steps.append({"tool": command.tool, **fields, **({"tab": tab} if tab else {})})
+        if command.opens_window or not self._last_action.startswith(f"{seat} "):
+            self._last_action = f"{seat} {command.describe() if command.opens_window else len(self.steps)}"
+        if command.claim and not result.failed:
+            self._drop_wrong_claims()
+        fields = with_cursors(command.to_json(), self._step_at)
+        self.steps.append({"tool": command.tool, **non_empty(**{"as": seat.user}), **fields, **non_empty(tab=seat.tab)})
         self._cursors.append(began)
         if command.opens_window:
             self._unsettled = None
@@ -100,7 +141,20 @@ class Recording:
             if result.failed or not result.verdict:
                 self._hold_back_refusals(command, result.verdict)
         if command.claim and result.verdict and result.failed:
-            self.warn(_kept_as_claimed(len(self.steps), result.verdict))
+            self._unproved[len(self.steps)] = result.verdict.verified
+            if not result.verdict.fault:
+                self._wrong.setdefault(self._last_action, []).append(len(self.steps))
+
+    def _drop_wrong_claims(self) -> None:
+        """Leave out the claims about an action that the agent has now put right."""
+        for number in reversed(self._wrong.pop(self._last_action, [])):
+            step = self.steps[number - 1]
+            if "until" not in step and number < len(self.steps):
+                continue  # Later steps count from it.
+            claim = step.pop("until", None) or self.steps.pop()["predicate"]
+            del self._cursors[len(self.steps) + 1 :]
+            said = brief(claim, 100)
+            self.warn(f"the claim {said} was {self._unproved.pop(number)} and then corrected, so it is left out")
 
     def note_late_fault(self, page: Page, action: int, because: str) -> None:
         if page in self._pages.values() and action in self._numbers:
@@ -113,7 +167,7 @@ class Recording:
         self.steps[-1].pop("writes", None)
         self.steps[-1].update(non_empty(writes=worked))
 
-    def _settle_last_action(self, proved: Assert, fields: Json) -> bool:
+    def _settle_last_action(self, proved: Assert) -> bool:
         """Take a claim that got a yes after an action that did not. Return whether it was joined to that step."""
         if self._unsettled is None or proved.since is not None:
             return False
@@ -125,30 +179,38 @@ class Recording:
             self._unsettled = None
         if verdict is None or not is_intended:
             return False
-        claim = fields["predicate"]
+        claim = with_cursors(proved.to_json(), self._step_at)["predicate"]
         has_it_all = "until" not in step or step["until"] in (claim.get("predicates") or claim.get("of") or ())
         step["until"] = claim if has_it_all else {"kind": "allOf", "predicates": [step["until"], claim]}
-        self._notes = [note for note in self._notes if note != _kept_as_claimed(number, verdict)]
+        self._unproved.pop(number, None)
         return True
 
     def stop(self) -> None:
-        if self.is_running and self._pages:
-            self._sources = affected.files_loaded(list(self._pages.values()), self._loaded_at)
+        self._note_sources()
         self.is_running, self._pages = False, {}
 
-    def content(self, environment: Mapping[str, str]) -> Json:
-        """What its file holds, with no secret in it."""
+    def _note_sources(self) -> None:
+        if self._pages:
+            self._sources = affected.files_loaded(list(self._pages.values()), self._loaded_at)
+
+    def content(self, environment: Mapping[str, str], in_use: Sequence[str] = ()) -> Tuple[Json, Dict[str, str]]:
+        """Return what its file holds, with no secret in it, and the secret that each variable stands for."""
+        self._note_sources()
         typed, steps = list(self.typed), [dict(step) for step in self.steps]
         for step in steps:
             for key in set(CLAIM_KEYS) & set(step):
                 step[key] = written_claims.rewritten(step[key], lambda node: _mark_stored_secret(node, typed))
-        vault = Vault(environment, self._shown)
+        vault = Vault(environment, self._shown, in_use)
         vault.name_typed(typed)
-        content = vault.conceal({**self._start, "steps": steps}, self._redactor)
-        return {**content, **({"sources": self._sources} if self._sources else {})}
+        content = vault.conceal(
+            {**self._start, **non_empty(startAs=self._first_user), "steps": steps}, *self._redactors
+        )
+        return {**content, **non_empty(sources=self._sources)}, vault.values
 
     def _begin(self, page: Page) -> None:
-        self._pages[0], self._redactor = page, page.redactor
+        self._first_user = "" if self.is_implicit else page.user
+        self._pages[Seat(self._first_user)] = page
+        self._redactors.append(page.redactor)
         loads = page.documents(0)
         self._open_at(raw(page.url), loads[-1].status if loads else None, page.now())
         self._loaded_at = loads[-1].cursor - 1 if loads else 0
@@ -171,10 +233,6 @@ class Recording:
     def _step_at(self, cursor: Any) -> Json:
         """A cursor becomes the first step that began at it or after it."""
         return {"step": sum(began < float(cursor) for began in self._cursors)}
-
-
-def _kept_as_claimed(number: int, verdict: Verdict) -> str:
-    return f"the claim of step {number} was {verdict.verified}, and is kept as it was claimed"
 
 
 def _shown_in(command: Command, result: Result) -> List[str]:

@@ -19,7 +19,7 @@ from reticle.model.verdict import Verdict
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.query import find
-from reticle.verdict import steps
+from reticle.verdict import guesses, steps
 from reticle.verdict.faults import fault_of_error, is_uncaught
 
 _BLOCKED = ("covered", "disabled", "read_only", "hidden", "off_screen", "wrong_element")
@@ -43,6 +43,15 @@ def diagnose(page: Page, command: Command, error: ReticleError, deadline: Deadli
         if error.code in _LOST:
             return _lost(page, command, target, reason, deadline) if target else Diagnosis(steps.not_possible(reason))
     return Diagnosis(steps.not_judged(reason), error.code)
+
+
+def asks_to_sign_in(page: Page, deadline: Deadline) -> bool:
+    """Return whether the page is a sign-in page, by its address, or by a password field and no other but a name."""
+    with contextlib.suppress(ReticleError):
+        passwords = find(page, Target(css="input[type=password]:not([autocomplete=new-password])"), 0, deadline).total
+        is_form = passwords == 1 and find(page, Target(role="textbox"), 0, deadline).total <= 2
+        return is_form or guesses.is_sign_in_page(page.url, passwords > 0)
+    return False
 
 
 def _lost(page: Page, command: Command, target: Target, reason: str, deadline: Deadline) -> Diagnosis:

@@ -7,7 +7,7 @@ from typing import Callable, List, NamedTuple, Optional
 
 from reticle import jsonc, saving
 from reticle.errors import ReticleError
-from reticle.flows.format import document, secrets, version1
+from reticle.flows.format import document, secrets
 from reticle.flows.format.document import Flow
 from reticle.flows.replay.outcome import MOVED, OUT_OF_TIME, FlowOutcome, StepOutcome
 from reticle.model.target import Target
@@ -32,7 +32,7 @@ class Healing(NamedTuple):
 
 def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: bool) -> Healing:
     """Without `apply`, no element is touched but those that the flow names."""
-    saved = path.read_bytes()
+    saved, version = path.read_bytes(), flow.document["version"]
     changes: List[Change] = []
     outcome = replay(flow)
     if outcome.is_error:
@@ -60,31 +60,25 @@ def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: b
     if outcome.verified != YES:
         return Healing(outcome, changes, False, "the flow does not pass with the new target, so its file is unchanged")
     _write(flow, path, saved, changes)
-    return Healing(outcome, changes, True, f"{flow.file} was rewritten")
+    upgrade = "" if version == document.VERSION else f", and upgraded from version {version} to {document.VERSION}"
+    return Healing(outcome, changes, True, f"{flow.file} was rewritten{upgrade}")
 
 
 def _proposal(flow: Flow, failure: StepOutcome) -> Optional[Change]:
     command = flow.steps[failure.number - 1].command
     for target in (candidate.target for candidate in failure.candidates):
-        fits_format = not document.is_version_1(flow.document) or version1.anchor_for(target)
-        if fits_format and MASK not in json.dumps(target.to_json()):
+        if MASK not in json.dumps(target.to_json()):
             return Change(step=failure.number, old=command.targets[0], new=target)
     return None
 
 
 def _retargeted(flow: Flow, number: int, target: Target) -> Flow:
-    twin = document.parse(flow.name, flow.file, copy.deepcopy(flow.document))
-    step = twin.steps[number - 1]
-    if document.is_version_1(flow.document):
-        # Such a file names a secret after its anchor, so the name is written out before the anchor changes.
-        if MASK in json.dumps(step.written.get("args")):
-            step.written["args"] = step.fields["args"]
-        step.written["anchor"] = version1.anchor_for(target)
-    else:
-        step.written["target"] = secrets.map_text(target.to_json(), lambda text, _: secrets.literal(text))
-        if target.name is not None:
-            step.written.pop("element", None)
-    return document.parse(twin.name, twin.file, twin.document)
+    current = document.upgraded(copy.deepcopy(flow.document))
+    step = current["steps"][number - 1]
+    step["target"] = secrets.map_text(target.to_json(), lambda text, _: secrets.literal(text))
+    if target.name is not None:
+        step.pop("element", None)
+    return document.parse(flow.name, flow.file, current)
 
 
 def _write(flow: Flow, path: Path, saved: bytes, changes: List[Change]) -> None:

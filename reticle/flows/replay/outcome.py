@@ -1,6 +1,6 @@
 """How a replay went: for a step, for a flow and for a suite. Only what was judged yes counts as a pass."""
 
-from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence
+from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.browser.storage_state import StorageState
 from reticle.errors import ReticleError
@@ -19,7 +19,8 @@ INTERRUPTED = "interrupted"
 NO_CLAIM = "no_claim"
 MOVED = "moved"
 SETUP_FAILED = "setup_failed"
-_NOT_ERRORS = ("", OUT_OF_TIME, INTERRUPTED, NO_CLAIM, MOVED, SETUP_FAILED)
+SIGNED_OUT = "signed_out"
+_NOT_ERRORS = ("", OUT_OF_TIME, INTERRUPTED, NO_CLAIM, MOVED, SETUP_FAILED, SIGNED_OUT)
 
 Mask = Callable[[str], str]
 
@@ -49,9 +50,28 @@ class Call(NamedTuple):
 class SetupState(NamedTuple):
     """What set-up flows leave for a flow."""
 
-    states: Sequence[StorageState] = ()
+    states: Sequence[Tuple[str, StorageState]] = ()  # Each after its user. A set-up's first user is also "".
     texts: Mapping[str, str] = {}  # What stood for their unique texts.
     is_wanted: bool = False  # Whether the flow that gets this must leave one too.
+
+
+class Observed(NamedTuple):
+    """What a step came to, to be compared with another replay."""
+
+    text: Sequence[str]
+    requests: Sequence[str]
+    rows: Optional[Sequence[str]]  # None if they are not known.
+
+
+class Difference(Record):
+    step: int
+    kind: str  # A field of `Observed`.
+    now: Sequence[str] = ()
+    was: Sequence[str] = ()
+
+    def describe(self) -> List[str]:
+        sides = (("-", self.was), ("+", self.now))
+        return [f"step {self.step}, {self.kind}: {sign} {line}" for sign, lines in sides for line in lines]
 
 
 class StepOutcome(NamedTuple):
@@ -68,6 +88,8 @@ class StepOutcome(NamedTuple):
     writes: Sequence[Request] = ()  # Its first-party ones.
     shown: str = ""  # All that it showed, if its writes are to be tried. No report has this.
     says: str = ""  # The step and its claim, in plain words.
+    observed: Optional[Observed] = None
+    page_status: Optional[int] = None
     # Of a step that did not pass:
     exhibits: Sequence[Exhibit] = ()
     console_lines: Sequence[str] = ()
@@ -103,6 +125,10 @@ class FlowOutcome(NamedTuple):
     setup_state: Optional[SetupState] = None
     is_trial: bool = False
     unrestored: Sequence[str] = ()  # Of the storage state.
+    lost_its_login: bool = False  # It seems to have failed for that, before it had stored anything.
+    change: str = ""  # Against the app as it was: fixed, held, broke, still_broken or unknown.
+    on_base: str = ""  # Why it did not pass there.
+    differences: Sequence[Difference] = ()
 
     @classmethod
     def unplayed(cls, entry: Entry, error: ReticleError) -> "FlowOutcome":
@@ -135,11 +161,16 @@ class Suite(NamedTuple):
     @property
     def verified(self) -> str:
         is_proved = self.flows and not self.having(UNKNOWN) and not self.missed and not self.is_unmeasured
+        is_proved = is_proved and not self.is_uncompared
         return NO if self.having(NO) else YES if is_proved else UNKNOWN
 
     @property
     def missed(self) -> Sequence[str]:
         return self.coverage.missed if self.coverage else ()
+
+    @property
+    def is_uncompared(self) -> bool:
+        return any(flow.change == UNKNOWN and flow.verified == YES for flow in self.flows)
 
     @property
     def is_unmeasured(self) -> bool:
@@ -158,5 +189,6 @@ class Suite(NamedTuple):
             if count
         ]
         told = f"{' and '.join(totals)}: " + ", ".join(f"{count} {word}" for count, word in counts if count)
+        told += "; the base gave no verdict" * self.is_uncompared
         told += "; none of the changed lines was measured" * self.is_unmeasured
         return told + "; some changed lines did not run" * bool(self.missed)

@@ -1,7 +1,9 @@
 """Replays one flow in a fresh page, up to the first step that is not a yes."""
 
+import contextlib
 import time
 from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Tuple
+from urllib.parse import urlsplit
 
 import gevent
 
@@ -17,21 +19,25 @@ from reticle.flows import affected, tabs
 from reticle.flows.format import secrets, unique
 from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
-from reticle.flows.replay import attachments, trials
-from reticle.flows.replay.diagnosis import Diagnosis, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, FlowOutcome, SetupState, StepOutcome
+from reticle.flows.replay import attachments, comparison, trials
+from reticle.flows.replay.diagnosis import Diagnosis, asks_to_sign_in, diagnose
+from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, SIGNED_OUT, FlowOutcome, SetupState, StepOutcome
 from reticle.flows.replay.trials import Trial
+from reticle.flows.tabs import Seat
+from reticle.model.action import Edit
 from reticle.model.claim import Claim
 from reticle.model.request import Request
 from reticle.model.result import Result
 from reticle.model.verdict import UNKNOWN, YES, Verdict
 from reticle.page import navigation, storage
 from reticle.page.page import Page
-from reticle.verdict import steps
+from reticle.schema import brief
+from reticle.verdict import steps, writes
 
 # A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
+_SIGN_IN_STEPS = 2  # How far from its password a step of signing in may be.
 _LOOK_SECONDS = 10
 _CUT_SHORT = steps.not_judged("time ran out before the timers of its actions had run")
 
@@ -44,6 +50,9 @@ class Stage(NamedTuple):
     deadline: Deadline
     pictures: bool = False
     faults: bool = False
+    reset: Optional[Callable[[str], None]] = None  # Puts back the data of the app at a URL.
+    is_compared: bool = False
+    is_base: bool = False  # It is the app as it was, whose verdicts prove nothing of the change.
     # Runs each step, and keeps its verdict.
     witness: Callable[[Page, Command, Callable[[], Result]], Result] = lambda _page, _command, run: run()
 
@@ -60,37 +69,37 @@ class Replay:
         self,
         flow: Flow,
         stage: Stage,
-        page: Page,
+        pages: Mapping[str, Page],
         open_pages: Callable[[], List[Page]],
         setup_state: SetupState,
         trial: Optional[Trial] = None,
     ) -> None:
-        """With a `trial`, the replay ends at its step, which is judged as that."""
+        """`pages` has a fresh one for each of its users. A `trial` ends it at its step, which is judged as that."""
         self._flow = flow
         self._stage = stage
         self._open_pages = open_pages
         self._setup_state = setup_state
         self._trial = trial
         self._texts = {**setup_state.texts, **unique.fresh(flow.unique)}
-        self._tabs = {0: page}
+        self._tabs = {Seat(user): page for user, page in pages.items()}
+        self._first = pages[flow.users[0]]
         self._cursors: Dict[int, int] = {}  # At which each step began.
         self._runner = Runner()
         self._actions: Dict[int, int] = {}  # The number of each action's step.
 
     def run(self) -> FlowOutcome:
-        flow, began, page, taken = self._flow, time.monotonic(), self._tabs[0], []
-        for state in self._setup_state.states:
-            storage.restore(page, state)
+        flow, began, page, taken = self._flow, time.monotonic(), self._first, []
+        self._restore_logins()
         for step in (flow.start, *flow.steps[: self._trial.step if self._trial else None]):
             taken.append(self._take(step))
             if taken[-1].verdict.verified != YES:
                 break
+        has_lost_its_login = taken[-1].verdict.verified != YES and self._has_lost_its_login(taken[-1])
         if self._trial:
-            return self._of_trial(self._trial, self._masked(taken), time.monotonic() - began)
+            tried = self._of_trial(self._trial, self._masked(taken), time.monotonic() - began)
+            return tried._replace(lost_its_login=has_lost_its_login)
         is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
-        setup_state = (
-            SetupState([storage.storage_state(page, Deadline(_LOOK_SECONDS))], self._texts) if is_left else None
-        )
+        setup_state = self._logins() if is_left else None
         taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
         taken = self._masked(taken)
         last = taken[-1]
@@ -101,9 +110,39 @@ class Replay:
             because = last.describe()
         unreached = [page.redactor.sentence(step.describe()) for step in flow.steps[last.number :]]
         seconds = time.monotonic() - began
-        return FlowOutcome(
-            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds, setup_state
+        outcome = FlowOutcome(
+            flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds
         )
+        return outcome._replace(setup_state=setup_state, lost_its_login=has_lost_its_login)
+
+    def _restore_logins(self) -> None:
+        """A user gets what a set-up left under that name. The first user, failing that, gets its first user's."""
+        left = self._setup_state.states
+        for seat, page in self._tabs.items():
+            is_known = any(user == seat.user for user, _ in left)
+            wanted = seat.user if is_known or page is not self._first else ""
+            for state in (state for user, state in left if user == wanted):
+                storage.restore(page, state)
+
+    def _logins(self) -> SetupState:
+        """Return those that it leaves, and those that its own set-ups left for users that it has not."""
+        own = {seat.user: page for seat, page in self._tabs.items() if not seat.tab and not page.channel.closed}
+        states = {user: storage.storage_state(page, Deadline(_LOOK_SECONDS)) for user, page in own.items()}
+        if self._flow.users[0] in states:
+            states.setdefault("", states[self._flow.users[0]])
+        inherited = [(user, state) for user, state in self._setup_state.states if user not in states]
+        return SetupState([*inherited, *states.items()], self._texts)
+
+    def _has_lost_its_login(self, failed: StepOutcome) -> bool:
+        """A flow that has stored something is not played again for that."""
+        if not self._setup_state.states:
+            return False
+        page = self._tabs.get([self._flow.start, *self._flow.steps][failed.number].seat, self._first)
+        made = [write for number in range(1, failed.number + 1) for write in self._writes_of(number)]
+        if any(writes.worked(write) for write in made):
+            return False
+        is_refused = any(it.status == 401 and page.site.is_first_party(it.url) for it in page.requests.since(0))
+        return failed.code == SIGNED_OUT or is_refused or asks_to_sign_in(page, Deadline(_LOOK_SECONDS))
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
         last = taken[-1]
@@ -135,7 +174,7 @@ class Replay:
             return taken
         code = OUT_OF_TIME if blame[1] is _CUT_SHORT else ""
         failed = taken[blame[0]]._replace(verdict=blame[1], code=code, candidates=())
-        page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].tab]
+        page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].seat]
         return [*taken[: blame[0]], self._documented(failed, page)]
 
     def _late_fault(self, page: Page) -> Optional[Tuple[int, Verdict]]:
@@ -154,11 +193,12 @@ class Replay:
 
     def _take(self, step: FlowStep) -> StepOutcome:
         began = time.monotonic()
-        cursor = self._cursors[step.number] = self._tabs[0].now()
+        cursor = self._cursors[step.number] = self._first.now()
         found = Diagnosis(steps.not_judged("time ran out"), OUT_OF_TIME)
         with gevent.Timeout(self._stage.deadline.left, False):
             found = self._play(step)
-        page = self._tabs.get(step.tab, self._tabs[0])
+        page = self._tabs.get(step.seat, self._first)
+        loads = page.documents(cursor)
         outcome = StepOutcome(
             step.number,
             step.command.tool,
@@ -169,21 +209,27 @@ class Replay:
             found.candidates,
             attachments.calls_since(cursor, page),
             time.monotonic() - began,
-            says=_sentence(step.command),
+            says=_sentence(step),
+            page_status=loads[-1].status if loads else None,
         )
         if found.verdict.verified != YES:
             return self._documented(outcome, page)
+        if self._stage.is_compared and not self._trial:
+            with contextlib.suppress(ReticleError):
+                outcome = outcome._replace(observed=comparison.observe(page, cursor, found.verdict, self._texts))
         if self._stage.pictures and step.claim and not self._trial:
             outcome = attachments.with_picture(outcome, page)
         return outcome._replace(shown=trials.all_shown(page)) if page.keeps_diary else outcome
 
     def _play(self, step: FlowStep) -> Diagnosis:
-        if not self._find_tab(step.tab):
-            return Diagnosis(steps.not_possible(f"the app did not open tab {step.tab}"))
-        page, command = self._tabs[step.tab], step.command
+        if not self._find_tab(step.seat):
+            return Diagnosis(steps.not_possible(f"the app did not open tab {step.seat.tab}"))
+        page, command = self._tabs[step.seat], step.command
         page.keeps_diary = self._stage.faults and self._trial is None
         try:
             command = self._on_stage(step)
+            if page.url == "about:blank" and step.number and not isinstance(command, Navigate):
+                self._on_stage(self._flow.start).run(Context(page, Deadline(_STEP_SECONDS)))
             if self._trial and step.number == self._trial.step and isinstance(command, Act):
                 claim = command.claim or self._claim_after(step)
                 return Diagnosis(trials.run(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
@@ -192,11 +238,35 @@ class Replay:
                 page, command, lambda: self._runner.take(step.number, command, context, self._following(step))
             )
         except ReticleError as error:
+            if error.code == "no_match" and self._was_sent_to_sign_in(step, page):
+                return Diagnosis(steps.signed_out(urlsplit(page.url).path, f"there is {error.summary}"), SIGNED_OUT)
             return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
+        cut = self._unique_text_cut(command, result)
+        if cut:
+            return cut
         if command.opens_window and result.since:
             self._actions[page.window.action] = step.number
             self._cursors[step.number] = result.since
         return Diagnosis(result.verdict or steps.taken(result.notes))
+
+    def _was_sent_to_sign_in(self, step: FlowStep, page: Page) -> bool:
+        """Return whether it is on a sign-in page that it did not ask for, and has no password to type there."""
+        own = [it for it in (self._flow.start, *self._flow.steps) if it.seat.user == step.seat.user]
+        opened = [it.command for it in own if it.number <= step.number and isinstance(it.command, Navigate)]
+        asked = next((urlsplit(command.url).path for command in reversed(opened) if command.url), None)
+        nearby = [it.fields for it in own if abs(it.number - step.number) <= _SIGN_IN_STEPS]
+        if asked == urlsplit(page.url).path or secrets.variables_in(nearby):
+            return False
+        return asks_to_sign_in(page, Deadline(_LOOK_SECONDS))
+
+    def _unique_text_cut(self, command: Command, result: Result) -> Optional[Diagnosis]:
+        cut_at = result.acted_on.cut_at if result.acted_on else 0
+        typed = command.action.words if isinstance(command, Act) and isinstance(command.action, Edit) else ""
+        for written in (written for written, fresh in self._texts.items() if cut_at and fresh in typed):
+            fact = f"the field's maxlength of {cut_at} cut the suffix of the unique text {brief(written)}"
+            advice = f"make that text {len(typed) - cut_at} characters shorter"
+            return Diagnosis(steps.not_judged(fact, advice), "unique_cut")
+        return None
 
     def _on_stage(self, step: FlowStep) -> Command:
         command = step.playable(self._cursors, self._stage.secrets, self._texts)
@@ -209,7 +279,7 @@ class Replay:
         """The next step, if it is a claim whose window holds all of this step's own work."""
         for following in self._flow.steps[step.number : step.number + 1]:
             command = following.command
-            if following.tab == step.tab and isinstance(command, Assert) and (command.since or 0) <= step.number:
+            if following.seat == step.seat and isinstance(command, Assert) and (command.since or 0) <= step.number:
                 return command
         return None
 
@@ -218,13 +288,13 @@ class Replay:
         cursors = {**self._cursors, step.number + 1: 0}
         return following.playable(cursors, self._stage.secrets, self._texts).claim if following else None
 
-    def _find_tab(self, tab: int) -> bool:
-        patience = Deadline(_TAB_SECONDS)
-        while tab not in self._tabs:
-            opened, own = tabs.opened_by(list(self._tabs.values()), 0)[tab - 1 : tab], self._tabs[0]
+    def _find_tab(self, seat: Seat) -> bool:
+        patience, own = Deadline(_TAB_SECONDS), self._tabs[Seat(seat.user)]
+        while seat not in self._tabs:
+            opened = tabs.opened_by(self._tabs, seat.user, 0)[seat.tab - 1 : seat.tab]
             for page in [page for page in self._open_pages() if page.id in opened]:
                 page.take_settings(own.settings)
-                self._tabs[tab] = page
+                self._tabs[seat] = page
                 return True
             if patience.passed:
                 return False
@@ -248,6 +318,7 @@ class Replay:
         return attachments.with_picture(failed, page) if wants_picture else failed
 
 
-def _sentence(command: Command) -> str:
-    step = sentences.of_step(command)
-    return sentences.sentence([step], command.claim) if command.claim else f"{step[:1].upper()}{step[1:]}."
+def _sentence(step: FlowStep) -> str:
+    does = ", ".join(filter(None, [step.seat.user and f"as {step.seat.user}", sentences.of_step(step.command)]))
+    claim = step.command.claim
+    return sentences.sentence([does], claim) if claim else f"{does[:1].upper()}{does[1:]}."

@@ -1,5 +1,6 @@
 """Set-up flows. Each runs once, and what it leaves in the browser, such as a login, is given to those that need it."""
 
+from collections import Counter
 from typing import Callable, Dict, List, NamedTuple, Sequence
 
 from gevent.lock import Semaphore
@@ -20,6 +21,10 @@ class _Run(NamedTuple):
     turn: Semaphore
     outcomes: List[FlowOutcome]  # Empty until it has run.
 
+    @property
+    def passed(self) -> bool:
+        return any(outcome.verified == YES for outcome in self.outcomes)
+
 
 class Setups:
     """For one run of `verify`."""
@@ -28,10 +33,23 @@ class Setups:
         self._library = library
         self._needs: Dict[str, List[Flow]] = {}  # By file, as are the runs.
         self._runs: Dict[str, _Run] = {}
+        self._uses: Counter[str] = Counter()
 
     @property
     def outcomes(self) -> List[FlowOutcome]:
         return [outcome for run in self._runs.values() for outcome in run.outcomes]
+
+    def anew(self) -> "Setups":
+        """Return the same set-up flows, none of which has run."""
+        return Setups(self._library)
+
+    def adopt(self, renewed: "Setups") -> None:
+        """Give later flows the logins that those left."""
+        self._runs.update({file: run for file, run in renewed._runs.items() if run.passed})
+
+    def has_shared(self, flow: Flow) -> bool:
+        """Return whether more than one flow has had one of its logins, and so may have spent it."""
+        return any(self._uses[needed.file] > 1 or self.has_shared(needed) for needed in self._needs.get(flow.file, ()))
 
     def resolve(self, flow: Flow, way: Sequence[Flow] = ()) -> None:
         """Load all that a flow needs, or say which of those is missing or needs itself."""
@@ -66,6 +84,7 @@ class Setups:
             if outcome.verified != YES or outcome.setup_state is None:
                 code = outcome.code if outcome.is_error or outcome.code == OUT_OF_TIME else SETUP_FAILED
                 raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {outcome.because}")
+            self._uses[needed.file] += 1
             setup_state = SetupState(
                 [*setup_state.states, *outcome.setup_state.states], {**setup_state.texts, **outcome.setup_state.texts}
             )

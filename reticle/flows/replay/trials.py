@@ -12,6 +12,7 @@ from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.mock import NetworkMock
+from reticle.engine.commands.request import SendRequest
 from reticle.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.replay import trial_writes
@@ -55,6 +56,8 @@ class Trial(NamedTuple):
 def trials_for(flow: Flow, outcome: FlowOutcome) -> Iterator[Trial]:
     for step in outcome.steps[1:]:
         own, *following = [each.command for each in flow.steps[step.number - 1 : step.number + 1]]
+        if isinstance(own, SendRequest):  # No code of the app's is there to own up.
+            continue
         claim = own.claim or next((each.claim for each in following if isinstance(each, Assert)), None)
         # What the step shows after a moment is there by the end of the next.
         shown = "\n".join(later.shown for later in outcome.steps[step.number : step.number + 2])

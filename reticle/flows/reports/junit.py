@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from reticle.flows.replay.outcome import FlowOutcome, Suite
-from reticle.flows.reports.text import LABELS, details, of_coverage
+from reticle.flows.reports.text import LABELS, against_base, details, of_coverage
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.saving import FileKind
@@ -23,7 +23,7 @@ FILE_KIND = FileKind("a JUnit report", _is_junit)
 
 def render(suite: Suite) -> bytes:
     flows = suite.flows or [FlowOutcome("flows", None, UNKNOWN, suite.because, "no_flows")]
-    flows = [*flows, *([_as_a_case(suite.coverage)] if suite.coverage else [])]
+    flows = [*flows, *([_as_a_case(suite.coverage, suite.is_unmeasured)] if suite.coverage else [])]
     verdicts = [flow.verified for flow in flows]
     counts = {"tests": len(flows), "failures": verdicts.count(NO), "errors": verdicts.count(UNKNOWN)}
     totals = {"name": "reticle", **{key: str(count) for key, count in counts.items()}, "time": f"{suite.seconds:.3f}"}
@@ -32,8 +32,8 @@ def render(suite: Suite) -> bytes:
     return b'<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode").encode() + b"\n"
 
 
-def _as_a_case(coverage: Coverage) -> FlowOutcome:
-    verified = UNKNOWN if coverage.missed else YES
+def _as_a_case(coverage: Coverage, is_unmeasured: bool) -> FlowOutcome:
+    verified = UNKNOWN if coverage.missed or is_unmeasured else YES
     return FlowOutcome("changed lines", None, verified, "\n".join(of_coverage(coverage)), "missed_lines")
 
 
@@ -56,5 +56,5 @@ def _case(flow: FlowOutcome) -> ElementTree.Element:
         ElementTree.SubElement(case, "system-out").text = "\n".join(details(flow))
     if flow.steps:
         lines = [f"{step.number}. {LABELS[step.verdict.verified]}: {step.what}" for step in flow.steps]
-        ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, lines))
+        ElementTree.SubElement(case, "system-out").text = "\n".join([*map(printable, lines), *against_base(flow)])
     return case

@@ -30,6 +30,8 @@ def _flow(flow: FlowOutcome) -> Json:
         "file": flow.file,
         "durationMs": int(1000 * flow.seconds),
         **explained(flow),
+        **non_empty(change=flow.change, onBase=flow.on_base),
+        **({"differences": [it.to_json() for it in flow.differences]} if flow.change == "held" else {}),
     }
 
 

@@ -22,6 +22,13 @@ def details(flow: FlowOutcome) -> List[str]:
     return [printable(line) for entry in lines for line in entry.split("\n")]
 
 
+def against_base(flow: FlowOutcome) -> List[str]:
+    """Return what the change did to a flow, if it was replayed on the app as it was."""
+    lines = [f"{flow.change}: {flow.name}" + (f" (on the base, {flow.on_base})" if flow.on_base else "")]
+    lines += [f"  {line}" for difference in flow.differences for line in difference.describe()]
+    return [printable(line) for line in lines] if flow.change else []
+
+
 def _asides(suite: Suite) -> List[str]:
     """What no flow's own lines tell."""
     untold = suite.unrestored if suite.verified == YES else []
@@ -44,4 +51,5 @@ def of_coverage(coverage: Coverage) -> List[str]:
 
 def summary(suite: Suite) -> str:
     covered = of_coverage(suite.coverage) if suite.coverage else ()
-    return "\n".join([*_asides(suite), *covered, f"{suite.because} ({suite.seconds:.1f} s)"])
+    changes = [line for flow in suite.flows for line in against_base(flow)]
+    return "\n".join([*changes, *_asides(suite), *covered, f"{suite.because} ({suite.seconds:.1f} s)"])

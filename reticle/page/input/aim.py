@@ -12,6 +12,7 @@ from reticle.page.page import Page
 from reticle.page.read.query import find_one
 from reticle.page.refs import ElementHandle, changed
 from reticle.record import Record, key
+from reticle.redact import is_secret_key
 from reticle.schema import Json
 
 _RETRY_SECONDS = 0.03
@@ -48,6 +49,7 @@ class Control(Record):
     role: str = ""
     name: str = ""
     is_secret: bool = key(default=False, name="isSecret")
+    ids: Sequence[str] = ()  # Its `name`, its test id and its `id`, as far as it has them.
     checked: Optional[bool] = None
     expanded: bool = False
     draggable: bool = False
@@ -56,6 +58,13 @@ class Control(Record):
     blocked: str = ""  # The code of what keeps it from being worked.
     why: str = ""
     obstacles: Sequence[Obstacle] = ()
+    is_partial: bool = False  # Its name only contains the target's words.
+
+    @property
+    def secret_name(self) -> Optional[str]:
+        """What it is called, if it is for a secret. It may be so by its name alone, less a remark in brackets."""
+        names = [name.partition("(")[0].strip(" :*") for name in (*self.ids[:2], self.name, *self.ids[2:]) if name]
+        return next(iter(names), "password") if self.is_secret else next(filter(is_secret_key, names), None)
 
 
 class Blocked(ReticleError):
@@ -110,12 +119,13 @@ def aim(
 
 def _locate(page: Page, target: Target, aiming: Json, explain: bool, deadline: Deadline) -> Tuple[ElementHandle, Json]:
     """Return a target's element, and what its frame says of it as a control."""
-    ref, aimed = target.ref, None
+    ref, aimed, is_partial = target.ref, None, False
     if not ref:
         matches = find_one(page, target, deadline, explain, "visible" not in aiming["needs"], aiming)
-        ref, aimed = matches.elements[0].ref, matches.aimed
+        ref, aimed, is_partial = matches.elements[0].ref, matches.aimed, matches.is_partial
     element = page.refs.resolve(ref)
-    return element, aimed or page.ask_about(element, "aim", deadline, isRef=bool(target.ref), **aiming)
+    found = aimed or page.ask_about(element, "aim", deadline, isRef=bool(target.ref), **aiming)
+    return element, {**found, "is_partial": is_partial}
 
 
 def _through_frames(page: Page, target: Target, element: ElementHandle, control: Control, deadline: Deadline) -> Aim:

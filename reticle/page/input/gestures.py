@@ -6,19 +6,22 @@ A gesture is planned first, so that a bad argument is refused before anything is
 import contextlib
 import functools
 from typing import Callable, List, Optional
+from urllib.parse import urljoin, urlsplit
 
-from reticle.browser.channel import InputAction
+from reticle.browser.channel import FrameGone, InputAction
 from reticle.browser.input_actions import clicking, holding, key_named
 from reticle.deadline import Deadline
 from reticle.errors import ReticleError
 from reticle.model import action as actions
 from reticle.model.target import Target
+from reticle.origin import origin_of
 from reticle.page.input import drags, keyboard
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.sender import Sender
 from reticle.page.input.uploads import files_of
 from reticle.record import key
-from reticle.schema import Key, convert, refuse
+from reticle.redact import raw
+from reticle.schema import Key, brief, convert, refuse
 
 _OPTION_SECONDS = 1.0
 _DONE_BY_THE_PROBE = {"focus": "focus", "blur": "blur", "submit": "submit", "scrollIntoView": "reveal"}
@@ -145,6 +148,24 @@ def _upload(action: actions.Upload, sender: Sender) -> Gesture:
             sender.aimed = button
             sender.send(clicking(button.point))
             sender.call("answerChooser", files=files)
+
+    return gesture
+
+
+@plan.register(actions.Send)
+def _send(action: actions.Send, sender: Sender) -> Gesture:
+    page = sender.page
+    if not page.url.startswith("http"):
+        raise refuse("a request is sent from a page of the app. Open one with reticle_navigate first.")
+    url = urljoin(raw(page.url), action.url.replace("\\", "/"))
+    if not origin_of(url) or urlsplit(url).username is not None or not page.site.is_first_party(url):
+        raise refuse(
+            f"{brief(action.url)} is not on the app's own site, so nothing was sent. See the firstParty setting."
+        )
+
+    def gesture() -> None:
+        with contextlib.suppress(FrameGone):  # It is never asked twice.
+            page.frames.ask(page.frames.top, "sendRequest", {**action.to_json(), "url": url}, sender.deadline.left)
 
     return gesture
 

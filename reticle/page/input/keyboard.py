@@ -95,6 +95,7 @@ def _report(outcome: _Outcome, sender: Sender) -> None:
     elif outcome.is_missing:
         sender.own_up(f"{holds}, and not all that it was given" if holds else "the field did not take the text")
     elif outcome.max_length:
+        sender.cut_at = outcome.max_length
         sender.notes.append(f"{holds or 'the text was cut'}: its maxlength is {outcome.max_length}")
     elif holds:
         sender.notes.append(holds)

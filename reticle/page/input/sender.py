@@ -20,6 +20,7 @@ class Sender:
         self.deadline = deadline
         self.notes: List[str] = []
         self.hints: List[str] = []  # Notes that are of use only if the claim fails.
+        self.cut_at = 0  # The field's maxlength, if that cut the text.
         self._timeout_ms = timeout_ms
 
     @property

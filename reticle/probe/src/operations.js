@@ -8,8 +8,10 @@ import { queryAndAim } from "./act/find.js";
 import { fill, focus, focusPart, readParts, typedOutcome } from "./act/keyboard.js";
 import { pasteInto } from "./act/paste.js";
 import { aimAt } from "./act/position.js";
+import { sendRequest } from "./act/request.js";
 import { scrollPage } from "./act/scroll.js";
 import { componentData } from "./app/components.js";
+import { readDatabases } from "./app/databases.js";
 import { authorsLine } from "./app/preamble.js";
 import { locateSource } from "./app/sources.js";
 import { sessionEntries, storageHolding } from "./app/storage.js";
@@ -164,6 +166,8 @@ export const OPERATIONS = {
   awaitLaterTimers,
   runLateTimer,
   hushLeaving,
+  sendRequest,
+  readDatabases,
   sessionEntries,
   storageHolding,
 };

@@ -1,6 +1,7 @@
 // Installs the probe in a document, and answers the daemon's calls. Every reply carries the events that it has not yet had.
 
 import { watchPresses } from "./act/aim.js";
+import { keepFetch } from "./act/request.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
 import { lendAxe } from "./audit/audit.js";
@@ -54,7 +55,7 @@ import { watchZones } from "./watch/zones.js";
 
 const WATCHERS = [
   watchLeaving, watchScripts, watchDevSockets, watchCanvases,
-  watchPresses, watchTimers, watchFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
+  watchPresses, watchTimers, watchFetch, keepFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchFakeXhr, watchReplacements, watchEntrances, watchSkippedTime,
   watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, watchTyping, keepListening,

@@ -35,7 +35,12 @@ def _section(flow: FlowOutcome) -> Section:
     cards = [_card(step) for step in flow.steps]
     cards += [Card(None, what, f"step {number}, not run") for number, what in enumerate(flow.unreached, len(cards))]
     about = f"{flow.file or ''}, {flow.seconds:.1f} s" if cards else ""
-    return Section(flow.name, cards, [] if cards else [flow.because], _badge(flow.verified), about)
+    remarks = [] if cards else [flow.because]
+    if flow.change:
+        about += f"; against the base: {flow.change.replace('_', ' ')}"
+        remarks += [f"On the base, {flow.on_base}"] if flow.on_base else []
+        remarks += [line for difference in flow.differences for line in difference.describe()]
+    return Section(flow.name, cards, remarks, _badge(flow.verified), about)
 
 
 def _card(step: StepOutcome) -> Card:

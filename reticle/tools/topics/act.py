@@ -5,6 +5,7 @@ from typing import Any, List, Sequence
 from reticle.engine import late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
+from reticle.engine.commands.request import SendRequest
 from reticle.errors import ReticleError
 from reticle.record import Record, key
 from reticle.schema import non_empty, refuse
@@ -39,6 +40,15 @@ def act_and_wait(call: Call, args: Act) -> Reply:
 def step(call: Call, args: Act) -> Reply:
     """Act as reticle_act_and_wait does, for a test. With no claim, it is no just where a step of a sequence fails."""
     return of_result(call.run(args, args.prove_as_step))
+
+
+@tool(listed=False)
+def request(call: Call, args: SendRequest) -> Reply:
+    """Send a request from the page, with its cookies and CSRF token, and judge the claim in `until`.
+
+    It proves what the server refuses to a user who has no button for it. It goes only to the app's own site.
+    """
+    return of_result(call.run(args, args.prove))
 
 
 @tool(listed=False)

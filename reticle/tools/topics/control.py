@@ -13,6 +13,7 @@ from reticle.files import inside
 from reticle.page.storage import read_storage, storage_state
 from reticle.record import Record
 from reticle.record import key as option
+from reticle.schema import brief
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.storage import AREAS
@@ -66,6 +67,10 @@ def storage(call: Call, args: StorageArgs) -> Reply:
     path, state = inside(page.settings.project, args.save), storage_state(page, call.deadline)
     saving.save(path, state.dump(), FILE_KIND, page.settings.project)
     note = "it holds live logins; git is told to ignore it"
+    if state.unread:
+        note += (
+            f". It lacks these IndexedDB databases, which are too large or hold keys or files: {brief(state.unread)}"
+        )
     return {"saved": str(path), "cookies": len(state.cookies), "origins": len(state.origins), "note": note}
 
 

@@ -1,5 +1,6 @@
 """Tools that record, keep, replay and mend flows."""
 
+import time
 from typing import Dict, List, Optional, Sequence
 
 import gevent
@@ -54,20 +55,25 @@ class SaveArgs(Record):
     unique: Sequence[str] = key(default=(), doc="Typed texts that get a fresh suffix on each replay.")
 
 
-@tool(listed=False, on_page=False)
+@tool(listed=False)
 def flow_save(call: Call, args: SaveArgs) -> Reply:
     """Save a recording as .reticle/flows/NAME.json, to be committed.
 
-    By default the one of that name, else the last.
+    By default the one of that name, else the last. With none, the session's steps since it last opened a URL.
     """
     recorder, secrets = call.caller.recorder, call.caller.settings.secrets
-    recording = recorder.stop(args.recording or (args.name if args.name in recorder else None))
+    recording = recorder.stop(args.recording) if args.recording else recorder.to_save(args.name, call.page)
     if not recording.steps:
         raise ReticleError("empty_recording", "the recording has no steps. Start it again, then act and claim.")
     for name in args.setup:
         _library(call).find(name)
     more = non_empty(setup=list(args.setup), unique=list(args.unique))
-    saved = _library(call).save(args.name, {**more, **recording.content(secrets)}, args.overwrite)
+    content, values = recording.content({**recorder.variables, **secrets}, _variables_of_other_flows(call, args.name))
+    saved = _library(call).save(args.name, {**more, **content}, args.overwrite)
+    recording.saved_at = time.monotonic()
+    recorder.variables.update(
+        {name: values[name] for name in saved.variables if name in values and name not in secrets}
+    )
     unset = [variable for variable in saved.variables if not secrets.get(variable)]
     notes = [
         *recording.notes,
@@ -76,6 +82,13 @@ def flow_save(call: Call, args: SaveArgs) -> Reply:
     ]
     told = {"saved": saved.file, "steps": len(saved.steps), "claims": saved.claims}
     return {**told, **non_empty(notes=notes)}
+
+
+def _variables_of_other_flows(call: Call, name: str) -> List[str]:
+    library = _library(call)
+    return [
+        variable for entry in library.entries() if entry.name != name for variable in _listed(library, entry).secrets
+    ]
 
 
 class FlowArgs(Record):

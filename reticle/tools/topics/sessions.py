@@ -6,6 +6,7 @@ from typing import Optional
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.errors import ReticleError
+from reticle.flows.format.steps import check_user_name
 from reticle.page.navigation import resolve
 from reticle.record import Record, key
 from reticle.schema import refuse
@@ -59,21 +60,27 @@ def _open(call: Call, url: str) -> Loaded:
 class LeaseArgs(Record):
     action: str = key(choices=("acquire", "release"))
     url: Optional[str] = None
+    name: Optional[str] = key(default=None, doc="A user, such as maria. It is the sessionId, and a flow keeps it.")
+
+    def validate(self, where: str) -> None:
+        check_user_name(self.name or "")
 
 
 @tool(listed=False)
 def lease(call: Call, args: LeaseArgs) -> Reply:
     """Acquire a page with cookies and storage of its own, to drive beside others; or release one by its sessionId."""
     if args.action == "release":
+        call = call._replace(session_id=call.session_id or args.name)
         if not call.session_id or call.page().kind != "lease":
             raise refuse('release needs the "sessionId" of a lease. reticle_session ends other pages.')
         call.page().channel.close()
         return {"released": call.session_id}
     drive = call.caller.settings.drive
     command = Navigate(url=resolve(args.url or drive or "about:blank", drive or ""))
-    page = call.caller.lease(call.deadline)
+    page = call.caller.lease(call.deadline, args.name)
     try:
-        return {"sessionId": page.id, **command.run(Context(page, call.deadline)).to_json()}
+        loaded = call.run(command, command.run, page) if args.name else command.run(Context(page, call.deadline))
+        return {"sessionId": page.id, **loaded.to_json()}
     except BaseException:
         page.channel.close()
         raise

@@ -2,7 +2,7 @@ from fnmatch import fnmatchcase
 from typing import Optional
 
 from reticle.model.body import comparable
-from reticle.model.event import Download
+from reticle.model.event import CURSORS_PER_MS, Download
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.record import key
@@ -10,6 +10,8 @@ from reticle.redact import raw
 from reticle.schema import brief
 from reticle.verdict import writes
 from reticle.verdict.bases import EventPredicate
+
+_LAG_MS = 300  # The browser may tell of a download before the page has told of the answer that it holds.
 
 
 class DownloadPredicate(EventPredicate):
@@ -43,10 +45,11 @@ class DownloadPredicate(EventPredicate):
         """An app may save a server's error as the file. A script's file has what its last call was answered with."""
         finding = self._of(download)
         requests = [it for it in evidence.window(evidence.requests, self.since) if not (it.is_resource or it.repeat)]
+        known_by = download.cursor + _LAG_MS * CURSORS_PER_MS
         if download.url.startswith("http"):
             sources = [it for it in requests if raw(it.url) == raw(download.url)]
         else:
-            sources = [it for it in requests if it.action == download.action and 0 < (it.ended or 0) < download.cursor]
+            sources = [it for it in requests if it.action == download.action and 0 < (it.ended or 0) < known_by]
         source = max(sources, key=lambda request: request.ended or 0, default=None)
         if finding.truth != YES or source is None or evidence.site.ignores(source):
             return finding

@@ -10,6 +10,7 @@ _ORDER = (
     "lost_window",
     "build_error",
     "unanswered",
+    "forgery_check",
     "contradicted",
     "uncaught_error",
     "write_in_flight",

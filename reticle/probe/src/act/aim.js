@@ -2,7 +2,7 @@
 
 import { frame, listen, now } from "../core/natives.js";
 import { documentId } from "../core/outbox.js";
-import { STATES, checkedState, isDisabled, isEditorRoot, nameOf, roleOf, sketch } from "../dom/aria.js";
+import { STATES, checkedState, isDisabled, isEditorRoot, nameOf, roleOf, sketch, testIdOf } from "../dom/aria.js";
 import { partsOf } from "../dom/fields.js";
 import { refuseIfChanged } from "../dom/listed.js";
 import { outlineOf, rectsOf, spotsInArea } from "../dom/outline.js";
@@ -114,7 +114,7 @@ function kindOf(element) {
 function assess(element, needs) {
   const blocked = (code, why) => ({ blocked: code, why });
   const kind = kindOf(element);
-  const facts = { kind, role: roleOf(element), name: roleOf(element) && nameOf(element).slice(0, 150), isSecret: isSecretField(element), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
+  const facts = { kind, role: roleOf(element), name: roleOf(element) && nameOf(element).slice(0, 150), isSecret: isSecretField(element), ids: [element.getAttribute("name"), testIdOf(element), element.getAttribute("id")].filter(Boolean), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
   if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
   if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
   if (needs.includes("enabled") && isInert(element)) {

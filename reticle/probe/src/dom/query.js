@@ -80,7 +80,7 @@ function lastingSelector(element) {
 
 /**
  * @param {{handle: {doc: string, id: number}}} request
- * @returns {{target: import("./find.js").Target, element: object, secretName?: string}} A target that finds this element and no other.
+ * @returns {{target: import("./find.js").Target, element: object}} A target that finds this element and no other.
  */
 export function anchor({ handle }) {
   const element = elementOf(handle);
@@ -93,6 +93,5 @@ export function anchor({ handle }) {
   const isAlone = (way) => found(way).length === 1 && found(way)[0] === element;
   const inItsRow = () => scopesAround(element).map((scope) => ({ ...ways[0], scope })).find(isAlone);
   const target = ordered.find(isAlone) ?? inItsRow() ?? { ...ways[0], nth: found(ways[0]).indexOf(element) };
-  const secretName = isSecretField(element) ? element.getAttribute("name") || testIdOf(element) || nameOf(element) || element.id || "password" : undefined;
-  return { target, element: describe(element), secretName };
+  return { target, element: describe(element) };
 }

@@ -187,6 +187,26 @@ def test_a_test_with_a_live_server_opens_it(app):
     assert "1 passed in" in python(box, "-m", "pytest", "live.py", "--reticle-url", "live_server")
 
 
+TWO_USERS = """
+from reticle.api import net
+
+def test_it(reticle_page, reticle_user):
+    reticle_page.call("evaluate", expression="document.cookie = 'me=alice'")
+    maria = reticle_user("maria")
+    assert maria is reticle_user("maria") and maria.call("evaluate", expression="document.cookie")["value"] == ""
+    assert maria.request("POST", "/api/approve?status=403", json={"id": 7}, until=net("/api/approve", status=403))
+"""
+
+
+@pytest.mark.one_python
+def test_a_second_user_has_a_page_of_its_own_and_sends_a_request(app):
+    box, site = app
+    (box.project / "test_users.py").write_text(TWO_USERS)
+    python(box, "-m", "pytest", "test_users.py", "--reticle-url", site.url, "-p", "no:cacheprovider")
+    (box.project / "test_users.py").unlink()
+    assert [hit.body for hit in site.hits_on("/api/approve")] == [b'{"id": 7}']
+
+
 def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
     (sandbox.project / "test_it.py").write_text(
         "import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))"

@@ -64,7 +64,7 @@ def test_each_key_of_a_step_has_a_line_of_its_own():
     ("content", "words"),
     [
         ([], "not a flow"),
-        ({"version": 4, "steps": []}, "Upgrade reticle"),
+        ({"version": 5, "steps": []}, "Upgrade reticle"),
         ({"version": 2, "steps": [click()] * 1001}, "more than 1000"),
         ({"version": 2, "steps": [click(), click(untill=SAVED)]}, 'step 2: it has an unknown key "untill"'),
         ({"version": 2, "steps": [click(until={"kind": "net", "staus": 200})]}, '"staus"'),

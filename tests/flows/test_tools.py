@@ -306,8 +306,9 @@ def test_healing_proposes_then_applies_only_what_the_claims_prove(editor):
     assert path.read_bytes() == before
 
     editor.pages["/app.js"] = SCRIPT
-    assert editor.replay(tool="flow_heal", apply=True)["applied"]
-    assert path.read_bytes() == before.replace('"Save"'.encode("utf-16-be"), '"Store"'.encode("utf-16-be"))
+    assert "upgraded from version 2 to 4" in editor.replay(tool="flow_heal", apply=True)["note"]
+    assert path.read_text("utf-16") == before.decode("utf-16").replace('"Save"', '"Store"').replace("2", "4", 1).replace("\r\n", "\n")  # fmt: skip
+    assert path.read_bytes().startswith(before[:8]) and path.read_bytes().endswith(before[-4:])
     assert path.stat().st_mode & 0o777 == 0o640
 
 
@@ -316,10 +317,11 @@ def test_healing_a_version_1_file_keeps_its_secret_and_its_other_keys(editor):
     editor.pages["/login"] = pantry.SIGN_IN.replace("login-password", "login-pass")
     path = write_file(editor.project, "it", pantry.sample("sign-in"))
     assert editor.replay(tool="flow_heal", apply=True)["applied"]
-    expected = json.loads(pantry.sample("sign-in"))
-    expected["steps"][1]["anchor"]["value"] = "login-pass"
-    expected["steps"][1]["args"]["value"] = "${RETICLE_SECRET_LOGIN_PASSWORD}"
-    assert json.loads(path.read_text()) == expected
+    old, new = json.loads(pantry.sample("sign-in")), json.loads(path.read_text())
+    assert all(new[key] == old[key] for key in old.keys() - {"version", "steps", "success"})
+    assert (new["version"], new["steps"][1]["target"]) == (4, {"testid": "login-pass"})
+    assert new["steps"][1]["args"]["value"] == "${RETICLE_SECRET_LOGIN_PASSWORD}"
+    assert editor.replay()["pass"]
 
 
 @pytest.mark.one_python

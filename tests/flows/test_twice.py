@@ -55,7 +55,7 @@ def test_a_set_up_flow_runs_once_and_unique_texts_differ(driver):
     driver.prove(text("Ordered Milk"))
     for name in ("one", "two"):
         driver.flow_save(flowName=name, setup=["sign-in"], unique=["Milk"])
-    assert json.loads(flow_path(driver.sandbox.project, "one").read_text())["version"] == 3
+    assert json.loads(flow_path(driver.sandbox.project, "one").read_text())["setup"] == ["sign-in"]
     del driver.site.hits[:]
     assert driver.verify(names=["one", "sign-in", "two"], parallel=3)["passed"] == 3
     orders = {hit.body for hit in driver.site.hits_on("/api/orders")}
@@ -142,4 +142,4 @@ def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site, 
             assert (finding or "showed") in trial["because"]
     assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(apps))
     report = (sandbox.project / "out.html").read_text(encoding="utf-8")
-    assert all(each in report for each in (evidence, "data:image/png"))
+    assert all(each in report for each in (evidence, "data:image/jpeg"))

@@ -18,6 +18,7 @@ _GATEWAY_ERRORS = (502, 503, 504)
 _MAX_LINES = 2000
 _MAX_LISTED = 20  # Of one kind, at one step.
 _LOOK_SECONDS = 10
+_ANYTHING = ".{0,80}"
 _TOKEN = re.compile(r"\w+|\W")
 _TIME_OR_ID = re.compile(
     r"\b\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[ap]\.?m\b\.?)?"
@@ -99,7 +100,12 @@ def _patterns(first: Sequence[str], second: Sequence[str]) -> Iterator[Pattern[s
 def _shared_by(line: str, twin: str) -> str:
     ours = _TOKEN.findall(line)
     parts: List[str] = []
-    for change, start, end, _, _ in difflib.SequenceMatcher(None, ours, _TOKEN.findall(twin), False).get_opcodes():
-        tokens = [r"\d+" if token.isdigit() else re.escape(token) for token in ours[start:end]]
-        parts += tokens if change == "equal" else [r"\w+"] if (change, len(tokens)) == ("replace", 1) else [".{0,80}"]
-    return "".join(parts) if parts.count(".{0,80}") <= 2 else re.escape(line)
+    theirs = _TOKEN.findall(twin)
+    for change, start, end, twin_start, twin_end in difflib.SequenceMatcher(None, ours, theirs, False).get_opcodes():
+        tokens, others = ours[start:end], theirs[twin_start:twin_end]
+        if change == "equal" or all(map(str.isdigit, [*tokens, *others])):
+            parts += [r"\d+" if token.isdigit() else re.escape(token) for token in tokens]
+        else:
+            parts.append(r"\w+" if len(tokens) == len(others) == 1 else _ANYTHING)
+    has_words = any(part not in (r"\w+", _ANYTHING) and part.strip("\\ ") for part in parts)
+    return "".join(parts) if has_words and parts.count(_ANYTHING) <= 2 else re.escape(line)

@@ -228,7 +228,8 @@ class Replay:
         page.keeps_diary = self._stage.faults and self._trial is None
         try:
             command = self._on_stage(step)
-            if page.url == "about:blank" and step.number and not isinstance(command, Navigate):
+            is_new_user = page is not self._first and not step.seat.tab and page.url == "about:blank"
+            if is_new_user and not isinstance(command, Navigate):
                 self._on_stage(self._flow.start).run(Context(page, Deadline(_STEP_SECONDS)))
             if self._trial and step.number == self._trial.step and isinstance(command, Act):
                 claim = command.claim or self._claim_after(step)

@@ -188,3 +188,27 @@ def test_a_replay_is_held_to_the_rows_that_were_recorded(records, verified):
     found = judged(*records, facts=recorded)
     assert found.verified == verified
     assert ("audit" in str(found.notes)) == (records == [SAVE, COMMIT])
+
+
+@pytest.mark.parametrize(
+    ("first_method", "first_names", "second_names"),
+    [
+        ("POST", ["save"], ["save", "view"]),
+        ("POST", ["save", "view"], ["view"]),
+        ("GET", ["save"], ["view", "save"]),
+    ],
+)
+def test_a_unit_that_both_hops_of_a_redirect_name_counts_once(first_method, first_names, second_names):
+    units = Units()
+    reader = Reader(units)
+    for unit, method, statement in [("save", first_method, SAVE), ("view", "GET", insert("visit", 1))]:
+        for record in [{"t": "begin", "method": method}, statement, COMMIT, END]:
+            reader.take(REPORTS[record["t"]].load({"id": unit, "at": 1.8e9, **record}))
+    hops = [
+        request("/save", 302, first_method, sent=f"title={TYPED}", via="document", trace_ids=first_names),
+        request("/list", 200, "GET", at=13, via="document", trace_ids=second_names),
+    ]
+    trace = PageTraces(units, Redactor(), lambda: 10**15, lambda: None).trace(hops, Site(APP))
+    found = judge(parse_claim(text("Saved")), evidence_of(requests=hops, trace=trace, typed=[TYPED]))
+    assert (found.verified, found.wrote) == (YES, {"note": {"insert": 1}, "visit": {"insert": 1}})
+    assert [work.carrier for work in trace.work] == hops

@@ -55,11 +55,13 @@ class PageTraces:
         if not self._units.processes and not self._tied:
             return Trace(served=[Served(carrier, NOT_TRACED) for carrier in carriers])
         served: List[Served] = []
-        work: List[ServerWork] = []
+        carrier_of: Dict[Unit, Outgoing] = {}  # Two responses may name one unit, whose work was still done once.
         for carrier in carriers:
             units = self.units_of(carrier)
             served.append(self._served(carrier, units))
-            work += [self._adopted(item, carrier, unit) for unit in units for item in unit.work]
+            for unit in units:
+                carrier_of.setdefault(unit, carrier)
+        work = [self._adopted(item, carrier, unit) for unit, carrier in carrier_of.items() for item in unit.work]
         work += self._in_the_background([it for it in carriers if it.action == action], typed)
         return Trace(self.is_on, served, sorted(work, key=lambda item: item.cursor))
 
@@ -95,7 +97,7 @@ class PageTraces:
         units = self._tied.get(carrier) or []
         if isinstance(carrier, Message) and not units:
             units = self._unit_of_message(carrier)
-        named = carrier.trace_ids if isinstance(carrier, Request) else ()
+        named = self._named_by(carrier) if isinstance(carrier, Request) else ()
         for unit_id in [*named, *(child for unit in units for child in unit.children)]:
             unit = self._units.get(unit_id)
             # A response from the cache names the unit of its first request.
@@ -105,6 +107,13 @@ class PageTraces:
             self._tie(carrier, units)
             return self.units_of(carrier)
         return units
+
+    def _named_by(self, request: Request) -> Sequence[str]:
+        """Return the ids of its units. Chromium may add one hop's headers to those of the hop before or after it."""
+        if request.via != "document":  # Only a page load has a record for each hop.
+            return request.trace_ids
+        units = filter(None, map(self._units.get, request.trace_ids))
+        return [unit.id for unit in units if unit.begin.method == request.method]
 
     def _tie(self, carrier: Outgoing, units: List[Unit]) -> None:
         if carrier not in self._tied and carrier.action is not None:

@@ -18,6 +18,7 @@ from reticle.settings import Settings
 
 PROVED, FIXED, FAILING, STALE, UNPROVED = "proved", "fixed", "failing", "stale", "unproved"
 _MAX_VERSIONS = 30  # Of one file. Those before are forgotten.
+_FULL_LIST = 50  # A trace keeps no more of a request's templates.
 _STATEMENT = re.compile(r"\s+(?!\s|@|(?:async )?(?:def|function|class) )")  # One inside a function.
 _NO_CODE = re.compile(r"\s*(?:$|#|//|/\*|\*|<!--|\{#)")
 
@@ -35,6 +36,7 @@ class Proof(NamedTuple):
     states: tally.States  # Of each changed line. One that "ran" is proved.
     files: List[str]  # The app's that have changed.
     awaiting_a_yes: List[str]  # Those with unmeasured edits that no yes has followed.
+    unrendered: List[str]  # Templates of which a yes has followed the edit, but none on a page that used them.
 
     @property
     def lines(self) -> Coverage:
@@ -47,15 +49,16 @@ class Proof(NamedTuple):
     def status(self) -> str:
         if self.claims_that_are(FAILING):
             return FAILING
-        return UNPROVED if self.claims_that_are(UNKNOWN) or self.lines.missed or self.awaiting_a_yes else PROVED
+        has_gaps = self.lines.missed or self.awaiting_a_yes or self.unrendered
+        return UNPROVED if self.claims_that_are(UNKNOWN) or has_gaps else PROVED
 
     def to_json(self) -> Json:
-        lines = self.lines
+        lines, awaiting = self.lines, sorted([*self.awaiting_a_yes, *self.unrendered])
         return {
             "status": self.status,
             "claims": [_claim_as_json(claim) for claim in self.claims],
             "lines": {"proved": lines.ran, "unproved": lines.missed, "unmeasured": lines.unmeasured},
-            **({"awaitingYes": self.awaiting_a_yes} if self.awaiting_a_yes else {}),
+            **({"awaitingYes": awaiting} if awaiting else {}),
         }
 
 
@@ -78,7 +81,9 @@ def proof_of(settings: Settings, revision: str, history: History) -> Proof:
     files = sorted({*thinned, *(file for file in states if states[file])})
     last_yes = max((entry.at for entry in entries if entry.verified == YES), default=0)
     claims = _claims([entry for entry in entries if entry.at >= base.time], code, files, unmeasured)
-    return Proof(base, diff, claims, states, files, [file for file in unmeasured if code.edited_at(file) > last_yes])
+    awaiting = [file for file in unmeasured if code.edited_at(file) > last_yes]
+    unrendered = [file for file in unmeasured if _is_unrendered(file, entries, code)]
+    return Proof(base, diff, claims, states, files, awaiting, unrendered)
 
 
 class _Code:
@@ -90,6 +95,9 @@ class _Code:
         self.source = functools.lru_cache(maxsize=None)(history.source)
         self.edited_at = functools.lru_cache(maxsize=None)(self._edited_at)
         self._touched = functools.lru_cache(maxsize=None)(self._touched_lines)
+
+    def exists(self, file: str) -> bool:
+        return os.path.exists(os.path.join(self._project, file))
 
     def has_edited(self, entry: Entry) -> bool:
         """Return whether a line that ran for a verdict, or a template of its page, has been edited since."""
@@ -155,6 +163,19 @@ def _add_lines_that_do_not_run(states: tally.States, diff: git.Diff, settings: S
                 written = [number for number, line in enumerate(lines, 1) if line.strip()]
                 unmeasured = [number for number in written if changed is None or number in changed]
                 states[file] = {**dict.fromkeys(unmeasured, tally.UNMEASURED), **states.get(file, {})}
+
+
+def _is_unrendered(file: str, entries: Sequence[Entry], code: _Code) -> bool:
+    """Return whether the yeses since a template's edit were all on pages that are known not to have used it."""
+    proofs = [entry for entry in entries if entry.verified == YES and entry.at >= code.edited_at(file)]
+    rendered = {template for entry in proofs for template in entry.templates}
+    may_be_cut = any(len(entry.templates) >= _FULL_LIST for entry in proofs)
+    if not rendered or file in rendered or may_be_cut or not code.exists(file):
+        return False
+    # Django and Jinja report parents and includes too. Express reports only the view, so a partial is never seen.
+    reports_all = any(code.files.get(source, "").endswith(".py") for entry in proofs for source in entry.ran)
+    is_in_templates = file.endswith(MARKUP) and "templates" in file.split("/")
+    return (reports_all and is_in_templates) or any(file in entry.templates for entry in entries)
 
 
 def _lost_code(file: str, diff: git.Diff, states: tally.States, settings: Settings) -> bool:

@@ -56,6 +56,8 @@ def gaps(proof: Proof, place: Callable[[str], str] = str) -> List[str]:
         found.append(f"No yes has followed a run of {_places(proof.lines.missed, place)}.")
     if proof.awaiting_a_yes:
         found.append(f"No yes has followed the last edit to {_places(proof.awaiting_a_yes, place)}.")
+    if proof.unrendered:
+        found.append(f"No yes has been on a page that rendered {_places(proof.unrendered, place)}.")
     return found
 
 
@@ -79,10 +81,12 @@ def for_the_gate(proof: Proof) -> str:
 def as_markdown(proof: Proof) -> str:
     unmet = [_item(claim) for claim in proof.claims_that_are(FAILING, UNKNOWN)]
     stale = [_item(claim) for claim in proof.claims_that_are(STALE)]
-    unmeasured = [f"Not measured: {_places(proof.lines.unmeasured, _code)}."] if proof.lines.unmeasured else []
+    unmeasured = proof.lines.unmeasured
     sections = {
-        "Not proved": [*_capped(unmet), *gaps(proof, _code), *unmeasured, *_capped(stale)],
+        "Not proved": [*_capped(unmet), *gaps(proof, _code)],
+        "Not measured": [f"Whether these ran is not known: {_places(unmeasured, _code)}."] if unmeasured else [],
         "Proved": _capped([_item(claim) for state in (FIXED, PROVED) for claim in proof.claims_that_are(state)]),
+        "Stale": _capped(stale),
     }
     lines = [
         f"### reticle: {TITLES[proof.status].lower()}",

@@ -26,8 +26,7 @@ def save(path: Path, proof: Proof, history: History, settings: Settings) -> None
         return [_card(claim, history) for claim in claims[:_MAX_CARDS]]
 
     unmeasured = wording.count_lines(proof, "unmeasured")
-    remarks = wording.gaps(proof)
-    remarks += [f"Whether {wording.counted(unmeasured, 'changed line')} ran was not measured."] if unmeasured else []
+    doubts = [f"Whether {wording.counted(unmeasured, 'changed line')} ran was not measured."] if unmeasured else []
     head = git.commit_of("HEAD", settings)
     since = "" if head == proof.base else f", since {proof.base.id[:7]}"
     report = Report(
@@ -37,7 +36,8 @@ def save(path: Path, proof: Proof, history: History, settings: Settings) -> None
         wording.summary(proof),
         [os.path.basename(settings.project), f"working tree on commit {head.id[:7]}{since}", _when(time.time())],
         [
-            Section("Not proved", cards(FAILING, UNKNOWN), remarks),
+            Section("Not proved", cards(FAILING, UNKNOWN), wording.gaps(proof)),
+            Section("Not measured", remarks=doubts),
             Section("Proved", cards(FIXED, PROVED)),
             Section("Stale", cards(STALE), about="Code that these ran has been edited since."),
         ],

@@ -7,6 +7,10 @@ import pytest
 ICON = '<style>i::before { content: "\\f067" }</style><i class="fa fa-fw fa-plus"></i>'
 PAGES = {
     "an_icons_glyph_is_no_part_of_a_name": (f"<button>{ICON} Add</button>", ['button "Add" []']),
+    "nor_is_the_slash_before_its_alternative_text": (
+        '<style>i::before { content: "\\f067" / "" }</style><button><i></i> Add</button><button><b>"a" / "b"</b></button>',
+        ['button "Add" []', 'button "\\"a\\" / \\"b\\"" []'],
+    ),
     "a_nameless_control_shows_its_icon": (f"<button>{ICON}</button>", ["button [] (fa-plus)"]),
     "a_nameless_control_shows_its_id": ("<input type=checkbox id=run-once>", ["checkbox [] (#run-once)"]),
     "a_buttons_wrapper_adds_nothing": ("<div style=cursor:pointer> <button>Run</button> </div>", ['button "Run" []']),

@@ -141,7 +141,7 @@ CASES = {
     "text_is_found_around_what_is_hidden_or_generated": Case(
         button(
             'out.innerHTML = "Hi <i hidden>dear </i>Ada <b>5</b> <u>Straße</u>"',
-            '<style>b::before { content: "$" } u { text-transform: uppercase }</style>',
+            '<style>b::before { content: "$" / "dollars" } u { text-transform: uppercase }</style>',
         ),
         all_of(text("Hi Ada"), text("Ada $5"), text("STRASSE"), text("dear Ada", absent=True)),
         "yes",

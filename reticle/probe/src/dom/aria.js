@@ -4,6 +4,7 @@ import { clip, tidy } from "../core/values.js";
 import { isSecretField } from "../watch/secrets.js";
 import { choicesBeside } from "./fields.js";
 import { afterLook, perLook, styleOf } from "./pass.js";
+import { BEFORE_ALTERNATIVE } from "./text.js";
 import { isInert } from "./topmost.js";
 import { closest, focused, idOf, labelElements, matches } from "./tree.js";
 import { isInvalid } from "./validity.js";
@@ -69,6 +70,8 @@ export const nameOf = perLook((element) => {
   let name = getElementAccessibleName(element, false);
   if (!name && !(isExposed(element) && isVisible(element))) name = getElementAccessibleName(element, true);
   if (!name && element.localName === "summary") name = element.textContent;
+  // The library reads `content: "icon" / "alternative"` as one string.
+  if (name.includes(BEFORE_ALTERNATIVE) && !element.outerHTML.includes(BEFORE_ALTERNATIVE)) name = name.replaceAll(BEFORE_ALTERNATIVE, " ");
   // A name made from content takes in the values of the fields inside it.
   for (const field of passwords()) if (field !== element && element.contains(field)) name = name.replaceAll(field.value, MASK);
   return tidy(name.replace(ICON_GLYPHS, ""));

@@ -11,6 +11,7 @@ import { EDGE } from "./words.js";
 export const NEVER_TEXT = /^(head|script|style|template|noscript|iframe|object|canvas|video|audio)$/;
 const BUTTON_TYPES = /^(button|submit|reset)$/;
 export const MAX_DECORATED = 3000;
+export const BEFORE_ALTERNATIVE = '" / "'; // In CSS `content`, what follows is for a screen reader, and is not drawn.
 const TOUCHING = 2;
 
 /** @param {Element} element */
@@ -32,7 +33,7 @@ export function transformed(text, transform) {
  */
 export function decoration(element, part) {
   const style = getComputedStyle(element, part);
-  const text = /^"(.*)"$/.exec(style.content)?.[1];
+  const text = /^"(.*)"$/.exec(style.content)?.[1].split(BEFORE_ALTERNATIVE)[0];
   return !text || style.display === "none" || style.opacity === "0" || style.visibility !== "visible" ? "" : text;
 }
 

@@ -55,6 +55,7 @@ class Refusal:
             return Ruling(YES, 7)
         rows: Sequence[Tuple[int, str, Callable[[], Optional[str]]]] = (
             (2, YES, self._tells_of_it),
+            (2, YES, self._tells_of_the_same_before),
             (3, NO, self._claims_what_was_lost),
             (4, YES, self._made_up_for_it),
             (5, YES, self._did_not_rest_on_it),
@@ -103,6 +104,16 @@ class Refusal:
             return "it shows in the server's own answer"
         if self._evidence.newly_invalid and (telling or self._case.claim is None):
             return "a field was marked invalid"
+        return None
+
+    def _tells_of_the_same_before(self) -> Optional[str]:
+        """Row 2, for text that is sent again once it has been refused, as the autosave of an invalid form does."""
+        if not self._typed or isinstance(self.write, ServerWork):
+            return None
+        for earlier in filter(writes.is_refused, writes.own_writes(self._evidence)):
+            has_the_text = all(writes.carries(earlier, text) for text in self._typed)
+            if has_the_text and self.write.began_after(earlier.ended) and Refusal(earlier, self._case)._tells_of_it():
+                return "an earlier refusal of the same text shows"
         return None
 
     def _has_the_servers_message(self, part: Part) -> bool:

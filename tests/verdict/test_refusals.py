@@ -42,6 +42,11 @@ def form(status=422, **more):
     return refused(status=status, sent=MILK, via="document", looked=None, **more)
 
 
+def autosaved_after(words, sent):
+    page, autosave = form(), refused(status=400, sent=sent, at=SECOND)
+    return showing(words, page, autosave, documents=[page], precedes=[SECOND], typed=["buy milk", "rice"])
+
+
 def to_sign_in(path):
     return refused(path, 200, redirects=[Redirect(302, f"{APP}/login")], looked=READ | {"address"})
 
@@ -55,6 +60,9 @@ CASES = {
     "2_nor_success_in_the_same_line": (lambda: showing("Saved", refused(answer={"error": "Liian"}), line="Saved Liian"), NO),
     "2_the_servers_page": (lambda: on_its_page("Anna nimi", form()), YES),
     "2_but_not_its_echo": (lambda: on_its_page("Buy milk", form()), NO),
+    "2_whose_autosave_is_refused_too": (lambda: autosaved_after("Anna nimi", MILK), YES),
+    "2_but_not_one_of_other_text": (lambda: autosaved_after("Anna nimi", {**MILK, "note": "Rice"}), NO),
+    "2_nor_beside_success": (lambda: autosaved_after("Saved", MILK), NO),
     "2_a_field_marked_invalid": (lambda: showing("Anna nimi", refused(), newly_invalid=["name"]), YES),
     "2_but_not_with_success": (lambda: showing("Saved", refused(), newly_invalid=["name"]), NO),
     "3_the_data_that_it_carried": (lambda: showing("Buy milk", refused(sent=MILK)), NO),

@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks._measure import report, timed
 from benchmarks._tracing import Drain, compare, cpu_ms
-from reticle.app.process.environment import node_options
+from reticle.backend.process.environment import node_options
 from tests.support.databases import run_postgres
 from tests.support.sandbox import Sandbox
 from tests.tracer.node_server import SERVERS, path_with_node, serving

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 from benchmarks._measure import ORDER, prove_click, report, timed
-from tests.app.test_coverage import start_repository
-from tests.app.test_server import flask_in
+from tests.backend.test_coverage import start_repository
+from tests.backend.test_server import flask_in
 from tests.support.driving import Driver
 from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE

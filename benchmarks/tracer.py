@@ -15,7 +15,7 @@ import psutil
 from benchmarks import _node_tracer
 from benchmarks._measure import report, timed
 from benchmarks._tracing import Drain, compare, cpu_ms
-from reticle.app.process import environment
+from reticle.backend.process import environment
 from tests.support.databases import run_postgres
 from tests.support.sandbox import Sandbox
 from tests.support.traced import WSGI, Server

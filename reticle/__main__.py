@@ -2,7 +2,8 @@
 
 import sys
 
-from reticle import cli, green
+from reticle import cli
+from reticle.host import green
 
 # `run` stays beside the user's server, and the others would spend most of their time loading it.
 _WITHOUT_GEVENT = ("run", "call", "status", "proof", "gate", "help", "version")

@@ -8,8 +8,9 @@ import re
 from pathlib import Path
 from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Tuple
 
-from reticle.errors import ReticleError
-from reticle.jsonfile import parse_json, read_json
+from reticle.base.errors import ReticleError
+from reticle.files.jsonfile import parse_json
+from reticle.files.jsonfile import read_json
 
 FILE_NAME = ".reticle.json"
 DEFAULT_PORT = 4400

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle import settings
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.settings import Settings
 
 

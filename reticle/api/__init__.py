@@ -35,7 +35,7 @@ from reticle.api.claims import (
 from reticle.api.fault import AppFault
 from reticle.api.page import Page, connect
 from reticle.api.verdict import Verdict
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 
 __all__ = [
     "AppFault",

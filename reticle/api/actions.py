@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Mapping, Optional, Sequence, Union
 from reticle.api.arguments import camel_cased, split_target
 from reticle.api.fault import AppFault
 from reticle.api.verdict import Verdict
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any, Dict, Mapping, Tuple
 
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 TARGET_KEYS = (
     "role",

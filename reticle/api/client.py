@@ -6,13 +6,13 @@ from typing import Any, Dict, Mapping
 
 from reticle import settings
 from reticle.api.arguments import as_json
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
 from reticle.link.presence import Starter
 from reticle.link.session import Session, outcome_unknown, reply_of
 from reticle.model.client import ClientKind
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _joining = threading.Lock()
 _starters: Dict[int, Starter] = {}  # By port. Each keeps the daemon that it started, to reap it.

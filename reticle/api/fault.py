@@ -2,9 +2,9 @@
 
 from typing import Sequence
 
-from reticle.errors import ReticleError
-from reticle.schema import Json
-from reticle.terminal import printable
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
+from reticle.base.terminal import printable
 
 
 class AppFault(ReticleError, AssertionError):

@@ -10,9 +10,10 @@ from reticle.api.claims import Claim
 from reticle.api.client import Client
 from reticle.api.fault import AppFault, late_fault
 from reticle.api.verdict import Verdict
-from reticle.errors import ReticleError
-from reticle.schema import Json, refuse
-from reticle.terminal import printable_lines
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
+from reticle.base.schema import refuse
+from reticle.base.terminal import printable_lines
 
 
 class Page(Actions):

@@ -4,7 +4,8 @@ import json
 from typing import Any, Dict, List, Mapping, Optional
 
 from reticle.api.claims import Claim
-from reticle.terminal import printable, printable_lines
+from reticle.base.terminal import printable
+from reticle.base.terminal import printable_lines
 
 
 class Verdict:

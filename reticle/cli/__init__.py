@@ -14,9 +14,9 @@ import docopt
 
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link import spawn
-from reticle.terminal import printable_lines
+from reticle.base.terminal import printable_lines
 
 
 def parse(argv: List[str]) -> Invocation:

@@ -4,7 +4,7 @@ import os
 from typing import Any, Dict, Optional
 
 from reticle import settings
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link.spawn import Child
 from reticle.settings import Settings
 

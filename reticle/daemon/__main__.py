@@ -9,7 +9,9 @@ import json
 import socket
 import sys
 
-from reticle import green, settings, system
+from reticle.host import green
+from reticle import settings
+from reticle.host import system
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 

@@ -7,7 +7,10 @@ from typing import NoReturn
 import gevent
 from gevent.pool import Group
 
-from reticle import __version__, green, log, processes
+from reticle import __version__
+from reticle.host import green
+from reticle.host import log
+from reticle.host import processes
 from reticle.daemon import routes
 from reticle.daemon.http import web
 from reticle.daemon.identity import pidfile

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Optional
 
-from reticle import log
+from reticle.host import log
 from reticle.daemon.lifetime import Lifetime
 from reticle.model.client import ClientKind
 from reticle.settings import Settings

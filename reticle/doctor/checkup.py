@@ -13,14 +13,16 @@ import subprocess
 from typing import Any, Callable, Iterator, Optional, Tuple
 from urllib.parse import urlsplit
 
-from reticle import __version__, home, settings
+from reticle import __version__
+from reticle.host import home
+from reticle import settings
 from reticle.browser.launch.programs import find_programs
 from reticle.daemon.identity import token
 from reticle.editors import entry, known
 from reticle.editors.config import Config
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link import presence, session, stopping
-from reticle.schema import Json
+from reticle.base.schema import Json
 from reticle.settings import Settings
 
 Step = Tuple[str, Callable[[], str]]

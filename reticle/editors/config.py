@@ -8,11 +8,12 @@ import os
 from pathlib import Path
 from typing import Any, Sequence
 
-from reticle import jsonc, saving
+from reticle.files import jsonc
+from reticle.files import saving
 from reticle.editors import toml
-from reticle.errors import ReticleError
-from reticle.schema import Json
-from reticle.textfile import TextFile
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
+from reticle.files.textfile import TextFile
 
 MAX_BYTES = 2**20
 

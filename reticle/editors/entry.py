@@ -9,8 +9,8 @@ from reticle.editors import portable
 from reticle.editors.config import Config
 from reticle.editors.known import Editor
 from reticle.editors.launch import Launch
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 
 NAME = "reticle"
 _NODE_PACKAGE = "@reticlehq/"

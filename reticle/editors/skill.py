@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import List, Sequence
 
-from reticle import saving
+from reticle.files import saving
 from reticle.editors.known import Editor
-from reticle.files import inside
+from reticle.files.confinement import inside
 
 _MARK = b"Written by `reticle init --skill`"
 _KIND = saving.FileKind("a skill that reticle wrote", lambda path: _MARK in path.read_bytes())

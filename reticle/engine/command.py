@@ -2,9 +2,9 @@
 
 from typing import Callable, NamedTuple, Optional
 
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.model.result import Result
-from reticle.model.step import Step
+from reticle.model.steps.step import Step
 from reticle.page.input.aim import Aim
 from reticle.page.page import Page
 

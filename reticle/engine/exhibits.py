@@ -5,12 +5,14 @@ from typing import List
 from reticle.engine.server_faults import place_of
 from reticle.model.event import ConsoleLine
 from reticle.model.exhibit import Exhibit
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.trace import Raised, ServerWork, Statement
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page
-from reticle.schema import brief, shortened
-from reticle.verdict import server_work, writes
+from reticle.base.schema import brief
+from reticle.base.schema import shortened
+from reticle.verdict.facts import server_work
+from reticle.verdict.facts import writes
 
 _OF_A_KIND = 3
 _CHARACTERS = 600

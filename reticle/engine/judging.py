@@ -5,15 +5,16 @@ from typing import List, Optional, Sequence
 
 import gevent
 
-from reticle.deadline import Deadline
-from reticle.engine import costly, server_faults
+from reticle.base.deadline import Deadline
+from reticle.engine import deferred
+from reticle.engine import server_faults
 from reticle.engine.command import Context
-from reticle.errors import ReticleError
-from reticle.model.claim import Claim
+from reticle.base.errors import ReticleError
+from reticle.model.steps.claim import Claim
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence.observer import Observer
+from reticle.page.observe.observer import Observer
 from reticle.page.page import Page
 from reticle.page.read import source
 
@@ -27,7 +28,7 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
     timeout = context.deadline.within(timeout_ms / 1000, spare=_SPARE_SECONDS)
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
-    verdict, evidence = costly.awaited(verdict, claim, observer.evidence, context, timeout)
+    verdict, evidence = deferred.awaited(verdict, claim, observer.evidence, context, timeout)
     page = context.page
     if page.window.is_in_doubt and verdict.verified == YES and evidence.action is not None:
         page.window = page.window._replace(is_in_doubt=False, excused=page.now())

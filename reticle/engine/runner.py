@@ -8,7 +8,7 @@ from reticle.engine.commands.assertion import Assert
 from reticle.model.event import Message, Outgoing
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.verdict.writes import was_retried
+from reticle.verdict.facts.writes import was_retried
 
 
 class Failure(NamedTuple):

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Dict, List, Optional, Sequence, Set
 from urllib.parse import urlsplit
 
-from reticle import home
-from reticle.errors import ReticleError
+from reticle.host import home
+from reticle.base.errors import ReticleError
 from reticle.flows.library import Entry, Library
 from reticle.page.page import Page
 from reticle.redact import raw
-from reticle.source_files import in_project
+from reticle.sources.paths import in_project
 
 _LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
 _WRITTEN_BY_HAND = re.compile(r"^/$|\.(html?|css|s[ac]ss|less)$")

@@ -6,13 +6,16 @@ from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 from typing import DefaultDict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
-from reticle import saving
-from reticle.errors import ReticleError
-from reticle.files import inside, named_file
+from reticle.files import saving
+from reticle.base.errors import ReticleError
+from reticle.files.confinement import inside
+from reticle.files.confinement import named_file
 from reticle.flows.format import document
 from reticle.flows.format.document import Flow
-from reticle.jsonfile import read_json
-from reticle.schema import Json, brief, suggest
+from reticle.files.jsonfile import read_json
+from reticle.base.schema import Json
+from reticle.base.schema import brief
+from reticle.base.schema import suggest
 
 FOLDER = ".reticle/flows"
 _SUFFIX = ".json"

@@ -7,7 +7,7 @@ import tempfile
 
 import psutil
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.redact import Redactor
 from reticle.settings import Settings, is_private_variable
 

@@ -15,10 +15,10 @@ import urllib3
 from gevent.pool import Group
 from gevent.queue import Queue
 
-from reticle import system
+from reticle.host import system
 from reticle.daemon import wire
 from reticle.daemon.identity import token
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial
 from reticle.link.joining import Joining

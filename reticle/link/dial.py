@@ -10,10 +10,10 @@ import os
 import socket
 from typing import Any, Callable, Dict, NamedTuple
 
-from reticle import system
+from reticle.host import system
 from reticle.daemon import wire
 from reticle.daemon.identity import token
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 
 _MAX_STATUS_BYTES = 2**16
 

@@ -6,8 +6,9 @@ import os
 import sys
 from typing import Dict, Mapping, Optional
 
-from reticle import home, system
-from reticle.errors import ReticleError
+from reticle.host import home
+from reticle.host import system
+from reticle.base.errors import ReticleError
 from reticle.settings import Settings, is_private_variable, to_wire
 
 _LAST_WORDS_BYTES = 600

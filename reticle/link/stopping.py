@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from reticle import processes
+from reticle.host import processes
 from reticle.daemon.identity import pidfile
 from reticle.link import presence
 

@@ -6,7 +6,7 @@ requests, and a response is sent only by taking its request out of that table.
 
 from typing import Any, Callable, Dict, List, Optional
 
-from reticle import log
+from reticle.host import log
 from reticle.mcp import eras, jsonrpc
 from reticle.mcp.jsonrpc import Id, Message, Request, RpcError
 

@@ -1,6 +1,6 @@
 """What a report shows of a failure."""
 
-from reticle.record import Record
+from reticle.base.record import Record
 
 
 class Exhibit(Record):

@@ -5,8 +5,9 @@ from typing import NamedTuple, Optional, Sequence
 from reticle.model.event import Outgoing
 from reticle.model.trace import Wrote
 from reticle.model.verdict import YES, Verdict
-from reticle.record import Record, internal
-from reticle.schema import Json
+from reticle.base.record import Record
+from reticle.base.record import internal
+from reticle.base.schema import Json
 
 
 class Effects(Record):

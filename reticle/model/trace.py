@@ -4,7 +4,7 @@ from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.model.event import Outgoing
 from reticle.model.server import Frame
-from reticle.record import internal
+from reticle.base.record import internal
 
 SELECT = "select"
 WRITE_OPS = ("insert", "update", "delete")

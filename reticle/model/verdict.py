@@ -5,7 +5,7 @@ from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.model.event import Event
 from reticle.model.trace import Wrote
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
 

@@ -6,12 +6,12 @@ from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 import gevent
 
 from reticle.browser.channel import Channel, FrameGone, NoAnswer
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests.tracked import TrackedRequest
-from reticle.record import Record
-from reticle.schema import Json
+from reticle.base.record import Record
+from reticle.base.schema import Json
 
 MAX_FRAMES = 40
 _CHILD_SECONDS = 3.0

@@ -6,11 +6,11 @@ from typing import Callable
 from urllib.parse import urljoin
 
 from reticle.browser.channel import NoAnswer
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url
-from reticle.schema import brief
+from reticle.base.schema import brief
 
 _LOAD_SECONDS = 30.0
 _SERVER_SECONDS = 40.0

@@ -5,14 +5,14 @@ import os
 from pathlib import Path
 from typing import Optional
 
-from reticle.app.coverage import tally
+from reticle.backend.coverage import tally
 from reticle.proof import history as histories
 from reticle.proof import wording
 from reticle.proof.history import History
 from reticle.proof.standing import PROVED, Proof, proof_of
-from reticle.schema import Json
+from reticle.base.schema import Json
 from reticle.settings import FILE_NAME, Settings
-from reticle.source_files import repository_of
+from reticle.sources.paths import repository_of
 
 MAX_HOLDS_IN_A_ROW = 5
 _MAX_STATES = 200

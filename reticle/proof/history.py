@@ -7,13 +7,14 @@ import time
 from pathlib import Path
 from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
 
-from reticle import home
-from reticle.errors import ReticleError
+from reticle.host import home
+from reticle.base.errors import ReticleError
 from reticle.model.coverage import Source
 from reticle.model.exhibit import Exhibit
 from reticle.model.verdict import NO
-from reticle.record import Record, internal
-from reticle.schema import Json
+from reticle.base.record import Record
+from reticle.base.record import internal
+from reticle.base.schema import Json
 
 FORMAT = 1
 MAX_VERDICTS = 1000

@@ -6,11 +6,12 @@ from typing import Callable, Dict, List, Optional, Sequence, Set, Tuple
 import gevent
 from gevent.lock import Semaphore
 
-from reticle.app.coverage import git, tally
-from reticle.app.coverage.ticks import Ticks
-from reticle.app.output.output import Output
+from reticle.backend.coverage import git
+from reticle.backend.coverage import tally
+from reticle.backend.coverage.ticks import Ticks
+from reticle.backend.logs.output import Output
 from reticle.browser.protocol.profiler import Profiler, Scripts
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.model.coverage import Source, Tick, Version
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page

@@ -3,11 +3,11 @@
 import re
 from typing import Callable, List, Mapping, Optional, Sequence
 
-from reticle.app.coverage import tally
+from reticle.backend.coverage import tally
 from reticle.model.verdict import UNKNOWN
 from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, Claim, Proof
-from reticle.schema import shortened
-from reticle.terminal import printable
+from reticle.base.schema import shortened
+from reticle.base.terminal import printable
 
 TITLES = {
     PROVED: "Proved",

@@ -7,7 +7,7 @@ from typing import Callable, Optional
 from gevent.event import Event
 
 from reticle import tools
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.mcp import jsonrpc, roots
 from reticle.mcp.conversation import Conversation, Exchange, Send
 from reticle.mcp.jsonrpc import Message, Request

@@ -11,8 +11,9 @@ import gevent
 from gevent.event import Event
 from gevent.pool import Group
 
-from reticle import green, log
-from reticle.errors import ReticleError
+from reticle.host import green
+from reticle.host import log
+from reticle.base.errors import ReticleError
 from reticle.link.spawn import Child
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange

@@ -8,7 +8,7 @@ from gevent import monkey
 from gevent.event import Event
 from gevent.os import tp_read, tp_write
 
-from reticle import system
+from reticle.host import system
 from reticle.mcp import jsonrpc
 
 _CHUNK_BYTES = 2**16

@@ -12,7 +12,7 @@ from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
 from reticle.flows import reset
 from reticle.pytest_plugin import LIVE_SERVER, project
-from reticle.terminal import printable_lines
+from reticle.base.terminal import printable_lines
 
 
 class FlowCollection:

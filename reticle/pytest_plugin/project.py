@@ -9,8 +9,8 @@ import pytest
 
 from reticle import settings
 from reticle.api import Page, ReticleError, connect
-from reticle.deadline import Deadline
-from reticle.terminal import printable_lines
+from reticle.base.deadline import Deadline
+from reticle.base.terminal import printable_lines
 
 FLOWS = Path(".reticle", "flows")
 _QUEUE_SECONDS = 300

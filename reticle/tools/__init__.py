@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, List, Optional
 
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 if TYPE_CHECKING:
     from reticle.workspace import Caller

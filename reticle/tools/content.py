@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 
 MAX_CHARACTERS = 40_000
 

@@ -3,10 +3,10 @@
 import base64
 from typing import Any, Dict
 
-from reticle.errors import ReticleError
-from reticle.record import Record
+from reticle.base.errors import ReticleError
+from reticle.base.record import Record
 from reticle.redact import Redactor
-from reticle.schema import Json
+from reticle.base.schema import Json
 from reticle.tools import content
 from reticle.tools.replies import Picture, Reply, StepFailed
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, Union
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.model.result import Result
-from reticle.record import Record
-from reticle.schema import Json
+from reticle.base.record import Record
+from reticle.base.schema import Json
 
 
 class Picture(NamedTuple):

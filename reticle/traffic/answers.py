@@ -3,8 +3,8 @@
 import re
 from typing import Optional
 
-from reticle.model.request import Request
-from reticle.model.traffic import Answer
+from reticle.model.network.request import Request
+from reticle.model.network.traffic import Answer
 from reticle.redact import raw
 from reticle.traffic.formats import (
     gradio,

@@ -3,7 +3,7 @@
 from enum import Enum
 
 from reticle.model.event import Outgoing
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 
 _SERVER_ERROR = 500
 

@@ -4,7 +4,7 @@ import re
 from typing import Any, Dict, Iterable, List, Tuple
 from urllib.parse import parse_qsl
 
-from reticle.model.traffic import Payload
+from reticle.model.network.traffic import Payload
 from reticle.traffic.formats import graphql, jsonrpc, socketio, trpc
 from reticle.traffic.text import decoded, folded, texts_in
 

@@ -3,8 +3,8 @@
 from typing import Any, Optional
 
 from reticle.model.event import Message, Outgoing
-from reticle.model.request import Request
-from reticle.model.traffic import Answer
+from reticle.model.network.request import Request
+from reticle.model.network.traffic import Answer
 from reticle.redact import raw
 from reticle.traffic.formats import gradio, plain, socketio
 from reticle.traffic.text import at, decoded

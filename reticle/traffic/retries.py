@@ -6,7 +6,7 @@ from typing import Any, Optional
 from urllib.parse import urlsplit
 
 from reticle.model.event import Outgoing
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.redact import raw
 from reticle.traffic.payloads import form_fields
 

@@ -4,7 +4,7 @@ import re
 from typing import List, Optional
 from urllib.parse import urlsplit
 
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.redact import raw
 from reticle.traffic.formats import graphql
 

@@ -4,11 +4,12 @@ from typing import List, Sequence
 
 from reticle.model.event import ConsoleLine, Event, Message, Outgoing
 from reticle.model.evidence import Evidence
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.verdict import YES, Verdict
-from reticle.schema import brief
+from reticle.base.schema import brief
 from reticle.traffic.routes import route_of
-from reticle.verdict import server_work, writes
+from reticle.verdict.facts import server_work
+from reticle.verdict.facts import writes
 
 _MAX_NOTES = 4
 

@@ -2,10 +2,10 @@
 
 from typing import List, NamedTuple
 
-from reticle.model.emulation import PASSKEY
+from reticle.model.steps.emulation import PASSKEY
 from reticle.model.event import Challenge, Prompt
 from reticle.model.evidence import Evidence
-from reticle.schema import brief
+from reticle.base.schema import brief
 
 _FILE_SYSTEM = "file system"
 _LOGIN_ADVICE = {

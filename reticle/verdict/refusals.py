@@ -7,16 +7,20 @@ from typing import Callable, FrozenSet, List, NamedTuple, Optional, Sequence, Tu
 from urllib.parse import urlsplit
 
 from reticle.model.event import Outgoing, RouteChange
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.trace import ServerWork, Statement
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.redact import raw
 from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded, holds
-from reticle.verdict import guesses, server_work, writes
+from reticle.verdict import guesses
+from reticle.verdict.facts import server_work
+from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
-from reticle.verdict.screen import Part, Reader, claimed_parts
+from reticle.verdict.facts.screen import Part
+from reticle.verdict.facts.screen import Reader
+from reticle.verdict.facts.screen import claimed_parts
 
 
 class Ruling(NamedTuple):

@@ -4,9 +4,11 @@ from typing import List, Union
 
 import gevent
 
-from reticle.app.coverage import git, node_server, python_server
-from reticle.app.coverage.tally import tally
-from reticle.errors import ReticleError
+from reticle.backend.coverage import git
+from reticle.backend.coverage import node_server
+from reticle.backend.coverage import python_server
+from reticle.backend.coverage.tally import tally
+from reticle.base.errors import ReticleError
 from reticle.model.coverage import Coverage
 from reticle.settings import Settings
 from reticle.workspace.workspace import Workspace

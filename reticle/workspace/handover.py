@@ -2,12 +2,12 @@
 
 from typing import List
 
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.clock import Clock
 from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.page.page import Page
 
 _HANDOVER_SECONDS = 10

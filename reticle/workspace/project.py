@@ -6,9 +6,9 @@ from typing import Dict, List, Optional, Tuple
 
 from gevent.event import Event
 
-from reticle.app.server import AppServer
-from reticle.app.traces.units import Units
-from reticle.browser.browser import Browser
+from reticle.backend.server import AppServer
+from reticle.backend.traces.units import Units
+from reticle.browser.driven.browser import Browser
 from reticle.browser.own_tab.tab import OwnTab
 from reticle.browser.protocol.profiler import Profiler
 from reticle.model.coverage import Script

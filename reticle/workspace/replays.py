@@ -9,10 +9,10 @@ from urllib.parse import urljoin
 import gevent
 from gevent.pool import Group
 
-from reticle import log
-from reticle.browser.browser import host_for
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.host import log
+from reticle.browser.driven.browser import host_for
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
 from reticle.flows.replay import comparison

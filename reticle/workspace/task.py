@@ -4,8 +4,8 @@ from typing import Callable, Generic, Optional, TypeVar
 
 import gevent
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 
 _T = TypeVar("_T")
 

@@ -4,8 +4,8 @@ from typing import Dict, Optional
 
 import gevent
 
-from reticle import home
-from reticle.app.traces.listener import Listener
+from reticle.host import home
+from reticle.backend.traces.listener import Listener
 from reticle.browser.launch import orphans, prelaunch
 from reticle.browser.launch.host import identity_of
 from reticle.model.client import ClientKind

@@ -8,10 +8,10 @@ import pytest
 from reticle import api
 from reticle.api.actions import Actions
 from reticle.api.arguments import TARGET_KEYS
-from reticle.model.action import ACTIONS
-from reticle.model.target import Target
+from reticle.model.steps.action import ACTIONS
+from reticle.model.steps.target import Target
 from reticle.tools.dispatch import TOOLS
-from reticle.verdict.claims import parse_claim
+from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates import KINDS
 
 needs_types = pytest.mark.skipif(sys.version_info < (3, 11), reason="the keywords' types need typing_extensions")

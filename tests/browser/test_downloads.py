@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from reticle.model.body import Body
+from reticle.model.network.body import Body
 from reticle.page.evidence import downloads
 from reticle.redact import Redactor
 from tests.flows.pantry import click, write_flow

@@ -6,7 +6,7 @@ import pytest
 
 from reticle.browser.launch import snaps
 from reticle.browser.launch.programs import find_programs
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.settings import Settings
 
 

@@ -10,7 +10,7 @@ from reticle.cli import usage
 from reticle.editors import entry, known
 from reticle.editors.config import MAX_BYTES, Config
 from reticle.editors.launch import Launch
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 
 EDITORS = {editor.name: editor for editor in known.EDITORS}
 OURS = {"command": "/bin/reticle", "args": ["mcp", "--project", "/app"]}

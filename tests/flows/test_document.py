@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.format import document
 from reticle.flows.library import Library
 from tests.flows.pantry import SAVE, SAVED, click, flow_path, sample, write_file, write_flow

@@ -1,6 +1,6 @@
 import pytest
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.library import Library
 from tests.flows.pantry import flow_path, write_file, write_flow
 

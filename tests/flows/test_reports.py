@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.library import Library
 from reticle.flows.replay.heal import heal
 from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.format import secrets
 from reticle.flows.format.secrets import Typed, Vault
 from reticle.redact import Redactor

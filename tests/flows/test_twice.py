@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.format import document, unique
 from reticle.flows.replay import trial_writes
 from tests.flows.pantry import click, flow_path, write_flow

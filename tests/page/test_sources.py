@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reticle.source_files import in_project
+from reticle.sources.paths import in_project
 from tests.support.driving import GO, button, text
 
 PAY = 'go.onclick = () => {\n  fetch("/api/pay?status=500", {method: "POST"});\n};'

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.app.test_coverage import git
+from tests.backend.test_coverage import git
 from tests.support.driving import Driver, text
 from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE

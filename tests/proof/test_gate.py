@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from reticle import jsonc
+from reticle.files import jsonc
 from reticle.proof import history
 from reticle.proof.gate import MAX_HOLDS_IN_A_ROW
-from tests.app.test_coverage import git, start_repository
+from tests.backend.test_coverage import git, start_repository
 from tests.support.sandbox import RETICLE
 
 CLAUDE = {"hook_event_name": "Stop", "stop_hook_active": False}

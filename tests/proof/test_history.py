@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.proof import history
 from reticle.proof.history import Entry, History, Ran
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.app.test_coverage import git
+from tests.backend.test_coverage import git
 from tests.proof.notes_app import FIX, SAVE, NotesApp
 from tests.support.driving import all_of, net, text
 from tests.support.waiting import until

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.app.test_coverage import git
+from tests.backend.test_coverage import git
 from tests.proof.notes_app import NotesApp
 from tests.support.driving import text
 

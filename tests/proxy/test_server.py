@@ -41,7 +41,7 @@ def test_cold_start_lists_tools_starts_a_daemon_and_logs_it(sandbox):
 def test_start_up_path_loads_nothing_heavy(sandbox):
     heavy = {"requests", "loguru", "selenium", "PIL", "json5", "psutil", "filelock", "pkg_resources", "ssl"}
     program = (
-        "import sys, reticle.green as g; g.patch_for_proxy(); import reticle.cli.commands.mcp; print(*sys.modules)"
+        "import sys, reticle.host.green as g; g.patch_for_proxy(); import reticle.cli.commands.mcp; print(*sys.modules)"
     )
     loaded = subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env, cwd=str(sandbox.project))
     assert not heavy & set(loaded.decode().split())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 import requests
 
-from reticle.app.process.environment import node_options
+from reticle.backend.process.environment import node_options
 from tests.support.npm import install_packages
 from tests.support.ports import free_port
 from tests.support.sandbox import Sandbox

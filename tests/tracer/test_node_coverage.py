@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from reticle.app.coverage import node_server
-from reticle.app.coverage.tally import tally
+from reticle.backend.coverage import node_server
+from reticle.backend.coverage.tally import tally
 from reticle.settings import Settings
 from tests.tracer.node_server import DEV_SERVERS, dev_server, serving
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from reticle.app.process import environment
+from reticle.backend.process import environment
 from tests.support.npm import install_packages
 from tests.support.tracing import Listener
 from tests.tracer.node_server import FRAMEWORKS, path_with_node

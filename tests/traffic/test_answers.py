@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle.model.body import Body
+from reticle.model.network.body import Body
 from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
 from tests.verdict.test_judge import request

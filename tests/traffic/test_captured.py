@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from reticle.model.body import Body
+from reticle.model.network.body import Body
 from reticle.traffic.formats import socketio
 from reticle.traffic.outcome import Outcome, outcome_of
 from reticle.traffic.payloads import read_payload

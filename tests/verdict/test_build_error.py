@@ -2,7 +2,7 @@
 
 import pytest
 
-from reticle.model.build_error import BuildError
+from reticle.model.screen.build_error import BuildError
 from tests.support.driving import CLEAN, element, net, text
 from tests.verdict.test_judge import request, verdict
 

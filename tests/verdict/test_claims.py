@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.errors import ReticleError
-from reticle.verdict.claims import parse_claim
+from reticle.base.errors import ReticleError
+from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates import KINDS
-from reticle.verdict.search import body_has
-from reticle.verdict.values import satisfies
+from reticle.verdict.claims.search import body_has
+from reticle.verdict.claims.values import satisfies
 
 
 @pytest.mark.parametrize(

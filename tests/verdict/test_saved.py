@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.verdict import saved
 from reticle.verdict.judge import judge
 from tests.support.cases import OF_THE_JUDGE

@@ -5,16 +5,17 @@ import json
 
 import pytest
 
-from reticle.app.traces.reader import Reader
-from reticle.app.traces.records import REPORTS
-from reticle.app.traces.units import Units
-from reticle.model.appearance import Appearance, Portrait
-from reticle.model.site import Site
+from reticle.backend.traces.reader import Reader
+from reticle.backend.traces.records import REPORTS
+from reticle.backend.traces.units import Units
+from reticle.model.screen.appearance import Appearance
+from reticle.model.screen.appearance import Portrait
+from reticle.model.network.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence.traces import PageTraces
 from reticle.redact import Redactor
 from reticle.verdict import saved
-from reticle.verdict.claims import parse_claim
+from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.judge import judge
 from tests.support.driving import all_of, net, text
 from tests.verdict.test_judge import ACTION, APP, evidence_of, request

@@ -2,14 +2,15 @@
 
 import pytest
 
-from reticle.model.appearance import Appearance, Portrait
-from reticle.model.body import Body
+from reticle.model.screen.appearance import Appearance
+from reticle.model.screen.appearance import Portrait
+from reticle.model.network.body import Body
 from reticle.model.event import Message
-from reticle.model.request import Redirect
-from reticle.model.site import Site
+from reticle.model.network.request import Redirect
+from reticle.model.network.site import Site
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.traffic.payloads import read_payload
-from reticle.verdict.writes import is_refused
+from reticle.verdict.facts.writes import is_refused
 from tests.support.driving import text
 from tests.verdict.test_judge import A_ROW, ACTION, APP, MISSING, request, verdict
 

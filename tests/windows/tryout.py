@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 
-from reticle import processes
+from reticle.host import processes
 from reticle.mcp import roots
 
 RETICLE = [sys.executable, "-m", "reticle"]

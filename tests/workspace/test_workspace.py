@@ -14,8 +14,8 @@ green.patch()
 
 import os, gevent, psutil, pytest
 from reticle import settings
-from reticle.errors import ReticleError
-from reticle.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.base.deadline import Deadline
 from reticle.workspace import Workspaces, workspace as module
 
 def until(probe):

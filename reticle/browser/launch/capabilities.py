@@ -5,7 +5,7 @@ out of sight.
 import os
 from typing import Any, Optional
 
-from reticle.schema import Json
+from reticle.base.schema import Json
 from reticle.settings import Settings
 
 WINDOW = (1280, 800)

@@ -10,7 +10,7 @@ from typing import Iterator, Sequence
 import gevent
 import psutil
 
-from reticle import system
+from reticle.host import system
 from reticle.browser.launch.webdriver import SessionRefused
 from reticle.settings import Settings
 

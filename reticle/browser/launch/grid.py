@@ -14,9 +14,9 @@ from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.host import Host
 from reticle.browser.launch.protocols import Protocols, Sockets, dial
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.redact import Redactor
-from reticle.schema import Json
+from reticle.base.schema import Json
 from reticle.settings import Settings
 
 _STATUS_SECONDS = 8

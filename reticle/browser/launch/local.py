@@ -13,7 +13,8 @@ from typing import List, Optional
 
 import gevent
 
-from reticle import processes, system
+from reticle.host import processes
+from reticle.host import system
 from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.driver import DISPLAY_VARIABLES, Driver
@@ -21,8 +22,8 @@ from reticle.browser.launch.host import Host
 from reticle.browser.launch.programs import find_programs
 from reticle.browser.launch.protocols import Protocols, Sockets, dial, over_pipe
 from reticle.browser.protocol.transport import Pipe
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.settings import Settings
 
 _ADVICE = (

@@ -12,9 +12,10 @@ from typing import Any, List
 
 import gevent
 
-from reticle import home, processes
+from reticle.host import home
+from reticle.host import processes
 from reticle.browser.launch import webdriver
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _GRID_SECONDS = 5
 

@@ -5,7 +5,7 @@ import shutil
 from typing import NamedTuple, Optional, Sequence, Tuple
 
 from reticle.browser.launch import snaps
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.redact import Redactor
 from reticle.settings import Settings
 

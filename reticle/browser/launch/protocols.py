@@ -8,7 +8,7 @@ import websocket
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.protocol.translator import Translator, attach_to_translator
 from reticle.browser.protocol.transport import Pipe, WebSocket
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 
 _DIAL_ERRORS = (OSError, ValueError, websocket.WebSocketException)
 

@@ -2,8 +2,8 @@
 
 import re
 
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 
 OLDEST = {"chrome": 140, "edge": 140, "firefox": 144}
 

@@ -5,7 +5,7 @@ import os
 import warnings
 from typing import Any, Tuple
 
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _LOOPBACK_NAMES = "127.0.0.1,localhost,::1"
 _NOT_WEBDRIVER = "its answer is not WebDriver's"

@@ -8,8 +8,8 @@ import gevent
 from gevent.event import AsyncResult, Event
 
 from reticle.browser.channel import Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 
 _AWAY_SECONDS = 15  # A tab that stays away longer has been closed, or has gone to a page without the tag.
 _AWAY = "the tab was closed, or went to a page without reticle's script tag"

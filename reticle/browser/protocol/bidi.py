@@ -5,8 +5,8 @@ import email.message
 from typing import List, Set, Tuple
 
 from reticle.browser.channel import DownloadNews, Listener, WireEvent
-from reticle.model.cookie import Cookie
-from reticle.schema import Json
+from reticle.model.network.cookie import Cookie
+from reticle.base.schema import Json
 
 _LOAD_PHASES = {
     "browsingContext.navigationStarted": "started",

@@ -12,8 +12,8 @@ from gevent.lock import Semaphore
 
 from reticle.browser.protocol.bidi import text_of
 from reticle.browser.protocol.rpc import Refused, Rpc
-from reticle.errors import ReticleError
-from reticle.schema import Json
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 
 PAUSED = "goog:cdp.Fetch.requestPaused"
 _MAX_BODY = 1 << 20

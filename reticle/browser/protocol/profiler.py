@@ -11,11 +11,11 @@ from urllib.parse import unquote_to_bytes, urljoin
 import gevent
 from gevent.pool import Group
 
-from reticle.app.coverage import throws
+from reticle.backend.coverage import throws
 from reticle.browser.protocol.rpc import Rpc
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.model.coverage import Script
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 MAX_KEPT_BYTES = 256 * 2**20
 _SECONDS = 10

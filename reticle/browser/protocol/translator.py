@@ -10,7 +10,7 @@ from gevent.queue import Queue
 
 from reticle.browser.protocol.rpc import Rpc
 from reticle.browser.protocol.transport import Transport
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _WAY_OUT = "sendBidiResponse"
 _ENDINGS = ("Inspector.targetCrashed", "Inspector.detached")

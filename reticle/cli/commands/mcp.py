@@ -2,9 +2,10 @@
 
 import os
 
-from reticle import log, settings
+from reticle.host import log
+from reticle import settings
 from reticle.cli.invocation import Invocation
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.proxy.server import Proxy
 
 

@@ -3,7 +3,7 @@
 import os
 
 from reticle import settings
-from reticle.app.process import foreground
+from reticle.backend.process import foreground
 from reticle.cli.invocation import Invocation
 
 

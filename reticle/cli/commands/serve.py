@@ -3,10 +3,11 @@
 import os
 from typing import NoReturn
 
-from reticle import log, system
+from reticle.host import log
+from reticle.host import system
 from reticle.cli.invocation import Invocation
 from reticle.daemon.identity import pidfile
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link import presence
 from reticle.link.joining import Joining
 from reticle.link.session import Session

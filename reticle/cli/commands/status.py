@@ -2,11 +2,12 @@
 
 import json
 
-from reticle import __version__, log
+from reticle import __version__
+from reticle.host import log
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.daemon import wire
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.link import presence
 
 

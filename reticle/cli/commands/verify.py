@@ -11,12 +11,14 @@ from typing import Callable, Iterator, List, Mapping, Optional, Sequence
 
 import gevent
 
-from reticle import green, log, saving
-from reticle.app.coverage import git
+from reticle.host import green
+from reticle.host import log
+from reticle.files import saving
+from reticle.backend.coverage import git
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.flows import reset
 from reticle.flows.library import FOLDER, Entry, Library
 from reticle.flows.replay.outcome import INTERRUPTED, FlowOutcome, Suite

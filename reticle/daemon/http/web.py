@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from gevent import pywsgi
 
-from reticle import log
+from reticle.host import log
 from reticle.mcp import jsonrpc
 
 _SOCKET_KEY = "reticle.socket"

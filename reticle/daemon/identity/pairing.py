@@ -8,7 +8,7 @@ import hmac
 from typing import Optional
 
 from reticle.daemon.identity import token
-from reticle.home import project_id
+from reticle.host.home import project_id
 
 SCRIPT_PATH = "/reticle/probe.js"
 SOCKET_PATH = "/reticle/tab"

@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import Optional
 
-from reticle import home, processes
-from reticle.processes import Identity
+from reticle.host import home
+from reticle.host import processes
+from reticle.host.processes import Identity
 
 _PREDECESSOR_SECONDS = 3
 

@@ -8,8 +8,9 @@ import os
 import re
 from pathlib import Path
 
-from reticle import home, saving
-from reticle.errors import ReticleError
+from reticle.host import home
+from reticle.files import saving
+from reticle.base.errors import ReticleError
 
 
 def read() -> str:

@@ -14,7 +14,7 @@ from reticle.daemon.http import guard
 from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply
 from reticle.daemon.identity import pairing
 from reticle.daemon.state import Daemon
-from reticle.origin import origin_of
+from reticle.base.origin import origin_of
 
 _MAX_MESSAGE = 32 << 20
 

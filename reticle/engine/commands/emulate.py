@@ -1,11 +1,12 @@
 """Tell a page of another device, place or choice, until it is reset."""
 
 from reticle.engine.command import Command, Context
-from reticle.model.emulation import Emulation
+from reticle.model.steps.emulation import Emulation
 from reticle.model.result import Result
-from reticle.page.evidence.observer import let_settle
-from reticle.record import key
-from reticle.schema import brief, refuse
+from reticle.page.observe.observer import let_settle
+from reticle.base.record import key
+from reticle.base.schema import brief
+from reticle.base.schema import refuse
 
 
 class Emulating(Result):

@@ -3,11 +3,11 @@
 from typing import Optional, Sequence
 
 from reticle.engine.command import Command, Context
-from reticle.errors import ReticleError
-from reticle.model.mock import Mock
+from reticle.base.errors import ReticleError
+from reticle.model.steps.mock import Mock
 from reticle.model.result import Result
-from reticle.record import key
-from reticle.schema import refuse
+from reticle.base.record import key
+from reticle.base.schema import refuse
 
 MAX_MOCKS = 100
 

@@ -5,15 +5,16 @@ from typing import List, Optional, Sequence, Union
 from reticle.engine import server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import ERROR_CHARACTERS, interruptions
-from reticle.model.build_error import BuildError
+from reticle.model.screen.build_error import BuildError
 from reticle.model.event import ConsoleLine
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.result import Result
-from reticle.model.site import Site
+from reticle.model.network.site import Site
 from reticle.page import navigation
-from reticle.page.evidence.observer import let_settle
-from reticle.record import internal, key
-from reticle.schema import refuse
+from reticle.page.observe.observer import let_settle
+from reticle.base.record import internal
+from reticle.base.record import key
+from reticle.base.schema import refuse
 from reticle.verdict import steps
 
 _LISTED = 5

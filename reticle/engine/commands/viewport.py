@@ -2,7 +2,7 @@
 
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
-from reticle.record import key
+from reticle.base.record import key
 
 MAX_SIDE = 10_000
 

@@ -2,7 +2,9 @@
 
 from typing import Any, Callable, List
 
-from reticle.schema import Json, Key, convert
+from reticle.base.schema import Json
+from reticle.base.schema import Key
+from reticle.base.schema import convert
 
 _OBJECT = Key("object")
 _PARTS = Key("array", items="any")

@@ -9,14 +9,14 @@ from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.engine.commands.scroll import ScrollTo
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.record.actions import RecordedAction, stored_timeout
 from reticle.flows.record.anchors import Namer
 from reticle.flows.record.recording import Recording
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.schema import brief
-from reticle.verdict.sight import ScreenPredicate
+from reticle.base.schema import brief
+from reticle.verdict.claims.sight import ScreenPredicate
 
 MAX_RECORDINGS = 32
 _R = TypeVar("_R", bound=Result)

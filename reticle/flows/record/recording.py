@@ -16,14 +16,16 @@ from reticle.flows.format.secrets import Typed, TypedNumber, Vault
 from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
 from reticle.flows.tabs import Seat
 from reticle.model.result import Result
-from reticle.model.target import Target
+from reticle.model.steps.target import Target
 from reticle.model.verdict import Verdict
-from reticle.origin import origin_of
+from reticle.base.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.redact.keys import SHORTEST_TOKEN
-from reticle.schema import Json, brief, non_empty
-from reticle.verdict.sight import ScreenPredicate
+from reticle.base.schema import Json
+from reticle.base.schema import brief
+from reticle.base.schema import non_empty
+from reticle.verdict.claims.sight import ScreenPredicate
 
 _LISTED = 5
 _LEAST_PIN = 1000

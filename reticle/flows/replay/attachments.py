@@ -5,16 +5,16 @@ from typing import List
 
 import gevent
 
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.engine.exhibits import exhibits_of
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.flows.replay.outcome import Call, StepOutcome
-from reticle.model.body import Body
+from reticle.model.network.body import Body
 from reticle.model.event import ConsoleLine
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.page.page import Page
 from reticle.page.read.screenshots import may_show_a_secret
-from reticle.verdict import writes
+from reticle.verdict.facts import writes
 
 MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
 MAX_BODY_CHARACTERS = 64 * 1024

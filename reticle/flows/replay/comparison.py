@@ -4,10 +4,10 @@ import difflib
 import re
 from typing import Iterator, List, Mapping, Optional, Pattern, Sequence, Set
 
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.flows.replay.outcome import MOVED, SETUP_FAILED, SIGNED_OUT, Difference, FlowOutcome, Observed, StepOutcome
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
-from reticle.origin import origin_of
+from reticle.base.origin import origin_of
 from reticle.page.page import Page
 from reticle.page.read.snapshot import read_lines
 from reticle.redact import raw

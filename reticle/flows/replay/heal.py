@@ -5,16 +5,18 @@ import json
 from pathlib import Path
 from typing import Callable, List, NamedTuple, Optional
 
-from reticle import jsonc, saving
-from reticle.errors import ReticleError
+from reticle.files import jsonc
+from reticle.files import saving
+from reticle.base.errors import ReticleError
 from reticle.flows.format import document, secrets
 from reticle.flows.format.document import Flow
 from reticle.flows.replay.outcome import MOVED, OUT_OF_TIME, FlowOutcome, StepOutcome
-from reticle.model.target import Target
+from reticle.model.steps.target import Target
 from reticle.model.verdict import YES
-from reticle.record import Record, key
+from reticle.base.record import Record
+from reticle.base.record import key
 from reticle.redact import MASK
-from reticle.textfile import TextFile
+from reticle.files.textfile import TextFile
 
 
 class Change(Record):

@@ -5,7 +5,7 @@ from typing import List
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
-from reticle.terminal import printable
+from reticle.base.terminal import printable
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
 

@@ -8,8 +8,8 @@ from typing import List
 
 import gevent
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.page.evidence.journal import Cursors
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page

@@ -6,15 +6,15 @@ from typing import Callable, Container, DefaultDict, List, NamedTuple, Optional,
 
 from reticle.model.event import Challenge, Event
 from reticle.model.evidence import Evidence
-from reticle.model.request import Request
-from reticle.model.site import Site
+from reticle.model.network.request import Request
+from reticle.model.network.site import Site
 from reticle.model.verdict import Fault
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.requests.store import Requests
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.evidence.traces import PageTraces
 from reticle.traffic.routes import route_of
-from reticle.verdict import writes
+from reticle.verdict.facts import writes
 from reticle.verdict.late import late_faults
 
 _MAX_ACTIONS = 50

@@ -26,7 +26,7 @@ from reticle.page.evidence.loads import Loads
 from reticle.page.evidence.requests.reports import REPORTS
 from reticle.page.evidence.requests.store import Requests
 from reticle.redact import Redactor
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _MAX_DOCUMENTS = 200
 _MAX_UNCLAIMED_LINES = 50

@@ -2,7 +2,7 @@
 
 from typing import Dict, List, NamedTuple, Optional
 
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.model.evidence import Work
 
 _NEW_TAB_SECONDS = 10  # A tab may need a new process, which a busy machine is slow to start.

@@ -7,17 +7,18 @@ import re
 from collections import OrderedDict
 from typing import Any, Callable, Dict, List, Optional, Sequence, Set
 
-from reticle.app.traces.units import Unit, Units
+from reticle.backend.traces.units import Unit
+from reticle.backend.traces.units import Units
 from reticle.model.event import CURSORS_PER_MS, Message, Outgoing
 from reticle.model.evidence import Work
-from reticle.model.request import Request
-from reticle.model.site import Site
+from reticle.model.network.request import Request
+from reticle.model.network.site import Site
 from reticle.model.trace import ABANDONED, OPEN, Mail, Served, ServerWork, ServiceCall, Statement, Trace
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.traffic.payloads import payload_of
 from reticle.traffic.text import folded
-from reticle.verdict import writes
+from reticle.verdict.facts import writes
 
 _LAG_CURSORS = 500 * CURSORS_PER_MS  # The tracer's word, or the wire's, may come after the page's.
 _SAME_OPENING_SECONDS = 0.05

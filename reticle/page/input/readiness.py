@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import gevent
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.page.evidence.journal import Cursors
 from reticle.page.input.aim import Aim, Blocked, Obstacle
 from reticle.page.page import Page

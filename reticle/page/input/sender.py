@@ -4,7 +4,7 @@ import contextlib
 from typing import Any, List, Optional, Sequence
 
 from reticle.browser.channel import FrameGone, InputAction
-from reticle.deadline import Deadline
+from reticle.base.deadline import Deadline
 from reticle.page.input.aim import Aim
 from reticle.page.page import Page
 

@@ -4,11 +4,13 @@ import base64
 import mimetypes
 from typing import List
 
-from reticle.errors import ReticleError
-from reticle.files import inside
-from reticle.model.action import Upload
-from reticle.record import Record
-from reticle.schema import Key, convert, refuse
+from reticle.base.errors import ReticleError
+from reticle.files.confinement import inside
+from reticle.model.steps.action import Upload
+from reticle.base.record import Record
+from reticle.base.schema import Key
+from reticle.base.schema import convert
+from reticle.base.schema import refuse
 
 MAX_UPLOAD_MB = 20
 

@@ -4,12 +4,12 @@ import contextlib
 import re
 from typing import Optional, Tuple
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
-from reticle.model.build_error import BuildError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.model.screen.build_error import BuildError
 from reticle.page.frames import Overlay, Survey
 from reticle.page.page import Page
-from reticle.source_files import in_project
+from reticle.sources.paths import in_project
 
 _MESSAGE_CHARACTERS = 300
 _LINE_CHARACTERS = 500

@@ -2,12 +2,15 @@
 
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
-from reticle.model.element import Element, describe_all
-from reticle.model.target import PARTIAL_GRADE, Target, describe_scope
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.model.screen.element import Element
+from reticle.model.screen.element import describe_all
+from reticle.model.steps.target import PARTIAL_GRADE
+from reticle.model.steps.target import Target
+from reticle.model.steps.target import describe_scope
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.schema import Json
+from reticle.base.schema import Json
 
 _LISTED = 5
 _MAX_NTH = 10_000

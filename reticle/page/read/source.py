@@ -5,14 +5,14 @@ import os
 import re
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.deadline import Deadline
-from reticle.errors import ReticleError
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
-from reticle.record import Record
+from reticle.base.record import Record
 from reticle.redact import redact_url
-from reticle.source_files import in_project
+from reticle.sources.paths import in_project
 
 _SECONDS = 4.0
 

@@ -3,10 +3,11 @@
 import os
 from typing import Callable, Iterator, List, Mapping, Sequence
 
-from reticle.app.coverage import git, tally
+from reticle.backend.coverage import git
+from reticle.backend.coverage import tally
 from reticle.proof.report.page import BAD, DOUBTFUL, GOOD, Badge, DiffLine, FileDiff
 from reticle.redact import Redactor
-from reticle.schema import shortened
+from reticle.base.schema import shortened
 from reticle.settings import Settings
 
 MAX_LINES = 3000

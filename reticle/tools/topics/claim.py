@@ -1,9 +1,9 @@
 """Tools that judge a claim with no action."""
 
 from reticle.engine.commands.assertion import Assert
-from reticle.errors import ReticleError
+from reticle.base.errors import ReticleError
 from reticle.model.result import Result
-from reticle.model.step import DEFAULT_TIMEOUT_MS
+from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply, of_result
 from reticle.verdict.predicates import KINDS

@@ -2,8 +2,9 @@
 
 from typing import Optional, Sequence
 
-from reticle.record import Record
-from reticle.schema import Json, refuse
+from reticle.base.record import Record
+from reticle.base.schema import Json
+from reticle.base.schema import refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import TOOLS, Call, lookup, tool
 from reticle.tools.replies import Reply

@@ -5,11 +5,11 @@ from typing import Optional
 
 from reticle.model.event import cursor_at
 from reticle.page.read.listings import Span, newest, server_rows
-from reticle.record import key
-from reticle.schema import non_empty
+from reticle.base.record import key
+from reticle.base.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
-from reticle.verdict.bases import LEVELS
+from reticle.verdict.claims.bases import LEVELS
 from reticle.verdict.predicates.server import Server
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, List, Sequence
 
-from reticle.model.traffic import Answer
+from reticle.model.network.traffic import Answer
 
 
 def members(value: Any) -> List[Any]:

@@ -4,7 +4,7 @@ import html
 import re
 from typing import Dict, List, Optional
 
-from reticle.model.traffic import Answer
+from reticle.model.network.traffic import Answer
 from reticle.traffic.formats.received import Received
 
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|$)", re.DOTALL | re.IGNORECASE)

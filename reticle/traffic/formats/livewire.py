@@ -2,7 +2,7 @@
 
 from typing import Any, List, Optional
 
-from reticle.model.traffic import Answer
+from reticle.model.network.traffic import Answer
 from reticle.traffic.formats import plain
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, decoded, texts_in

@@ -2,7 +2,8 @@
 
 from typing import Any, List, Optional
 
-from reticle.model.traffic import Answer, Payload
+from reticle.model.network.traffic import Answer
+from reticle.model.network.traffic import Payload
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, folded, texts_in
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from reticle.model.traffic import Payload
+from reticle.model.network.traffic import Payload
 
 
 class Received(NamedTuple):

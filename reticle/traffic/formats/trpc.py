@@ -3,7 +3,9 @@
 from typing import Any, Dict, List, Optional
 from urllib.parse import unquote, urlsplit
 
-from reticle.model.traffic import Answer, Call, Payload
+from reticle.model.network.traffic import Answer
+from reticle.model.network.traffic import Call
+from reticle.model.network.traffic import Payload
 from reticle.traffic.formats import batches, plain
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, decoded

@@ -4,7 +4,8 @@ import importlib
 import pkgutil
 from typing import Dict, Type
 
-from reticle.model.claim import Claim, Predicate
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.claim import Predicate
 
 
 def _discover() -> Dict[str, Type[Claim]]:

@@ -3,12 +3,15 @@
 from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.model.flaw import IMPACTS, Flaw
-from reticle.model.target import Scope, Target, scope_key
+from reticle.model.screen.flaw import IMPACTS
+from reticle.model.screen.flaw import Flaw
+from reticle.model.steps.target import Scope
+from reticle.model.steps.target import Target
+from reticle.model.steps.target import scope_key
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.record import key
-from reticle.schema import Json
-from reticle.verdict.bases import CostlyPredicate
+from reticle.base.record import key
+from reticle.base.schema import Json
+from reticle.verdict.claims.bases import CostlyPredicate
 
 _NAMED = 3
 

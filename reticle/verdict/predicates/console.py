@@ -1,9 +1,11 @@
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
-from reticle.schema import Json, brief
-from reticle.verdict.bases import LogPredicate, tally
-from reticle.verdict.logic import negated
+from reticle.base.schema import Json
+from reticle.base.schema import brief
+from reticle.verdict.claims.bases import LogPredicate
+from reticle.verdict.claims.bases import tally
+from reticle.verdict.claims.logic import negated
 
 
 class Console(LogPredicate):

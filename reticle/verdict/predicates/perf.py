@@ -1,12 +1,14 @@
 from typing import List, Optional, Type
 
-from reticle.model.claim import Answers
+from reticle.model.steps.claim import Answers
 from reticle.model.event import LayoutShift, LongTask, Measurement, Renders
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.record import Record, key
-from reticle.verdict.bases import EventPredicate, require_a_key
-from reticle.verdict.logic import all_of
+from reticle.base.record import Record
+from reticle.base.record import key
+from reticle.verdict.claims.bases import EventPredicate
+from reticle.verdict.claims.bases import require_a_key
+from reticle.verdict.claims.logic import all_of
 
 LONG_TASK_MS = 50
 

@@ -1,17 +1,17 @@
 from typing import Any, List, NamedTuple, Optional
 
-from reticle.model.claim import Claim
+from reticle.model.steps.claim import Claim
 from reticle.model.evidence import Evidence
-from reticle.model.target import Target
+from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.record import key
-from reticle.schema import refuse
-from reticle.verdict.bases import CostlyPredicate
-from reticle.verdict.writes import own_requests
+from reticle.base.record import key
+from reticle.base.schema import refuse
+from reticle.verdict.claims.bases import CostlyPredicate
+from reticle.verdict.facts.writes import own_requests
 
 
 def _parse_inner(given: Any, _where: str) -> Claim:
-    from reticle.verdict.claims import parse_claim  # It is that module which finds this one.
+    from reticle.verdict.claims.parsing import parse_claim  # It is that module which finds this one.
 
     return parse_claim(given, "the part of persists")
 

@@ -1,17 +1,18 @@
 from typing import Optional
 from urllib.parse import unquote, urlsplit
 
-from reticle.model.claim import Answers
+from reticle.model.steps.claim import Answers
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.verdict import Finding
-from reticle.record import key
+from reticle.base.record import key
 from reticle.redact import raw
-from reticle.schema import brief
-from reticle.verdict import writes
-from reticle.verdict.bases import PagePredicate, require_a_key
-from reticle.verdict.logic import truth_of
+from reticle.base.schema import brief
+from reticle.verdict.facts import writes
+from reticle.verdict.claims.bases import PagePredicate
+from reticle.verdict.claims.bases import require_a_key
+from reticle.verdict.claims.logic import truth_of
 
 
 class Route(PagePredicate[str]):

@@ -6,10 +6,11 @@ from reticle.model.server import ServerLine
 from reticle.model.trace import Raised, ServiceCall
 from reticle.model.verdict import UNKNOWN, Finding
 from reticle.redact import fingerprinted, may_hide, raw
-from reticle.schema import brief
-from reticle.verdict import server_work
-from reticle.verdict.bases import LogPredicate, tally
-from reticle.verdict.logic import negated
+from reticle.base.schema import brief
+from reticle.verdict.facts import server_work
+from reticle.verdict.claims.bases import LogPredicate
+from reticle.verdict.claims.bases import tally
+from reticle.verdict.claims.logic import negated
 
 
 class Server(LogPredicate):

@@ -1,8 +1,9 @@
-from reticle.model.claim import Answers
+from reticle.model.steps.claim import Answers
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, YES, Finding
-from reticle.record import Record, key
-from reticle.verdict.bases import PagePredicate
+from reticle.base.record import Record
+from reticle.base.record import key
+from reticle.verdict.claims.bases import PagePredicate
 
 
 class Quiet(Record):

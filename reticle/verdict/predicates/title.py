@@ -1,11 +1,11 @@
-from reticle.model.claim import Answers
+from reticle.model.steps.claim import Answers
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
-from reticle.record import key
+from reticle.base.record import key
 from reticle.redact import raw
-from reticle.schema import brief
-from reticle.verdict.bases import PagePredicate
-from reticle.verdict.logic import truth_of
+from reticle.base.schema import brief
+from reticle.verdict.claims.bases import PagePredicate
+from reticle.verdict.claims.logic import truth_of
 
 
 class Title(PagePredicate[str]):

@@ -3,8 +3,8 @@
 import re
 from typing import Optional
 
-from reticle.model.build_error import BuildError
-from reticle.model.claim import Predicate
+from reticle.model.screen.build_error import BuildError
+from reticle.model.steps.claim import Predicate
 from reticle.model.verdict import Verdict
 from reticle.verdict import steps
 from reticle.verdict.case import Case

@@ -3,12 +3,13 @@
 import re
 from typing import Optional
 
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.verdict import FaultKind, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import IF_MEANT, Case
 from reticle.verdict.predicates.route import Route
-from reticle.verdict.screen import Reader, claimed_parts
+from reticle.verdict.facts.screen import Reader
+from reticle.verdict.facts.screen import claimed_parts
 
 _SERVER_ERROR = 500
 

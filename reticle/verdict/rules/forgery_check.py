@@ -2,9 +2,10 @@
 
 from typing import Optional
 
-from reticle.model.action import Send
+from reticle.model.steps.action import Send
 from reticle.model.verdict import UNKNOWN, Reason, Verdict
-from reticle.verdict import guesses, writes
+from reticle.verdict import guesses
+from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
 
 

@@ -6,7 +6,7 @@ from reticle.model.event import Message
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Verdict
 from reticle.verdict.case import Case
-from reticle.verdict.jobs import open_streams
+from reticle.verdict.facts.jobs import open_streams
 
 
 def apply(case: Case) -> Optional[Verdict]:

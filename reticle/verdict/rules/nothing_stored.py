@@ -2,15 +2,19 @@
 
 from typing import Optional
 
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.trace import SELECT, Mail, ServiceCall, Statement
 from reticle.model.verdict import Verdict
 from reticle.traffic.text import folded, holds
-from reticle.verdict import guesses, server_work, writes
+from reticle.verdict import guesses
+from reticle.verdict.facts import server_work
+from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
 from reticle.verdict.predicates.db import Db
 from reticle.verdict.predicates.persists import Persists
-from reticle.verdict.screen import Part, Reader, claimed_parts
+from reticle.verdict.facts.screen import Part
+from reticle.verdict.facts.screen import Reader
+from reticle.verdict.facts.screen import claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:

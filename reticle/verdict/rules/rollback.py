@@ -6,7 +6,7 @@ from reticle.model.event import Outgoing
 from reticle.model.verdict import FaultKind, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
-from reticle.verdict.screen import claimed_parts
+from reticle.verdict.facts.screen import claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:

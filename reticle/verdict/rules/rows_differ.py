@@ -4,7 +4,7 @@ from typing import Optional
 
 from reticle.model.trace import Statement
 from reticle.model.verdict import NO, Reason, Verdict
-from reticle.verdict import server_work
+from reticle.verdict.facts import server_work
 from reticle.verdict.case import Case
 
 _IF_MEANT = 'if that is meant, change the step\'s "wrote"'

@@ -2,7 +2,7 @@
 
 from typing import Optional
 
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 from reticle.model.verdict import NO, UNKNOWN, FaultKind, Reason, Verdict
 from reticle.verdict.case import Case
 from reticle.verdict.prompts import unanswered

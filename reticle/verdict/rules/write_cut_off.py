@@ -3,7 +3,7 @@
 from typing import Optional
 
 from reticle.model.verdict import UNKNOWN, Reason, Verdict
-from reticle.verdict import writes
+from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from reticle.app.process.environment import why_not_loaded
+from reticle.backend.process.environment import why_not_loaded
 from tests.support.traced import SAVE, WSGI, Server, saved
 from tests.support.tracing import Listener, of_kind
 from tests.support.waiting import until

@@ -5,12 +5,13 @@ Only the first write that carries the typed words counts, and only if the backgr
 
 from typing import NamedTuple, Optional, Sequence
 
-from reticle.model.site import Site
+from reticle.model.network.site import Site
 from reticle.page.evidence.journal import Cursors
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded
-from reticle.verdict import guesses, writes
+from reticle.verdict import guesses
+from reticle.verdict.facts import writes
 
 _FEWEST_CHARACTERS = 3  # Fewer could be in a write by chance.
 _WITHIN_CURSORS = 30_000 * Cursors.PER_MS

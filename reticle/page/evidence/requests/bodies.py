@@ -3,8 +3,8 @@
 from collections import deque
 from typing import Deque
 
-from reticle.model.body import Body
-from reticle.model.request import Request
+from reticle.model.network.body import Body
+from reticle.model.network.request import Request
 from reticle.page.evidence.requests.replies import Replies, redacted
 from reticle.redact import Redactor, raw
 from reticle.traffic.answers import read_answer

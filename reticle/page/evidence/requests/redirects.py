@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Deque, Tuple
 
-from reticle.model.request import Request
+from reticle.model.network.request import Request
 
 _STATUSES = (301, 302, 303, 307, 308)
 _MAX_KEPT = 100

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Deque
 
 from reticle.model.event import CURSORS_PER_MS, Message, Outgoing
-from reticle.model.traffic import Answer
+from reticle.model.network.traffic import Answer
 from reticle.redact import Redactor, raw
 from reticle.traffic.payloads import read_payload
 from reticle.traffic.replies import awaits_reply, reply_in

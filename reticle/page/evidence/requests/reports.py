@@ -2,7 +2,8 @@
 
 from typing import ClassVar, Dict, Optional, Sequence, Type
 
-from reticle.record import Record, key
+from reticle.base.record import Record
+from reticle.base.record import key
 
 
 class Report(Record):

@@ -7,9 +7,9 @@ from collections import deque
 from typing import Deque, Dict, List, Optional, Sequence, Tuple
 
 from reticle.browser.channel import WireEvent
-from reticle.model.body import Body
-from reticle.model.dev_traffic import is_dev_call
-from reticle.model.request import Redirect
+from reticle.model.network.body import Body
+from reticle.model.network.dev_traffic import is_dev_call
+from reticle.model.network.request import Redirect
 from reticle.page.evidence.journal import Cursors, Journal
 from reticle.page.evidence.requests import reports
 from reticle.page.evidence.requests.autosaves import Autosaves

@@ -1,0 +1,111 @@
+"""Finds the innermost frame that is in the project's own files. A wrong line is worse than none."""
+
+import contextlib
+import itertools
+import os
+import re
+from typing import List, Optional, Sequence
+from urllib.parse import unquote
+
+from reticle.backend.tracebacks import source_maps
+from reticle.model.server import Frame, Place
+from reticle.redact import MASK
+from reticle.sources.paths import files_named
+from reticle.sources.paths import shared_ending
+
+_LIBRARY = re.compile(
+    r"^(?:node:|<|internal/|native)|(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/"
+    r"|/lib(?:64)?/(?:python|pypy|ruby|go)[\d.-]*/|^/usr/(?:lib|share|local/(?:go|lib))\b"
+)
+_BUILT = re.compile(
+    r"(?:^|/)(?:\.next|\.nuxt|\.output|\.svelte-kit|\.vite|dist|build|out|storage/framework)/.*\.(?:[cm]?js|php)$"
+)
+# The lines of webpack's modules are those of code that it generated in memory.
+_IN_MEMORY = re.compile(r"webpack-internal:///(?:\([\w-]+\)/)?")
+_SCHEME = re.compile(
+    r"^(?:(?:rsc|about)://React/\w+/)?(?:file://|(?:webpack|turbopack)://[^/]*/(?:\[project\]/)?)?|\?.*$"
+)
+_MAX_FRAMES = 400
+_MAX_SEARCHES = 12
+
+
+class _Unclear(Exception):
+    """The frame is the project's, but which file it is cannot be told."""
+
+
+def own_place(frames: Sequence[Frame], project: str, folder: str) -> Optional[Place]:
+    """`folder` is where the server runs. This reads files, and may take a while."""
+    finder = _Finder(project, folder or project)
+    with contextlib.suppress(_Unclear):
+        return next(filter(None, map(finder.place_of, frames[:_MAX_FRAMES])), None)
+    return None
+
+
+class _Finder:
+    def __init__(self, project: str, folder: str) -> None:
+        self._project = project
+        self._folder = folder
+        self._searches = 0
+
+    def place_of(self, frame: Frame, may_be_built: bool = True) -> Optional[Place]:
+        in_memory = _IN_MEMORY.match(frame.file)
+        path = _SCHEME.sub("", frame.file[in_memory.end() :] if in_memory else frame.file).replace("\\", "/")
+        file = self._file_of(unquote(path) if "://" in frame.file else path, frame)
+        if not file:
+            return None
+        if in_memory:
+            return Place(file)
+        real = os.path.join(self._project, file)
+        is_script = may_be_built and file.endswith((".js", ".mjs", ".cjs"))
+        original = source_maps.original_of(frame._replace(file=real), self._project) if is_script else None
+        if original:
+            return self.place_of(original, may_be_built=False)
+        if _BUILT.search(file):
+            raise _Unclear
+        # A file that was edited since the server read it has other lines.
+        return Place(file, frame.line if _has_line(real, frame) else None)
+
+    def _file_of(self, path: str, frame: Frame) -> Optional[str]:
+        """From the project folder."""
+        here = os.path.realpath(os.path.join(self._folder, path)) if "\0" not in path else ""
+        if here.startswith(os.path.join(self._project, "")) and os.path.isfile(here):
+            file = os.path.relpath(here, self._project).replace(os.sep, "/")
+            return None if _LIBRARY.search(file) else file
+        if not here or _LIBRARY.search(path) or (os.path.isfile(here) and not frame.code):
+            return None
+        return self._twin_of(path, frame)
+
+    def _twin_of(self, path: str, frame: Frame) -> Optional[str]:
+        """The project's file that a path in a container, or one from a source root such as Java's, stands for."""
+        self._searches += 1
+        if self._searches > _MAX_SEARCHES and path.endswith((".java", ".kt")):
+            return self._in_source_root(path)
+        parts = [part for part in path.split("/") if part not in ("", ".", "..")] or [""]
+        found = list(files_named(self._project, parts[-1])) if self._searches <= _MAX_SEARCHES else []
+        found = [each for each in found if _has_line(os.path.join(self._project, *each), frame)]
+        scored = sorted((shared_ending(parts, each), each) for each in found if _may_be(parts, each, path, frame))
+        if len(scored) > 1 and scored[-1][0] == scored[-2][0]:
+            raise _Unclear
+        return "/".join(scored[-1][1]) if scored else None
+
+    def _in_source_root(self, path: str) -> Optional[str]:
+        files = [f"src/main/{language}/{path}" for language in ("java", "kotlin")]
+        return next((each for each in files if os.path.isfile(os.path.join(self._project, each))), None)
+
+
+def _may_be(parts: List[str], ours: List[str], path: str, frame: Frame) -> bool:
+    """A container mounts one of the project's folders, so only the first steps of the two paths may differ."""
+    shared = shared_ending(parts, ours)
+    if not re.match(r"/|\w:/", path):
+        return shared == len(parts)
+    return bool(frame.code) or (len(parts) - shared <= 3 and len(ours) - shared <= 2)
+
+
+def _has_line(path: str, frame: Frame) -> bool:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            line = next(itertools.islice(file, max(frame.line - 1, 0), None), None)
+    except OSError:
+        return False
+    # In the traceback's copy, a secret may have been masked, and a debug page may have changed the punctuation.
+    return line is not None and re.sub(r"\W", "", frame.code.partition(MASK)[0]) in re.sub(r"\W", "", line)

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, records, the checking of arguments, and deadlines. It does no I/O."""

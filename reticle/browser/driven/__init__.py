@@ -1,0 +1,1 @@
+"""A browser that reticle drives, and its tabs."""

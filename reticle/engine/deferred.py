@@ -1,0 +1,80 @@
+"""Judges the parts of a claim that cost too much to read round after round: a fresh load, or an audit.
+
+They are taken to go the claim's way until all else holds and own work has ended, and are then read once.
+"""
+
+from typing import Dict, List, NamedTuple, Optional, Tuple
+
+import gevent
+
+from reticle.base.deadline import Deadline
+from reticle.engine import persistence
+from reticle.engine.command import Context
+from reticle.model.steps.claim import Claim
+from reticle.model.evidence import Evidence
+from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
+from reticle.page.read import audit, source
+from reticle.verdict.claims.bases import CostlyPredicate
+from reticle.verdict.judge import judge
+from reticle.verdict.predicates.audits import Audit, Audited
+from reticle.verdict.predicates.persists import Persists
+
+_PAUSE_SECONDS = 0.3
+
+
+class Before(NamedTuple):
+    """By the number of each part."""
+
+    held: Dict[int, bool] = {}  # noqa: RUF012
+    audits: Dict[int, Audited] = {}  # noqa: RUF012
+
+
+def read_before(claim: Optional[Claim], context: Context) -> Before:
+    audits = {
+        each.number: audit.run(each, context.page, context.deadline)
+        for each in _parts_of(claim)
+        if isinstance(each, Audit)
+    }
+    held = {
+        part.number: persistence.holds_now(part, context) for part in _parts_of(claim) if isinstance(part, Persists)
+    }
+    return Before(held, audits)
+
+
+def settled(
+    verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before
+) -> Tuple[Verdict, Evidence]:
+    """Return the verdict with those parts read, and the evidence with their readings."""
+    is_open = verdict.verified == UNKNOWN and verdict.is_met and not (evidence.unfinished or evidence.lost)
+    if not _parts_of(claim) or not (verdict.verified == YES or is_open):
+        return verdict, evidence
+    readings, flawed = dict(evidence.readings), []
+    for part in _parts_of(claim):
+        if isinstance(part, Persists):
+            load = persistence.load(part, context)._replace(held_before=before.held.get(part.number))
+            readings[part.number] = part.check(load, evidence)
+        elif isinstance(part, Audit):
+            now, earlier = audit.run(part, context.page, context.deadline), before.audits.get(part.number)
+            readings[part.number] = part.check(now, earlier)
+            flawed += part.new_flaws(now, earlier)
+    evidence = evidence._replace(readings=readings)
+    verdict = judge(claim, evidence)
+    if verdict.verified == NO and flawed:
+        element = context.page.refs.resolve(flawed[0].element.ref)
+        verdict = verdict._replace(stack=(), source=source.of_element(context.page, element, context.deadline))
+    return verdict, evidence
+
+
+def awaited(
+    verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, timeout: Deadline
+) -> Tuple[Verdict, Evidence]:
+    """With no action there is no own work to say when they may be read, so they are read until the timeout."""
+    while True:
+        found, with_readings = settled(verdict, claim, evidence, context, Before())
+        if found is verdict or found.verified != NO or timeout.left < _PAUSE_SECONDS:
+            return found, with_readings
+        gevent.sleep(_PAUSE_SECONDS)
+
+
+def _parts_of(claim: Optional[Claim]) -> List[CostlyPredicate]:
+    return [each for each in claim.leaves() if isinstance(each, CostlyPredicate)] if claim else []

@@ -1,0 +1,1 @@
+"""Reading and saving a user's files."""

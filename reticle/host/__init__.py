@@ -1,0 +1,1 @@
+"""The machine that reticle runs on: its processes, ports, state folder and log."""

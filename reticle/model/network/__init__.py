@@ -1,0 +1,1 @@
+"""Requests, what they carried, and whose they are."""

@@ -1,0 +1,1 @@
+"""What an agent asks for: steps, with their actions, targets and claims."""

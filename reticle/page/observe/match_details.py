@@ -1,0 +1,60 @@
+"""Asks the page how a claim looks and when it came about. It is asked only if something went wrong or went away."""
+
+from typing import Dict, List, Optional, Sequence
+
+from reticle.model.screen.appearance import Appearance
+from reticle.model.screen.appearance import Portrait
+from reticle.model.steps.claim import Claim
+from reticle.model.event import ConsoleLine, Message, Sighting
+from reticle.model.evidence import Evidence
+from reticle.page.frames import Answer
+from reticle.page.page import Page
+from reticle.base.record import Record
+from reticle.base.record import key
+from reticle.redact import raw
+from reticle.verdict.facts import server_work
+from reticle.verdict.facts import writes
+
+
+class _Part(Record):
+    appearances: Sequence[Appearance] = ()
+    precedes: Sequence[int] = ()  # The probe's ids of requests.
+    is_old: bool = key(default=False, name="isOld")
+
+
+class _Portrayal(Record):
+    parts: Sequence[_Part] = ()
+    news: Sequence[Appearance] = ()
+
+
+def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
+    own = evidence.own(evidence.requests)
+    if any(it.went_wrong and (it.is_write or it.via == "document") for it in own):
+        return True
+    if any(write.answer.is_error or writes.is_refused(write) for write in [*own, *evidence.own(evidence.of(Message))]):
+        return True
+    if server_work.losses(evidence) or (claim and server_work.wrote(evidence) == {}):
+        return True
+    if claim is None:
+        return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))
+    has_sent = any(each.direction == "out" for each in evidence.own(evidence.of(Message)))
+    return (has_sent or any(each.is_write or each.streamed for each in own)) and claim.weigh(evidence).fleeting
+
+
+def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: Sequence[Sighting]) -> Evidence:
+    """`sightings` speak for a document that has gone."""
+    frames = [(answer.doc, _Portrayal.load(answer.result)) for answer in answers]
+    portraits: Dict[int, Portrait] = {}
+    for number in range(len(frames[0][1].parts) if frames else 0):
+        parts = [(doc, portrayal.parts[number]) for doc, portrayal in frames]
+        seen = [each for each in sightings if each.index == number]
+        appearances: List[Appearance] = [each for _, part in parts for each in part.appearances]
+        requests = [page.requests.by_probe_id(doc, each) for doc, part in parts for each in part.precedes]
+        portraits[number] = Portrait(
+            appearances or [each.appearance for each in seen if each.appearance],
+            frozenset(each.cursor for each in requests if each),
+            seen_at=seen[0].cursor if seen else None,
+            is_old=any(part.is_old for _, part in parts),
+            has_moved=any(each.url not in {answer.url for answer in answers} | {raw(page.url)} for each in seen),
+        )
+    return evidence._replace(portraits=portraits, news=[each for _, portrayal in frames for each in portrayal.news])

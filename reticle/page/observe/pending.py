@@ -1,0 +1,83 @@
+"""Works out, round by round, what is left of the newest action's own work: on the wire, and in the frames."""
+
+from typing import List, Optional, Sequence
+
+from reticle.model.screen.appearance import MarkedField
+from reticle.model.evidence import Work
+from reticle.base.origin import origin_of
+from reticle.page.evidence.journal import Cursors
+from reticle.page.page import Page
+from reticle.base.record import Record
+from reticle.base.record import key
+
+_SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
+_LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
+_WIRE_LAG_MS = 1000  # The wire may tell of a request later than the probe does.
+_LOGGING_MS = 150
+_STEADYING_ROUNDS = 6
+
+
+class FrameWork(Record):
+    kind: str
+    what: str
+
+
+class Observation(Record):
+    """What a frame says of its own work, after a round of waiting for it."""
+
+    pending: Sequence[FrameWork] = ()
+    can_hurry: bool = key(default=False, name="canHurry")  # All of that could be run early.
+    activity: int = 0  # It stands still while no own work runs.
+    later_ms: Optional[float] = key(default=None, name="laterMs")  # Until the next timer that is not waited for.
+    invalid: Sequence[MarkedField] = ()
+    throttled: bool = False
+    misclick: Optional[str] = key(default=None, name="stray")  # What the press would have hit by mistake.
+
+
+class PendingWork:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._activity: List[int] = []
+        self._unsteady = 0
+
+    def on_wire(self) -> List[Work]:
+        page, window, site = self._page, self._page.window, self._page.site
+        now = page.now()
+        if not window.is_action and now - window.since > _LOADING_MS * Cursors.PER_MS:
+            return []
+        pending = []
+        for record in page.requests.since(window.action):
+            if record.action != window.action or record.repeat or record.via == "asset":
+                continue
+            if record.left_behind and not site.is_first_party(record.url):
+                continue
+            if record.ended is None:
+                pending.append(Work("request", f"{record.method} {site.short(record.url)}", record))
+            elif record.via == "script" and window.is_action and now - record.ended < _SCRIPT_START_MS * Cursors.PER_MS:
+                pending.append(Work("linger", "a script"))
+            elif page.channel.sees_wire and record.awaits_wire and now - record.ended < _WIRE_LAG_MS * Cursors.PER_MS:
+                pending.append(Work("linger", "word of a status"))
+        return pending + page.loads.pending(window.action)
+
+    def in_server(self) -> List[Work]:
+        """A server may log a moment after it has answered."""
+        page = self._page
+        ended = [each.ended for each in page.requests.since(page.window.action) if each.action == page.window.action]
+        is_recent = page.now() - max(filter(None, ended), default=0) < _LOGGING_MS * Cursors.PER_MS
+        return [Work("linger", "the server's logging")] if is_recent else []
+
+    def in_frames(self, frames: Sequence[Observation], has_time: bool) -> List[Work]:
+        # The record says whether a request has been answered. The probe holds on until its body is in too.
+        kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
+        origin = origin_of(self._page.url)
+        pending = [
+            Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what).replace(origin, ""))
+            for frame in frames
+            for work in frame.pending
+        ]
+        # A frame that was idle may since have had a message from one that was not.
+        activity, self._activity = self._activity, [frame.activity for frame in frames]
+        self._unsteady = self._unsteady + 1 if activity != self._activity and not pending else 0
+        if has_time and len(frames) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
+            pending.append(Work("linger", "a message between frames"))
+        return pending

@@ -1,0 +1,1 @@
+"""What predicates are built from, and the parser of claims."""

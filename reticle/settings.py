@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, Callable, Dict, Mapping, NamedTuple, Optional, Tuple
 
 from reticle.base.errors import ReticleError
-from reticle.files.jsonfile import parse_json
-from reticle.files.jsonfile import read_json
+from reticle.files.jsonfile import parse_json, read_json
 
 FILE_NAME = ".reticle.json"
 DEFAULT_PORT = 4400

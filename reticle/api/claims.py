@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any, List, Mapping, Optional, Union
 
 from reticle.api.arguments import as_json, camel_cased, split_target
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
+from reticle.base.schema import Json, refuse
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

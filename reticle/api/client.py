@@ -7,12 +7,12 @@ from typing import Any, Dict, Mapping
 from reticle import settings
 from reticle.api.arguments import as_json
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
 from reticle.link.presence import Starter
 from reticle.link.session import Session, outcome_unknown, reply_of
 from reticle.model.client import ClientKind
-from reticle.base.schema import Json
 
 _joining = threading.Lock()
 _starters: Dict[int, Starter] = {}  # By port. Each keeps the daemon that it started, to reap it.

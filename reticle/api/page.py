@@ -11,8 +11,7 @@ from reticle.api.client import Client
 from reticle.api.fault import AppFault, late_fault
 from reticle.api.verdict import Verdict
 from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
+from reticle.base.schema import Json, refuse
 from reticle.base.terminal import printable_lines
 
 

@@ -4,8 +4,7 @@ import json
 from typing import Any, Dict, List, Mapping, Optional
 
 from reticle.api.claims import Claim
-from reticle.base.terminal import printable
-from reticle.base.terminal import printable_lines
+from reticle.base.terminal import printable, printable_lines
 
 
 class Verdict:

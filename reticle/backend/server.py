@@ -2,11 +2,11 @@
 
 from typing import Dict, Optional
 
-from reticle.host import log
 from reticle.backend.logs.output import Output
 from reticle.backend.process.started import StartedApp
 from reticle.backend.traces.units import Units
 from reticle.base.deadline import Deadline
+from reticle.host import log
 from reticle.redact import Redactor
 from reticle.settings import Settings
 

@@ -27,10 +27,7 @@ from typing import (
     get_type_hints,
 )
 
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import check
-from reticle.base.schema import is_placeholder
+from reticle.base.schema import Json, Key, check, is_placeholder
 
 if TYPE_CHECKING:
     from typing_extensions import Self, dataclass_transform

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
+from reticle.model.event import Event
 from reticle.model.network.body import Body
 from reticle.model.network.cookie import Cookie
 from reticle.model.steps.emulation import Emulation
-from reticle.model.event import Event
 from reticle.model.steps.mock import Mock
-from reticle.base.record import Record
 
 Point = Tuple[int, int]
 

@@ -12,11 +12,11 @@ from typing import Any, Dict, List
 
 import docopt
 
+from reticle.base.errors import ReticleError
+from reticle.base.terminal import printable_lines
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.base.errors import ReticleError
 from reticle.link import spawn
-from reticle.base.terminal import printable_lines
 
 
 def parse(argv: List[str]) -> Invocation:

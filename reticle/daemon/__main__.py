@@ -9,11 +9,10 @@ import json
 import socket
 import sys
 
-from reticle.host import green
 from reticle import settings
-from reticle.host import system
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
+from reticle.host import green, system
 
 
 def main() -> None:

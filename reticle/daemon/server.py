@@ -8,15 +8,13 @@ import gevent
 from gevent.pool import Group
 
 from reticle import __version__
-from reticle.host import green
-from reticle.host import log
-from reticle.host import processes
 from reticle.daemon import routes
 from reticle.daemon.http import web
 from reticle.daemon.identity import pidfile
 from reticle.daemon.state import Daemon
 from reticle.daemon.transports.sse import SseTransport
 from reticle.daemon.transports.streamable import StreamableTransport
+from reticle.host import green, log, processes
 from reticle.mcp.conversation import PROGRESS_SECONDS
 from reticle.settings import Settings
 

@@ -3,8 +3,8 @@
 import os
 from typing import TYPE_CHECKING, Optional
 
-from reticle.host import log
 from reticle.daemon.lifetime import Lifetime
+from reticle.host import log
 from reticle.model.client import ClientKind
 from reticle.settings import Settings
 from reticle.workspace import Workspaces

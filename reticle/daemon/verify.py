@@ -5,22 +5,20 @@ from typing import Any, Dict, List, Optional, Tuple
 import gevent
 from gevent.lock import Semaphore
 
-from reticle.host import log
-from reticle.host import system
+from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.base.origin import origin_of
+from reticle.base.schema import Key, convert
 from reticle.daemon.http import guard, web
 from reticle.daemon.http.web import HttpRequest, Refusal, Reply, Route
 from reticle.daemon.identity import token
 from reticle.daemon.lifetime import Lifetime
-from reticle.base.deadline import Deadline
-from reticle.base.errors import ReticleError
+from reticle.files.jsonfile import parse_json
 from reticle.flows.library import Library
 from reticle.flows.replay.outcome import Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import run as run_report
-from reticle.files.jsonfile import parse_json
-from reticle.base.origin import origin_of
-from reticle.base.schema import Key
-from reticle.base.schema import convert
+from reticle.host import log, system
 from reticle.settings import Settings
 from reticle.workspace import Caller
 from reticle.workspace.replays import NO_LIMIT_SECONDS, SuiteRun, app_url

@@ -13,16 +13,15 @@ import subprocess
 from typing import Any, Callable, Iterator, Optional, Tuple
 from urllib.parse import urlsplit
 
-from reticle import __version__
-from reticle.host import home
-from reticle import settings
+from reticle import __version__, settings
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.launch.programs import find_programs
 from reticle.daemon.identity import token
 from reticle.editors import entry, known
 from reticle.editors.config import Config
-from reticle.base.errors import ReticleError
+from reticle.host import home
 from reticle.link import presence, session, stopping
-from reticle.base.schema import Json
 from reticle.settings import Settings
 
 Step = Tuple[str, Callable[[], str]]

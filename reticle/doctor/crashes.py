@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Iterator, List
 
-from reticle.host import log
 from reticle.base.schema import Json
+from reticle.host import log
 
 _TRACE_LINES = 24
 _CRASHES = {

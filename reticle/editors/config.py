@@ -8,11 +8,10 @@ import os
 from pathlib import Path
 from typing import Any, Sequence
 
-from reticle.files import jsonc
-from reticle.files import saving
-from reticle.editors import toml
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
+from reticle.editors import toml
+from reticle.files import jsonc, saving
 from reticle.files.textfile import TextFile
 
 MAX_BYTES = 2**20

@@ -5,12 +5,12 @@ import re
 import shlex
 from typing import Any, Dict, Iterator, List, Set
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.editors import portable
 from reticle.editors.config import Config
 from reticle.editors.known import Editor
 from reticle.editors.launch import Launch
-from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
 
 NAME = "reticle"
 _NODE_PACKAGE = "@reticlehq/"

@@ -5,11 +5,11 @@ import shlex
 from pathlib import Path
 from typing import Any, List, NamedTuple, Optional, Sequence, Union
 
-from reticle.host import home
+from reticle.base.schema import Json
 from reticle.editors import portable
 from reticle.editors.config import Config
 from reticle.editors.launch import Launch
-from reticle.base.schema import Json
+from reticle.host import home
 
 _OURS = re.compile(r"\breticle(?:\.exe)?['\"]? gate\b")
 _PLAIN = re.compile(rf"(?:env '?{home.VARIABLE}=.*? )?(?:'[^']*'|\S+) gate")

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Sequence
 
-from reticle.host import system
 from reticle.base.errors import ReticleError
 from reticle.base.schema import suggest
+from reticle.host import system
 
 _USER_FOLDERS = ("~/", "APPS/", "MSIX/")
 _STDIO = {"type": "stdio"}

@@ -7,9 +7,9 @@ import sysconfig
 from typing import Dict, List, Mapping, NamedTuple, Optional
 from urllib.parse import urlsplit
 
-from reticle.host import home
-from reticle.browser.launch.programs import find_on_path
 from reticle.base.errors import ReticleError
+from reticle.browser.launch.programs import find_on_path
+from reticle.host import home
 from reticle.settings import Settings, is_private_variable
 
 # By flag. A switch has the value None.

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import List, Sequence
 
-from reticle.files import saving
 from reticle.editors.known import Editor
+from reticle.files import saving
 from reticle.files.confinement import inside
 
 _MARK = b"Written by `reticle init --skill`"

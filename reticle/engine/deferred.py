@@ -10,8 +10,8 @@ import gevent
 from reticle.base.deadline import Deadline
 from reticle.engine import persistence
 from reticle.engine.command import Context
-from reticle.model.steps.claim import Claim
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
 from reticle.page.read import audit, source
 from reticle.verdict.claims.bases import CostlyPredicate

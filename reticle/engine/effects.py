@@ -2,14 +2,13 @@
 
 from typing import List, Optional
 
+from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, NewTab, Signal
 from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
 from reticle.redact import raw
-from reticle.base.schema import brief
 from reticle.verdict import guesses
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 from reticle.verdict.notes import capped
 from reticle.verdict.prompts import unanswered
 

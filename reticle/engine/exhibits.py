@@ -2,6 +2,7 @@
 
 from typing import List
 
+from reticle.base.schema import brief, shortened
 from reticle.engine.server_faults import place_of
 from reticle.model.event import ConsoleLine
 from reticle.model.exhibit import Exhibit
@@ -9,10 +10,7 @@ from reticle.model.network.request import Request
 from reticle.model.trace import Raised, ServerWork, Statement
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page
-from reticle.base.schema import brief
-from reticle.base.schema import shortened
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 
 _OF_A_KIND = 3
 _CHARACTERS = 600

@@ -6,13 +6,12 @@ from typing import List, Optional, Sequence
 import gevent
 
 from reticle.base.deadline import Deadline
-from reticle.engine import deferred
-from reticle.engine import server_faults
-from reticle.engine.command import Context
 from reticle.base.errors import ReticleError
-from reticle.model.steps.claim import Claim
+from reticle.engine import deferred, server_faults
+from reticle.engine.command import Context
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import YES, Verdict
 from reticle.page.observe.observer import Observer
 from reticle.page.page import Page

@@ -5,6 +5,7 @@ from typing import Container, List, NamedTuple, Optional
 import gevent
 
 from reticle.base.deadline import Deadline
+from reticle.base.record import Record, internal
 from reticle.engine import server_faults
 from reticle.engine.command import Context
 from reticle.model.network.request import Request
@@ -12,8 +13,6 @@ from reticle.model.trace import ServerWork
 from reticle.page.evidence.late import LateFault
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import source
-from reticle.base.record import Record
-from reticle.base.record import internal
 
 _LISTED = 5
 _OWN_TIMER_MS = 30_000

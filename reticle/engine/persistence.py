@@ -8,26 +8,24 @@ from typing import Iterator, List, Set
 import gevent
 
 from reticle.base.deadline import Deadline
-from reticle.engine.command import Context
 from reticle.base.errors import ReticleError
-from reticle.model.steps.claim import Claim
+from reticle.engine.command import Context
 from reticle.model.event import CURSORS_PER_MS, Message
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import NO, YES
 from reticle.page import navigation
-from reticle.page.observe.observer import Observer
-from reticle.page.observe.observer import let_later_timers_run
-from reticle.page.observe.observer import let_settle
+from reticle.page.observe.observer import Observer, let_later_timers_run, let_settle
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded
 from reticle.verdict import guesses
-from reticle.verdict.facts import writes
 from reticle.verdict.claims.parsing import parse_claim
+from reticle.verdict.claims.search import request_has
+from reticle.verdict.facts import writes
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.persists import FreshLoad, Persists
 from reticle.verdict.predicates.text import Text
-from reticle.verdict.claims.search import request_has
 
 _LOAD_MS = 8000
 _LATE_MS = 1500  # How long a page whose start-up has ended may still take to show what is claimed.

@@ -3,18 +3,16 @@
 import functools
 from typing import Any, List, Optional, Sequence
 
+from reticle.base.schema import brief
 from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
+from reticle.model.result import ActedOn
 from reticle.model.steps import action as actions
 from reticle.model.steps.claim import Claim
-from reticle.model.result import ActedOn
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import is_ref
-from reticle.base.schema import brief
+from reticle.model.steps.target import Scope, Target, is_ref
 from reticle.settings import SECRET_PREFIX
-from reticle.verdict.claims.dynamic import AgainstData
 from reticle.verdict.claims.bases import LogPredicate
+from reticle.verdict.claims.dynamic import AgainstData
 from reticle.verdict.predicates import audits, combinators, db, element, mail, net, persists, route, text, title
 
 _VERBS = {

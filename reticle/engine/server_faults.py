@@ -5,10 +5,9 @@ from typing import List, NamedTuple, Optional, Sequence
 
 import gevent
 
-from reticle.backend.tracebacks import debug_pages
-from reticle.backend.tracebacks import places
-from reticle.backend.tracebacks.blame import Blame
-from reticle.backend.tracebacks.blame import blame
+from reticle.backend.tracebacks import debug_pages, places
+from reticle.backend.tracebacks.blame import Blame, blame
+from reticle.base.schema import brief
 from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -18,9 +17,8 @@ from reticle.model.verdict import YES, FaultKind, Verdict
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.verdict.facts import server_work
 from reticle.verdict import steps
+from reticle.verdict.facts import server_work
 
 _PATIENCE_MS = 280  # A server may log after it has answered.
 _GROWTH_SECONDS = 0.02

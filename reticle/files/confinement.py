@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from reticle.base.errors import ReticleError
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
+from reticle.base.schema import brief, refuse
 
 
 def inside(project: str, path: str) -> Path:

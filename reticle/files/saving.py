@@ -7,9 +7,8 @@ import shutil
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple, Optional
 
-from reticle.host import home
-from reticle.host import system
 from reticle.base.errors import ReticleError
+from reticle.host import home, system
 
 
 class FileKind(NamedTuple):

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Dict, List, Optional, Sequence, Set
 from urllib.parse import urlsplit
 
-from reticle.host import home
 from reticle.base.errors import ReticleError
 from reticle.flows.library import Entry, Library
+from reticle.host import home
 from reticle.page.page import Page
 from reticle.redact import raw
 from reticle.sources.paths import in_project

@@ -9,18 +9,17 @@ from urllib.parse import unquote, urljoin, urlsplit
 import gevent
 
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.base.origin import origin_of
+from reticle.base.record import Record, key
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Loaded, Navigate, describe_failures
-from reticle.base.errors import ReticleError
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Reason, Verdict
-from reticle.base.origin import origin_of
 from reticle.page.page import Page
 from reticle.page.read.query import find
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import raw
 from reticle.verdict import steps
 

@@ -6,16 +6,13 @@ from collections import Counter, defaultdict
 from pathlib import Path, PurePosixPath
 from typing import DefaultDict, Iterator, List, NamedTuple, Optional, Sequence, Set
 
-from reticle.files import saving
 from reticle.base.errors import ReticleError
-from reticle.files.confinement import inside
-from reticle.files.confinement import named_file
+from reticle.base.schema import Json, brief, suggest
+from reticle.files import saving
+from reticle.files.confinement import inside, named_file
+from reticle.files.jsonfile import read_json
 from reticle.flows.format import document
 from reticle.flows.format.document import Flow
-from reticle.files.jsonfile import read_json
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import suggest
 
 FOLDER = ".reticle/flows"
 _SUFFIX = ".json"

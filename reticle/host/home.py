@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Iterator, Tuple, Union
 
-from reticle.host import system
 from reticle.base.errors import ReticleError
+from reticle.host import system
 
 VARIABLE = "RETICLE_STATE_DIR"
 

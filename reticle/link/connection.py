@@ -15,10 +15,10 @@ import urllib3
 from gevent.pool import Group
 from gevent.queue import Queue
 
-from reticle.host import system
+from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.daemon.identity import token
-from reticle.base.errors import ReticleError
+from reticle.host import system
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial
 from reticle.link.joining import Joining

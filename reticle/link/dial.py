@@ -10,10 +10,10 @@ import os
 import socket
 from typing import Any, Callable, Dict, NamedTuple
 
-from reticle.host import system
+from reticle.base.deadline import Deadline
 from reticle.daemon import wire
 from reticle.daemon.identity import token
-from reticle.base.deadline import Deadline
+from reticle.host import system
 
 _MAX_STATUS_BYTES = 2**16
 

@@ -6,13 +6,11 @@ import time
 from typing import Any, Callable, Dict, Optional, TypeVar
 
 from reticle import __version__
-from reticle.host import log
-from reticle.host import processes
-from reticle.host import system
-from reticle.daemon import wire
-from reticle.daemon.identity import pidfile
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
+from reticle.host import log, processes, system
 from reticle.link import spawn
 from reticle.link.dial import (
     Blocked,

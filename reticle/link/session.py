@@ -10,10 +10,10 @@ import socket
 from typing import Any, Dict, List
 
 from reticle import tools
-from reticle.daemon import wire
-from reticle.daemon.identity import pidfile
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.daemon import wire
+from reticle.daemon.identity import pidfile
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial, read_response, send_head
 from reticle.link.joining import Joining

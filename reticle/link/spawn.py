@@ -6,9 +6,8 @@ import os
 import sys
 from typing import Dict, Mapping, Optional
 
-from reticle.host import home
-from reticle.host import system
 from reticle.base.errors import ReticleError
+from reticle.host import home, system
 from reticle.settings import Settings, is_private_variable, to_wire
 
 _LAST_WORDS_BYTES = 600

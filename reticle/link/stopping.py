@@ -2,8 +2,8 @@
 
 from typing import Optional
 
-from reticle.host import processes
 from reticle.daemon.identity import pidfile
+from reticle.host import processes
 from reticle.link import presence
 
 

@@ -5,8 +5,7 @@ import json
 from collections import deque
 from typing import Deque, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
-from reticle.base.record import Record
-from reticle.base.record import internal
+from reticle.base.record import Record, internal
 from reticle.base.schema import Json
 
 NOT_RUN, RUN, UNSEEN = range(3)

@@ -2,13 +2,10 @@
 
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
-from reticle.model.screen.appearance import Appearance
+from reticle.base.record import Record, internal, key
 from reticle.model.network.body import FileSearch
-from reticle.model.network.traffic import Answer
-from reticle.model.network.traffic import Payload
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
+from reticle.model.network.traffic import Answer, Payload
+from reticle.model.screen.appearance import Appearance
 
 CURSORS_PER_MS = 10
 _ORIGIN = 1_735_689_600  # 2025, to keep cursors short.

@@ -2,15 +2,14 @@
 
 from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence, Type, TypeVar
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.screen.build_error import BuildError
-from reticle.model.steps.datum import Datum
-from reticle.model.steps.emulation import Emulation
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.network.request import Request
-from reticle.model.server import ServerLine
 from reticle.model.network.site import Site
+from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.build_error import BuildError
+from reticle.model.server import ServerLine
+from reticle.model.steps.datum import Datum
+from reticle.model.steps.emulation import Emulation
 from reticle.model.trace import Trace
 
 _E = TypeVar("_E", bound=Event)

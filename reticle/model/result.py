@@ -2,12 +2,11 @@
 
 from typing import NamedTuple, Optional, Sequence
 
+from reticle.base.record import Record, internal
+from reticle.base.schema import Json
 from reticle.model.event import Outgoing
 from reticle.model.trace import Wrote
 from reticle.model.verdict import YES, Verdict
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.schema import Json
 
 
 class Effects(Record):

@@ -2,9 +2,9 @@
 
 from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
+from reticle.base.record import internal
 from reticle.model.event import Outgoing
 from reticle.model.server import Frame
-from reticle.base.record import internal
 
 SELECT = "select"
 WRITE_OPS = ("insert", "update", "delete")

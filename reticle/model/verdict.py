@@ -3,9 +3,9 @@
 from enum import Enum
 from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, Tuple
 
+from reticle.base.schema import Json
 from reticle.model.event import Event
 from reticle.model.trace import Wrote
-from reticle.base.schema import Json
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
 

@@ -5,13 +5,13 @@ from typing import Any, List, NamedTuple, Optional, Sequence, Tuple
 
 import gevent
 
-from reticle.browser.channel import Channel, FrameGone, NoAnswer
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.page.evidence.listener import PageListener
-from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.base.record import Record
 from reticle.base.schema import Json
+from reticle.browser.channel import Channel, FrameGone, NoAnswer
+from reticle.page.evidence.listener import PageListener
+from reticle.page.evidence.requests.tracked import TrackedRequest
 
 MAX_FRAMES = 40
 _CHILD_SECONDS = 3.0

@@ -5,12 +5,12 @@ import re
 from typing import Callable
 from urllib.parse import urljoin
 
-from reticle.browser.channel import NoAnswer
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.schema import brief
+from reticle.browser.channel import NoAnswer
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url
-from reticle.base.schema import brief
 
 _LOAD_SECONDS = 30.0
 _SERVER_SECONDS = 40.0

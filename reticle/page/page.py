@@ -9,26 +9,24 @@ from urllib.parse import urlsplit
 from gevent.lock import Semaphore
 
 from reticle.backend.server import AppServer
-from reticle.browser.channel import Channel, FrameGone, SessionStorage
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.model.steps.claim import Claim
-from reticle.model.network.cookie import Cookie
-from reticle.model.screen.element import Element
+from reticle.base.record import Record, key
+from reticle.base.schema import Json
+from reticle.browser.channel import Channel, FrameGone, SessionStorage
 from reticle.model.evidence import Evidence, Input
+from reticle.model.network.cookie import Cookie
 from reticle.model.network.site import Site
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import is_ref
+from reticle.model.screen.element import Element
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.target import Target, is_ref
 from reticle.page.evidence.late import LateFaults
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.evidence.traces import PageTraces
 from reticle.page.frames import Answer, Frames
 from reticle.page.refs import ElementHandle, RefNumbers, Refs, stale
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import Redactor, raw
-from reticle.base.schema import Json
 from reticle.settings import Settings
 
 ANSWER_SECONDS = 15.0

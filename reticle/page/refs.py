@@ -5,10 +5,10 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Dict, NamedTuple, Optional, Tuple
 
-from reticle.host import home
 from reticle.base.errors import ReticleError
-from reticle.page.frames import Frame
 from reticle.base.schema import Json
+from reticle.host import home
+from reticle.page.frames import Frame
 
 _RESERVED = 200
 _MAX_KEPT = 30_000

@@ -2,17 +2,15 @@
 
 from typing import Dict, List, Mapping, Optional
 
-from reticle.browser.driven.tab import DrivenTab
-from reticle.browser.driven.storage_state import Item
-from reticle.browser.driven.storage_state import Origin
-from reticle.browser.driven.storage_state import StorageState
-from reticle.browser.driven.storage_state import restore as restore_in
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.origin import origin_of
+from reticle.base.schema import shortened
+from reticle.browser.driven.storage_state import Item, Origin, StorageState
+from reticle.browser.driven.storage_state import restore as restore_in
+from reticle.browser.driven.tab import DrivenTab
 from reticle.page.page import Page
 from reticle.redact import MASK
-from reticle.base.schema import shortened
 
 _VALUE_CHARACTERS = 2000
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Optional
 
 from reticle.backend.coverage import tally
+from reticle.base.schema import Json
 from reticle.proof import history as histories
 from reticle.proof import wording
 from reticle.proof.history import History
 from reticle.proof.standing import PROVED, Proof, proof_of
-from reticle.base.schema import Json
 from reticle.settings import FILE_NAME, Settings
 from reticle.sources.paths import repository_of
 

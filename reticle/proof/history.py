@@ -7,14 +7,13 @@ import time
 from pathlib import Path
 from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
 
-from reticle.host import home
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, internal
+from reticle.base.schema import Json
+from reticle.host import home
 from reticle.model.coverage import Source
 from reticle.model.exhibit import Exhibit
 from reticle.model.verdict import NO
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.schema import Json
 
 FORMAT = 1
 MAX_VERDICTS = 1000

@@ -14,19 +14,16 @@ from weakref import WeakKeyDictionary
 import gevent
 from gevent.pool import Group
 
-from reticle.host import log
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.engine import late, sentences
 from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
 from reticle.engine.exhibits import exhibits_of
-from reticle.base.errors import ReticleError
-from reticle.model.steps.action import Check
-from reticle.model.steps.action import Edit
-from reticle.model.steps.action import Select
-from reticle.model.steps.action import Send
-from reticle.model.steps.claim import Claim
+from reticle.host import log
 from reticle.model.result import Result
+from reticle.model.steps.action import Check, Edit, Select, Send
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import NO, YES, Verdict
 from reticle.page.page import Page
 from reticle.page.read.screenshots import picture_for_a_report

@@ -6,12 +6,11 @@ from typing import Callable, Dict, List, Optional, Sequence, Set, Tuple
 import gevent
 from gevent.lock import Semaphore
 
-from reticle.backend.coverage import git
-from reticle.backend.coverage import tally
+from reticle.backend.coverage import git, tally
 from reticle.backend.coverage.ticks import Ticks
 from reticle.backend.logs.output import Output
-from reticle.browser.protocol.profiler import Profiler, Scripts
 from reticle.base.errors import ReticleError
+from reticle.browser.protocol.profiler import Profiler, Scripts
 from reticle.model.coverage import Source, Tick, Version
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page

@@ -7,15 +7,13 @@ import re
 import time
 from typing import Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
 
-from reticle.backend.coverage import app_files
-from reticle.backend.coverage import git
-from reticle.backend.coverage import tally
+from reticle.backend.coverage import app_files, git, tally
 from reticle.backend.coverage.code_lines import MARKUP
 from reticle.backend.coverage.edits import kept_lines
+from reticle.base.schema import Json
 from reticle.model.coverage import Coverage, Source, Version
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.proof.history import Entry, History, Measuring
-from reticle.base.schema import Json
 from reticle.settings import Settings
 
 PROVED, FIXED, FAILING, STALE, UNPROVED = "proved", "fixed", "failing", "stale", "unproved"

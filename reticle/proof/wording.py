@@ -4,10 +4,10 @@ import re
 from typing import Callable, List, Mapping, Optional, Sequence
 
 from reticle.backend.coverage import tally
-from reticle.model.verdict import UNKNOWN
-from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, Claim, Proof
 from reticle.base.schema import shortened
 from reticle.base.terminal import printable
+from reticle.model.verdict import UNKNOWN
+from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, Claim, Proof
 
 TITLES = {
     PROVED: "Proved",

@@ -10,9 +10,9 @@ from typing import Callable, Optional
 
 from gevent.event import Event
 
-from reticle.host import log
-from reticle.daemon.identity import pidfile
 from reticle.base.errors import ReticleError
+from reticle.daemon.identity import pidfile
+from reticle.host import log
 from reticle.link.connection import Connection
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining

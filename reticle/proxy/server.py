@@ -11,9 +11,8 @@ import gevent
 from gevent.event import Event
 from gevent.pool import Group
 
-from reticle.host import green
-from reticle.host import log
 from reticle.base.errors import ReticleError
+from reticle.host import green, log
 from reticle.link.spawn import Child
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange

@@ -10,9 +10,9 @@ import pytest
 from reticle import settings
 from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
+from reticle.base.terminal import printable_lines
 from reticle.flows import reset
 from reticle.pytest_plugin import LIVE_SERVER, project
-from reticle.base.terminal import printable_lines
 
 
 class FlowCollection:

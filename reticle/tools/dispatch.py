@@ -5,13 +5,12 @@ from typing import Any
 
 import gevent
 
-from reticle.host import log
-from reticle.files import saving
 from reticle.base.deadline import Deadline
-from reticle.engine import late
 from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
-from reticle.base.schema import non_empty
+from reticle.base.schema import Json, non_empty
+from reticle.engine import late
+from reticle.files import saving
+from reticle.host import log
 from reticle.tools import gate
 from reticle.tools.registry import TOOLS, Call, lookup
 from reticle.tools.topics import (  # noqa: F401

@@ -5,8 +5,8 @@ from typing import Any, Dict
 
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record
-from reticle.redact import Redactor
 from reticle.base.schema import Json
+from reticle.redact import Redactor
 from reticle.tools import content
 from reticle.tools.replies import Picture, Reply, StepFailed
 

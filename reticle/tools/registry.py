@@ -16,17 +16,12 @@ from typing import (
 )
 
 from reticle.base.deadline import Deadline
-from reticle.engine.command import Command, Context
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
+from reticle.base.schema import Json, Key, brief, check, non_empty, suggest
+from reticle.engine.command import Command, Context
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.base.record import Record
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import check
-from reticle.base.schema import non_empty
-from reticle.base.schema import suggest
 from reticle.tools import PREFIX, full_name
 from reticle.tools.replies import Reply
 from reticle.workspace import Caller

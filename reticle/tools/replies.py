@@ -3,9 +3,9 @@
 from typing import NamedTuple, Union
 
 from reticle.base.errors import ReticleError
-from reticle.model.result import Result
 from reticle.base.record import Record
 from reticle.base.schema import Json
+from reticle.model.result import Result
 
 
 class Picture(NamedTuple):

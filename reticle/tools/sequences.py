@@ -3,13 +3,13 @@
 import functools
 from typing import Dict, List, Optional, Sequence
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.engine import late
 from reticle.engine.commands.act import Act
 from reticle.engine.runner import Failure, Runner
-from reticle.base.errors import ReticleError
 from reticle.model.result import Effects, Result
 from reticle.model.verdict import Reason, Verdict
-from reticle.base.schema import Json
 from reticle.tools.registry import Call
 from reticle.tools.replies import Reply, StepFailed
 from reticle.verdict.steps import not_judged, of_late_fault, of_sequence

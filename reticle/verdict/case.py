@@ -2,10 +2,10 @@
 
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.model.steps.claim import Claim
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Claim
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, Fault, FaultKind, Finding, Reason, Verdict
 from reticle.verdict.faults import faults_of, of_kind

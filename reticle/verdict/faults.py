@@ -2,6 +2,7 @@
 
 from typing import List, Optional, Sequence
 
+from reticle.base.schema import Json, brief
 from reticle.model.event import ConsoleLine, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -9,12 +10,9 @@ from reticle.model.network.site import Site
 from reticle.model.trace import COMMITTED, Mail, ServerWork, ServiceCall, Statement
 from reticle.model.verdict import Fault, FaultKind
 from reticle.redact import MASK
-from reticle.base.schema import Json
-from reticle.base.schema import brief
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.routes import lasting_part
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 
 _NAMING_CHARACTERS = 60
 

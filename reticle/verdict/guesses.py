@@ -8,9 +8,9 @@ import re
 from typing import List, Pattern
 from urllib.parse import urlsplit
 
-from reticle.model.screen.appearance import Appearance
 from reticle.model.event import Outgoing
 from reticle.model.network.request import Request
+from reticle.model.screen.appearance import Appearance
 from reticle.redact import raw
 
 

@@ -2,13 +2,12 @@
 
 from typing import Optional
 
-from reticle.model.steps.claim import Claim
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import NO, Verdict
-from reticle.verdict import notes
-from reticle.verdict import rules
-from reticle.verdict.facts import server_work
+from reticle.verdict import notes, rules
 from reticle.verdict.case import Case
+from reticle.verdict.facts import server_work
 
 
 def judge(claim: Optional[Claim], evidence: Evidence) -> Verdict:

@@ -7,8 +7,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import Fault, FaultKind
 from reticle.verdict import guesses
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 from reticle.verdict.faults import faults_of, of_kind
 
 

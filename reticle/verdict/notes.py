@@ -2,14 +2,13 @@
 
 from typing import List, Sequence
 
+from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Event, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.verdict import YES, Verdict
-from reticle.base.schema import brief
 from reticle.traffic.routes import route_of
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 
 _MAX_NOTES = 4
 

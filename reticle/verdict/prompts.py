@@ -2,10 +2,10 @@
 
 from typing import List, NamedTuple
 
-from reticle.model.steps.emulation import PASSKEY
+from reticle.base.schema import brief
 from reticle.model.event import Challenge, Prompt
 from reticle.model.evidence import Evidence
-from reticle.base.schema import brief
+from reticle.model.steps.emulation import PASSKEY
 
 _FILE_SYSTEM = "file system"
 _LOGIN_ADVICE = {

@@ -15,12 +15,9 @@ from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
-from reticle.verdict.facts.screen import Part
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import claimed_parts
+from reticle.verdict.facts import server_work, writes
+from reticle.verdict.facts.screen import Part, Reader, claimed_parts
 
 
 class Ruling(NamedTuple):

@@ -9,13 +9,13 @@ from typing import Any, Callable, Dict, List, Mapping, Optional, Tuple
 
 from reticle import model
 from reticle.base.errors import ReticleError
-from reticle.model.steps.claim import Claim
+from reticle.base.record import Record
+from reticle.base.schema import Json
 from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Claim
 from reticle.model.trace import ServerWork
-from reticle.base.record import Record
-from reticle.base.schema import Json
 from reticle.traffic.payloads import payload_of, read_payload
 from reticle.verdict import predicates
 from reticle.verdict.claims.parsing import parse_claim

@@ -5,12 +5,12 @@ They are here so that nothing outside `verdict/` says yes, no or unknown.
 
 from typing import List, Optional, Sequence
 
-from reticle.model.screen.build_error import BuildError
+from reticle.base.schema import Json
 from reticle.model.event import Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.screen.build_error import BuildError
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, FaultKind, Reason, Verdict
-from reticle.base.schema import Json
 from reticle.verdict.faults import faults_of, of_kind
 
 _ERROR_STATUS = 400

@@ -3,18 +3,16 @@
 import re
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.claim import Predicate
+from reticle.base.schema import brief
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
+from reticle.model.screen.appearance import Appearance
+from reticle.model.steps.claim import Claim, Predicate
 from reticle.model.verdict import NO, UNKNOWN, YES, FaultKind, Reason, Verdict
-from reticle.base.schema import brief
 from reticle.traffic.text import folded
 from reticle.verdict import guesses
+from reticle.verdict.facts.screen import Reader, news_of
 from reticle.verdict.faults import faults_of, of_kind
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import news_of
 
 ERROR_WORDS = "Internal Server Error"  # What the trial's own answer says.
 

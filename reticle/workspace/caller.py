@@ -5,12 +5,12 @@ from typing import Deque, List, Optional
 
 import gevent
 
-from reticle.browser.launch.host import differences
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.schema import brief
+from reticle.browser.launch.host import differences
 from reticle.model.client import ClientKind
 from reticle.page.page import Page
-from reticle.base.schema import brief
 from reticle.settings import Settings
 from reticle.workspace.agents import Drive
 from reticle.workspace.workspace import MAX_LEASES, Workspace

@@ -4,9 +4,7 @@ from typing import List, Union
 
 import gevent
 
-from reticle.backend.coverage import git
-from reticle.backend.coverage import node_server
-from reticle.backend.coverage import python_server
+from reticle.backend.coverage import git, node_server, python_server
 from reticle.backend.coverage.tally import tally
 from reticle.base.errors import ReticleError
 from reticle.model.coverage import Coverage

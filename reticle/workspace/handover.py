@@ -3,11 +3,11 @@
 from typing import List
 
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.clock import Clock
 from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
-from reticle.base.errors import ReticleError
 from reticle.page.page import Page
 
 _HANDOVER_SECONDS = 10

@@ -9,10 +9,9 @@ from urllib.parse import urljoin
 import gevent
 from gevent.pool import Group
 
-from reticle.host import log
-from reticle.browser.driven.browser import host_for
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.browser.driven.browser import host_for
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
 from reticle.flows.replay import comparison
@@ -20,6 +19,7 @@ from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, SetupState, S
 from reticle.flows.replay.replay import Replay, Stage, check_playable
 from reticle.flows.replay.setups import Setups
 from reticle.flows.replay.trials import Trial, trials_for
+from reticle.host import log
 from reticle.model.verdict import YES
 from reticle.page.page import Page
 from reticle.redact import raw, redact_url

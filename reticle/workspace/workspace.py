@@ -9,14 +9,13 @@ from typing import Callable, List, Optional, TypeVar
 import gevent
 from gevent.lock import Semaphore
 
-from reticle.browser.driven.browser import Browser
-from reticle.browser.driven.browser import host_for
-from reticle.browser.channel import Channel, Closed
-from reticle.browser.launch.host import Host
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.browser.channel import Channel, Closed
+from reticle.browser.driven.browser import Browser, host_for
+from reticle.browser.launch.host import Host
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Navigate
-from reticle.base.errors import ReticleError
 from reticle.model.event import NewTab
 from reticle.page.page import Page
 from reticle.settings import Settings

@@ -4,10 +4,10 @@ from typing import Dict, Optional
 
 import gevent
 
-from reticle.host import home
 from reticle.backend.traces.listener import Listener
 from reticle.browser.launch import orphans, prelaunch
 from reticle.browser.launch.host import identity_of
+from reticle.host import home
 from reticle.model.client import ClientKind
 from reticle.page.refs import RefNumbers
 from reticle.settings import Settings

@@ -13,12 +13,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.host import home
-from reticle.host import processes
 from reticle.backend.logs.logfile import LogFile
-from reticle.backend.logs.spool import LineSplitter
-from reticle.backend.logs.spool import Spool
-from reticle.backend.logs.spool import SpoolReader
+from reticle.backend.logs.spool import LineSplitter, Spool, SpoolReader
+from reticle.host import home, processes
 from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 

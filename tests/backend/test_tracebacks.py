@@ -15,8 +15,7 @@ from hypothesis import strategies as st
 
 from reticle.backend.logs.entries import Grouper
 from reticle.backend.logs.spool import LineSplitter
-from reticle.backend.tracebacks import debug_pages
-from reticle.backend.tracebacks import places
+from reticle.backend.tracebacks import debug_pages, places
 from reticle.backend.tracebacks.blame import blame
 from reticle.model.server import Frame
 from tests.verdict.test_judge import request

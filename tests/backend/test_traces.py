@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle.backend.traces import sql
-from reticle.backend.traces import units
+from reticle.backend.traces import sql, units
 from reticle.backend.traces.reader import Reader
 from reticle.backend.traces.records import REPORTS
 from reticle.model.trace import ABANDONED, COMMITTED, ROLLED_BACK

@@ -5,10 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.base.errors import ReticleError
-from reticle.base.record import UNSET
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
+from reticle.base.record import UNSET, Record, internal, key
 
 
 class Line(Record):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from reticle.base.errors import ReticleError
 from reticle.browser.launch import snaps
 from reticle.browser.launch.programs import find_programs
-from reticle.base.errors import ReticleError
 from reticle.settings import Settings
 
 

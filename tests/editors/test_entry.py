@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from reticle.base.errors import ReticleError
 from reticle.cli import usage
 from reticle.editors import entry, known
 from reticle.editors.config import MAX_BYTES, Config
 from reticle.editors.launch import Launch
-from reticle.base.errors import ReticleError
 
 EDITORS = {editor.name: editor for editor in known.EDITORS}
 OURS = {"command": "/bin/reticle", "args": ["mcp", "--project", "/app"]}

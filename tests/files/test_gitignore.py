@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from reticle.files import saving
-from reticle.browser.driven.storage_state import FILE_KIND
 from reticle.base.errors import ReticleError
+from reticle.browser.driven.storage_state import FILE_KIND
+from reticle.files import saving
 
 LOGIN = b'{"cookies": []}'
 

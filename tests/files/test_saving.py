@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from reticle.files import saving
-from reticle.browser.driven import storage_state
 from reticle.base.errors import ReticleError
+from reticle.browser.driven import storage_state
+from reticle.files import saving
 from reticle.flows.reports import junit
 from reticle.proof.report import page
 

@@ -3,10 +3,9 @@ import tempfile
 
 import pytest
 
-from reticle.host import home
-from reticle.host import system
-from reticle.daemon.identity import token
 from reticle.base.errors import ReticleError
+from reticle.daemon.identity import token
+from reticle.host import home, system
 
 
 def mode(path):

@@ -7,10 +7,9 @@ import subprocess
 import pytest
 
 from reticle import __version__
-from reticle.host import home
-from reticle.host import processes
-from reticle.daemon.identity import token
 from reticle.base.errors import ReticleError
+from reticle.daemon.identity import token
+from reticle.host import home, processes
 from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE, is_alive
 from tests.support.squatter import Squatter, http_answer

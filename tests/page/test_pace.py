@@ -4,12 +4,8 @@ import pytest
 
 from reticle.model.evidence import Evidence, Work
 from reticle.model.network.site import Site
-from reticle.page.observe.pace import ASK
-from reticle.page.observe.pace import HURRY
-from reticle.page.observe.pace import WAIT
-from reticle.page.observe.pace import next_pace
-from reticle.page.observe.pending import FrameWork
-from reticle.page.observe.pending import Observation
+from reticle.page.observe.pace import ASK, HURRY, WAIT, next_pace
+from reticle.page.observe.pending import FrameWork, Observation
 from reticle.verdict.claims.parsing import parse_claim
 from tests.support.driving import text
 from tests.verdict.test_judge import ACTION, APP, MISSING, SHOWS, request

@@ -5,13 +5,12 @@ import json
 import pytest
 
 from reticle import tools
+from reticle.base.errors import ReticleError
+from reticle.base.schema import check
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.mock import NetworkMock
-from reticle.base.errors import ReticleError
-from reticle.model.steps.action import ACTIONS
-from reticle.model.steps.action import parse_action
+from reticle.model.steps.action import ACTIONS, parse_action
 from reticle.model.steps.target import Target
-from reticle.base.schema import check
 from reticle.tools.dispatch import TOOLS
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates import KINDS

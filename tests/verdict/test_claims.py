@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from reticle.base.errors import ReticleError
 from reticle.verdict.claims.parsing import parse_claim
-from reticle.verdict.predicates import KINDS
 from reticle.verdict.claims.search import body_has
 from reticle.verdict.claims.values import satisfies
+from reticle.verdict.predicates import KINDS
 
 
 @pytest.mark.parametrize(

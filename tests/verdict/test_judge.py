@@ -7,23 +7,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.network.body import Body
-from reticle.model.screen.build_error import BuildError
 from reticle.model.event import ConsoleLine, Message, Prompt
 from reticle.model.evidence import Evidence, Gap, Work
+from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
+from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.build_error import BuildError
 from reticle.model.trace import COMMITTED, Served, Statement, Trace
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.traffic.answers import read_answer
 from reticle.traffic.payloads import read_payload
+from reticle.verdict.claims.logic import all_of, any_of, negated
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.judge import judge
-from reticle.verdict.claims.logic import all_of
-from reticle.verdict.claims.logic import any_of
-from reticle.verdict.claims.logic import negated
 from reticle.verdict.predicates.text import TextReading
 from reticle.verdict.rules import RULES
 from tests.support.driving import CLEAN, net, text

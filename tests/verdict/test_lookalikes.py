@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
 from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
+from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict.predicates.animation import AnimationReading
 from reticle.verdict.predicates.state import StoreReading

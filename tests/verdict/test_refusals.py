@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.network.body import Body
 from reticle.model.event import RouteChange
+from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
+from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict import guesses
 from tests.support.driving import all_of, net, text

@@ -8,9 +8,8 @@ import pytest
 from reticle.backend.traces.reader import Reader
 from reticle.backend.traces.records import REPORTS
 from reticle.backend.traces.units import Units
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
 from reticle.model.network.site import Site
+from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence.traces import PageTraces
 from reticle.redact import Redactor

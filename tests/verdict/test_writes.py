@@ -2,12 +2,11 @@
 
 import pytest
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.network.body import Body
 from reticle.model.event import Message
+from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
 from reticle.model.network.site import Site
+from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.traffic.payloads import read_payload
 from reticle.verdict.facts.writes import is_refused

@@ -6,11 +6,9 @@ import re
 import time
 from typing import Dict, List, Sequence, Set, Tuple
 
-from reticle.backend.coverage import code_lines
-from reticle.backend.coverage import scripts
+from reticle.backend.coverage import code_lines, scripts
 from reticle.model.coverage import Script
-from reticle.sources.paths import in_project
-from reticle.sources.paths import own_files
+from reticle.sources.paths import in_project, own_files
 
 _MAX_CHARACTERS = 2**20
 _LISTING_SECONDS = 2

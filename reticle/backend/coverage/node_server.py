@@ -7,8 +7,8 @@ from typing import Dict, List, Sequence, Tuple
 
 from reticle.backend.coverage.tail import Tail
 from reticle.backend.logs.spool import Run
-from reticle.model.coverage import Script
 from reticle.base.schema import Json
+from reticle.model.coverage import Script
 
 
 class NodeScripts:

@@ -6,10 +6,7 @@ import re
 import zlib
 from typing import AbstractSet, Dict, Iterable, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 
-from reticle.backend.coverage import app_files
-from reticle.backend.coverage import code_lines
-from reticle.backend.coverage import inline
-from reticle.backend.coverage import scripts
+from reticle.backend.coverage import app_files, code_lines, inline, scripts
 from reticle.backend.coverage.edits import kept_lines
 from reticle.backend.coverage.git import Changes
 from reticle.base.errors import ReticleError

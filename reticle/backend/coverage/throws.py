@@ -3,10 +3,9 @@
 import re
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
-from reticle.backend.coverage.scripts import in_units
-from reticle.backend.coverage.scripts import line_starts
-from reticle.model.coverage import Script
+from reticle.backend.coverage.scripts import in_units, line_starts
 from reticle.base.schema import Json
+from reticle.model.coverage import Script
 
 _BRACE_OR_STRING = re.compile(
     r"""[{}](?:\s*(catch|finally)\b)?|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`|//[^\n]*"""

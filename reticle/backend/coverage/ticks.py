@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Dict, Iterator, List, Sequence, Set
 from weakref import WeakKeyDictionary
 
-from reticle.backend.coverage import inline
-from reticle.backend.coverage import node_server
-from reticle.backend.coverage import scripts
+from reticle.backend.coverage import inline, node_server, scripts
 from reticle.backend.coverage.code_lines import MARKUP
 from reticle.backend.coverage.python_server import PythonLines
 from reticle.backend.logs.spool import Run

@@ -6,8 +6,7 @@ The same lines give the same entries however they are cut into pieces.
 import re
 from typing import Callable, Dict, List, Optional
 
-from reticle.backend.logs.lines import Line
-from reticle.backend.logs.lines import read_line
+from reticle.backend.logs.lines import Line, read_line
 from reticle.backend.tracebacks import formats
 from reticle.model.event import cursor_at
 from reticle.model.server import ServerLine

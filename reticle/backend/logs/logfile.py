@@ -6,8 +6,7 @@ import stat
 import time
 from typing import BinaryIO, Iterator, Optional
 
-from reticle.backend.logs.spool import LineSplitter
-from reticle.backend.logs.spool import Piece
+from reticle.backend.logs.spool import LineSplitter, Piece
 
 _BACKLOG_BYTES = 64 * 1024
 _MAX_READ_BYTES = 2**20

@@ -6,15 +6,10 @@ from typing import Callable, Deque, Dict, Iterable, List, Optional, Set
 
 import gevent
 
-from reticle.host import processes
-from reticle.backend.logs.entries import Entry
-from reticle.backend.logs.entries import Grouper
+from reticle.backend.logs.entries import Entry, Grouper
 from reticle.backend.logs.logfile import LogFile
-from reticle.backend.logs.spool import Piece
-from reticle.backend.logs.spool import Run
-from reticle.backend.logs.spool import SpoolReader
-from reticle.backend.logs.spool import load_run
-from reticle.backend.logs.spool import run_ids
+from reticle.backend.logs.spool import Piece, Run, SpoolReader, load_run, run_ids
+from reticle.host import processes
 from reticle.model.event import cursor_at
 from reticle.model.evidence import Gap
 from reticle.model.server import ServerLine

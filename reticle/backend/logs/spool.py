@@ -14,9 +14,8 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Callable, Dict, Iterator, List, NamedTuple, Optional
 
-from reticle.host import home
-from reticle.host import processes
 from reticle.base.errors import ReticleError
+from reticle.host import home, processes
 
 if TYPE_CHECKING:
     from reticle.backend.logs.masker import Masker

@@ -12,8 +12,7 @@ import sys
 from typing import Any, List, Sequence
 
 from reticle.backend.logs.spool import Spool
-from reticle.backend.process.environment import environment_for
-from reticle.backend.process.environment import why_not_loaded
+from reticle.backend.process.environment import environment_for, why_not_loaded
 from reticle.backend.process.relay import Relay
 
 _NOT_RUNNABLE, _NOT_FOUND, _SIGNALLED = 126, 127, 128

@@ -11,11 +11,10 @@ import sys
 import threading
 from typing import Dict, NamedTuple
 
-from reticle.host import processes
-from reticle.host import system
 from reticle.backend.logs.spool import Spool
 from reticle.backend.process.environment import environment_for
 from reticle.backend.process.relay import Relay
+from reticle.host import processes, system
 
 MARK = "RETICLE_APP_RUN"  # In the environment of each of the app's processes, even one that has left its parent.
 

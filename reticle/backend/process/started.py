@@ -12,15 +12,12 @@ from urllib.parse import urlsplit
 import gevent
 from gevent.lock import Semaphore
 
-from reticle.host import home
-from reticle.host import processes
-from reticle.host import system
 from reticle.backend.logs.output import Output
 from reticle.backend.logs.spool import runs
-from reticle.backend.process.keeper import MARK
-from reticle.backend.process.keeper import Order
+from reticle.backend.process.keeper import MARK, Order
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.host import home, processes, system
 from reticle.redact import raw, redact_url
 from reticle.settings import Settings
 

@@ -10,8 +10,7 @@ from urllib.parse import unquote
 from reticle.backend.tracebacks import source_maps
 from reticle.model.server import Frame, Place
 from reticle.redact import MASK
-from reticle.sources.paths import files_named
-from reticle.sources.paths import shared_ending
+from reticle.sources.paths import files_named, shared_ending
 
 _LIBRARY = re.compile(
     r"^(?:node:|<|internal/|native)|(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/"

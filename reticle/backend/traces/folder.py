@@ -4,8 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from reticle.host import home
-from reticle.host import system
+from reticle.host import home, system
 
 _LONGEST_PATH = 80  # A Unix socket's whole path may have about 104 bytes.
 

@@ -10,12 +10,12 @@ from typing import Optional
 import gevent
 from gevent.pool import Group
 
-from reticle.host import log
 from reticle.backend.traces.folder import socket_folder
 from reticle.backend.traces.reader import Reader
 from reticle.backend.traces.records import REPORTS
 from reticle.backend.traces.units import Units
 from reticle.base.errors import ReticleError
+from reticle.host import log
 
 _MAX_LINE_BYTES = 2**20
 _LINES_A_TURN = 200  # A busy server must not hold up the daemon's calls.

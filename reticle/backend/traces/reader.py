@@ -4,12 +4,9 @@ import time
 from collections import defaultdict
 from typing import Any, DefaultDict, List, Optional
 
-from reticle.backend.traces import records
-from reticle.backend.traces import sql
+from reticle.backend.traces import records, sql
 from reticle.backend.traces.transactions import Connection
-from reticle.backend.traces.units import Process
-from reticle.backend.traces.units import Unit
-from reticle.backend.traces.units import Units
+from reticle.backend.traces.units import Process, Unit, Units
 from reticle.model.event import cursor_at
 from reticle.model.trace import LOGGED, SELECT, SWALLOWED, UNCAUGHT, WRITE_OPS, Mail, Raised, ServiceCall, Statement
 

@@ -2,10 +2,9 @@
 
 from typing import Any, ClassVar, Dict, List, Optional, Sequence, Type
 
+from reticle.base.record import Record, key
 from reticle.model.event import cursor_at
 from reticle.model.server import Frame
-from reticle.base.record import Record
-from reticle.base.record import key
 
 
 class Report(Record):

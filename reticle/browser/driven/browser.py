@@ -6,12 +6,11 @@ from typing import Callable, Dict, Optional
 import gevent
 from gevent.pool import Group
 
-from reticle.host import log
-from reticle.browser.driven import downloads
-from reticle.browser.driven import storage_state
-from reticle.browser.driven.connection import PROBE_CHANNEL
-from reticle.browser.driven.connection import Connection
+from reticle.base.schema import Json
+from reticle.browser.driven import downloads, storage_state
+from reticle.browser.driven.connection import PROBE_CHANNEL, Connection
 from reticle.browser.driven.tab import DrivenTab
+from reticle.browser.driven.workers import Workers
 from reticle.browser.launch import prelaunch
 from reticle.browser.launch.host import Host
 from reticle.browser.launch.local import LocalHost
@@ -20,8 +19,7 @@ from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import PAUSED, Intercepts
 from reticle.browser.protocol.profiler import Profiler, Scripts
 from reticle.browser.protocol.rpc import Refused
-from reticle.browser.driven.workers import Workers
-from reticle.base.schema import Json
+from reticle.host import log
 from reticle.settings import Settings
 
 _HEARTBEAT_SECONDS = 5

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Dict, Iterator, NamedTuple, Optional
 
 from gevent.pool import Group
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.channel import Closed, NoAnswer
 from reticle.browser.launch.host import Host
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import Intercepts
 from reticle.browser.protocol.profiler import Profiler
 from reticle.browser.protocol.rpc import Refused, Rpc
-from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
 
 if TYPE_CHECKING:
     from reticle.browser.driven.tab import DrivenTab

@@ -2,10 +2,10 @@
 
 from typing import Optional
 
+from reticle.base.schema import Json
 from reticle.browser.channel import DialogAnswer, Listener
 from reticle.browser.driven.connection import Connection
 from reticle.model.event import Dialog
-from reticle.base.schema import Json
 
 
 def answer(connection: Connection, dialog: Json, wanted: Optional[DialogAnswer], listener: Optional[Listener]) -> None:

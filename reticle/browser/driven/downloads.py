@@ -3,10 +3,10 @@
 import json
 from typing import Optional
 
-from reticle.browser.driven.connection import Connection
 from reticle.base.errors import ReticleError
-from reticle.model.network.body import Body
+from reticle.browser.driven.connection import Connection
 from reticle.model.event import Download
+from reticle.model.network.body import Body
 
 _SECONDS = 10
 _INPUT = 'window.chosen = Object.assign(document.body.appendChild(document.createElement("input")), {type: "file"})'

@@ -5,14 +5,12 @@ import functools
 import itertools
 from typing import Callable, Dict, NamedTuple, Optional, Sequence, Set, Tuple
 
+from reticle.base.errors import ReticleError
+from reticle.base.origin import origin_of
+from reticle.base.schema import Json, brief, refuse
 from reticle.browser.driven.connection import Connection
 from reticle.browser.protocol.rpc import Refused
-from reticle.base.errors import ReticleError
 from reticle.model.steps.emulation import Emulation
-from reticle.base.origin import origin_of
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 
 _LACKING = ("unknown command", "unsupported operation")
 _AUTHENTICATOR = {

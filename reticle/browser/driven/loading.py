@@ -3,12 +3,12 @@
 import contextlib
 import re
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.channel import NoAnswer
 from reticle.browser.driven.connection import Connection
 from reticle.browser.protocol.rpc import Refused
-from reticle.base.errors import ReticleError
 from reticle.redact import redact_url
-from reticle.base.schema import Json
 
 # A page that redirects by script, a download and an error status all end a navigation early.
 _ENDED_EARLY = re.compile(r"abort|cancel|another navigation|HTTP_RESPONSE_CODE", re.IGNORECASE)

@@ -3,9 +3,9 @@
 from collections import deque
 from typing import Deque, Optional, Sequence, Tuple
 
+from reticle.base.schema import Json
 from reticle.model.event import Challenge
 from reticle.model.network.site import Site
-from reticle.base.schema import Json
 
 
 class Logins:

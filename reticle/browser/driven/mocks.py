@@ -8,14 +8,13 @@ from typing import Callable, List, Optional, Sequence, Set
 
 import gevent
 
+from reticle.base.record import UNSET
+from reticle.base.schema import Json
 from reticle.browser.driven.connection import Connection
 from reticle.browser.protocol.bidi import header
 from reticle.browser.protocol.rpc import Refused
 from reticle.model.steps.mock import Mock
-from reticle.base.record import UNSET
-from reticle.base.schema import Json
-from reticle.verdict.claims.search import request_has
-from reticle.verdict.claims.search import url_has
+from reticle.verdict.claims.search import request_has, url_has
 
 
 class Mocking:

@@ -4,13 +4,12 @@ import contextlib
 import json
 from typing import Callable, Dict, Optional
 
-from reticle.browser.channel import FrameGone
-from reticle.browser.driven.connection import PROBE_CHANNEL
-from reticle.browser.driven.connection import Connection
-from reticle.browser.probe import probe_function
-from reticle.browser.protocol.rpc import Refused
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
+from reticle.browser.channel import FrameGone
+from reticle.browser.driven.connection import PROBE_CHANNEL, Connection
+from reticle.browser.probe import probe_function
+from reticle.browser.protocol.rpc import Refused
 
 _UNREADABLE = json.dumps({"value": "[unreadable]", "cut": False})
 

@@ -6,23 +6,16 @@ import time
 from pathlib import Path
 from typing import Any, List, Sequence, Tuple, Type, TypeVar
 
+from reticle.base.errors import ReticleError
+from reticle.base.record import Parser, Record, internal, key
+from reticle.base.schema import Json, Key, brief, convert, refuse
 from reticle.browser.driven.tab import DrivenTab
 from reticle.browser.probe import indexeddb_function
 from reticle.browser.protocol.rpc import Refused
-from reticle.base.errors import ReticleError
 from reticle.files.jsonfile import read_json
+from reticle.files.saving import FileKind
 from reticle.model.network.cookie import Cookie
 from reticle.model.steps.mock import Mock
-from reticle.base.record import Parser
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.files.saving import FileKind
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
 
 _SET_ITEM = "([key, value]) => { try { AREA.setItem(key, value); return [] } catch { return [key] } }"
 _R = TypeVar("_R", bound=Record)

@@ -5,10 +5,8 @@ import contextlib
 import json
 from typing import Dict, List, Optional, Sequence, Set, Tuple
 
-from reticle.browser.driven import dialogs
-from reticle.browser.driven import downloads
-from reticle.browser.protocol import input_actions
-from reticle.browser.driven import loading
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.channel import (
     Box,
     Channel,
@@ -21,20 +19,19 @@ from reticle.browser.channel import (
     SessionStorage,
     Value,
 )
+from reticle.browser.driven import dialogs, downloads, loading
 from reticle.browser.driven.connection import Connection
 from reticle.browser.driven.emulator import Emulator
 from reticle.browser.driven.logins import Logins
 from reticle.browser.driven.mocks import Mocking
-from reticle.browser.protocol import bidi
+from reticle.browser.driven.realms import Realms
+from reticle.browser.protocol import bidi, input_actions
 from reticle.browser.protocol.cdp import Cdp, cookie_of
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
-from reticle.browser.driven.realms import Realms
-from reticle.base.errors import ReticleError
 from reticle.model.network.body import Body
 from reticle.model.network.cookie import Cookie
 from reticle.model.steps.emulation import Emulation
 from reticle.model.steps.mock import Mock
-from reticle.base.schema import Json
 
 # What the app has put there by a later document is left alone.
 _RESTORE_SESSION = """() => {

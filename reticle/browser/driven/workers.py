@@ -3,9 +3,9 @@
 from collections import OrderedDict
 from typing import List
 
+from reticle.base.schema import Json
 from reticle.browser.driven.connection import Connection
 from reticle.model.event import ConsoleLine
-from reticle.base.schema import Json
 
 _MAX_WORKERS = 500
 _MAX_TEXT = 4000

@@ -10,8 +10,8 @@ from typing import Iterator, Sequence
 import gevent
 import psutil
 
-from reticle.host import system
 from reticle.browser.launch.webdriver import SessionRefused
+from reticle.host import system
 from reticle.settings import Settings
 
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY")

@@ -10,13 +10,13 @@ from urllib.parse import unquote, urlsplit
 
 import requests
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.host import Host
 from reticle.browser.launch.protocols import Protocols, Sockets, dial
-from reticle.base.errors import ReticleError
 from reticle.redact import Redactor
-from reticle.base.schema import Json
 from reticle.settings import Settings
 
 _STATUS_SECONDS = 8

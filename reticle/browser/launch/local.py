@@ -13,8 +13,8 @@ from typing import List, Optional
 
 import gevent
 
-from reticle.host import processes
-from reticle.host import system
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.launch import versions, webdriver
 from reticle.browser.launch.capabilities import capabilities
 from reticle.browser.launch.driver import DISPLAY_VARIABLES, Driver
@@ -22,8 +22,7 @@ from reticle.browser.launch.host import Host
 from reticle.browser.launch.programs import find_programs
 from reticle.browser.launch.protocols import Protocols, Sockets, dial, over_pipe
 from reticle.browser.protocol.transport import Pipe
-from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
+from reticle.host import processes, system
 from reticle.settings import Settings
 
 _ADVICE = (

@@ -12,10 +12,9 @@ from typing import Any, List
 
 import gevent
 
-from reticle.host import home
-from reticle.host import processes
-from reticle.browser.launch import webdriver
 from reticle.base.schema import Json
+from reticle.browser.launch import webdriver
+from reticle.host import home, processes
 
 _GRID_SECONDS = 5
 

@@ -8,12 +8,12 @@ from typing import List, Optional
 import gevent
 from gevent.event import Event
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.launch.driver import Driver
 from reticle.browser.launch.host import identity_of
 from reticle.browser.launch.local import LocalHost
 from reticle.browser.launch.protocols import Protocols
-from reticle.base.errors import ReticleError
-from reticle.base.schema import Json
 from reticle.settings import Settings
 
 # The connection may come with other settings than the daemon was started with, as when the editor names a root.

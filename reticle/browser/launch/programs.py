@@ -4,8 +4,8 @@ import os
 import shutil
 from typing import NamedTuple, Optional, Sequence, Tuple
 
-from reticle.browser.launch import snaps
 from reticle.base.errors import ReticleError
+from reticle.browser.launch import snaps
 from reticle.redact import Redactor
 from reticle.settings import Settings
 

@@ -5,10 +5,10 @@ from typing import NamedTuple, Optional, Sequence
 
 import websocket
 
+from reticle.base.errors import ReticleError
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.protocol.translator import Translator, attach_to_translator
 from reticle.browser.protocol.transport import Pipe, WebSocket
-from reticle.base.errors import ReticleError
 
 _DIAL_ERRORS = (OSError, ValueError, websocket.WebSocketException)
 

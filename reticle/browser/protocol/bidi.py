@@ -4,9 +4,9 @@ import base64
 import email.message
 from typing import List, Set, Tuple
 
+from reticle.base.schema import Json
 from reticle.browser.channel import DownloadNews, Listener, WireEvent
 from reticle.model.network.cookie import Cookie
-from reticle.base.schema import Json
 
 _LOAD_PHASES = {
     "browsingContext.navigationStarted": "started",

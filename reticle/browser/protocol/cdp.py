@@ -7,14 +7,14 @@ import contextlib
 import time
 from typing import Callable, Dict, List, Optional, Sequence, Tuple
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
-from reticle.browser.protocol.input_actions import BUTTONS
 from reticle.browser.probe import translator_script
+from reticle.browser.protocol.input_actions import BUTTONS
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.protocol.translator import attach_to_translator
-from reticle.base.errors import ReticleError
 from reticle.model.network.cookie import Cookie
-from reticle.base.schema import Json
 
 _BINDING = "__reticleOut"
 _ACTIONS_A_COLLECTION = 100

@@ -2,11 +2,8 @@
 
 from typing import Dict, List, Sequence, Tuple
 
+from reticle.base.schema import Json, brief, refuse, suggest
 from reticle.browser.channel import InputAction, Point
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
-from reticle.base.schema import suggest
 
 BUTTONS = ("left", "middle", "right")
 

@@ -10,10 +10,10 @@ from typing import Tuple
 
 from gevent.lock import Semaphore
 
-from reticle.browser.protocol.bidi import text_of
-from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
+from reticle.browser.protocol.bidi import text_of
+from reticle.browser.protocol.rpc import Refused, Rpc
 
 PAUSED = "goog:cdp.Fetch.requestPaused"
 _MAX_BODY = 1 << 20

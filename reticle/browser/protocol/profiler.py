@@ -12,10 +12,10 @@ import gevent
 from gevent.pool import Group
 
 from reticle.backend.coverage import throws
-from reticle.browser.protocol.rpc import Rpc
 from reticle.base.errors import ReticleError
-from reticle.model.coverage import Script
 from reticle.base.schema import Json
+from reticle.browser.protocol.rpc import Rpc
+from reticle.model.coverage import Script
 
 MAX_KEPT_BYTES = 256 * 2**20
 _SECONDS = 10

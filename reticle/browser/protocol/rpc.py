@@ -8,11 +8,11 @@ import gevent
 from gevent.event import AsyncResult
 from gevent.lock import Semaphore
 
-from reticle.host import log
-from reticle.browser.channel import Closed, NoAnswer
-from reticle.browser.protocol.transport import Transport
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
+from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.protocol.transport import Transport
+from reticle.host import log
 
 DEFAULT_SECONDS = 20.0
 

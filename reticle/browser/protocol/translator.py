@@ -8,9 +8,9 @@ from typing import Iterator, Optional
 
 from gevent.queue import Queue
 
+from reticle.base.schema import Json
 from reticle.browser.protocol.rpc import Rpc
 from reticle.browser.protocol.transport import Transport
-from reticle.base.schema import Json
 
 _WAY_OUT = "sendBidiResponse"
 _ENDINGS = ("Inspector.targetCrashed", "Inspector.detached")

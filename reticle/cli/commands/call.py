@@ -6,14 +6,14 @@ import sys
 from typing import Any, Dict, Optional
 
 from reticle import tools
+from reticle.base.errors import ReticleError
+from reticle.base.terminal import printable_lines
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.base.errors import ReticleError
 from reticle.files.jsonfile import parse_json
 from reticle.link import session
 from reticle.link.presence import Starter
 from reticle.mcp import jsonrpc
-from reticle.base.terminal import printable_lines
 
 _EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT_UNKNOWN}
 _OF_A_COMPARISON = ("same", "matched")  # The keys by which a baseline and a visual diff answer.

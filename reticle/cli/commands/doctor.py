@@ -2,11 +2,11 @@
 
 import contextlib
 
+from reticle.base.errors import ReticleError
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.doctor import crashes
 from reticle.doctor.checkup import Checkup
-from reticle.base.errors import ReticleError
 
 # Most errors end with their own fix. These do not, or theirs is meant for an agent.
 _FIXES = {

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Callable, List, Sequence
 
+from reticle.base.errors import ReticleError
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.editors import entry, hooks, known, launch, portable, skill
 from reticle.editors.config import Config
-from reticle.base.errors import ReticleError
 from reticle.settings import FILE_NAME, file_in_use
 
 _ADVICE = "`reticle doctor` checks that a browser starts."

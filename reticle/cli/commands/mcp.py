@@ -2,10 +2,10 @@
 
 import os
 
-from reticle.host import log
 from reticle import settings
-from reticle.cli.invocation import Invocation
 from reticle.base.errors import ReticleError
+from reticle.cli.invocation import Invocation
+from reticle.host import log
 from reticle.proxy.server import Proxy
 
 

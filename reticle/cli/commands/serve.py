@@ -3,11 +3,10 @@
 import os
 from typing import NoReturn
 
-from reticle.host import log
-from reticle.host import system
+from reticle.base.errors import ReticleError
 from reticle.cli.invocation import Invocation
 from reticle.daemon.identity import pidfile
-from reticle.base.errors import ReticleError
+from reticle.host import log, system
 from reticle.link import presence
 from reticle.link.joining import Joining
 from reticle.link.session import Session

@@ -3,11 +3,11 @@
 import json
 
 from reticle import __version__
-from reticle.host import log
+from reticle.base.errors import ReticleError
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.daemon import wire
-from reticle.base.errors import ReticleError
+from reticle.host import log
 from reticle.link import presence
 
 

@@ -11,20 +11,19 @@ from typing import Callable, Iterator, List, Mapping, Optional, Sequence
 
 import gevent
 
-from reticle.host import green
-from reticle.host import log
-from reticle.files import saving
 from reticle.backend.coverage import git
-from reticle.cli import usage
-from reticle.cli.invocation import Invocation
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.cli import usage
+from reticle.cli.invocation import Invocation
+from reticle.files import saving
 from reticle.flows import reset
 from reticle.flows.library import FOLDER, Entry, Library
 from reticle.flows.replay.outcome import INTERRUPTED, FlowOutcome, Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import junit, text
 from reticle.flows.reports import run as run_report
+from reticle.host import green, log
 from reticle.model.event import cursor_at
 from reticle.model.verdict import UNKNOWN, YES
 from reticle.proof.report import diff as report_diff

@@ -6,8 +6,7 @@ import os
 from pathlib import Path
 from typing import Optional
 
-from reticle.host import home
-from reticle.host import processes
+from reticle.host import home, processes
 from reticle.host.processes import Identity
 
 _PREDECESSOR_SECONDS = 3

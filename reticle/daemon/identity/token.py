@@ -8,9 +8,9 @@ import os
 import re
 from pathlib import Path
 
-from reticle.host import home
-from reticle.files import saving
 from reticle.base.errors import ReticleError
+from reticle.files import saving
+from reticle.host import home
 
 
 def read() -> str:

@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING, Any, Dict, Optional
 
 import gevent
 
-from reticle import __version__
-from reticle.host import log
-from reticle import settings
-from reticle import tools
+from reticle import __version__, settings, tools
+from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.daemon.state import Daemon
-from reticle.base.errors import ReticleError
+from reticle.host import log
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import Conversation, Exchange, internal_error
 from reticle.mcp.jsonrpc import Message, RpcError

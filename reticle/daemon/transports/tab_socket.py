@@ -8,13 +8,13 @@ from typing import Iterator
 import gevent
 from gevent.lock import Semaphore
 
+from reticle.base.origin import origin_of
 from reticle.browser.own_tab.tab import TabSocket
 from reticle.browser.probe import probe_function
 from reticle.daemon.http import guard
 from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply
 from reticle.daemon.identity import pairing
 from reticle.daemon.state import Daemon
-from reticle.base.origin import origin_of
 
 _MAX_MESSAGE = 32 << 20
 

@@ -6,49 +6,36 @@ from typing import Callable, ClassVar, Dict, Iterator, List, NamedTuple, Optiona
 
 import gevent
 
-from reticle.browser.channel import DialogAnswer, NoAnswer
 from reticle.base.deadline import Deadline
-from reticle.engine import deferred
-from reticle.engine import judging
-from reticle.engine import server_faults
+from reticle.base.errors import ReticleError
+from reticle.base.record import Record, internal, key
+from reticle.base.schema import Json, brief, refuse
+from reticle.browser.channel import DialogAnswer, NoAnswer
+from reticle.engine import deferred, judging, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
-from reticle.base.errors import ReticleError
-from reticle.model.steps.action import ACTIONS
-from reticle.model.steps.action import Action
-from reticle.model.steps.action import Drag
-from reticle.model.steps.action import Edit
-from reticle.model.steps.action import Pointing
-from reticle.model.steps.action import Press
-from reticle.model.steps.action import parse_action
-from reticle.model.steps.claim import Claim
 from reticle.model.event import Dialog
 from reticle.model.evidence import Evidence, Input
 from reticle.model.result import ActedOn, Result
+from reticle.model.steps.action import ACTIONS, Action, Drag, Edit, Pointing, Press, parse_action
+from reticle.model.steps.claim import Claim
 from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.model.steps.target import Target
 from reticle.model.trace import WRITE_OPS
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence import challenges
-from reticle.page.observe.observer import ActionStart
-from reticle.page.observe.observer import Observer
 from reticle.page.input import gestures
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.readiness import Readiness
 from reticle.page.input.sender import Sender
+from reticle.page.observe.observer import ActionStart, Observer
 from reticle.page.page import Page, Recorded
 from reticle.page.read import source
 from reticle.page.read.build_errors import DoesNotCompile
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
 from reticle.redact import secret_asked_for
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
-from reticle.verdict.facts import server_work
 from reticle.verdict import steps
 from reticle.verdict.claims.parsing import parse_claim
+from reticle.verdict.facts import server_work
 
 _UNJUDGED_MS = 2500  # How long an action that gets no verdict waits for its own work.
 _LEAST_PATIENCE_MS = 1000

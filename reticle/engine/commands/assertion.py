@@ -2,14 +2,14 @@
 
 from typing import Optional
 
+from reticle.base.record import key
 from reticle.engine import judging
 from reticle.engine.command import Command, Context
-from reticle.model.steps.claim import Claim
 from reticle.model.result import Result
+from reticle.model.steps.claim import Claim
 from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import UNKNOWN
 from reticle.page.observe.observer import let_settle
-from reticle.base.record import key
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates.combinators import AllOf
 

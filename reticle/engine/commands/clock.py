@@ -5,13 +5,12 @@ import time
 from datetime import datetime
 from typing import Optional
 
+from reticle.base.record import key
+from reticle.base.schema import brief, refuse
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
 from reticle.page.observe.observer import let_settle
 from reticle.page.page import Page
-from reticle.base.record import key
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T([01]\d|2[0-3])(:[0-5]\d){1,2}(\.\d+)?(Z|[+-][01]\d:?[0-5]\d)?)?")
 

@@ -1,12 +1,11 @@
 """Tell a page of another device, place or choice, until it is reset."""
 
-from reticle.engine.command import Command, Context
-from reticle.model.steps.emulation import Emulation
-from reticle.model.result import Result
-from reticle.page.observe.observer import let_settle
 from reticle.base.record import key
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
+from reticle.base.schema import brief, refuse
+from reticle.engine.command import Command, Context
+from reticle.model.result import Result
+from reticle.model.steps.emulation import Emulation
+from reticle.page.observe.observer import let_settle
 
 
 class Emulating(Result):

@@ -2,12 +2,12 @@
 
 from typing import Optional, Sequence
 
-from reticle.engine.command import Command, Context
 from reticle.base.errors import ReticleError
-from reticle.model.steps.mock import Mock
-from reticle.model.result import Result
 from reticle.base.record import key
 from reticle.base.schema import refuse
+from reticle.engine.command import Command, Context
+from reticle.model.result import Result
+from reticle.model.steps.mock import Mock
 
 MAX_MOCKS = 100
 

@@ -2,19 +2,18 @@
 
 from typing import List, Optional, Sequence, Union
 
+from reticle.base.record import internal, key
+from reticle.base.schema import refuse
 from reticle.engine import server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import ERROR_CHARACTERS, interruptions
-from reticle.model.screen.build_error import BuildError
 from reticle.model.event import ConsoleLine
 from reticle.model.network.request import Request
-from reticle.model.result import Result
 from reticle.model.network.site import Site
+from reticle.model.result import Result
+from reticle.model.screen.build_error import BuildError
 from reticle.page import navigation
 from reticle.page.observe.observer import let_settle
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.base.schema import refuse
 from reticle.verdict import steps
 
 _LISTED = 5

@@ -4,13 +4,11 @@ import json
 from typing import Any, Optional
 from urllib.parse import urlencode
 
+from reticle.base.record import internal, key
+from reticle.base.schema import Json, refuse
 from reticle.engine.commands.act import Act, Hint
 from reticle.model.steps.action import Send
 from reticle.model.steps.target import Target
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 MAX_BODY_CHARACTERS = 2**20

@@ -2,17 +2,14 @@
 
 from typing import List, Optional
 
-from reticle.engine.command import Command, Context
 from reticle.base.errors import ReticleError
-from reticle.model.screen.element import Element
+from reticle.base.record import key
+from reticle.engine.command import Command, Context
 from reticle.model.result import Result
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import describe_scope
-from reticle.model.steps.target import scope_key
+from reticle.model.screen.element import Element
+from reticle.model.steps.target import Scope, Target, describe_scope, scope_key
 from reticle.page.observe.observer import let_settle
 from reticle.page.read.query import find, no_match
-from reticle.base.record import key
 
 
 class Scrolled(Result):

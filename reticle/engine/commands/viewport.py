@@ -1,8 +1,8 @@
 """Set the size of a page."""
 
+from reticle.base.record import key
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
-from reticle.base.record import key
 
 MAX_SIDE = 10_000
 

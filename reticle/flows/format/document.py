@@ -4,13 +4,9 @@ import json
 from typing import Any, List, NamedTuple, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json, Key, brief, convert, refuse
 from reticle.flows.format import secrets, unique, version1
 from reticle.flows.format.steps import FlowStep, read_step
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
 
 VERSION = 4
 MAX_STEPS = 1000

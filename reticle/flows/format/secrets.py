@@ -7,10 +7,9 @@ from typing import Any, Callable, Dict, List, Mapping, Match, Sequence, Tuple
 from urllib.parse import quote, quote_plus
 
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json, refuse
 from reticle.redact import Found, Redactor, is_secret_key
 from reticle.redact.keys import Secrecy, secrecy_of
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
 from reticle.settings import SECRET_PREFIX
 
 _ENCODINGS: Dict[str, Callable[[str], str]] = {

@@ -3,17 +3,11 @@
 import re
 from typing import Any, Callable, Mapping, NamedTuple, Optional
 
+from reticle.base.schema import Json, Key, brief, check, convert, is_placeholder, refuse
 from reticle.engine.command import Command
 from reticle.engine.commands import COMMANDS
 from reticle.flows.format import secrets, unique, written_claims
 from reticle.flows.tabs import Seat
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import check
-from reticle.base.schema import convert
-from reticle.base.schema import is_placeholder
-from reticle.base.schema import refuse
 
 _TOOL = Key("string", required=True, choices=tuple(COMMANDS))
 _OWN_KEYS = {"tool": _TOOL, "as": Key("string"), "tab": Key("integer"), "note": Key("string")}

@@ -4,9 +4,8 @@ import random
 import re
 from typing import Any, Dict, Mapping, Sequence
 
+from reticle.base.schema import brief, refuse
 from reticle.flows.format.secrets import FORMAT_KEYS, map_text
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 
 _NEVER_DATA = (*FORMAT_KEYS, "path")
 _SUFFIX_LENGTH = 6

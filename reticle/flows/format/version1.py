@@ -4,14 +4,10 @@ import json
 from typing import Any, Iterator, List, NamedTuple
 
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json, Key, check, convert, refuse
 from reticle.flows.format import secrets
 from reticle.flows.format.written_claims import all_of
 from reticle.redact import MASK
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import check
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
 from reticle.verdict.predicates import KINDS
 
 _TEXT, _OBJECT, _ANY = Key("string"), Key("object"), Key("any")

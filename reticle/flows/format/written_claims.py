@@ -2,9 +2,7 @@
 
 from typing import Any, Callable, List
 
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import convert
+from reticle.base.schema import Json, Key, convert
 
 _OBJECT = Key("object")
 _PARTS = Key("array", items="any")

@@ -9,24 +9,17 @@ from reticle.engine.commands.act import Act
 from reticle.flows.format.secrets import Typed
 from reticle.flows.record.anchors import Namer, anchor
 from reticle.flows.record.recording import Recording
-from reticle.model.steps.action import Drag
-from reticle.model.steps.action import Fill
-from reticle.model.steps.action import Paste
-from reticle.model.steps.action import Press
-from reticle.model.steps.action import TypeText
-from reticle.model.steps.action import Upload
 from reticle.model.event import Dialog
 from reticle.model.result import Result
-from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
-from reticle.model.steps.step import MAX_TIMEOUT_MS
+from reticle.model.steps.action import Drag, Fill, Paste, Press, TypeText, Upload
+from reticle.model.steps.step import DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS
 from reticle.model.steps.target import Target
 from reticle.page.input.aim import Aim, Control
 from reticle.page.read.query import find
 from reticle.redact import secret_asked_for
 from reticle.traffic.routes import route_of
 from reticle.verdict import guesses
-from reticle.verdict.facts.writes import was_retried
-from reticle.verdict.facts.writes import worked
+from reticle.verdict.facts.writes import was_retried, worked
 
 _FOCUSED_FIELD = Target(css="input:focus, textarea:focus")
 _MAX_WRITES = 20

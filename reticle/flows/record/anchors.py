@@ -4,22 +4,17 @@ import json
 from typing import Any, Dict, Optional
 
 from reticle.base.deadline import Deadline
-from reticle.engine.commands.act import Hint
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
+from reticle.base.schema import Json, Key, convert
+from reticle.engine.commands.act import Hint
 from reticle.flows.format import written_claims
-from reticle.model.steps.claim import Claim
 from reticle.model.screen.element import Element
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import is_ref
-from reticle.model.steps.target import parse_scope
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.target import Scope, Target, is_ref, parse_scope
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.page.refs import ElementHandle
-from reticle.base.record import Record
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import convert
 
 _MAX_TWINS = 200
 

@@ -4,18 +4,18 @@ import contextlib
 from collections import OrderedDict
 from typing import Callable, Dict, List, NamedTuple, Optional, TypeVar
 
+from reticle.base.errors import ReticleError
+from reticle.base.schema import brief
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.engine.commands.scroll import ScrollTo
-from reticle.base.errors import ReticleError
 from reticle.flows.record.actions import RecordedAction, stored_timeout
 from reticle.flows.record.anchors import Namer
 from reticle.flows.record.recording import Recording
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.base.schema import brief
 from reticle.verdict.claims.sight import ScreenPredicate
 
 MAX_RECORDINGS = 32

@@ -4,6 +4,8 @@ import time
 from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import urlsplit
 
+from reticle.base.origin import origin_of
+from reticle.base.schema import Json, brief, non_empty
 from reticle.engine.command import Command
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
@@ -18,13 +20,9 @@ from reticle.flows.tabs import Seat
 from reticle.model.result import Result
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Verdict
-from reticle.base.origin import origin_of
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key, raw
 from reticle.redact.keys import SHORTEST_TOKEN
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import non_empty
 from reticle.verdict.claims.sight import ScreenPredicate
 
 _LISTED = 5

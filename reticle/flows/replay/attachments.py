@@ -6,11 +6,11 @@ from typing import List
 import gevent
 
 from reticle.base.deadline import Deadline
-from reticle.engine.exhibits import exhibits_of
 from reticle.base.errors import ReticleError
+from reticle.engine.exhibits import exhibits_of
 from reticle.flows.replay.outcome import Call, StepOutcome
-from reticle.model.network.body import Body
 from reticle.model.event import ConsoleLine
+from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.page.page import Page
 from reticle.page.read.screenshots import may_show_a_secret

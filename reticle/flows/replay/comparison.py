@@ -5,9 +5,9 @@ import re
 from typing import Iterator, List, Mapping, Optional, Pattern, Sequence, Set
 
 from reticle.base.deadline import Deadline
+from reticle.base.origin import origin_of
 from reticle.flows.replay.outcome import MOVED, SETUP_FAILED, SIGNED_OUT, Difference, FlowOutcome, Observed, StepOutcome
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
-from reticle.base.origin import origin_of
 from reticle.page.page import Page
 from reticle.page.read.snapshot import read_lines
 from reticle.redact import raw

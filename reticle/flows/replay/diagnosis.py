@@ -5,15 +5,15 @@ import difflib
 from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.engine.command import Command
 from reticle.engine.commands.act import Act, Hint
 from reticle.engine.commands.scroll import ScrollTo
-from reticle.base.errors import ReticleError
 from reticle.flows.record.anchors import anchor
 from reticle.flows.replay.outcome import MOVED, Candidate
-from reticle.model.steps.action import Edit
-from reticle.model.screen.element import Element
 from reticle.model.event import ConsoleLine
+from reticle.model.screen.element import Element
+from reticle.model.steps.action import Edit
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page

@@ -5,18 +5,16 @@ import json
 from pathlib import Path
 from typing import Callable, List, NamedTuple, Optional
 
-from reticle.files import jsonc
-from reticle.files import saving
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.files import jsonc, saving
+from reticle.files.textfile import TextFile
 from reticle.flows.format import document, secrets
 from reticle.flows.format.document import Flow
 from reticle.flows.replay.outcome import MOVED, OUT_OF_TIME, FlowOutcome, StepOutcome
 from reticle.model.steps.target import Target
 from reticle.model.verdict import YES
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import MASK
-from reticle.files.textfile import TextFile
 
 
 class Change(Record):

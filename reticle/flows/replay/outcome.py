@@ -2,8 +2,10 @@
 
 from typing import Callable, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from reticle.browser.driven.storage_state import StorageState
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
+from reticle.base.schema import Json
+from reticle.browser.driven.storage_state import StorageState
 from reticle.flows.format.secrets import FORMAT_KEYS, map_text
 from reticle.flows.library import FOLDER, Entry
 from reticle.model.coverage import Coverage
@@ -11,8 +13,6 @@ from reticle.model.exhibit import Exhibit
 from reticle.model.network.request import Request
 from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
-from reticle.base.record import Record
-from reticle.base.schema import Json
 
 OUT_OF_TIME = "out_of_time"
 INTERRUPTED = "interrupted"

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 import gevent
 
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
+from reticle.base.schema import brief
 from reticle.engine import late, sentences
 from reticle.engine.command import Command, Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.navigate import Navigate
 from reticle.engine.runner import Runner
-from reticle.base.errors import ReticleError
 from reticle.flows import affected, tabs
 from reticle.flows.format import secrets, unique
 from reticle.flows.format.document import Flow
@@ -24,14 +25,13 @@ from reticle.flows.replay.diagnosis import Diagnosis, asks_to_sign_in, diagnose
 from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, SIGNED_OUT, FlowOutcome, SetupState, StepOutcome
 from reticle.flows.replay.trials import Trial
 from reticle.flows.tabs import Seat
-from reticle.model.steps.action import Edit
-from reticle.model.steps.claim import Claim
 from reticle.model.network.request import Request
 from reticle.model.result import Result
+from reticle.model.steps.action import Edit
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import UNKNOWN, YES, Verdict
 from reticle.page import navigation, storage
 from reticle.page.page import Page
-from reticle.base.schema import brief
 from reticle.verdict import steps
 from reticle.verdict.facts import writes
 

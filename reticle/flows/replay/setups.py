@@ -6,11 +6,11 @@ from typing import Callable, Dict, List, NamedTuple, Sequence
 from gevent.lock import Semaphore
 
 from reticle.base.errors import ReticleError
+from reticle.base.schema import brief
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Library
 from reticle.flows.replay.outcome import OUT_OF_TIME, SETUP_FAILED, FlowOutcome, SetupState
 from reticle.model.verdict import YES
-from reticle.base.schema import brief
 
 _MAX_DEPTH = 20
 

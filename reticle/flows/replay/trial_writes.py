@@ -4,15 +4,13 @@ import re
 from typing import List, Optional, Sequence
 from urllib.parse import urlsplit
 
-from reticle.model.steps.claim import Claim
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Claim
 from reticle.redact import raw
 from reticle.traffic import routes
 from reticle.verdict import guesses
+from reticle.verdict.claims.search import request_has, search, url_has
 from reticle.verdict.predicates.net import Net
-from reticle.verdict.claims.search import request_has
-from reticle.verdict.claims.search import search
-from reticle.verdict.claims.search import url_has
 
 MAX_WRITES = 5  # Of one step.
 _ANY_STEP = "[^/?]+"

@@ -7,30 +7,29 @@ from typing import Iterator, List, NamedTuple, Optional, Sequence
 import gevent
 
 from reticle.base.deadline import Deadline
+from reticle.base.errors import ReticleError
 from reticle.engine import judging, late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.assertion import Assert
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.request import SendRequest
-from reticle.base.errors import ReticleError
 from reticle.flows.format.document import Flow
 from reticle.flows.replay import trial_writes
 from reticle.flows.replay.outcome import FlowOutcome
-from reticle.model.steps.claim import Claim
 from reticle.model.event import Dialog
 from reticle.model.evidence import Evidence
-from reticle.model.steps.mock import Mock
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.mock import Mock
 from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
-from reticle.page.observe.observer import Observer
-from reticle.page.observe.observer import let_settle
+from reticle.page.observe.observer import Observer, let_settle
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.redact import raw
 from reticle.traffic import routes
-from reticle.verdict.predicates.combinators import Not
 from reticle.verdict.claims.sight import ScreenPredicate
+from reticle.verdict.predicates.combinators import Not
 from reticle.verdict.trials import ERROR_WORDS, Standing, Tried, judge_trial
 
 _WIRE_SECONDS = 3  # The browser says later than the page that a request was mocked.

@@ -4,12 +4,12 @@ import contextlib
 from pathlib import Path
 from xml.etree import ElementTree
 
+from reticle.base.terminal import printable
+from reticle.files.saving import FileKind
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.flows.reports.text import LABELS, against_base, details, of_coverage
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
-from reticle.files.saving import FileKind
-from reticle.base.terminal import printable
 
 
 def _is_junit(path: Path) -> bool:

@@ -2,13 +2,12 @@
 
 import shlex
 
+from reticle.base.schema import Json, non_empty
 from reticle.flows.crawl import Crawled
 from reticle.flows.replay.heal import Healing
 from reticle.flows.replay.outcome import OUT_OF_TIME, FlowOutcome, Suite
 from reticle.model.verdict import NO, UNKNOWN, YES, Reason
 from reticle.redact import redact_url
-from reticle.base.schema import Json
-from reticle.base.schema import non_empty
 
 _LISTED = 20
 _OUT_OF_TIME = 'time ran out, so send "unfinished" as "names", or run `reticle verify`, which has no time limit'

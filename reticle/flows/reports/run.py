@@ -2,13 +2,11 @@
 
 from typing import Optional
 
+from reticle.base.schema import Json, brief, non_empty
 from reticle.flows.replay.outcome import MOVED, FlowOutcome, StepOutcome, Suite
 from reticle.flows.reports.replies import explained
 from reticle.flows.reports.text import LABELS
 from reticle.model.verdict import NO, YES
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import non_empty
 
 
 def render(suite: Suite) -> Json:

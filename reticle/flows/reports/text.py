@@ -2,10 +2,10 @@
 
 from typing import List
 
+from reticle.base.terminal import printable
 from reticle.flows.replay.outcome import FlowOutcome, Suite
 from reticle.model.coverage import Coverage
 from reticle.model.verdict import NO, UNKNOWN, YES
-from reticle.base.terminal import printable
 
 LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
 

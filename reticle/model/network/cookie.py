@@ -2,8 +2,7 @@
 
 from typing import Optional
 
-from reticle.base.record import Record
-from reticle.base.record import key
+from reticle.base.record import Record, key
 
 
 class Cookie(Record):

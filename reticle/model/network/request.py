@@ -2,8 +2,8 @@
 
 from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 
-from reticle.model.network.body import Body
 from reticle.model.event import Outgoing
+from reticle.model.network.body import Body
 
 _READS = ("GET", "HEAD", "OPTIONS")
 

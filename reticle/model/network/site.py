@@ -5,10 +5,10 @@ import re
 from typing import Any, NamedTuple, Sequence
 from urllib.parse import urlsplit
 
+from reticle.base.origin import origin_of
 from reticle.model.event import ConsoleLine, Event, Message
 from reticle.model.network.request import Request
 from reticle.model.trace import ServerWork
-from reticle.base.origin import origin_of
 from reticle.redact import raw
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

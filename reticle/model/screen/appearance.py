@@ -2,8 +2,7 @@
 
 from typing import FrozenSet, NamedTuple, Optional, Sequence
 
-from reticle.base.record import Record
-from reticle.base.record import key
+from reticle.base.record import Record, key
 
 
 class Appearance(Record):

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple, Optional
 
+from reticle.base.record import Record, internal
 from reticle.model.screen.element import Element
-from reticle.base.record import Record
-from reticle.base.record import internal
 
 IMPACTS = ("minor", "moderate", "serious", "critical")
 

@@ -2,12 +2,9 @@
 
 from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
+from reticle.base.record import Record, key, without_foreign_placeholders
+from reticle.base.schema import Json, refuse
 from reticle.model.steps.target import Target
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.record import without_foreign_placeholders
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
 
 _POINTER: Sequence[str] = ("visible", "enabled", "still", "hit")
 _KEYBOARD = ("visible", "enabled", "editable", "hit")

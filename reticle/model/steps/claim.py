@@ -2,17 +2,16 @@
 
 from typing import Any, Callable, ClassVar, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from reticle.model.network.cookie import Cookie
-from reticle.model.screen.element import Element
+from reticle.base.record import Record, internal
+from reticle.base.schema import Json
 from reticle.model.event import Download, Event
 from reticle.model.evidence import Evidence
+from reticle.model.network.cookie import Cookie
 from reticle.model.network.request import Request
+from reticle.model.screen.element import Element
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Finding
-from reticle.base.record import Record
-from reticle.base.record import internal
 from reticle.redact import Redactor
-from reticle.base.schema import Json
 
 
 class Claim(Record):

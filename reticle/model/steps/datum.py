@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple, Optional
 
-from reticle.base.record import Record
-from reticle.base.record import key
+from reticle.base.record import Record, key
 from reticle.base.schema import refuse
 
 

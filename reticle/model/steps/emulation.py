@@ -2,10 +2,8 @@
 
 from typing import Any, Dict, Optional
 
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import Key
-from reticle.base.schema import convert
+from reticle.base.record import Record, key
+from reticle.base.schema import Key, convert
 
 PASSKEY = "passkey"
 _MOTIONS = ("reduce", "no-preference")

@@ -2,10 +2,7 @@
 
 from typing import Any, Optional
 
-from reticle.base.record import UNSET
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
+from reticle.base.record import UNSET, Record, internal, key
 from reticle.base.schema import refuse
 
 MAX_DELAY_MS = 60_000

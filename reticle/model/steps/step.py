@@ -2,10 +2,10 @@
 
 from typing import ClassVar, List, Optional, Sequence
 
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.target import Target
 from reticle.base.record import Record
 from reticle.base.schema import brief
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.target import Target
 
 DEFAULT_TIMEOUT_MS = 4000
 MAX_TIMEOUT_MS = 50_000

@@ -3,16 +3,8 @@
 import re
 from typing import Any, List, Mapping, Optional, Sequence, Union
 
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import check
-from reticle.base.schema import convert
-from reticle.base.schema import is_placeholder
-from reticle.base.schema import refuse
+from reticle.base.record import Record, internal, key
+from reticle.base.schema import Json, Key, brief, check, convert, is_placeholder, refuse
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}

@@ -4,10 +4,8 @@ import re
 from typing import Iterable, Optional
 
 from reticle.browser.channel import DownloadNews
-from reticle.model.network.body import Body
-from reticle.model.network.body import FileSearch
-from reticle.model.network.body import comparable
 from reticle.model.event import Download
+from reticle.model.network.body import Body, FileSearch, comparable
 from reticle.page.evidence.journal import Journal
 from reticle.redact import Redactor
 

@@ -2,8 +2,8 @@
 
 from typing import List, Sequence
 
-from reticle.model.screen.appearance import MarkedField
 from reticle.model.network.request import Request
+from reticle.model.screen.appearance import MarkedField
 
 
 def newly_invalid(now: Sequence[MarkedField], before: Sequence[str]) -> List[str]:

@@ -6,6 +6,7 @@ from typing import Deque, Dict, Optional, Tuple
 
 import gevent.event
 
+from reticle.base.schema import Json
 from reticle.browser.channel import DownloadNews, Listener, WireEvent
 from reticle.model.event import (
     PROBE_EVENTS,
@@ -26,7 +27,6 @@ from reticle.page.evidence.loads import Loads
 from reticle.page.evidence.requests.reports import REPORTS
 from reticle.page.evidence.requests.store import Requests
 from reticle.redact import Redactor
-from reticle.base.schema import Json
 
 _MAX_DOCUMENTS = 200
 _MAX_UNCLAIMED_LINES = 50

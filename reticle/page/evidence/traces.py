@@ -7,8 +7,7 @@ import re
 from collections import OrderedDict
 from typing import Any, Callable, Dict, List, Optional, Sequence, Set
 
-from reticle.backend.traces.units import Unit
-from reticle.backend.traces.units import Units
+from reticle.backend.traces.units import Unit, Units
 from reticle.model.event import CURSORS_PER_MS, Message, Outgoing
 from reticle.model.evidence import Work
 from reticle.model.network.request import Request

@@ -4,17 +4,16 @@ from typing import Mapping, NamedTuple, Optional, Sequence, Tuple
 
 import gevent
 
-from reticle.browser.channel import FrameOffset, Point
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import Json
+from reticle.browser.channel import FrameOffset, Point
 from reticle.model.steps.target import Target
 from reticle.page.page import Page
 from reticle.page.read.query import find_one
 from reticle.page.refs import ElementHandle, changed
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import is_secret_key
-from reticle.base.schema import Json
 
 _RETRY_SECONDS = 0.03
 _AMBIGUITY_SECONDS = 0.6  # Two may match for a moment, while one view fades into the next.

@@ -3,17 +3,15 @@
 import math
 from typing import Callable, NamedTuple, Optional
 
-from reticle.browser.channel import InputAction, Point
-from reticle.browser.protocol.input_actions import carrying
-from reticle.browser.protocol.input_actions import pressing
-from reticle.browser.protocol.input_actions import releasing
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json
+from reticle.browser.channel import InputAction, Point
+from reticle.browser.protocol.input_actions import carrying, pressing, releasing
 from reticle.model.steps.action import Drag
 from reticle.model.steps.target import Target
 from reticle.page.input.aim import Aim, Control, aim
 from reticle.page.input.sender import Sender
-from reticle.base.schema import Json
 
 _GOAL_SECONDS = 1.0
 _LIFT_PIXELS = 12  # A library takes a shorter move for a click.

@@ -8,25 +8,20 @@ import functools
 from typing import Callable, List, Optional
 from urllib.parse import urljoin, urlsplit
 
-from reticle.browser.channel import FrameGone, InputAction
-from reticle.browser.protocol.input_actions import clicking
-from reticle.browser.protocol.input_actions import holding
-from reticle.browser.protocol.input_actions import key_named
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.origin import origin_of
+from reticle.base.record import key
+from reticle.base.schema import Key, brief, convert, refuse
+from reticle.browser.channel import FrameGone, InputAction
+from reticle.browser.protocol.input_actions import clicking, holding, key_named
 from reticle.model.steps import action as actions
 from reticle.model.steps.target import Target
-from reticle.base.origin import origin_of
 from reticle.page.input import drags, keyboard
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.sender import Sender
 from reticle.page.input.uploads import files_of
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
 
 _OPTION_SECONDS = 1.0
 _DONE_BY_THE_PROBE = {"focus": "focus", "blur": "blur", "submit": "submit", "scrollIntoView": "reveal"}

@@ -4,12 +4,10 @@ import re
 import sys
 from typing import List, Optional, Sequence
 
+from reticle.base.record import Record, key
 from reticle.browser.channel import InputAction
-from reticle.browser.protocol.input_actions import holding
-from reticle.browser.protocol.input_actions import typing
+from reticle.browser.protocol.input_actions import holding, typing
 from reticle.page.input.sender import Sender
-from reticle.base.record import Record
-from reticle.base.record import key
 
 _MAX_RETYPED = 200  # Characters. No mask is longer.
 _ISO_DATE = re.compile(r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?:[T ](?P<time>.+))?")

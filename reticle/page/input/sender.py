@@ -3,8 +3,8 @@
 import contextlib
 from typing import Any, List, Optional, Sequence
 
-from reticle.browser.channel import FrameGone, InputAction
 from reticle.base.deadline import Deadline
+from reticle.browser.channel import FrameGone, InputAction
 from reticle.page.input.aim import Aim
 from reticle.page.page import Page
 

@@ -5,12 +5,10 @@ import mimetypes
 from typing import List
 
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
+from reticle.base.schema import Key, convert, refuse
 from reticle.files.confinement import inside
 from reticle.model.steps.action import Upload
-from reticle.base.record import Record
-from reticle.base.schema import Key
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
 
 MAX_UPLOAD_MB = 20
 

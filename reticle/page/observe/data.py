@@ -3,18 +3,16 @@
 from typing import Any
 
 from reticle.base.deadline import Deadline
-from reticle.model.steps.datum import Datum
-from reticle.model.steps.datum import Reading
+from reticle.base.schema import brief
 from reticle.model.event import Message
 from reticle.model.network.request import Request
+from reticle.model.steps.datum import Datum, Reading
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.redact import is_secret_key, raw
-from reticle.base.schema import brief
 from reticle.traffic.text import decoded
-from reticle.verdict.predicates.state import StoreReading
 from reticle.verdict.claims.search import url_has
-from reticle.verdict.claims.values import descend
-from reticle.verdict.claims.values import path_steps
+from reticle.verdict.claims.values import descend, path_steps
+from reticle.verdict.predicates.state import StoreReading
 
 
 def read(reading: Reading, page: Page, deadline: Deadline) -> Datum:

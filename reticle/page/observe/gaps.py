@@ -2,10 +2,10 @@
 
 from typing import List, Sequence
 
-from reticle.model.network.body import Body
-from reticle.model.steps.claim import Predicate
 from reticle.model.event import Download, Event, WorkerWoken
 from reticle.model.evidence import Gap
+from reticle.model.network.body import Body
+from reticle.model.steps.claim import Predicate
 from reticle.page.evidence import downloads
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page

@@ -2,18 +2,15 @@
 
 from typing import Dict, List, Optional, Sequence
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.steps.claim import Claim
+from reticle.base.record import Record, key
 from reticle.model.event import ConsoleLine, Message, Sighting
 from reticle.model.evidence import Evidence
+from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.steps.claim import Claim
 from reticle.page.frames import Answer
 from reticle.page.page import Page
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
+from reticle.verdict.facts import server_work, writes
 
 
 class _Part(Record):

@@ -6,32 +6,25 @@ import itertools
 import time
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
-from reticle.browser.channel import Closed, NoAnswer
 from reticle.base.deadline import Deadline
-from reticle.model.steps.claim import Answers
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.claim import FrameAnswer
-from reticle.model.steps.datum import Datum
+from reticle.base.schema import Json
+from reticle.browser.channel import Closed, NoAnswer
 from reticle.model.event import Event, Message, Sighting
 from reticle.model.evidence import Evidence, Input, Work
 from reticle.model.network.request import Request
 from reticle.model.server import ServerLine
+from reticle.model.steps.claim import Answers, Claim, FrameAnswer
+from reticle.model.steps.datum import Datum
 from reticle.model.steps.step import MAX_TIMEOUT_MS
 from reticle.model.trace import Trace
 from reticle.model.verdict import YES, Verdict
-from reticle.page.evidence import challenges
-from reticle.page.observe import data
-from reticle.page.evidence import forms
-from reticle.page.observe import gaps
-from reticle.page.observe import pace
-from reticle.page.observe import match_details
-from reticle.page.observe.pending import Observation
-from reticle.page.observe.pending import PendingWork
+from reticle.page.evidence import challenges, forms
 from reticle.page.frames import Survey
+from reticle.page.observe import data, gaps, match_details, pace
+from reticle.page.observe.pending import Observation, PendingWork
 from reticle.page.page import ANSWER_SECONDS, Page, Recorded
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
-from reticle.base.schema import Json
 from reticle.verdict.claims.dynamic import AgainstData
 from reticle.verdict.judge import judge
 

@@ -2,8 +2,8 @@
 
 from typing import Optional, Sequence
 
-from reticle.model.steps.claim import Claim
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Claim
 from reticle.model.verdict import YES
 from reticle.page.observe.pending import Observation
 from reticle.verdict.judge import judge

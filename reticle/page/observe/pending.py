@@ -2,13 +2,12 @@
 
 from typing import List, Optional, Sequence
 
-from reticle.model.screen.appearance import MarkedField
-from reticle.model.evidence import Work
 from reticle.base.origin import origin_of
+from reticle.base.record import Record, key
+from reticle.model.evidence import Work
+from reticle.model.screen.appearance import MarkedField
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
-from reticle.base.record import Record
-from reticle.base.record import key
 
 _SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
 _LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.

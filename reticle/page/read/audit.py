@@ -1,13 +1,12 @@
 """Has each frame look for the flaws in its layout, or run axe-core."""
 
-from reticle.browser.probe import axe_function
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.schema import Json, brief
+from reticle.browser.probe import axe_function
 from reticle.model.screen.flaw import Flaw
 from reticle.page.frames import Answer
 from reticle.page.page import Page
-from reticle.base.schema import Json
-from reticle.base.schema import brief
 from reticle.verdict.predicates.audits import Audit, Audited
 
 _SECONDS = 40

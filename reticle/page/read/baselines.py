@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Iterable, List
 
-from reticle.files import saving
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.files import saving
 from reticle.files.confinement import named_file
+from reticle.files.textfile import TextFile
 from reticle.page.page import Page
 from reticle.page.read.snapshot import plain_lines
-from reticle.files.textfile import TextFile
 
 MAX_BYTES = 64 * 2**20
 _FOLDER = "baselines"

@@ -5,9 +5,10 @@ import json
 from collections import OrderedDict
 from typing import List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
-from reticle.browser.channel import NoAnswer
 from reticle.base.deadline import Deadline
-from reticle.model.network.dev_traffic import is_dev_line
+from reticle.base.record import Record, key
+from reticle.base.schema import shortened
+from reticle.browser.channel import NoAnswer
 from reticle.model.event import (
     Challenge,
     ConsoleLine,
@@ -22,15 +23,13 @@ from reticle.model.event import (
     RouteChange,
     Signal,
 )
+from reticle.model.network.dev_traffic import is_dev_line
 from reticle.model.network.request import Request
 from reticle.model.server import ServerLine
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.page_loads import PageLoads
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import shortened
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net

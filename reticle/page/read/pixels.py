@@ -11,12 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple, Optional, Sequence
 
 import gevent
 
-from reticle.browser.channel import Box
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, internal, key
+from reticle.browser.channel import Box
 from reticle.page.read.screenshots import Screenshot
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
 
 if TYPE_CHECKING:
     import PIL.Image

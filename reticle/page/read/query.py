@@ -4,13 +4,10 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.model.screen.element import Element
-from reticle.model.screen.element import describe_all
-from reticle.model.steps.target import PARTIAL_GRADE
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import describe_scope
-from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.base.schema import Json
+from reticle.model.screen.element import Element, describe_all
+from reticle.model.steps.target import PARTIAL_GRADE, Target, describe_scope
+from reticle.page.page import ANSWER_SECONDS, Page
 
 _LISTED = 5
 _MAX_NTH = 10_000

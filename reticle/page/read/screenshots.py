@@ -3,16 +3,15 @@
 import contextlib
 from typing import Any, List, NamedTuple, Optional, Sequence
 
-from reticle.browser.channel import Box
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import is_ref
+from reticle.base.schema import brief
+from reticle.browser.channel import Box
+from reticle.model.steps.target import Target, is_ref
 from reticle.page.page import Page
 from reticle.page.read.query import find
 from reticle.page.read.snapshot import read_lines
 from reticle.page.refs import ElementHandle
-from reticle.base.schema import brief
 
 _MAX_SIDE = 16_000  # Beyond this a browser may return a blank picture.
 _SEARCHED_LINES = 5000

@@ -8,14 +8,13 @@ from typing import Iterator, List, NamedTuple, Optional, Tuple
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
 from reticle.model.screen.build_error import BuildError
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import describe_scope
+from reticle.model.steps.target import Scope, describe_scope
 from reticle.page.frames import Answer, Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
-from reticle.base.record import Record
 
 BUDGET = 36_000
 _LINES_A_REPLY = 2500

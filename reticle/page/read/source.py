@@ -7,10 +7,10 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record
 from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
-from reticle.base.record import Record
 from reticle.redact import redact_url
 from reticle.sources.paths import in_project
 

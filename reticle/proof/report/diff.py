@@ -3,11 +3,10 @@
 import os
 from typing import Callable, Iterator, List, Mapping, Sequence
 
-from reticle.backend.coverage import git
-from reticle.backend.coverage import tally
+from reticle.backend.coverage import git, tally
+from reticle.base.schema import shortened
 from reticle.proof.report.page import BAD, DOUBTFUL, GOOD, Badge, DiffLine, FileDiff
 from reticle.redact import Redactor
-from reticle.base.schema import shortened
 from reticle.settings import Settings
 
 MAX_LINES = 3000

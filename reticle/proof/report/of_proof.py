@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 from typing import List
 
-from reticle.files import saving
 from reticle.backend.coverage import git
+from reticle.files import saving
 from reticle.model.verdict import UNKNOWN
 from reticle.proof import wording
 from reticle.proof.history import History

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Optional, Sequence
 import jinja2
 
 from reticle.backend.coverage.app_files import REPORT_MARK
-from reticle.model.exhibit import Exhibit
-from reticle.files.saving import FileKind
 from reticle.base.terminal import printable
+from reticle.files.saving import FileKind
+from reticle.model.exhibit import Exhibit
 
 FILE_KIND = FileKind("a report of reticle's", lambda path: REPORT_MARK.search(path.read_bytes()))
 GOOD, BAD, DOUBTFUL, PLAIN = "good", "bad", "doubtful", "plain"

@@ -2,15 +2,13 @@
 
 from typing import Any, List, Sequence
 
+from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import non_empty, refuse
 from reticle.engine import late
 from reticle.engine.command import Context
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.request import SendRequest
-from reticle.base.errors import ReticleError
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import non_empty
-from reticle.base.schema import refuse
 from reticle.tools import sequences
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply, of_result

@@ -2,15 +2,12 @@
 
 from typing import Optional
 
-from reticle.model.screen.flaw import IMPACTS
-from reticle.model.screen.flaw import Flaw
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import scope_key
+from reticle.base.record import Record
+from reticle.base.schema import Json, non_empty
+from reticle.model.screen.flaw import IMPACTS, Flaw
+from reticle.model.steps.target import Scope, scope_key
 from reticle.page.read import audit as audits
 from reticle.page.read import source
-from reticle.base.record import Record
-from reticle.base.schema import Json
-from reticle.base.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.audits import Accessibility, Layout

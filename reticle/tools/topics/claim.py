@@ -1,7 +1,7 @@
 """Tools that judge a claim with no action."""
 
-from reticle.engine.commands.assertion import Assert
 from reticle.base.errors import ReticleError
+from reticle.engine.commands.assertion import Assert
 from reticle.model.result import Result
 from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.tools.registry import Call, tool

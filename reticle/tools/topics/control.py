@@ -2,18 +2,18 @@
 
 from typing import Optional
 
-from reticle.files import saving
+from reticle.base.record import Record
+from reticle.base.record import key as option
+from reticle.base.schema import brief
 from reticle.browser.driven.storage_state import FILE_KIND
 from reticle.engine.commands.clock import Clock
 from reticle.engine.commands.emulate import Emulate
 from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
+from reticle.files import saving
 from reticle.files.confinement import inside
 from reticle.page.storage import read_storage, storage_state
-from reticle.base.record import Record
-from reticle.base.record import key as option
-from reticle.base.schema import brief
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.storage import AREAS

@@ -1,7 +1,6 @@
 """The tool that says which lines of a change have run."""
 
-from reticle.base.record import Record
-from reticle.base.record import key
+from reticle.base.record import Record, key
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.workspace.coverage import measure

@@ -2,14 +2,12 @@
 
 from typing import Dict, List, Optional, Sequence, Type, TypeVar
 
-from reticle.model.steps.claim import Predicate
+from reticle.base.record import internal
+from reticle.base.schema import Json, Key, non_empty
 from reticle.model.event import Message
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Predicate
 from reticle.page.read.listings import Listed, Listing, Row, Span
-from reticle.base.record import internal
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.predicates.console import Console

@@ -2,8 +2,8 @@
 
 import json
 
-from reticle.host import home
 from reticle.base.errors import ReticleError
+from reticle.host import home
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
 

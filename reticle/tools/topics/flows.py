@@ -6,6 +6,8 @@ from typing import Dict, List, Optional, Sequence
 import gevent
 
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import non_empty, refuse
 from reticle.flows import affected
 from reticle.flows.crawl import Crawl
 from reticle.flows.library import Entry, Library
@@ -14,10 +16,6 @@ from reticle.flows.replay.outcome import Suite
 from reticle.flows.replay.replay import Stage
 from reticle.flows.reports import replies
 from reticle.page.navigation import resolve
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import non_empty
-from reticle.base.schema import refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply

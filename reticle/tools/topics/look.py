@@ -2,28 +2,21 @@
 
 from typing import Dict, Optional, Sequence
 
-from reticle.browser.channel import Value
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import Json, Key, brief, refuse
+from reticle.browser.channel import Value
 from reticle.flows.library import Library
 from reticle.model.event import Signal
-from reticle.model.steps.target import BY_KEYS
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import scope_key
+from reticle.model.steps.target import BY_KEYS, Scope, Target, scope_key
 from reticle.page.read import baselines, source
 from reticle.page.read.query import explain_miss, find, find_one
 from reticle.page.read.snapshot import changes, take_snapshot
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
-from reticle.verdict.predicates.state import StoreReading
 from reticle.verdict.claims.values import path_steps
+from reticle.verdict.predicates.state import StoreReading
 
 MAX_ELEMENTS = 200
 MAX_DEPTH = 20

@@ -3,8 +3,7 @@
 from typing import Optional, Sequence
 
 from reticle.base.record import Record
-from reticle.base.schema import Json
-from reticle.base.schema import refuse
+from reticle.base.schema import Json, refuse
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import TOOLS, Call, lookup, tool
 from reticle.tools.replies import Reply

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import Any, Optional, Sequence
 
-from reticle.files import saving
 from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import non_empty
+from reticle.files import saving
 from reticle.files.confinement import named_file
 from reticle.page.read import pixels
 from reticle.page.read.screenshots import capture, mask_boxes
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import non_empty
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Picture, Reply
 

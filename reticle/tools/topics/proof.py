@@ -3,12 +3,11 @@
 import contextlib
 from typing import Optional
 
+from reticle.base.record import Record, key
 from reticle.files.confinement import inside
 from reticle.proof import wording
 from reticle.proof.history import History
 from reticle.proof.standing import proof_of
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply

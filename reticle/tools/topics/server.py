@@ -3,10 +3,10 @@
 import time
 from typing import Optional
 
-from reticle.model.event import cursor_at
-from reticle.page.read.listings import Span, newest, server_rows
 from reticle.base.record import key
 from reticle.base.schema import non_empty
+from reticle.model.event import cursor_at
+from reticle.page.read.listings import Span, newest, server_rows
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.claims.bases import LEVELS

@@ -3,14 +3,13 @@
 import contextlib
 from typing import Optional
 
+from reticle.base.errors import ReticleError
+from reticle.base.record import Record, key
+from reticle.base.schema import refuse
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Loaded, Navigate
-from reticle.base.errors import ReticleError
 from reticle.flows.format.steps import check_user_name
 from reticle.page.navigation import resolve
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import refuse
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
 from reticle.workspace.handover import undoing_commands

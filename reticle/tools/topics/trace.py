@@ -2,16 +2,13 @@
 
 from typing import Any, List, Optional
 
+from reticle.base.record import Record, key
+from reticle.base.schema import Json, non_empty, shortened
 from reticle.engine import server_faults
 from reticle.model.event import Message, Outgoing
 from reticle.model.network.request import Request
 from reticle.model.trace import SELECT, Mail, Raised, Served, ServerWork, ServiceCall, Statement
 from reticle.page.page import Page
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import non_empty
-from reticle.base.schema import shortened
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.claims.bases import HOW_TO_TRACE

@@ -3,9 +3,7 @@
 import re
 from typing import Any, List, Optional
 
-from reticle.model.network.traffic import Answer
-from reticle.model.network.traffic import Call
-from reticle.model.network.traffic import Payload
+from reticle.model.network.traffic import Answer, Call, Payload
 from reticle.traffic.formats import batches, plain
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, decoded

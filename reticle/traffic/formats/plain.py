@@ -2,8 +2,7 @@
 
 from typing import Any, List, Optional
 
-from reticle.model.network.traffic import Answer
-from reticle.model.network.traffic import Payload
+from reticle.model.network.traffic import Answer, Payload
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, folded, texts_in
 

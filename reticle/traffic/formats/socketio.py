@@ -6,8 +6,7 @@ With bytes in them they are `45` and `46`, and then the number of attachments, w
 import re
 from typing import Optional
 
-from reticle.model.network.traffic import Answer
-from reticle.model.network.traffic import Payload
+from reticle.model.network.traffic import Answer, Payload
 from reticle.traffic.formats import plain
 from reticle.traffic.text import at, decoded
 

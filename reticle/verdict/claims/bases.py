@@ -2,18 +2,16 @@
 
 from typing import ClassVar, Generic, List, Optional, Sequence, Set, TypeVar, Union
 
-from reticle.model.network.body import Body
-from reticle.model.steps.claim import Answers
-from reticle.model.steps.claim import Predicate
+from reticle.base.record import key
+from reticle.base.schema import brief, refuse
 from reticle.model.event import ConsoleLine, Outgoing
 from reticle.model.evidence import Evidence
+from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.server import ServerLine
+from reticle.model.steps.claim import Answers, Predicate
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import key
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 from reticle.verdict.claims.logic import truth_of
 from reticle.verdict.claims.search import search
 

@@ -4,18 +4,13 @@ import math
 import re
 from typing import Any, List, Optional, Type, Union
 
-from reticle.model.steps.claim import Answers
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.claim import Predicate
-from reticle.model.steps.datum import Datum
-from reticle.model.steps.datum import Reading
+from reticle.base.record import internal
+from reticle.base.schema import Json, brief, refuse
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers, Claim, Predicate
+from reticle.model.steps.datum import Datum, Reading
 from reticle.model.steps.target import Target
 from reticle.model.verdict import UNKNOWN, Finding
-from reticle.base.record import internal
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 
 # For each kind, the keys that may be read from data.
 _KEYS = {"text": ("contains",), "element": ("count", "value"), "state": ("equals",)}

@@ -3,13 +3,9 @@
 import itertools
 from typing import Any, Iterator, Optional
 
-from reticle.model.steps.claim import Claim
 from reticle.base.record import without_foreign_placeholders
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import convert
-from reticle.base.schema import refuse
-from reticle.base.schema import suggest
+from reticle.base.schema import Key, brief, convert, refuse, suggest
+from reticle.model.steps.claim import Claim
 from reticle.verdict.claims.dynamic import AgainstData
 from reticle.verdict.predicates import KINDS
 from reticle.verdict.predicates.combinators import Combinator

@@ -2,13 +2,10 @@
 
 from typing import List, Optional, Sequence, TypeVar
 
+from reticle.base.record import Record, key
 from reticle.model.evidence import Evidence
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import describe_scope
-from reticle.model.steps.target import is_ref
+from reticle.model.steps.target import Scope, describe_scope, is_ref
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.verdict.claims.bases import PagePredicate
 
 

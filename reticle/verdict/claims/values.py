@@ -4,8 +4,7 @@ import operator
 import re
 from typing import Any, List, Optional, Tuple
 
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
+from reticle.base.schema import brief, refuse
 
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 _OPERATORS = (*_ORDERINGS, "$contains", "$length")

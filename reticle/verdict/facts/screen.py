@@ -3,22 +3,21 @@
 import re
 from typing import Callable, List, NamedTuple, Sequence
 
-from reticle.model.screen.appearance import Appearance
-from reticle.model.screen.appearance import Portrait
-from reticle.model.steps.claim import Predicate
 from reticle.model.event import CURSORS_PER_MS, Dialog, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
+from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.steps.claim import Predicate
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, YES, Finding
 from reticle.redact import raw
 from reticle.traffic.text import as_whole_words, folded, holds
 from reticle.verdict import guesses
-from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.case import Case
+from reticle.verdict.claims.bases import PagePredicate
+from reticle.verdict.claims.sight import ScreenPredicate
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.route import Route
-from reticle.verdict.claims.sight import ScreenPredicate
 
 _CLOCK_SLACK = 250 * CURSORS_PER_MS
 _SHORTEST_ECHO = 2

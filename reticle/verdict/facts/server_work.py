@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any, Dict, List, Optional, Sequence, Tuple, Type, TypeVar
 
+from reticle.base.schema import brief
 from reticle.model.event import Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -22,7 +23,6 @@ from reticle.model.trace import (
     Statement,
     Wrote,
 )
-from reticle.base.schema import brief
 from reticle.verdict import guesses
 from reticle.verdict.facts import writes
 

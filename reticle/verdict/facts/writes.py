@@ -2,11 +2,11 @@
 
 from typing import List, Optional, Sequence
 
+from reticle.base.schema import brief
 from reticle.model.event import Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
-from reticle.base.schema import brief
 from reticle.traffic import outcome
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.retries import repeats

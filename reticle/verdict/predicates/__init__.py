@@ -4,8 +4,7 @@ import importlib
 import pkgutil
 from typing import Dict, Type
 
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.claim import Predicate
+from reticle.model.steps.claim import Claim, Predicate
 
 
 def _discover() -> Dict[str, Type[Claim]]:

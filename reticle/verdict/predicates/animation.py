@@ -1,13 +1,11 @@
 from typing import Any, List, Optional, Sequence
 
-from reticle.model.steps.claim import Answers
+from reticle.base.record import Record, key
+from reticle.base.schema import Json, brief
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, Finding
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import brief
 from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.claims.logic import truth_of
 from reticle.verdict.claims.sight import unseen

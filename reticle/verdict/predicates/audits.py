@@ -3,14 +3,11 @@
 from collections import Counter
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.model.screen.flaw import IMPACTS
-from reticle.model.screen.flaw import Flaw
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import scope_key
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.base.record import key
 from reticle.base.schema import Json
+from reticle.model.screen.flaw import IMPACTS, Flaw
+from reticle.model.steps.target import Scope, Target, scope_key
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims.bases import CostlyPredicate
 
 _NAMED = 3

@@ -2,15 +2,12 @@
 
 from typing import Any, Iterator, List, Sequence, Tuple
 
-from reticle.model.steps.claim import Claim
-from reticle.model.steps.claim import Predicate
-from reticle.model.evidence import Evidence
-from reticle.model.verdict import Finding
 from reticle.base.record import key
 from reticle.base.schema import refuse
-from reticle.verdict.claims.logic import all_of
-from reticle.verdict.claims.logic import any_of
-from reticle.verdict.claims.logic import negated
+from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Claim, Predicate
+from reticle.model.verdict import Finding
+from reticle.verdict.claims.logic import all_of, any_of, negated
 
 
 class Combinator(Claim):

@@ -1,10 +1,8 @@
+from reticle.base.schema import Json, brief
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.verdict.claims.bases import LogPredicate
-from reticle.verdict.claims.bases import tally
+from reticle.verdict.claims.bases import LogPredicate, tally
 from reticle.verdict.claims.logic import negated
 
 

@@ -1,19 +1,17 @@
 from typing import Any, List, Optional, Sequence
 
+from reticle.base.record import key
+from reticle.base.schema import brief, refuse
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.trace import COMMITTED, OPEN, SELECT, WRITE_OPS, Statement
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 from reticle.traffic.text import texts_in
-from reticle.verdict.facts import server_work
 from reticle.verdict.claims.bases import TracePredicate
 from reticle.verdict.claims.logic import negated
-from reticle.verdict.claims.values import amount
-from reticle.verdict.claims.values import weigh_amount
+from reticle.verdict.claims.values import amount, weigh_amount
+from reticle.verdict.facts import server_work
 
 
 class Db(TracePredicate):

@@ -1,15 +1,15 @@
 from fnmatch import fnmatchcase
 from typing import Optional
 
-from reticle.model.network.body import comparable
+from reticle.base.record import key
+from reticle.base.schema import brief
 from reticle.model.event import CURSORS_PER_MS, Download
 from reticle.model.evidence import Evidence
+from reticle.model.network.body import comparable
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.verdict.facts import writes
 from reticle.verdict.claims.bases import EventPredicate
+from reticle.verdict.facts import writes
 
 _LAG_MS = 300  # The browser may tell of a download before the page has told of the answer that it holds.
 

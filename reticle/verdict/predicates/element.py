@@ -1,29 +1,22 @@
 from typing import Any, Dict, List, Optional, Sequence
 
-from reticle.model.steps.claim import Answers
-from reticle.model.steps.claim import FrameAnswer
-from reticle.model.screen.element import Element
-from reticle.model.screen.element import describe_all
+from reticle.base.record import internal, key
+from reticle.base.schema import Json, Key, brief, refuse
 from reticle.model.evidence import Evidence
-from reticle.model.steps.target import PARTIAL_GRADE
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import check_naming
+from reticle.model.screen.element import Element, describe_all
+from reticle.model.steps.claim import Answers, FrameAnswer
+from reticle.model.steps.target import PARTIAL_GRADE, Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import Key
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
-from reticle.verdict.claims.logic import negated
-from reticle.verdict.claims.logic import truth_of
-from reticle.verdict.claims.sight import ScreenPredicate
-from reticle.verdict.claims.sight import Shown
-from reticle.verdict.claims.sight import first
-from reticle.verdict.claims.sight import missing_scope
-from reticle.verdict.claims.sight import out_of_sight
-from reticle.verdict.claims.sight import unreadable_in
-from reticle.verdict.claims.sight import unseen
+from reticle.verdict.claims.logic import negated, truth_of
+from reticle.verdict.claims.sight import (
+    ScreenPredicate,
+    Shown,
+    first,
+    missing_scope,
+    out_of_sight,
+    unreadable_in,
+    unseen,
+)
 
 STATES = (
     *("present", "visible", "hidden", "inViewport", "enabled"),

@@ -1,17 +1,15 @@
 from typing import Optional
 
+from reticle.base.record import key
+from reticle.base.schema import brief, refuse
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.trace import Mail
 from reticle.model.verdict import NO, Finding
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
-from reticle.verdict.facts import server_work
-from reticle.verdict.claims.bases import TracePredicate
-from reticle.verdict.claims.bases import tally
+from reticle.verdict.claims.bases import TracePredicate, tally
 from reticle.verdict.claims.logic import negated
+from reticle.verdict.facts import server_work
 
 
 class MailPredicate(TracePredicate):

@@ -1,17 +1,14 @@
 from typing import Optional
 
-from reticle.model.network.body import Body
+from reticle.base.record import key
+from reticle.base.schema import brief
 from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
+from reticle.model.network.body import Body
 from reticle.model.verdict import Finding
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.verdict.claims.bases import EventPredicate
-from reticle.verdict.claims.bases import tally
-from reticle.verdict.claims.search import request_has
-from reticle.verdict.claims.search import search
-from reticle.verdict.claims.search import url_has
+from reticle.verdict.claims.bases import EventPredicate, tally
+from reticle.verdict.claims.search import request_has, search, url_has
 
 
 class MessagePredicate(EventPredicate):

@@ -1,28 +1,20 @@
 import re
 from typing import Any, List, Optional
 
-from reticle.model.network.body import Body
+from reticle.base.record import UNSET, Record, key
+from reticle.base.schema import brief
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
+from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.verdict import NO, YES, Finding
-from reticle.base.record import UNSET
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
 from reticle.traffic.text import decoded, folded
 from reticle.verdict import guesses
+from reticle.verdict.claims.bases import EventPredicate, tally
+from reticle.verdict.claims.search import body_has, request_has, search, url_has
+from reticle.verdict.claims.values import descend, expectation, satisfies
 from reticle.verdict.facts import writes
-from reticle.verdict.claims.bases import EventPredicate
-from reticle.verdict.claims.bases import tally
-from reticle.verdict.claims.search import body_has
-from reticle.verdict.claims.search import request_has
-from reticle.verdict.claims.search import search
-from reticle.verdict.claims.search import url_has
-from reticle.verdict.claims.values import descend
-from reticle.verdict.claims.values import expectation
-from reticle.verdict.claims.values import satisfies
 
 _TELLS_OF_FAILURE = re.compile(r"error|message|^\W*(ok|success|type|status)$", re.IGNORECASE)
 _BODY_KEYS = ("bodyContains", "json", "requestContains", "contentType")

@@ -1,13 +1,11 @@
 from typing import List, Optional, Type
 
-from reticle.model.steps.claim import Answers
+from reticle.base.record import Record, key
 from reticle.model.event import LayoutShift, LongTask, Measurement, Renders
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.verdict.claims.bases import EventPredicate
-from reticle.verdict.claims.bases import require_a_key
+from reticle.verdict.claims.bases import EventPredicate, require_a_key
 from reticle.verdict.claims.logic import all_of
 
 LONG_TASK_MS = 50

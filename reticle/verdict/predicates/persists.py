@@ -1,11 +1,11 @@
 from typing import Any, List, NamedTuple, Optional
 
-from reticle.model.steps.claim import Claim
-from reticle.model.evidence import Evidence
-from reticle.model.steps.target import Target
-from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.base.record import key
 from reticle.base.schema import refuse
+from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Claim
+from reticle.model.steps.target import Target
+from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims.bases import CostlyPredicate
 from reticle.verdict.facts.writes import own_requests
 

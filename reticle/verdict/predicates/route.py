@@ -1,18 +1,17 @@
 from typing import Optional
 from urllib.parse import unquote, urlsplit
 
-from reticle.model.steps.claim import Answers
+from reticle.base.record import key
+from reticle.base.schema import brief
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
+from reticle.model.steps.claim import Answers
 from reticle.model.verdict import Finding
-from reticle.base.record import key
 from reticle.redact import raw
-from reticle.base.schema import brief
-from reticle.verdict.facts import writes
-from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.bases import require_a_key
+from reticle.verdict.claims.bases import PagePredicate, require_a_key
 from reticle.verdict.claims.logic import truth_of
+from reticle.verdict.facts import writes
 
 
 class Route(PagePredicate[str]):

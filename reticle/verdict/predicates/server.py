@@ -1,16 +1,15 @@
 from typing import Optional, Sequence, Union
 
+from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.server import ServerLine
 from reticle.model.trace import Raised, ServiceCall
 from reticle.model.verdict import UNKNOWN, Finding
 from reticle.redact import fingerprinted, may_hide, raw
-from reticle.base.schema import brief
-from reticle.verdict.facts import server_work
-from reticle.verdict.claims.bases import LogPredicate
-from reticle.verdict.claims.bases import tally
+from reticle.verdict.claims.bases import LogPredicate, tally
 from reticle.verdict.claims.logic import negated
+from reticle.verdict.facts import server_work
 
 
 class Server(LogPredicate):

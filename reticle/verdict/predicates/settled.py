@@ -1,8 +1,7 @@
-from reticle.model.steps.claim import Answers
+from reticle.base.record import Record, key
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, YES, Finding
-from reticle.base.record import Record
-from reticle.base.record import key
 from reticle.verdict.claims.bases import PagePredicate
 
 

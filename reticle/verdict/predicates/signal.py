@@ -1,16 +1,12 @@
 from typing import Any, Optional
 
+from reticle.base.record import key
+from reticle.base.schema import Json, brief
 from reticle.model.event import Signal
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Finding
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.verdict.claims.bases import EventPredicate
-from reticle.verdict.claims.bases import tally
-from reticle.verdict.claims.values import expectation
-from reticle.verdict.claims.values import pattern_of
-from reticle.verdict.claims.values import resembles
+from reticle.verdict.claims.bases import EventPredicate, tally
+from reticle.verdict.claims.values import expectation, pattern_of, resembles
 
 
 def _pattern(given: Any, where: str) -> Any:

@@ -1,22 +1,13 @@
 from typing import Any, Optional, Sequence
 
-from reticle.model.steps.claim import Answers
+from reticle.base.record import UNSET, Record, internal, key
+from reticle.base.schema import Json, brief
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import UNSET
-from reticle.base.record import Record
-from reticle.base.record import internal
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.bases import require_a_key
+from reticle.verdict.claims.bases import PagePredicate, require_a_key
 from reticle.verdict.claims.logic import truth_of
-from reticle.verdict.claims.values import expectation
-from reticle.verdict.claims.values import is_comparison
-from reticle.verdict.claims.values import path_steps
-from reticle.verdict.claims.values import same
-from reticle.verdict.claims.values import satisfies
+from reticle.verdict.claims.values import expectation, is_comparison, path_steps, same, satisfies
 
 
 class StoreReading(Record):

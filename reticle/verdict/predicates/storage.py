@@ -2,18 +2,15 @@ from typing import Any, Optional, Sequence
 from urllib.parse import unquote
 
 from reticle.base import record
-from reticle.model.steps.claim import Answers
+from reticle.base.schema import Json, brief
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.redact import MASK, is_secret_key, raw
-from reticle.base.schema import Json
-from reticle.base.schema import brief
 from reticle.traffic.text import decoded
 from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.logic import negated
-from reticle.verdict.claims.logic import truth_of
-from reticle.verdict.claims.values import expectation
-from reticle.verdict.claims.values import satisfies
+from reticle.verdict.claims.logic import negated, truth_of
+from reticle.verdict.claims.values import expectation, satisfies
 
 AREAS = ("local", "session", "cookie")
 

@@ -1,20 +1,15 @@
 import re
 from typing import Any, List, Optional, Sequence
 
-from reticle.model.steps.claim import Answers
+from reticle.base.record import Record, key
+from reticle.base.schema import Json, brief, refuse
 from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.base.record import Record
-from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import brief
-from reticle.base.schema import refuse
 from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.sight import missing_scope
-from reticle.verdict.claims.sight import unseen
-from reticle.verdict.claims.values import expectation
-from reticle.verdict.claims.values import satisfies
+from reticle.verdict.claims.sight import missing_scope, unseen
+from reticle.verdict.claims.values import expectation, satisfies
 
 
 def _number_in(value: Any) -> Optional[float]:

@@ -1,22 +1,21 @@
 from typing import List, Optional
 
-from reticle.model.steps.claim import Answers
-from reticle.model.evidence import Evidence
-from reticle.model.steps.target import Scope
-from reticle.model.steps.target import Target
-from reticle.model.steps.target import scope_key
-from reticle.model.verdict import NO, YES, Finding
 from reticle.base.record import key
-from reticle.base.schema import Json
-from reticle.base.schema import brief
+from reticle.base.schema import Json, brief
+from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
+from reticle.model.steps.target import Scope, Target, scope_key
+from reticle.model.verdict import NO, YES, Finding
 from reticle.verdict.claims.logic import negated
-from reticle.verdict.claims.sight import ScreenPredicate
-from reticle.verdict.claims.sight import Shown
-from reticle.verdict.claims.sight import first
-from reticle.verdict.claims.sight import missing_scope
-from reticle.verdict.claims.sight import out_of_sight
-from reticle.verdict.claims.sight import unreadable_in
-from reticle.verdict.claims.sight import unseen
+from reticle.verdict.claims.sight import (
+    ScreenPredicate,
+    Shown,
+    first,
+    missing_scope,
+    out_of_sight,
+    unreadable_in,
+    unseen,
+)
 
 
 class TextReading(Shown):

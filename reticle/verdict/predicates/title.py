@@ -1,9 +1,9 @@
-from reticle.model.steps.claim import Answers
-from reticle.model.evidence import Evidence
-from reticle.model.verdict import Finding
 from reticle.base.record import key
-from reticle.redact import raw
 from reticle.base.schema import brief
+from reticle.model.evidence import Evidence
+from reticle.model.steps.claim import Answers
+from reticle.model.verdict import Finding
+from reticle.redact import raw
 from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.claims.logic import truth_of
 

@@ -7,9 +7,8 @@ from reticle.model.network.request import Request
 from reticle.model.verdict import FaultKind, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import IF_MEANT, Case
+from reticle.verdict.facts.screen import Reader, claimed_parts
 from reticle.verdict.predicates.route import Route
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import claimed_parts
 
 _SERVER_ERROR = 500
 

@@ -5,11 +5,10 @@ from typing import Optional
 from reticle.model.network.request import Request
 from reticle.model.verdict import UNKNOWN, FaultKind, Reason, Verdict
 from reticle.verdict import guesses
-from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
+from reticle.verdict.facts import writes
+from reticle.verdict.facts.screen import Reader, news_of
 from reticle.verdict.rules.failed_page import is_error_claimed
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import news_of
 
 
 def apply(case: Case) -> Optional[Verdict]:

@@ -4,8 +4,7 @@ from typing import Optional
 
 from reticle.model.verdict import NO, Verdict
 from reticle.verdict.case import Case
-from reticle.verdict.facts.jobs import follows_a_job
-from reticle.verdict.facts.jobs import open_streams
+from reticle.verdict.facts.jobs import follows_a_job, open_streams
 
 
 def apply(case: Case) -> Optional[Verdict]:

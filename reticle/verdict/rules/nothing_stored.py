@@ -7,14 +7,11 @@ from reticle.model.trace import SELECT, Mail, ServiceCall, Statement
 from reticle.model.verdict import Verdict
 from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
-from reticle.verdict.facts import server_work
-from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
+from reticle.verdict.facts import server_work, writes
+from reticle.verdict.facts.screen import Part, Reader, claimed_parts
 from reticle.verdict.predicates.db import Db
 from reticle.verdict.predicates.persists import Persists
-from reticle.verdict.facts.screen import Part
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:

@@ -4,8 +4,8 @@ from typing import Optional
 
 from reticle.model.trace import Statement
 from reticle.model.verdict import NO, Reason, Verdict
-from reticle.verdict.facts import server_work
 from reticle.verdict.case import Case
+from reticle.verdict.facts import server_work
 
 _IF_MEANT = 'if that is meant, change the step\'s "wrote"'
 

@@ -3,17 +3,15 @@
 import re
 from typing import List, Optional
 
-from reticle.model.screen.appearance import Appearance
+from reticle.base.schema import brief
 from reticle.model.event import Message, Outgoing
 from reticle.model.network.request import Request
+from reticle.model.screen.appearance import Appearance
 from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
-from reticle.base.schema import brief
 from reticle.verdict import guesses
-from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
-from reticle.verdict.facts.screen import Part
-from reticle.verdict.facts.screen import Reader
-from reticle.verdict.facts.screen import claimed_parts
+from reticle.verdict.facts import writes
+from reticle.verdict.facts.screen import Part, Reader, claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:

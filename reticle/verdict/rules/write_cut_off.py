@@ -3,8 +3,8 @@
 from typing import Optional
 
 from reticle.model.verdict import UNKNOWN, Reason, Verdict
-from reticle.verdict.facts import writes
 from reticle.verdict.case import Case
+from reticle.verdict.facts import writes
 
 
 def apply(case: Case) -> Optional[Verdict]:

@@ -2,8 +2,7 @@
 
 from typing import ClassVar, Dict, Optional, Sequence, Type
 
-from reticle.base.record import Record
-from reticle.base.record import key
+from reticle.base.record import Record, key
 
 
 class Report(Record):

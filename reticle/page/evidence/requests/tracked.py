@@ -4,8 +4,7 @@ import re
 from typing import Optional, Tuple
 
 from reticle.browser.channel import WireEvent
-from reticle.model.network.request import Redirect
-from reticle.model.network.request import Request
+from reticle.model.network.request import Redirect, Request
 from reticle.page.evidence.requests import reports
 from reticle.redact import Redactor, raw
 

@@ -6,7 +6,13 @@ import { EXEMPT } from "./scripts/exempt-js.js";
 
 const BUILT = ["reticle/probe/translator.js", "reticle/probe/indexeddb.js", "reticle/probe/axe.js", "build/", "dist/"];
 const ENVIRONMENTS = [".cache/", ".tox/", ".venv/"];
-const RUN_BY_NODE = ["scripts/**", "**/*.config.{js,mjs}", "reticle/tracer/node/**", "tests/tracer/node_apps/**", "benchmarks/**/*.{cjs,mjs}"];
+const RUN_BY_NODE = [
+  "scripts/**",
+  "**/*.config.{js,mjs}",
+  "reticle/tracer/node/**",
+  "tests/tracer/node_apps/**",
+  "benchmarks/**/*.{cjs,mjs}",
+];
 
 export default defineConfig(
   globalIgnores([...EXEMPT, ...BUILT, ...ENVIRONMENTS]),

@@ -34,20 +34,31 @@ function watchChoosers() {
   isWatching = true;
   listen(window, ["click"], takeClick, false);
   // An input that was never attached sends no event to the window.
-  for (const name of ["click", "dispatchEvent"]) overhear(HTMLInputElement.prototype, name, (input) => offer && listen(input, ["click"], takeClick, false));
-  wrap(HTMLInputElement.prototype, "showPicker", (native, input, args) => (standingOffer() && input.type === "file" ? offer?.opened(input) : apply(native, input, args)));
+  for (const name of ["click", "dispatchEvent"])
+    overhear(HTMLInputElement.prototype, name, (input) => offer && listen(input, ["click"], takeClick, false));
+  wrap(HTMLInputElement.prototype, "showPicker", (native, input, args) =>
+    standingOffer() && input.type === "file" ? offer?.opened(input) : apply(native, input, args),
+  );
   wrap(window, "showOpenFilePicker", (native, self, args) => {
     const standing = standingOffer();
     if (!standing) return apply(native, self, args);
     standing.opened(null);
-    return Promise.resolve([...standing.transfer.files].map((file) => ({ kind: "file", name: file.name, getFile: async () => file })));
+    return Promise.resolve(
+      [...standing.transfer.files].map((file) => ({ kind: "file", name: file.name, getFile: async () => file })),
+    );
   });
 }
 
 /** @param {Element} element */
 const isPressable = (element) =>
   styleOf(element).cursor === "pointer" ||
-  Boolean(closest(element, (/** @type {Element} */ each) => matches(each, "a, button, input, [role=button], [role=menuitem]") || hearsOwnClicks(each))) ||
+  Boolean(
+    closest(
+      element,
+      (/** @type {Element} */ each) =>
+        matches(each, "a, button, input, [role=button], [role=menuitem]") || hearsOwnClicks(each),
+    ),
+  ) ||
   Boolean(Reflect.get(element, "onclick"));
 
 /**
@@ -71,9 +82,12 @@ export function offerFiles(request) {
   const element = elementOf(request.handle);
   const way = look(() => wayInto(element));
   if (way === "drop" && dropOn(element, transferOf(request.files))) return false;
-  if (way === "input" || !look(() => isPressable(element))) return upload(request), false;
+  if (way === "input" || !look(() => isPressable(element))) return (upload(request), false);
   if (!isWatching) watchChoosers();
-  chooser = new Promise((opened) => (offer = { transfer: transferOf(request.files), opened, epoch: rootCause().epoch, until: now() + OFFER_MS }));
+  chooser = new Promise(
+    (opened) =>
+      (offer = { transfer: transferOf(request.files), opened, epoch: rootCause().epoch, until: now() + OFFER_MS }),
+  );
   return true;
 }
 

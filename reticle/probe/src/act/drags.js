@@ -21,7 +21,9 @@ let goal;
  * @returns {Point} How far they are scrolled, in all.
  */
 function scrolledIn(boxes) {
-  const offsets = boxes.map((box) => (box === document.documentElement ? { x: scrollX, y: scrollY } : { x: box.scrollLeft, y: box.scrollTop }));
+  const offsets = boxes.map((box) =>
+    box === document.documentElement ? { x: scrollX, y: scrollY } : { x: box.scrollLeft, y: box.scrollTop },
+  );
   return offsets.reduce((sum, { x, y }) => ({ x: sum.x + x, y: sum.y + y }), { x: 0, y: 0 });
 }
 
@@ -52,7 +54,9 @@ export async function approachGoal() {
     await frame();
   }
   const { x, y } = locate();
-  return isInside(0) ? { point: { x, y } } : { point: { x, y }, blocked: "off_screen", why: "cannot be scrolled into view" };
+  return isInside(0)
+    ? { point: { x, y } }
+    : { point: { x, y }, blocked: "off_screen", why: "cannot be scrolled into view" };
 }
 
 /** @param {{point: Point}} request */

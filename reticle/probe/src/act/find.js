@@ -18,5 +18,8 @@ export async function queryAndAim(request) {
   /** @type {[any, boolean]} */
   const [found, isAlone] = look(() => [query(request), window === window.top && !hasFrames()]);
   if (!isAlone || found.count !== 1 || found.grade < leastGrade) return found;
-  return { ...found, aimed: await withObstacles(aim)({ handle: { doc: documentId, id: found.elements[0].id }, needs, asField }) };
+  return {
+    ...found,
+    aimed: await withObstacles(aim)({ handle: { doc: documentId, id: found.elements[0].id }, needs, asField }),
+  };
 }

@@ -28,14 +28,17 @@ const fieldAt = (handle) => /** @type {Field} */ (look(() => fieldOf(elementOf(h
 const gist = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 
 /** @param {Field} field */
-const textIn = (field) => field.editContext?.text ?? (matches(field, "input, textarea") ? field.value : field.innerText);
+const textIn = (field) =>
+  field.editContext?.text ?? (matches(field, "input, textarea") ? field.value : field.innerText);
 
 /**
  * What cannot have the focus gets keys as after a click on it: through what holds it, or the page.
  * @param {Field} field
  */
 async function takeFocus(field) {
-  const receiver = /** @type {HTMLElement | null} */ (look(() => partsOf(field)[0] ?? closest(field, (box) => matches(box, FOCUSABLE))));
+  const receiver = /** @type {HTMLElement | null} */ (
+    look(() => partsOf(field)[0] ?? closest(field, (box) => matches(box, FOCUSABLE)))
+  );
   if (!contains(field, focused()) || focused() === document.body) {
     if (receiver) receiver.focus();
     else /** @type {HTMLElement | null} */ (focused())?.blur();
@@ -45,7 +48,10 @@ async function takeFocus(field) {
     const holder = focused() ?? document.body;
     const isWidgets = matches(holder, "input, textarea") && isPartOfField(holder, field);
     if (field.isConnected && !contains(field, holder) && holder !== (receiver ?? document.body) && !isWidgets) {
-      throw new Refusal("no_focus", `${sketch(field)} did not take the focus, which is on ${sketch(holder)}, so no key was sent. Close what holds it, such as a dialog, or act on that.`);
+      throw new Refusal(
+        "no_focus",
+        `${sketch(field)} did not take the focus, which is on ${sketch(holder)}, so no key was sent. Close what holds it, such as a dialog, or act on that.`,
+      );
     }
     current = { field, role: roleOf(field), name: nameOf(field) };
   });
@@ -67,7 +73,8 @@ function moveCaretToEnd(field) {
 /** @param {{handle: Handle, toEnd?: boolean}} request `toEnd` puts the caret after the text, if the field had no focus and does not place it itself. */
 export async function focus({ handle, toEnd }) {
   const field = fieldAt(handle);
-  const movesCaret = toEnd && field !== focused() && !look(() => field.editContext || editorAround(field) || partsOf(field).length);
+  const movesCaret =
+    toEnd && field !== focused() && !look(() => field.editContext || editorAround(field) || partsOf(field).length);
   const hasCaret = typeof field.selectionStart === "number";
   if (movesCaret && hasCaret) moveCaretToEnd(field);
   await takeFocus(field);
@@ -85,7 +92,13 @@ export async function focusPart({ handle, index }) {
  * @param {{handle: Handle}} request
  * @returns {{most: number, text: string}[]} Each part of a date: its highest value, and what it shows.
  */
-export const readParts = ({ handle }) => look(() => partsOf(fieldAt(handle)).map((part) => ({ most: Number(part.getAttribute("aria-valuemax")), text: part.textContent ?? "" })));
+export const readParts = ({ handle }) =>
+  look(() =>
+    partsOf(fieldAt(handle)).map((part) => ({
+      most: Number(part.getAttribute("aria-valuemax")),
+      text: part.textContent ?? "",
+    })),
+  );
 
 /**
  * @param {string} value
@@ -100,7 +113,9 @@ async function showsElsewhere(value, edit) {
   edit();
   await turn();
   observer.disconnect();
-  const changed = changes.flatMap(({ type, target, addedNodes }) => (type === "childList" ? [...addedNodes] : [target]));
+  const changed = changes.flatMap(({ type, target, addedNodes }) =>
+    type === "childList" ? [...addedNodes] : [target],
+  );
   return gist(changed.map((node) => node.textContent).join("")).includes(gist(value));
 }
 
@@ -110,10 +125,18 @@ async function showsElsewhere(value, edit) {
  */
 function insert(field, value) {
   const inputType = value ? "insertText" : "deleteContentBackward";
-  const intent = new InputEvent("beforeinput", { bubbles: true, cancelable: true, composed: true, inputType, data: value || null });
+  const intent = new InputEvent("beforeinput", {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    inputType,
+    data: value || null,
+  });
   if (field.dispatchEvent(intent)) document.execCommand(value ? "insertText" : "delete", false, value);
   // Older pages filter a list on `keyup`, which a person's last key would have raised.
-  field.dispatchEvent(new KeyboardEvent("keyup", { key: [...value].pop() ?? "Backspace", bubbles: true, composed: true }));
+  field.dispatchEvent(
+    new KeyboardEvent("keyup", { key: [...value].pop() ?? "Backspace", bubbles: true, composed: true }),
+  );
 }
 
 /**
@@ -128,17 +151,24 @@ export async function fill({ handle, value, isEditor }) {
     pick(field, value);
     return {};
   }
-  if (field.type === "number" && isNaN(+value)) throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
+  if (field.type === "number" && isNaN(+value))
+    throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
   if (isEditor) {
     await turn();
-    return { needsKeys: !paste(field, value) && !(!field.editContext && document.execCommand("insertText", false, value)) };
+    return {
+      needsKeys: !paste(field, value) && !(!field.editContext && document.execCommand("insertText", false, value)),
+    };
   }
   field.select();
   const isShown = await showsElsewhere(value, () => insert(field, value));
   if (isShown && !field.value) return {};
   const isCut = field.maxLength > 0 && value.length > field.maxLength;
-  if (isCut && field !== focused() && matches(focused() ?? field, "input")) return { rest: value.slice(field.maxLength) };
-  return { needsKeys: !isCut && field === focused() && gist(field.value) !== gist(value), outcome: typedOutcome({ value, isWhole: true }) };
+  if (isCut && field !== focused() && matches(focused() ?? field, "input"))
+    return { rest: value.slice(field.maxLength) };
+  return {
+    needsKeys: !isCut && field === focused() && gist(field.value) !== gist(value),
+    outcome: typedOutcome({ value, isWhole: true }),
+  };
 }
 
 /**
@@ -164,8 +194,14 @@ export const typedOutcome = ({ value, isWhole }) =>
     // Where the app has moved the focus on, or draws the text itself, the field need not hold it.
     if (field !== focused() || field.editContext || editorAround(field)) return {};
     const text = textIn(field);
-    const isMissing = !gist(text).includes(gist(value)) && !gist(field.closest("form")?.innerText ?? document.body.innerText).includes(gist(value));
+    const isMissing =
+      !gist(text).includes(gist(value)) &&
+      !gist(field.closest("form")?.innerText ?? document.body.innerText).includes(gist(value));
     const maxLength = field.maxLength > 0 && text.length >= field.maxLength && isMissing ? field.maxLength : undefined;
     const differs = isWhole ? text !== value : isMissing;
-    return { kept: differs && !isSecretField(field) ? clip(text, 200) : undefined, isMissing: isMissing && !maxLength, maxLength };
+    return {
+      kept: differs && !isSecretField(field) ? clip(text, 200) : undefined,
+      isMissing: isMissing && !maxLength,
+      maxLength,
+    };
   });

@@ -13,6 +13,12 @@ export async function pasteInto({ handle, text }) {
   const hasFocus = contains(element, focused());
   const receiver = hasFocus ? focused() : element;
   if (paste(receiver, text) || !hasFocus) return;
-  const intent = new InputEvent("beforeinput", { bubbles: true, cancelable: true, composed: true, inputType: "insertFromPaste", data: text });
+  const intent = new InputEvent("beforeinput", {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    inputType: "insertFromPaste",
+    data: text,
+  });
   if (receiver.dispatchEvent(intent)) document.execCommand("insertText", false, text);
 }

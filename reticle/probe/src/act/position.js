@@ -26,7 +26,10 @@ function locate(element, spot) {
   const { left, top, width, height } = outlineOf(element);
   const { x = width / 2, y = height / 2 } = spot;
   if (x >= width || y >= height) {
-    throw new Refusal("bad_argument", `the point ${x}, ${y} is outside ${sketch(element)}, which is ${Math.round(width)} by ${Math.round(height)}. Count from its top left corner.`);
+    throw new Refusal(
+      "bad_argument",
+      `the point ${x}, ${y} is outside ${sketch(element)}, which is ${Math.round(width)} by ${Math.round(height)}. Count from its top left corner.`,
+    );
   }
   return { x: pixel(left, x), y: pixel(top, y) };
 }
@@ -46,6 +49,8 @@ export async function aimAt({ handle, spot }) {
     const point = locate(element, spot);
     const hit = elementAt(point);
     if (reaches(element, hit)) return { point };
-    return hit ? { blocked: "covered", why: `is covered there by ${sketch(hit)}` } : { blocked: "off_screen", why: "cannot be scrolled into view" };
+    return hit
+      ? { blocked: "covered", why: `is covered there by ${sketch(hit)}` }
+      : { blocked: "off_screen", why: "cannot be scrolled into view" };
   });
 }

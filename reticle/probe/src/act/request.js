@@ -11,21 +11,32 @@ export function keepFetch() {
 
 /** @param {string} name */
 function cookie(name) {
-  const value = document.cookie.split("; ").find((pair) => pair.startsWith(`${name}=`))?.slice(name.length + 1);
+  const value = document.cookie
+    .split("; ")
+    .find((pair) => pair.startsWith(`${name}=`))
+    ?.slice(name.length + 1);
   return value && decodeURIComponent(value);
 }
 
 /** @param {string[]} names */
-const field = (...names) => names.map((name) => document.querySelector(`input[name="${name}"]`)?.getAttribute("value")).find(Boolean);
+const field = (...names) =>
+  names.map((name) => document.querySelector(`input[name="${name}"]`)?.getAttribute("value")).find(Boolean);
 
 /** @returns {[string, string][]} Each token that the page has, in the header in which its framework looks for it. */
 function tokenHeaders() {
   const tokens = {
-    "X-CSRFToken": cookie("csrftoken") ?? field("csrfmiddlewaretoken", "csrf_token") ?? document.querySelector("meta[name=csrf-token]")?.getAttribute("content"),
-    "X-CSRF-Token": document.querySelector("meta[name=csrf-token]")?.getAttribute("content") ?? field("authenticity_token", "_token", "_csrf"),
+    "X-CSRFToken":
+      cookie("csrftoken") ??
+      field("csrfmiddlewaretoken", "csrf_token") ??
+      document.querySelector("meta[name=csrf-token]")?.getAttribute("content"),
+    "X-CSRF-Token":
+      document.querySelector("meta[name=csrf-token]")?.getAttribute("content") ??
+      field("authenticity_token", "_token", "_csrf"),
     "X-XSRF-TOKEN": cookie("XSRF-TOKEN"),
   };
-  return Object.entries(tokens).flatMap(([name, token]) => (token ? [/** @type {[string, string]} */ ([name, token])] : []));
+  return Object.entries(tokens).flatMap(([name, token]) =>
+    token ? [/** @type {[string, string]} */ ([name, token])] : [],
+  );
 }
 
 /**
@@ -35,10 +46,19 @@ function tokenHeaders() {
 export function sendRequest({ method, url, body, type }) {
   const isOwnOrigin = new URL(url).origin === origin;
   // Another origin would have to allow each header, so it gets only the one that SPAs send there.
-  const tokens = tokenHeaders().filter(([name]) => isOwnOrigin || name === "X-XSRF-TOKEN" || (name === "X-CSRFToken" && cookie("csrftoken")));
-  const headers = [...(method === "GET" || method === "HEAD" ? [] : tokens), ...(type ? [/** @type {[string, string]} */ (["Content-Type", type])] : [])];
+  const tokens = tokenHeaders().filter(
+    ([name]) => isOwnOrigin || name === "X-XSRF-TOKEN" || (name === "X-CSRFToken" && cookie("csrftoken")),
+  );
+  const headers = [
+    ...(method === "GET" || method === "HEAD" ? [] : tokens),
+    ...(type ? [/** @type {[string, string]} */ (["Content-Type", type])] : []),
+  ];
   /** @type {RequestInit} */
   const reach = isOwnOrigin ? { mode: "same-origin" } : { redirect: "manual" };
   const ignore = () => {};
-  then(send(url, { method, body, headers, credentials: "include", cache: "no-store", ...reach }), (/** @type {Response} */ answer) => then(answer.text(), ignore, ignore), ignore);
+  then(
+    send(url, { method, body, headers, credentials: "include", cache: "no-store", ...reach }),
+    (/** @type {Response} */ answer) => then(answer.text(), ignore, ignore),
+    ignore,
+  );
 }

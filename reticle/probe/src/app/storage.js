@@ -21,7 +21,9 @@ export async function storageHolding({ words }) {
     if (sessionEntries().entries.flat().some(holds)) return "sessionStorage";
     if (holds(document.cookie)) return "a cookie";
     // Next's dev server keeps a database of its own.
-    return (await indexedDB.databases()).some(({ name }) => !name?.startsWith("__next")) ? "it seems, IndexedDB" : undefined;
+    return (await indexedDB.databases()).some(({ name }) => !name?.startsWith("__next"))
+      ? "it seems, IndexedDB"
+      : undefined;
   } catch {
     return undefined;
   }

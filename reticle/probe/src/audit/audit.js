@@ -13,7 +13,13 @@ import { layoutFlaws } from "./layout.js";
 const MAX_FLAWS = 500;
 const PICTURES_MS = 1500;
 // Frames are asked one by one, and nothing may be fetched.
-const AXE_OPTIONS = { iframes: false, preload: false, elementRef: true, selectors: false, resultTypes: [/** @type {const} */ ("violations")] };
+const AXE_OPTIONS = {
+  iframes: false,
+  preload: false,
+  elementRef: true,
+  selectors: false,
+  resultTypes: [/** @type {const} */ ("violations")],
+};
 
 /** @type {Axe | undefined} */
 let axe;
@@ -34,13 +40,18 @@ async function violations(checker, roots) {
   const whole = window === top ? document : document.body;
   const running = axeIsFree.then(() => checker.run(roots[0] === document.documentElement ? whole : roots, AXE_OPTIONS));
   axeIsFree = running.catch(() => {});
-  return (await running).violations.flatMap(({ id, help, nodes }) => nodes.flatMap(({ element, impact }) => (element ? [{ rule: id, element, problem: `fails "${help}"`, impact: impact ?? "minor" }] : [])));
+  return (await running).violations.flatMap(({ id, help, nodes }) =>
+    nodes.flatMap(({ element, impact }) =>
+      element ? [{ rule: id, element, problem: `fails "${help}"`, impact: impact ?? "minor" }] : [],
+    ),
+  );
 }
 
 /** @param {Element[]} roots A picture is known to be broken only once it has been answered. */
 async function picturesLoaded(roots) {
-  const isLoading = () => roots.some((root) => [...root.querySelectorAll("img")].some((each) => !each.complete && each.loading !== "lazy"));
-  for (const end = now() + PICTURES_MS; isLoading() && now() < end; ) await new Promise((wake) => later(wake, 30));
+  const isLoading = () =>
+    roots.some((root) => [...root.querySelectorAll("img")].some((each) => !each.complete && each.loading !== "lazy"));
+  for (const end = now() + PICTURES_MS; isLoading() && now() < end;) await new Promise((wake) => later(wake, 30));
 }
 
 /**
@@ -48,11 +59,23 @@ async function picturesLoaded(roots) {
  * `source` is axe.js, for a page in which the daemon cannot run it.
  */
 export async function audit({ kind, scope, target, source }) {
-  const roots = /** @type {Element[]} */ (look(() => (target ? best(candidates({ scope, ...target }) ?? []).elements : scopeRoots(scope))));
+  const roots = /** @type {Element[]} */ (
+    look(() => (target ? best(candidates({ scope, ...target }) ?? []).elements : scopeRoots(scope)))
+  );
   if (!roots.length) return { scopeMissing: true };
   if (source) lendAxe(Function(`return ${source}`)());
   if (kind === "a11y" && !axe) return { needsAxe: true };
   if (kind === "layout") await picturesLoaded(roots);
-  const flaws = axe && kind === "a11y" ? await violations(axe, roots) : look(() => layoutFlaws(roots.flatMap((root) => [root, ...descendants(root)])));
-  return look(() => ({ flaws: flaws.slice(0, MAX_FLAWS).map((/** @type {Flaw} */ { element, ...flaw }) => ({ ...flaw, element: describe(element), tag: sketch(element) })), isCut: flaws.length > MAX_FLAWS }));
+  const flaws =
+    axe && kind === "a11y"
+      ? await violations(axe, roots)
+      : look(() => layoutFlaws(roots.flatMap((root) => [root, ...descendants(root)])));
+  return look(() => ({
+    flaws: flaws.slice(0, MAX_FLAWS).map((/** @type {Flaw} */ { element, ...flaw }) => ({
+      ...flaw,
+      element: describe(element),
+      tag: sketch(element),
+    })),
+    isCut: flaws.length > MAX_FLAWS,
+  }));
 }

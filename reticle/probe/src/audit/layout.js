@@ -14,15 +14,18 @@ import { coverAtCentre } from "./reach.js";
 
 /** @typedef {{rule: string, element: Element, problem: string, impact?: string}} Flaw */
 
-const CONTROL = "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link], [role=tab], [role=checkbox], [role=switch]";
-const POPUP = "dialog, [role=dialog], [popover], [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status]";
+const CONTROL =
+  "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link], [role=tab], [role=checkbox], [role=switch]";
+const POPUP =
+  "dialog, [role=dialog], [popover], [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status]";
 const CLIPS = /hidden|clip/;
 const DRAWS_NO_ELLIPSIS = /flex|grid/;
 const SLACK = 2;
 const MAX_CONTROLS = 2000;
 
 /** @param {Element} scroller The root's overflow may be given on the body. */
-const overflowOf = (scroller) => styleOf(scroller === document.documentElement && styleOf(scroller).overflow === "visible" ? document.body : scroller);
+const overflowOf = (scroller) =>
+  styleOf(scroller === document.documentElement && styleOf(scroller).overflow === "visible" ? document.body : scroller);
 
 /**
  * @param {Element[]} elements
@@ -35,13 +38,22 @@ function sideways(elements) {
   const isRtl = styleOf(root).direction === "rtl";
   /** @param {Element} box How far it, or a long word in it, reaches past the page's edge. */
   const past = (box) => {
-    const [{ left, right }, spill] = [boxOf(box), box.childElementCount || styleOf(box).overflowX !== "visible" ? 0 : box.scrollWidth - box.clientWidth];
+    const [{ left, right }, spill] = [
+      boxOf(box),
+      box.childElementCount || styleOf(box).overflowX !== "visible" ? 0 : box.scrollWidth - box.clientWidth,
+    ];
     return (isRtl ? -left - scrollX : right + scrollX - root.clientWidth) + spill;
   };
   const out = new Set(elements.filter((box) => past(box) > 1 && scrollersOf(containerOf(box))[0] === root));
-  const outermost = [...out].filter((box) => !closest(parentOf(box), (each) => out.has(each))).sort((a, b) => past(b) - past(a));
+  const outermost = [...out]
+    .filter((box) => !closest(parentOf(box), (each) => out.has(each)))
+    .sort((a, b) => past(b) - past(a));
   const culprits = outermost.length || !elements.includes(root) ? outermost.slice(0, 3) : [root];
-  return culprits.map((element) => ({ rule: "scrolls-sideways", element, problem: `makes the page scroll sideways by ${excess} px` }));
+  return culprits.map((element) => ({
+    rule: "scrolls-sideways",
+    element,
+    problem: `makes the page scroll sideways by ${excess} px`,
+  }));
 }
 
 /**
@@ -53,10 +65,20 @@ function sideways(elements) {
 function ownsUp(text, frame, isAcross) {
   const says = (/** @type {Element} */ box) => {
     const style = styleOf(box);
-    return (isAcross && style.textOverflow !== "clip" && !DRAWS_NO_ELLIPSIS.test(style.display)) || style.webkitLineClamp !== "none" || (style.maskImage ?? "none") !== "none" || getComputedStyle(box, "::after").backgroundImage.includes("gradient");
+    return (
+      (isAcross && style.textOverflow !== "clip" && !DRAWS_NO_ELLIPSIS.test(style.display)) ||
+      style.webkitLineClamp !== "none" ||
+      (style.maskImage ?? "none") !== "none" ||
+      getComputedStyle(box, "::after").backgroundImage.includes("gradient")
+    );
   };
-  const unfolds = [frame, frame.nextElementSibling].some((box) => box && (matches(box, "button") || box.querySelector("[aria-expanded=false]")));
-  return says(closest(text, (box) => box === frame || says(box)) ?? frame) || (!isAcross && unfolds && !matches(frame, "button"));
+  const unfolds = [frame, frame.nextElementSibling].some(
+    (box) => box && (matches(box, "button") || box.querySelector("[aria-expanded=false]")),
+  );
+  return (
+    says(closest(text, (box) => box === frame || says(box)) ?? frame) ||
+    (!isAcross && unfolds && !matches(frame, "button"))
+  );
 }
 
 /**
@@ -64,8 +86,17 @@ function ownsUp(text, frame, isAcross) {
  * @returns {Flaw[]}
  */
 function cutText(frame) {
-  const [across, down] = [frame.scrollWidth > frame.clientWidth + SLACK, frame.scrollHeight > frame.clientHeight + SLACK];
-  if (!(across || down) || frame === document.documentElement || frame === document.body || matches(frame, "input, select, textarea")) return [];
+  const [across, down] = [
+    frame.scrollWidth > frame.clientWidth + SLACK,
+    frame.scrollHeight > frame.clientHeight + SLACK,
+  ];
+  if (
+    !(across || down) ||
+    frame === document.documentElement ||
+    frame === document.body ||
+    matches(frame, "input, select, textarea")
+  )
+    return [];
   const { overflowX, overflowY } = styleOf(frame);
   if (!CLIPS.test(overflowX + overflowY) || isSetAside(frame) || isForAssistance(frame)) return [];
   const [edge, range] = [windowOf(frame), document.createRange()];
@@ -73,10 +104,13 @@ function cutText(frame) {
     if (!node || scrollersOf(element)[0] !== frame || isSetAside(element)) continue;
     range.selectNode(node);
     const lines = [...range.getClientRects()].filter((line) => line.width > SLACK);
-    const isCutAcross = CLIPS.test(overflowX) && lines.some((line) => line.right > edge.right + SLACK || line.left < edge.left - SLACK);
+    const isCutAcross =
+      CLIPS.test(overflowX) && lines.some((line) => line.right > edge.right + SLACK || line.left < edge.left - SLACK);
     const isCutDown = CLIPS.test(overflowY) && lines.some((line) => line.bottom - line.height / 3 > edge.bottom);
     if ((isCutAcross || isCutDown) && !ownsUp(element, frame, isCutAcross) && !movesWithin(element, frame)) {
-      return [{ rule: "text-cut-off", element, problem: "has text that is cut off, with no ellipsis and no way to scroll" }];
+      return [
+        { rule: "text-cut-off", element, problem: "has text that is cut off, with no ellipsis and no way to scroll" },
+      ];
     }
   }
   return [];
@@ -90,15 +124,27 @@ function isOffThePage(control) {
   const { x, y } = middleOf(boxOf(control));
   const scrollers = scrollersOf(containerOf(control));
   const [frame, root] = [scrollers[0] ?? document.documentElement, document.documentElement];
-  const [edge, { overflowX, overflowY, direction, flexDirection }] = [scrollers.length ? windowOf(frame) : viewport(), overflowOf(frame)];
+  const [edge, { overflowX, overflowY, direction, flexDirection }] = [
+    scrollers.length ? windowOf(frame) : viewport(),
+    overflowOf(frame),
+  ];
   const [left, above] = frame === root ? [scrollX, scrollY] : [frame.scrollLeft, frame.scrollTop];
   const startsElsewhere = direction === "rtl" || flexDirection.endsWith("reverse");
   const isBefore = !startsElsewhere && (x + left < edge.left || y + above < edge.top);
   // A page that is locked while a menu is open, or a box that is folded, clips downwards by design.
-  const isBeyond = (x > edge.right && (!scrollers.length || CLIPS.test(overflowX))) || (y > edge.bottom && (!scrollers.length || (frame !== root && CLIPS.test(overflowY) && styleOf(frame).maxHeight === "none")));
+  const isBeyond =
+    (x > edge.right && (!scrollers.length || CLIPS.test(overflowX))) ||
+    (y > edge.bottom &&
+      (!scrollers.length || (frame !== root && CLIPS.test(overflowY) && styleOf(frame).maxHeight === "none")));
   if (!isBefore && !isBeyond) return false;
   const panel = closest(parentOf(control), (box) => box === frame || layoutOf(box).floats);
-  const isInClosedPanel = panel && panel !== frame && (boxOf(panel).right <= edge.left + SLACK || boxOf(panel).left >= edge.right - SLACK || boxOf(panel).top >= edge.bottom - SLACK || boxOf(panel).bottom <= edge.top + SLACK);
+  const isInClosedPanel =
+    panel &&
+    panel !== frame &&
+    (boxOf(panel).right <= edge.left + SLACK ||
+      boxOf(panel).left >= edge.right - SLACK ||
+      boxOf(panel).top >= edge.bottom - SLACK ||
+      boxOf(panel).bottom <= edge.top + SLACK);
   return !isInClosedPanel && !movesWithin(control, frame);
 }
 
@@ -108,20 +154,41 @@ function isOffThePage(control) {
  */
 function outOfReach(control) {
   const parent = parentOf(control);
-  const isRendered = control.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && parent && !isGone(parent);
-  if (!isRendered || isSetAside(control) || isForAssistance(control) || isDisabled(control) || styleOf(control).display === "contents") return [];
+  const isRendered =
+    control.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && parent && !isGone(parent);
+  if (
+    !isRendered ||
+    isSetAside(control) ||
+    isForAssistance(control) ||
+    isDisabled(control) ||
+    styleOf(control).display === "contents"
+  )
+    return [];
   const { width, height } = boxOf(control);
-  const isFolded = scrollersOf(parent).some((box) => box !== document.documentElement && (box.clientWidth <= 1 || box.clientHeight <= 1));
+  const isFolded = scrollersOf(parent).some(
+    (box) => box !== document.documentElement && (box.clientWidth <= 1 || box.clientHeight <= 1),
+  );
   if (isFolded || (!isVisible(control) && standIn(control))) return [];
   if (!width || !height) {
-    const isLost = !descendants(control).some((each) => sizeOf(boxOf(each))) && !isGone(control) && Boolean(control.textContent?.trim() || matches(control, "button, input, select"));
+    const isLost =
+      !descendants(control).some((each) => sizeOf(boxOf(each))) &&
+      !isGone(control) &&
+      Boolean(control.textContent?.trim() || matches(control, "button, input, select"));
     return isLost ? [{ rule: "control-has-no-size", element: control, problem: "has no size" }] : [];
   }
   if (isOffThePage(control)) return [{ rule: "control-off-page", element: control, problem: "is off the page" }];
   const cover = isVisible(control) && coverAtCentre(control);
   if (cover && isLayeredOn(closest(cover, (box) => matches(box, CONTROL)) ?? cover, control)) return [];
-  const isOtherControl = cover && closest(cover, (box) => matches(box, CONTROL)) && !closest(cover, (box) => matches(box, POPUP) || (layoutOf(box).floats && !matches(box, CONTROL) && !contains(box, control)));
-  return cover && (isOtherControl || !isPopup(cover, control)) ? [{ rule: "control-covered", element: control, problem: `is covered by ${sketch(cover)}` }] : [];
+  const isOtherControl =
+    cover &&
+    closest(cover, (box) => matches(box, CONTROL)) &&
+    !closest(
+      cover,
+      (box) => matches(box, POPUP) || (layoutOf(box).floats && !matches(box, CONTROL) && !contains(box, control)),
+    );
+  return cover && (isOtherControl || !isPopup(cover, control))
+    ? [{ rule: "control-covered", element: control, problem: `is covered by ${sketch(cover)}` }]
+    : [];
 }
 
 /** @param {Element} picture It may have only a `srcset`, or the `source` of a `picture`. */
@@ -132,11 +199,20 @@ const addressOf = (picture) => picture.getAttribute("src") || /** @type {HTMLIma
  * @returns {Flaw[]}
  */
 export function layoutFlaws(elements) {
-  const pictures = elements.filter((each) => each.localName === "img" && addressOf(each) && isVisible(each) && unloaded(each)?.broken);
+  const pictures = elements.filter(
+    (each) => each.localName === "img" && addressOf(each) && isVisible(each) && unloaded(each)?.broken,
+  );
   return [
     ...sideways(elements),
     ...elements.flatMap(cutText),
-    ...elements.filter((each) => matches(each, CONTROL)).slice(0, MAX_CONTROLS).flatMap(outOfReach),
-    ...pictures.map((element) => ({ rule: "picture-broken", element, problem: `did not load from ${addressOf(element).slice(0, 200)}` })),
+    ...elements
+      .filter((each) => matches(each, CONTROL))
+      .slice(0, MAX_CONTROLS)
+      .flatMap(outOfReach),
+    ...pictures.map((element) => ({
+      rule: "picture-broken",
+      element,
+      problem: `did not load from ${addressOf(element).slice(0, 200)}`,
+    })),
   ];
 }

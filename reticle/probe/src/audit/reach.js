@@ -23,8 +23,16 @@ export function coverAtCentre(control) {
   const spot = { left: x - 1, top: y - 1, right: x + 1, bottom: y + 1 };
   const isOnScreen = [viewport(), ...scrollersOf(parentOf(shown)).map(windowOf)].every((area) => encloses(area, spot));
   const hit = isOnScreen ? elementAt({ x, y }) : null;
-  const isItsOwnLabel = hit && matches(control, "input, textarea, select") && Boolean(hit.textContent?.trim()) && isPartOfField(control, hit);
-  if (hit && (reaches(control, hit) || isItsOwnLabel || (contains(hit, control) && styleOf(control).pointerEvents === "none"))) return undefined;
+  const isItsOwnLabel =
+    hit &&
+    matches(control, "input, textarea, select") &&
+    Boolean(hit.textContent?.trim()) &&
+    isPartOfField(control, hit);
+  if (
+    hit &&
+    (reaches(control, hit) || isItsOwnLabel || (contains(hit, control) && styleOf(control).pointerEvents === "none"))
+  )
+    return undefined;
   const pinned = hit && closest(hit, (box) => /fixed|sticky/.test(layoutOf(box).position) && !contains(box, control));
   const mayScrollOut = pinned && sizeOf(boxOf(pinned)) < sizeOf(viewport()) / 2;
   return hit && !mayScrollOut ? hit : coverOver(shown, [spot]);
@@ -37,11 +45,14 @@ export function coverAtCentre(control) {
  */
 export function coverForClick(control) {
   const shown = isVisible(control) ? control : (standIn(control) ?? control);
-  const hitAtCentre = () => elementAt(middleOf([...shown.getClientRects()].find(sizeOf) ?? shown.getBoundingClientRect()));
-  const isReached = (/** @type {Element | null} */ hit) => reaches(control, hit) || Boolean(hit && matches(control, "input, textarea, select") && isPartOfField(control, hit));
+  const hitAtCentre = () =>
+    elementAt(middleOf([...shown.getClientRects()].find(sizeOf) ?? shown.getBoundingClientRect()));
+  const isReached = (/** @type {Element | null} */ hit) =>
+    reaches(control, hit) || Boolean(hit && matches(control, "input, textarea, select") && isPartOfField(control, hit));
   if (isReached(hitAtCentre()) || !sizeOf(shown.getBoundingClientRect())) return undefined;
   const positions = [];
-  for (let box = parentOf(shown); box; box = parentOf(box)) positions.push({ box, left: box.scrollLeft, top: box.scrollTop });
+  for (let box = parentOf(shown); box; box = parentOf(box))
+    positions.push({ box, left: box.scrollLeft, top: box.scrollTop });
   const hits = /** @type {const} */ (["center", "end", "start"]).map((block) => {
     scrollTo(shown, block);
     return hitAtCentre();
@@ -51,4 +62,10 @@ export function coverForClick(control) {
 }
 
 /** @param {Element} element */
-export const isUsable = (element) => isSeen(element) && !isDisabled(element) && !isInert(element) && !isBehindDialog(element) && !coverAtCentre(element) && !coverForClick(element);
+export const isUsable = (element) =>
+  isSeen(element) &&
+  !isDisabled(element) &&
+  !isInert(element) &&
+  !isBehindDialog(element) &&
+  !coverAtCentre(element) &&
+  !coverForClick(element);

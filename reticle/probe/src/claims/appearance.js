@@ -20,7 +20,20 @@ const LINE = 300;
 const NEAR = 6; // How many boxes out a toast or a row may be from its words.
 const ITEM = "li, tr, dd, article, [role=listitem], [role=row], [role=option], [role=treeitem], [role=article]";
 const CONTROL = "button, a[href], [role=button]";
-const MARKS = ["id", "class", "part", "color", "variant", "severity", "type", "data-testid", "data-type", "data-variant", "data-status", "data-severity"];
+const MARKS = [
+  "id",
+  "class",
+  "part",
+  "color",
+  "variant",
+  "severity",
+  "type",
+  "data-testid",
+  "data-type",
+  "data-variant",
+  "data-status",
+  "data-severity",
+];
 
 /**
  * @param {Element} element
@@ -69,7 +82,8 @@ function isFloatingNote(box) {
 /** @param {Element} box Rows need not be marked up as a list. */
 function hasTwin(box) {
   const marks = box.getAttribute("class");
-  const isTwin = (/** @type {Element | null} */ other) => other?.localName === box.localName && other.getAttribute("class") === marks;
+  const isTwin = (/** @type {Element | null} */ other) =>
+    other?.localName === box.localName && other.getAttribute("class") === marks;
   return Boolean(marks) && (isTwin(box.previousElementSibling) || isTwin(box.nextElementSibling));
 }
 
@@ -94,18 +108,27 @@ function placeOf(boxes) {
  */
 export function appearanceOf(element, formerParent) {
   const boxes = [];
-  for (let box = /** @type {Element | null} */ (element); box && box !== document.body && boxes.length < NEAR; ) {
+  for (let box = /** @type {Element | null} */ (element); box && box !== document.body && boxes.length < NEAR;) {
     boxes.push(box);
     box = parentOf(box) ?? (formerParent && !boxes.includes(formerParent) ? formerParent : null);
   }
   const isShort = (/** @type {Element} */ box) => (box.textContent ?? "").length <= LINE;
   // Further out, a class or a colour is about something else, such as a form that has an error in another field.
-  const close = boxes.filter((box, at) => !at || (isShort(box) && !matches(box, "form, main, ul, ol, table, tbody") && !box.querySelector("input, textarea, select")));
+  const close = boxes.filter(
+    (box, at) =>
+      !at ||
+      (isShort(box) &&
+        !matches(box, "form, main, ul, ol, table, tbody") &&
+        !box.querySelector("input, textarea, select")),
+  );
   const line = close.find((box) => layoutOf(box).display !== "inline") ?? element;
   return {
     text: clip(textOf(line), LINE),
     marks: close.map(marksOf).join(" "),
-    outerMarks: boxes.filter((box) => !close.includes(box)).map(marksOf).join(" "),
+    outerMarks: boxes
+      .filter((box) => !close.includes(box))
+      .map(marksOf)
+      .join(" "),
     colour: colourIn(close),
     place: placeOf(boxes),
     isListed: boxes.some((box) => matches(box, ITEM)),

@@ -8,7 +8,8 @@ import { CLOSED_ROOT, hiderIn, unreadableIn } from "../dom/unreadable.js";
 
 /** @typedef {import("../dom/find.js").Target} Target */
 
-const MORE_THAN_TEXT = "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=option], [contenteditable]";
+const MORE_THAN_TEXT =
+  "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=option], [contenteditable]";
 
 /**
  * @param {Element[]} elements Visible ones.
@@ -17,8 +18,11 @@ const MORE_THAN_TEXT = "a[href], button, input, select, textarea, [role=button],
  */
 function concealmentOfAll(elements, target) {
   let how;
-  for (const element of elements.length > 2 * SAMPLE ? [...elements.slice(0, SAMPLE), ...elements.slice(-SAMPLE)] : elements) {
-    if (target.text === undefined && (matches(element, MORE_THAN_TEXT) || element.querySelector("img, canvas, video"))) return undefined;
+  for (const element of elements.length > 2 * SAMPLE
+    ? [...elements.slice(0, SAMPLE), ...elements.slice(-SAMPLE)]
+    : elements) {
+    if (target.text === undefined && (matches(element, MORE_THAN_TEXT) || element.querySelector("img, canvas, video")))
+      return undefined;
     how = sightOf(textsIn(element)).concealed;
     if (!how) return undefined;
   }
@@ -50,6 +54,8 @@ export function unreadableFor(roots, target = {}) {
   const hider = sampled.map((root) => hiderIn(root, words)).find((what) => what && (words || what === CLOSED_ROOT));
   if (hider) return { unreadable: hider, anySize: true };
   const found = sampled.map(unreadableIn);
-  const unreadable = found.map((each) => each.unreadable).find((what) => what && (!needsElement || what === CLOSED_ROOT));
+  const unreadable = found
+    .map((each) => each.unreadable)
+    .find((what) => what && (!needsElement || what === CLOSED_ROOT));
   return { unreadable, framed: found.some((each) => each.framed) || undefined };
 }

@@ -31,7 +31,8 @@ let action = { claim: { id: 0, questions: [] }, before: [], glances: new Map() }
 const sighted = new Map();
 
 /** @param {Question} question */
-const glance = (question) => (hasLostItsScope(question) ? "" : stringify(question.kind === "route" ? location.href : read(question, "glance")));
+const glance = (question) =>
+  hasLostItsScope(question) ? "" : stringify(question.kind === "route" ? location.href : read(question, "glance"));
 
 /**
  * @param {Question} question
@@ -50,7 +51,9 @@ function elementsOf(question) {
  * @param {object[]} readings How its parts read before the action.
  */
 export function beginPortraits(claim, readings) {
-  const before = claim.questions.map((question, index) => (question.kind === "route" ? glance(question) : stringify(readings[index])));
+  const before = claim.questions.map((question, index) =>
+    question.kind === "route" ? glance(question) : stringify(readings[index]),
+  );
   action = { claim, before, glances: new Map() };
   sighted.clear();
   forgetTraces();
@@ -76,7 +79,11 @@ function noteAnswer(id) {
   answered.push(id);
   const { claim, glances } = action;
   // What merely has to show is watched for all along. A tick, a value or an absence is not.
-  if (glances.size < MAX_GLANCES) glances.set(id, look(() => claim.questions.map((question) => (question.fleeting ? "" : glance(question)))));
+  if (glances.size < MAX_GLANCES)
+    glances.set(
+      id,
+      look(() => claim.questions.map((question) => (question.fleeting ? "" : glance(question)))),
+    );
 }
 
 /**
@@ -95,7 +102,8 @@ function pastAppearance({ element, parent, text, appearance, fate }) {
  */
 function portrayPart(claim, question, index) {
   const words = tidy(question.contains ?? question.target?.name ?? question.target?.text ?? "");
-  const trace = (words && diaryEntries().find(({ text }) => text.includes(words))) || sighted.get(`${claim.id} ${index}`);
+  const trace =
+    (words && diaryEntries().find(({ text }) => text.includes(words))) || sighted.get(`${claim.id} ${index}`);
   const showing = elementsOf(question).map((element) => appearanceOf(element));
   const reading = claim.id === action.claim.id && !question.fleeting && glance(question);
   const stood = [...action.glances].filter(([, then]) => then[index] === reading && reading !== action.before[index]);
@@ -108,14 +116,21 @@ function portrayPart(claim, question, index) {
 
 /** @returns {object[]} What an action with no claim has shown since a write was answered, or what a document that it loaded has to say. */
 function news() {
-  if (!causeNow().epoch) return descendants(document).filter((each) => matches(each, NOTICES) && isSeen(each) && textOf(each)).slice(0, MAX_NEWS).map((each) => appearanceOf(each));
+  if (!causeNow().epoch)
+    return descendants(document)
+      .filter((each) => matches(each, NOTICES) && isSeen(each) && textOf(each))
+      .slice(0, MAX_NEWS)
+      .map((each) => appearanceOf(each));
   const since = diaryEntries().filter((entry) => (entry.answers || !answered.length) && !showedBefore(entry.text));
   return since.slice(-MAX_NEWS).map(pastAppearance);
 }
 
 /** @param {{claim: Claim}} request */
 export function portray({ claim }) {
-  return { parts: claim.questions.map((question, index) => portrayPart(claim, question, index)), news: claim.questions.length ? [] : news() };
+  return {
+    parts: claim.questions.map((question, index) => portrayPart(claim, question, index)),
+    news: claim.questions.length ? [] : news(),
+  };
 }
 
 /** @returns {string} The page's text, and all that the last action showed in passing. */

@@ -15,13 +15,19 @@ let aheadMs = 0;
 function replace(owner, name, value) {
   const own = getOwnPropertyDescriptor(owner, name);
   defineProperty(owner, name, { value, configurable: true, writable: true });
-  return () => void (Reflect.get(owner, name) === value && (own ? defineProperty(owner, name, own) : Reflect.deleteProperty(owner, name)));
+  return () =>
+    void (
+      Reflect.get(owner, name) === value &&
+      (own ? defineProperty(owner, name, own) : Reflect.deleteProperty(owner, name))
+    );
 }
 
 /** @returns {(() => void)[]} Makes `new Date()` go by `Date.now()`. A `Date` that is not the browser's sees to that itself. */
 function replaceDate() {
   if (window.Date !== Date) return [];
-  const ours = new Proxy(Date, { construct: (native, args, subclass) => construct(native, args.length ? args : [native.now()], subclass) });
+  const ours = new Proxy(Date, {
+    construct: (native, args, subclass) => construct(native, args.length ? args : [native.now()], subclass),
+  });
   return [replace(window, "Date", ours), replace(Date.prototype, "constructor", ours)];
 }
 
@@ -33,7 +39,11 @@ function replaceDate() {
 export async function runAhead(ms, work, dateWasRead) {
   const [date, elapsed] = [Date.now.bind(Date), performance.now.bind(performance)];
   const dateNow = () => (aheadMs && dateWasRead(), date() + aheadMs);
-  const restorers = [replace(Date, "now", dateNow), replace(performance, "now", () => elapsed() + aheadMs), ...replaceDate()];
+  const restorers = [
+    replace(Date, "now", dateNow),
+    replace(performance, "now", () => elapsed() + aheadMs),
+    ...replaceDate(),
+  ];
   aheadMs = ms;
   work();
   // What follows an `await` of the timer must see the same time.

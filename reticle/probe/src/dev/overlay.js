@@ -22,7 +22,9 @@ const textIn = (root, selector) => root.querySelector(selector)?.textContent?.tr
  * @returns {Overlay | undefined}
  */
 function astro(root) {
-  const [title, place, text] = ["#name", "#code header h2", "#message-content"].map((selector) => textIn(root, selector));
+  const [title, place, text] = ["#name", "#code header h2", "#message-content"].map((selector) =>
+    textIn(root, selector),
+  );
   return /^(|CompilerError|CSSSyntaxError|MDXError)$/.test(title) ? { title, place, text } : undefined;
 }
 
@@ -43,16 +45,23 @@ function next() {
     const title = root ? textIn(root, "#nextjs__container_errors_label, #nextjs__container_build_error_label") : "";
     if (!root || !/^(Build Error|Failed to compile)/i.test(title)) continue;
     const terminal = root.querySelector("[data-nextjs-terminal], [data-nextjs-codeframe]") ?? root;
-    return { title, place: textIn(terminal, ".code-frame-link [data-text], [data-with-open-in-editor-link-source-file]"), text: textIn(terminal, "pre") || textIn(root, "#nextjs__container_errors_desc") };
+    return {
+      title,
+      place: textIn(terminal, ".code-frame-link [data-text], [data-with-open-in-editor-link-source-file]"),
+      text: textIn(terminal, "pre") || textIn(root, "#nextjs__container_errors_desc"),
+    };
   }
   return undefined;
 }
 
 /** @returns {Overlay | undefined} */
 function webpack() {
-  const frame = document.getElementById("webpack-dev-server-client-overlay") ?? document.getElementById("rspack-dev-server-client-overlay");
+  const frame =
+    document.getElementById("webpack-dev-server-client-overlay") ??
+    document.getElementById("rspack-dev-server-client-overlay");
   const shown = /** @type {HTMLIFrameElement | null} */ (frame)?.contentDocument?.body?.innerText ?? "";
-  const [, title, place, text] = /^\s*(Compiled with problems)[^]*?^ERROR(?: in (.*))?$([^]*?)(?=^(?:ERROR|WARNING)\b|$(?![^]))/m.exec(shown) ?? [];
+  const [, title, place, text] =
+    /^\s*(Compiled with problems)[^]*?^ERROR(?: in (.*))?$([^]*?)(?=^(?:ERROR|WARNING)\b|$(?![^]))/m.exec(shown) ?? [];
   return title ? { title, place: place ?? "", text: text.trim() } : undefined;
 }
 

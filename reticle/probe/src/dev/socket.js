@@ -10,7 +10,8 @@ const BY_ADDRESS = /vite-(hmr|ping)|webpack[-_]hmr|\/_next\/(turbopack-)?hmr|\/(
 const WEBPACKS_GREETING = /^\{"type":"(hot|liveReload)"\}$/;
 const COMPILING = /^(building|invalid)$/;
 const COMPILED = /^(built|sync|ok|still-ok|warnings|errors)$/;
-const UPDATING = /^(built|ok|warnings|update|bundled-dev-update|full-reload|static-changed|reloadPage|serverComponentChanges|turbopack-message)$/;
+const UPDATING =
+  /^(built|ok|warnings|update|bundled-dev-update|full-reload|static-changed|reloadPage|serverComponentChanges|turbopack-message)$/;
 const MAX_TEXT = 1000;
 
 /** @type {WeakSet<WebSocket>} */

@@ -9,7 +9,12 @@ import { closest, parentOf } from "./tree.js";
 const SLACK = 1;
 
 /** @returns {Area} Without the scrollbars. */
-export const viewport = () => ({ left: 0, top: 0, right: visualViewport?.width ?? innerWidth, bottom: visualViewport?.height ?? innerHeight });
+export const viewport = () => ({
+  left: 0,
+  top: 0,
+  right: visualViewport?.width ?? innerWidth,
+  bottom: visualViewport?.height ?? innerHeight,
+});
 
 /** @param {Area} area */
 export const sizeOf = ({ left, top, right, bottom }) => Math.max(0, right - left) * Math.max(0, bottom - top);
@@ -18,19 +23,32 @@ export const sizeOf = ({ left, top, right, bottom }) => Math.max(0, right - left
 export const middleOf = ({ left, top, right, bottom }) => ({ x: (left + right) / 2, y: (top + bottom) / 2 });
 
 /** @type {(a: Area, b: Area) => Area} */
-export const common = (a, b) => ({ left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) });
+export const common = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
 
 /** @type {(a: Area, b: Area) => boolean} */
 export const overlaps = (a, b) => sizeOf(common(a, b)) > 0;
 
 /** @type {(outer: Area, inner: Area) => boolean} */
 export const encloses = (outer, inner) =>
-  sizeOf(inner) > 0 && outer.left <= inner.left + SLACK && outer.top <= inner.top + SLACK && outer.right >= inner.right - SLACK && outer.bottom >= inner.bottom - SLACK;
+  sizeOf(inner) > 0 &&
+  outer.left <= inner.left + SLACK &&
+  outer.top <= inner.top + SLACK &&
+  outer.right >= inner.right - SLACK &&
+  outer.bottom >= inner.bottom - SLACK;
 
 /** @param {Element} element Whether what is fixed inside it is fixed to it. */
 function holdsFixed(element) {
   const { transform, translate, scale, filter, perspective, contain, willChange } = styleOf(element);
-  return [transform, translate, scale, filter, perspective].some((value) => value !== "none") || /paint|layout|strict|content/.test(contain) || willChange.includes("transform");
+  return (
+    [transform, translate, scale, filter, perspective].some((value) => value !== "none") ||
+    /paint|layout|strict|content/.test(contain) ||
+    willChange.includes("transform")
+  );
 }
 
 /**
@@ -41,7 +59,10 @@ function holdsFixed(element) {
 export function containerFrom(element, position) {
   if (position === "fixed") return closest(element, holdsFixed);
   if (position !== "absolute") return element;
-  return closest(element, (box) => box === document.documentElement || layoutOf(box).position !== "static" || holdsFixed(box));
+  return closest(
+    element,
+    (box) => box === document.documentElement || layoutOf(box).position !== "static" || holdsFixed(box),
+  );
 }
 
 /** @param {Element} element */
@@ -59,14 +80,28 @@ function isScroller(element) {
 }
 
 /** @type {(element: Element | null) => Element[]} The boxes that clip and scroll what is in it, the innermost first. The root stands for the viewport. */
-export const scrollersOf = perLook((element) => (element ? [...(isScroller(element) ? [element] : []), ...scrollersOf(containerOf(element))] : []));
+export const scrollersOf = perLook((element) =>
+  element ? [...(isScroller(element) ? [element] : []), ...scrollersOf(containerOf(element))] : [],
+);
 
 /** @param {Element} scroller */
 export function windowOf(scroller) {
   if (scroller === document.documentElement) return viewport();
   const { left, top, right, bottom } = boxOf(scroller);
-  const { offsetWidth = 0, offsetHeight = 0, clientWidth, clientHeight, clientLeft, clientTop } = /** @type {HTMLElement} */ (scroller);
-  return { left: left + clientLeft, top: top + clientTop, right: right - Math.max(0, offsetWidth - clientWidth - clientLeft), bottom: bottom - Math.max(0, offsetHeight - clientHeight - clientTop) };
+  const {
+    offsetWidth = 0,
+    offsetHeight = 0,
+    clientWidth,
+    clientHeight,
+    clientLeft,
+    clientTop,
+  } = /** @type {HTMLElement} */ (scroller);
+  return {
+    left: left + clientLeft,
+    top: top + clientTop,
+    right: right - Math.max(0, offsetWidth - clientWidth - clientLeft),
+    bottom: bottom - Math.max(0, offsetHeight - clientHeight - clientTop),
+  };
 }
 
 /**
@@ -76,13 +111,17 @@ export function windowOf(scroller) {
  */
 export function sweep(area, scrollers) {
   for (const scroller of scrollers) {
-    const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = (scroller === document.documentElement && document.scrollingElement) || scroller;
+    const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } =
+      (scroller === document.documentElement && document.scrollingElement) || scroller;
     const [across, down] = [scrollWidth - clientWidth, scrollHeight - clientHeight];
     const { direction, flexDirection } = styleOf(scroller);
     // These count their position back from the end.
     const x = scrollLeft + ((direction === "rtl") !== (flexDirection === "row-reverse") ? across : 0);
     const y = scrollTop + (flexDirection === "column-reverse" ? down : 0);
-    area = common({ left: area.left - (across - x), top: area.top - (down - y), right: area.right + x, bottom: area.bottom + y }, windowOf(scroller));
+    area = common(
+      { left: area.left - (across - x), top: area.top - (down - y), right: area.right + x, bottom: area.bottom + y },
+      windowOf(scroller),
+    );
   }
   return area;
 }

@@ -20,7 +20,9 @@ let pixel = null;
 /** @type {(css: string) => Colour} A computed colour may be in any colour space, which a canvas converts. */
 export const colourOf = perLook((css) => {
   if (css.startsWith("rgb")) return [...(css.match(/[\d.]+/g) ?? []).map(Number), 1].slice(0, 4);
-  pixel ??= /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }));
+  pixel ??= /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+  );
   pixel.clearRect(0, 0, 1, 1);
   pixel.fillStyle = css;
   pixel.fillRect(0, 0, 1, 1);
@@ -32,16 +34,21 @@ export const colourOf = perLook((css) => {
 const over = (top, below) => [...[0, 1, 2].map((channel) => top[channel] * top[3] + below[channel] * (1 - top[3])), 1];
 
 /** @type {(top: Colour, below: Colour) => boolean} */
-const vanishesOn = (top, below) => over(top, below).every((value, channel) => Math.abs(value - below[channel]) <= ALIKE);
+const vanishesOn = (top, below) =>
+  over(top, below).every((value, channel) => Math.abs(value - below[channel]) <= ALIKE);
 
 /** @param {CSSStyleDeclaration} style Whether it paints more than one flat colour. */
 const isPatterned = ({ backgroundImage, backdropFilter, boxShadow, borderImageSource }) =>
-  backgroundImage !== "none" || (backdropFilter ?? "none") !== "none" || boxShadow.includes("inset") || borderImageSource !== "none";
+  backgroundImage !== "none" ||
+  (backdropFilter ?? "none") !== "none" ||
+  boxShadow.includes("inset") ||
+  borderImageSource !== "none";
 
 /** @returns {Colour | null} What is behind the root: not known in a frame, nor under a dark scheme, where browsers differ. */
 function canvasColour() {
   const scheme = `${styleOf(document.documentElement).colorScheme} ${document.querySelector("meta[name=color-scheme]")?.getAttribute("content")}`;
-  const isDark = scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  const isDark =
+    scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return window === top && !isDark ? WHITE : null;
 }
 
@@ -66,9 +73,23 @@ function paintsOver(element, backdrop, area, isAncestor) {
   /** @param {CSSStyleDeclaration} style */
   const differs = (style) => isPatterned(style) || !vanishesOn(colourOf(style.backgroundColor), backdrop);
   const parts = ["::before", "::after", "::backdrop"].map((part) => getComputedStyle(element, part));
-  const isDecorated = parts.slice(0, 2).some((style) => style.content !== "none" && (differs(style) || style.content.includes("url(") || parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) > 8));
+  const isDecorated = parts
+    .slice(0, 2)
+    .some(
+      (style) =>
+        style.content !== "none" &&
+        (differs(style) ||
+          style.content.includes("url(") ||
+          parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) > 8),
+    );
   const isOnBorder = element.clientTop > area.bottom - area.top;
-  return PICTURE.test(element.localName) || (!isAncestor && differs(styleOf(element))) || isDecorated || isOnBorder || (element.matches(":modal") && differs(parts[2]));
+  return (
+    PICTURE.test(element.localName) ||
+    (!isAncestor && differs(styleOf(element))) ||
+    isDecorated ||
+    isOnBorder ||
+    (element.matches(":modal") && differs(parts[2]))
+  );
 }
 
 /**
@@ -80,9 +101,23 @@ function paintsOver(element, backdrop, area, isAncestor) {
 function mayHaveOtherBackdrop(element, area, backdrop) {
   const scrollers = scrollersOf(element);
   /** @param {Element} other Whether it is behind the text wherever that is scrolled to. */
-  const spans = (other) => encloses(boxOf(other), sweep(area, scrollers.filter((each) => !scrollersOf(other).includes(each) || each === other)));
+  const spans = (other) =>
+    encloses(
+      boxOf(other),
+      sweep(
+        area,
+        scrollers.filter((each) => !scrollersOf(other).includes(each) || each === other),
+      ),
+    );
   const base = closest(element, (each) => colourOf(styleOf(each).backgroundColor)[3] === 1);
-  if (base && base !== document.body && base !== document.documentElement && !overlaps(boxOf(base), area) && !spans(base)) return true;
+  if (
+    base &&
+    base !== document.body &&
+    base !== document.documentElement &&
+    !overlaps(boxOf(base), area) &&
+    !spans(base)
+  )
+    return true;
   const anywhere = sweep(area, scrollers);
   return everyElement(undefined).some((other) => {
     const isThere = overlaps(boxOf(other), area) || (encloses(boxOf(other), anywhere) && spans(other));

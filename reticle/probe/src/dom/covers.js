@@ -1,6 +1,18 @@
 // Finds the opaque box that lies over some text, and that no scrolling moves off it.
 
-import { common, containerFrom, containerOf, encloses, middleOf, overlaps, scrollersOf, sizeOf, sweep, viewport, windowOf } from "./areas.js";
+import {
+  common,
+  containerFrom,
+  containerOf,
+  encloses,
+  middleOf,
+  overlaps,
+  scrollersOf,
+  sizeOf,
+  sweep,
+  viewport,
+  windowOf,
+} from "./areas.js";
 import { colourOf } from "./colours.js";
 import { everyElement } from "./find.js";
 import { layoutOf, perLook, styleOf } from "./pass.js";
@@ -30,18 +42,25 @@ const KIN_DEPTH = 4;
 /** @param {CSSStyleDeclaration} style How much of what is below it its background hides. */
 function densityOf({ backgroundColor, backgroundImage, backgroundSize, backgroundClip }) {
   if (backgroundClip.includes("text")) return 0;
-  const stops = backgroundImage.includes("gradient(") && /^(auto|cover)$/.test(backgroundSize) ? backgroundImage.match(COLOURS) : null;
+  const stops =
+    backgroundImage.includes("gradient(") && /^(auto|cover)$/.test(backgroundSize)
+      ? backgroundImage.match(COLOURS)
+      : null;
   return Math.max(colourOf(backgroundColor)[3], stops ? Math.min(...stops.map((stop) => colourOf(stop)[3])) : 0);
 }
 
 /** @param {CSSStyleDeclaration} style How much it lets its content hide. One that is cut to a shape, or turned, is not measured. */
 function strengthOf({ opacity, mixBlendMode, clipPath, maskImage, rotate, transform, filter }) {
-  const isPlain = mixBlendMode === "normal" && [clipPath, maskImage ?? "none", rotate].every((value) => value === "none") && !filter.includes("opacity");
+  const isPlain =
+    mixBlendMode === "normal" &&
+    [clipPath, maskImage ?? "none", rotate].every((value) => value === "none") &&
+    !filter.includes("opacity");
   return isPlain && /^(none|matrix\([^,]+, 0, 0,)/.test(transform) ? +opacity : 0;
 }
 
 /** @type {(element: Element | null, text: Element) => number} The same for it and its ancestors, up to those that hold the text too. */
-const strengthOver = (element, text) => (element && !contains(element, text) ? strengthOf(styleOf(element)) * strengthOver(parentOf(element), text) : 1);
+const strengthOver = (element, text) =>
+  element && !contains(element, text) ? strengthOf(styleOf(element)) * strengthOver(parentOf(element), text) : 1;
 
 /** @type {(element: Element) => Sheet[]} */
 const ownSheet = perLook((element) => {
@@ -49,18 +68,38 @@ const ownSheet = perLook((element) => {
   // What is sticky stays where it is while its scroller moves.
   const sticky = closest(element, (box) => layoutOf(box).position === "sticky");
   const stuckTo = sticky && scrollersOf(containerOf(sticky))[0];
-  return [{ element, area: boxOf(element), scrollers: scrollersOf(containerOf(element)).filter((each) => each !== stuckTo), layers: layersOf(element) }];
+  return [
+    {
+      element,
+      area: boxOf(element),
+      scrollers: scrollersOf(containerOf(element)).filter((each) => each !== stuckTo),
+      layers: layersOf(element),
+    },
+  ];
 });
 
 /** @type {(element: Element) => Sheet[]} */
 const generatedSheets = perLook((element) =>
   ["::before", "::after"].flatMap((part) => {
     const style = getComputedStyle(element, part);
-    if (style.content === "none" || !/absolute|fixed/.test(style.position) || style.display === "none" || style.visibility !== "visible") return [];
-    if (densityOf(style) * strengthOf(style) < OPAQUE || [style.transform, style.translate, style.scale].some((value) => value !== "none")) return [];
+    if (
+      style.content === "none" ||
+      !/absolute|fixed/.test(style.position) ||
+      style.display === "none" ||
+      style.visibility !== "visible"
+    )
+      return [];
+    if (
+      densityOf(style) * strengthOf(style) < OPAQUE ||
+      [style.transform, style.translate, style.scale].some((value) => value !== "none")
+    )
+      return [];
     const container = containerFrom(element, style.position);
     const origin = container ? boxOf(container) : viewport();
-    const [left, top] = [origin.left + (container?.clientLeft ?? 0) + parseFloat(style.left), origin.top + (container?.clientTop ?? 0) + parseFloat(style.top)];
+    const [left, top] = [
+      origin.left + (container?.clientLeft ?? 0) + parseFloat(style.left),
+      origin.top + (container?.clientTop ?? 0) + parseFloat(style.top),
+    ];
     const area = { left, top, right: left + parseFloat(style.width), bottom: top + parseFloat(style.height) };
     const layers = nested(layersOf(element), { element, part, z: +style.zIndex || 0, isContext: true });
     return [{ element, area, scrollers: scrollersOf(container), layers, isGenerated: true }];
@@ -86,7 +125,10 @@ function kinAt(element, places) {
   const within = (box, depth) => {
     const isThere = places.some((place) => overlaps(boxOf(box), place));
     // A box that holds only what floats has no size.
-    const inner = depth && (isThere || !sizeOf(boxOf(box))) && styleOf(box).display !== "none" ? outerChildren(box).flatMap((child) => within(child, depth - 1)) : [];
+    const inner =
+      depth && (isThere || !sizeOf(boxOf(box))) && styleOf(box).display !== "none"
+        ? outerChildren(box).flatMap((child) => within(child, depth - 1))
+        : [];
     return isThere ? [box, ...inner] : inner;
   };
   const parent = parentOf(element);
@@ -112,9 +154,22 @@ function stackAt(point, root = document) {
 function staysOver(sheet, element, line) {
   const scrollers = scrollersOf(element);
   const clips = sheet.scrollers.filter((each) => !scrollers.includes(each));
-  const scrollsAway = clips.some((each) => each === document.documentElement ? each.scrollHeight > innerHeight : /auto|scroll/.test(styleOf(each).overflow) && each.scrollHeight > each.clientHeight);
+  const scrollsAway = clips.some((each) =>
+    each === document.documentElement
+      ? each.scrollHeight > innerHeight
+      : /auto|scroll/.test(styleOf(each).overflow) && each.scrollHeight > each.clientHeight,
+  );
   const area = clips.map(windowOf).reduce(common, sheet.area);
-  return !scrollsAway && encloses(area, sweep(line, scrollers.filter((each) => !sheet.scrollers.includes(each))));
+  return (
+    !scrollsAway &&
+    encloses(
+      area,
+      sweep(
+        line,
+        scrollers.filter((each) => !sheet.scrollers.includes(each)),
+      ),
+    )
+  );
 }
 
 /**
@@ -129,14 +184,27 @@ export function coverOver(element, lines) {
   const { x, y } = middleOf(isOnScreen ? lines[0] : nearest);
   const places = [lines[0], { left: x, top: y, right: x + 1, bottom: y + 1 }];
   const all = everyElement(undefined);
-  const boxes = all.length <= FEW ? all.filter((box) => contains(box, element) || places.some((place) => overlaps(boxOf(box), place))) : [...new Set([...stackAt({ x, y }), ...kinAt(element, places)])];
+  const boxes =
+    all.length <= FEW
+      ? all.filter((box) => contains(box, element) || places.some((place) => overlaps(boxOf(box), place)))
+      : [...new Set([...stackAt({ x, y }), ...kinAt(element, places)])];
   /** @param {Sheet} sheet */
   const isAbove = (sheet) => {
     const stack = stackAt({ x, y });
     const [its, ours] = [stack.indexOf(sheet.element), stack.indexOf(element)];
-    return isOnScreen && !sheet.isGenerated && its >= 0 && ours >= 0 ? its < ours : isPaintedOver(sheet.layers, layersOf(element));
+    return isOnScreen && !sheet.isGenerated && its >= 0 && ours >= 0
+      ? its < ours
+      : isPaintedOver(sheet.layers, layersOf(element));
   };
-  const sheets = boxes.flatMap((box) => [...(contains(box, element) ? [] : ownSheet(box)), ...generatedSheets(box).filter(() => isDrawn(box))]);
-  const covering = sheets.filter((sheet) => lines.every((line) => staysOver(sheet, element, line)) && strengthOver(sheet.element, element) >= OPAQUE && isAbove(sheet));
+  const sheets = boxes.flatMap((box) => [
+    ...(contains(box, element) ? [] : ownSheet(box)),
+    ...generatedSheets(box).filter(() => isDrawn(box)),
+  ]);
+  const covering = sheets.filter(
+    (sheet) =>
+      lines.every((line) => staysOver(sheet, element, line)) &&
+      strengthOver(sheet.element, element) >= OPAQUE &&
+      isAbove(sheet),
+  );
   return covering.find((sheet) => contains(sheet.element, element) || !isPopup(sheet.element, element))?.element;
 }

@@ -18,7 +18,8 @@ const WIDGET_DEPTH = 4;
 const typed = new Map();
 
 /** @param {Field} field */
-const keyOf = (field) => field.name || field.getAttribute("aria-label") || field.labels?.[0]?.firstChild?.textContent || field.id;
+const keyOf = (field) =>
+  field.name || field.getAttribute("aria-label") || field.labels?.[0]?.firstChild?.textContent || field.id;
 
 export function watchTyping() {
   listen(window, ["input"], (/** @type {Event} */ event) => {
@@ -34,7 +35,8 @@ export function watchTyping() {
  * @returns {string} Its value, if that is the app's word and not the user's.
  */
 export function fixedTextOf(field) {
-  const isFixed = (field.readOnly || matches(field, ":disabled")) && TEXT_TYPES.test(field.type) && !isSecretField(field);
+  const isFixed =
+    (field.readOnly || matches(field, ":disabled")) && TEXT_TYPES.test(field.type) && !isSecretField(field);
   return isFixed && typed.get(keyOf(field)) !== field.value ? field.value : "";
 }
 
@@ -53,10 +55,19 @@ export function choicesBeside(input) {
   if (input.value || (isVisible(input) && drawsAFrame(input))) return [];
   let depth = 0;
   const box = closest(parentOf(input), (around) => ++depth > WIDGET_DEPTH || drawsAFrame(around));
-  if (!box || depth > WIDGET_DEPTH || !isFieldSized(box, input) || box.querySelectorAll("input:not([type=hidden])").length > 1) return [];
+  if (
+    !box ||
+    depth > WIDGET_DEPTH ||
+    !isFieldSized(box, input) ||
+    box.querySelectorAll("input:not([type=hidden])").length > 1
+  )
+    return [];
   const hints = `${input.getAttribute("aria-describedby")} ${input.getAttribute("aria-labelledby")}`.split(" ");
-  const isAside = (/** @type {Element} */ element) => element === box || matches(element, NOT_THE_CHOICE) || hints.includes(element.id);
-  const leaves = [...box.querySelectorAll("*")].filter((element) => !element.childElementCount && closest(element, isAside) === box && isLegible(element));
+  const isAside = (/** @type {Element} */ element) =>
+    element === box || matches(element, NOT_THE_CHOICE) || hints.includes(element.id);
+  const leaves = [...box.querySelectorAll("*")].filter(
+    (element) => !element.childElementCount && closest(element, isAside) === box && isLegible(element),
+  );
   return leaves.map((leaf) => tidy(leaf.textContent ?? "")).filter((text) => /[\p{L}\p{N}]/u.test(text));
 }
 
@@ -65,6 +76,8 @@ export function choicesBeside(input) {
  * @returns {HTMLElement[]} The parts of a date or a time that is typed one part at a time.
  */
 export function partsOf(element) {
-  const parts = /** @type {HTMLElement[]} */ ([element, ...element.querySelectorAll("[role=spinbutton]")]).filter((part) => matches(part, "[role=spinbutton]:not(input)"));
+  const parts = /** @type {HTMLElement[]} */ ([element, ...element.querySelectorAll("[role=spinbutton]")]).filter(
+    (part) => matches(part, "[role=spinbutton]:not(input)"),
+  );
   return parts.filter((part) => part.isContentEditable || part.tabIndex >= 0 || part.hasAttribute("contenteditable"));
 }

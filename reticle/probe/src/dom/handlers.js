@@ -14,7 +14,8 @@ const listeners = { click: new WeakMap(), drop: new WeakMap() };
 const hasDelegatedHandler = (element) => Boolean(element.__click || element.$$click);
 
 /** @param {Element} element */
-const isAppRoot = (element) => isReactRoot(element) || element.hasAttribute("data-v-app") || /^(root|app|__next|__nuxt|svelte)$/.test(element.id);
+const isAppRoot = (element) =>
+  isReactRoot(element) || element.hasAttribute("data-v-app") || /^(root|app|__next|__nuxt|svelte)$/.test(element.id);
 
 /** @param {Element} element */
 function holdsLikeItems(element) {
@@ -34,9 +35,12 @@ function isDelegate(element, handlers) {
   const ofJQuery = Reflect.get(window, "jQuery")?._data?.(element, "events")?.click;
   if (ofJQuery) return ofJQuery.delegateCount === ofJQuery.length;
   const controls = element.querySelectorAll(CONTROLS).length;
-  const isWholeBody = element.parentElement === document.body && ![...document.body.children].some((each) => each !== element && each.localName !== "script");
+  const isWholeBody =
+    element.parentElement === document.body &&
+    ![...document.body.children].some((each) => each !== element && each.localName !== "script");
   if (controls > 5 || (controls && isWholeBody)) return true;
-  const onlyControls = controls === element.childElementCount && [...element.children].every((child) => child.matches(CONTROLS));
+  const onlyControls =
+    controls === element.childElementCount && [...element.children].every((child) => child.matches(CONTROLS));
   return (onlyControls || holdsLikeItems(element)) && [...handlers].every((handler) => ASKS_WHAT_WAS_HIT.test(handler));
 }
 
@@ -49,7 +53,9 @@ export function hearsOwnClicks(element) {
 /** @param {Element} element */
 export function hearsDrops(element) {
   const props = Object.entries(element).find(([key]) => key.startsWith("__reactProps$"))?.[1];
-  return !isAppRoot(element) && Boolean(Reflect.get(element, "ondrop") || props?.onDrop || listeners.drop.get(element)?.size);
+  return (
+    !isAppRoot(element) && Boolean(Reflect.get(element, "ondrop") || props?.onDrop || listeners.drop.get(element)?.size)
+  );
 }
 
 export function watchHandlers() {
@@ -57,5 +63,7 @@ export function watchHandlers() {
     const heard = type === "click" || type === "drop" ? listeners[type] : null;
     if (heard && handler) heard.set(element, (heard.get(element) ?? new Set()).add(handler));
   });
-  overhear(Element.prototype, "removeEventListener", (element, [type, handler]) => listeners[type]?.get(element)?.delete(handler));
+  overhear(Element.prototype, "removeEventListener", (element, [type, handler]) =>
+    listeners[type]?.get(element)?.delete(handler),
+  );
 }

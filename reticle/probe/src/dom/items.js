@@ -11,7 +11,10 @@ const SECTION = /^(group|region|form|dialog|alertdialog|navigation|tabpanel|bann
 const MAX_WORDINGS = 6;
 
 /** @param {Element} box */
-const hasTwin = (box) => [box.previousElementSibling, box.nextElementSibling].some((other) => other?.localName === box.localName && other.classList[0] === box.classList[0]);
+const hasTwin = (box) =>
+  [box.previousElementSibling, box.nextElementSibling].some(
+    (other) => other?.localName === box.localName && other.classList[0] === box.classList[0],
+  );
 
 /**
  * @param {Element} element
@@ -19,11 +22,14 @@ const hasTwin = (box) => [box.previousElementSibling, box.nextElementSibling].so
  */
 export function itemAround(element) {
   const row = closest(element, (box) => ITEM.test(roleOf(box)));
-  return row ?? closest(parentOf(element), (box) => box !== document.body && hasTwin(box) && textOf(box) !== textOf(element));
+  return (
+    row ?? closest(parentOf(element), (box) => box !== document.body && hasTwin(box) && textOf(box) !== textOf(element))
+  );
 }
 
 /** @param {Element} element */
-const sectionAround = (element) => closest(parentOf(element), (box) => SECTION.test(roleOf(box)) || box.localName === "section");
+const sectionAround = (element) =>
+  closest(parentOf(element), (box) => SECTION.test(roleOf(box)) || box.localName === "section");
 
 /**
  * @param {Element} box
@@ -46,7 +52,9 @@ export function scopesAround(element) {
   return [itemAround(element), sectionAround(element)].flatMap((box) => {
     if (!box || box === element) return [];
     const role = roleOf(box);
-    const names = [...(SECTION.test(role) && nameOf(box) ? [nameOf(box)] : []), ...wordingsBeside(box, element)].filter((name) => name.length <= 80);
+    const names = [...(SECTION.test(role) && nameOf(box) ? [nameOf(box)] : []), ...wordingsBeside(box, element)].filter(
+      (name) => name.length <= 80,
+    );
     // A number is often an id, a count or a date, and differs from run to run.
     const lasting = [...names.filter((name) => !/\d/.test(name)), ...names.filter((name) => /\d/.test(name))];
     return lasting.map((name) => (role ? { role, name } : { text: name }));

@@ -16,7 +16,11 @@ let actedOn = [];
  * @param {boolean} isByText
  * @returns {Listing}
  */
-const listingOf = (element, isByText) => ({ role: roleOf(element), name: isByText ? (element.textContent ?? "") : nameOf(element), isByText });
+const listingOf = (element, isByText) => ({
+  role: roleOf(element),
+  name: isByText ? (element.textContent ?? "") : nameOf(element),
+  isByText,
+});
 
 /**
  * @param {Element} element
@@ -52,7 +56,9 @@ export function changeSinceListed(element) {
   const now = listingOf(element, then.isByText);
   /** @param {Listing} listing */
   const worded = ({ role, name }) => `${role || element.localName} ${JSON.stringify(clip(tidy(name), 60))}`;
-  return now.role === then.role && now.name === then.name ? undefined : `was ${worded(then)}, and is now ${worded(now)}`;
+  return now.role === then.role && now.name === then.name
+    ? undefined
+    : `was ${worded(then)}, and is now ${worded(now)}`;
 }
 
 /** @param {Element} element One that the agent gave by its ref. */

@@ -15,15 +15,23 @@ function isPlacedByScript(element) {
 const rearranged = perLook((parent) => {
   const holder = shadowOf(parent) ?? parent;
   const rows = [...holder.children];
-  const hasOwnText = [...holder.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.textContent?.trim());
+  const hasOwnText = [...holder.childNodes].some(
+    (node) => node.nodeType === Node.TEXT_NODE && node.textContent?.trim(),
+  );
   const drawn = rows.filter((row) => boxOf(row).height);
-  if (hasOwnText || drawn.some((row) => row.localName !== drawn[0].localName || layoutOf(row).display.startsWith("inline"))) return null;
+  if (
+    hasOwnText ||
+    drawn.some((row) => row.localName !== drawn[0].localName || layoutOf(row).display.startsWith("inline"))
+  )
+    return null;
   const across = styleOf(parent).direction === "rtl" ? -1 : 1;
   const sorted = drawn.toSorted((first, second) => {
     const [a, b] = [boxOf(first), boxOf(second)];
     return Math.abs(a.top - b.top) < Math.min(a.height, b.height) / 2 ? across * (a.left - b.left) : a.top - b.top;
   });
-  return sorted.some((row, index) => row !== drawn[index]) ? [...sorted, ...rows.filter((row) => !boxOf(row).height)] : null;
+  return sorted.some((row, index) => row !== drawn[index])
+    ? [...sorted, ...rows.filter((row) => !boxOf(row).height)]
+    : null;
 });
 
 /** @param {Element} parent */
@@ -57,7 +65,8 @@ export function inScreenOrder(elements) {
   /** @type {Map<Node, number>} */
   const places = new Map();
   /** @param {Node} node */
-  const visit = (node) => ways.has(node) && places.set(node, places.size) && eachShownChild(/** @type {Element} */ (node), visit);
+  const visit = (node) =>
+    ways.has(node) && places.set(node, places.size) && eachShownChild(/** @type {Element} */ (node), visit);
   visit(document.documentElement);
   return elements.toSorted((a, b) => (places.get(a) ?? places.size) - (places.get(b) ?? places.size));
 }

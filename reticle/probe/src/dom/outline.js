@@ -30,10 +30,16 @@ function cornersOf(area, picture) {
   const numbers = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
   const shape = area.shape.toLowerCase();
   const [a, b, c, d] = shape === "default" ? [0, 0, picture.width, picture.height] : numbers;
-  const path = shape.startsWith("poly") ? numbers : shape.startsWith("circ") ? [a - c, b, a, b - c, a + c, b, a, b + c] : [a, b, c, b, c, d, a, d];
+  const path = shape.startsWith("poly")
+    ? numbers
+    : shape.startsWith("circ")
+      ? [a - c, b, a, b - c, a + c, b, a, b + c]
+      : [a, b, c, b, c, d, a, d];
   const { left, top, width } = picture.getBoundingClientRect();
   const scale = width / picture.offsetWidth;
-  const corners = path.flatMap((x, at) => (at % 2 ? [] : { x: left + (picture.clientLeft + x) * scale, y: top + (picture.clientTop + path[at + 1]) * scale }));
+  const corners = path.flatMap((x, at) =>
+    at % 2 ? [] : { x: left + (picture.clientLeft + x) * scale, y: top + (picture.clientTop + path[at + 1]) * scale },
+  );
   return corners.filter(({ x, y }) => !isNaN(x + y));
 }
 
@@ -66,7 +72,9 @@ export function spotsInArea(element) {
   const corners = picture ? cornersOf(/** @type {HTMLAreaElement} */ (element), picture) : [];
   if (!corners.length) return [];
   const { left, top, width, height } = boxAround(corners);
-  const spots = GRID.flatMap((y) => GRID.map((x) => ({ x: Math.floor(left + width * x), y: Math.floor(top + height * y) })));
+  const spots = GRID.flatMap((y) =>
+    GRID.map((x) => ({ x: Math.floor(left + width * x), y: Math.floor(top + height * y) })),
+  );
   return spots.filter((spot) => isInside(spot, corners));
 }
 
@@ -96,6 +104,9 @@ export function rectsOf(node) {
 /** @param {Element} element */
 export function outlineOf(element) {
   const rects = element.localName === "area" || isBoxless(element) ? rectsOf(element) : [];
-  const corners = rects.flatMap(({ left, top, right, bottom }) => [{ x: left, y: top }, { x: right, y: bottom }]);
+  const corners = rects.flatMap(({ left, top, right, bottom }) => [
+    { x: left, y: top },
+    { x: right, y: bottom },
+  ]);
   return corners.length ? boxAround(corners) : element.getBoundingClientRect();
 }

@@ -9,7 +9,8 @@ import { isInViewport } from "./visible.js";
  */
 function pictureOf(element) {
   if (element.localName === "img") return /** @type {HTMLImageElement} */ (element);
-  const inner = element.localName === "picture" || element.getAttribute("role") === "img" ? element.querySelectorAll("img") : [];
+  const inner =
+    element.localName === "picture" || element.getAttribute("role") === "img" ? element.querySelectorAll("img") : [];
   return inner.length === 1 ? inner[0] : undefined;
 }
 

@@ -32,16 +32,26 @@ export function isPopup(cover, covered) {
   const inside = [panel, ...descendants(panel)];
   // A backdrop holds its dialog, or stands beside it.
   const beside = [...inside, panel.nextElementSibling, panel.previousElementSibling];
-  if (around((box) => matches(box, POPUP)) || beside.some((box) => box && matches(box, DIALOG) && isVisible(box) && !contains(box, covered))) return true;
+  if (
+    around((box) => matches(box, POPUP)) ||
+    beside.some((box) => box && matches(box, DIALOG) && isVisible(box) && !contains(box, covered))
+  )
+    return true;
   if (around((box) => POPUP_NAME.test(namesOf(box)))) return true;
   if (inside.some((box) => (matches(box, BUSY) || BUSY_NAME.test(namesOf(box))) && isVisible(box))) return false;
 
   // With no role and no telling name, it goes by its shape.
   const box = boxOf(panel);
   const isBar = box.width >= FILLS * viewport().right && box.height < viewport().bottom / 2;
-  if (isBar && /fixed|sticky/.test(layoutOf(panel).position)) return Boolean(around((each) => matches(each, "[role=alert], [role=status], [aria-live]")));
+  if (isBar && /fixed|sticky/.test(layoutOf(panel).position))
+    return Boolean(around((each) => matches(each, "[role=alert], [role=status], [aria-live]")));
   if (inside.some((each) => matches(each, CONTROL) && isVisible(each))) return true;
-  const holders = [containerOf(panel), parentOf(panel)].flatMap((each) => (each && contains(each, covered) ? boxOf(each) : []));
-  const fillsItsHolder = [viewport(), ...holders].some((area) => sizeOf(area) && box.width >= FILLS * (area.right - area.left) && box.height >= FILLS * (area.bottom - area.top));
+  const holders = [containerOf(panel), parentOf(panel)].flatMap((each) =>
+    each && contains(each, covered) ? boxOf(each) : [],
+  );
+  const fillsItsHolder = [viewport(), ...holders].some(
+    (area) =>
+      sizeOf(area) && box.width >= FILLS * (area.right - area.left) && box.height >= FILLS * (area.bottom - area.top),
+  );
   return !fillsItsHolder && textOf(panel) !== "";
 }

@@ -32,17 +32,30 @@ export function couldBeInRows(list, target, found) {
   const { role, testid, css, label, placeholder, alt } = target;
   if (target.ref || NEVER_IN_A_ROW.test(role ?? "")) return false;
   // A code editor leaves out only lines of text.
-  if (/** @type {HTMLElement} */ (list).isContentEditable && [role, testid, label, placeholder, alt].some((key) => key !== undefined)) return false;
+  if (
+    /** @type {HTMLElement} */ (list).isContentEditable &&
+    [role, testid, label, placeholder, alt].some((key) => key !== undefined)
+  )
+    return false;
   // One row of a set may be what says how many there are.
-  const holder = (list.hasAttribute("aria-setsize") && (list.closest("[role=listbox], [role=list], [role=feed], [role=tree], ul, ol") ?? list.parentElement)) || list;
+  const holder =
+    (list.hasAttribute("aria-setsize") &&
+      (list.closest("[role=listbox], [role=list], [role=feed], [role=tree], ul, ol") ?? list.parentElement)) ||
+    list;
   const rendered = descendants(holder);
   if (found.some((element) => element !== holder && contains(holder, element)) || !rendered.length) return true;
   if ((testid ?? css) !== undefined && found.length) return false;
   const id = ID_SELECTOR.exec(css ?? "")?.[1];
   return [
-    !role || PART_OF_A_LIST.test(role) || rendered.some((element) => roleOf(element) === (role === "image" ? "img" : role)),
+    !role ||
+      PART_OF_A_LIST.test(role) ||
+      rendered.some((element) => roleOf(element) === (role === "image" ? "img" : role)),
     testid === undefined || isLikeOneOf(testid, rendered.map(testIdOf)),
-    id === undefined || isLikeOneOf(id, rendered.map((element) => element.getAttribute("id"))),
+    id === undefined ||
+      isLikeOneOf(
+        id,
+        rendered.map((element) => element.getAttribute("id")),
+      ),
     label === undefined || rendered.some((element) => labelsOf(element).length),
     placeholder === undefined || rendered.some((element) => element.hasAttribute("placeholder")),
     alt === undefined || rendered.some((element) => element.hasAttribute("alt")),

@@ -27,7 +27,8 @@ function styledBox(box) {
  */
 export function freedomOf(box) {
   const { overflowX, overflowY } = getComputedStyle(look(() => styledBox(box)));
-  const isFree = (/** @type {string} */ overflow) => SCROLLS.test(overflow) || (box === document.documentElement && overflow === "visible");
+  const isFree = (/** @type {string} */ overflow) =>
+    SCROLLS.test(overflow) || (box === document.documentElement && overflow === "visible");
   return { x: isFree(overflowX), y: isFree(overflowY) };
 }
 
@@ -51,7 +52,10 @@ export function scrollBy(box, x, y) {
 function distance(box, area, block) {
   const view = look(() => windowOf(box));
   const [above, below] = [area.top - view.top, area.bottom - view.bottom];
-  return { x: (area.left + area.right - view.left - view.right) / 2, y: { start: above, end: below, center: (above + below) / 2 }[block] };
+  return {
+    x: (area.left + area.right - view.left - view.right) / 2,
+    y: { start: above, end: below, center: (above + below) / 2 }[block],
+  };
 }
 
 /**
@@ -84,7 +88,8 @@ export function lockAround(element) {
 }
 
 /** @param {Element} lock */
-export const describeLock = (lock) => `${sketch(styledBox(lock)).replace(/> .*/, ">")}, which hides its overflow and does not scroll`;
+export const describeLock = (lock) =>
+  `${sketch(styledBox(lock)).replace(/> .*/, ">")}, which hides its overflow and does not scroll`;
 
 /**
  * A custom scrollbar hides its box's overflow, and moves the content itself when the wheel is turned.
@@ -98,7 +103,9 @@ export async function wheelTo(element) {
     const { x, y } = distance(lock, before, "center");
     const at = { clientX: (view.left + view.right) / 2, clientY: (view.top + view.bottom) / 2 };
     const deltas = before.top >= view.bottom || before.bottom <= view.top ? { deltaY: y } : { deltaX: x };
-    element.dispatchEvent(new WheelEvent("wheel", { bubbles: true, cancelable: true, composed: true, ...at, ...deltas }));
+    element.dispatchEvent(
+      new WheelEvent("wheel", { bubbles: true, cancelable: true, composed: true, ...at, ...deltas }),
+    );
     await frame();
     const after = look(() => outlineOf(element));
     if (after.top === before.top && after.left === before.left) return;

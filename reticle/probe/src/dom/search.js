@@ -25,7 +25,8 @@ const TRAILING_GAP = new RegExp(`[\\s${EDGE}]+$`);
 const BEYOND_ASCII = /[^ -~\n\t]/;
 
 /** @param {string} text Without what CSS may change: spaces and case. */
-const fold = (text) => (BEYOND_ASCII.test(text) ? tidy(text).toLowerCase().normalize("NFD") : text).replace(/\s+/g, "").toUpperCase();
+const fold = (text) =>
+  (BEYOND_ASCII.test(text) ? tidy(text).toLowerCase().normalize("NFD") : text).replace(/\s+/g, "").toUpperCase();
 
 /** @type {(root: Element) => Piece[]} Hidden ones too, and with no generated text. */
 const piecesOf = perLook((root) => {
@@ -41,7 +42,8 @@ const piecesOf = perLook((root) => {
       eachShownChild(element, (child) => {
         const node = /** @type {Text} */ (child);
         if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child));
-        else if (child.nodeType === Node.TEXT_NODE) pieces.push({ element, text: node.data, letters: fold(node.data), node });
+        else if (child.nodeType === Node.TEXT_NODE)
+          pieces.push({ element, text: node.data, letters: fold(node.data), node });
       });
     }
     pieces.push({ element, text: "", letters: "", edge: "::after" });
@@ -83,9 +85,14 @@ function startsOf(pieces, wanted) {
     const { letters } = pieces[at];
     if (!letters) continue;
     if (letters.includes(wanted)) starts.push({ at, spelt: wanted.length });
-    for (const spelt of resumable) if (letters.at(-1) === wanted[spelt - 1] && letters.endsWith(wanted.slice(0, spelt))) starts.push({ at, spelt });
+    for (const spelt of resumable)
+      if (letters.at(-1) === wanted[spelt - 1] && letters.endsWith(wanted.slice(0, spelt))) starts.push({ at, spelt });
     for (let from = wanted.indexOf(letters[0], 1); from > 0; from = wanted.indexOf(letters[0], from + 1)) {
-      if (letters.startsWith(wanted.slice(from)) || (wanted.startsWith(letters, from) && resumable.has(from + letters.length))) resumable.add(from);
+      if (
+        letters.startsWith(wanted.slice(from)) ||
+        (wanted.startsWith(letters, from) && resumable.has(from + letters.length))
+      )
+        resumable.add(from);
     }
   }
   return starts.reverse();
@@ -135,7 +142,10 @@ function spell(run, styled, touches) {
  */
 function runHolds(run, spelt, needle) {
   if (!tidy(spelt).includes(needle)) return false;
-  return holdsWhole(textBeside(run[0].node, "previousSibling") + spelt + textBeside(run[run.length - 1].node, "nextSibling"), needle);
+  return holdsWhole(
+    textBeside(run[0].node, "previousSibling") + spelt + textBeside(run[run.length - 1].node, "nextSibling"),
+    needle,
+  );
 }
 
 /**
@@ -150,7 +160,10 @@ export function* matchesIn(roots, needle) {
     for (const { at, spelt } of startsOf(pieces, wanted)) {
       const run = runFrom(pieces, at, wanted.slice(spelt));
       if (!run || (list === decoratedPiecesOf && !run.some(({ edge, letters }) => edge && letters))) continue;
-      const isMatch = runHolds(run, spell(run, false), needle) || runHolds(run, spell(run, true), needle) || runHolds(run, spell(run, false, toucher()), needle);
+      const isMatch =
+        runHolds(run, spell(run, false), needle) ||
+        runHolds(run, spell(run, true), needle) ||
+        runHolds(run, spell(run, false, toucher()), needle);
       if (isMatch) yield run.filter(({ letters }) => letters);
     }
   }
@@ -163,18 +176,24 @@ const alone = (node, needle) => (node.data.includes(needle) ? [node] : undefined
 
 /** @type {Holding} React gives each part of `{count} in cart` a node of its own. */
 function withSiblings(first, needle) {
-  const isFirstOfSeveral = first.nextSibling?.nodeType === Node.TEXT_NODE && first.previousSibling?.nodeType !== Node.TEXT_NODE;
+  const isFirstOfSeveral =
+    first.nextSibling?.nodeType === Node.TEXT_NODE && first.previousSibling?.nodeType !== Node.TEXT_NODE;
   let start = isFirstOfSeveral ? first.wholeText.indexOf(needle) : -1;
   if (start < 0) return undefined;
   const nodes = [];
-  for (let node = first; start + needle.length > 0; start -= node.length, node = /** @type {Text} */ (node.nextSibling)) {
+  for (
+    let node = first;
+    start + needle.length > 0;
+    start -= node.length, node = /** @type {Text} */ (node.nextSibling)
+  ) {
     if (start < node.length && node.data.trim()) nodes.push(node);
   }
   return nodes;
 }
 
 /** @param {Element} box Under a shadow root or a control, what is in the tree may not be what is drawn. */
-const drawsSomethingElse = (box) => shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
+const drawsSomethingElse = (box) =>
+  shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
 
 /**
  * Most words lie in one element's own text, and those can be found without taking the page apart.
@@ -184,9 +203,11 @@ const drawsSomethingElse = (box) => shadowOf(box) || box.localName === "slot" ||
  */
 export function* plainMatchesIn(roots, needle) {
   let left = MAX_PLAIN;
-  for (const [holding, root] of [alone, withSiblings].flatMap((way) => roots.map((each) => /** @type {const} */ ([way, each])))) {
+  for (const [holding, root] of [alone, withSiblings].flatMap((way) =>
+    roots.map((each) => /** @type {const} */ ([way, each])),
+  )) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let first; left && (first = /** @type {Text | null} */ (walker.nextNode())); ) {
+    for (let first; left && (first = /** @type {Text | null} */ (walker.nextNode()));) {
       const nodes = holding(first, needle);
       const element = nodes && first.parentElement;
       if (!element) continue;
@@ -204,7 +225,9 @@ export function* plainMatchesIn(roots, needle) {
  * @returns {Element[]} For each place where the words are drawn, the innermost element that holds them.
  */
 export function holdersOf(roots, needle) {
-  return [...matchesIn(roots, needle)].flatMap((match) => closest(match[0].element, (box) => contains(box, match[match.length - 1].element)) ?? []);
+  return [...matchesIn(roots, needle)].flatMap(
+    (match) => closest(match[0].element, (box) => contains(box, match[match.length - 1].element)) ?? [],
+  );
 }
 
 /**
@@ -218,7 +241,12 @@ export function* textsIn(root) {
 /** @param {Element[]} roots The text that they start with: enough for a hint, at a cost that does not grow with the page. */
 export function openingTextOf(roots) {
   const opening = roots.flatMap((root) => piecesOf(root)).slice(0, MAX_OPENING);
-  return tidy(spell(opening.filter((piece) => !piece.letters || isDrawnText(piece)), false));
+  return tidy(
+    spell(
+      opening.filter((piece) => !piece.letters || isDrawnText(piece)),
+      false,
+    ),
+  );
 }
 
 /**

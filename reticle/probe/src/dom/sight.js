@@ -30,8 +30,14 @@ function concealmentOf({ element, node, edge }) {
   if (outside.cover) return `under ${outside.cover}`;
   const lines = rectsOf(node ?? element)
     .filter(({ width, height }) => width && height)
-    .map(({ left, top, right, bottom, height }) => ({ left, right, top: top + LEADING * height, bottom: bottom - LEADING * height }));
-  if (blendsIn(element, edge ? getComputedStyle(element, edge) : styleOf(element), lines)) return "in the colour of what is behind it";
+    .map(({ left, top, right, bottom, height }) => ({
+      left,
+      right,
+      top: top + LEADING * height,
+      bottom: bottom - LEADING * height,
+    }));
+  if (blendsIn(element, edge ? getComputedStyle(element, edge) : styleOf(element), lines))
+    return "in the colour of what is behind it";
   // Generated text has no place that can be measured, and may be the cover's own.
   const cover = edge ? undefined : coverOver(element, lines);
   return cover && `under ${sketch(cover)}`;

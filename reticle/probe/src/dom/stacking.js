@@ -4,7 +4,17 @@
 import { layoutOf, perLook, styleOf } from "./pass.js";
 import { eachChild, matches, parentOf } from "./tree.js";
 
-const EFFECTS = ["transform", "translate", "scale", "rotate", "perspective", "filter", "backdrop-filter", "clip-path", "mask-image"];
+const EFFECTS = [
+  "transform",
+  "translate",
+  "scale",
+  "rotate",
+  "perspective",
+  "filter",
+  "backdrop-filter",
+  "clip-path",
+  "mask-image",
+];
 
 /**
  * Something that is painted as a whole, at one level.
@@ -12,7 +22,8 @@ const EFFECTS = ["transform", "translate", "scale", "rotate", "perspective", "fi
  */
 
 /** @param {Element} element */
-const isInTopLayer = (element) => matches(element, ":modal") || (element.hasAttribute("popover") && matches(element, ":popover-open"));
+const isInTopLayer = (element) =>
+  matches(element, ":modal") || (element.hasAttribute("popover") && matches(element, ":popover-open"));
 
 /**
  * @param {Element} element
@@ -22,8 +33,15 @@ function layerOf(element) {
   const [style, { position, display }, parent] = [styleOf(element), layoutOf(element), parentOf(element)];
   if (!parent || display === "contents") return undefined;
   const hasLevel = style.zIndex !== "auto" && (position !== "static" || /flex|grid/.test(layoutOf(parent).display));
-  const hasEffect = EFFECTS.some((name) => (style.getPropertyValue(name) || "none") !== "none") || style.opacity !== "1" || style.mixBlendMode !== "normal";
-  const isSetApart = /fixed|sticky/.test(position) || style.isolation === "isolate" || /paint|layout|strict|content/.test(style.contain) || /transform|opacity|filter/.test(style.willChange);
+  const hasEffect =
+    EFFECTS.some((name) => (style.getPropertyValue(name) || "none") !== "none") ||
+    style.opacity !== "1" ||
+    style.mixBlendMode !== "normal";
+  const isSetApart =
+    /fixed|sticky/.test(position) ||
+    style.isolation === "isolate" ||
+    /paint|layout|strict|content/.test(style.contain) ||
+    /transform|opacity|filter/.test(style.willChange);
   const isContext = hasLevel || hasEffect || isSetApart;
   return isContext || position !== "static" ? { element, z: hasLevel ? +style.zIndex : 0, isContext } : undefined;
 }

@@ -6,7 +6,8 @@ import { untilChanged } from "./stillness.js";
 import { closest, contains, matches, shadowOf } from "./tree.js";
 import { isVisible } from "./visible.js";
 
-const OPENS = "dialog[open], [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [aria-modal=true]";
+const OPENS =
+  "dialog[open], [popover], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [aria-modal=true]";
 const LISTS = "[role=menu], [role=listbox]";
 const PAGE_PARTS = "nav, aside, header, [role=navigation], [role=menubar]";
 
@@ -17,7 +18,8 @@ export const shadowRoots = untilChanged(() => everyElement(undefined).flatMap((e
 export function openOnTop() {
   const found = [document, ...shadowRoots()].flatMap((root) => [...root.querySelectorAll(OPENS)]);
   const floats = (/** @type {Element} */ element) => closest(element, (box) => layoutOf(box).floats);
-  const isFixture = (/** @type {Element} */ element) => matches(element, LISTS) && closest(element, (box) => matches(box, PAGE_PARTS));
+  const isFixture = (/** @type {Element} */ element) =>
+    matches(element, LISTS) && closest(element, (box) => matches(box, PAGE_PARTS));
   const open = found.filter((element) => isVisible(element) && floats(element) && !isFixture(element));
   return open.filter((element) => !open.some((other) => other !== element && contains(other, element))).reverse();
 }

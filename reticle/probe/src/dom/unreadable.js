@@ -21,7 +21,10 @@ export const CLOSED_ROOT = "a closed shadow root";
 /** @param {Element} element How much of it can be on the screen at one time. */
 function sizeAtOnce(element) {
   const areas = [boxOf(element), ...scrollersOf(containerOf(element)).map(windowOf)];
-  return Math.min(...areas.map(({ left, right }) => right - left)) * Math.min(...areas.map(({ top, bottom }) => bottom - top));
+  return (
+    Math.min(...areas.map(({ left, right }) => right - left)) *
+    Math.min(...areas.map(({ top, bottom }) => bottom - top))
+  );
 }
 
 /**
@@ -34,17 +37,44 @@ function isOrnament(canvas, root) {
   if (!floater || contains(floater, root) || textsIn(root).next().done) return false;
   const { x, y } = middleOf(common(boxOf(canvas), viewport()));
   const hit = document.elementFromPoint(x, y);
-  return styleOf(canvas).pointerEvents === "none" || +styleOf(floater).zIndex < 0 || Boolean(hit && hit.localName !== "canvas" && !contains(parentOf(canvas) === document.body ? canvas : floater, hit) && !shadowOf(hit));
+  return (
+    styleOf(canvas).pointerEvents === "none" ||
+    +styleOf(floater).zIndex < 0 ||
+    Boolean(
+      hit &&
+      hit.localName !== "canvas" &&
+      !contains(parentOf(canvas) === document.body ? canvas : floater, hit) &&
+      !shadowOf(hit),
+    )
+  );
 }
 
 /** @param {Element} element Whether it has a height that nothing in the page accounts for. Not every browser can tell. */
 function isTallForNoReason(element) {
   const [specified, parent] = [element.computedStyleMap?.(), parentOf(element)];
-  if (!specified || !parent || element.firstElementChild || element.textContent?.trim() || layoutOf(element).floats || /flex|grid|table/.test(layoutOf(parent).display)) return false;
-  const isAuto = ["height", "min-height", "aspect-ratio"].every((name) => /^(auto|0px)$/.test(String(specified.get(name))));
+  if (
+    !specified ||
+    !parent ||
+    element.firstElementChild ||
+    element.textContent?.trim() ||
+    layoutOf(element).floats ||
+    /flex|grid|table/.test(layoutOf(parent).display)
+  )
+    return false;
+  const isAuto = ["height", "min-height", "aspect-ratio"].every((name) =>
+    /^(auto|0px)$/.test(String(specified.get(name))),
+  );
   const { paddingTop, paddingBottom, borderTopWidth, borderBottomWidth } = styleOf(element);
-  const inner = [paddingTop, paddingBottom, borderTopWidth, borderBottomWidth].reduce((height, edge) => height - parseFloat(edge), boxOf(element).height);
-  return isAuto && inner > 1 && !(/** @type {HTMLElement} */ (element).isContentEditable) && ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none");
+  const inner = [paddingTop, paddingBottom, borderTopWidth, borderBottomWidth].reduce(
+    (height, edge) => height - parseFloat(edge),
+    boxOf(element).height,
+  );
+  return (
+    isAuto &&
+    inner > 1 &&
+    !(/** @type {HTMLElement} */ (element).isContentEditable) &&
+    ["::before", "::after"].every((part) => getComputedStyle(element, part).content === "none")
+  );
 }
 
 /**
@@ -62,7 +92,8 @@ function hostsClosedRoot(element) {
 }
 
 /** @param {Element} element */
-const showsPdf = (element) => /application\/pdf|\.pdf\b/i.test(["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" "));
+const showsPdf = (element) =>
+  /application\/pdf|\.pdf\b/i.test(["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" "));
 
 /** @param {Element} element Whether it takes up room, though it has nothing in it that the page can read. */
 function isHollow(element) {
@@ -94,8 +125,13 @@ export function hiderIn(root, words) {
 
 /** @returns {boolean} Whether the page is blank, or says that it is still loading. */
 export function looksUnfinished() {
-  const busy = [...document.querySelectorAll("[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])")];
-  return busy.some(isVisible) || (Boolean(textsIn(document.documentElement).next().done) && !document.querySelector("iframe, canvas, img, input"));
+  const busy = [
+    ...document.querySelectorAll("[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])"),
+  ];
+  return (
+    busy.some(isVisible) ||
+    (Boolean(textsIn(document.documentElement).next().done) && !document.querySelector("iframe, canvas, img, input"))
+  );
 }
 
 /**
@@ -116,12 +152,13 @@ export function unreadableIn(root) {
     if (element.localName === "canvas" && !isOrnament(element, root)) return { unreadable: "a canvas" };
     if (/embed|object/.test(element.localName)) return { unreadable: "an embedded document" };
   }
-  for (const boxes = [root]; boxes.length; ) {
+  for (const boxes = [root]; boxes.length;) {
     const box = /** @type {Element} */ (boxes.pop());
     const size = sizeOf(boxOf(box));
     if (size >= least && hostsClosedRoot(box)) return { unreadable: CLOSED_ROOT };
     const mayHoldOne = size >= least || !size || box === document.body || box === root;
-    if (mayHoldOne && box !== document.head) eachChild(box, (child) => child.nodeType === Node.ELEMENT_NODE && boxes.push(/** @type {Element} */ (child)));
+    if (mayHoldOne && box !== document.head)
+      eachChild(box, (child) => child.nodeType === Node.ELEMENT_NODE && boxes.push(/** @type {Element} */ (child)));
   }
   return { framed: large.some(isFrame) || undefined };
 }

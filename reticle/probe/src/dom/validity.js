@@ -18,13 +18,16 @@ const saysInvalid = (element) => /^(true|grammar|spelling)$/.test(element.getAtt
 export const isInvalid = (element) => saysInvalid(element) || matches(element, ":invalid");
 
 /** @param {Element} element One that is invalid. */
-export const isFlagged = (element) => saysInvalid(element) || complainedOf.has(element) || matches(element, ":is(:user-invalid)");
+export const isFlagged = (element) =>
+  saysInvalid(element) || complainedOf.has(element) || matches(element, ":is(:user-invalid)");
 
 /** @returns {{name: string, form: string[], isFilledIn: boolean}[]} The fields that the app has marked invalid. */
 export function markedFields() {
   const marked = [...document.querySelectorAll("[aria-invalid=true]")].slice(0, MAX_MARKED);
   return marked.map((field) => {
-    const inputs = /** @type {HTMLInputElement[]} */ ([...(field.closest("form")?.querySelectorAll(NAMED_FIELDS) ?? [])]);
+    const inputs = /** @type {HTMLInputElement[]} */ ([
+      ...(field.closest("form")?.querySelectorAll(NAMED_FIELDS) ?? []),
+    ]);
     return {
       name: field.getAttribute("name") || field.id || field.getAttribute("aria-label") || field.localName,
       form: inputs.slice(0, MAX_NAMES).map((input) => input.name),

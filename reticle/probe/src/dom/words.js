@@ -44,7 +44,11 @@ export function holdsWhole(text, needle) {
  */
 export function textBeside(node, side) {
   let text = "";
-  for (let next = node?.[side]; next && next.nodeType !== Node.ELEMENT_NODE && text.length < CONTEXT; next = next[side]) {
+  for (
+    let next = node?.[side];
+    next && next.nodeType !== Node.ELEMENT_NODE && text.length < CONTEXT;
+    next = next[side]
+  ) {
     const data = next.nodeType === Node.TEXT_NODE ? /** @type {Text} */ (next).data : "";
     text = side === "nextSibling" ? text + data : data + text;
   }

@@ -19,7 +19,12 @@ let followed = null;
 export function disturb() {
   const before = followed && aftermath() ? followed.before : new Set(pendingWork());
   return (mayImport) => {
-    followed = { epoch: rootCause().epoch, before, quietAt: now() + (mayImport ? NOTICE_MS : 0), until: now() + FOLLOW_MS };
+    followed = {
+      epoch: rootCause().epoch,
+      before,
+      quietAt: now() + (mayImport ? NOTICE_MS : 0),
+      until: now() + FOLLOW_MS,
+    };
   };
 }
 

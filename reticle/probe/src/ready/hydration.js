@@ -60,10 +60,13 @@ function isDehydratedRoot(node) {
  */
 function react(element) {
   const owner = closest(element, (/** @type {Element} */ each) => fiberOf(each) || isReactRoot(each));
-  const inSuspense = () => closest(element, (/** @type {Element} */ each) => each === owner || isInSuspense(each)) !== owner;
+  const inSuspense = () =>
+    closest(element, (/** @type {Element} */ each) => each === owner || isInSuspense(each)) !== owner;
   const root = owner ?? (isReactRoot(/** @type {any} */ (document)) ? document : null);
   if (!root) {
-    const isAnnounced = REACT_GLOBALS.some((name) => name in window) && !document.querySelector("next-route-announcer, #gatsby-announcer");
+    const isAnnounced =
+      REACT_GLOBALS.some((name) => name in window) &&
+      !document.querySelector("next-route-announcer, #gatsby-announcer");
     return isAnnounced || inSuspense() ? { by: "React", isSure: isAnnounced } : undefined;
   }
   const fiber = owner && fiberOf(owner);
@@ -80,7 +83,9 @@ function astro(element) {
 /** SvelteKit adds its announcer as it mounts. */
 function svelteKit() {
   if (document.getElementById("svelte-announcer")) return false;
-  return runnableScripts().some(({ text }) => text.includes("__sveltekit_") && text.includes(".start(")) ? { by: "SvelteKit", isSure: true } : undefined;
+  return runnableScripts().some(({ text }) => text.includes("__sveltekit_") && text.includes(".start("))
+    ? { by: "SvelteKit", isSure: true }
+    : undefined;
 }
 
 /** @param {Element} element */
@@ -99,7 +104,8 @@ function angular(element) {
 
 /** @param {Element} element Vue and Svelte both mark a fragment so. */
 function fragment(element) {
-  const isMarked = !("__svelte" in window) && closest(element, (/** @type {Element} */ each) => openingComment(each, /^\[/, "]"));
+  const isMarked =
+    !("__svelte" in window) && closest(element, (/** @type {Element} */ each) => openingComment(each, /^\[/, "]"));
   return isMarked ? { by: "its framework", isSure: false } : undefined;
 }
 

@@ -29,7 +29,12 @@ export function obstacles(element) {
   if (compiling !== null) found.push({ kind: "compile", ms: now() - compiling });
   if (aftermath() || isImportingUpdate() || mayBeImporting()) found.push({ kind: "aftermath", ms: 0 });
   const markup = guarded(unhydrated)(element ?? document.body);
-  if (markup) found.push({ kind: markup.isSure ? "hydration" : "markup", what: markup.by, ms: now() - Math.max(lastScriptAt(), scrolledAt) });
+  if (markup)
+    found.push({
+      kind: markup.isSure ? "hydration" : "markup",
+      what: markup.by,
+      ms: now() - Math.max(lastScriptAt(), scrolledAt),
+    });
   return found.length ? found : undefined;
 }
 

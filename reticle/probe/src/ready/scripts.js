@@ -20,7 +20,8 @@ let lateScriptAt = -Infinity;
 let observesViewport = false;
 
 /** @returns {HTMLScriptElement[]} */
-export const runnableScripts = () => [...document.getElementsByTagName("script")].filter((script) => RUNNABLE.test(script.type) && !script.noModule);
+export const runnableScripts = () =>
+  [...document.getElementsByTagName("script")].filter((script) => RUNNABLE.test(script.type) && !script.noModule);
 
 /** Whether the document has been read, and its deferred scripts and modules have run. */
 export const isParsed = () => document.readyState === "complete" || parsed.has(document);
@@ -38,7 +39,8 @@ function isImporter(script) {
 export const loadsLazily = () => observesViewport || runnableScripts().some(isImporter);
 
 /** Whether code has only just run that may have asked for more. */
-export const mayBeImporting = () => now() - lateScriptAt < NOTICE_MS || (now() - loadedAt < NOTICE_MS && runnableScripts().some(isImporter));
+export const mayBeImporting = () =>
+  now() - lateScriptAt < NOTICE_MS || (now() - loadedAt < NOTICE_MS && runnableScripts().some(isImporter));
 
 /**
  * A script that code adds is `async`. One that came with `innerHTML`, and will never load, is not.
@@ -50,13 +52,16 @@ export function scriptsOnTheirWay() {
     if (performance.getEntriesByName(script.src).length) finished.add(script);
     else if (!waiting.has(script)) waiting.set(script, now());
   }
-  return open.filter((script) => !finished.has(script)).map((script) => ({ url: script.src, since: waiting.get(script) ?? 0 }));
+  return open
+    .filter((script) => !finished.has(script))
+    .map((script) => ({ url: script.src, since: waiting.get(script) ?? 0 }));
 }
 
 /** @param {PerformanceObserverEntryList} list */
 function noteArrivals(list) {
   for (const entry of /** @type {PerformanceResourceTiming[]} */ (list.getEntries())) {
-    const isScript = entry.initiatorType === "script" || (entry.initiatorType === "other" && MODULE_URL.test(entry.name));
+    const isScript =
+      entry.initiatorType === "script" || (entry.initiatorType === "other" && MODULE_URL.test(entry.name));
     if (isScript && entry.responseEnd > parsedAt) lateScriptAt = now();
   }
 }
@@ -71,5 +76,9 @@ export function watchScripts() {
   // An element's `load` does not reach the window.
   listen(document, ["load", "error"], ({ target }) => target.localName === "script" && finished.add(target));
   new PerformanceObserver(guarded(noteArrivals)).observe({ type: "resource" });
-  wrap(IntersectionObserver.prototype, "observe", (native, self, args) => ((observesViewport = true), apply(native, self, args)));
+  wrap(
+    IntersectionObserver.prototype,
+    "observe",
+    (native, self, args) => ((observesViewport = true), apply(native, self, args)),
+  );
 }

@@ -4,8 +4,17 @@
 const CONSTANTS = { undefined, null: null, NaN, Infinity, "-Infinity": -Infinity, "-0": -0 };
 /** @type {Record<string, new (buffer: ArrayBuffer) => unknown>} */
 const TYPED_ARRAYS = {
-  i8: Int8Array, ui8: Uint8Array, ui8c: Uint8ClampedArray, i16: Int16Array, ui16: Uint16Array, i32: Int32Array, ui32: Uint32Array,
-  f32: Float32Array, f64: Float64Array, bi64: BigInt64Array, bui64: BigUint64Array,
+  i8: Int8Array,
+  ui8: Uint8Array,
+  ui8c: Uint8ClampedArray,
+  i16: Int16Array,
+  ui16: Uint16Array,
+  i32: Int32Array,
+  ui32: Uint32Array,
+  f32: Float32Array,
+  f64: Float64Array,
+  bi64: BigInt64Array,
+  bui64: BigUint64Array,
 };
 
 /** @param {string} base64 */
@@ -27,7 +36,11 @@ const CONTAINERS = {
   a: { make: () => [], width: 1, put: (into, [item]) => into.push(item) },
   s: { make: () => new Set(), width: 1, put: (into, [item]) => into.add(item) },
   m: { make: () => new Map(), width: 2, put: (into, [key, value]) => into.set(key, value) },
-  o: { make: () => ({}), width: 2, put: (into, [key, value]) => Object.defineProperty(into, key, { value, enumerable: true }) },
+  o: {
+    make: () => ({}),
+    width: 2,
+    put: (into, [key, value]) => Object.defineProperty(into, key, { value, enumerable: true }),
+  },
 };
 
 /**
@@ -57,6 +70,10 @@ export function decode(encoded, seen = new Map()) {
   const { make, width, put } = CONTAINERS[list[0]];
   const container = make();
   seen.set(encoded.id ?? seen.size + 1, container);
-  for (let at = 1; at < list.length; at += width) put(container, list.slice(at, at + width).map((item) => decode(item, seen)));
+  for (let at = 1; at < list.length; at += width)
+    put(
+      container,
+      list.slice(at, at + width).map((item) => decode(item, seen)),
+    );
   return container;
 }

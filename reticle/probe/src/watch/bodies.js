@@ -49,7 +49,7 @@ export async function followBody(exchange, response, isCalledOff) {
   };
   stoppers.set(response.body, stop);
   try {
-    for (let part; !(part = await apply(read, reader, [])).done; ) {
+    for (let part; !(part = await apply(read, reader, [])).done;) {
       const text = decoder.decode(part.value, { stream: true });
       if (received.length <= MAX_BODY) received += text;
       exchange.heard(text);

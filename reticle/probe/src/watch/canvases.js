@@ -23,7 +23,10 @@ const note = guarded((/** @type {HTMLCanvasElement} */ canvas, /** @type {unknow
  * @param {string} words
  * @returns {boolean} Whether it may show these words. They may have been drawn in pieces, and wiped since.
  */
-export const hasDrawn = (canvas, words) => [drawn.get(canvas) ?? [], offscreen].some((texts) => [...texts].join("").replace(/\s+/g, "").includes(words.replace(/\s+/g, "")));
+export const hasDrawn = (canvas, words) =>
+  [drawn.get(canvas) ?? [], offscreen].some((texts) =>
+    [...texts].join("").replace(/\s+/g, "").includes(words.replace(/\s+/g, "")),
+  );
 
 export function watchCanvases() {
   for (const prototype of [CanvasRenderingContext2D.prototype, window.OffscreenCanvasRenderingContext2D?.prototype]) {

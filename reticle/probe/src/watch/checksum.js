@@ -15,7 +15,9 @@ const TABLE = new Uint32Array(256).map((_, byte) => {
  */
 function bytesOf(data) {
   if (typeof data === "string") return new TextEncoder().encode(data);
-  return ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
 }
 
 /** @type {(data: string | ArrayBuffer | ArrayBufferView | Blob) => number | undefined} A Blob cannot be read at once, and has none. */

@@ -18,7 +18,9 @@ const failedRoutes = new Set();
  * @returns {Promise<string | undefined>} Its size and its FNV-1a hash. Of a form, those of its files.
  */
 async function digestOf(body) {
-  const blob = new Blob(body instanceof FormData ? [...body.values()].filter((value) => value instanceof Blob) : [body]);
+  const blob = new Blob(
+    body instanceof FormData ? [...body.values()].filter((value) => value instanceof Blob) : [body],
+  );
   if (blob.size > MAX_BYTES) return undefined;
   const bytes = new Uint8Array(await arrayBuffer.call(blob));
   let hash = 0x811c9dc5;

@@ -74,7 +74,11 @@ const streams = new WeakMap();
 export function watchEventSources() {
   overhear(EventSource.prototype, "addEventListener", (source, [type]) => streams.get(source)?.subscribe(type));
   // Closing one fires no event.
-  wrap(EventSource.prototype, "close", (native, source, args) => (streams.get(source)?.end(), apply(native, source, args)));
+  wrap(
+    EventSource.prototype,
+    "close",
+    (native, source, args) => (streams.get(source)?.end(), apply(native, source, args)),
+  );
   wrapClass("EventSource", (source) => {
     const exchange = !TOOLING.test(source.url) && Exchange.open("stream", "GET", source.url, null);
     if (exchange) streams.set(source, new EventStream(source, exchange));

@@ -42,7 +42,15 @@ function arming(theirs, self, args) {
     if (armings.count === before) cause = timerCause(parent, delay);
     return given;
   });
-  if (cause && delay <= OWN_MS) releases.set(id, hold(cause, { kind: cause.again ? "linger" : "timer", what: `a ${delay} ms timer`, until: now() + 2 * delay + LAG_MS }));
+  if (cause && delay <= OWN_MS)
+    releases.set(
+      id,
+      hold(cause, {
+        kind: cause.again ? "linger" : "timer",
+        what: `a ${delay} ms timer`,
+        until: now() + 2 * delay + LAG_MS,
+      }),
+    );
   return id;
 }
 
@@ -53,8 +61,13 @@ function release(id) {
 }
 
 export function watchFakeTimers() {
-  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"]) wrapReplacement(() => window, name, arming);
+  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"])
+    wrapReplacement(() => window, name, arming);
   for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame"]) {
-    wrapReplacement(() => window, name, (theirs, self, args) => (release(args[0]), apply(theirs, self, args)));
+    wrapReplacement(
+      () => window,
+      name,
+      (theirs, self, args) => (release(args[0]), apply(theirs, self, args)),
+    );
   }
 }

@@ -31,7 +31,8 @@ function noteSent(url) {
  */
 function standIn(xhr, since) {
   const { method, url, exchange } = openedAs(xhr.valueOf()) ?? xhr;
-  if (exchange instanceof Exchange || typeof method !== "string" || !url || (sentAt?.get(pathOf(url)) ?? -1) >= since) return undefined;
+  if (exchange instanceof Exchange || typeof method !== "string" || !url || (sentAt?.get(pathOf(url)) ?? -1) >= since)
+    return undefined;
   // A stream stands for a body that cannot be read.
   const body = "requestBody" in xhr ? xhr.requestBody : /^(GET|HEAD)$/i.test(method) ? null : new ReadableStream();
   return Exchange.open("xhr", method, String(url), body);
@@ -45,7 +46,13 @@ function report(exchange, xhr) {
   try {
     emit({ type: "wrapped", id: exchange.id });
     exchange.answered(xhr.status, "", (name) => xhr.getResponseHeader(name) ?? null);
-    exchange.finished(xhr.responseType === "json" ? stringify(xhr.response) : /^(text|)$/.test(xhr.responseType ?? "") ? (xhr.responseText ?? "") : null);
+    exchange.finished(
+      xhr.responseType === "json"
+        ? stringify(xhr.response)
+        : /^(text|)$/.test(xhr.responseType ?? "")
+          ? (xhr.responseText ?? "")
+          : null,
+    );
     takeLooksForGranted(exchange.id);
   } finally {
     exchange.release();
@@ -65,7 +72,11 @@ function follow(xhr) {
     if (exchange && hasFailed) exchange.failed(event.type === "error" ? "network error" : event.type, false);
     else if (exchange) report(exchange, xhr);
   };
-  for (const type of ["readystatechange", "error", "timeout"]) xhr.addEventListener(type, guarded((event) => unreported(() => heard(event))));
+  for (const type of ["readystatechange", "error", "timeout"])
+    xhr.addEventListener(
+      type,
+      guarded((event) => unreported(() => heard(event))),
+    );
 }
 
 export function watchFakeXhr() {

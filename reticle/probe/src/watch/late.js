@@ -18,8 +18,13 @@ const fired = new WeakSet();
  * @returns {boolean} Whether there were any.
  */
 export function awaitLaterTimers({ withinMs, longestMs }) {
-  const isSoon = (/** @type {import("./timers.js").Timer} */ timer) => timer.delay > OWN_MS && timer.delay <= longestMs && timer.due - now() <= withinMs;
-  const soon = pristine(() => [...timers.values()].filter((timer) => isSoon(timer) && !timer.parked && isAwaited(timer.cause) && !isLibrarys(timer.cause.stack)));
+  const isSoon = (/** @type {import("./timers.js").Timer} */ timer) =>
+    timer.delay > OWN_MS && timer.delay <= longestMs && timer.due - now() <= withinMs;
+  const soon = pristine(() =>
+    [...timers.values()].filter(
+      (timer) => isSoon(timer) && !timer.parked && isAwaited(timer.cause) && !isLibrarys(timer.cause.stack),
+    ),
+  );
   for (const timer of soon) timer.release = hold(timer.cause, { kind: "timer", what: `a ${timer.delay} ms timer` });
   return soon.length > 0;
 }
@@ -31,7 +36,8 @@ export function awaitLaterTimers({ withinMs, longestMs }) {
  */
 export async function runLateTimer({ withinMs }) {
   const end = (horizon ??= now() + withinMs);
-  const isLate = (/** @type {import("./timers.js").Timer} */ timer) => timer.cause.epoch > 0 && !timer.cause.loose && timer.due <= end && !fired.has(timer);
+  const isLate = (/** @type {import("./timers.js").Timer} */ timer) =>
+    timer.cause.epoch > 0 && !timer.cause.loose && timer.due <= end && !fired.has(timer);
   const timer = pristine(() => [...timers.values()].filter(isLate).sort((a, b) => a.due - b.due)[0]);
   if (!timer) return false;
   freezeClock();

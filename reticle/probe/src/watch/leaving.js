@@ -10,5 +10,9 @@ export function hushLeaving() {
 
 /** Must come before every other listener of these events. */
 export function watchLeaving() {
-  listen(window, ["beforeunload", "pagehide", "visibilitychange", "freeze"], (event) => isHushed && event.stopImmediatePropagation());
+  listen(
+    window,
+    ["beforeunload", "pagehide", "visibilitychange", "freeze"],
+    (event) => isHushed && event.stopImmediatePropagation(),
+  );
 }

@@ -87,7 +87,8 @@ function watchLooksThrough(prototype, name, aspect) {
     return apply(native, self, args);
   };
   const getter = getOwnPropertyDescriptor(prototype, name)?.get;
-  if (getter) defineProperty(prototype, name, { get: /** @type {() => unknown} */ (new Proxy(getter, { apply: looking })) });
+  if (getter)
+    defineProperty(prototype, name, { get: /** @type {() => unknown} */ (new Proxy(getter, { apply: looking })) });
   else wrap(prototype, name, looking);
 }
 
@@ -109,8 +110,16 @@ function fencingListeners(theirs, xhr, args) {
 export function watchLooks() {
   const { prototype } = XMLHttpRequest;
   // Sentry listens from `open`, and zone.js from `send`. Under zone.js, Sentry's listener would run the app's too.
-  wrapReplacement(() => prototype, "open", (theirs, xhr, args) => ("Zone" in window ? apply : fencingListeners)(theirs, xhr, args));
-  wrapReplacement(() => prototype, "send", (theirs, xhr, args) => ("Zone" in window ? fencingListeners : apply)(theirs, xhr, args));
+  wrapReplacement(
+    () => prototype,
+    "open",
+    (theirs, xhr, args) => ("Zone" in window ? apply : fencingListeners)(theirs, xhr, args),
+  );
+  wrapReplacement(
+    () => prototype,
+    "send",
+    (theirs, xhr, args) => ("Zone" in window ? fencingListeners : apply)(theirs, xhr, args),
+  );
   for (const aspect of /** @type {Aspect[]} */ (Object.keys(OF_A_RESPONSE))) {
     for (const name of OF_A_RESPONSE[aspect]) watchLooksThrough(Response.prototype, name, aspect);
     for (const name of OF_AN_XHR[aspect]) watchLooksThrough(XMLHttpRequest.prototype, name, aspect);

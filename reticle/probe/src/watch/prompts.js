@@ -17,7 +17,11 @@ const askedFor = guarded((name) => {
   const { epoch } = causeNow();
   const report = () => emit({ type: "prompt", epoch, what: name });
   // A name that cannot be queried is one that this browser asks about in some other way.
-  then(navigator.permissions.query({ name: /** @type {PermissionName} */ (name) }), ({ state }) => state === "granted" || report(), report);
+  then(
+    navigator.permissions.query({ name: /** @type {PermissionName} */ (name) }),
+    ({ state }) => state === "granted" || report(),
+    report,
+  );
 });
 
 /**
@@ -41,7 +45,8 @@ function askForPasskey(native, self, args) {
   if (!args[0]?.publicKey || args[0].mediation === "conditional") return apply(native, self, args);
   emit({ type: "prompt", epoch: causeNow().epoch, what: "passkey" });
   // The browser's dialog would take the next click. To the app, it is open and nobody answers.
-  if (!mayAskForPasskeys) return new Promise((_, reject) => args[0].signal?.addEventListener("abort", () => reject(args[0].signal.reason)));
+  if (!mayAskForPasskeys)
+    return new Promise((_, reject) => args[0].signal?.addEventListener("abort", () => reject(args[0].signal.reason)));
   const release = hold(causeNow(), { kind: "task", what: "a passkey" });
   return apply(native, self, args).finally(release);
 }
@@ -51,7 +56,10 @@ export function watchPrompts() {
   overhearAsking("PushManager", ["subscribe"], () => ["notifications"]);
   overhearAsking("Geolocation", ["getCurrentPosition", "watchPosition"], () => ["geolocation"]);
   overhearAsking("Clipboard", ["read", "readText"], () => ["clipboard-read"]);
-  overhearAsking("MediaDevices", ["getUserMedia"], ([wanted]) => [...(wanted.video ? ["camera"] : []), ...(wanted.audio ? ["microphone"] : [])]);
+  overhearAsking("MediaDevices", ["getUserMedia"], ([wanted]) => [
+    ...(wanted.video ? ["camera"] : []),
+    ...(wanted.audio ? ["microphone"] : []),
+  ]);
   overhearAsking("window", ["showSaveFilePicker", "showDirectoryPicker"], () => ["file system"]);
   for (const method of ["create", "get"]) wrap(window.CredentialsContainer?.prototype, method, askForPasskey);
 }

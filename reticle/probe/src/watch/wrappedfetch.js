@@ -94,14 +94,22 @@ class Call {
     unreported(() => {
       emit({ type: "wrapped", id: exchange.id });
       exchange.answered(response.status, "", (name) => response.headers?.get?.(name) ?? null);
-      then(followBody(exchange, response, () => Boolean(this.signal?.aborted)), undefined, () => exchange.release());
+      then(
+        followBody(exchange, response, () => Boolean(this.signal?.aborted)),
+        undefined,
+        () => exchange.release(),
+      );
     });
   }
 
   /** @param {any} reason */
   failed(reason) {
     this.countLooks();
-    if (!this.mayHaveBeenSent) this.standIn()?.failed(String(reason?.message ?? reason), Boolean(this.signal?.aborted) || reason?.name === "AbortError");
+    if (!this.mayHaveBeenSent)
+      this.standIn()?.failed(
+        String(reason?.message ?? reason),
+        Boolean(this.signal?.aborted) || reason?.name === "AbortError",
+      );
   }
 }
 
@@ -112,7 +120,8 @@ class Call {
 export function wrappedCallFor(address) {
   if (!open.size) return undefined;
   open.forEach((call) => (call.mayHaveBeenSent = true));
-  const isFor = (/** @type {Call} */ call) => call === entering || call.url.split("?")[0] === new URL(address, document.baseURI).href.split("?")[0];
+  const isFor = (/** @type {Call} */ call) =>
+    call === entering || call.url.split("?")[0] === new URL(address, document.baseURI).href.split("?")[0];
   return pristine(() => [entering, ...open].find((call) => call && !call.exchange && isFor(call)));
 }
 

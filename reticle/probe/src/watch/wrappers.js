@@ -3,7 +3,19 @@
 import { construct, getOwnPropertyDescriptor, listen } from "../core/natives.js";
 
 // Anything that an action may start with.
-const INPUT = ["pointerover", "pointerdown", "keydown", "focusin", "focusout", "click", "input", "change", "submit", "scroll", "drop"];
+const INPUT = [
+  "pointerover",
+  "pointerdown",
+  "keydown",
+  "focusin",
+  "focusout",
+  "click",
+  "input",
+  "change",
+  "submit",
+  "scroll",
+  "drop",
+];
 
 /** @type {(() => void)[]} */
 const checks = [];

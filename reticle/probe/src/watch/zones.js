@@ -29,7 +29,11 @@ function report(lead, error) {
  */
 function overhearHook(name, called) {
   const safe = guarded(called);
-  wrapReplacement(() => Reflect.get(window, "Zone"), `__zone_symbol__${name}`, (theirs, self, args) => (safe(args[0]), apply(theirs, self, args)));
+  wrapReplacement(
+    () => Reflect.get(window, "Zone"),
+    `__zone_symbol__${name}`,
+    (theirs, self, args) => (safe(args[0]), apply(theirs, self, args)),
+  );
 }
 
 /** @type {(args: any[]) => void} Told of each call of `console.error`, which is all that Angular's ErrorHandler does. */
@@ -40,5 +44,8 @@ const noteAngularError = guarded((args) => {
 export function watchZones() {
   wrap(console, "error", (native, self, args) => (noteAngularError(args), apply(native, self, args)));
   overhearHook("unhandledPromiseRejectionHandler", (error) => report("Uncaught (in promise)", error));
-  overhearHook("rejectionHandledHandler", ({ rejection }) => names.has(rejection) && emit({ type: "handled", rejection: names.get(rejection) }));
+  overhearHook(
+    "rejectionHandledHandler",
+    ({ rejection }) => names.has(rejection) && emit({ type: "handled", rejection: names.get(rejection) }),
+  );
 }

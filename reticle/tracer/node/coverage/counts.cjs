@@ -115,7 +115,12 @@ function newCounts() {
     const summary = JSON.stringify(functions, (key, value) => (key === "count" ? Math.min(value, 1) : value));
     const isNew = !script.written.has(summary);
     if (isNew) script.written.set(summary, script.written.size);
-    records.push({ script: scriptId, at: timestamp(), number: script.written.get(summary), functions: isNew ? functions : undefined });
+    records.push({
+      script: scriptId,
+      at: timestamp(),
+      number: script.written.get(summary),
+      functions: isNew ? functions : undefined,
+    });
   }
   return records;
 }

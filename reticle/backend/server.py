@@ -6,8 +6,7 @@ from reticle.backend.logs.output import Output
 from reticle.backend.process.started import StartedApp
 from reticle.backend.traces.units import Units
 from reticle.base.deadline import Deadline
-from reticle.host import log
-from reticle.redact import Redactor
+from reticle.redact import Redactor, process_redactor
 from reticle.settings import Settings
 
 
@@ -15,8 +14,8 @@ class AppServer:
     def __init__(self, units: Units) -> None:
         self.units = units
         # It learns what each page does, as a secret typed in one may be printed for all.
-        self.redactor = Redactor(log.redactor())
-        self.output = Output(self.redactor.text)
+        self.redactor = Redactor(process_redactor())
+        self.output = Output(self.redactor)
         self._started: Dict[str, StartedApp] = {}  # By command.
 
     def join(self, settings: Settings, url: Optional[str]) -> None:

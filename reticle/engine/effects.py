@@ -6,7 +6,7 @@ from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Dialog, Download, Event, InvalidField, NewTab, Signal
 from reticle.model.evidence import Evidence
 from reticle.model.result import Effects
-from reticle.redact import raw
+from reticle.redact import excerpt, quote
 from reticle.verdict import guesses
 from reticle.verdict.facts import server_work, writes
 from reticle.verdict.notes import capped
@@ -26,11 +26,13 @@ def interruptions(evidence: Evidence, told: str = "") -> List[str]:
 def effects(evidence: Evidence, url_before: str) -> Effects:
     site = evidence.site
     calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or not each.is_resource]
-    errors = [each.text[:ERROR_CHARACTERS] for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"]
+    errors = [
+        excerpt(each.text, ERROR_CHARACTERS) for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"
+    ]
     errors += [server_work.describe(loss) for loss in server_work.losses(evidence)]
     wrote = server_work.wrote(evidence)
     return Effects(
-        url=site.short(site.url) if raw(site.url) != raw(url_before) else None,
+        url=site.short(site.url) if site.url != url_before else None,
         requests=capped([writes.describe(each, site) for each in calls], _LISTED),
         errors=capped(errors, _LISTED),
         wrote=None if wrote is None else dict(wrote),
@@ -44,13 +46,13 @@ def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
         return "the page asked before it was left, and was " + ("left" if event.accepted else "not left")
     if isinstance(event, Dialog):
         otherwise = "shown" if event.dialog == "alert" else 'dismissed; args.dialog "accept" accepts it'
-        return f"{event.dialog} {brief(event.text, 200)} was {'accepted' if event.accepted else otherwise}"
+        return f"{event.dialog} {quote(event.text, 200)} was {'accepted' if event.accepted else otherwise}"
     if isinstance(event, Download):
         return f"downloaded {brief(event.name)}"
     if isinstance(event, NewTab):
         return f"a new tab opened: sessionId {event.session_id}"
     if isinstance(event, InvalidField) and event.action == evidence.action and not _was_submitted(evidence):
-        return f"validation stopped the submit: {event.text}"
+        return f"validation stopped the submit: {excerpt(event.text)}"
     return None
 
 

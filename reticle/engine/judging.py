@@ -1,4 +1,4 @@
-"""Waits for a verdict, and completes it with what only the page knows: its source line and its secrets."""
+"""Waits for a verdict, and completes it with what only the page knows: its source line, and its caveats."""
 
 import contextlib
 from typing import List, Optional, Sequence
@@ -43,7 +43,7 @@ def completed(
         verdict = located(verdict, context)
     verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
     notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.lost else _unmocked(context))]
-    return verdict._replace(notes=notes).masked(page.redactor.sentence)
+    return verdict._replace(notes=notes)
 
 
 def _unmocked(context: Context) -> List[str]:

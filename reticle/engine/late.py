@@ -51,9 +51,8 @@ def _told(late: LateFault, page: Page, deadline: Deadline) -> Late:
     on_server = isinstance(fault.subject, ServerWork) and server_faults.place_of(fault.subject.blamed_frames, page)
     because = f"{fault.fact}; {raised.fact}" if raised else fault.fact
     place = (str(on_server) if on_server else raised and raised.source) or source.locate(page, fault.stack, deadline)
-    mask = page.redactor.sentence
-    page.late.on_fault(late.action, mask(because), place)
-    return Late(after=mask(late.after), because=mask(because), source=place, action=late.action)
+    page.late.on_fault(late.action, because, place)
+    return Late(after=late.after, because=because, source=place, action=late.action)
 
 
 def drain(context: Context) -> Drained:

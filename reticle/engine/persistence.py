@@ -16,7 +16,6 @@ from reticle.model.verdict import NO, YES
 from reticle.page import navigation
 from reticle.page.observe.observer import Observer, let_later_timers_run, let_settle
 from reticle.page.page import Page
-from reticle.redact import raw
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded
 from reticle.verdict import guesses
@@ -56,8 +55,8 @@ def _is_about_a_field(leaf: Claim, context: Context) -> bool:
 
 def load(part: Persists, context: Context) -> FreshLoad:
     page, deadline = context.page, context.deadline
-    url = navigation.resolve(part.url or raw(page.url), page.url)
-    shown_url = page.site.short(page.redactor.text(url))
+    url = navigation.resolve(part.url or page.url, page.url)
+    shown_url = page.site.short(url)
     if deadline.left < _LEAST_SECONDS:
         return FreshLoad(shown_url, obstacle="no time was left for it; claim it in reticle_assert")
     try:
@@ -108,8 +107,8 @@ def _why_not_drawn(fresh: Page, context: Context) -> str:
     """Wait for the fresh load to draw its data, and return what says that it has not."""
     deadline = context.deadline
     let_later_timers_run(fresh, deadline)
-    expected, patience = _data_read_at_load(context.page, raw(fresh.url)), deadline.within(_DATA_SECONDS, spare=4)
-    while expected - _data_read_at_load(fresh, raw(fresh.url)) and not patience.passed:
+    expected, patience = _data_read_at_load(context.page, fresh.url), deadline.within(_DATA_SECONDS, spare=4)
+    while expected - _data_read_at_load(fresh, fresh.url) and not patience.passed:
         gevent.sleep(_POLL_SECONDS)
     evidence = let_settle(fresh, deadline, _LOAD_MS)
     site, made = evidence.site, fresh.requests.since(0)
@@ -121,7 +120,7 @@ def _why_not_drawn(fresh: Page, context: Context) -> str:
     for work in evidence.unfinished:
         if work.kind != "stream":
             return f"{work.what} had not ended"
-    for route in sorted(expected - _data_read_at_load(fresh, raw(fresh.url))):
+    for route in sorted(expected - _data_read_at_load(fresh, fresh.url)):
         return f"it did not make {route}, as the page did when it loaded"
     return "it was blank, or still marked as busy" if fresh.ask("looksUnfinished", deadline) else ""
 
@@ -129,7 +128,7 @@ def _why_not_drawn(fresh: Page, context: Context) -> str:
 def _data_read_at_load(page: Page, url: str) -> Set[str]:
     """Return the routes of the first-party calls that the page's own loading made, if it was loaded from this URL."""
     loads = page.documents(0)[-1:]
-    if not loads or raw(loads[0].url) != url.partition("#")[0]:
+    if not loads or loads[0].url != url.partition("#")[0]:
         return set()
     load_action = loads[0].action
     calls = [
@@ -152,11 +151,11 @@ def _storage_behind(part: Persists, fresh: Page, deadline: Deadline) -> str:
 
 def _was_served(words: str, fresh: Page) -> bool:
     """A label before a value, as in "Note: Milk", may be the app's own."""
-    bodies: List[str] = [raw(it.text) for it in fresh.journal.events_of(Message, 0) if it.direction == "in"]
+    bodies: List[str] = [it.text for it in fresh.journal.events_of(Message, 0) if it.direction == "in"]
     for request in fresh.requests.since(0):
         if not request.is_resource:
             unread = request.wire and not request.received and fresh.channel.response_body(request.wire.id)
-            body = raw(request.received.text) if request.received else unread or ""
+            body = request.received.text if request.received else unread or ""
             bodies.append(_CODE.sub("", body) if request.via == "document" else body)
     forms = {words, words.rpartition(": ")[2]}
     return any(request_has(body, form) or form in html.unescape(body) for body in bodies for form in forms)

@@ -7,7 +7,6 @@ import gevent
 
 from reticle.backend.tracebacks import debug_pages, places
 from reticle.backend.tracebacks.blame import Blame, blame
-from reticle.base.schema import brief
 from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -16,7 +15,7 @@ from reticle.model.trace import Raised, ServerWork
 from reticle.model.verdict import YES, FaultKind, Verdict
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
-from reticle.redact import raw
+from reticle.redact import excerpt, quote
 from reticle.verdict import steps
 from reticle.verdict.facts import server_work
 
@@ -118,8 +117,8 @@ def notes_on(evidence: Evidence, page: Page) -> List[str]:
 
 def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
     """An exception with no failed request is tied to an action by time alone, so it is no fault."""
-    said = {each.traceback.exception for each in told if each.traceback}
-    found = {each.traceback.exception: each for each in page.server.output.lines(since) if each.traceback}
+    said = {excerpt(line.traceback.exception) for line in told if line.traceback}
+    found = {excerpt(line.traceback.exception): line for line in page.server.output.lines(since) if line.traceback}
     untold = [each for exception, each in found.items() if exception not in said][:_NOTED]
     return [f"meanwhile {_located(each.traceback, each.folder, page)}" for each in untold if each.traceback]
 
@@ -151,7 +150,7 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
             return logged
     if from_page:
         return from_page._replace(lines=lines)
-    raised = " and ".join(brief(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
+    raised = " and ".join(quote(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
     fact = f"the server logged {raised} meanwhile, and which failure is this request's is not known"
     return ServerFault(fact, None, lines, is_known=False) if lines and not traced else traced
 
@@ -172,10 +171,10 @@ def _pointed(verdict: Verdict, fault: ServerFault) -> Verdict:
 
 def _body_of(request: Request, page: Page) -> str:
     if request.received and not request.received.cut:
-        return raw(request.received.text)
+        return request.received.text
     wire = request.wire if isinstance(request, TrackedRequest) else None
     whole = page.channel.response_body(wire.id) if wire and request.status else None
-    return (whole or (raw(request.received.text) if request.received else ""))[:_MAX_PAGE_CHARACTERS]
+    return (whole or (request.received.text if request.received else ""))[:_MAX_PAGE_CHARACTERS]
 
 
 def _blame(request: Request, page: Page, patient: bool) -> Blame:
@@ -200,6 +199,6 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
 
 def _located(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
     place = place_of(traceback.frames, page, folder)
-    mask = page.server.redactor.text
-    cause = f" (after {brief(mask(traceback.cause), 120)})" if traceback.cause else ""
-    return ServerFault(f"the server raised {brief(mask(traceback.exception), 300)}{cause}", place, lines)
+    page.server.redactor.notice([traceback.exception, traceback.cause])  # A debug page may be read only here.
+    cause = f" (after {quote(traceback.cause, 120)})" if traceback.cause else ""
+    return ServerFault(f"the server raised {quote(traceback.exception, 300)}{cause}", place, lines)

@@ -12,7 +12,6 @@ from reticle.base.errors import ReticleError
 from reticle.flows.library import Entry, Library
 from reticle.host import home
 from reticle.page.page import Page
-from reticle.redact import raw
 from reticle.sources.paths import in_project
 
 _LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
@@ -27,7 +26,7 @@ def files_loaded(pages: Sequence[Page], since: int) -> Optional[List[str]]:
         if not page.channel.sees_wire or any(gap.kind in ("", "request") for gap in page.journal.gaps(since)):
             return None
         for request in page.requests.since(since):
-            path = urlsplit(raw(request.url)).path
+            path = urlsplit(request.url).path
             is_code = request.via == "script" or (not request.is_write and _WRITTEN_BY_HAND.search(path))
             if is_code and site.is_first_party(request.url) and not _LIBRARY.search(path):
                 is_script[path] = request.via == "script"

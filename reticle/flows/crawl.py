@@ -20,7 +20,6 @@ from reticle.model.steps.target import Target
 from reticle.model.verdict import Reason, Verdict
 from reticle.page.page import Page
 from reticle.page.read.query import find
-from reticle.redact import raw
 from reticle.verdict import steps
 
 _PAGE_SECONDS = 40
@@ -74,7 +73,7 @@ class Crawl:
                 raise
             self._report(url, [error.message])
             return
-        reached = origin_of(raw(self._page.url))
+        reached = origin_of(self._page.url)
         is_error_page = not reached  # The browser's own, as for a 404 with no body.
         if not self._visited and not is_error_page:  # The first page may redirect to the app's real address.
             self._origin = reached
@@ -92,7 +91,7 @@ class Crawl:
         for link in links.elements:
             attributes = dict(link.attrs or {})
             with contextlib.suppress(ValueError):
-                base = urljoin(raw(page.url), (bases[0].attrs or {})["href"] if bases else "")
+                base = urljoin(page.url, (bases[0].attrs or {})["href"] if bases else "")
                 url = _as_page(urljoin(base, (attributes.pop("href") or "").strip()))
                 parts = urlsplit(url)
                 if (
@@ -123,7 +122,7 @@ class Crawl:
             )
 
     def _short(self, url: str) -> str:
-        return Site(self._origin).short(self._page.redactor.text(url))
+        return Site(self._origin).short(url)
 
     def _result(self) -> Crawled:
         left = list(self._linked_from)[self._visited :]

@@ -82,9 +82,9 @@ def _sink(trace: "loguru.Message") -> None:
 @functools.lru_cache(maxsize=None)
 def redactor() -> "Redactor":
     """What masks this process's lines."""
-    from reticle.redact import Redactor
+    from reticle.redact import process_redactor
 
-    return Redactor()
+    return process_redactor()
 
 
 def _masked(text: str) -> str:

@@ -91,7 +91,6 @@ class Signal(Event):
     name: str
     value: Any = None
     cut: bool = False
-    shown: Any = internal(default=None)  # The value, redacted.
 
 
 class RouteChange(Event):

@@ -1,5 +1,7 @@
 """What a report shows of a failure."""
 
+from typing import Callable
+
 from reticle.base.record import Record
 
 
@@ -10,3 +12,6 @@ class Exhibit(Record):
     title: str
     text: str = ""
     place: str = ""  # Its `file:line`.
+
+    def masked(self, mask: Callable[[str], str]) -> "Exhibit":
+        return self.replace(title=mask(self.title), text=mask(self.text))

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Optional, Sequence
 
 from reticle.model.event import Event
+from reticle.redact import excerpt_of_ends
 
 _END_CHARACTERS = 1500
 
@@ -47,5 +48,4 @@ class ServerLine(Event):
     @property
     def excerpt(self) -> str:
         """Its two ends, where a traceback has its exception and its innermost frames."""
-        is_short = len(self.text) <= 2 * _END_CHARACTERS
-        return str(self.text) if is_short else f"{self.text[:_END_CHARACTERS]}\n…\n{self.text[-_END_CHARACTERS:]}"
+        return excerpt_of_ends(self.text, _END_CHARACTERS)

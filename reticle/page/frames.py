@@ -12,6 +12,7 @@ from reticle.base.schema import Json
 from reticle.browser.channel import Channel, FrameGone, NoAnswer
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests.tracked import TrackedRequest
+from reticle.redact import excerpt
 
 MAX_FRAMES = 40
 _CHILD_SECONDS = 3.0
@@ -92,7 +93,10 @@ class Frames:
         self._listener.take(frame.id, reply)
         if frame.parent is None:
             failed = self._failed_load(reply["url"])
-            self.url = failed.url if failed else self._listener.redactor.text(reply["url"])
+            url = failed.url if failed else reply["url"]
+            if url != self.url:
+                self.url = url
+                self._listener.redactor.notice(url)
         if "error" in reply:
             raise ReticleError(reply["error"]["code"], reply["error"]["message"])
         children = [Iframe.load(each) for each in reply.get("frames") or ()]
@@ -136,7 +140,7 @@ class Frames:
             if index < room and replies[index]:
                 self._descend(replies[index], op, args, scopes, survey)
             elif child.visible and answer.frame.visible:
-                survey.blind.append(f"the frame {self._listener.redactor.text(child.src)}".strip())
+                survey.blind.append(f"the frame {excerpt(child.src)}".strip())
 
     def _ask_child(self, parent: Answer, child: Iframe, op: str, args: Json, scopes: Sequence[Any]) -> Optional[Answer]:
         known = self._listener.current.get(parent.frame.id)

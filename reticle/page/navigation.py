@@ -10,7 +10,7 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import brief
 from reticle.browser.channel import NoAnswer
 from reticle.page.page import Page
-from reticle.redact import raw, redact_url
+from reticle.redact import redact_url
 
 _LOAD_SECONDS = 30.0
 _SERVER_SECONDS = 40.0
@@ -23,7 +23,7 @@ def resolve(url: str, base: str) -> str:
     if re.match(r"(localhost|[\w.-]+:\d+)(/|$)", url):
         url = f"http://{url}"
     with contextlib.suppress(ValueError):
-        url = urljoin(raw(base), url) if base.startswith("http") else url
+        url = urljoin(base, url) if base.startswith("http") else url
     if url != "about:blank" and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
         raise ReticleError(
             "bad_url", f"{brief(redact_url(url), 200)} cannot be opened. Give an http or https URL, or about:blank."
@@ -38,14 +38,12 @@ def go(page: Page, url: str, deadline: Deadline) -> None:
 
 
 def reload(page: Page, hard: bool, deadline: Deadline) -> None:
-    url = raw(page.url)
+    url = page.url
     _await_server(page, url, deadline)
     # A page that hung has been replaced by a blank one by then.
     _move(
         page,
-        lambda seconds: (
-            page.channel.reload(hard, seconds) if raw(page.url) == url else page.channel.navigate(url, seconds)
-        ),
+        lambda seconds: page.channel.reload(hard, seconds) if page.url == url else page.channel.navigate(url, seconds),
         deadline,
     )
 

@@ -26,7 +26,7 @@ from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.evidence.traces import PageTraces
 from reticle.page.frames import Answer, Frames
 from reticle.page.refs import ElementHandle, RefNumbers, Refs, stale
-from reticle.redact import Redactor, raw
+from reticle.redact import Redactor, cut
 from reticle.settings import Settings
 
 ANSWER_SECONDS = 15.0
@@ -180,7 +180,7 @@ class Page:
 
     def about(self, deadline: Deadline) -> About:
         about = About.load(self.ask("about", deadline))
-        self.title = about.title[:_TITLE_CHARACTERS]
+        self.title = cut(about.title, _TITLE_CHARACTERS)
         return about
 
     def for_probe(self, question: Json) -> Json:
@@ -200,7 +200,7 @@ class Page:
 
     def cookies(self) -> Optional[List[Cookie]]:
         """The cookies of the page's host, HttpOnly ones too, if the channel can read them."""
-        jar, host = self.channel.cookies(), urlsplit(raw(self.url)).hostname or ""
+        jar, host = self.channel.cookies(), urlsplit(self.url).hostname or ""
         return None if jar is None else [cookie for cookie in jar if cookie.is_for(host)]
 
     def documents(self, since: int) -> List[TrackedRequest]:

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 from pathlib import Path
-from typing import Any, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
 
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record, internal
@@ -41,7 +41,7 @@ class Ran(NamedTuple):
 
 
 class Entry(Record):
-    """One verdict. All its text has been masked."""
+    """One verdict. It is masked before it is added."""
 
     action: str  # The same for each time that the action is made.
     claim: str  # And this, for each time that the claim is.
@@ -58,6 +58,10 @@ class Entry(Record):
     at: float = internal(default=0)
     is_measured: bool = False
     ran: Dict[str, Ran] = internal(default={})  # By the id of each source.
+
+    def masked(self, mask: Callable[[str], str]) -> "Entry":
+        exhibits = [exhibit.masked(mask) for exhibit in self.exhibits]
+        return self.replace(says=mask(self.says), page=mask(self.page), because=mask(self.because), exhibits=exhibits)
 
 
 class Measuring(Record):

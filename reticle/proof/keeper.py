@@ -29,7 +29,7 @@ from reticle.page.page import Page
 from reticle.page.read.screenshots import picture_for_a_report
 from reticle.proof.history import Entry, History, Measuring
 from reticle.proof.lines import Lines
-from reticle.redact import raw
+from reticle.redact import Redactor, excerpt
 
 _IDLE_SECONDS = 0.5
 _LATE_LOOKS = (
@@ -69,7 +69,7 @@ class Keeper:
     def witness(self, page: Page, command: Command, run: Callable[[], _R]) -> _R:
         """Run a command, and keep its verdict. Return its result, in which a no points at the change."""
         trail, began, url = self._trails.setdefault(page, _Trail()), time.time(), page.url
-        page.late.on_fault = functools.partial(self._take_back, page.id)
+        page.late.on_fault = functools.partial(self._take_back, page.id, page.server.redactor)
         if trail.idler:
             trail.idler.kill(block=False)
         result = run()
@@ -86,9 +86,9 @@ class Keeper:
                 self._enter(entry, page, trail, counting)
         return result
 
-    def _take_back(self, page_id: str, action: int, because: str, source: Optional[str]) -> None:
+    def _take_back(self, page_id: str, redactor: Redactor, action: int, because: str, source: Optional[str]) -> None:
         with _harmless():
-            self._history.take_back(f"{page_id} {action}", because, source)
+            self._history.take_back(f"{page_id} {action}", redactor.sentence(because), source)
 
     def close(self) -> None:
         self._idlers.kill(block=False)
@@ -101,7 +101,7 @@ class Keeper:
             return
         acted_on = result.acted_on
         step = sentences.of_step(command, acted_on)
-        trail.path, trail.began = urlsplit(raw(url)).path or "/", began
+        trail.path, trail.began = urlsplit(url).path or "/", began
         if not isinstance(command, Act):
             trail.action, trail.steps, trail.entered = f"open {trail.path}", [f"open {trail.path}"], []
             return
@@ -114,7 +114,7 @@ class Keeper:
 
     def _enter(self, entry: Entry, page: Page, trail: _Trail, counting: Optional[gevent.Greenlet]) -> None:
         entry.is_measured = self._lines.is_measuring(page)
-        number = self._history.add(entry, f"{page.id} {page.window.action}")
+        number = self._history.add(entry.masked(page.server.redactor.sentence), f"{page.id} {page.window.action}")
         if entry.is_measured:
             self._measuring.spawn(self._add_lines, number, entry.at, counting)
         trail.idler = self._idlers.spawn(self._when_left_alone, page, number, page.window.action)
@@ -153,13 +153,13 @@ class Keeper:
 
 
 def _entry_of(command: Command, verdict: Verdict, trail: _Trail, page: Page) -> Entry:
-    mask = page.redactor.sentence
+    mask = page.redactor.sentence  # A digest of a short password could be guessed.
     claim = mask(sentences.of_claim(command.claim)) + json.dumps(_keys_of(command.claim)) if command.claim else ""
     return Entry(
         action=_digest(mask(trail.action)),
         claim=_digest(claim),
-        says=mask(sentences.sentence(trail.steps, command.claim)),
-        page=page.redactor.text(trail.path),
+        says=sentences.sentence(trail.steps, command.claim),
+        page=excerpt(trail.path),
         verified=verdict.verified,
         because={YES: "", NO: str(verdict.reason._replace(advice=""))}.get(verdict.verified, str(verdict.reason)),
         source=verdict.source,

@@ -1,23 +1,34 @@
-"""Keeps passwords, tokens and cookie values out of everything that is shown.
+"""Keeps passwords, tokens and cookie values out of everything that leaves the process.
 
-What a page sends is redacted as it is captured, and again, by value, as it leaves. The judge alone reads the original,
-through `raw`. Masking takes time in proportion to the text.
+Inside, text is the original. There are three steps:
+
+1. On the way in, `Redactor.notice` learns the secrets in what the app sends. It changes nothing.
+2. `excerpt` and `quote` put a part of the app's text into our own words. They mask it first, and then cut it.
+3. Each exit (a reply, a flow, a report, the history, a log) masks what the redactor knows by then.
+
+Masking takes time in proportion to the text.
 """
 
+from reticle.redact.excerpts import cut, excerpt, excerpt_of_ends, quote, redact_url, start_before_secrets
 from reticle.redact.keys import MASK, is_secret_key, secret_asked_for
 from reticle.redact.patterns import Found
 from reticle.redact.randomness import may_hide
-from reticle.redact.redactor import Redacted, Redactor, fingerprinted, raw, redact_url
+from reticle.redact.redactor import Redactor, process_redactor
+from reticle.redact.spans import fingerprinted
 
 __all__ = [
     "MASK",
     "Found",
-    "Redacted",
     "Redactor",
+    "cut",
+    "excerpt",
+    "excerpt_of_ends",
     "fingerprinted",
     "is_secret_key",
     "may_hide",
-    "raw",
+    "process_redactor",
+    "quote",
     "redact_url",
     "secret_asked_for",
+    "start_before_secrets",
 ]

@@ -9,7 +9,7 @@ import itertools
 import re
 from typing import List, Optional, Tuple
 
-MAX_LAYERS = 4
+MAX_LAYERS = 5  # Four of the app's, and the quotes that a sentence of ours puts around them.
 
 _HEX = "[0-9A-Fa-f]"
 _MORE = f"%[89ABab]{_HEX}"

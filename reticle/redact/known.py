@@ -15,7 +15,7 @@ _HEAD, _GRAM, _TAIL = SHORTEST_TOKEN, 4, 48
 _STRIDE = _HEAD - _GRAM + 1
 _MAX_LENGTHS = 16
 _SHORTEST_STUMP = 6
-_SHORTEST_CUT_TEXT = 200
+SHORTEST_CUT_TEXT = 200
 _IN_A_PATH = re.compile(r"[\w/]")
 
 
@@ -84,8 +84,8 @@ class Passwords:
                 # A password such as "admin" is also an ordinary word of a path.
                 if not secret.isalpha() or not _IN_A_PATH.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
                     yield start, end
-        if "…" in text or len(text) >= _SHORTEST_CUT_TEXT:
-            yield from self._stumps(text + "…" * (len(text) >= _SHORTEST_CUT_TEXT))
+        if "…" in text or len(text) >= SHORTEST_CUT_TEXT:
+            yield from self._stumps(text + "…" * (len(text) >= SHORTEST_CUT_TEXT))
 
     def _stumps(self, text: str) -> Iterator[Span]:
         """What is left of a secret where a text was cut short."""

@@ -1,7 +1,7 @@
-"""Every reply passes through here last, so a secret that was learnt after a text was captured is masked too."""
+"""Masks every reply as it leaves, with all that the project's pages have taught by then."""
 
 import base64
-from typing import Any, Dict
+from typing import Any, Callable, Dict
 
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record
@@ -13,7 +13,6 @@ from reticle.tools.replies import Picture, Reply, StepFailed
 # Our own words and the project's own names, which a password such as "unknown" or "checkout" must not displace.
 _OURS = {
     "verified",
-    "error",
     "code",
     "kind",
     "level",
@@ -39,10 +38,14 @@ _OF_THE_PROJECT = {
     "notRun",
 }
 # What the page shows is left as it is.
-_SHOWN = {"tree", "diff", "name", "title", "hint"}
+_SHOWN = {"tree", "diff", "name", "title"}
 _SPARED = _OURS | _OF_THE_PROJECT | _SHOWN
-# Under these the keys are the app's.
-_APP_DATA = {"value", "data", "props", "state", "local", "session", "attrs"}
+# These hold sentences of ours, which may quote a random-looking value that the page shows.
+_SENTENCES = {"because", "notes", "after", "evidence"}
+# These hold the app's own data as it was captured.
+_CAPTURED_DATA = {"data", "attrs"}
+# Under these the keys are the app's, so none of them is spared.
+_APP_DATA = {"value", "values", "props", "state", "local", "session"}
 
 
 class Verbatim(Dict[str, Any]):
@@ -65,16 +68,31 @@ def failure(error: ReticleError, afterword: Json, redactor: Redactor) -> Json:
     return content.of_error(safe, **progress, **_masked(afterword, redactor))
 
 
-def _masked(value: Any, redactor: Redactor, is_app_data: bool = False) -> Any:
+def _masked(value: Any, redactor: Redactor) -> Any:
     if isinstance(value, Verbatim):
         return value
     if isinstance(value, dict):
-        return {
-            key: inner
-            if key in _SPARED and not is_app_data
-            else _masked(inner, redactor, is_app_data or key in _APP_DATA)
-            for key, inner in value.items()
-        }
+        return {key: _masked_field(key, inner, redactor) for key, inner in value.items()}
     if isinstance(value, (list, tuple)):
-        return [_masked(inner, redactor, is_app_data) for inner in value]
+        return [_masked(inner, redactor) for inner in value]
     return redactor.known_only(value) if isinstance(value, str) else value
+
+
+def _masked_field(key: str, value: Any, redactor: Redactor) -> Any:
+    if key in _SPARED:
+        return value
+    if key in _CAPTURED_DATA:
+        return redactor.value(value)
+    if key in _SENTENCES:
+        return _map_strings(value, redactor.sentence)
+    if key in _APP_DATA:
+        return _map_strings(value, redactor.known_only)
+    return _masked(value, redactor)
+
+
+def _map_strings(value: Any, mask: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _map_strings(inner, mask) for key, inner in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_map_strings(inner, mask) for inner in value]
+    return mask(value) if isinstance(value, str) else value

@@ -5,7 +5,6 @@ from typing import Optional
 
 from reticle.model.network.request import Request
 from reticle.model.network.traffic import Answer
-from reticle.redact import raw
 from reticle.traffic.formats import (
     gradio,
     graphql,
@@ -31,7 +30,7 @@ def read_answer(request: Request) -> Answer:
     """Return what its body says. One that was cut, or is not what its type says, says nothing either way."""
     if request.received is None:
         return Answer()
-    text, is_cut = raw(request.received.text), request.received.cut
+    text, is_cut = request.received.text, request.received.cut
     is_json, value = (False, None) if is_cut else decoded(text)
     received = Received(text, is_cut, is_json, value, request.content_type, request.status or 0, request.payload)
     for known_format in _FORMATS:

@@ -5,7 +5,6 @@ from typing import Any, Optional
 from reticle.model.event import Message, Outgoing
 from reticle.model.network.request import Request
 from reticle.model.network.traffic import Answer
-from reticle.redact import raw
 from reticle.traffic.formats import gradio, plain, socketio
 from reticle.traffic.text import at, decoded
 
@@ -41,5 +40,5 @@ def _is_same_id(asked: Any, reply: Any) -> bool:
 
 def _text_of(sent: Outgoing) -> str:
     if isinstance(sent, Message):
-        return raw(sent.text)
-    return raw(sent.sent.text) if isinstance(sent, Request) and sent.sent and "EIO=" in sent.url else ""
+        return sent.text
+    return sent.sent.text if isinstance(sent, Request) and sent.sent and "EIO=" in sent.url else ""

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from reticle.model.event import Outgoing
 from reticle.model.network.request import Request
-from reticle.redact import raw
 from reticle.traffic.payloads import form_fields
 
 _COUNTER = re.compile(r"(?:attempts?|retry|retries|try|tries)(?:count|number|no)?")
@@ -32,7 +31,7 @@ def repeats(later: Outgoing, earlier: Outgoing) -> Optional[bool]:
     """Return whether `later` is the same write again, or None if they are alike as far as they could be read."""
     if not (isinstance(later, Request) and isinstance(earlier, Request)):
         return type(later) is type(earlier) and _alike(earlier.payload.fields, later.payload.fields, "?", False)
-    ours, theirs = urlsplit(raw(earlier.url)), urlsplit(raw(later.url))
+    ours, theirs = urlsplit(earlier.url), urlsplit(later.url)
     if (later.method, later.name, theirs[:3]) != (earlier.method, earlier.name, ours[:3]):
         return False
     after_a_challenge = earlier.status in (401, 403, 419)

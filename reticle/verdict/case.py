@@ -8,6 +8,7 @@ from reticle.model.network.request import Request
 from reticle.model.steps.claim import Claim
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, UNKNOWN, YES, Fault, FaultKind, Finding, Reason, Verdict
+from reticle.redact import excerpt
 from reticle.verdict.faults import faults_of, of_kind
 
 IF_MEANT = "if that is meant, add ifIntended to the claim in reticle_assert, or put it in the ignore setting"
@@ -60,12 +61,9 @@ class Case(NamedTuple):
         despite = self.finding.fact if spoke_for_yes else ""
         subjects = (subject, *(self.finding.subjects if despite else ()))
         reason = Reason(fact, despite, "", advice if self.is_met else "", subjects)
-        is_quoted = fault.kind is not FaultKind.REFUSED_WRITE and isinstance(subject, Request)
-        body = (
-            subject.received.text[:_BODY_CHARACTERS]
-            if is_quoted and isinstance(subject, Request) and subject.received
-            else ""
-        )
+        is_quoted = fault.kind is not FaultKind.REFUSED_WRITE
+        received = subject.received if is_quoted and isinstance(subject, Request) else None
+        body = excerpt(received.text, _BODY_CHARACTERS) if received else ""
         details = {"received": body} if body.strip("{} ") else {}
         return Verdict(NO, reason, final, stack=fault.stack, details=details, fault=fault)
 

@@ -2,14 +2,14 @@
 
 from typing import List, Optional, Sequence
 
-from reticle.base.schema import Json, brief
+from reticle.base.schema import Json
 from reticle.model.event import ConsoleLine, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
 from reticle.model.trace import COMMITTED, Mail, ServerWork, ServiceCall, Statement
 from reticle.model.verdict import Fault, FaultKind
-from reticle.redact import MASK
+from reticle.redact import quote, start_before_secrets
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.routes import lasting_part
 from reticle.verdict.facts import server_work, writes
@@ -112,7 +112,7 @@ def _kind_of(subject: Outgoing, evidence: Evidence) -> Optional[FaultKind]:
 def fault_of_error(error: ConsoleLine) -> Fault:
     words = _opening_of(error.text)
     naming = {"kind": "console", "level": "error", **({"contains": words} if words else {})}
-    fact = f"the app threw {brief(error.text, 200)}"
+    fact = f"the app threw {quote(error.text, 200)}"
     return Fault(FaultKind.UNCAUGHT_ERROR, error, fact, error.cursor, error.stack, naming)
 
 
@@ -126,4 +126,4 @@ def _naming(subject: Outgoing) -> Json:
 
 def _opening_of(text: str) -> str:
     """Return as much of a text's start as a claim can look for."""
-    return str(text).partition(MASK)[0].partition("\n")[0][:_NAMING_CHARACTERS].strip()
+    return start_before_secrets(text).partition("\n")[0][:_NAMING_CHARACTERS].strip()

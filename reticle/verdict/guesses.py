@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from reticle.model.event import Outgoing
 from reticle.model.network.request import Request
 from reticle.model.screen.appearance import Appearance
-from reticle.redact import raw
 
 
 def _words(stems: str, marks: str = "") -> Pattern[str]:
@@ -180,7 +179,7 @@ def looks_like_logging(write: Outgoing) -> bool:
         return False
     calls = write.payload.calls
     failed = [calls[place] for place in write.answer.failed_calls if place < len(calls)]
-    names = [call.name for call in failed or calls] or [urlsplit(raw(write.url)).path]
+    names = [call.name for call in failed or calls] or [urlsplit(write.url).path]
     return all(any(map(_LOGGING.fullmatch, words_in(name))) for name in names)
 
 
@@ -188,13 +187,13 @@ def looks_like_access(write: Outgoing) -> bool:
     """Return whether it seems to sign up, in or out, or the like, which rightly leads to a sign-in page."""
     if not isinstance(write, Request):
         return False
-    url = urlsplit(raw(write.url))
+    url = urlsplit(write.url)
     names = [url.path, url.query if url.query[:1] == "/" else "", *(call.name for call in write.payload.calls)]
     return bool(_ACCESS.search(" ".join(words_in(" ".join(names)))))
 
 
 def is_sign_in_page(url: str, asks_for_password: bool = False) -> bool:
-    parts = urlsplit(raw(url))
+    parts = urlsplit(url)
     is_named_so = _SIGN_IN_PAGE.search(parts.path) or _SIGN_IN_PAGE.search(parts.fragment)
     return bool(is_named_so or (asks_for_password and _RETURN_ADDRESS.search(url)))
 

@@ -2,11 +2,11 @@
 
 from typing import List, Sequence
 
-from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Event, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.verdict import YES, Verdict
+from reticle.redact import quote
 from reticle.traffic.routes import route_of
 from reticle.verdict.facts import server_work, writes
 
@@ -19,7 +19,7 @@ def lesser_faults(evidence: Evidence, verdict: Verdict) -> List[str]:
 
     def describe(event: Event) -> str:
         if isinstance(event, ConsoleLine):
-            return f"console error {brief(event.text, 200)}"
+            return f"console error {quote(event.text, 200)}"
         return writes.describe(event, site) if isinstance(event, Outgoing) else ""
 
     amiss: List[Event] = [request for request in evidence.own(evidence.requests) if _is_amiss(request)]

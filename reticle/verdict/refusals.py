@@ -10,7 +10,6 @@ from reticle.model.event import Outgoing, RouteChange
 from reticle.model.network.request import Request
 from reticle.model.trace import ServerWork, Statement
 from reticle.model.verdict import NO, UNKNOWN, YES
-from reticle.redact import raw
 from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
 from reticle.traffic.text import folded, holds
@@ -100,7 +99,7 @@ class Refusal:
                 not (part.is_absence or part.is_address) for part in self._parts if not part.appearances
             )
             return "it shows on the server's own page" if is_on_it or self._case.claim is None else None
-        page_text = folded(raw(self.write.answer.page_text))
+        page_text = folded(self.write.answer.page_text)
         if any(holds(page_text, folded(part.words or part.appearances[0].text)) for part in telling):
             return "it shows in the server's own answer"
         if self._evidence.newly_invalid and (telling or self._case.claim is None):
@@ -119,7 +118,7 @@ class Refusal:
 
     def _has_the_servers_message(self, part: Part) -> bool:
         # A conflict may be answered with the record itself, whose title is no message.
-        messages = [folded(raw(message)) for message in self.write.answer.messages]
+        messages = [folded(message) for message in self.write.answer.messages]
         messages = [message for message in messages if message not in self.write.payload.texts]
         lines = [folded(shown.text) for shown in part.appearances]
         showing = [message for message in messages if any(holds(line, message) for line in lines)]
@@ -132,7 +131,7 @@ class Refusal:
     def _is_on_its_page(self) -> bool:
         """Return whether the page that shows is the one that the server answered with."""
         sign_in_page = writes.sign_in_page_of(self.write)
-        is_signing_in = sign_in_page and urlsplit(raw(sign_in_page)).path == urlsplit(raw(self._evidence.site.url)).path
+        is_signing_in = sign_in_page and urlsplit(sign_in_page).path == urlsplit(self._evidence.site.url).path
         return self.write in self._evidence.documents or bool(is_signing_in)
 
     def _claims_what_was_lost(self) -> Optional[str]:
@@ -180,7 +179,7 @@ class Refusal:
         if isinstance(save, Request) and isinstance(write, Request):
             if route_of(save) != route_of(write) or save.payload.calls != write.payload.calls:
                 return False
-            if raw(save.url) != raw(write.url):
+            if save.url != write.url:
                 return True
         if self._typed:
             return not any(writes.carries(save, typed) for typed in self._typed)

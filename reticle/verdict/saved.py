@@ -45,7 +45,11 @@ def load(saved: Json) -> Tuple[Optional[Claim], Evidence]:
 def _find_types() -> Dict[str, type]:
     """Return the records that evidence may hold: those of `model`, and each predicate's reading."""
     packages: List[Any] = [model, predicates]
-    names = [f"{package.__name__}.{it.name}" for package in packages for it in pkgutil.iter_modules(package.__path__)]
+    names = [
+        module.name
+        for package in packages
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    ]
     members = [member for name in names for member in vars(importlib.import_module(name)).values()]
     records = [it for it in members if isinstance(it, type) and (issubclass(it, Record) or hasattr(it, "_fields"))]
     return {record.__name__: record for record in records if not issubclass(record, Claim)}
@@ -74,7 +78,7 @@ class _Writer:
             return {"$map": [[key, self.write(item)] for key, item in value.items()]}
         if isinstance(value, (list, tuple)):
             return [self.write(item) for item in value]
-        return str(self._mask(value)) if isinstance(value, str) else value
+        return self._mask(value) if isinstance(value, str) else value
 
     def _record(self, record: Any) -> Json:
         """A field that has its default is left out, and so is what a subclass from another layer adds."""

@@ -3,12 +3,12 @@
 import re
 from typing import List, NamedTuple, Optional, Sequence
 
-from reticle.base.schema import brief
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.screen.appearance import Appearance
 from reticle.model.steps.claim import Claim, Predicate
 from reticle.model.verdict import NO, UNKNOWN, YES, FaultKind, Reason, Verdict
+from reticle.redact import quote
 from reticle.traffic.text import folded
 from reticle.verdict import guesses
 from reticle.verdict.facts.screen import Reader, news_of
@@ -46,7 +46,7 @@ def judge_trial(tried: Tried) -> Verdict:
     news = _news(tried, reader)
     told = [shown for shown in news if _has_words_of_its_own(shown)]
     if told:
-        return Verdict(YES, Reason(f"{lead}, and the app showed {brief(told[0].text, 120)}"))
+        return Verdict(YES, Reason(f"{lead}, and the app showed {quote(told[0].text, 120)}"))
     if news:
         reason = Reason(
             lead, doubt="the app showed only the trial's own error", advice="have it say so in its own words"
@@ -64,7 +64,7 @@ def _still_showing(tried: Tried, reader: Reader) -> Optional[str]:
         if part.denials() or (naming and all(map(reader.may_be_error, naming))):
             continue
         announced = next(
-            (f"{brief(shown.text, 120)} showed" for shown in naming if reader.announces_success(shown)), None
+            (f"{quote(shown.text, 120)} showed" for shown in naming if reader.announces_success(shown)), None
         )
         if fact or announced:
             return fact or announced

@@ -11,6 +11,7 @@ from reticle.base.schema import brief
 from reticle.browser.launch.host import differences
 from reticle.model.client import ClientKind
 from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.settings import Settings
 from reticle.workspace.agents import Drive
 from reticle.workspace.workspace import MAX_LEASES, Workspace
@@ -161,4 +162,4 @@ class Caller:
 
 
 def _listed(pages: List[Page]) -> str:
-    return ", ".join(f"{page.id} ({page.url[:80]})" for page in pages)
+    return ", ".join(f"{page.id} ({excerpt(page.url, 80)})" for page in pages)

@@ -22,7 +22,7 @@ from reticle.flows.replay.trials import Trial, trials_for
 from reticle.host import log
 from reticle.model.verdict import YES
 from reticle.page.page import Page
-from reticle.redact import raw, redact_url
+from reticle.redact import redact_url
 from reticle.settings import Settings
 from reticle.workspace.workspace import MAX_LEASES, Workspace
 
@@ -37,7 +37,7 @@ def app_url(workspace: Workspace, settings: Settings) -> Optional[str]:
     """--drive's URL, else the origin of the page that was used last."""
     if settings.drive and settings.drive != "about:blank":
         return settings.drive
-    urls = [urljoin(raw(page.url), "/") for page in workspace.pages() if page.url.startswith("http")]
+    urls = [urljoin(page.url, "/") for page in workspace.pages() if page.url.startswith("http")]
     return urls[-1] if urls else None
 
 

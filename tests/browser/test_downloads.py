@@ -6,7 +6,7 @@ import pytest
 
 from reticle.model.network.body import Body
 from reticle.page.evidence import downloads
-from reticle.redact import Redactor
+from reticle.redact import Redactor, process_redactor
 from tests.flows.pantry import click, write_flow
 from tests.support.cases.person import SAVE_BLOB, download
 from tests.support.driving import GO, button
@@ -50,8 +50,8 @@ def test_a_quoted_download_is_masked_and_its_secret_can_be_claimed(driver):
 
 
 def test_a_search_keeps_only_the_masked_start_of_a_file():
-    redactor = Redactor()
+    redactor = Redactor(process_redactor())
     redactor.learn("canary-7731")
     search = downloads.search(Body("x" * 195 + " canary-7731 " + "row\r\n" * 10**5), ["row\nrow", "Bob"], redactor)
     assert search.found == {"row\nrow": True, "Bob": False}
-    assert (search.start, type(search.start)) == ("x" * 195 + " [RED", str)
+    assert search.start == "x" * 195 + " …"

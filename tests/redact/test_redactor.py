@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reticle.redact import MASK, Redactor, known, raw
+from reticle.redact import MASK, Redactor, excerpt, known
+from reticle.redact import quote as quote_excerpt
 
 
 @pytest.mark.parametrize(
@@ -25,9 +26,7 @@ from reticle.redact import MASK, Redactor, known, raw
     ],
 )
 def test_a_secret_is_known_by_its_shape_or_its_key(text):
-    safe = Redactor().text(text)
-    assert "hunter2222" not in safe
-    assert raw(safe) == text
+    assert "hunter2222" not in Redactor().text(text) + excerpt(text) + quote_excerpt(text)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +38,7 @@ def test_ordinary_text_is_left_alone(text):
 
 def test_a_token_met_once_is_known_wherever_it_turns_up():
     redactor = Redactor()
-    redactor.text('{"token": "hunter2222"}')
+    redactor.notice('{"token": "hunter2222"}')
     assert redactor.text("logged in with hunter2222") == "logged in with [REDACTED]"
 
 

@@ -84,7 +84,8 @@ class Entry:
         follows_its_end = body[:1].isalpha() and _END_OF_NODES.fullmatch(self._lines[-1].body)
         return is_soon and not (self.has_frames and (is_another or follows_its_end))
 
-    def read(self, mask: Callable[[str], str]) -> ServerLine:
+    def read(self, notice: Callable[[str], None]) -> ServerLine:
+        """Return it as it stands. `notice` is given its text whenever that has grown."""
         if self._read is None:
             bodies = "\n".join(line.body for line in self._lines)
             bodies = bodies.replace(fingerprinted(self._folder), self._folder)  # Its name may look random.
@@ -92,14 +93,15 @@ class Entry:
             self._read = ServerLine(
                 cursor=self.cursor,
                 level=self.level,
-                text=mask("\n".join(line.whole for line in self._lines).rstrip()),
+                text="\n".join(line.whole for line in self._lines).rstrip(),
                 cut=self._is_cut,
                 may_be_error=self.level == "info" and self._head.may_be_error,
                 folder=self._folder,
                 path=self._head.path,
                 status=self._head.status,
-                traceback=found and found._replace(exception=mask(found.exception), cause=mask(found.cause)),
+                traceback=found,
             )
+            notice(self._read.text)
         return self._read
 
 

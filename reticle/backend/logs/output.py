@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from typing import Callable, Deque, Dict, Iterable, List, Optional, Set
+from typing import Deque, Dict, Iterable, List, Optional, Set
 
 import gevent
 
@@ -13,6 +13,7 @@ from reticle.host import processes
 from reticle.model.event import cursor_at
 from reticle.model.evidence import Gap
 from reticle.model.server import ServerLine
+from reticle.redact import Redactor
 
 MAX_ENTRIES = 5000
 MAX_ERRORS = 200
@@ -31,9 +32,9 @@ class _Source:
 
 
 class Output:
-    def __init__(self, mask: Callable[[str], str]) -> None:
+    def __init__(self, redactor: Redactor) -> None:
         self.project = ""  # Unknown while only a tab of the user's has connected.
-        self._mask = mask
+        self._redactor = redactor
         self._met: Set[str] = set()
         self._readers: Dict[str, SpoolReader] = {}
         self._logs: Dict[str, LogFile] = {}
@@ -64,7 +65,7 @@ class Output:
     def lines(self, since: int) -> List[ServerLine]:
         self._read()
         found = [each for each in (*self._errors, *self._entries) if each.cursor > since]
-        return [each.read(self._mask) for each in sorted(found, key=lambda each: each.cursor)]
+        return [each.read(self._redactor.notice) for each in sorted(found, key=lambda each: each.cursor)]
 
     def gaps(self, since: int) -> List[Gap]:
         return [Gap(ServerLine.kind, level, at, None, _DROPPED) for level, at in self._dropped.items() if at > since]
@@ -104,7 +105,7 @@ class Output:
 
     def last_lines(self, run_id: str) -> str:
         entries = self._sources[run_id].last if run_id in self._sources else ()
-        text = "\n".join(each.read(self._mask).text for each in entries)
+        text = self._redactor.text("\n".join(entry.read(self._redactor.notice).text for entry in entries))
         return text if len(text) <= _LAST_CHARACTERS else text[-_LAST_CHARACTERS:].partition("\n")[2]
 
     def _keep_following(self) -> None:

@@ -18,7 +18,7 @@ from reticle.backend.process.keeper import MARK, Order
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.host import home, processes, system
-from reticle.redact import raw, redact_url
+from reticle.redact import redact_url
 from reticle.settings import Settings
 
 _POLL_SECONDS = 0.05
@@ -109,7 +109,7 @@ class StartedApp:
 
 
 def _address(url: str) -> "tuple[str, int]":
-    parts = urlsplit(raw(url))
+    parts = urlsplit(url)
     return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
 
 

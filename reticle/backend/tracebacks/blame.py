@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from reticle.model.network.request import Request
 from reticle.model.server import ServerLine
-from reticle.redact import fingerprinted, raw
+from reticle.redact import excerpt, fingerprinted
 
 
 class Blame(NamedTuple):
@@ -31,7 +31,7 @@ def blame(request: Request, lines: Sequence[ServerLine], rivals: Sequence[Reques
 
 
 def _path_of(request: Request) -> str:
-    return _comparable(urlsplit(raw(request.hops[len(request.redirects)].url)).path)
+    return _comparable(urlsplit(request.hops[len(request.redirects)].url).path)
 
 
 def _comparable(path: Optional[str]) -> str:
@@ -47,5 +47,7 @@ def _is_about(line: ServerLine, path: str) -> bool:
 
 def _distinct(lines: Sequence[ServerLine]) -> List[ServerLine]:
     """One exception is often logged twice, by the framework and by the server around it."""
-    by_origin = {(line.traceback.exception, *line.traceback.frames[:1]): line for line in lines if line.traceback}
+    by_origin = {
+        (excerpt(line.traceback.exception), *line.traceback.frames[:1]): line for line in lines if line.traceback
+    }
     return list(by_origin.values())

@@ -14,6 +14,7 @@ from reticle.model.result import Result
 from reticle.model.screen.build_error import BuildError
 from reticle.page import navigation
 from reticle.page.observe.observer import let_settle
+from reticle.redact import excerpt
 from reticle.verdict import steps
 
 _LISTED = 5
@@ -32,7 +33,9 @@ class Loaded(Result):
 
 def describe_failures(failures: Sequence[Failure], site: Site) -> List[str]:
     listed = failures[:_LISTED]
-    return [site.describe(each) if isinstance(each, Request) else each.text[:ERROR_CHARACTERS] for each in listed]
+    return [
+        site.describe(each) if isinstance(each, Request) else excerpt(each.text, ERROR_CHARACTERS) for each in listed
+    ]
 
 
 class Navigate(Command):
@@ -71,7 +74,7 @@ class Navigate(Command):
         failures = [each for each in failures if each.action == page.window.action]
         build = evidence.build_error
         return Loaded(
-            url=page.url[:2000],
+            url=excerpt(page.url),
             status=(documents[-1].status if documents else about.status) or None,
             title=page.title,
             errors=[*([build.describe()] if build else []), *describe_failures(failures, evidence.site)],

@@ -21,7 +21,7 @@ from reticle.model.result import Result
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page
-from reticle.redact import Redactor, is_secret_key, raw
+from reticle.redact import Redactor, is_secret_key
 from reticle.redact.keys import SHORTEST_TOKEN
 from reticle.verdict.claims.sight import ScreenPredicate
 
@@ -72,7 +72,7 @@ class Recording:
         kept = [
             f"the claim of step {at} was {was}, and is kept as it was claimed" for at, was in self._unproved.items()
         ]
-        notes = [self._redactors[0].sentence(note) if self._redactors else note for note in (*self._notes, *kept)]
+        notes = [*self._notes, *kept]
         more = len(notes) - _LISTED
         return notes[:_LISTED] + ([f"and {more} more"] if more > 0 else [])
 
@@ -101,7 +101,7 @@ class Recording:
             self._pages[Seat(page.user)] = page
             self._redactors.append(page.redactor)
             if not is_opening:
-                self.add(page, Navigate(url=raw(page.url)), Result())
+                self.add(page, Navigate(url=page.url), Result())
         if not self.has(page):
             self.warn(f"what was done in session {page.id} is left out: give a lease a name, and a flow follows it")
         return self.has(page)
@@ -116,11 +116,11 @@ class Recording:
         if len(self.steps) >= MAX_STEPS:
             self.warn(f"the steps after the first {MAX_STEPS} are left out")
             return
-        self._shown += [urlsplit(raw(page.url)).path, *_shown_in(command, result)]
+        self._shown += [urlsplit(page.url).path, *_shown_in(command, result)]
         began = result.since if command.opens_window and result.since else page.now()
         seat = next(seat for seat, seated in self._pages.items() if seated is page)
         if isinstance(command, Navigate) and not self.steps and seat == next(iter(self._pages)):
-            self._open_at(command.url or raw(page.url), command.status, began)
+            self._open_at(command.url or page.url, command.status, began)
             return
         if isinstance(command, Navigate) and command.url:
             self._origin = self._origin or origin_of(command.url)
@@ -212,7 +212,7 @@ class Recording:
         self._pages[Seat(self._first_user)] = page
         self._redactors.append(page.redactor)
         loads = page.documents(0)
-        self._open_at(raw(page.url), loads[-1].status if loads else None, page.now())
+        self._open_at(page.url, loads[-1].status if loads else None, page.now())
         self._loaded_at = loads[-1].cursor - 1 if loads else 0
         for caveat in page.caveats().values():
             self.warn(f"at the start {caveat}, which a replay lacks unless that is set while recording")

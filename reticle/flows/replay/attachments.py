@@ -14,11 +14,13 @@ from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.page.page import Page
 from reticle.page.read.screenshots import may_show_a_secret
+from reticle.redact import excerpt
 from reticle.verdict.facts import writes
 
 MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
 MAX_BODY_CHARACTERS = 64 * 1024
 _LOOK_SECONDS = 10
+_CUT_MARK = "\n… (cut)"
 
 
 def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[Call]:
@@ -35,7 +37,9 @@ def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
     return failed._replace(
         calls=calls_since(cursor, page, with_bodies=True),
         exhibits=exhibits_of(failed.verdict, page) if page.last_case and page.last_case[1].since >= cursor else (),
-        console_lines=[f"{line.level}: {line.text}" for line in logged if line in console],
+        console_lines=[
+            f"{line.level}: {excerpt(line.text, MAX_BODY_CHARACTERS)}" for line in logged if line in console
+        ],
         server_lines=[line.excerpt for line in printed if line in server],
     )
 
@@ -51,9 +55,8 @@ def with_picture(step: StepOutcome, page: Page) -> StepOutcome:
 
 def _call(request: Request, page: Page, with_bodies: bool) -> Call:
     def text_of(body: Body) -> str:
-        is_cut = body.cut or len(body.text) > MAX_BODY_CHARACTERS
-        whole = page.redactor.known_only(body.text)  # Half a secret would not be known after the cut.
-        return whole[:MAX_BODY_CHARACTERS] + "\n… (cut)" * is_cut
+        text = excerpt(body.text, MAX_BODY_CHARACTERS, _CUT_MARK)
+        return text + _CUT_MARK if body.cut and not text.endswith(_CUT_MARK) else text
 
     sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
     return Call(writes.describe(request, page.site), sent, received, request.went_wrong)

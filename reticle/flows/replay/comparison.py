@@ -10,7 +10,6 @@ from reticle.flows.replay.outcome import MOVED, SETUP_FAILED, SIGNED_OUT, Differ
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
 from reticle.page.page import Page
 from reticle.page.read.snapshot import read_lines
-from reticle.redact import raw
 from reticle.traffic.routes import route_of
 
 _CHANGES = {(True, False): "fixed", (True, True): "held", (False, True): "broke", (False, False): "still_broken"}
@@ -34,7 +33,7 @@ def observe(page: Page, cursor: int, verdict: Verdict, unique_texts: Mapping[str
     text = "\n".join(re.sub(" ?\x01\\d+\x01", "", line).strip() for _, line in lines)
     for written, fresh in unique_texts.items():
         text = re.sub(re.escape(fresh), written.replace("\\", "\\\\"), text, flags=re.IGNORECASE)
-    host = origin_of(raw(page.url)).partition("//")[2]
+    host = origin_of(page.url).partition("//")[2]
     text = _TIME_OR_ID.sub("…", page.redactor.known_only(text.replace(host, "HOST") if host else text))
     calls = [request for request in page.requests.since(cursor) if not (request.is_resource or request.repeat)]
     routes = [page.redactor.sentence(f"{route_of(call)} {call.ending}") for call in calls if call.ended]

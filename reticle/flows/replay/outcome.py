@@ -100,7 +100,7 @@ class StepOutcome(NamedTuple):
         return self._replace(
             what=mask(self.what),
             says=mask(self.says),
-            exhibits=[it.replace(title=mask(it.title), text=mask(it.text)) for it in self.exhibits],
+            exhibits=[exhibit.masked(mask) for exhibit in self.exhibits],
             claim=map_text(self.claim, lambda text, key: text if key in FORMAT_KEYS else mask(text)),
             verdict=self.verdict.masked(mask),
             candidates=[each.masked(mask) for each in self.candidates],
@@ -133,6 +133,14 @@ class FlowOutcome(NamedTuple):
     @classmethod
     def unplayed(cls, entry: Entry, error: ReticleError) -> "FlowOutcome":
         return cls(entry.name, entry.file, UNKNOWN, error.message, error.code)
+
+    def masked(self, mask: Mask) -> "FlowOutcome":
+        """Return it as every report and reply may show it."""
+        return self._replace(
+            because=mask(self.because),
+            steps=[step.masked(mask) for step in self.steps],
+            unreached=[mask(step) for step in self.unreached],
+        )
 
     @property
     def failure(self) -> Optional[StepOutcome]:

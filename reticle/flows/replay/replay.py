@@ -32,6 +32,7 @@ from reticle.model.steps.claim import Claim
 from reticle.model.verdict import UNKNOWN, YES, Verdict
 from reticle.page import navigation, storage
 from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.verdict import steps
 from reticle.verdict.facts import writes
 
@@ -89,6 +90,10 @@ class Replay:
         self._actions: Dict[int, int] = {}  # The number of each action's step.
 
     def run(self) -> FlowOutcome:
+        """Return how it went, masked. That comes last, so that a secret which a late step taught is masked too."""
+        return self._run().masked(self._first.server.redactor.sentence)
+
+    def _run(self) -> FlowOutcome:
         flow, began, page, taken = self._flow, time.monotonic(), self._first, []
         self._restore_logins()
         for step in (flow.start, *flow.steps[: self._trial.step if self._trial else None]):
@@ -97,19 +102,18 @@ class Replay:
                 break
         has_lost_its_login = taken[-1].verdict.verified != YES and self._has_lost_its_login(taken[-1])
         if self._trial:
-            tried = self._of_trial(self._trial, self._masked(taken), time.monotonic() - began)
+            tried = self._of_trial(self._trial, taken, time.monotonic() - began)
             return tried._replace(lost_its_login=has_lost_its_login)
         is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
         setup_state = self._logins() if is_left else None
         taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
-        taken = self._masked(taken)
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
             affected.remember(page.settings.project, flow.file, affected.files_loaded(list(self._tabs.values()), 0))
         else:
             because = last.describe()
-        unreached = [page.redactor.sentence(step.describe()) for step in flow.steps[last.number :]]
+        unreached = [step.describe() for step in flow.steps[last.number :]]
         seconds = time.monotonic() - began
         outcome = FlowOutcome(
             flow.name, flow.file, last.verdict.verified, because, last.code, taken, unreached, seconds
@@ -241,7 +245,9 @@ class Replay:
             )
         except ReticleError as error:
             if error.code == "no_match" and self._was_sent_to_sign_in(step, page):
-                return Diagnosis(steps.signed_out(urlsplit(page.url).path, f"there is {error.summary}"), SIGNED_OUT)
+                return Diagnosis(
+                    steps.signed_out(excerpt(urlsplit(page.url).path), f"there is {error.summary}"), SIGNED_OUT
+                )
             return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
         cut = self._unique_text_cut(command, result)
         if cut:
@@ -303,16 +309,6 @@ class Replay:
             own.listener.news.clear()
             own.listener.news.wait(min(patience.left, 0.1))
         return True
-
-    def _masked(self, taken: List[StepOutcome]) -> List[StepOutcome]:
-        """Reports do not pass the tools' gate. This comes last, so a secret that a later step taught is masked too."""
-
-        def mask(text: str) -> str:
-            for page in self._tabs.values():
-                text = page.redactor.sentence(text)
-            return text
-
-        return [each.masked(mask) for each in taken]
 
     def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
         failed = attachments.with_logs(failed, page, self._cursors[failed.number])

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from reticle.model.network.request import Request
 from reticle.model.steps.claim import Claim
-from reticle.redact import raw
 from reticle.traffic import routes
 from reticle.verdict import guesses
 from reticle.verdict.claims.search import request_has, search, url_has
@@ -39,7 +38,7 @@ def _rests_on(claim: Claim, write: Request) -> bool:
 
 def pattern_for(write: Request, beside: Sequence[Request]) -> str:
     """It fits the write's URL with any ids, and with another slug in one place. The writes `beside` it do not fit."""
-    steps, named = _steps_of(write), urlsplit(raw(write.url)).path.split("/")
+    steps, named = _steps_of(write), urlsplit(write.url).path.split("/")
     places = [at for at, name in enumerate(named) if not _PREFIX.fullmatch(name)]
     # A lone name, as in /api/save, is no slug.
     paths = [[*steps[:at], _ANY_STEP, *steps[at + 1 :]] for at in places] if places[1:] else [steps]

@@ -26,7 +26,6 @@ from reticle.model.steps.step import DEFAULT_TIMEOUT_MS
 from reticle.model.verdict import YES, Verdict
 from reticle.page.observe.observer import Observer, let_settle
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.redact import raw
 from reticle.traffic import routes
 from reticle.verdict.claims.sight import ScreenPredicate
 from reticle.verdict.predicates.combinators import Not
@@ -129,4 +128,4 @@ def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
     made = [each for each in evidence.own(evidence.requests) if each.method == trial.write.method]
     same = [each for each in made if routes.route_of(each) == routes.route_of(trial.write)]
     elsewhere = [each for each in made if routes.path_without_ids(each) != routes.path_without_ids(trial.write)]
-    return same or [each for each in elsewhere if re.search(trial.pattern, raw(each.url))]
+    return same or [each for each in elsewhere if re.search(trial.pattern, each.url)]

@@ -13,7 +13,7 @@ class FileSearch(NamedTuple):
     """What is kept of a file that was searched, in place of its text."""
 
     found: Mapping[str, bool]  # For each text that was looked for.
-    start: str  # Masked, to be quoted.
+    start: str  # An excerpt.
     cut: bool
     is_binary: bool
 

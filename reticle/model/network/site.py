@@ -9,7 +9,7 @@ from reticle.base.origin import origin_of
 from reticle.model.event import ConsoleLine, Event, Message
 from reticle.model.network.request import Request
 from reticle.model.trace import ServerWork
-from reticle.redact import raw
+from reticle.redact import excerpt
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _URL_CHARACTERS = 160
@@ -32,7 +32,7 @@ class Site(NamedTuple):
         if not self.ignore:
             return False
         if isinstance(fault, Request):
-            texts = [fault.url, f"{fault.method} {self.short(raw(fault.url))}"]
+            texts = [fault.url, f"{fault.method} {self.relative(fault.url)}"]
         elif isinstance(fault, Message):
             texts = [fault.url, *fault.answer.messages]
         elif isinstance(fault, ConsoleLine):
@@ -42,13 +42,16 @@ class Site(NamedTuple):
         else:
             return False
         patterns = [".*".join(map(re.escape, pattern.split("*"))) for pattern in self.ignore]
-        return any(re.search(pattern, raw(text)) for pattern in patterns for text in texts)
+        return any(re.search(pattern, text) for pattern in patterns for text in texts)
+
+    def relative(self, url: str) -> str:
+        """Return a URL without the page's own origin."""
+        origin = origin_of(self.url)
+        return url[len(origin) :] if origin and url.startswith(origin + "/") else url
 
     def short(self, url: str) -> str:
-        """A URL without the page's own origin."""
-        origin = origin_of(self.url)
-        url = url[len(origin) :] if origin and url.startswith(origin + "/") else str(url)
-        return url if len(url) <= _URL_CHARACTERS else url[:_URL_CHARACTERS] + "…"
+        """Return a URL as a sentence or a listing shows it."""
+        return excerpt(self.relative(url), _URL_CHARACTERS)
 
     def describe(self, request: Request, with_query: bool = True) -> str:
         url = request.url if with_query else request.url.split("?")[0]
@@ -61,7 +64,7 @@ class Site(NamedTuple):
 
 def _host(url: str) -> str:
     try:
-        return urlsplit(raw(url)).hostname or ""
+        return urlsplit(url).hostname or ""
     except ValueError:
         return ""
 

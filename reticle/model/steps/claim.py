@@ -11,7 +11,6 @@ from reticle.model.network.request import Request
 from reticle.model.screen.element import Element
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Finding
-from reticle.redact import Redactor
 
 
 class Claim(Record):
@@ -62,7 +61,7 @@ class Answers(NamedTuple):
 
     frames: Sequence[FrameAnswer]  # The top one is first.
     url: str
-    redactor: Redactor
+    notice: Callable[..., None]  # The page's `Redactor.notice`, for the app's data in a reading.
     cookies: Callable[[], Optional[List[Cookie]]]  # The host's, HttpOnly ones too, if they can be read.
 
 

@@ -13,7 +13,6 @@ from reticle.base.errors import ReticleError
 from reticle.page.evidence.journal import Cursors
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
-from reticle.redact import raw
 
 PATIENCE_MS = 400
 _CHALLENGE_MS = 10_000  # A request that has been open for longer with no dialog is a long poll.
@@ -29,7 +28,7 @@ def uncover(page: Page, deadline: Deadline, older_than_ms: int = 0) -> None:
         if waiting and _is_deaf(page, deadline):
             gevent.sleep(_SECOND_TRY_SECONDS)
             if _is_deaf(page, deadline):
-                page.channel.challenged(raw(waiting[-1].url))
+                page.channel.challenged(waiting[-1].url)
         page.unchallenged_until = now - _CHALLENGE_MS * Cursors.PER_MS
 
 

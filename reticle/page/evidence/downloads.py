@@ -7,7 +7,7 @@ from reticle.browser.channel import DownloadNews
 from reticle.model.event import Download
 from reticle.model.network.body import Body, FileSearch, comparable
 from reticle.page.evidence.journal import Journal
-from reticle.redact import Redactor
+from reticle.redact import Redactor, excerpt
 
 _NUMBERED = re.compile(r" ?\(\d+\)(?=(\.\w+)*$)")  # What a browser adds to a name that it has saved before.
 _QUOTED_CHARACTERS = 200
@@ -33,11 +33,12 @@ def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
 
 
 def search(file: Body, sought: Iterable[str], redactor: Redactor) -> FileSearch:
-    """Return which of the texts a file holds. The result keeps nothing of the file but its masked start."""
-    text = comparable(file.text)
+    """Return which of the texts a file holds. The result keeps nothing of the file but an excerpt."""
+    text, start = comparable(file.text), file.text[:_MASKED_CHARACTERS]
+    redactor.notice(start)
     return FileSearch(
         found={words: comparable(words) in text for words in sought},
-        start=redactor.text(file.text[:_MASKED_CHARACTERS])[:_QUOTED_CHARACTERS],
+        start=excerpt(start, _QUOTED_CHARACTERS),
         cut=file.cut,
         is_binary="\0" in text or "\ufffd" in text,
     )

@@ -1,4 +1,4 @@
-"""Takes in what the probe and the browser report: redacts it, says whose work it was, and files it."""
+"""Takes in what the probe and the browser report: notices its secrets, says whose work it was, and files it."""
 
 import json
 from collections import OrderedDict, deque
@@ -10,15 +10,9 @@ from reticle.base.schema import Json
 from reticle.browser.channel import DownloadNews, Listener, WireEvent
 from reticle.model.event import (
     PROBE_EVENTS,
-    Challenge,
     ConsoleLine,
-    DevMessage,
-    Dialog,
     Event,
-    InvalidField,
     Message,
-    RouteChange,
-    Signal,
     WorkerWoken,
 )
 from reticle.page.evidence import downloads
@@ -112,7 +106,8 @@ class PageListener(Listener):
 
     def on_event(self, event: Event) -> None:
         is_background = isinstance(event, ConsoleLine) and self._woke_a_worker != self.action
-        self.journal.add(self._redacted(event), None if is_background else self.action)
+        self._notice_secrets(event)
+        self.journal.add(event, None if is_background else self.action)
         if is_background:
             self._workers_lines.append(event)
         self.news.set()
@@ -161,7 +156,8 @@ class PageListener(Listener):
         elif kind in PROBE_EVENTS:
             if kind == WorkerWoken.kind:
                 self._adopt_workers(action)
-            filed = self._redacted(PROBE_EVENTS[kind].load(event))
+            filed = PROBE_EVENTS[kind].load(event)
+            self._notice_secrets(filed)
             self.journal.add(filed, action)
             if isinstance(filed, Message):
                 self.requests.replies.take_message(filed)
@@ -176,11 +172,5 @@ class PageListener(Listener):
             if line.cursor > self.began:
                 line.action = action
 
-    def _redacted(self, event: Event) -> Event:
-        if isinstance(event, (ConsoleLine, Message, DevMessage, Dialog, InvalidField)):
-            event.text = self.redactor.text(event.text)
-        if isinstance(event, (Message, RouteChange, Challenge)):
-            event.url = self.redactor.text(event.url)
-        if isinstance(event, Signal):
-            event.shown = self.redactor.value(event.value)
-        return event
+    def _notice_secrets(self, event: Event) -> None:
+        self.redactor.notice([getattr(event, field, None) for field in ("text", "url", "value")])

@@ -14,7 +14,7 @@ from reticle.model.network.request import Request
 from reticle.model.network.site import Site
 from reticle.model.trace import ABANDONED, OPEN, Mail, Served, ServerWork, ServiceCall, Statement, Trace
 from reticle.page.evidence.requests.tracked import TrackedRequest
-from reticle.redact import Redactor, is_secret_key, raw
+from reticle.redact import Redactor, excerpt, is_secret_key
 from reticle.traffic.payloads import payload_of
 from reticle.traffic.text import folded
 from reticle.verdict.facts import writes
@@ -75,7 +75,7 @@ class PageTraces:
             running = [unit for unit in self.units_of(carrier) if unit.ended is None]
             if running:
                 what = f"{running[0].waiting_for or 'work'} on the server, for {running[0].describe()},"
-                pending.append(Work("server", self._redactor.text(what)))
+                pending.append(Work("server", excerpt(what)))
             else:
                 pending.append(Work("linger", "word from the server's tracer"))
         return pending
@@ -153,7 +153,7 @@ class PageTraces:
             gaps.append(NOT_TRACED)
         return Served(
             carrier,
-            self._redactor.text(gaps[0]) if gaps else "",
+            excerpt(gaps[0]) if gaps else "",
             is_running=is_awaited or any(unit.ended is None for unit in units),
             has_database=any(unit.process.databases for unit in units),
             stored=[what for unit in units for what in unit.stored],
@@ -165,22 +165,12 @@ class PageTraces:
         return isinstance(carrier, Message) and self._has_met_a_tracer
 
     def _adopted(self, work: ServerWork, carrier: Outgoing, unit: Optional[Unit]) -> ServerWork:
-        """Return the work as the carrier's, with its secrets learnt and its texts safe to show."""
-        redactor = self._redactor
+        """Return the work as the carrier's, with its secrets learnt."""
         if work.carrier is None:
             work.carrier, work.action, work.payload = carrier, carrier.action, payload_of(work.values)
-            for row in work.values if isinstance(work, Statement) else ():
-                if isinstance(row, dict):
-                    redactor.value({column: value for column, value in row.items() if is_secret_key(column)})
-            work.error = work.error and redactor.text(work.error)
-            if isinstance(work, ServiceCall):
-                work.url = redactor.text(work.url)
-            elif isinstance(work, Mail):
-                work.subject = redactor.text(work.subject)
-        if isinstance(work, Statement) and work.is_write:
-            work.cause = work.cause and redactor.text(raw(work.cause))
-            if work.fate == OPEN and unit and unit.ended is not None:  # A later commit would still change this.
-                work.fate, work.ended = ABANDONED, unit.ended
+            self._redactor.notice(_where_secrets_are_met(work))
+        if isinstance(work, Statement) and work.is_write and work.fate == OPEN and unit and unit.ended is not None:
+            work.fate, work.ended = ABANDONED, unit.ended  # A later commit would still change this.
         return work
 
     def _in_the_background(self, carriers: Sequence[Outgoing], typed: Sequence[str]) -> List[ServerWork]:
@@ -200,6 +190,16 @@ class PageTraces:
             if work.carrier in carriers:
                 found.append(work)
         return found
+
+
+def _where_secrets_are_met(work: ServerWork) -> List[Any]:
+    """Return the parts of the work whose secrets are remembered. Of a row, that is only its secret columns."""
+    if isinstance(work, Statement):
+        rows = [row for row in work.values if isinstance(row, dict)]
+        return [work.error, *({column: row[column] for column in row if is_secret_key(column)} for row in rows)]
+    if isinstance(work, ServiceCall):
+        return [work.error, work.url]
+    return [work.error, work.subject] if isinstance(work, Mail) else [work.error]
 
 
 def _may_be_traced(sent: Outgoing, site: Site) -> bool:

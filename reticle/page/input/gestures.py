@@ -21,7 +21,6 @@ from reticle.page.input import drags, keyboard
 from reticle.page.input.aim import Aim, aim
 from reticle.page.input.sender import Sender
 from reticle.page.input.uploads import files_of
-from reticle.redact import raw
 
 _OPTION_SECONDS = 1.0
 _DONE_BY_THE_PROBE = {"focus": "focus", "blur": "blur", "submit": "submit", "scrollIntoView": "reveal"}
@@ -157,7 +156,7 @@ def _send(action: actions.Send, sender: Sender) -> Gesture:
     page = sender.page
     if not page.url.startswith("http"):
         raise refuse("a request is sent from a page of the app. Open one with reticle_navigate first.")
-    url = urljoin(raw(page.url), action.url.replace("\\", "/"))
+    url = urljoin(page.url, action.url.replace("\\", "/"))
     if not origin_of(url) or urlsplit(url).username is not None or not page.site.is_first_party(url):
         raise refuse(
             f"{brief(action.url)} is not on the app's own site, so nothing was sent. See the firstParty setting."

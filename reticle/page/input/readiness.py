@@ -14,7 +14,6 @@ from reticle.page.evidence.journal import Cursors
 from reticle.page.input.aim import Aim, Blocked, Obstacle
 from reticle.page.page import Page
 from reticle.page.read import build_errors
-from reticle.redact import raw
 
 _POLL_SECONDS = 0.03
 _CONFIRM_SECONDS = 0.05  # For a script that has arrived to run, and for the browser to report what it asks for.
@@ -103,7 +102,7 @@ class Readiness:
     def _weigh(self, obstacle: Obstacle, frame: str) -> Optional[_Reason]:
         page, kind = self._page, obstacle.kind
         if kind == "script" and not page.channel.sees_wire:
-            return self._script(page.redactor.text(obstacle.what), obstacle.ms)
+            return self._script(obstacle.what, obstacle.ms)
         if kind == "script":
             # The wire knows better, once it has heard.
             is_new = obstacle.ms < _WIRE_LAG_MS
@@ -120,7 +119,7 @@ class Readiness:
 
 
 def _host_and_path(url: str) -> Tuple[str, str]:
-    parts = urlsplit(raw(url))
+    parts = urlsplit(url)
     return parts.netloc, parts.path
 
 

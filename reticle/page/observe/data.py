@@ -8,7 +8,7 @@ from reticle.model.event import Message
 from reticle.model.network.request import Request
 from reticle.model.steps.datum import Datum, Reading
 from reticle.page.page import ANSWER_SECONDS, Page
-from reticle.redact import is_secret_key, raw
+from reticle.redact import is_secret_key
 from reticle.traffic.text import decoded
 from reticle.verdict.claims.search import url_has
 from reticle.verdict.claims.values import descend, path_steps
@@ -46,7 +46,7 @@ def _response(reading: Reading, page: Page, since: int) -> Datum:
         return Datum("", doubt=f"no response has come from {brief(reading.url_contains)} since the page loaded")
     last: Request = max(fitting, key=lambda each: each.ended or 0)
     name = f"{reading.path or 'the body'} of {last.method} {page.site.short(last.url.partition('?')[0])}"
-    is_json, whole = decoded(raw(last.received.text)) if last.received and not last.received.cut else (False, None)
+    is_json, whole = decoded(last.received.text) if last.received and not last.received.cut else (False, None)
     found, value = descend(whole, reading.path)
     if not is_json or not found:
         return Datum(

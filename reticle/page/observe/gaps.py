@@ -23,7 +23,7 @@ def fetch_bodies(page: Page, leaves: Sequence[Predicate], requests: Sequence[Tra
         )
         text = page.channel.response_body(request.wire.id) if is_wanted else None
         if text is not None:
-            body = Body(page.redactor.text(text[:_MAX_BODY]), len(text) > _MAX_BODY)
+            body = Body(text[:_MAX_BODY], len(text) > _MAX_BODY)
             page.requests.bodies.keep(request, "received", body)
 
 

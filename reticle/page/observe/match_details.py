@@ -9,7 +9,6 @@ from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.steps.claim import Claim
 from reticle.page.frames import Answer
 from reticle.page.page import Page
-from reticle.redact import raw
 from reticle.verdict.facts import server_work, writes
 
 
@@ -52,6 +51,6 @@ def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: 
             frozenset(each.cursor for each in requests if each),
             seen_at=seen[0].cursor if seen else None,
             is_old=any(part.is_old for _, part in parts),
-            has_moved=any(each.url not in {answer.url for answer in answers} | {raw(page.url)} for each in seen),
+            has_moved=any(each.url not in {answer.url for answer in answers} | {page.url} for each in seen),
         )
     return evidence._replace(portraits=portraits, news=[each for _, portrayal in frames for each in portrayal.news])

@@ -273,7 +273,7 @@ class Observer:
                 FrameAnswer(each.result["readings"][index], each.frame.visible, functools.partial(page.element, each))
                 for each in survey.answers
             ]
-            readings[leaf.number] = leaf.read(Answers(frames, page.url, page.redactor, page.cookies))
+            readings[leaf.number] = leaf.read(Answers(frames, page.url, page.redactor.notice, page.cookies))
         return readings
 
     def _trace(self, requests: Sequence[Request], events: Sequence[Event]) -> Trace:

@@ -8,6 +8,7 @@ from reticle.model.evidence import Work
 from reticle.model.screen.appearance import MarkedField
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
+from reticle.redact import excerpt
 
 _SCRIPT_START_MS = 60  # From a script's last byte to its running, or to its imports being asked for.
 _LOADING_MS = 5000  # After a navigation, how long an open request is taken for the page still loading.
@@ -70,7 +71,7 @@ class PendingWork:
         kinds = {"request": "linger", "timer": "timer" if self._page.window.is_action else "linger"}
         origin = origin_of(self._page.url)
         pending = [
-            Work(kinds.get(work.kind, work.kind), self._page.redactor.text(work.what).replace(origin, ""))
+            Work(kinds.get(work.kind, work.kind), excerpt(work.what.replace(origin, "")))
             for frame in frames
             for work in frame.pending
         ]

@@ -7,6 +7,7 @@ from reticle.browser.probe import axe_function
 from reticle.model.screen.flaw import Flaw
 from reticle.page.frames import Answer
 from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.verdict.predicates.audits import Audit, Audited
 
 _SECONDS = 40
@@ -25,9 +26,7 @@ def run(audit: Audit, page: Page, deadline: Deadline) -> Audited:
             raise
         return Audited([], f"{audit.kind} could not be checked ({error.message}); give a scope, or use --drive")
     flaws = [
-        Flaw.load(each).replace(
-            element=page.element(answer, each["element"]), problem=page.redactor.text(each["problem"])
-        )
+        Flaw.load(each).replace(element=page.element(answer, each["element"]), problem=excerpt(each["problem"]))
         for answer in answers
         for each in answer.result.get("flaws", ())
     ]

@@ -9,6 +9,7 @@ from reticle.base.errors import ReticleError
 from reticle.model.screen.build_error import BuildError
 from reticle.page.frames import Overlay, Survey
 from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.sources.paths import in_project
 
 _MESSAGE_CHARACTERS = 300
@@ -41,8 +42,7 @@ class DoesNotCompile(ReticleError):
 def shown(page: Page, survey: Survey) -> Optional[BuildError]:
     for answer in survey.answers:
         if answer.overlay and answer.frame.visible and page.site.is_first_party(answer.url):
-            found = parse(answer.overlay, page.settings.project)
-            return found._replace(message=page.redactor.text(found.message))
+            return parse(answer.overlay, page.settings.project)
     return None
 
 
@@ -61,7 +61,7 @@ def parse(overlay: Overlay, project: str) -> BuildError:
     file, line = _place(overlay.place.strip()[:_LINE_CHARACTERS], "\n".join(lines))
     source = file and in_project(project, file) + (f":{line}" if line else "")
     wording = "\n".join([overlay.title, overlay.place, *said])
-    return BuildError(message.replace(f"{project}/", "")[:_MESSAGE_CHARACTERS], source or None, wording)
+    return BuildError(excerpt(message.replace(f"{project}/", ""), _MESSAGE_CHARACTERS), source or None, wording)
 
 
 def _place(place: str, text: str) -> Tuple[str, str]:

@@ -1,13 +1,13 @@
 """Lists a page's journal for an agent: filtered, newest last, and within the size of a reply."""
 
 import contextlib
+import itertools
 import json
 from collections import OrderedDict
-from typing import List, NamedTuple, Optional, Sequence, Tuple, TypeVar
+from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 from reticle.base.deadline import Deadline
 from reticle.base.record import Record, key
-from reticle.base.schema import shortened
 from reticle.browser.channel import NoAnswer
 from reticle.model.event import (
     Challenge,
@@ -30,6 +30,7 @@ from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.page.read import source
 from reticle.page.read.page_loads import PageLoads
+from reticle.redact import excerpt
 from reticle.verdict.predicates.console import Console
 from reticle.verdict.predicates.message import MessagePredicate
 from reticle.verdict.predicates.net import Net
@@ -38,6 +39,7 @@ from reticle.verdict.predicates.server import Server
 _BUDGET = 36_000
 _BODY_CHARACTERS = 4000
 _LINE_CHARACTERS = 1000
+_URL_CHARACTERS = 160
 _LOCATED = 3
 _TOLD = (RouteChange, Dialog, Download, Prompt, Challenge, NewTab, InvalidField, Signal)
 
@@ -91,27 +93,53 @@ class _Line(Record):
     source: Optional[str] = None
 
 
+class _ServerLine(Record):
+    level: str
+    text: str
+
+
 class _Signal(Record):
     name: str
     data: object
 
 
+# The fields of a row that hold the app's text, and the length of each that gets less than a body.
+_APP_TEXTS = ("url", "to", "text", "refused", "sent", "received")
+_EXCERPT_LENGTHS: Dict[type, Dict[str, int]] = {
+    _Call: {"url": _URL_CHARACTERS, "to": _URL_CHARACTERS},
+    _Line: {"text": _LINE_CHARACTERS},
+    Message: {"url": _URL_CHARACTERS, "text": _LINE_CHARACTERS},
+}
+
+
 def newest(rows: Sequence[Row], limit: int, now: int) -> Listed:
-    """As many as fit in a reply."""
-    rows, room, count = sorted(rows, key=lambda row: row.cursor), _BUDGET, 0
-    for row in reversed(rows):
-        room -= len(json.dumps(row.shown.to_json())) + len(row.kind) + 12
-        if room < 0 or count >= limit:
+    """Return as many of the last rows as fit in a reply, with excerpts in the place of their texts."""
+    rows, room = sorted(rows, key=lambda row: row.cursor), _BUDGET
+    kept: List[Row] = []
+    for row in itertools.islice(reversed(rows), limit):
+        shown = _with_excerpts(row.shown)
+        room -= len(json.dumps(shown.to_json())) + len(row.kind) + 12
+        if room < 0:
             break
-        count += 1
-    left = len(rows) - count
+        kept.append(row._replace(shown=shown))
+    left = len(rows) - len(kept)
     rest = f"{left} earlier ones are left out; pass until {rows[left - 1].cursor}, or a filter" if left else None
-    return Listed(list(rows[left:]), now, rest, None, None)
+    return Listed(kept[::-1], now, rest, None, None)
+
+
+def _with_excerpts(shown: Record) -> Record:
+    if isinstance(shown, _ServerLine):
+        return shown.replace(text=ServerLine(level=shown.level, text=shown.text).excerpt)
+    lengths = _EXCERPT_LENGTHS.get(type(shown), {})
+    texts = {name: value for name, value in vars(shown).items() if name in _APP_TEXTS and value}
+    return shown.replace(**{name: excerpt(text, lengths.get(name, _BODY_CHARACTERS)) for name, text in texts.items()})
 
 
 def server_rows(lines: Sequence[ServerLine], wanted: Server) -> List[Row]:
     return [
-        Row(each.cursor, each.kind, _Line(level=each.level, text=each.excerpt)) for each in lines if wanted.fits(each)
+        Row(each.cursor, each.kind, _ServerLine(level=each.level, text=each.text))
+        for each in lines
+        if wanted.fits(each)
     ]
 
 
@@ -131,17 +159,12 @@ class Listing:
         return [Row(each.cursor, each.kind, hop) for each in shown for hop in self._hops(each, with_bodies)]
 
     def messages(self, wanted: MessagePredicate) -> List[Row]:
-        def brief(message: Message) -> Message:
-            return message.replace(
-                url=self._page.site.short(message.url), text=shortened(message.text, _LINE_CHARACTERS), cut=False
-            )
-
         every = self._page.journal.events_of(Message, self._since)
         if self._span.dev or wanted.url_contains is not None:
             heard = self._page.journal.events_of(DevMessage, self._since)
             every += [Message(cursor=each.cursor, url=each.url, direction="in", text=each.text) for each in heard]
-        found = filter(wanted.fits, self._within(every))
-        return [Row(each.cursor, each.kind, brief(each)) for each in found]
+        found, site = filter(wanted.fits, self._within(every)), self._page.site
+        return [Row(sent.cursor, sent.kind, sent.replace(url=site.relative(sent.url), cut=False)) for sent in found]
 
     def lines(self, wanted: Console) -> List[Row]:
         """Repeats within a page load are folded."""
@@ -161,7 +184,7 @@ class Listing:
         """Routes, dialogs, downloads, prompts, new tabs, stopped submits and signals."""
         found = [each for each in self._within(self._page.journal.events(self._since)) if isinstance(each, _TOLD)]
         return [
-            Row(each.cursor, each.kind, _Signal(name=each.name, data=each.shown) if isinstance(each, Signal) else each)
+            Row(each.cursor, each.kind, _Signal(name=each.name, data=each.value) if isinstance(each, Signal) else each)
             for each in found
         ]
 
@@ -192,7 +215,7 @@ class Listing:
     def _hops(self, request: Request, with_bodies: bool) -> List[_Call]:
         """What was sent goes with the first hop, and how it ended with the last."""
         call, hops = self._call(request, with_bodies), request.hops[: len(request.redirects) + 1]
-        rows = [_Call(method=each.method, url=self._page.site.short(each.url), status=each.status) for each in hops]
+        rows = [_Call(method=each.method, url=self._page.site.relative(each.url), status=each.status) for each in hops]
         rows[-1] = call.replace(method=rows[-1].method, url=rows[-1].url, sent="")
         rows[0].sent = call.sent
         for row, following in zip(rows, rows[1:]):
@@ -202,7 +225,7 @@ class Listing:
     def _call(self, request: Request, with_bodies: bool) -> _Call:
         call = _Call(
             method=request.method,
-            url=self._page.site.short(request.url),
+            url=request.url,
             status=request.status,
             error="aborted" if request.aborted else request.error,
             refused=request.answer.message if request.answer.is_error and request.succeeded else None,
@@ -212,7 +235,7 @@ class Listing:
         )
         for side, body in (("sent", request.sent), ("received", request.received)) if with_bodies else ():
             if body:
-                setattr(call, side, body.text[:_BODY_CHARACTERS])
+                setattr(call, side, body.text)
             if body and (body.cut or len(body.text) > _BODY_CHARACTERS):
                 call.truncated = call.truncated or f"{side} was cut; a net claim searches the first 256 KB"
         return call
@@ -220,4 +243,4 @@ class Listing:
     def _line(self, line: ConsoleLine, times: int, locate: bool) -> _Line:
         frame = source.first_own_frame(self._page, line.stack, self._deadline) if locate else None
         place = frame.place if frame else None
-        return _Line(level=line.level, text=shortened(line.text, _LINE_CHARACTERS), count=times, source=place)
+        return _Line(level=line.level, text=line.text, count=times, source=place)

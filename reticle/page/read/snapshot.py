@@ -15,11 +15,13 @@ from reticle.page.frames import Answer, Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
+from reticle.redact import excerpt
 
 BUDGET = 36_000
 _LINES_A_REPLY = 2500
 MAX_PLAIN_LINES = 125_000
 _MAX_REMEMBERED = 8
+_URL_CHARACTERS = 500
 _ELEMENT = re.compile("\x01(\\d+)\x01")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -95,10 +97,12 @@ def take_snapshot(
     before = page.snapshots.pop(key, None)
     page.snapshots = {**dict(list(page.snapshots.items())[-_MAX_REMEMBERED:]), key: kept}
     rest = f"pass offset {offset + len(kept)} for the rest, or narrow it with scope or mode" if cut else None
-    lead = [build.describe()] if build else []
+    # The reply's gate leaves a tree as the page shows it.
+    lead = [page.redactor.known_only(build.describe())] if build else []
+    url = excerpt(page.url, _URL_CHARACTERS)
     if diff and before is not None:
-        return Snapshot(url=page.url[:500], diff="\n".join([*lead, changes(before, kept)]), truncated=rest)
-    return Snapshot(url=page.url[:500], tree="\n".join([*lead, *kept]), truncated=rest)
+        return Snapshot(url=url, diff="\n".join([*lead, changes(before, kept)]), truncated=rest)
+    return Snapshot(url=url, tree="\n".join([*lead, *kept]), truncated=rest)
 
 
 def _with_refs(page: Page, answer: Answer, line: str) -> str:

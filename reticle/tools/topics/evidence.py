@@ -17,5 +17,5 @@ def evidence(call: Call, args: NoArgs) -> Reply:
     if page.last_case is None:
         raise ReticleError("no_verdict", "this page has had no verdict yet. Claim something first.")
     path = home.state_dir() / f"evidence-{home.project_id(call.caller.settings.project)}.json"
-    home.write_atomically(path, json.dumps(saved.dump(*page.last_case, page.redactor.value)).encode(), 0o600)
+    home.write_atomically(path, json.dumps(saved.dump(*page.last_case, page.server.redactor.value)).encode(), 0o600)
     return {"path": str(path)}

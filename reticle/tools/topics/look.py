@@ -76,7 +76,7 @@ def query(call: Call, args: QueryArgs) -> Reply:
     matches = find(page, args.target, limit, call.deadline, attrs=args.attrs, explain=not args.count_only)
     found = _Found(count=matches.total)
     if not args.count_only:
-        found.elements = [each.replace(attrs=page.redactor.value(each.attrs)) for each in matches.elements]
+        found.elements = matches.elements
         if matches.total > limit:
             found.truncated = f"raise limit (at most {MAX_ELEMENTS}), or narrow it with scope"
     if not (matches.total or args.count_only) or matches.scope_missing:

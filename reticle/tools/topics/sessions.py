@@ -5,11 +5,13 @@ from typing import Optional
 
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record, key
-from reticle.base.schema import refuse
+from reticle.base.schema import Json, refuse
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Loaded, Navigate
 from reticle.flows.format.steps import check_user_name
 from reticle.page.navigation import resolve
+from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.tools.registry import Call, NoArgs, tool
 from reticle.tools.replies import Reply
 from reticle.workspace.handover import undoing_commands
@@ -31,7 +33,11 @@ def sessions(call: Call, args: NoArgs) -> Reply:
         with contextlib.suppress(ReticleError):
             page.about(call.deadline.within(1))  # Brings its title up to date, and finds out if it has closed.
     pages = [page for page in pages if not page.channel.closed]
-    return {"sessions": [{"sessionId": it.id, "url": it.url[:500], "title": it.title, "kind": it.kind} for it in pages]}
+    return {"sessions": [_describe(page) for page in pages]}
+
+
+def _describe(page: Page) -> Json:
+    return {"sessionId": page.id, "url": excerpt(page.url, 500), "title": page.title, "kind": page.kind}
 
 
 @tool()

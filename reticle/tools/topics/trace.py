@@ -9,6 +9,7 @@ from reticle.model.event import Message, Outgoing
 from reticle.model.network.request import Request
 from reticle.model.trace import SELECT, Mail, Raised, Served, ServerWork, ServiceCall, Statement
 from reticle.page.page import Page
+from reticle.redact import excerpt
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.claims.bases import HOW_TO_TRACE
@@ -65,15 +66,15 @@ def _sql_of(work: ServerWork) -> Any:
 def _name_of(carrier: Outgoing, page: Page) -> str:
     if isinstance(carrier, Request):
         return page.site.describe(carrier)
-    return f"message {shortened(carrier.text, _VALUE_CHARACTERS)}" if isinstance(carrier, Message) else ""
+    return f"message {excerpt(carrier.text, _VALUE_CHARACTERS)}" if isinstance(carrier, Message) else ""
 
 
 def _of_work(work: ServerWork, page: Page) -> Json:
-    mask = page.redactor
+    page.redactor.notice([getattr(work, "sql", ""), getattr(work, "text", "")])
     told: Json = {}
     if isinstance(work, Statement):
-        values = [_cut(mask.value(row)) for row in work.values[:2]]
-        told = {"op": work.op, "table": work.table, "sql": shortened(mask.text(work.sql), _SQL_CHARACTERS)}
+        values = [_cut(page.server.redactor.value(row)) for row in work.values[:2]]
+        told = {"op": work.op, "table": work.table, "sql": excerpt(work.sql, _SQL_CHARACTERS)}
         told.update(non_empty(values=values, times=work.times if work.times > 1 else None))
         told.update({"rows": work.rows, "outcome": work.fate} if work.is_write else {})
     elif isinstance(work, Raised):
@@ -81,13 +82,13 @@ def _of_work(work: ServerWork, page: Page) -> Json:
     elif isinstance(work, Mail):
         told = {
             "mail": list(work.to),
-            "subject": work.subject,
-            "text": shortened(mask.text(work.text), _MAIL_CHARACTERS),
+            "subject": excerpt(work.subject),
+            "text": excerpt(work.text, _MAIL_CHARACTERS),
         }
     elif isinstance(work, ServiceCall):
-        told = {"call": f"{work.method} {work.url}", **non_empty(status=work.status)}
+        told = {"call": f"{work.method} {excerpt(work.url)}", **non_empty(status=work.status)}
     place = server_faults.place_of(work.frames, page)
-    return {**told, **non_empty(error=shortened(work.error, _MAIL_CHARACTERS), source=place and str(place))}
+    return {**told, **non_empty(error=excerpt(work.error, _MAIL_CHARACTERS), source=place and str(place))}
 
 
 def _cut(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any, List, Optional
 
 from reticle.model.network.traffic import Answer, Payload
+from reticle.redact import cut
 from reticle.traffic.formats.received import Received
 from reticle.traffic.text import at, folded, texts_in
 
@@ -49,7 +50,7 @@ def error(value: Any) -> Answer:
 def messages_in(value: Any, depth: int = 0) -> List[str]:
     """Return the words of an error: those under the keys of a message, or else under the names of a form's fields."""
     if isinstance(value, str):
-        return [value.strip()[:_MESSAGE_CHARACTERS]] if value.strip() else []
+        return [cut(value.strip(), _MESSAGE_CHARACTERS)] if value.strip() else []
     if depth > _MAX_DEPTH or not isinstance(value, (dict, list)):
         return []
     inner = value

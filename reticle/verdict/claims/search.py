@@ -5,7 +5,6 @@ from typing import Callable, List, Optional
 from urllib.parse import unquote, unquote_plus, urlencode
 
 from reticle.model.network.body import Body
-from reticle.redact import raw
 from reticle.traffic.payloads import multipart_fields
 from reticle.traffic.text import decoded
 
@@ -13,14 +12,14 @@ _JSON_SCALAR = re.compile(r'"((?:[^"\\]|\\.)*)(?:"(\s*:)?|\\?$)|(-?\d[\d.eE+-]*|
 
 
 def url_has(url: str, words: str) -> bool:
-    return words in raw(url) or words in unquote(raw(url))
+    return words in url or words in unquote(url)
 
 
 def search(body: Optional[Body], words: str, has: Callable[[str, str], bool]) -> Optional[bool]:
     """Whether a body has these words; None if they may be in a part that was not kept."""
     if body is None:
         return None
-    return has(raw(body.text), words) or (None if body.cut else False)
+    return has(body.text, words) or (None if body.cut else False)
 
 
 def body_has(body: str, words: str) -> bool:

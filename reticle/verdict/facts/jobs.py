@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
-from reticle.redact import is_secret_key, raw
+from reticle.redact import is_secret_key
 from reticle.traffic.text import decoded, texts_in
 from reticle.verdict import guesses
 from reticle.verdict.facts.writes import worked
@@ -30,13 +30,13 @@ def follows_a_job(stream: Request, write: Request) -> bool:
     """Its address has an id from the write or its answer. So may a room's, so something must also speak of a job."""
     if not (write.is_write and worked(write) and stream.began_after(write.ended)) or guesses.looks_like_access(write):
         return False
-    answer = decoded(raw(write.received.text))[1] if write.received else None
+    answer = decoded(write.received.text)[1] if write.received else None
     told = {found for text in texts_in([write.payload.fields, answer]) for found in _ID.findall(text)}
     return bool(told & (_ids_in(stream.url) - _ids_in(write.url))) and _speaks_of_a_job(stream, write, answer)
 
 
 def _speaks_of_a_job(stream: Request, write: Request, answer: Any) -> bool:
-    asked, followed = urlsplit(raw(write.url)), urlsplit(raw(stream.url))
+    asked, followed = urlsplit(write.url), urlsplit(stream.url)
     if guesses.looks_like_subscribing(asked.path):
         return False
     fields = answer if isinstance(answer, dict) else {}
@@ -48,7 +48,7 @@ def _speaks_of_a_job(stream: Request, write: Request, answer: Any) -> bool:
 
 def _ids_in(url: str) -> Set[str]:
     """A plain word is no id, unless its key says so. Nor is what lets the user in."""
-    parts = urlsplit(raw(url))
+    parts = urlsplit(url)
     pairs = [
         (key, value) for key, value in parse_qsl(parts.query) if _KEY_OF_AN_ID.search(key) or not is_secret_key(key)
     ]

@@ -10,7 +10,6 @@ from reticle.model.screen.appearance import Appearance, Portrait
 from reticle.model.steps.claim import Predicate
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, YES, Finding
-from reticle.redact import raw
 from reticle.traffic.text import as_whole_words, folded, holds
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
@@ -45,9 +44,7 @@ class Part(NamedTuple):
         if isinstance(write, Message):
             return self.portrait.seen_at is not None and self.portrait.seen_at < (write.ended or 0)
         # A busy page gets a stream's data and its error in one read, so the stream's own order counts too.
-        is_in_stream = bool(self.appearances and self.words) and folded(self.words) in folded(
-            raw(write.answer.before_error)
-        )
+        is_in_stream = bool(self.appearances and self.words) and folded(self.words) in folded(write.answer.before_error)
         return write.cursor in self.portrait.precedes or is_in_stream
 
 

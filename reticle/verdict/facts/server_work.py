@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from typing import Any, Dict, List, Optional, Sequence, Tuple, Type, TypeVar
 
-from reticle.base.schema import brief
 from reticle.model.event import Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -23,6 +22,7 @@ from reticle.model.trace import (
     Statement,
     Wrote,
 )
+from reticle.redact import quote, redact_url
 from reticle.verdict import guesses
 from reticle.verdict.facts import writes
 
@@ -114,8 +114,9 @@ def _was_made_up_for(lost: ServerWork, work: Sequence[ServerWork], evidence: Evi
     if isinstance(lost, Mail):
         return any(isinstance(item, Mail) and not item.error and lost.to in (item.to, [], ()) for item in later)
     if isinstance(lost, ServiceCall):
+        # A second try may have a new signature in its URL.
         calls = [item for item in later if isinstance(item, ServiceCall) and item.is_write and not item.went_wrong]
-        return any(call.url == lost.url or lost.status in writes.CONFLICTS for call in calls)
+        return any(redact_url(call.url) == redact_url(lost.url) or lost.status in writes.CONFLICTS for call in calls)
     has_stored_typed_text = any(writes.typed_in(statement, evidence) for statement in stored)
     if not isinstance(lost, Statement):
         return _was_exception_made_up_for(lost, work, bool(stored), has_stored_typed_text, evidence)
@@ -180,7 +181,7 @@ def repeated_selects(evidence: Evidence) -> List[Tuple[Statement, int]]:
 
 
 def describe(work: ServerWork) -> str:
-    error = brief(work.error, 300)
+    error = quote(work.error, 300)
     if isinstance(work, Raised):
         return f"the server {'raised' if work.how == UNCAUGHT else work.how} {error}"
     if isinstance(work, Mail):
@@ -188,7 +189,7 @@ def describe(work: ServerWork) -> str:
         return f"{mail} " + (f"failed with {error}" if work.error else "was handed over")
     if isinstance(work, ServiceCall):
         ending = f"failed with {error}" if work.error else f"got {work.status}"
-        return f"the server's {work.method} {brief(work.url.partition('?')[0], 120)} {ending}"
+        return f"the server's {work.method} {quote(work.url.partition('?')[0], 120)} {ending}"
     assert isinstance(work, Statement)
     preposition = {"insert": "into", "update": "of"}.get(work.op, "from")
     lead = f"the {work.op.upper()} {preposition} {work.table}"
@@ -199,4 +200,4 @@ def describe(work: ServerWork) -> str:
     if work.rows == 0:
         return f"{lead} changed no row"
     ending = {OPEN: "has yet to be committed", ABANDONED: "was never committed"}.get(work.fate, f"was {work.fate}")
-    return f"{lead} {ending}" + (f" after {brief(work.cause, 200)}" if work.cause else "")
+    return f"{lead} {ending}" + (f" after {quote(work.cause, 200)}" if work.cause else "")

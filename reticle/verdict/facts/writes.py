@@ -2,11 +2,11 @@
 
 from typing import List, Optional, Sequence
 
-from reticle.base.schema import brief
 from reticle.model.event import Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
+from reticle.redact import quote
 from reticle.traffic import outcome
 from reticle.traffic.outcome import Outcome
 from reticle.traffic.retries import repeats
@@ -87,7 +87,7 @@ def was_retried(failed: Outgoing, others: Sequence[Outgoing]) -> Optional[bool]:
 def describe(write: Outgoing, site: Site) -> str:
     """Return how a request or a message ended, with what its answer says of that."""
     answer = write.answer
-    said = f": {brief(answer.message, 200)}" if answer.message else ""
+    said = f": {quote(answer.message, 200)}" if answer.message else ""
     if not isinstance(write, Request):
         where = site.short(write.url) if isinstance(write, Message) else "a socket"
         return f"the answer to its message on {where} says that it failed{said}"
@@ -102,7 +102,7 @@ def describe(write: Outgoing, site: Site) -> str:
         with_status = f" with {answer.status}" if answer.status else ""
         return f"{site.describe(write)}, but its body says that it failed{with_status}{said}"
     if answer.remark:
-        return f"{site.describe(write)}, with an error in a part of its answer: {brief(answer.remark, 200)}"
+        return f"{site.describe(write)}, with an error in a part of its answer: {quote(answer.remark, 200)}"
     if answer.is_unreadable:
         return f"{site.describe(write)}, and its body is too large or malformed to tell of a refusal"
     return site.describe(write)

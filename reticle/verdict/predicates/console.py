@@ -1,7 +1,8 @@
-from reticle.base.schema import Json, brief
+from reticle.base.schema import Json
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import Finding
+from reticle.redact import quote
 from reticle.verdict.claims.bases import LogPredicate, tally
 from reticle.verdict.claims.logic import negated
 
@@ -23,7 +24,7 @@ class Console(LogPredicate):
         fits = [self.fits(line) for line in lines]
         sure = [line for line, fit in zip(lines, fits) if fit]
         if sure:
-            found = tally(f"console {sure[0].level}: {brief(sure[0].text, 200)}", None, len(sure), "")
+            found = tally(f"console {sure[0].level}: {quote(sure[0].text, 200)}", None, len(sure), "")
             is_lasting = not all(map(evidence.may_be_caught, sure))
             found = found._replace(stack=sure[0].stack, certain=is_lasting, subjects=(sure[0],))
         else:

@@ -6,7 +6,6 @@ from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.trace import COMMITTED, OPEN, SELECT, WRITE_OPS, Statement
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.redact import raw
 from reticle.traffic.text import texts_in
 from reticle.verdict.claims.bases import TracePredicate
 from reticle.verdict.claims.logic import negated
@@ -116,4 +115,4 @@ class Db(TracePredicate):
 def _texts_of(values: Sequence[Any]) -> List[str]:
     rows = [row for row in values if isinstance(row, dict)]
     numbers = [str(value) for row in rows for value in row.values() if type(value) in (int, float)]
-    return [*map(raw, texts_in(list(values))), *numbers]
+    return [*texts_in(list(values)), *numbers]

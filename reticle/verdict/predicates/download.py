@@ -7,7 +7,6 @@ from reticle.model.event import CURSORS_PER_MS, Download
 from reticle.model.evidence import Evidence
 from reticle.model.network.body import comparable
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.redact import raw
 from reticle.verdict.claims.bases import EventPredicate
 from reticle.verdict.facts import writes
 
@@ -39,7 +38,7 @@ class DownloadPredicate(EventPredicate):
     def _is_named(self, download: Download) -> bool:
         pattern = comparable(self.name or "*").replace("[", "[[]").replace("?", "[?]")
         names = [download.name, download.saved_as, *([] if download.was_answered else [download.plain_name])]
-        return any(fnmatchcase(comparable(raw(name)), pattern) for name in names if name) or not self.name
+        return any(fnmatchcase(comparable(name), pattern) for name in names if name) or not self.name
 
     def _unless_an_error(self, download: Download, evidence: Evidence) -> Finding:
         """An app may save a server's error as the file. A script's file has what its last call was answered with."""
@@ -47,7 +46,7 @@ class DownloadPredicate(EventPredicate):
         requests = [it for it in evidence.window(evidence.requests, self.since) if not (it.is_resource or it.repeat)]
         known_by = download.cursor + _LAG_MS * CURSORS_PER_MS
         if download.url.startswith("http"):
-            sources = [it for it in requests if raw(it.url) == raw(download.url)]
+            sources = [it for it in requests if it.url == download.url]
         else:
             sources = [it for it in requests if it.action == download.action and 0 < (it.ended or 0) < known_by]
         source = max(sources, key=lambda request: request.ended or 0, default=None)
@@ -56,9 +55,9 @@ class DownloadPredicate(EventPredicate):
         if not (source.went_wrong or source.answer.is_error or writes.is_refused(source)):
             return finding
         if (
-            not download.url.startswith("http")
-            and self.contains
-            and self.contains not in raw(source.received.text if source.received else "")
+            not download.url.startswith("http") and self.contains and self.contains not in source.received.text
+            if source.received
+            else ""
         ):
             return finding
         fact = f"{finding.fact}, but {writes.describe(source, evidence.site)}, so it may hold that error"

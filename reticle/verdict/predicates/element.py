@@ -7,6 +7,7 @@ from reticle.model.screen.element import Element, describe_all
 from reticle.model.steps.claim import Answers, FrameAnswer
 from reticle.model.steps.target import PARTIAL_GRADE, Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.redact import excerpt
 from reticle.verdict.claims.logic import negated, truth_of
 from reticle.verdict.claims.sight import (
     ScreenPredicate,
@@ -103,8 +104,8 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             virtual=first([each.virtual for each in frames]),
             concealed="" if any(each.count for each in best) else first([each.concealed for each in best]),
             unreadable="" if grade else unreadable_in(frames),
-            broken=answers.redactor.text(first([each.broken for each in best])),
-            loading=answers.redactor.text(first([each.loading for each in best])),
+            broken=excerpt(first([each.broken for each in best])),
+            loading=excerpt(first([each.loading for each in best])),
             cover=first([each.cover for each in best]),
             changed_ref=first([frame.changed_ref for frame in frames]),
             unflagged=any(each.unflagged for each in best),

@@ -6,7 +6,6 @@ from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.trace import Mail
 from reticle.model.verdict import NO, Finding
-from reticle.redact import raw
 from reticle.verdict.claims.bases import TracePredicate, tally
 from reticle.verdict.claims.logic import negated
 from reticle.verdict.facts import server_work
@@ -51,4 +50,4 @@ class MailPredicate(TracePredicate):
             address == wanted or (wanted[0] == "@" and address.endswith(wanted)) for address in addresses
         )
         words = " ".join((self.contains or "").split())
-        return is_to and words in " ".join(f"{raw(mail.subject)} {raw(mail.text)}".split())
+        return is_to and words in " ".join(f"{mail.subject} {mail.text}".split())

@@ -6,7 +6,6 @@ from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
 from reticle.model.network.body import Body
 from reticle.model.verdict import Finding
-from reticle.redact import raw
 from reticle.verdict.claims.bases import EventPredicate, tally
 from reticle.verdict.claims.search import request_has, search, url_has
 
@@ -32,8 +31,8 @@ class MessagePredicate(EventPredicate):
         ):
             return False
         signs = [*fault.answer.messages, "error", "false"]
-        is_telling = any(self.contains in raw(sign) or sign in self.contains for sign in signs)
-        return is_telling and request_has(raw(fault.reply), self.contains)
+        is_telling = any(self.contains in sign or sign in self.contains for sign in signs)
+        return is_telling and request_has(fault.reply, self.contains)
 
     def fits(self, message: Message) -> Optional[bool]:
         if self.direction not in (None, message.direction) or not url_has(message.url, self.url_contains or ""):

@@ -8,7 +8,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.verdict import NO, YES, Finding
-from reticle.redact import raw
+from reticle.redact import excerpt
 from reticle.traffic.text import decoded, folded
 from reticle.verdict import guesses
 from reticle.verdict.claims.bases import EventPredicate, tally
@@ -27,7 +27,7 @@ class JsonValue(Record):
     def is_in(self, body: Optional[Body]) -> Optional[bool]:
         if body is None or body.cut:
             return None
-        is_json, whole = decoded(raw(body.text))
+        is_json, whole = decoded(body.text)
         found, value = descend(whole, self.path)
         return is_json and found and (self.equals is UNSET or satisfies(value, self.equals))
 
@@ -70,7 +70,7 @@ class Net(EventPredicate):
             is_by_its_address = self.url_contains and not url_has(request.url, self.url_contains)
             return bool(is_by_its_address) or 300 <= (self.status or 0) < 400
         words = folded(self.body_contains or "")
-        by_words = words and any(words in folded(raw(message)) for message in request.answer.messages)
+        by_words = words and any(words in folded(message) for message in request.answer.messages)
         return writes.is_refused(request) and bool(by_words or (self.json and _TELLS_OF_FAILURE.search(self.json.path)))
 
     def addresses(self, request: Request) -> bool:
@@ -164,7 +164,7 @@ class Net(EventPredicate):
             stack=last.stack,
             # Only own work counts, so once that is over nothing can put it right.
             certain=evidence.acted and not evidence.pending and not evidence.more_to_come,
-            details={name: body.text[:200] for name, body in bodies.items() if body and body.text},
+            details={name: excerpt(body.text, 200) for name, body in bodies.items() if body and body.text},
             subjects=(last,),
         )
 

@@ -8,7 +8,6 @@ from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.steps.claim import Answers
 from reticle.model.verdict import Finding
-from reticle.redact import raw
 from reticle.verdict.claims.bases import PagePredicate, require_a_key
 from reticle.verdict.claims.logic import truth_of
 from reticle.verdict.facts import writes
@@ -32,12 +31,12 @@ class Route(PagePredicate[str]):
         return sign_in_page is not None and self._fits(sign_in_page.partition("?")[0])
 
     def _fits(self, address: str) -> bool:
-        url = urlsplit(raw(address))
+        url = urlsplit(address)
         whole = url.path + (f"?{url.query}" if url.query else "") + (f"#{url.fragment}" if url.fragment else "")
         return self._is_there(address) and (self.contains or "") in whole
 
     def _is_there(self, address: str) -> bool:
-        return self.pathname is None or unquote(self.pathname) == unquote(urlsplit(raw(address)).path)
+        return self.pathname is None or unquote(self.pathname) == unquote(urlsplit(address).path)
 
     def read(self, answers: Answers) -> str:
         return answers.url

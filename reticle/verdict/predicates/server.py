@@ -1,12 +1,11 @@
 from typing import Optional, Sequence, Union
 
-from reticle.base.schema import brief
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.evidence import Evidence
 from reticle.model.server import ServerLine
 from reticle.model.trace import Raised, ServiceCall
 from reticle.model.verdict import UNKNOWN, Finding
-from reticle.redact import fingerprinted, may_hide, raw
+from reticle.redact import fingerprinted, may_hide, quote
 from reticle.verdict.claims.bases import LogPredicate, tally
 from reticle.verdict.claims.logic import negated
 from reticle.verdict.facts import server_work
@@ -23,7 +22,7 @@ class Server(LogPredicate):
 
     def fits(self, line: Union[ConsoleLine, ServerLine]) -> Optional[bool]:
         """Kept output has a fingerprint in the place of each random-looking value."""
-        fit, kept = super().fits(line), raw(line.text)
+        fit, kept = super().fits(line), line.text
         if self.level == "error" and isinstance(line, ServerLine) and line.may_be_error:
             return None if (self.contains or "") in kept else False
         if fit or not self.contains or self.level not in (None, line.level):
@@ -45,8 +44,8 @@ class Server(LogPredicate):
         if not self.contains or self.level not in (None, "error"):
             return False
         if isinstance(work, ServiceCall):
-            return work.went_wrong and self.contains in raw(work.url)
-        return isinstance(work, Raised) and self.contains in raw(work.error)
+            return work.went_wrong and self.contains in work.url
+        return isinstance(work, Raised) and self.contains in work.error
 
     def check(self, evidence: Evidence) -> Finding:
         for work in filter(self._is_about, evidence.window(evidence.trace.work, self.since)):
@@ -57,13 +56,13 @@ class Server(LogPredicate):
         sure = sorted((line for line, fit in zip(lines, fits) if fit), key=lambda line: not line.traceback)
         if sure:
             said = sure[0].traceback.exception if sure[0].traceback else sure[0].text
-            found = tally(f"server {sure[0].level}: {brief(said, 200)}", None, len(sure), "")
+            found = tally(f"server {sure[0].level}: {quote(said, 200)}", None, len(sure), "")
             found = found._replace(subjects=(sure[0],))
         elif evidence.why_no_server_lines:
             return Finding(UNKNOWN, evidence.why_no_server_lines, certain=True)
         elif any(line.may_be_error and fit is None for line, fit in zip(lines, fits)):
             line = next(line for line, fit in zip(lines, fits) if line.may_be_error and fit is None)
-            found = Finding(UNKNOWN, f"the server's line {brief(line.text, 200)} may be an error")
+            found = Finding(UNKNOWN, f"the server's line {quote(line.text, 200)} may be an error")
         else:
             found = self.none_found(fits, evidence)
         return negated(found) if self.absent else found

@@ -5,6 +5,7 @@ from reticle.base.schema import Json, brief
 from reticle.model.event import Signal
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Finding
+from reticle.redact import quote
 from reticle.verdict.claims.bases import EventPredicate, tally
 from reticle.verdict.claims.values import expectation, pattern_of, resembles
 
@@ -37,5 +38,5 @@ class SignalPredicate(EventPredicate):
         what = "signal" + ("" if self.name is None else f" {brief(self.name)}")
         what += " with that data" if self.data_matches else ""
         found = tally(what, self.count, fits.count(True), self.doubt("signal", fits, evidence))
-        heard = ", ".join(f"{each.name} {brief(each.shown)}" for each in signals[-3:])
+        heard = ", ".join(f"{each.name} {quote(each.value)}" for each in signals[-3:])
         return found._replace(fact=f"{found.fact}; heard {heard}") if found.truth == NO and heard else found

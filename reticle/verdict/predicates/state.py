@@ -1,10 +1,11 @@
 from typing import Any, Optional, Sequence
 
-from reticle.base.record import UNSET, Record, internal, key
+from reticle.base.record import UNSET, Record, key
 from reticle.base.schema import Json, brief
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
+from reticle.redact import quote
 from reticle.verdict.claims.bases import PagePredicate, require_a_key
 from reticle.verdict.claims.logic import truth_of
 from reticle.verdict.claims.values import expectation, is_comparison, path_steps, same, satisfies
@@ -18,7 +19,6 @@ class StoreReading(Record):
     value: Any = None
     length: Optional[int] = None
     cut: bool = False
-    shown: Any = internal(default=None)  # The value, redacted.
 
 
 class State(PagePredicate[StoreReading]):
@@ -44,7 +44,8 @@ class State(PagePredicate[StoreReading]):
     def read(self, answers: Answers) -> StoreReading:
         frames = [StoreReading.load(each.sent) for each in answers.frames if each.is_visible]
         reading = next((each for each in frames if each.store), frames[0])
-        return reading.replace(shown=answers.redactor.value(reading.value, *path_steps(self.path or "")))
+        answers.notice(reading.value, *path_steps(self.path or ""))
+        return reading
 
     def check(self, reading: StoreReading, evidence: Evidence) -> Finding:
         if reading.store is None:
@@ -58,6 +59,9 @@ class State(PagePredicate[StoreReading]):
             return changed
         return self._value(name, reading)._replace(fresh=changed.fresh)
 
+    def _quote(self, reading: StoreReading, length: int = 80) -> str:
+        return quote(reading.value, length, path_steps(self.path or ""))
+
     def _value(self, name: str, reading: StoreReading) -> Finding:
         if not reading.found:
             return Finding(NO, f"{name} is not set; there: {brief(reading.names, 150)}")
@@ -65,7 +69,7 @@ class State(PagePredicate[StoreReading]):
         holds = self.equals is UNSET or satisfies(reading.value, self.equals, reading.length)
         if reading.cut and self.equals is not UNSET and not by_length and not (holds and is_comparison(self.equals)):
             return _too_large(name)
-        fact = f"{name} has length {reading.length}" if by_length else f"{name} is {brief(reading.shown, 120)}"
+        fact = f"{name} has length {reading.length}" if by_length else f"{name} is {self._quote(reading, 120)}"
         return Finding(truth_of(holds), fact)
 
     def _change(self, name: str, before: Optional[StoreReading], now: StoreReading) -> Finding:
@@ -75,7 +79,7 @@ class State(PagePredicate[StoreReading]):
         if not now.found and not before.found:
             return Finding(UNKNOWN, f"{name} was not set before or after; there: {brief(now.names, 150)}")
         if not same([before.value, before.length], [now.value, now.length]):
-            fact = f"{name} changed from {brief(before.shown)} to {brief(now.shown)}"
+            fact = f"{name} changed from {self._quote(before)} to {self._quote(now)}"
             return Finding(truth_of(not self.unchanged), fact, fresh=True)
         unchanged = Finding(truth_of(bool(self.unchanged)), f"{name} is unchanged", by_absence=True)
         return _too_large(name) if now.cut else unchanged

@@ -6,7 +6,7 @@ from reticle.base.schema import Json, brief
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.redact import MASK, is_secret_key, raw
+from reticle.redact import MASK, is_secret_key, quote
 from reticle.traffic.text import decoded
 from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.claims.logic import negated, truth_of
@@ -46,7 +46,8 @@ class Storage(PagePredicate[StorageReading]):
             values = {each.name: each.value for each in jar or ()}
             whole = StorageReading(value=values.get(self.key), names=list(values)[:20])
             reading = reading.replace(partial=True) if jar is None else whole
-        return reading if reading.value is None else reading.replace(value=answers.redactor.text(reading.value))
+        answers.notice(reading.value)
+        return reading
 
     def check(self, reading: StorageReading, evidence: Evidence) -> Finding:
         is_cookie = self.area == "cookie"
@@ -60,8 +61,8 @@ class Storage(PagePredicate[StorageReading]):
         elif self.equals is record.UNSET:
             found = Finding(YES, f"{name} is set")
         else:
-            spellings = [raw(reading.value), *([unquote(raw(reading.value))] if is_cookie else [])]
+            spellings = [reading.value, *([unquote(reading.value)] if is_cookie else [])]
             meanings = [*spellings, *(value for is_json, value in map(decoded, spellings) if is_json)]
-            shown = MASK if is_cookie or is_secret_key(self.key) else brief(reading.value)
+            shown = MASK if is_cookie or is_secret_key(self.key) else quote(reading.value)
             found = Finding(truth_of(any(satisfies(each, self.equals) for each in meanings)), f"{name} is {shown}")
         return negated(found) if self.absent else found

@@ -3,7 +3,7 @@ from reticle.base.schema import brief
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers
 from reticle.model.verdict import Finding
-from reticle.redact import raw
+from reticle.redact import quote
 from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.claims.logic import truth_of
 
@@ -16,9 +16,11 @@ class Title(PagePredicate[str]):
     contains: str = key(may_be_blank=False)
 
     def read(self, answers: Answers) -> str:
-        return answers.redactor.text(answers.frames[0].sent["title"])
+        title: str = answers.frames[0].sent["title"]
+        answers.notice(title)
+        return title
 
     def check(self, reading: str, evidence: Evidence) -> Finding:
-        holds = " ".join(self.contains.split()) in " ".join(raw(reading).split())
+        holds = " ".join(self.contains.split()) in " ".join(reading.split())
         missed = "" if holds else f", without {brief(self.contains)}"
-        return Finding(truth_of(holds), f"the title is {brief(reading)}{missed}")
+        return Finding(truth_of(holds), f"the title is {quote(reading)}{missed}")

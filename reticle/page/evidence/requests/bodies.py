@@ -5,8 +5,8 @@ from typing import Deque
 
 from reticle.model.network.body import Body
 from reticle.model.network.request import Request
-from reticle.page.evidence.requests.replies import Replies, redacted
-from reticle.redact import Redactor, raw
+from reticle.page.evidence.requests.replies import Replies
+from reticle.redact import Redactor
 from reticle.traffic.answers import read_answer
 from reticle.traffic.payloads import read_payload
 
@@ -23,6 +23,7 @@ class Bodies:
 
     def keep(self, request: Request, side: str, body: Body) -> None:
         """`side` is sent or received."""
+        self._redactor.notice(body.text)
         setattr(request, side, body)
         if request.is_write:
             self._read(request, side)
@@ -35,9 +36,9 @@ class Bodies:
 
     def _read(self, write: Request, side: str) -> None:
         if side == "sent" and write.sent:
-            write.payload = read_payload(raw(write.url), raw(write.sent.text))
+            write.payload = read_payload(write.url, write.sent.text)
         if write.received and not write.answer.has_invalid_fields:
-            write.answer = redacted(read_answer(write), self._redactor)
+            write.answer = read_answer(write)
             self._replies.expect(write)
 
     def _forget(self, request: Request) -> None:

@@ -4,8 +4,6 @@ from collections import deque
 from typing import Deque
 
 from reticle.model.event import CURSORS_PER_MS, Message, Outgoing
-from reticle.model.network.traffic import Answer
-from reticle.redact import Redactor, raw
 from reticle.traffic.payloads import read_payload
 from reticle.traffic.replies import awaits_reply, reply_in
 
@@ -14,8 +12,7 @@ _MESSAGE_CURSORS = 10_000 * CURSORS_PER_MS  # What comes later than this is not 
 
 
 class Replies:
-    def __init__(self, redactor: Redactor) -> None:
-        self._redactor = redactor
+    def __init__(self) -> None:
         self._waiting: Deque[Outgoing] = deque(maxlen=_MAX_KEPT)
         self.refused_messages: Deque[Message] = deque(maxlen=_MAX_KEPT)
 
@@ -25,7 +22,7 @@ class Replies:
 
     def take_message(self, message: Message) -> None:
         if message.direction == "out":
-            message.payload = read_payload("", raw(message.text))
+            message.payload = read_payload("", message.text)
             self.expect(message)
             return
         for sent in list(self._waiting):
@@ -45,17 +42,8 @@ class Replies:
                 self._settle(sent, text)
 
     def _settle(self, sent: Outgoing, text: str) -> bool:
-        answer = reply_in(raw(text), sent)
+        answer = reply_in(text, sent)
         if answer is not None:
-            sent.answer = redacted(answer, self._redactor)
+            sent.answer = answer
             self._waiting.remove(sent)
         return answer is not None
-
-
-def redacted(answer: Answer, redactor: Redactor) -> Answer:
-    """Return the answer with the parts that a reply may quote made safe to show."""
-    return answer._replace(
-        messages=[redactor.text(message) for message in answer.messages],
-        remark=answer.remark and redactor.text(answer.remark),
-        forwarded=answer.forwarded and redactor.text(answer.forwarded),
-    )

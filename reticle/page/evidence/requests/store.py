@@ -17,7 +17,7 @@ from reticle.page.evidence.requests.bodies import Bodies
 from reticle.page.evidence.requests.redirects import RedirectStatuses
 from reticle.page.evidence.requests.replies import Replies
 from reticle.page.evidence.requests.tracked import TrackedRequest
-from reticle.redact import Redactor, raw
+from reticle.redact import Redactor
 
 _MAX_REQUESTS = 2000
 _MAX_EARLY = 100
@@ -29,7 +29,7 @@ class Requests:
         self._journal = journal
         self._now = journal.cursors.next
         self._redactor = redactor
-        self.replies = Replies(redactor)
+        self.replies = Replies()
         self.bodies = Bodies(redactor, self.replies)
         self.autosaves = Autosaves()
         self._records: Deque[TrackedRequest] = deque()
@@ -57,7 +57,8 @@ class Requests:
         if isinstance(report, reports.Began):
             self._began_in_page(report, frame, doc, action)
         elif isinstance(report, reports.FormFields):
-            self._form = self._now(), Body(self._redactor.text(report.text), report.cut), report.stack
+            self._redactor.notice(report.text)  # Its request may never come.
+            self._form = self._now(), Body(report.text, report.cut), report.stack
             self._attach_form()
         elif isinstance(report, reports.Submitted) and report.method == "POST" and not has_wire:
             # With no wire, a form's post is known from the document that sent it, and its outcome from the next.
@@ -66,9 +67,10 @@ class Requests:
         elif isinstance(report, reports.Loaded) and not has_wire:
             self._loaded_in_page(report, frame, action)
         elif isinstance(report, reports.Answered) and record:
-            record.take_answer(report, has_wire, self._redactor, self._now())
+            self._redactor.notice([report.url, report.forwarded])
+            record.take_answer(report, has_wire, self._now())
         elif isinstance(report, reports.BodyText) and record:
-            self.bodies.keep(record, report.side, Body(self._redactor.text(report.text), report.cut))
+            self.bodies.keep(record, report.side, Body(report.text, report.cut))
             if report.side == "sent":
                 self.autosaves.adopt(record, self._records)
         elif record:
@@ -112,7 +114,7 @@ class Requests:
 
     def from_download(self, url: str, action: int, since: int) -> None:
         """Chromium does not report the request of a link that has the `download` attribute."""
-        if url.startswith("http") and not any(raw(each.url) == url for each in self.since(since)):
+        if url.startswith("http") and not any(each.url == url for each in self.since(since)):
             self._add("GET", url, "document", action, "").ended = self._now()
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
@@ -137,7 +139,7 @@ class Requests:
         record.status, record.ended = loaded.status or None, self._now()
         if posted:
             self._posted = None
-            record.redirects = [Redirect(None, self._redactor.text(loaded.url))] if loaded.redirected else ()
+            record.redirects = [Redirect(None, loaded.url)] if loaded.redirected else ()
 
     def _began_on_wire(self, event: WireEvent, action: Optional[int]) -> Optional[TrackedRequest]:
         is_preflight = event.method == "OPTIONS" and event.via == "call"
@@ -148,7 +150,8 @@ class Requests:
         previous = self._by_wire.get((event.id, event.hop - 1))
         if previous and event.via != "document":
             record = previous
-            redirect = Redirect(record.wire and record.wire.status, self._redactor.text(event.url))
+            self._redactor.notice(event.url)
+            redirect = Redirect(record.wire and record.wire.status, event.url)
             record.redirects = [*record.redirects[: event.hop - 1], redirect]
         else:
             via = "worker" if event.via == "call" else event.via
@@ -167,7 +170,7 @@ class Requests:
         """Whether a service worker is only repeating a request that the page has open."""
         recent = self.since(self._now() - _PAIRING_CURSORS)
         return any(
-            each.frame and each.ended is None and (each.method, raw(each.url)) == (event.method, event.url)
+            each.frame and each.ended is None and (each.method, each.url) == (event.method, event.url)
             for each in recent
         )
 
@@ -192,7 +195,7 @@ class Requests:
                 if from_wire
                 else record.wire is None and record.probe_id
             )
-            if alone and (record.method, raw(record.url), record.frame) == (method, url, frame):
+            if alone and (record.method, record.url, record.frame) == (method, url, frame):
                 found = record
         return found
 
@@ -213,7 +216,8 @@ class Requests:
                 return
 
     def _add(self, method: str, url: str, via: str, action: Optional[int], frame: str) -> TrackedRequest:
-        record = TrackedRequest(method=method, url=self._redactor.text(url), via=via, frame=frame)
+        self._redactor.notice(url)
+        record = TrackedRequest(method=method, url=url, via=via, frame=frame)
         record.is_dev = is_dev_call(url, via)
         record.cursor, record.action = self._now(), action
         self._records.append(record)

@@ -6,7 +6,6 @@ from typing import Optional, Tuple
 from reticle.browser.channel import WireEvent
 from reticle.model.network.request import Redirect, Request
 from reticle.page.evidence.requests import reports
-from reticle.redact import Redactor, raw
 
 _TRACE_ID = re.compile(r'\breticle;\s*desc="?([\w-]+)')
 _CALLED_OFF = re.compile(r"ABORT|CANCEL", re.IGNORECASE)
@@ -26,7 +25,7 @@ class TrackedRequest(Request):
 
     @property
     def route(self) -> Tuple[str, str]:
-        return self.method, raw(self.url).split("?")[0]
+        return self.method, self.url.split("?")[0]
 
     @property
     def awaits_headers(self) -> bool:
@@ -53,7 +52,7 @@ class TrackedRequest(Request):
         self.probe_follows, self.ended, self.status, self.error = True, None, None, None
         self.looked, self.reported = frozenset(), now
 
-    def take_answer(self, answer: reports.Answered, has_wire: bool, redactor: Redactor, now: int) -> None:
+    def take_answer(self, answer: reports.Answered, has_wire: bool, now: int) -> None:
         if answer.status == 0 and has_wire:
             # A beacon's status, or an opaque response's, is hidden from the page.
             self.probe_follows = False
@@ -65,11 +64,11 @@ class TrackedRequest(Request):
             return
         self.status, self.error, self.content_type = answer.status or None, answer.error, answer.content_type
         self.aborted, self.left_behind, self.ended = answer.aborted, False, now
-        self.forwarded = answer.forwarded and redactor.text(answer.forwarded.partition(";")[0])
+        self.forwarded = answer.forwarded and answer.forwarded.partition(";")[0]
         self.has_read_headers = answer.server_timing is not None
         self._take_server_timing(answer.server_timing or "")
         if answer.url and not self.redirects:
-            self.redirects = [Redirect(None, redactor.text(answer.url))]
+            self.redirects = [Redirect(None, answer.url)]
 
     def take_detail(self, report: reports.Report, now: int) -> None:
         if isinstance(report, reports.Broke):

@@ -8,8 +8,10 @@ It blocks, patches nothing, and loads neither gevent nor selenium: the browser i
 The names that this module exports are public. The modules below it are not.
 """
 
-from reticle.api.claims import (
-    Claim,
+from reticle.api.claim import Claim
+from reticle.api.fault import AppFault
+from reticle.api.page import Page, connect
+from reticle.api.predicates import (
     a11y,
     animation,
     console,
@@ -32,8 +34,6 @@ from reticle.api.claims import (
     text,
     title,
 )
-from reticle.api.fault import AppFault
-from reticle.api.page import Page, connect
 from reticle.api.verdict import Verdict
 from reticle.base.errors import ReticleError
 

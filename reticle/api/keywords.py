@@ -7,7 +7,7 @@ from typing import Any, Mapping, Optional, Sequence, Union
 
 from typing_extensions import Literal, TypedDict
 
-from reticle.api.claims import Claim
+from reticle.api.claim import Claim
 
 FromData = Mapping[str, Any]  # {"$from": READING}
 Dialog = Literal["accept", "dismiss"]

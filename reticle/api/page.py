@@ -6,7 +6,7 @@ from typing import Any, Dict, Mapping, Optional, Tuple
 
 from reticle.api.actions import Actions, File
 from reticle.api.arguments import as_json
-from reticle.api.claims import Claim
+from reticle.api.claim import Claim
 from reticle.api.client import Client
 from reticle.api.fault import AppFault, late_fault
 from reticle.api.verdict import Verdict

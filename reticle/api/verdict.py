@@ -3,7 +3,7 @@
 import json
 from typing import Any, Dict, List, Mapping, Optional
 
-from reticle.api.claims import Claim
+from reticle.api.claim import Claim
 from reticle.base.terminal import printable, printable_lines
 
 

@@ -12,9 +12,9 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.editors import toml
 from reticle.files import jsonc, saving
-from reticle.files.textfile import TextFile
+from reticle.files.textfile import TextFile, read_bytes
 
-MAX_BYTES = 2**20
+MAX_MEGABYTES = 1
 
 
 class Config:
@@ -25,7 +25,7 @@ class Config:
         self.target = Path(os.path.realpath(str(path)))
         self.exists = os.path.lexists(str(path))
         self._syntax: Any = toml if path.suffix == ".toml" else jsonc
-        self._file = TextFile.decode(self._read() if self.exists else b"", path)
+        self._file = TextFile.decode(read_bytes(path, MAX_MEGABYTES) if self.exists else b"", path)
         self._saved = self._text = self._file.text
         self.value = self._parse()
 
@@ -70,18 +70,6 @@ class Config:
 
     def fault(self, problem: str) -> ReticleError:
         return ReticleError("bad_file", f"{self.path} {problem}")
-
-    def _read(self) -> bytes:
-        if not os.path.isfile(str(self.target)):  # Opening a pipe would block.
-            raise self.fault("is neither a file nor a link to one. Move it away.")
-        try:
-            with self.target.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise self.fault(f"cannot be read: {error.strerror}. Check its permissions.") from None
-        if len(data) > MAX_BYTES:
-            raise self.fault("is larger than 1 MB, the most that is edited. Add the entry by hand.")
-        return data
 
     def _parse(self) -> Json:
         try:

@@ -12,8 +12,6 @@ _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
 _STRING = r'"(?:[^"\\\r\n]|\\.)*"'
 _GAP = re.compile(rf"(?:[ \t\r\n]*(?:{_COMMENT}))*(?P<space>[ \t\r\n]*)")
 _SCALAR = re.compile(rf"{_STRING}|-?[0-9][0-9.eE+-]*|true|false|null")
-_UNCOMMENTED = re.compile(rf"({_STRING}?|/\*(?![\s\S]*?\*/)[\s\S]*)|{_COMMENT}")  # An open comment stays.
-_TRAILING_COMMA = re.compile(rf"({_STRING}?)|,(?=\s*[\]}}])")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MAX_DEPTH = 100
 
@@ -35,12 +33,6 @@ def read(text: str) -> Any:
     """A text of nothing but comments and white space counts as an empty object."""
     root = _Parser(text).document()
     return root.value if root else {}
-
-
-def as_json(text: str) -> str:
-    """Blank out comments and trailing commas. All else stays in its line and column."""
-    text = _UNCOMMENTED.sub(lambda match: match.group(1) or re.sub(r"[^\r\n]", " ", match.group()), text)
-    return _TRAILING_COMMA.sub(lambda match: match.group(1) or " ", text)
 
 
 def put(text: str, path: Sequence[Any], value: Any) -> str:

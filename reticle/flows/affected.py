@@ -12,9 +12,9 @@ from reticle.base.errors import ReticleError
 from reticle.flows.library import Entry, Library
 from reticle.host import home
 from reticle.page.page import Page
+from reticle.sources.ownership import is_library
 from reticle.sources.paths import in_project
 
-_LIBRARY = re.compile(r"/node_modules/|/@(vite|react-refresh|id)\b")
 _WRITTEN_BY_HAND = re.compile(r"^/$|\.(html?|css|s[ac]ss|less)$")
 
 
@@ -28,7 +28,7 @@ def files_loaded(pages: Sequence[Page], since: int) -> Optional[List[str]]:
         for request in page.requests.since(since):
             path = urlsplit(request.url).path
             is_code = request.via == "script" or (not request.is_write and _WRITTEN_BY_HAND.search(path))
-            if is_code and site.is_first_party(request.url) and not _LIBRARY.search(path):
+            if is_code and site.is_first_party(request.url) and not is_library(path):
                 is_script[path] = request.via == "script"
     files = []
     for path, must_be_found in is_script.items():

@@ -30,6 +30,7 @@ from reticle.page.read.screenshots import picture_for_a_report
 from reticle.proof.history import Entry, History, Measuring
 from reticle.proof.lines import Lines
 from reticle.redact import Redactor, excerpt
+from reticle.sources.ownership import is_library
 
 _IDLE_SECONDS = 0.5
 _LATE_LOOKS = (
@@ -149,7 +150,7 @@ class Keeper:
         carriers = [*before[-1:], *documents[-1:], *page.traces.carriers_of(page.window.action)]
         paths = {path for carrier in carriers for unit in page.traces.units_of(carrier) for path in unit.templates}
         files = (os.path.relpath(os.path.join(self._project, path), self._project) for path in paths)
-        return sorted(file.replace(os.sep, "/") for file in files if "site-packages" not in file)
+        return sorted(file for file in (file.replace(os.sep, "/") for file in files) if not is_library(file))
 
 
 def _entry_of(command: Command, verdict: Verdict, trail: _Trail, page: Page) -> Entry:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Callable, Generator, Iterator, Optional
 
 import pytest
 
+from reticle.pytest_plugin.names import LIVE_SERVER
+
 if TYPE_CHECKING:
     from reticle.api import Page
-
-LIVE_SERVER = "live_server"
 
 
 def pytest_addoption(parser: "pytest.Parser") -> None:
@@ -34,7 +34,7 @@ def pytest_configure(config: "pytest.Config") -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_generate_tests(metafunc: "pytest.Metafunc") -> None:
-    """pytest-django sets the database up only for tests that are seen to use its server."""
+    """Add live_server to a test that needs it. pytest-django sets the database up only for tests that name it."""
     names = metafunc.fixturenames
     if "reticle_url" in names and LIVE_SERVER not in names and metafunc.config.getoption("reticle_url") == LIVE_SERVER:
         names.append(LIVE_SERVER)
@@ -69,17 +69,20 @@ def reticle_user(reticle_page: "Page") -> Callable[[str], "Page"]:
 def pytest_runtest_call(item: "pytest.Item") -> None:
     """Drain the pages of a test that has passed so far. At teardown a late fault would be an error beside a pass."""
     api = sys.modules.get("reticle.api")
-    for value in getattr(item, "funcargs", {}).values() if api else ():
-        if api and isinstance(value, api.Page):
+    if api is None:
+        return
+    for value in getattr(item, "funcargs", {}).values():
+        if isinstance(value, api.Page):
             value.drain()
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(call: "pytest.CallInfo[None]") -> Generator[None, Any, None]:
-    """pytest cuts a long repr short, so the verdicts in a failed assertion's frame are added in full."""
+    """Add the verdicts in a failed assertion's frame to its report in full, as pytest cuts a long repr short."""
     report = (yield).get_result()
     api = sys.modules.get("reticle.api")
     if api and call.excinfo and call.excinfo.errisinstance(AssertionError) and hasattr(report.longrepr, "addsection"):
         values = call.excinfo.traceback[-1].locals.values()
-        for said in dict.fromkeys(str(each) for each in values if isinstance(each, api.Verdict) and not each):
-            report.longrepr.addsection("reticle's verdict", said)
+        failed = [value for value in values if isinstance(value, api.Verdict) and not value]
+        for text in dict.fromkeys(map(str, failed)):
+            report.longrepr.addsection("reticle's verdict", text)

@@ -12,7 +12,8 @@ from reticle.api import ReticleError, Verdict
 from reticle.api.client import Client
 from reticle.base.terminal import printable_lines
 from reticle.flows import reset
-from reticle.pytest_plugin import LIVE_SERVER, project
+from reticle.pytest_plugin import project
+from reticle.pytest_plugin.names import LIVE_SERVER
 
 
 class FlowCollection:

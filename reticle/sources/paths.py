@@ -1,15 +1,17 @@
 """Finds the project's file that a URL, a source map or a traceback names."""
 
+import itertools
 import os
 import re
 from pathlib import Path
 from typing import Iterator, List, Sequence, Tuple
 from urllib.parse import unquote
 
+from reticle.sources.ownership import is_library
+
 _MAX_FOLDERS = 3000
 # What Turbopack and Next's webpack put before a path. Other bracketed names, such as [projectId], are routes.
 _BUNDLERS_ROOT = re.compile(r"\[project\]|\((app-pages-browser|pages-dir-(browser|node|edge)|action-browser)\)")
-_SKIPPED = {"node_modules", "venv", "__pycache__", "site-packages"}
 
 
 def repository_of(folder: str) -> str:
@@ -49,26 +51,31 @@ def _steps_of(source: str) -> List[str]:
 
 
 def files_named(project: str, name: str) -> Iterator[List[str]]:
-    """The steps of each path to such a file among the project's own."""
+    """Yield the path of each of the project's own files that has this name, as a list of its parts."""
     for folder, files in _own_folders(project):
         if name in files:
             yield os.path.relpath(os.path.join(folder, name), project).split(os.sep)
 
 
 def own_files(project: str) -> Iterator[str]:
-    """The path of each from the project folder."""
+    """Yield the path of each of the project's own files, from the project folder."""
     for folder, files in _own_folders(project):
-        steps = [each for each in os.path.relpath(folder, project).split(os.sep) if each != "."]
+        steps = [step for step in os.path.relpath(folder, project).split(os.sep) if step != "."]
         yield from ("/".join([*steps, name]) for name in files)
 
 
 def _own_folders(project: str) -> Iterator[Tuple[str, List[str]]]:
-    for _, (folder, inner, files) in zip(range(_MAX_FOLDERS), os.walk(project)):
-        inner[:] = [each for each in inner if each not in _SKIPPED and not each.startswith(".")]
+    for folder, inner, files in itertools.islice(os.walk(project), _MAX_FOLDERS):
+        inner[:] = [name for name in inner if _is_worth_searching(name)]
         yield folder, files
 
 
+def _is_worth_searching(folder: str) -> bool:
+    return not (folder.startswith(".") or folder in ("venv", "__pycache__") or is_library(f"{folder}/"))
+
+
 def shared_ending(ours: Sequence[str], theirs: Sequence[str]) -> int:
+    """Return how many parts at the end of two paths are the same."""
     return next(
         (count for count, (a, b) in enumerate(zip(reversed(ours), reversed(theirs))) if a != b),
         min(len(ours), len(theirs)),

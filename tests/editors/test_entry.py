@@ -9,7 +9,7 @@ import pytest
 from reticle.base.errors import ReticleError
 from reticle.cli import usage
 from reticle.editors import entry, known
-from reticle.editors.config import MAX_BYTES, Config
+from reticle.editors.config import MAX_MEGABYTES, Config
 from reticle.editors.launch import Launch
 
 EDITORS = {editor.name: editor for editor in known.EDITORS}
@@ -106,7 +106,7 @@ def test_a_link_is_followed_and_the_mode_stays(path, tmp_path):
         (b"{}\n<<<<<<< HEAD", "line 2"),
         (b"[]", "must hold an object"),
         (b'{"mcpServers": []}', "servers by name"),
-        pytest.param(b" " * (MAX_BYTES + 1), "larger than 1 MB", id="large"),
+        pytest.param(b" " * (MAX_MEGABYTES * 2**20 + 1), "larger than 1 MB", id="large"),
     ],
 )
 def test_a_file_that_cannot_be_understood_is_left_alone(path, data, cause):
@@ -119,7 +119,7 @@ def test_a_file_that_cannot_be_understood_is_left_alone(path, data, cause):
 @pytest.mark.parametrize("make", [Path.mkdir, lambda path: path.symlink_to("nowhere"), os.mkfifo])
 def test_what_is_not_a_file_is_left_alone(path, make):
     make(path)
-    with pytest.raises(ReticleError, match="neither a file"):
+    with pytest.raises(ReticleError, match="not a file"):
         register(path)
 
 

@@ -39,7 +39,7 @@ def test_cold_start_lists_tools_starts_a_daemon_and_logs_it(sandbox):
 
 
 def test_start_up_path_loads_nothing_heavy(sandbox):
-    heavy = {"requests", "loguru", "selenium", "PIL", "json5", "psutil", "filelock", "pkg_resources", "ssl"}
+    heavy = {"requests", "loguru", "selenium", "PIL", "psutil", "filelock", "pkg_resources", "ssl"}
     program = (
         "import sys, reticle.host.green as g; g.patch_for_proxy(); import reticle.cli.commands.mcp; print(*sys.modules)"
     )

@@ -7,14 +7,14 @@ import re
 from typing import Sequence
 
 from reticle.backend.coverage.code_lines import MARKUP
+from reticle.sources.ownership import is_generated, is_library
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".vue", ".svelte", ".astro")
 OTHER_LANGUAGES = (".go", ".rb", ".php", ".java", ".kt", ".cs", ".rs", ".ex", ".scala", ".swift", ".dart")
 _WITHOUT_LINES_THAT_RUN = (".css", ".scss", ".sass", ".less", ".sql", ".prisma")
 REPORT_MARK = re.compile(rb"<title>reticle (?:verify|proof): ")
-_NOT_THE_APP = re.compile(
-    r"(?:^|/)(?:node_modules|site-packages|\.?venv|\.next|\.nuxt|\.svelte-kit|__tests__)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
+_TEST_OR_TYPES = re.compile(
+    r"(?:^|/)__tests__/|(?:^|/)(?:test_[^/]*|conftest)\.py$|_test\.\w+$|\.(?:test|spec|stories|d)\.\w+$"
 )
 _AMONG_TESTS = re.compile(r"(?:^|/)(?:(?:tests?|e2e)/|tests\.py$)")
 _ROUTED_BY_FOLDER = re.compile(r"(?:^|/)(?:routes|pages|templates|app(?=/.*\.[jt]sx?$))/")
@@ -33,7 +33,9 @@ def is_style_or_schema(file: str, ignored: Sequence[str] = ()) -> bool:
 
 
 def _is_the_apps(file: str, ignored: Sequence[str], has_run: bool) -> bool:
-    if _NOT_THE_APP.search(file) or any(_fits(file, pattern) for pattern in ignored):
+    if is_library(file) or is_generated(file) or _TEST_OR_TYPES.search(file):
+        return False
+    if any(_fits(file, pattern) for pattern in ignored):
         return False
     among_tests, routed = _AMONG_TESTS.search(file), _ROUTED_BY_FOLDER.search(file)
     return not among_tests or has_run or bool(routed and routed.start() < among_tests.start())

@@ -7,12 +7,14 @@ import time
 from typing import Dict, List, Sequence, Set, Tuple
 
 from reticle.backend.coverage import code_lines, scripts
+from reticle.files.textfile import decode_leniently
 from reticle.model.coverage import Script
+from reticle.sources.ownership import may_be_generated
 from reticle.sources.paths import in_project, own_files
 
-_MAX_CHARACTERS = 2**20
+_MAX_BYTES = 2**20
 _LISTING_SECONDS = 2
-_BUILT = re.compile(r"(?:^|/)(?:dist|build|out|htmlcov|coverage)/")
+_COVERAGE_REPORT = re.compile(r"(?:^|/)(?:htmlcov|coverage)/")  # It holds a copy of each source.
 
 
 class Templates:
@@ -21,9 +23,8 @@ class Templates:
         self._also = also
         self._files: Set[str] = set()
         self._listed_at = 0.0
-        self._lines: Dict[
-            str, Tuple[float, Set[int]]
-        ] = {}  # Each file's time, and the checksums of its scripts' lines.
+        # By file: when it was changed, and the checksums of its scripts' lines.
+        self._lines: Dict[str, Tuple[float, Set[int]]] = {}
 
     def line_maps_of(self, script: Script) -> List[scripts.LineMap]:
         """A script that fits two files equally is given to neither, unless its page's address names one of them."""
@@ -39,7 +40,8 @@ class Templates:
     def _listed(self) -> Set[str]:
         if time.time() > self._listed_at + _LISTING_SECONDS:
             markup = (file for file in own_files(self._project) if file.endswith(code_lines.MARKUP))
-            self._files = {*self._also, *(file for file in markup if not _BUILT.search(file))}
+            written = (file for file in markup if not may_be_generated(file) and not _COVERAGE_REPORT.search(file))
+            self._files = {*self._also, *written}
             self._listed_at = time.time()
         return self._files
 
@@ -48,7 +50,7 @@ class Templates:
         with contextlib.suppress(OSError):
             changed_at = os.path.getmtime(path)
             if self._lines.get(file, (None,))[0] != changed_at and os.path.isfile(path):
-                with open(path, encoding="utf-8-sig", errors="replace") as opened:
-                    text = code_lines.scripts_only(opened.read(_MAX_CHARACTERS))
+                with open(path, "rb") as opened:
+                    text = code_lines.scripts_only(decode_leniently(opened.read(_MAX_BYTES)))
                 self._lines[file] = changed_at, set(scripts.checksums(text))
         return self._lines[file][1] if file in self._lines else set()

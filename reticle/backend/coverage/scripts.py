@@ -10,8 +10,9 @@ from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Se
 from urllib.parse import urljoin
 
 from reticle.backend.coverage import code_lines
-from reticle.backend.tracebacks import source_maps
+from reticle.files.textfile import decode_leniently
 from reticle.model.coverage import RUN, UNSEEN, Script, Source, Tick, Version
+from reticle.sources import source_maps
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _IMPORTS = re.compile(r"""\bimport\b|\bfrom\s*["']""")
@@ -68,7 +69,7 @@ def line_maps_of(script: Script, project: str, wanted: Wanted) -> Iterator[LineM
             yield _rewritten(script, project, file)
         return
     with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, OSError):
-        for source_map, top, left in source_maps.parts_of(json.loads(script.source_map)):
+        for source_map, top, left in source_maps.sections_of(json.loads(script.source_map)):
             sources = [source_maps.source_at(source_map, at) for at in range(len(source_map["sources"]))]
             files = {at: wanted(urljoin(script.url, source)) for at, source in enumerate(sources)}
             places = _places_in(script, source_map, top, left) if any(files.values()) else {}
@@ -133,8 +134,9 @@ def _text_of(source_map: Any, index: int, path: str, script: Script) -> Optional
 
 
 def _unedited(path: str, script: Script) -> Optional[str]:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read() if os.path.getmtime(path) < script.loaded_at else None
+    """Return a file's text, unless it has been edited since the script was loaded."""
+    with open(path, "rb") as file:
+        return decode_leniently(file.read()) if os.path.getmtime(path) < script.loaded_at else None
 
 
 def _as_written(text: str, path: str, script: Script) -> str:

@@ -10,8 +10,10 @@ from reticle.backend.coverage import app_files, code_lines, inline, scripts
 from reticle.backend.coverage.edits import kept_lines
 from reticle.backend.coverage.git import Changes
 from reticle.base.errors import ReticleError
+from reticle.files.textfile import decode_leniently
 from reticle.model.coverage import Coverage, Script, Version
 from reticle.settings import Settings
+from reticle.sources.ownership import is_library
 from reticle.sources.paths import in_repository
 
 MAX_FILES = 2000
@@ -76,7 +78,7 @@ def line_states(settings: Settings, changes: Changes, measured: Measured) -> Sta
         else:
             is_lazy = file.endswith(app_files.SCRIPTS) and _stem_of(file) in measured.imported_lazily
             is_measurable = measured.scripts and (bool(versions) or is_lazy)
-            states = _of_script(file, data.decode("utf-8-sig", "replace"), versions, is_measurable)
+            states = _of_script(file, decode_leniently(data), versions, is_measurable)
         found[file] = {line: state for line, state in states.items() if changed is None or line in changed}
     return found
 
@@ -102,7 +104,7 @@ def checksums_and_code(project: str, file: str) -> Tuple[List[int], Dict[int, st
         lines = data.splitlines()
         code = {at: line.decode("latin-1") for at, line in enumerate(lines, 1) if line.strip()[:1] not in b"#"}
         return [zlib.crc32(line.rstrip()) for line in lines], code
-    text = data.decode("utf-8-sig", "replace")
+    text = decode_leniently(data)
     text = code_lines.scripts_only(text) if file.endswith(code_lines.MARKUP) else text
     texts = text.split("\n")
     return scripts.checksums(text), {number: texts[number - 1] for number in code_lines.first_tokens(text)}
@@ -121,7 +123,7 @@ def _line_maps(
 
     def wanted(source: str) -> Optional[str]:
         if source not in known:
-            may_be = ("node_modules" not in source and any(name in source for name in names)) or "%" in source
+            may_be = (not is_library(source) and any(name in source for name in names)) or "%" in source
             known[source] = in_repository(project, source) if may_be else None
         return known[source] if known[source] in asked else None
 

@@ -10,6 +10,7 @@ from reticle.backend.coverage.code_lines import MARKUP
 from reticle.backend.coverage.python_server import PythonLines
 from reticle.backend.logs.spool import Run
 from reticle.model.coverage import Script, Tick
+from reticle.sources.ownership import is_library
 from reticle.sources.paths import in_repository
 
 
@@ -63,5 +64,5 @@ class Ticks:
         return [line_map for line_map in found if not line_map.has_server_actions]
 
     def _own_file(self, source: str) -> str:
-        file = "" if "node_modules" in source else in_repository(self._project, source)
+        file = "" if is_library(source) else in_repository(self._project, source)
         return file if file and os.path.isfile(os.path.join(self._project, file)) else ""

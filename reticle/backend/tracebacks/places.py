@@ -7,18 +7,13 @@ import re
 from typing import List, Optional, Sequence
 from urllib.parse import unquote
 
-from reticle.backend.tracebacks import source_maps
 from reticle.model.server import Frame, Place
 from reticle.redact import MASK
+from reticle.sources import source_maps
+from reticle.sources.ownership import may_be_generated, may_be_library
 from reticle.sources.paths import files_named, shared_ending
 
-_LIBRARY = re.compile(
-    r"^(?:node:|<|internal/|native)|(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.?venv|pkg/mod)/"
-    r"|/lib(?:64)?/(?:python|pypy|ruby|go)[\d.-]*/|^/usr/(?:lib|share|local/(?:go|lib))\b"
-)
-_BUILT = re.compile(
-    r"(?:^|/)(?:\.next|\.nuxt|\.output|\.svelte-kit|\.vite|dist|build|out|storage/framework)/.*\.(?:[cm]?js|php)$"
-)
+_SCRIPTS = (".js", ".mjs", ".cjs")
 # The lines of webpack's modules are those of code that it generated in memory.
 _IN_MEMORY = re.compile(r"webpack-internal:///(?:\([\w-]+\)/)?")
 _SCHEME = re.compile(
@@ -55,11 +50,11 @@ class _Finder:
         if in_memory:
             return Place(file)
         real = os.path.join(self._project, file)
-        is_script = may_be_built and file.endswith((".js", ".mjs", ".cjs"))
-        original = source_maps.original_of(frame._replace(file=real), self._project) if is_script else None
-        if original:
-            return self.place_of(original, may_be_built=False)
-        if _BUILT.search(file):
+        if may_be_built and file.endswith(_SCRIPTS):
+            original = source_maps.original_of(real, frame.line - 1, frame.column - 1, self._project)
+            if original:
+                return self.place_of(Frame(original.file, original.line + 1), may_be_built=False)
+        if may_be_generated(file) and file.endswith((*_SCRIPTS, ".php")):
             raise _Unclear
         # A file that was edited since the server read it has other lines.
         return Place(file, frame.line if _has_line(real, frame) else None)
@@ -69,8 +64,8 @@ class _Finder:
         here = os.path.realpath(os.path.join(self._folder, path)) if "\0" not in path else ""
         if here.startswith(os.path.join(self._project, "")) and os.path.isfile(here):
             file = os.path.relpath(here, self._project).replace(os.sep, "/")
-            return None if _LIBRARY.search(file) else file
-        if not here or _LIBRARY.search(path) or (os.path.isfile(here) and not frame.code):
+            return None if may_be_library(file) else file
+        if not here or may_be_library(path) or (os.path.isfile(here) and not frame.code):
             return None
         return self._twin_of(path, frame)
 

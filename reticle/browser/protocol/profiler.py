@@ -16,12 +16,12 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.protocol.rpc import Rpc
 from reticle.model.coverage import Script
+from reticle.sources.ownership import is_library, is_minified
 
 MAX_KEPT_BYTES = 256 * 2**20
 _SECONDS = 10
 _MAX_THROWS = 300  # Between two counts. Each stops the page for a moment.
 _OURS = re.compile(r"https?:|webpack(?:-internal)?:")
-_LIBRARY = re.compile(r"node_modules|/\.vite/|/@(?:vite|react-refresh)|next_dist|\.min\.js\b")
 _START: List[Tuple[str, Json]] = [
     ("Profiler.enable", {}),
     ("Profiler.startPreciseCoverage", {"callCount": True, "detailed": True}),
@@ -96,7 +96,7 @@ class Profiler:
 
     def _note_script(self, session: str, parsed: Json) -> None:
         url = parsed["url"]
-        if not _OURS.match(url) or _LIBRARY.search(url):
+        if not _OURS.match(url) or is_library(url) or is_minified(url):
             self._hashes[session].pop(parsed["scriptId"], None)  # Another process uses the same ids.
             return
         name = self._hashes[session][parsed["scriptId"]] = f"{url.partition('?')[0]} {parsed['hash']}"

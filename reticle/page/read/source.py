@@ -12,6 +12,7 @@ from reticle.page.page import Page
 from reticle.page.read.templates import line_in_template
 from reticle.page.refs import ElementHandle
 from reticle.redact import redact_url
+from reticle.sources.ownership import is_library
 from reticle.sources.paths import in_project
 
 _SECONDS = 4.0
@@ -60,7 +61,7 @@ def own_component(page: Page, components: Sequence[Component], deadline: Deadlin
     """Of the components behind an element, the first that the app wrote."""
     mapped = first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
     for index, component in enumerate(components):
-        if component.place and "node_modules" not in component.place:
+        if component.place and not is_library(component.place):
             return OwnComponent(index, component.name, _place_of(component, page, deadline))
         if mapped and mapped.position == index:
             return OwnComponent(index, component.name, mapped.source)

@@ -8,16 +8,20 @@ import _thread
 import os
 import sys
 import weakref
-from typing import TYPE_CHECKING, Any, List, Optional, Union
+from typing import TYPE_CHECKING, Any, List, Optional
 
 from . import frames, link
 from .frames import Place
 from .units import Hold, Unit
 
 if TYPE_CHECKING:
-    from .servers.websocket import WebSocket
+    from typing_extensions import Protocol
 
-Scope = Union[Unit, "WebSocket", None]  # A socket's unit is that of its latest message.
+    class Scope(Protocol):
+        """A unit, or a WebSocket. A socket's unit is that of its latest message."""
+
+        @property
+        def unit(self) -> Optional[Unit]: ...
 
 
 class Strand:
@@ -62,7 +66,7 @@ _strands: "weakref.WeakKeyDictionary[Any, Strand]" = weakref.WeakKeyDictionary()
 
 
 def current_unit() -> Optional[Unit]:
-    current: Scope = scope.get()
+    current: Optional[Scope] = scope.get()
     return None if current is None else current.unit
 
 

@@ -10,12 +10,13 @@ import sys
 import time
 import zlib
 
+from . import ownership
+
 TYPE_CHECKING = False  # To keep typing off the app's start-up.
 if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any, Callable, Dict, Iterator, Optional, Set, Tuple
 
-_LIBRARIES = ("site-packages", "dist-packages", "node_modules")
 _MONITORING: "Any" = getattr(sys, "monitoring", None)
 _FREE_TOOL_IDS = (4, 3)  # The others are for debuggers, coverage.py and profilers.
 _IS_A_FUNCTION = 1  # CO_OPTIMIZED, which a module and a class's body lack.
@@ -102,9 +103,8 @@ class Recorder:
     def _read(self, code: "CodeType") -> "Optional[Tuple[str, Set[int]]]":
         """A version is told by a checksum of each line, so that no source is copied."""
         try:
-            path = os.path.realpath(code.co_filename)
-            is_own = path.startswith(self._project) and path.endswith(".py")
-            if not is_own or any(library in path for library in _LIBRARIES) or path.startswith(_TRACER):
+            path = ownership.own_path(code.co_filename, self._project)
+            if not path.endswith(".py"):
                 return None
             with open(path, "rb") as file:
                 sums = ",".join(str(zlib.crc32(line.rstrip())) for line in file.read().splitlines())
@@ -114,9 +114,6 @@ class Recorder:
         self._modules[code.co_filename] = code
         _append(self._path, f"source {version} {sums} {','.join(map(str, sorted(set(_lines_of(code)))))} {path}")
         return version, set()
-
-
-_TRACER = os.path.dirname(os.path.realpath(__file__))
 
 
 def _is_importing() -> bool:

@@ -1,4 +1,4 @@
-"""Tells the project's own code from a library's, and reads it off stacks and tracebacks."""
+"""Reads the project's own code off stacks and tracebacks."""
 
 import functools
 import os
@@ -6,16 +6,11 @@ import sys
 from types import CodeType, FrameType, FunctionType, MethodType, TracebackType
 from typing import Dict, Iterator, List, Optional, Tuple
 
+from . import ownership
+
 Place = Tuple[str, int, int]  # File, line and column.
 
 MOST_FRAMES = 8
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pypackages__"}
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
-_TRACER = os.path.join(os.path.dirname(__file__), "")
-_NOT_OWN = tuple(
-    os.path.join(os.path.realpath(folder), "")
-    for folder in (_STANDARD_LIBRARY, _TRACER, os.path.join(sys.prefix, "bin"))
-)
 _MAIN_LOOPS = ("/asyncio/events.py", "/asyncio/runners.py", "/uvloop/__init__.py", "/socketserver.py", "/arbiter.py")
 _project = ""
 
@@ -24,14 +19,7 @@ class _OwnPaths(Dict[str, str]):
     """Maps a code's file name to its real path if it is the project's own, else to an empty string."""
 
     def __missing__(self, name: str) -> str:
-        path = "" if name.startswith("<") or "site-packages" in name else os.path.realpath(name)
-        is_own = (
-            path.startswith(_project)
-            and not path.startswith(_NOT_OWN)
-            and _LIBRARY_FOLDERS.isdisjoint(path[len(_project) :].split(os.sep))
-            and os.path.isfile(path)  # Cython gives its frames relative names.
-        )
-        self[name] = path if is_own else ""
+        self[name] = ownership.own_path(name, _project)
         return self[name]
 
 
@@ -60,11 +48,11 @@ def is_own(code: Optional[CodeType]) -> bool:
 
 
 def is_tracer(code: CodeType) -> bool:
-    return code.co_filename.startswith(_TRACER)
+    return code.co_filename.startswith(ownership.TRACER)
 
 
 def is_standard(code: CodeType) -> bool:
-    return code.co_filename.startswith(_STANDARD_LIBRARY) and "-packages" not in code.co_filename
+    return code.co_filename.startswith(ownership.STANDARD_LIBRARY) and "-packages" not in code.co_filename
 
 
 def place_of(frame: FrameType) -> Place:

@@ -5,14 +5,16 @@ import importlib
 from types import ModuleType
 
 from . import context, frames, imports, link
-from .hooks import guarded
 
 # The module to wait for, and the function of ours that is given it.
 _PATCHES = {
+    "_dbm": "drivers.untraced:patch_dbm",
+    "_gdbm": "drivers.untraced:patch_dbm",
     "aiohttp.client": "effects.http:patch_aiohttp",
     "aiohttp.http_writer": "servers.aiohttp:patch_writer",
     "aiohttp.web_protocol": "servers.aiohttp:patch_protocol",
     "aiohttp.web_ws": "servers.aiohttp:patch_websocket",
+    "apsw": "drivers.untraced:patch_apsw",
     "asyncio.base_events": "work.tasks:patch_asyncio",
     "asyncio.queues": "work.queues:patch_asyncio",
     "asyncio.streams": "effects.sockets:patch_streams",
@@ -27,6 +29,7 @@ _PATCHES = {
     "django.core.mail.backends.dummy": "effects.mail:patch_django_backend",
     "django.core.mail.backends.locmem": "effects.mail:patch_django_backend",
     "django.template.loader_tags": "frameworks.templates:patch_django",
+    "duckdb": "drivers.untraced:patch_duckdb",
     "flask.app": "frameworks.flask:patch",
     "flask_socketio": "frameworks.flask:patch_socketio",
     "gevent._socket3": "effects.sockets:patch_socket",
@@ -35,6 +38,7 @@ _PATCHES = {
     "gevent.ssl": "effects.sockets:patch_ssl",
     "gradio.queueing": "frameworks.gradio:patch_queue",
     "gradio.utils": "frameworks.gradio:patch_errors",
+    "grpc": "drivers.untraced:patch_grpc",
     "gunicorn.workers.base": "servers.wsgi:patch_gunicorn",
     "gunicorn.workers.gasgi": "servers.asgi:patch_gunicorn",
     "http.client": "effects.http:patch_http_client",
@@ -55,6 +59,7 @@ _PATCHES = {
     "os": "effects.files:patch_os effects.processes:patch_os",
     "psycopg": "drivers.psycopg:patch",
     "psycopg2._psycopg": "drivers.psycopg2:patch",
+    "pycurl": "drivers.untraced:patch_pycurl",
     "pymongo.monitoring": "drivers.pymongo:patch",
     "pymysql.connections": "drivers.mysql:patch_pymysql",
     "queue": "work.queues:patch_queue",
@@ -79,12 +84,11 @@ _PATCHES = {
     "werkzeug.serving": "servers.http_server:patch_werkzeug",
     "wsgiref.handlers": "servers.wsgi:patch_wsgiref",
 }
-# These store data from C, where no hook on files or sockets sees it.
+# Importing one of these is a gap. See drivers/untraced.py.
 _UNTRACED_DRIVERS = (
-    *("_dbm", "_gdbm", "_mysql_connector", "adbc_driver_manager", "apsw", "confluent_kafka", "cx_Oracle", "duckdb"),
+    *("_mysql_connector", "adbc_driver_manager", "confluent_kafka", "cx_Oracle", "ibm_db", "libsql", "lmdb", "mariadb"),
+    *("mssql_python", "oracledb", "plyvel", "psycopg2cffi", "pylibmc", "pymssql", "pyodbc", "pysqlite3", "sqlcipher3"),
     "eventlet",  # No driver, but work that it spawns is not followed.
-    *("grpc", "ibm_db", "libsql", "lmdb", "mariadb", "mssql_python", "oracledb", "plyvel", "psycopg2cffi", "pycurl"),
-    *("pylibmc", "pymssql", "pyodbc", "pysqlite3", "sqlcipher3"),
 )
 
 
@@ -92,8 +96,8 @@ def start(socket_folder: str, project: str) -> None:
     frames.set_project(project)
     link.set_folder(socket_folder)
     context.forget_on_fork()
-    callbacks = {name: functools.partial(_patch, functions) for name, functions in _PATCHES.items()}
-    imports.after_import({**callbacks, **dict.fromkeys(_UNTRACED_DRIVERS, _declare_untraced)})
+    patches = {**_PATCHES, **dict.fromkeys(_UNTRACED_DRIVERS, "drivers.untraced:declare_gap")}
+    imports.after_import({name: functools.partial(_patch, functions) for name, functions in patches.items()})
     importlib.import_module("importlib.machinery")
 
 
@@ -104,8 +108,3 @@ def _patch(functions: str, library: ModuleType) -> None:
             getattr(importlib.import_module(f"{__package__}.{module}"), name)(library)
     except Exception as error:
         link.add_process_gap(f"this version of {library.__name__} could not be traced ({error!r:.200})")
-
-
-@guarded
-def _declare_untraced(library: ModuleType) -> None:
-    link.add_process_gap(f"{library.__name__.lstrip('_')} is not traced")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.ports import free_port
 from tests.support.traced import line_at, needs
+from tests.support.tracing import of_kind
 
 
 class Mailbox(socketserver.StreamRequestHandler):
@@ -158,4 +159,36 @@ def test_a_process_is_a_gap(wsgi, action, kinds):
 def test_a_driver_that_is_not_traced_is_a_gap_of_the_process(wsgi):
     wsgi.write("pymssql.py", "")
     assert wsgi.run("import pymssql\ndef handle(): pass").kinds == []
-    assert wsgi.listener.first("state", gaps=["pymssql is not traced"])["runtime"].startswith("python 3.")
+    assert "pymssql is not traced" in of_kind(wsgi.listener.records, "state")[-1]["gaps"]
+
+
+FIRST_USES = {
+    "apsw": (
+        "def typed(db: apsw.Connection): apsw.apswversion()",
+        "apsw.Connection(':memory:').execute('select 7').get",
+    ),
+    "duckdb": ("duckdb.__version__, duckdb.Error", "duckdb.sql('select i from seven').fetchall()[0][0]"),
+    "grpc": ("class Ours(grpc.Channel): pass", "grpc.insecure_channel('127.0.0.1:9').close() or 7"),
+    "pycurl": ("pycurl.Curl, pycurl.version_info()", "pycurl.Curl().close() or 7"),
+    "_dbm": ("import shelve", "_dbm.open('notes', 'c').close() or 7"),
+    "_gdbm": ("import shelve", "_gdbm.open('notes', 'c').close() or 7"),
+}
+
+
+@pytest.mark.one_python
+@pytest.mark.parametrize("driver", FIRST_USES)
+def test_a_driver_whose_ways_in_are_known_is_a_gap_only_once_it_is_used(wsgi, driver):
+    if driver.endswith("dbm"):
+        pytest.importorskip(driver)  # A Python may be built without it.
+    needs(driver)
+    at_import, use = FIRST_USES[driver]
+    gap = f"{driver.lstrip('_')} is not traced"
+
+    def is_a_gap():
+        return any(gap in state["gaps"] for state in of_kind(wsgi.listener.records, "state"))
+
+    assert wsgi.run(f"import {driver}\n{at_import}\ndef handle(): pass").kinds == []
+    assert not is_a_gap()
+    local = "seven = duckdb.sql('select 7 as i')" if driver == "duckdb" else ""  # A query may name a local variable.
+    trace = wsgi.run(f"import {driver}\ndef handle():\n    {local}\n    return {use}")
+    assert (trace.result, trace.one("end")["status"], is_a_gap()) == (7, 200, True)

@@ -2,8 +2,8 @@
 
 import { nativeFetch, parse, pristine } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
+import { isLibrary, mayBeLibrary } from "./ownership.js";
 
-const LIBRARY = /node_modules|\/\.vite\/deps|\/@(vite|react-refresh)|(^|\/)webpack\/(runtime|bootstrap)\b|(^|\/)vendor\/|(^|\/)(chunk-)?vendors?([-.~][^/]*)?\.js$|\.min\.js$|(^|\/)(jquery|htmx|alpine)[^/]*\.js$/;
 const MAX_FRAMES = 60;
 const MINIFIED_COLUMN = 1000; // With no map, a place this far along a line is of no use to anyone.
 
@@ -66,10 +66,10 @@ export async function locateSource({ stack }) {
   const maps = new Map();
   for (let index = 0; index < Math.min(stack.length, MAX_FRAMES); index++) {
     const [, url, line, column] = /^(.*):(\d+):(\d+)$/.exec(stack[index]) ?? [];
-    if (!url || /node_modules|\/@(vite|react-refresh)/.test(url)) continue;
+    if (!url || isLibrary(url)) continue;
     if (!maps.has(url)) maps.set(url, await loadMap(url).catch(() => null));
     const place = pristine(() => original(maps.get(url), url, +line, +column));
-    if (place && !LIBRARY.test(place.file.split("?")[0])) return { index, ...place };
+    if (place && !mayBeLibrary(place.file.split("?")[0])) return { index, ...place };
   }
   return null;
 }

@@ -1,4 +1,4 @@
-// Says whether a file is the project's own.
+// Says whether a file is the project's own. tests/sources/test_ownership.py holds `isLibrary` to the daemon's answers.
 "use strict";
 
 const { closeSync, existsSync, openSync, readSync } = require("node:fs");
@@ -9,8 +9,10 @@ const PROJECT = process.env.RETICLE_TRACE_PROJECT ?? process.env.RETICLE_LINES_O
 // While lines are measured, a sibling package in the same repository counts too.
 const ROOTS = [PROJECT, process.env.RETICLE_LINES_OF ?? PROJECT].map((folder) => path.join(folder, path.sep));
 const TRACER = path.join(__dirname, "..", path.sep);
+const INSTALLED =
+  /node_modules|(^|\/)(site-packages|dist-packages|__pypackages__|\.?venv\/(bin|lib|lib64|Lib|Scripts))\//;
 // Tools keep what they generate in hidden folders, such as .next and .svelte-kit. React Router's .server is the author's.
-const NOT_THE_AUTHORS = /(^|\/)(node_modules|\.(?!server\/|client\/|well-known\/)[^/]+)\//;
+const TOOLS_FOLDER = /(^|\/)\.(?!server\/|client\/|well-known\/)[^/]+\//;
 const HEAD_BYTES = 1000;
 const GENERATED = /@generated\b|\bgenerated\b[^]*\bdo not edit\b/i;
 
@@ -26,10 +28,18 @@ function innerPath(file) {
   return root && !file.startsWith(TRACER) ? file.slice(root.length) : undefined;
 }
 
+/**
+ * Return whether a package manager put the file there.
+ * @param {string} file
+ */
+function isLibrary(file) {
+  return INSTALLED.test(file);
+}
+
 /** @param {string} file An absolute path. */
 function isProjectFile(file) {
   const inner = innerPath(file);
-  return inner !== undefined && !NOT_THE_AUTHORS.test(inner);
+  return inner !== undefined && !isLibrary(inner) && !TOOLS_FOLDER.test(inner);
 }
 
 /**
@@ -73,8 +83,9 @@ function headOf(file) {
  */
 function mayHoldProjectCode(name) {
   const file = pathOf(name);
-  if (!file) return /^[\w-]+:\/\//.test(name) && !name.includes("node_modules");
-  return innerPath(file)?.includes("node_modules") === false;
+  if (!file) return /^[\w-]+:\/\//.test(name) && !isLibrary(name);
+  const inner = innerPath(file);
+  return inner !== undefined && !isLibrary(inner);
 }
 
 /**
@@ -86,4 +97,4 @@ function pathOf(name) {
   return name.startsWith("/") ? name.replace(/\?[^/]*$/, "") : undefined;
 }
 
-module.exports = { PROJECT, TRACER, isAuthorsSource, isProjectFile, mayHoldProjectCode, pathOf };
+module.exports = { PROJECT, TRACER, isAuthorsSource, isLibrary, isProjectFile, mayHoldProjectCode, pathOf };

@@ -242,7 +242,7 @@ class Channel(ABC):
         """Whether a login dialog may open with no word of it."""
         return False
 
-    def knock(self) -> None:  # noqa: B027
+    def send_test_key(self) -> None:  # noqa: B027
         """Send the key that only the probe hears."""
 
     def challenged(self, _url: str) -> None:  # noqa: B027

@@ -14,7 +14,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Claim
 from reticle.model.verdict import NO, UNKNOWN, YES, Verdict
 from reticle.page.read import audit, source
-from reticle.verdict.claims.bases import CostlyPredicate
+from reticle.verdict.claims.bases import DeferredPredicate
 from reticle.verdict.judge import judge
 from reticle.verdict.predicates.audits import Audit, Audited
 from reticle.verdict.predicates.persists import Persists
@@ -41,11 +41,11 @@ def read_before(claim: Optional[Claim], context: Context) -> Before:
     return Before(held, audits)
 
 
-def settled(
+def evaluate(
     verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, before: Before
 ) -> Tuple[Verdict, Evidence]:
     """Return the verdict with those parts read, and the evidence with their readings."""
-    is_open = verdict.verified == UNKNOWN and verdict.is_met and not (evidence.unfinished or evidence.lost)
+    is_open = verdict.verified == UNKNOWN and verdict.is_met and not (evidence.unfinished or evidence.unavailable)
     if not _parts_of(claim) or not (verdict.verified == YES or is_open):
         return verdict, evidence
     readings, flawed = dict(evidence.readings), []
@@ -65,16 +65,16 @@ def settled(
     return verdict, evidence
 
 
-def awaited(
+def evaluate_until_met(
     verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, timeout: Deadline
 ) -> Tuple[Verdict, Evidence]:
     """With no action there is no own work to say when they may be read, so they are read until the timeout."""
     while True:
-        found, with_readings = settled(verdict, claim, evidence, context, Before())
+        found, with_readings = evaluate(verdict, claim, evidence, context, Before())
         if found is verdict or found.verified != NO or timeout.left < _PAUSE_SECONDS:
             return found, with_readings
         gevent.sleep(_PAUSE_SECONDS)
 
 
-def _parts_of(claim: Optional[Claim]) -> List[CostlyPredicate]:
-    return [each for each in claim.leaves() if isinstance(each, CostlyPredicate)] if claim else []
+def _parts_of(claim: Optional[Claim]) -> List[DeferredPredicate]:
+    return [each for each in claim.leaves() if isinstance(each, DeferredPredicate)] if claim else []

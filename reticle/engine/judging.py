@@ -27,22 +27,22 @@ def check(context: Context, claim: Optional[Claim], timeout_ms: int, since: Opti
     timeout = context.deadline.within(timeout_ms / 1000, spare=_SPARE_SECONDS)
     observer = Observer(context.page, claim, timeout_ms, since)
     verdict = observer.wait_for_verdict(context.deadline)
-    verdict, evidence = deferred.awaited(verdict, claim, observer.evidence, context, timeout)
+    verdict, evidence = deferred.evaluate_until_met(verdict, claim, observer.evidence, context, timeout)
     page = context.page
     if page.window.is_in_doubt and verdict.verified == YES and evidence.action is not None:
-        page.window = page.window._replace(is_in_doubt=False, excused=page.now())
-    return Result(verdict=completed(verdict, claim, evidence, context), since=evidence.since)
+        page.window = page.window._replace(is_in_doubt=False, reported_until=page.now())
+    return Result(verdict=complete(verdict, claim, evidence, context), since=evidence.since)
 
 
-def completed(
+def complete(
     verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, notes: Sequence[str] = ()
 ) -> Verdict:
     page = context.page
     page.last_case = claim, evidence
-    if verdict.verified != YES and not evidence.lost:
-        verdict = located(verdict, context)
-    verdict = verdict if evidence.lost else server_faults.followed(verdict, evidence, page)
-    notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.lost else _unmocked(context))]
+    if verdict.verified != YES and not evidence.unavailable:
+        verdict = attach_source_line(verdict, context)
+    verdict = verdict if evidence.unavailable else server_faults.attach_server_error(verdict, evidence, page)
+    notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.unavailable else _unmocked(context))]
     return verdict._replace(notes=notes)
 
 
@@ -59,7 +59,7 @@ def _unmocked(context: Context) -> List[str]:
     return []
 
 
-def located(verdict: Verdict, context: Context) -> Verdict:
+def attach_source_line(verdict: Verdict, context: Context) -> Verdict:
     """Return the verdict with its line. One that is in no file of the project is not given as `source`."""
     frame = None if verdict.source else source.first_own_frame(context.page, verdict.stack, context.deadline)
     if frame is None:
@@ -69,7 +69,7 @@ def located(verdict: Verdict, context: Context) -> Verdict:
     return verdict._replace(details={**verdict.details, "caller": frame.place})
 
 
-def outlast_writes(page: Page, deadline: Deadline) -> bool:
+def wait_for_writes(page: Page, deadline: Deadline) -> bool:
     """Wait for the last action's slow writes. Say whether it had any, and they have ended."""
     requests, patience = page.requests.since(page.window.since), deadline.within(_WRITE_SECONDS, spare=5)
     writes = [each for each in requests if each.is_write and each.action == page.window.action and not each.ended]

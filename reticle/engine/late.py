@@ -65,7 +65,7 @@ def drain(context: Context) -> Drained:
         since = page.now()
         survey = page.frames.survey("runLateTimer", {"withinMs": _OWN_TIMER_MS}, deadline.within(ANSWER_SECONDS))
         has_run = any(answer.result for answer in survey.answers)
-        unanswered = _outlast_requests(page, since if has_run else page.now(), deadline)
+        unanswered = _wait_for_requests(page, since if has_run else page.now(), deadline)
         if unanswered or not has_run:
             break
     patience = deadline.within(_SERVER_SECONDS)
@@ -74,7 +74,7 @@ def drain(context: Context) -> Drained:
     return Drained(take(page, deadline), unanswered)
 
 
-def _outlast_requests(page: Page, since: int, deadline: Deadline) -> Optional[Request]:
+def _wait_for_requests(page: Page, since: int, deadline: Deadline) -> Optional[Request]:
     """Wait for the actions' writes, and for their reads from `since` on. Return a write that is never answered."""
     writing, reading = deadline.within(_WRITE_SECONDS), deadline.within(_READ_SECONDS)
     site, was_busy = page.site, False

@@ -12,7 +12,7 @@ from reticle.model.steps.claim import Claim
 from reticle.model.steps.target import Scope, Target, is_ref
 from reticle.settings import SECRET_PREFIX
 from reticle.verdict.claims.bases import LogPredicate
-from reticle.verdict.claims.dynamic import AgainstData
+from reticle.verdict.claims.dynamic import DynamicPredicate
 from reticle.verdict.predicates import audits, combinators, db, element, mail, net, persists, route, text, title
 
 _VERBS = {
@@ -116,8 +116,8 @@ def _persists(claim: persists.Persists) -> str:
     return f"{of_claim(claim.predicate)} after a fresh load" + (f" of {claim.url}" if claim.url else "")
 
 
-@of_claim.register(AgainstData)
-def _against_data(claim: AgainstData) -> str:
+@of_claim.register(DynamicPredicate)
+def _dynamic(claim: DynamicPredicate) -> str:
     return f"the {claim.template.kind} agrees with the app's own data"
 
 

@@ -39,7 +39,7 @@ class ServerFault(NamedTuple):
         return self.fact + (f" at {self.place}" if self.place else "")
 
 
-def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
+def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
     """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
     verdict = _with_traced_lines(verdict, evidence, page)
     subjects = verdict.reason.subjects
@@ -48,19 +48,19 @@ def followed(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
     logged = [each for each in subjects if isinstance(each, ServerLine) and each.traceback]
     fault = fault_of(failed[-1], page) if failed else None
     if logged and logged[0].traceback and not (fault and failed[-1] in subjects):
-        fault = _located(logged[0].traceback, logged[0].folder, page, logged[:1])
-        verdict = verdict if verdict.verified == YES else _pointed(verdict, fault)
+        fault = _fault_of_traceback(logged[0].traceback, logged[0].folder, page, logged[:1])
+        verdict = verdict if verdict.verified == YES else _attach_server_line(verdict, fault)
     elif (
         fault and fault.is_known and verdict.verified != YES and (failed[-1] in subjects or _may_be_an_effect(verdict))
     ):
         lead = "" if failed[-1] in subjects else f"{page.site.describe(failed[-1])}, as "
-        verdict = _pointed(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
+        verdict = _attach_server_line(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
     elif fault:
         verdict = verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed[-1])}: {fault}"])
     served = server_work.own_served(evidence)
     if evidence.action is None or (served and not any(it.gap for it in served)):  # The tracer has told what was whose.
         return verdict
-    since = max(evidence.since, evidence.excused)
+    since = max(evidence.since, evidence.reported_until)
     return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
 
 
@@ -78,7 +78,7 @@ def _with_traced_lines(verdict: Verdict, evidence: Evidence, page: Page) -> Verd
         blamed = [loss for loss in server_work.losses(evidence) if loss.carrier not in verdict.reason.subjects][:1]
     for work in blamed:
         place = place_of(work.blamed_frames, page) or place_of(work.frames, page)
-        return _pointed(verdict, ServerFault("", place))
+        return _attach_server_line(verdict, ServerFault("", place))
     return verdict
 
 
@@ -112,7 +112,7 @@ def _may_be_an_effect(verdict: Verdict) -> bool:
 
 def notes_on(evidence: Evidence, page: Page) -> List[str]:
     """What the server raised during work that gets no verdict."""
-    return list(followed(steps.taken(), evidence._replace(action=page.window.action), page).notes)
+    return list(attach_server_error(steps.taken(), evidence._replace(action=page.window.action), page).notes)
 
 
 def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
@@ -120,7 +120,7 @@ def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> Lis
     said = {excerpt(line.traceback.exception) for line in told if line.traceback}
     found = {excerpt(line.traceback.exception): line for line in page.server.output.lines(since) if line.traceback}
     untold = [each for exception, each in found.items() if exception not in said][:_NOTED]
-    return [f"meanwhile {_located(each.traceback, each.folder, page)}" for each in untold if each.traceback]
+    return [f"meanwhile {_fault_of_traceback(each.traceback, each.folder, page)}" for each in untold if each.traceback]
 
 
 def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
@@ -136,7 +136,7 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
 def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> Optional[ServerFault]:
     """Return what the request's debug page or the server's output says, where that is more than the tracer did."""
     answered = debug_pages.traceback_in(_body_of(request, page))
-    from_page = answered and _located(answered, "", page)
+    from_page = answered and _fault_of_traceback(answered, "", page)
     # A debug page is the request's for certain. The output may still be the one that has the line.
     place = from_page.place if from_page else None
     lacks_line = place is None or place.line is None
@@ -145,7 +145,7 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
     found = _blame(request, page, patient=lacks_line)
     lines = [found.culprit] if found.culprit else found.suspects
     if lacks_line and found.culprit and found.culprit.traceback:
-        logged = _located(found.culprit.traceback, found.culprit.folder, page, lines)
+        logged = _fault_of_traceback(found.culprit.traceback, found.culprit.folder, page, lines)
         if not place or (logged.place and logged.place.line and logged.place.file == place.file):
             return logged
     if from_page:
@@ -161,7 +161,7 @@ def _may_have_raised(request: Request, page: Page) -> bool:
     return is_served and (is_failed or (request.answer.is_error and not request.answer.has_invalid_fields))
 
 
-def _pointed(verdict: Verdict, fault: ServerFault) -> Verdict:
+def _attach_server_line(verdict: Verdict, fault: ServerFault) -> Verdict:
     if not fault.source:
         return verdict
     caller = {"caller": verdict.source} if verdict.source else {}
@@ -197,7 +197,7 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
     )
 
 
-def _located(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
+def _fault_of_traceback(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
     place = place_of(traceback.frames, page, folder)
     page.server.redactor.notice([traceback.exception, traceback.cause])  # A debug page may be read only here.
     cause = f" (after {quote(traceback.cause, 120)})" if traceback.cause else ""

@@ -5,11 +5,11 @@ from typing import Any, FrozenSet, List, Mapping, NamedTuple, Optional, Sequence
 from reticle.model.event import ConsoleLine, Event
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.screen.build_error import BuildError
 from reticle.model.server import ServerLine
-from reticle.model.steps.datum import Datum
 from reticle.model.steps.emulation import Emulation
+from reticle.model.steps.value_source import ResolvedValue
 from reticle.model.trace import Trace
 
 _E = TypeVar("_E", bound=Event)
@@ -51,10 +51,10 @@ class Input(NamedTuple):
 class Evidence(NamedTuple):
     site: Site
     since: int
-    born: int = 0  # The cursor at which this page began to be watched.
+    watched_since: int = 0  # The cursor at which this page began to be watched.
     action: Optional[int] = None  # The action whose own work is waited for and must not have failed.
     acted: bool = False  # Whether the claim came with that action.
-    excused: int = 0  # Failures up to this cursor have been given in a verdict already.
+    reported_until: int = 0  # Failures up to this cursor have been given in a verdict already.
     input: Input = Input()
     typed: Sequence[str] = ()  # What was typed on the page, up to and with the action.
     recorded: Mapping[str, bool] = {}  # On replay, whether each of the step's writes worked when it was recorded.
@@ -71,17 +71,17 @@ class Evidence(NamedTuple):
     # By the number of each predicate, which alone knows the type of its reading.
     readings: Mapping[int, Any] = {}
     before: Mapping[int, Any] = {}
-    data: Mapping[int, Datum] = {}  # What a predicate's `$from` comes to, now and before the action.
-    data_before: Mapping[int, Datum] = {}
+    data: Mapping[int, ResolvedValue] = {}  # What a predicate's `$from` comes to, now and before the action.
+    data_before: Mapping[int, ResolvedValue] = {}
     seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
     # These two are read only when a write did not go well or something went away.
-    portraits: Mapping[int, Portrait] = {}
-    news: Sequence[Appearance] = ()  # What an action with no claim has shown.
+    match_details: Mapping[int, MatchDetails] = {}
+    newly_shown: Sequence[Appearance] = ()  # What an action with no claim has shown.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
     build_error: Optional[BuildError] = None
-    blind: Sequence[str] = ()  # The frames that could not be read.
-    lost: str = ""  # Why nothing can be said at all.
+    unreadable_frames: Sequence[str] = ()  # The frames that could not be read.
+    unavailable: str = ""  # Why nothing can be said at all.
     throttled: bool = False
     emulation: Emulation = Emulation()
     cut_short_at: Optional[float] = None  # The seconds that the wait may last, if more were asked for.

@@ -59,7 +59,7 @@ class Answer(NamedTuple):
 
 class Survey(NamedTuple):
     answers: List[Answer]
-    blind: List[str]  # The visible frames that could not be asked.
+    unreadable_frames: List[str]  # The visible frames that could not be asked.
 
     @property
     def visible(self) -> List[Answer]:
@@ -129,7 +129,7 @@ class Frames:
         survey.answers.append(answer)
         failed = answer.frame.parent is None and self._failed_load(answer.url)
         if failed and failed.status is None:
-            survey.blind.append("the page, which did not load,")
+            survey.unreadable_frames.append("the page, which did not load,")
         room = max(0, MAX_FRAMES - len(survey.answers))
         asking = [gevent.spawn(self._ask_child, answer, child, op, args, scopes) for child in answer.children[:room]]
         try:
@@ -140,7 +140,7 @@ class Frames:
             if index < room and replies[index]:
                 self._descend(replies[index], op, args, scopes, survey)
             elif child.visible and answer.frame.visible:
-                survey.blind.append(f"the frame {excerpt(child.src)}".strip())
+                survey.unreadable_frames.append(f"the frame {excerpt(child.src)}".strip())
 
     def _ask_child(self, parent: Answer, child: Iframe, op: str, args: Json, scopes: Sequence[Any]) -> Optional[Answer]:
         known = self._listener.current.get(parent.frame.id)

@@ -58,12 +58,12 @@ def _await_server(page: Page, url: str, deadline: Deadline) -> None:
 
 def _move(page: Page, travel: Callable[[float], None], deadline: Deadline) -> None:
     if page.listener.current:
-        _unhang(page, deadline)
+        _replace_if_hung(page, deadline)
     page.open(page.next_window(is_action=False))
     travel(deadline.within(_LOAD_SECONDS, spare=3).left)
 
 
-def _unhang(page: Page, deadline: Deadline) -> None:
+def _replace_if_hung(page: Page, deadline: Deadline) -> None:
     """Also collects what the old document has not yet sent, which belongs before the new window."""
     if page.loads.is_loading(page.channel.top):
         return

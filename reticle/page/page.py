@@ -49,7 +49,7 @@ class Window(NamedTuple):
     action: int
     since: int
     is_action: bool = False
-    excused: int = 0  # Failures up to this cursor were given in the action's own verdict.
+    reported_until: int = 0  # Failures up to this cursor were given in the action's own verdict.
     is_in_doubt: bool = False  # That verdict was unknown, for a fault that a later claim may expect.
     input: Input = Input()
     typed: Sequence[str] = ()
@@ -89,8 +89,8 @@ class Page:
         self.waits: Set[int] = set()  # The ids of the claims that are being waited for.
         self.refs = Refs(numbers)
         self._numbers = numbers
-        self.window = Window(0, self.journal.born)
-        self.lost = ""  # Why nothing can be claimed until the next action or navigation.
+        self.window = Window(0, self.journal.watched_since)
+        self.unavailable = ""  # Why nothing can be claimed until the next action or navigation.
         self.frozen_at: Optional[float] = None
         self.date_offset: Optional[float] = None  # In ms.
         self.used_at = time.monotonic()
@@ -99,7 +99,7 @@ class Page:
         self.user = ""  # A lease's name.
         self.is_popup = False
         self.last_case: Optional[Tuple[Optional[Claim], Evidence]] = None  # What the last verdict was given on.
-        self.keeps_diary = False  # Whether all that an action shows is noted, even if it has a claim.
+        self.notes_all_shown = False  # Whether all that an action shows is noted, even if it has a claim.
         self.typed: Deque[Tuple[str, str]] = deque(maxlen=_MAX_TYPED)  # Each text, after its top document.
         self.first_size: Optional[Tuple[int, int]] = None  # Set once it has been resized.
         self.actor: object = None  # Who acted or navigated last, and so is told of late faults.
@@ -156,7 +156,7 @@ class Page:
         return Window(cursor, cursor, is_action)
 
     def open(self, window: Window) -> None:
-        self.window, self.lost = window, ""
+        self.window, self.unavailable = window, ""
         self.late.begin(window.action)
         self.listener.begin(window.action, window.since)
 

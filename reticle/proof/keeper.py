@@ -33,7 +33,7 @@ from reticle.redact import Redactor, excerpt
 from reticle.sources.ownership import is_library
 
 _IDLE_SECONDS = 0.5
-_LATE_LOOKS = (
+_LATE_CHECKS = (
     1.0,
     1.0,
     1.5,
@@ -41,7 +41,7 @@ _LATE_LOOKS = (
     4.0,
     20.0,
 )  # The seconds between looks for a late fault on a page that is left alone.
-_LOOK_SECONDS = 5
+_READ_SECONDS = 5
 _CLOSING_SECONDS = 3
 _TOLD_ENTRIES = 3  # Of the fields that were filled in before an action.
 _R = TypeVar("_R", bound=Result)
@@ -67,14 +67,14 @@ class Keeper:
         self._trails: WeakKeyDictionary[Page, _Trail] = WeakKeyDictionary()
         self._measuring, self._idlers = Group(), Group()
 
-    def witness(self, page: Page, command: Command, run: Callable[[], _R]) -> _R:
+    def run_and_keep(self, page: Page, command: Command, run: Callable[[], _R]) -> _R:
         """Run a command, and keep its verdict. Return its result, in which a no points at the change."""
         trail, began, url = self._trails.setdefault(page, _Trail()), time.time(), page.url
         page.late.on_fault = functools.partial(self._take_back, page.id, page.server.redactor)
         if trail.idler:
             trail.idler.kill(block=False)
         result = run()
-        with _harmless():
+        with _logging_errors():
             self._follow(trail, command, result, url if isinstance(command, Act) else page.url, began)
             at, verdict = time.time(), result.verdict
             counting = self._lines.count(page, at)
@@ -88,7 +88,7 @@ class Keeper:
         return result
 
     def _take_back(self, page_id: str, redactor: Redactor, action: int, because: str, source: Optional[str]) -> None:
-        with _harmless():
+        with _logging_errors():
             self._history.take_back(f"{page_id} {action}", redactor.sentence(because), source)
 
     def close(self) -> None:
@@ -121,7 +121,7 @@ class Keeper:
         trail.idler = self._idlers.spawn(self._when_left_alone, page, number, page.window.action)
 
     def _add_lines(self, verdict: int, at: float, counting: Optional[gevent.Greenlet]) -> None:
-        with _harmless():
+        with _logging_errors():
             ran, sources = self._lines.take(self._history.time_before(verdict), at, counting)
             self._history.set_fact(Measuring.__name__, self._lines.measuring.to_json())
             self._history.add_lines(verdict, ran, sources)
@@ -129,17 +129,17 @@ class Keeper:
     def _when_left_alone(self, page: Page, verdict: int, action: int) -> None:
         """Take the verdict's picture, and watch for a late fault, as the agent may make no further call."""
         gevent.sleep(_IDLE_SECONDS)
-        with _harmless():
+        with _logging_errors():
             if page.window.action == action and not (page.is_busy or page.channel.closed or page.channel.shares_window):
-                picture = picture_for_a_report(page, Deadline(_LOOK_SECONDS))
+                picture = picture_for_a_report(page, Deadline(_READ_SECONDS))
                 if picture and page.window.action == action:
                     self._history.add_picture(verdict, picture)
-        for seconds in (0, *_LATE_LOOKS):
+        for seconds in (0, *_LATE_CHECKS):
             gevent.sleep(seconds)
             if page.channel.closed:
                 return
-            with _harmless():
-                late.peek(page, Deadline(_LOOK_SECONDS))
+            with _logging_errors():
+                late.peek(page, Deadline(_READ_SECONDS))
 
     def _templates_of(self, page: Page) -> List[str]:
         """Return those that were rendered for the page's document, and for its last action."""
@@ -180,7 +180,7 @@ def _digest(text: str) -> str:
 
 
 @contextlib.contextmanager
-def _harmless() -> Iterator[None]:
+def _logging_errors() -> Iterator[None]:
     """A verdict is given whether or not it can be kept. It then proves nothing to the gate."""
     try:
         yield

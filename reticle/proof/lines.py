@@ -90,7 +90,7 @@ class Lines:
             for file in (file for file in templates if file in diff.changes or file in diff.removed):
                 lines = diff.changes.get(file, diff.removed.get(file))
                 changed += [place for place in (tally.spans(file, lines) if lines else [file]) if place not in changed]
-            return _pointed(verdict, changed)
+            return _attach_changed_lines(verdict, changed)
         return verdict
 
     def _read(self, counting: Optional[gevent.Greenlet]) -> None:
@@ -102,7 +102,7 @@ class Lines:
         self._ticks = [*self._ticks, *read][-_MAX_TICKS:]
 
 
-def _pointed(verdict: Verdict, changed: List[str]) -> Verdict:
+def _attach_changed_lines(verdict: Verdict, changed: List[str]) -> Verdict:
     if len(changed) == 1 and not verdict.source:
         file, _, lines = changed[0].rpartition(":")
         verdict = verdict._replace(source=f"{file}:{lines.partition('-')[0]}" if file else changed[0])

@@ -23,7 +23,7 @@ _STATEMENT = re.compile(r"\s+(?!\s|@|(?:async )?(?:def|function|class) )")  # On
 _NO_CODE = re.compile(r"\s*(?:$|#|//|/\*|\*|<!--|\{#)")
 
 
-class Claim(NamedTuple):
+class ClaimStatus(NamedTuple):
     entry: Entry
     state: str
     was: Optional[Entry] = None  # The no that it fixed.
@@ -32,7 +32,7 @@ class Claim(NamedTuple):
 class Proof(NamedTuple):
     base: git.Commit
     diff: git.Diff
-    claims: List[Claim]
+    claims: List[ClaimStatus]
     states: tally.States  # Of each changed line. One that "ran" is proved.
     files: List[str]  # The app's that have changed.
     awaiting_a_yes: List[str]  # Those with unmeasured edits that no yes has followed.
@@ -42,7 +42,7 @@ class Proof(NamedTuple):
     def lines(self) -> Coverage:
         return tally.as_coverage(self.states)
 
-    def claims_that_are(self, *states: str) -> List[Claim]:
+    def claims_that_are(self, *states: str) -> List[ClaimStatus]:
         return [claim for claim in self.claims if claim.state in states]
 
     @property
@@ -62,7 +62,7 @@ class Proof(NamedTuple):
         }
 
 
-def _claim_as_json(claim: Claim) -> Json:
+def _claim_as_json(claim: ClaimStatus) -> Json:
     entry = claim.entry
     why = {"because": entry.because, "source": entry.source} if claim.state in (FAILING, UNKNOWN) else {}
     told = {"says": entry.says, "state": claim.state, "wrote": entry.wrote, **why}
@@ -190,7 +190,9 @@ def _lost_code(file: str, diff: git.Diff, states: tally.States, settings: Settin
     )
 
 
-def _claims(entries: Sequence[Entry], code: _Code, files: Sequence[str], unmeasured: Sequence[str]) -> List[Claim]:
+def _claims(
+    entries: Sequence[Entry], code: _Code, files: Sequence[str], unmeasured: Sequence[str]
+) -> List[ClaimStatus]:
     """Return the last verdict of each claim, less those that were given up for another about the same action."""
     last: Dict[Tuple[str, str], Entry] = {}
     last_no: Dict[Tuple[str, str], Entry] = {}
@@ -209,11 +211,11 @@ def _claims(entries: Sequence[Entry], code: _Code, files: Sequence[str], unmeasu
         suspects = unseen if entry.ran else files
         was = last_no.get(key)
         if code.has_edited(entry) or any(code.edited_at(file) > entry.at for file in suspects):
-            claims.append(Claim(entry, STALE))
+            claims.append(ClaimStatus(entry, STALE))
         elif entry.verified == YES and was and _was_edited_between(was, entry, code, files):
-            claims.append(Claim(entry, FIXED, was))
+            claims.append(ClaimStatus(entry, FIXED, was))
         else:
-            claims.append(Claim(entry, {YES: PROVED, NO: FAILING}.get(entry.verified, UNKNOWN)))
+            claims.append(ClaimStatus(entry, {YES: PROVED, NO: FAILING}.get(entry.verified, UNKNOWN)))
     return claims
 
 

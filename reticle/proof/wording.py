@@ -7,7 +7,7 @@ from reticle.backend.coverage import tally
 from reticle.base.schema import shortened
 from reticle.base.terminal import printable
 from reticle.model.verdict import UNKNOWN
-from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, Claim, Proof
+from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, ClaimStatus, Proof
 
 TITLES = {
     PROVED: "Proved",
@@ -102,7 +102,7 @@ def _capped(items: List[str]) -> List[str]:
     return items[:_MAX_CLAIMS] + ([f"And {len(items) - _MAX_CLAIMS} more."] if len(items) > _MAX_CLAIMS else [])
 
 
-def _item(claim: Claim) -> str:
+def _item(claim: ClaimStatus) -> str:
     entry = claim.entry
     parts = [f"**{TITLES[claim.state]}** on {_code(entry.page)}:", _text(entry.says)]
     if claim.state in (FAILING, UNKNOWN):

@@ -59,9 +59,9 @@ class Call(NamedTuple):
             Context(self.pages[-1], self.deadline),
             self.caller.workspace.project.keeper(self.caller.settings),
         )
-        result = keeper.witness(context.page, command, lambda: self.caller.recorder.run(command, how, context))
+        result = keeper.run_and_keep(context.page, command, lambda: self.caller.recorder.run(command, how, context))
         if command.opens_window:
-            self.caller.lost = ""
+            self.caller.unavailable = ""
         return result
 
 

@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
     @classmethod
     def of(cls, claim: Optional[Claim], evidence: Evidence) -> "Case":
-        faults = [fault for fault in faults_of(evidence) if fault.at > evidence.excused]
+        faults = [fault for fault in faults_of(evidence) if fault.at > evidence.reported_until]
         if claim is None:
             return cls(None, Finding(YES, ""), evidence, faults)
         return cls(claim, claim.weigh(evidence), evidence, [it for it in faults if not claim.expects(it.subject)])
@@ -36,7 +36,7 @@ class Case(NamedTuple):
     def is_over(self) -> bool:
         return not self.evidence.pending
 
-    def may_yet_mend(self, fault: Fault) -> bool:
+    def may_be_put_right(self, fault: Fault) -> bool:
         """Return whether a later timer may put a fault right. A page knows nothing of what its server lost."""
         return self.evidence.more_to_come and not isinstance(fault.subject, ServerWork)
 

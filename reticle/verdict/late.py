@@ -12,9 +12,9 @@ from reticle.verdict.faults import faults_of, of_kind
 
 
 def late_faults(evidence: Evidence) -> List[Fault]:
-    """Return the uncaught errors and the failed or refused writes that became known after `evidence.excused`."""
+    """Return the uncaught errors and the failed or refused writes that became known after `evidence.reported_until`."""
     faults = of_kind(faults_of(evidence), FaultKind.UNCAUGHT_ERROR, FaultKind.FAILED_WRITE, FaultKind.REFUSED_WRITE)
-    late = [fault for fault in faults if fault.at > evidence.excused and not fault.may_be_retried]
+    late = [fault for fault in faults if fault.at > evidence.reported_until and not fault.may_be_retried]
     return [fault for fault in late if not _may_be_harmless(fault, evidence)]
 
 

@@ -16,7 +16,7 @@ from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
 from reticle.verdict.facts import server_work, writes
-from reticle.verdict.facts.screen import Part, Reader, claimed_parts
+from reticle.verdict.facts.screen import MessageReader, Part, claimed_parts
 
 
 class Ruling(NamedTuple):
@@ -25,7 +25,7 @@ class Ruling(NamedTuple):
     sign: str = ""  # What shows that the app carried on, or what keeps us from telling.
 
 
-class Refusal:
+class RefusedWrite:
     """One refused write, and what the app did about it."""
 
     def __init__(self, write: Outgoing, case: Case) -> None:
@@ -42,7 +42,7 @@ class Refusal:
             self._request = write.carrier
             if not any(writes.typed_in(save, self._evidence) for save in self._saves):
                 carried.append(write.carrier)
-        self._reader = Reader(carried)
+        self._reader = MessageReader(carried)
         self._typed = [text for sent in carried for text in writes.typed_in(sent, self._evidence)]
 
     def ruling(self) -> Ruling:
@@ -64,14 +64,14 @@ class Refusal:
         for row, verified, sign_of in rows:
             sign = sign_of()
             if sign:
-                return self._softened(Ruling(verified, row, sign))
+                return self._doubted_by_name(Ruling(verified, row, sign))
         if recorded is False or self._is_plainly_an_error():
             return Ruling(YES, 7)
         if self._announces_success():
-            return self._softened(Ruling(NO, 8, "the app announced success"))
+            return self._doubted_by_name(Ruling(NO, 8, "the app announced success"))
         return Ruling(UNKNOWN, 9, "nothing says whether that was expected")
 
-    def _softened(self, ruling: Ruling) -> Ruling:
+    def _doubted_by_name(self, ruling: Ruling) -> Ruling:
         """A name may turn a no into an unknown."""
         if ruling.verified != NO:
             return ruling
@@ -112,7 +112,11 @@ class Refusal:
             return None
         for earlier in filter(writes.is_refused, writes.own_writes(self._evidence)):
             has_the_text = all(writes.carries(earlier, text) for text in self._typed)
-            if has_the_text and self.write.began_after(earlier.ended) and Refusal(earlier, self._case)._tells_of_it():
+            if (
+                has_the_text
+                and self.write.began_after(earlier.ended)
+                and RefusedWrite(earlier, self._case)._tells_of_it()
+            ):
                 return "an earlier refusal of the same text shows"
         return None
 
@@ -139,7 +143,7 @@ class Refusal:
         if self._case.claim is None:
             return None
         if self._shown and all(self._reader.is_only_data(part.words) for part in self._shown):
-            later = Reader(
+            later = MessageReader(
                 [
                     save
                     for save in self._saves
@@ -214,7 +218,7 @@ class Refusal:
         if any(part.came_before(save) for part in parts):
             return False
         ran_side_by_side = not write.began_after(save.ended) and not save.began_after(write.ended)
-        if ran_side_by_side and _looked(save) and _looked(write) == frozenset():
+        if ran_side_by_side and _parts_read(save) and _parts_read(write) == frozenset():
             return True
         if parts:
             return all(part.came_before(write) for part in parts)
@@ -231,12 +235,12 @@ class Refusal:
 
     def _was_read(self) -> bool:
         """Return whether the app read a part of the answer from which it could tell. What is unseen counts as read."""
-        write, looked = self.write, _looked(self.write)
-        if looked is None or not isinstance(write, Request):
+        write, read = self.write, _parts_read(self.write)
+        if read is None or not isinstance(write, Request):
             return True
         telling_part = "address" if writes.sign_in_page_of(write) else "status" if write.went_wrong else "body"
         body_tells = write.received is None or bool(write.received.text.strip(" \r\n{}[]"))
-        return telling_part in looked or ("body" in looked and body_tells)
+        return telling_part in read or ("body" in read and body_tells)
 
     def _is_plainly_an_error(self) -> bool:
         """Row 7."""
@@ -261,5 +265,5 @@ def _is_a_save(write: Outgoing) -> bool:
     return writes.worked(write) and not is_beacon and not write.payload.is_query
 
 
-def _looked(write: Outgoing) -> Optional[FrozenSet[str]]:
-    return write.looked if isinstance(write, Request) else None
+def _parts_read(write: Outgoing) -> Optional[FrozenSet[str]]:
+    return write.parts_read if isinstance(write, Request) else None

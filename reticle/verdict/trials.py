@@ -11,33 +11,33 @@ from reticle.model.verdict import NO, UNKNOWN, YES, FaultKind, Reason, Verdict
 from reticle.redact import quote
 from reticle.traffic.text import folded
 from reticle.verdict import guesses
-from reticle.verdict.facts.screen import Reader, news_of
+from reticle.verdict.facts.screen import MessageReader, all_newly_shown
 from reticle.verdict.faults import faults_of, of_kind
 
 ERROR_WORDS = "Internal Server Error"  # What the trial's own answer says.
 
 
-class Standing(NamedTuple):
+class ClaimedPart(NamedTuple):
     """A part of the step's claim that is about the screen, and did not hold before the step."""
 
     part: Claim
     fact: Optional[str]  # If it holds now.
 
 
-class Tried(NamedTuple):
+class TrialEvidence(NamedTuple):
     evidence: Evidence
     writes: Sequence[Request]  # Those that were to fail.
-    standings: Sequence[Standing]
+    claimed: Sequence[ClaimedPart]
     healthy_text: str  # All that showed when the write worked.
 
 
-def judge_trial(tried: Tried) -> Verdict:
+def judge_trial(tried: TrialEvidence) -> Verdict:
     """Return the verdict. It is not final while the app may yet give up, after retries."""
     if not tried.writes:
         return Verdict(UNKNOWN, Reason("the step did not make that write this time"))
     if not all(write.mocked for write in tried.writes):
         return Verdict(UNKNOWN, Reason("the write got past the trial's mock"))
-    reader, write = Reader(tried.writes), tried.writes[0]
+    reader, write = MessageReader(tried.writes), tried.writes[0]
     lead, showing = tried.evidence.site.describe(write), _still_showing(tried, reader)
     if showing:
         return Verdict(NO, Reason(f"{lead}, yet {showing}"), stack=write.stack)
@@ -55,10 +55,10 @@ def judge_trial(tried: Tried) -> Verdict:
     return Verdict(NO, Reason(f"{lead}, and nothing tells the user"), final=False, stack=write.stack)
 
 
-def _still_showing(tried: Tried, reader: Reader) -> Optional[str]:
+def _still_showing(tried: TrialEvidence, reader: MessageReader) -> Optional[str]:
     """A dialog may well close before the answer comes, so an absence counts only if all else that is claimed holds."""
-    news = news_of(tried.evidence)
-    for part, fact in tried.standings:
+    news = all_newly_shown(tried.evidence)
+    for part, fact in tried.claimed:
         words = [word for target in part.targets for word in target.words] if isinstance(part, Predicate) else []
         naming = [shown for shown in news if any(word in shown.text for word in words)]
         if part.denials() or (naming and all(map(reader.may_be_error, naming))):
@@ -68,14 +68,14 @@ def _still_showing(tried: Tried, reader: Reader) -> Optional[str]:
         )
         if fact or announced:
             return fact or announced
-    is_all_gone = all(fact and part.denials() for part, fact in tried.standings)
-    return tried.standings[0].fact if tried.standings and is_all_gone else None
+    is_all_gone = all(fact and part.denials() for part, fact in tried.claimed)
+    return tried.claimed[0].fact if tried.claimed and is_all_gone else None
 
 
-def _news(tried: Tried, reader: Reader) -> List[Appearance]:
+def _news(tried: TrialEvidence, reader: MessageReader) -> List[Appearance]:
     """Return what showed, and did not when the write worked. A plain error comes first."""
     healthy = _without_numbers(tried.healthy_text)
-    news = [shown for shown in news_of(tried.evidence) if _without_numbers(shown.text) not in healthy]
+    news = [shown for shown in all_newly_shown(tried.evidence) if _without_numbers(shown.text) not in healthy]
     errors = [shown for shown in news if reader.is_plain_error(shown)]
     # Whatever else is new may be an error in a language that is not known.
     others = [

@@ -30,7 +30,7 @@ class Caller:
         self.agent = workspace.agents.join(client)
         self.recorder = self.agent.recorder
         # Until this connection acts or navigates, a claim of its own is about a window that began in the last daemon.
-        self.lost = (
+        self.unavailable = (
             "the daemon was restarted since the last action; act or navigate, then claim again" if resumed else ""
         )
         self.notice = ""  # What the first reply says of the daemon.
@@ -49,7 +49,7 @@ class Caller:
         if session_id:
             return self.use(self._named(session_id))
         page = self._default(deadline) or self._page_of_a_guest()
-        if page is None and self.lost and self.workspace.project.a_tab_came.wait(_REDIAL_SECONDS):
+        if page is None and self.unavailable and self.workspace.project.tab_connected.wait(_REDIAL_SECONDS):
             page = self._default(deadline)
         if page is None:
             raise self._no_page()

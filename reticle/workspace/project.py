@@ -25,7 +25,7 @@ class Project:
         self.server = AppServer(units)
         self.scripts: OrderedDict[str, Script] = OrderedDict()  # What all of the project's browsers have run.
         self.allowed_origins: Tuple[str, ...] = ()
-        self.a_tab_came = Event()
+        self.tab_connected = Event()
         self._tabs: Dict[str, Page] = {}  # By the name that a tab keeps across its page loads.
         self._browsers: List[Browser] = []
         self._keeper: Optional[Keeper] = None
@@ -61,7 +61,7 @@ class Project:
             self._tabs[name] = Page(
                 f"t{os.urandom(2).hex()}", "tab", OwnTab(), Settings(project=""), self.numbers, self.server
             )
-        self.a_tab_came.set()
+        self.tab_connected.set()
         channel = self._tabs[name].channel
         assert isinstance(channel, OwnTab)
         return channel

@@ -69,13 +69,13 @@ def replay(
     def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(each, stage)
         with contextlib.ExitStack() as leases:
-            with workspace.seating:  # Two flows that each hold a part of the leases would wait for ever.
+            with workspace.leasing:  # Two flows that each hold a part of the leases would wait for ever.
                 pages = {
                     user: leases.enter_context(fresh_page(workspace, settings, stage.deadline)) for user in each.users
                 }
             is_proof = not (trial or stage.is_base)
-            witnessed = stage._replace(witness=workspace.project.keeper(settings).witness) if is_proof else stage
-            outcome = Replay(each, witnessed, pages, workspace.pages, setup_state, trial).run()
+            kept = stage._replace(run_and_keep=workspace.project.keeper(settings).run_and_keep) if is_proof else stage
+            outcome = Replay(each, kept, pages, workspace.pages, setup_state, trial).run()
             return outcome._replace(unrestored=pages[each.users[0]].channel.unrestored)
 
     def play_after(setups: Setups) -> FlowOutcome:

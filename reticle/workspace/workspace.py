@@ -37,7 +37,7 @@ class Workspace:
         self.project = project
         self.server = project.server
         self.agents = Agents()
-        self.seating = Semaphore()  # Held while a replay takes its leases.
+        self.leasing = Semaphore()  # Held while a replay takes its leases.
         self._reaping = reaping
         self._pages: OrderedDict[Page, None] = OrderedDict()  # The last used is last.
         self._launch: Optional[Task[Browser]] = None
@@ -203,7 +203,7 @@ class Workspace:
             self.loss = "the daemon died"
         loss, drive.loss, self.loss = drive.loss or self.loss, "", ""
         if loss:
-            page.lost = f"{loss}, and the page was opened anew; act or navigate, then claim again"
+            page.unavailable = f"{loss}, and the page was opened anew; act or navigate, then claim again"
         return self.use(page)
 
     def _reclaim_leases(self) -> None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reticle.base.errors import ReticleError
 from reticle.flows.library import Library
 from reticle.flows.replay.heal import heal
-from reticle.flows.replay.outcome import Call, FlowOutcome, StepOutcome, Suite
+from reticle.flows.replay.outcome import FlowOutcome, ListedRequest, StepOutcome, Suite
 from reticle.flows.replay.setups import Setups
 from reticle.flows.reports import junit, replies, run, text
 from reticle.model.verdict import Reason, Verdict
@@ -22,7 +22,7 @@ WORDS = st.lists(st.sampled_from(["<b>", "]]>", "&", '"', "\x00", "\x1b[2J", "\n
 
 def suite_saying(words):
     verdict = Verdict("no", Reason(words), source=words, details={words: words}, notes=[words])
-    step = StepOutcome(1, "act", words, verdict, {"text": words}, calls=[Call(words, words, words)])
+    step = StepOutcome(1, "act", words, verdict, {"text": words}, calls=[ListedRequest(words, words, words)])
     step = step._replace(console_lines=[words], server_lines=[words])
     flows = [FlowOutcome(words, words, "no", words, "", [step], [words]), FlowOutcome(words, None, "unknown", words)]
     return Suite(words, flows, 1)

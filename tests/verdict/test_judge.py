@@ -12,7 +12,7 @@ from reticle.model.evidence import Evidence, Gap, Work
 from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.screen.build_error import BuildError
 from reticle.model.trace import COMMITTED, Served, Statement, Trace
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
@@ -29,7 +29,7 @@ from tests.support.driving import all_of as both
 APP = "http://app.test:3000"
 ACTION = 10
 SHOWS, MISSING = TextReading(count=1), TextReading(count=0)
-A_ROW = Portrait([Appearance(text="Milk", place="item")])
+A_ROW = MatchDetails([Appearance(text="Milk", place="item")])
 ASKS_FOR_THE_CAMERA = Prompt(cursor=12, action=ACTION, what="camera")
 
 
@@ -90,7 +90,7 @@ def served(*statements):
 
 
 RULE_CASES = {
-    "lost_window": (UNKNOWN, None, {"lost": "the browser died"}),
+    "lost_window": (UNKNOWN, None, {"unavailable": "the browser died"}),
     "build_error": (NO, None, {"build_error": BuildError("Unexpected token")}),
     "contradicted": (NO, CLEAN, {"events": [error()], "pending": [Work("timer", "a timer")]}),
     "uncaught_error": (NO, None, {"events": [error(uncaught=True)]}),
@@ -98,14 +98,14 @@ RULE_CASES = {
     "failed_write": (NO, None, {"requests": [request(status=500)]}),
     "page_pending": (UNKNOWN, None, loading(request(status=None, method="GET", via="document"))),
     "failed_page": (NO, None, loading(request(status=503, method="GET", via="document"))),
-    "undone": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request()], "portraits": {0: A_ROW}}),
+    "undone": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request()], "match_details": {0: A_ROW}}),
     "refused_write": (NO, None, {"requests": [request(status=422)]}),
     "job_running": (UNKNOWN, None, {"readings": {0: MISSING}, "requests": following("?session_hash=qwertyuiop")}),
     "unanswered": (UNKNOWN, None, {"readings": {0: MISSING}, "events": [ASKS_FOR_THE_CAMERA]}),
     "cut_short": (UNKNOWN, None, {"readings": {0: MISSING}, "cut_short_at": 50}),
     "rollback": (NO, None, {"readings": {0: MISSING}, "seen": {0}, "requests": [request(status=403, method="GET")]}),
     "throttled": (UNKNOWN, None, {"readings": {0: MISSING}, "throttled": True}),
-    "unseen": (UNKNOWN, None, {"readings": {0: MISSING}, "blind": ["the frame"]}),
+    "unseen": (UNKNOWN, None, {"readings": {0: MISSING}, "unreadable_frames": ["the frame"]}),
     "unfinished": (UNKNOWN, None, {"pending": [Work("timer", "a timer")]}),
     "not_met": (NO, None, {"readings": {0: MISSING}}),
     "dropped_work": (UNKNOWN, None, {"gaps": [Gap("request", "", 12, ACTION)]}),
@@ -235,7 +235,7 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
     whole = {"requests": requests, "events": events, "readings": readings, "before": dict.fromkeys(readings, MISSING)}
     truth = verdict(claim, **whole).verified
 
-    losses = [{"blind": ["a frame"], "readings": dict.fromkeys(readings, MISSING)}, {"readings": {}}]
+    losses = [{"unreadable_frames": ["a frame"], "readings": dict.fromkeys(readings, MISSING)}, {"readings": {}}]
     losses += [
         {"requests": [each for each in requests if each is not lost], "gaps": [Gap("request", "", 30, ACTION)]}
         for lost in requests

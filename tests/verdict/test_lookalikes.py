@@ -6,7 +6,7 @@ import pytest
 
 from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict.predicates.animation import AnimationReading
 from reticle.verdict.predicates.state import StoreReading
@@ -18,12 +18,12 @@ STREAM = 13
 
 
 def refused(path="/save", status=422, sent=None, answer=None, **more):
-    return request(path, status, sent=json.dumps(sent), received=Body(json.dumps(answer)), looked=LOOKED_AT, **more)
+    return request(path, status, sent=json.dumps(sent), received=Body(json.dumps(answer)), parts_read=LOOKED_AT, **more)
 
 
 def gone(words, *requests, gone_by="timer", place="message"):
-    portrait = Portrait([Appearance(text=words, place=place, gone_by=gone_by)])
-    return verdict(text(words), requests=requests, portraits={0: portrait}, readings={0: MISSING}, seen={0})
+    details = MatchDetails([Appearance(text=words, place=place, gone_by=gone_by)])
+    return verdict(text(words), requests=requests, match_details={0: details}, readings={0: MISSING}, seen={0})
 
 
 def unmet_beside_a_stream(path, answer, stream, status=200):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reticle.model.event import RouteChange
 from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict import guesses
 from tests.support.driving import all_of, net, text
@@ -20,8 +20,10 @@ FIRST, SECOND = 11, 20
 MILK = {"title": "Buy milk"}
 
 
-def refused(path="/save", status=422, sent=None, answer=None, looked=READ, **more):
-    return request(path, status, sent=json.dumps(sent), received=Body(json.dumps(answer)), looked=looked, **more)
+def refused(path="/save", status=422, sent=None, answer=None, parts_read=READ, **more):
+    return request(
+        path, status, sent=json.dumps(sent), received=Body(json.dumps(answer)), parts_read=parts_read, **more
+    )
 
 
 def saved(path="/other", sent=None, at=SECOND, **more):
@@ -30,8 +32,8 @@ def saved(path="/other", sent=None, at=SECOND, **more):
 
 def showing(words, *requests, line="", precedes=(), marks="", colour="", place="", **facts):
     shown = Appearance(text=line or words, marks=marks, colour=colour, place=place)
-    portraits = {0: Portrait([shown], frozenset(precedes))}
-    return verdict(text(words), requests=requests, portraits=portraits, **{"typed": ["buy milk"], **facts})
+    match_details = {0: MatchDetails([shown], frozenset(precedes))}
+    return verdict(text(words), requests=requests, match_details=match_details, **{"typed": ["buy milk"], **facts})
 
 
 def on_its_page(words, write, **more):
@@ -39,7 +41,7 @@ def on_its_page(words, write, **more):
 
 
 def form(status=422, **more):
-    return refused(status=status, sent=MILK, via="document", looked=None, **more)
+    return refused(status=status, sent=MILK, via="document", parts_read=None, **more)
 
 
 def autosaved_after(words, sent):
@@ -48,7 +50,7 @@ def autosaved_after(words, sent):
 
 
 def to_sign_in(path):
-    return refused(path, 200, redirects=[Redirect(302, f"{APP}/login")], looked=READ | {"address"})
+    return refused(path, 200, redirects=[Redirect(302, f"{APP}/login")], parts_read=READ | {"address"})
 
 
 MOVED = [RouteChange(cursor=FIRST - 1, action=ACTION, url=f"{APP}/inbox")]
@@ -70,18 +72,18 @@ CASES = {
     "4_a_conflict_that_is_made_up_for": (lambda: showing("Buy milk", refused(status=409, sent=MILK), saved(sent=MILK)), YES),
     "4_by_the_same_route": (lambda: showing("Saved", refused(status=409, sent={**MILK, "v": 1}), saved("/save", {**MILK, "v": 2})), YES),
     "4_but_not_by_the_next_item": (lambda: showing("Saved", refused(status=409, sent=MILK), saved("/save", {"title": "Rice"})), NO),
-    "4_nor_unread": (lambda: showing("Saved", refused(status=409, looked=UNREAD), saved()), NO),
+    "4_nor_unread": (lambda: showing("Saved", refused(status=409, parts_read=UNREAD), saved()), NO),
     "4_nor_if_it_was_no_conflict": (lambda: showing("Saved", refused(), saved()), NO),
     "5_after_the_save": (lambda: showing("Saved", saved(at=FIRST), refused(at=SECOND), precedes=[SECOND]), YES),
-    "5_let_go_beside_the_save": (lambda: showing("Saved", saved(at=FIRST, ended=30), refused(at=SECOND, looked=UNREAD)), YES),
+    "5_let_go_beside_the_save": (lambda: showing("Saved", saved(at=FIRST, ended=30), refused(at=SECOND, parts_read=UNREAD)), YES),
     "5_but_not_with_typed_text": (lambda: showing("Saved", saved(at=FIRST), refused(at=SECOND, sent=MILK), precedes=[SECOND]), NO),
     "5_nor_the_second_half_of_a_save": (lambda: showing("Saved", saved(at=FIRST), refused(at=SECOND)), NO),
-    "5_the_next_pages_own": (lambda: showing("Inbox", refused(looked=UNREAD), events=MOVED), YES),
-    "5_but_not_if_it_announces_success": (lambda: showing("Order placed", refused(looked=UNREAD), events=MOVED), NO),
-    "6_never_read": (lambda: showing("Could not save", refused(looked=UNREAD)), NO),
+    "5_the_next_pages_own": (lambda: showing("Inbox", refused(parts_read=UNREAD), events=MOVED), YES),
+    "5_but_not_if_it_announces_success": (lambda: showing("Order placed", refused(parts_read=UNREAD), events=MOVED), NO),
+    "6_never_read": (lambda: showing("Could not save", refused(parts_read=UNREAD)), NO),
     "6_there_before": (lambda: showing("Following", refused(), precedes=[FIRST]), NO),
-    "6_what_looks_like_logging": (lambda: showing("Saved", refused("/patients/7/vitals", looked=UNREAD)), UNKNOWN),
-    "6_which_a_put_never_does": (lambda: showing("Saved", refused("/vitals", method="PUT", looked=UNREAD)), NO),
+    "6_what_looks_like_logging": (lambda: showing("Saved", refused("/patients/7/vitals", parts_read=UNREAD)), UNKNOWN),
+    "6_which_a_put_never_does": (lambda: showing("Saved", refused("/vitals", method="PUT", parts_read=UNREAD)), NO),
     "7_an_error_class": (lambda: showing("Name already registered", refused(), marks="div alert alert-danger"), YES),
     "7_a_word_of_failure": (lambda: showing("Invalid email or password", refused()), YES),
     "7_a_negation": (lambda: showing("Änderungen nicht gespeichert", refused()), YES),
@@ -98,7 +100,7 @@ CASES = {
     "8_which_may_be_the_way_out": (lambda: showing("Done", to_sign_in("/logout")), UNKNOWN),
     "9_words_that_are_not_known": (lambda: showing("Enrolled", refused()), UNKNOWN),
     "recorded_as_refused": (lambda: showing("Saved", refused(), recorded={"POST /save": False}), YES),
-    "which_does_not_skip_row_6": (lambda: showing("Hmm", refused(looked=UNREAD), recorded={"POST /save": False}), NO),
+    "which_does_not_skip_row_6": (lambda: showing("Hmm", refused(parts_read=UNREAD), recorded={"POST /save": False}), NO),
     "recorded_as_working": (lambda: showing("Could not save", refused(), recorded={"POST /save": True}), NO),
 }  # fmt: skip
 
@@ -133,8 +135,8 @@ def test_a_claim_that_is_not_met_has_no_if_intended():
 
 
 def test_an_error_does_not_excuse_a_success_that_is_claimed_with_it():
-    portraits = {0: Portrait([Appearance(text="Saved")]), 1: Portrait([Appearance(text="Invalid date")])}
-    facts = {"readings": {0: SHOWS, 1: SHOWS}, "before": {0: MISSING, 1: MISSING}, "portraits": portraits}
+    match_details = {0: MatchDetails([Appearance(text="Saved")]), 1: MatchDetails([Appearance(text="Invalid date")])}
+    facts = {"readings": {0: SHOWS, 1: SHOWS}, "before": {0: MISSING, 1: MISSING}, "match_details": match_details}
     write = refused(answer={"error": "Invalid date"})
     assert verdict(all_of(text("Saved"), text("Invalid date")), requests=[write], **facts).verified == NO
 
@@ -151,7 +153,7 @@ situations = st.fixed_dictionaries(
         "status": st.sampled_from([200, 401, 409, 422]),
         "is_sent_on": st.booleans(),
         "sent": st.sampled_from([None, MILK]),
-        "looked": st.sampled_from([READ, UNREAD, None]),
+        "parts_read": st.sampled_from([READ, UNREAD, None]),
         "save_at": st.sampled_from([None, 5 + ACTION, 30]),
         "precedes": st.sampled_from([(), (SECOND,)]),
         "marks": st.sampled_from(["", "p success"]),
@@ -164,7 +166,9 @@ situations = st.fixed_dictionaries(
 def judged_in(situation, words, name, other_name="/other"):
     facts = dict(situation)
     redirects = [Redirect(302, f"{APP}/login")] if facts.pop("is_sent_on") else []
-    write = refused(name, facts.pop("status"), facts.pop("sent"), {"error": "Pick another day"}, facts.pop("looked"))
+    write = refused(
+        name, facts.pop("status"), facts.pop("sent"), {"error": "Pick another day"}, facts.pop("parts_read")
+    )
     write = write.replace(cursor=SECOND, ended=SECOND + 1, redirects=redirects)
     save_at = facts.pop("save_at")
     return showing(words, write, *([saved(other_name + "/it", at=save_at)] if save_at else []), **facts).verified

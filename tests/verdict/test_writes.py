@@ -6,7 +6,7 @@ from reticle.model.event import Message
 from reticle.model.network.body import Body
 from reticle.model.network.request import Redirect
 from reticle.model.network.site import Site
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.traffic.payloads import read_payload
 from reticle.verdict.facts.writes import is_refused
@@ -71,10 +71,10 @@ def sent_on_a_socket(words):
 
 
 @pytest.mark.parametrize(
-    ("facts", "portrait", "verified"),
+    ("facts", "details", "verified"),
     [
         (sent_on_a_socket('42["add",{"title":"Milk"}]'), A_ROW, NO),
-        (sent_on_a_socket('42["add",{"title":"Milk"}]'), Portrait([Appearance(text="Milk", place="message")]), YES),
+        (sent_on_a_socket('42["add",{"title":"Milk"}]'), MatchDetails([Appearance(text="Milk", place="message")]), YES),
         (sent_on_a_socket('42["add",{"title":"Milk"}]'), A_ROW._replace(has_moved=True), YES),
         (sent_on_a_socket('42["typing"]'), A_ROW, YES),
         ({"requests": [request("https://db.example/rest/items", 403, sent='{"title": "Milk"}')]}, A_ROW, NO),
@@ -82,8 +82,10 @@ def sent_on_a_socket(words):
         ({"requests": [request("https://ads.example/collect", sent='{"title": "Milk"}')]}, A_ROW, UNKNOWN),
     ],
 )
-def test_a_row_that_was_sent_on_a_socket_or_to_a_third_party_and_went_away_is_undone(facts, portrait, verified):
-    assert verdict(text("Milk"), readings={0: MISSING}, seen={0}, portraits={0: portrait}, **facts).verified == verified
+def test_a_row_that_was_sent_on_a_socket_or_to_a_third_party_and_went_away_is_undone(facts, details, verified):
+    assert (
+        verdict(text("Milk"), readings={0: MISSING}, seen={0}, match_details={0: details}, **facts).verified == verified
+    )
 
 
 def test_a_4xx_after_see_other_or_for_a_query_is_no_refusal():

@@ -323,7 +323,7 @@ class DrivenTab(Channel):
     def may_hide_a_challenge(self) -> bool:
         return not self._connection.intercepts.holds_challenges
 
-    def knock(self) -> None:
+    def send_test_key(self) -> None:
         self._connection.through_cdp(self.top, "Input.dispatchKeyEvent", {"type": "keyUp", "key": "F24"})
 
     def challenged(self, url: str) -> None:

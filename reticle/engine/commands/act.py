@@ -141,7 +141,7 @@ class Act(Command):
         with context.page.turn():
             _, done = self._perform(context, min(self._timeout_ms, _UNJUDGED_MS), Observer.wait_for_own_work)
             self._mark_answered(context.page)
-        trouble = filter(None, [context.page.channel.closed or done.evidence.lost])
+        trouble = filter(None, [context.page.channel.closed or done.evidence.unavailable])
         caused = effects(done.evidence, done.url_before)
         return Result(
             acted_on=done.acted_on,
@@ -157,7 +157,7 @@ class Act(Command):
         result = self._judged(context, is_step=True)
         if self.until or not result.verdict or result.verdict.verified != UNKNOWN:
             return result
-        has_outlasted = self.timeout_ms is None and judging.outlast_writes(context.page, context.deadline)
+        has_outlasted = self.timeout_ms is None and judging.wait_for_writes(context.page, context.deadline)
         if not has_outlasted and not context.page.channel.closed:
             return result
         self._mark_answered(context.page)
@@ -200,10 +200,10 @@ class Act(Command):
             if verdict.verified == UNKNOWN and verdict.fault:
                 page.window = page.window._replace(is_in_doubt=True)
             elif verdict.verified != UNKNOWN or verdict.final:
-                page.window = page.window._replace(excused=page.now())
-            verdict, evidence = deferred.settled(verdict, self.until, done.evidence, context, before)
+                page.window = page.window._replace(reported_until=page.now())
+            verdict, evidence = deferred.evaluate(verdict, self.until, done.evidence, context, before)
             notes = done.notes(told=verdict.reason.doubt)
-            verdict = judging.completed(verdict, self.until, evidence, context, notes)
+            verdict = judging.complete(verdict, self.until, evidence, context, notes)
             if done.sender.aimed and verdict.verified == NO and not verdict.source:
                 place = source.of_element(page, done.sender.aimed.element, context.deadline)
                 verdict = verdict._replace(notes=[*verdict.notes, *([f"the target is at {place}"] if place else [])])
@@ -216,7 +216,7 @@ class Act(Command):
         self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T], is_step: bool = False
     ) -> Tuple[_T, _Done]:
         """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
-        challenges.uncover(context.page, context.deadline)
+        challenges.detect_auth_dialog(context.page, context.deadline)
         context.page.channel.before_action()
         patience = self._patience(context.deadline)
         for presses in itertools.count(1):

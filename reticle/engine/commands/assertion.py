@@ -36,7 +36,7 @@ class Assert(Command):
             self._let_things_come(context)
         result = self.run(context)
         is_open = result.verdict and result.verdict.verified == UNKNOWN
-        if is_open and not self.timeout_ms and judging.outlast_writes(page, context.deadline):
+        if is_open and not self.timeout_ms and judging.wait_for_writes(page, context.deadline):
             let_settle(page, context.deadline, DEFAULT_TIMEOUT_MS)
             return self.run(context)
         return result

@@ -16,7 +16,7 @@ from reticle.flows.record.anchors import Namer
 from reticle.flows.record.recording import Recording
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.verdict.claims.sight import ScreenPredicate
+from reticle.verdict.claims.visibility import ScreenPredicate
 
 MAX_RECORDINGS = 32
 _R = TypeVar("_R", bound=Result)

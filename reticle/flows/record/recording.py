@@ -23,7 +23,7 @@ from reticle.model.verdict import Verdict
 from reticle.page.page import Page
 from reticle.redact import Redactor, is_secret_key
 from reticle.redact.keys import SHORTEST_TOKEN
-from reticle.verdict.claims.sight import ScreenPredicate
+from reticle.verdict.claims.visibility import ScreenPredicate
 
 _LISTED = 5
 _LEAST_PIN = 1000

@@ -8,7 +8,7 @@ import gevent
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.engine.exhibits import exhibits_of
-from reticle.flows.replay.outcome import Call, StepOutcome
+from reticle.flows.replay.outcome import ListedRequest, StepOutcome
 from reticle.model.event import ConsoleLine
 from reticle.model.network.body import Body
 from reticle.model.network.request import Request
@@ -19,14 +19,14 @@ from reticle.verdict.facts import writes
 
 MAX_CALLS, MAX_CONSOLE_LINES, MAX_SERVER_LINES = 30, 30, 10
 MAX_BODY_CHARACTERS = 64 * 1024
-_LOOK_SECONDS = 10
+_READ_SECONDS = 10
 _CUT_MARK = "\n… (cut)"
 
 
-def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[Call]:
+def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[ListedRequest]:
     calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
     told = [_call(each, page, with_bodies) for each in calls[:MAX_CALLS]]
-    return told + ([Call(f"and {len(calls) - len(told)} more")] if len(calls) > len(told) else [])
+    return told + ([ListedRequest(f"and {len(calls) - len(told)} more")] if len(calls) > len(told) else [])
 
 
 def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
@@ -45,18 +45,18 @@ def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
 
 
 def with_picture(step: StepOutcome, page: Page) -> StepOutcome:
-    with contextlib.suppress(ReticleError), gevent.Timeout(_LOOK_SECONDS, False):
-        if may_show_a_secret(page, Deadline(_LOOK_SECONDS)):
+    with contextlib.suppress(ReticleError), gevent.Timeout(_READ_SECONDS, False):
+        if may_show_a_secret(page, Deadline(_READ_SECONDS)):
             notes = [*step.verdict.notes, "no picture was taken, as the page may show a secret"]
             return step._replace(verdict=step.verdict._replace(notes=notes))
         return step._replace(picture=page.channel.screenshot(None, False, as_jpeg=True))
     return step
 
 
-def _call(request: Request, page: Page, with_bodies: bool) -> Call:
+def _call(request: Request, page: Page, with_bodies: bool) -> ListedRequest:
     def text_of(body: Body) -> str:
         text = excerpt(body.text, MAX_BODY_CHARACTERS, _CUT_MARK)
         return text + _CUT_MARK if body.cut and not text.endswith(_CUT_MARK) else text
 
     sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
-    return Call(writes.describe(request, page.site), sent, received, request.went_wrong)
+    return ListedRequest(writes.describe(request, page.site), sent, received, request.went_wrong)

@@ -16,7 +16,7 @@ _CHANGES = {(True, False): "fixed", (True, True): "held", (False, True): "broke"
 _GATEWAY_ERRORS = (502, 503, 504)
 _MAX_LINES = 2000
 _MAX_LISTED = 20  # Of one kind, at one step.
-_LOOK_SECONDS = 10
+_READ_SECONDS = 10
 _ANYTHING = ".{0,80}"
 _TOKEN = re.compile(r"\w+|\W")
 _TIME_OR_ID = re.compile(
@@ -29,7 +29,7 @@ _TIME_OR_ID = re.compile(
 
 def observe(page: Page, cursor: int, verdict: Verdict, unique_texts: Mapping[str, str]) -> Observed:
     """Return what a step came to, without what differs from one replay to the next by design."""
-    lines = read_lines(page, None, "full", _MAX_LINES, Deadline(_LOOK_SECONDS), is_baseline=True).lines
+    lines = read_lines(page, None, "full", _MAX_LINES, Deadline(_READ_SECONDS), is_baseline=True).lines
     text = "\n".join(re.sub(" ?\x01\\d+\x01", "", line).strip() for _, line in lines)
     for written, fresh in unique_texts.items():
         text = re.sub(re.escape(fresh), written.replace("\\", "\\\\"), text, flags=re.IGNORECASE)

@@ -58,7 +58,7 @@ def _lost(page: Page, command: Command, target: Target, reason: str, deadline: D
     matches = find(page, target, _LISTED, deadline, acting=True, explain=True)
     if matches.total == 1 or matches.hidden:  # What is missing is an option, or the goal of a drag.
         return Diagnosis(steps.not_possible(reason))
-    if not matches.total and matches.blind:
+    if not matches.total and matches.unreadable_frames:
         return Diagnosis(steps.not_judged(reason))
     hint = command.element if isinstance(command, Act) else None
     twins = find(page, Target(role=hint.role, name=hint.name), _LISTED, deadline).elements if hint else []

@@ -35,7 +35,7 @@ class Candidate(Record):
         return Candidate.load(map_text(self.to_json(), lambda text, _key: mask(text)))
 
 
-class Call(NamedTuple):
+class ListedRequest(NamedTuple):
     """A request, for a report."""
 
     told: str
@@ -43,7 +43,7 @@ class Call(NamedTuple):
     received: str = ""
     went_wrong: bool = False
 
-    def masked(self, mask: Mask) -> "Call":
+    def masked(self, mask: Mask) -> "ListedRequest":
         return self._replace(told=mask(self.told), sent=mask(self.sent), received=mask(self.received))
 
 
@@ -82,7 +82,7 @@ class StepOutcome(NamedTuple):
     claim: Optional[Json] = None  # As the file has it.
     code: str = ""  # Why it could not be judged.
     candidates: Sequence[Candidate] = ()  # The best is first.
-    calls: Sequence[Call] = ()
+    calls: Sequence[ListedRequest] = ()
     seconds: float = 0.0
     picture: Optional[bytes] = None
     writes: Sequence[Request] = ()  # Its first-party ones.

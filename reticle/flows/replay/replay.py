@@ -40,7 +40,7 @@ from reticle.verdict.facts import writes
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _SIGN_IN_STEPS = 2  # How far from its password a step of signing in may be.
-_LOOK_SECONDS = 10
+_READ_SECONDS = 10
 _CUT_SHORT = steps.not_judged("time ran out before the timers of its actions had run")
 
 
@@ -56,7 +56,7 @@ class Stage(NamedTuple):
     is_compared: bool = False
     is_base: bool = False  # It is the app as it was, whose verdicts prove nothing of the change.
     # Runs each step, and keeps its verdict.
-    witness: Callable[[Page, Command, Callable[[], Result]], Result] = lambda _page, _command, run: run()
+    run_and_keep: Callable[[Page, Command, Callable[[], Result]], Result] = lambda _page, _command, run: run()
 
 
 def check_playable(flow: Flow, stage: Stage) -> None:
@@ -106,7 +106,7 @@ class Replay:
             return tried._replace(lost_its_login=has_lost_its_login)
         is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
         setup_state = self._logins() if is_left else None
-        taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_hindsight(taken)]
+        taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_late_failure(taken)]
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
@@ -132,7 +132,7 @@ class Replay:
     def _logins(self) -> SetupState:
         """Return those that it leaves, and those that its own set-ups left for users that it has not."""
         own = {seat.user: page for seat, page in self._tabs.items() if not seat.tab and not page.channel.closed}
-        states = {user: storage.storage_state(page, Deadline(_LOOK_SECONDS)) for user, page in own.items()}
+        states = {user: storage.storage_state(page, Deadline(_READ_SECONDS)) for user, page in own.items()}
         if self._flow.users[0] in states:
             states.setdefault("", states[self._flow.users[0]])
         inherited = [(user, state) for user, state in self._setup_state.states if user not in states]
@@ -147,7 +147,7 @@ class Replay:
         if any(writes.worked(write) for write in made):
             return False
         is_refused = any(it.status == 401 and page.site.is_first_party(it.url) for it in page.requests.since(0))
-        return failed.code == SIGNED_OUT or is_refused or asks_to_sign_in(page, Deadline(_LOOK_SECONDS))
+        return failed.code == SIGNED_OUT or is_refused or asks_to_sign_in(page, Deadline(_READ_SECONDS))
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
         last = taken[-1]
@@ -167,7 +167,7 @@ class Replay:
             if page.site.is_first_party(each.url) and not page.site.ignores(each)
         ]
 
-    def _with_hindsight(self, taken: List[StepOutcome]) -> List[StepOutcome]:
+    def _with_late_failure(self, taken: List[StepOutcome]) -> List[StepOutcome]:
         """An earlier step fails after all if no retry came, or if its work went wrong later. The list ends with it."""
         held = self._runner.held
         blame = (held.number, held.result.verdict) if held else None
@@ -180,7 +180,7 @@ class Replay:
         code = OUT_OF_TIME if blame[1] is _CUT_SHORT else ""
         failed = taken[blame[0]]._replace(verdict=blame[1], code=code, candidates=())
         page = self._tabs[[self._flow.start, *self._flow.steps][blame[0]].seat]
-        return [*taken[: blame[0]], self._documented(failed, page)]
+        return [*taken[: blame[0]], self._with_attachments(failed, page)]
 
     def _late_fault(self, page: Page) -> Optional[Tuple[int, Verdict]]:
         last = len(self._flow.steps)
@@ -218,19 +218,19 @@ class Replay:
             page_status=loads[-1].status if loads else None,
         )
         if found.verdict.verified != YES:
-            return self._documented(outcome, page)
+            return self._with_attachments(outcome, page)
         if self._stage.is_compared and not self._trial:
             with contextlib.suppress(ReticleError):
                 outcome = outcome._replace(observed=comparison.observe(page, cursor, found.verdict, self._texts))
         if self._stage.pictures and step.claim and not self._trial:
             outcome = attachments.with_picture(outcome, page)
-        return outcome._replace(shown=trials.all_shown(page)) if page.keeps_diary else outcome
+        return outcome._replace(shown=trials.all_shown(page)) if page.notes_all_shown else outcome
 
     def _play(self, step: FlowStep) -> Diagnosis:
         if not self._find_tab(step.seat):
             return Diagnosis(steps.not_possible(f"the app did not open tab {step.seat.tab}"))
         page, command = self._tabs[step.seat], step.command
-        page.keeps_diary = self._stage.faults and self._trial is None
+        page.notes_all_shown = self._stage.faults and self._trial is None
         try:
             command = self._on_stage(step)
             is_new_user = page is not self._first and not step.seat.tab and page.url == "about:blank"
@@ -240,7 +240,7 @@ class Replay:
                 claim = command.claim or self._claim_after(step)
                 return Diagnosis(trials.run(self._trial, command, claim, Context(page, Deadline(_STEP_SECONDS))))
             context = Context(page, Deadline(_STEP_SECONDS))
-            result = self._stage.witness(
+            result = self._stage.run_and_keep(
                 page, command, lambda: self._runner.take(step.number, command, context, self._following(step))
             )
         except ReticleError as error:
@@ -248,7 +248,7 @@ class Replay:
                 return Diagnosis(
                     steps.signed_out(excerpt(urlsplit(page.url).path), f"there is {error.summary}"), SIGNED_OUT
                 )
-            return diagnose(page, command, error, Deadline(_LOOK_SECONDS))
+            return diagnose(page, command, error, Deadline(_READ_SECONDS))
         cut = self._unique_text_cut(command, result)
         if cut:
             return cut
@@ -265,7 +265,7 @@ class Replay:
         nearby = [it.fields for it in own if abs(it.number - step.number) <= _SIGN_IN_STEPS]
         if asked == urlsplit(page.url).path or secrets.variables_in(nearby):
             return False
-        return asks_to_sign_in(page, Deadline(_LOOK_SECONDS))
+        return asks_to_sign_in(page, Deadline(_READ_SECONDS))
 
     def _unique_text_cut(self, command: Command, result: Result) -> Optional[Diagnosis]:
         cut_at = result.acted_on.cut_at if result.acted_on else 0
@@ -310,7 +310,7 @@ class Replay:
             own.listener.news.wait(min(patience.left, 0.1))
         return True
 
-    def _documented(self, failed: StepOutcome, page: Page) -> StepOutcome:
+    def _with_attachments(self, failed: StepOutcome, page: Page) -> StepOutcome:
         failed = attachments.with_logs(failed, page, self._cursors[failed.number])
         wants_picture = self._stage.pictures and not self._stage.deadline.passed
         return attachments.with_picture(failed, page) if wants_picture else failed

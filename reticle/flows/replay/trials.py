@@ -27,9 +27,9 @@ from reticle.model.verdict import YES, Verdict
 from reticle.page.observe.observer import Observer, let_settle
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.traffic import routes
-from reticle.verdict.claims.sight import ScreenPredicate
+from reticle.verdict.claims.visibility import ScreenPredicate
 from reticle.verdict.predicates.combinators import Not
-from reticle.verdict.trials import ERROR_WORDS, Standing, Tried, judge_trial
+from reticle.verdict.trials import ERROR_WORDS, ClaimedPart, TrialEvidence, judge_trial
 
 _WIRE_SECONDS = 3  # The browser says later than the page that a request was mocked.
 
@@ -85,19 +85,21 @@ def run(trial: Trial, action: Act, claim: Optional[Claim], context: Context) -> 
     if not verdict.final:
         late.drain(context)
         verdict = judge_trial(_gather(trial, parts, context))
-    verdict = judging.located(verdict, context)
+    verdict = judging.attach_source_line(verdict, context)
     # No mock holds what a page sends as it closes.
     context.page.frames.survey("hushLeaving", {}, context.deadline.within(ANSWER_SECONDS))
     return verdict
 
 
-def _gather(trial: Trial, parts: Sequence[Claim], context: Context) -> Tried:
+def _gather(trial: Trial, parts: Sequence[Claim], context: Context) -> TrialEvidence:
     evidence = _evidence(context)
     writes = _writes_tried(trial, evidence)
     patience = context.deadline.within(_WIRE_SECONDS)
     while not all(write.mocked for write in writes) and not patience.passed:
         gevent.sleep(0.01)
-    return Tried(evidence, writes, [Standing(part, _holds(part, context)) for part in parts], trial.healthy_text)
+    return TrialEvidence(
+        evidence, writes, [ClaimedPart(part, _holds(part, context)) for part in parts], trial.healthy_text
+    )
 
 
 def _on_screen(claim: Optional[Claim]) -> List[Claim]:

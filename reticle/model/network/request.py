@@ -50,7 +50,9 @@ class Request(Outgoing):
     is_opaque: bool = False  # `sent` leaves something out, such as a file.
     digest: Optional[str] = None  # Of that, if it was needed and could be had.
     forwarded: Optional[str] = None  # Where a header of the answer told the app's own script to go.
-    looked: Optional[FrozenSet[str]] = None  # Which of status, body and address the app read; None if that is unseen.
+    parts_read: Optional[FrozenSet[str]] = (
+        None  # Which of status, body and address the app read; None if that is unseen.
+    )
 
     def began_after(self, cursor: Optional[int]) -> bool:
         """In the page's own order, which is the one in which answers are filed."""

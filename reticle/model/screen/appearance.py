@@ -24,7 +24,7 @@ class MarkedField(Record):
     is_filled_in: bool = key(default=False, name="isFilledIn")  # Whether any of those has a text.
 
 
-class Portrait(NamedTuple):
+class MatchDetails(NamedTuple):
     """Of one part of a claim."""
 
     appearances: Sequence[Appearance] = ()

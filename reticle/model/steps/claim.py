@@ -42,7 +42,7 @@ class Claim(Record):
         return any(part.has_alternatives for part in self.parts)
 
     def expects(self, fault: Event) -> bool:
-        return any(leaf.names(fault, affirmed) for leaf, affirmed in self.signed_leaves())
+        return any(leaf.expects_fault(fault, affirmed) for leaf, affirmed in self.signed_leaves())
 
     def to_json(self) -> Json:
         return self.written or {"kind": self.kind, **super().to_json()}
@@ -93,7 +93,7 @@ class Predicate(Claim):
         """Return the text that it looks for in this download, if any."""
         return None
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         """Whether it expects this failed request or uncaught error, which is then no fault."""
         return False
 

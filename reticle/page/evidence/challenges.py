@@ -19,15 +19,15 @@ _CHALLENGE_MS = 10_000  # A request that has been open for longer with no dialog
 _SECOND_TRY_SECONDS = 0.1  # An alert swallows input too, until it has been answered.
 
 
-def uncover(page: Page, deadline: Deadline, older_than_ms: int = 0) -> None:
+def detect_auth_dialog(page: Page, deadline: Deadline, older_than_ms: int = 0) -> None:
     if not page.channel.may_hide_a_challenge or page.loads.is_loading(page.channel.top):
         return
     now = page.now()
     waiting = _unanswered(page, before=now - older_than_ms * Cursors.PER_MS)
     with contextlib.suppress(ReticleError):
-        if waiting and _is_deaf(page, deadline):
+        if waiting and _input_is_blocked(page, deadline):
             gevent.sleep(_SECOND_TRY_SECONDS)
-            if _is_deaf(page, deadline):
+            if _input_is_blocked(page, deadline):
                 page.channel.challenged(waiting[-1].url)
         page.unchallenged_until = now - _CHALLENGE_MS * Cursors.PER_MS
 
@@ -37,7 +37,7 @@ def _unanswered(page: Page, before: int) -> List[TrackedRequest]:
     return [each for each in requests if not each.ended and each.status is None and each.cursor < before]
 
 
-def _is_deaf(page: Page, deadline: Deadline) -> bool:
-    page.channel.knock()
+def _input_is_blocked(page: Page, deadline: Deadline) -> bool:
+    page.channel.send_test_key()
     survey = page.frames.survey("heardKnock", {}, deadline.within(1))
-    return not survey.blind and not any(answer.result for answer in survey.answers)
+    return not survey.unreadable_frames and not any(answer.result for answer in survey.answers)

@@ -28,7 +28,7 @@ class Cursors:
 class Journal:
     def __init__(self) -> None:
         self.cursors = Cursors()
-        self.born = self.cursors.next()
+        self.watched_since = self.cursors.next()
         # Each kind and severity has a shelf of its own, so that chatter cannot push an error out.
         self._shelves: DefaultDict[Tuple[str, str], Deque[Event]] = defaultdict(deque)
         self._gaps: OrderedDict[Tuple[str, str, Optional[int]], int] = OrderedDict()

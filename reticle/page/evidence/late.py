@@ -102,7 +102,7 @@ class LateFaults:
             )
             if has_trouble or action in on_server:
                 trace = self._traces.trace(self._traces.carriers_of(action), site, answered.typed, action)
-                evidence = Evidence(site, action, action=action, excused=answered.at, typed=answered.typed)
+                evidence = Evidence(site, action, action=action, reported_until=answered.at, typed=answered.typed)
                 found.append(evidence._replace(events=events, requests=by_action[action], trace=trace))
         return found
 

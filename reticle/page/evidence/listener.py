@@ -42,7 +42,7 @@ class PageListener(Listener):
         self.loads = Loads(1.0 if has_wire else 10.0)
         self.news = gevent.event.Event()
         self.action = 0  # The newest action or navigation.
-        self.began = self.journal.born
+        self.began = self.journal.watched_since
         self.in_progress = False
         self.current: Dict[str, Document] = {}  # By frame.
         self.arrivals: Deque[Tuple[str, int]] = deque(maxlen=_MAX_DOCUMENTS)  # Each document's frame and first cursor.

@@ -6,7 +6,7 @@ from reticle.base.deadline import Deadline
 from reticle.base.schema import brief
 from reticle.model.event import Message
 from reticle.model.network.request import Request
-from reticle.model.steps.datum import Datum, Reading
+from reticle.model.steps.value_source import ResolvedValue, ValueSource
 from reticle.page.page import ANSWER_SECONDS, Page
 from reticle.redact import is_secret_key
 from reticle.traffic.text import decoded
@@ -15,51 +15,53 @@ from reticle.verdict.claims.values import descend, path_steps
 from reticle.verdict.predicates.state import StoreReading
 
 
-def read(reading: Reading, page: Page, deadline: Deadline) -> Datum:
+def read(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue:
     """Responses and messages count from the page's last load."""
     since = max((each.cursor for each in page.documents(0)), default=0)
-    if reading.messages is not None:
-        return _messages(reading.messages, page, since)
-    datum = _response(reading, page, since) if reading.url_contains else _store(reading, page, deadline)
-    if any(map(is_secret_key, path_steps(reading.path))) and isinstance(datum.value, (str, int)):
-        page.redactor.learn(str(datum.value))
-    return datum
+    if source.messages is not None:
+        return _messages(source.messages, page, since)
+    resolved = _response(source, page, since) if source.url_contains else _store(source, page, deadline)
+    if any(map(is_secret_key, path_steps(source.path))) and isinstance(resolved.value, (str, int)):
+        page.redactor.learn(str(resolved.value))
+    return resolved
 
 
-def _store(reading: Reading, page: Page, deadline: Deadline) -> Datum:
-    asked = {"kind": "state", "store": reading.store, "steps": path_steps(reading.path)}
+def _store(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue:
+    asked = {"kind": "state", "store": source.store, "steps": path_steps(source.path)}
     answers = page.frames.survey("read", page.for_probe(asked), deadline.within(ANSWER_SECONDS)).visible
     frames = [StoreReading.load(each.result) for each in answers]
     found = next((each for each in frames if each.store), frames[0])
-    name = ".".join([found.store or reading.store or "the store", *path_steps(reading.path)])
+    name = ".".join([found.store or source.store or "the store", *path_steps(source.path)])
     if found.store is None:
-        return Datum(name, doubt=f"no single store has {name}; found: {', '.join(found.stores) or 'none'}")
+        return ResolvedValue(name, doubt=f"no single store has {name}; found: {', '.join(found.stores) or 'none'}")
     if not found.found:
-        return Datum(name, doubt=f"{name} is not set; there: {brief(found.names, 150)}")
-    return Datum(name, None if found.cut else found.value, found.length if isinstance(found.value, list) else None)
+        return ResolvedValue(name, doubt=f"{name} is not set; there: {brief(found.names, 150)}")
+    return ResolvedValue(
+        name, None if found.cut else found.value, found.length if isinstance(found.value, list) else None
+    )
 
 
-def _response(reading: Reading, page: Page, since: int) -> Datum:
+def _response(source: ValueSource, page: Page, since: int) -> ResolvedValue:
     calls = [each for each in page.requests.since(since) if each.ended and not each.is_resource and not each.aborted]
-    fitting = [each for each in calls if url_has(each.url, reading.url_contains or "")]
+    fitting = [each for each in calls if url_has(each.url, source.url_contains or "")]
     if not fitting:
-        return Datum("", doubt=f"no response has come from {brief(reading.url_contains)} since the page loaded")
+        return ResolvedValue("", doubt=f"no response has come from {brief(source.url_contains)} since the page loaded")
     last: Request = max(fitting, key=lambda each: each.ended or 0)
-    name = f"{reading.path or 'the body'} of {last.method} {page.site.short(last.url.partition('?')[0])}"
+    name = f"{source.path or 'the body'} of {last.method} {page.site.short(last.url.partition('?')[0])}"
     is_json, whole = decoded(last.received.text) if last.received and not last.received.cut else (False, None)
-    found, value = descend(whole, reading.path)
+    found, value = descend(whole, source.path)
     if not is_json or not found:
-        return Datum(
+        return ResolvedValue(
             name, doubt=f"{name} is not there" if is_json else f"{name} cannot be read: it is cut, or is no JSON"
         )
-    return Datum(name, value, _length_of(value))
+    return ResolvedValue(name, value, _length_of(value))
 
 
-def _messages(url: str, page: Page, since: int) -> Datum:
+def _messages(url: str, page: Page, since: int) -> ResolvedValue:
     name = f"the number of messages from {brief(url)}"
     if any(gap.kind in ("", Message.kind) for gap in page.journal.gaps(since)):
-        return Datum(name, doubt="some message events were dropped")
-    return Datum(
+        return ResolvedValue(name, doubt="some message events were dropped")
+    return ResolvedValue(
         name, sum(each.direction == "in" and url_has(each.url, url) for each in page.journal.events_of(Message, since))
     )
 

@@ -5,7 +5,7 @@ from typing import Dict, List, Optional, Sequence
 from reticle.base.record import Record, key
 from reticle.model.event import ConsoleLine, Message, Sighting
 from reticle.model.evidence import Evidence
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.steps.claim import Claim
 from reticle.page.frames import Answer
 from reticle.page.page import Page
@@ -18,7 +18,7 @@ class _Part(Record):
     is_old: bool = key(default=False, name="isOld")
 
 
-class _Portrayal(Record):
+class _FrameMatches(Record):
     parts: Sequence[_Part] = ()
     news: Sequence[Appearance] = ()
 
@@ -39,18 +39,20 @@ def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
 
 def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: Sequence[Sighting]) -> Evidence:
     """`sightings` speak for a document that has gone."""
-    frames = [(answer.doc, _Portrayal.load(answer.result)) for answer in answers]
-    portraits: Dict[int, Portrait] = {}
+    frames = [(answer.doc, _FrameMatches.load(answer.result)) for answer in answers]
+    details: Dict[int, MatchDetails] = {}
     for number in range(len(frames[0][1].parts) if frames else 0):
-        parts = [(doc, portrayal.parts[number]) for doc, portrayal in frames]
+        parts = [(doc, matches.parts[number]) for doc, matches in frames]
         seen = [each for each in sightings if each.index == number]
         appearances: List[Appearance] = [each for _, part in parts for each in part.appearances]
         requests = [page.requests.by_probe_id(doc, each) for doc, part in parts for each in part.precedes]
-        portraits[number] = Portrait(
+        details[number] = MatchDetails(
             appearances or [each.appearance for each in seen if each.appearance],
             frozenset(each.cursor for each in requests if each),
             seen_at=seen[0].cursor if seen else None,
             is_old=any(part.is_old for _, part in parts),
             has_moved=any(each.url not in {answer.url for answer in answers} | {page.url} for each in seen),
         )
-    return evidence._replace(portraits=portraits, news=[each for _, portrayal in frames for each in portrayal.news])
+    return evidence._replace(
+        match_details=details, newly_shown=[each for _, matches in frames for each in matches.news]
+    )

@@ -14,8 +14,8 @@ from reticle.model.evidence import Evidence, Input, Work
 from reticle.model.network.request import Request
 from reticle.model.server import ServerLine
 from reticle.model.steps.claim import Answers, Claim, FrameAnswer
-from reticle.model.steps.datum import Datum
 from reticle.model.steps.step import MAX_TIMEOUT_MS
+from reticle.model.steps.value_source import ResolvedValue
 from reticle.model.trace import Trace
 from reticle.model.verdict import YES, Verdict
 from reticle.page.evidence import challenges, forms
@@ -25,7 +25,7 @@ from reticle.page.observe.pending import Observation, PendingWork
 from reticle.page.page import ANSWER_SECONDS, Page, Recorded
 from reticle.page.read import build_errors
 from reticle.page.refs import ElementHandle
-from reticle.verdict.claims.dynamic import AgainstData
+from reticle.verdict.claims.dynamic import DynamicPredicate
 from reticle.verdict.judge import judge
 
 _SLICE_SECONDS = 0.25
@@ -65,8 +65,8 @@ class Observer:
         self._acted = False  # Whether the claim comes with an action.
         self._started = page.window
         self._before: Dict[int, Any] = {}
-        self._data: Dict[int, Datum] = {}
-        self._data_before: Dict[int, Datum] = {}
+        self._data: Dict[int, ResolvedValue] = {}
+        self._data_before: Dict[int, ResolvedValue] = {}
         self._pending = PendingWork(page)
         self._needs_no_rest = False
         self._messages_done: List[Optional[int]] = []  # Those that a traced server has dealt with.
@@ -85,7 +85,7 @@ class Observer:
             "claim": self._as_asked(),
             "aimed": action.aimed and action.aimed.handle,
             "guard": action.aimed.handle if action.aimed and action.is_press else None,
-            "diary": self._claim is None or self._page.keeps_diary,
+            "diary": self._claim is None or self._page.notes_all_shown,
         }
         survey = self._page.frames.survey("begin", args, deadline.within(ANSWER_SECONDS), self._scopes)
         self._before = self._readings(survey)
@@ -110,7 +110,7 @@ class Observer:
         timeout = deadline.within(self._seconds, spare=2)
         while True:
             self._gather(timeout, deadline)
-            if self.misclick or self.evidence.lost or not self.evidence.pending or timeout.passed:
+            if self.misclick or self.evidence.unavailable or not self.evidence.pending or timeout.passed:
                 return self.evidence
             self._rest(timeout, 0)
 
@@ -194,7 +194,7 @@ class Observer:
             "messagesDone": self._messages_done,
         }
         try:
-            challenges.uncover(page, deadline, challenges.PATIENCE_MS)
+            challenges.detect_auth_dialog(page, deadline, challenges.PATIENCE_MS)
             self._read_data(deadline)
             survey = self._observe(args, timeout, deadline)
             # The screen was read for the data as they were, so if those have changed, it must be read again.
@@ -223,14 +223,14 @@ class Observer:
             self._pace = pace.next_pace(self._pace, self._claim, self.evidence, frames)
         except Closed as closed:
             self.evidence = self.evidence._replace(
-                lost=f"{closed.why} before the claim could be judged",
+                unavailable=f"{closed.why} before the claim could be judged",
                 input=page.window.input._replace(closed_its_tab=page.is_popup),
             )
         except NoAnswer as silence:
             # Chromium answers nothing between the start of a page load and its first byte.
             is_loading = page.loads.is_loading(page.channel.top)
             unread = self._evidence(Survey([], []), self._pending.on_wire())
-            self.evidence = unread._replace(lost="" if is_loading else silence.message)
+            self.evidence = unread._replace(unavailable="" if is_loading else silence.message)
 
     def _note_invalid_fields(self, survey: Survey, frames: Sequence[Observation]) -> List[str]:
         """Return the fields that the action has had marked invalid, and tell a form's post if it came back so."""
@@ -243,14 +243,14 @@ class Observer:
                 forms.mark_if_returned(post, frames[0].invalid, window.invalid_before)
         return forms.newly_invalid(invalid, window.invalid_before)
 
-    def _data_now(self, deadline: Deadline) -> Dict[int, Datum]:
-        leaves = [each for each in self._leaves if isinstance(each, AgainstData)]
+    def _data_now(self, deadline: Deadline) -> Dict[int, ResolvedValue]:
+        leaves = [each for each in self._leaves if isinstance(each, DynamicPredicate)]
         return {each.number: data.read(each.source, self._page, deadline) for each in leaves}
 
     def _read_data(self, deadline: Deadline) -> None:
         self._data = self._data_now(deadline)
         for index, leaf in enumerate(self._leaves):
-            if isinstance(leaf, AgainstData):
+            if isinstance(leaf, DynamicPredicate):
                 self._questions[index] = self._page.for_probe(leaf.question_for(self._data[leaf.number]))
 
     def _observe(self, args: Json, timeout: Deadline, deadline: Deadline) -> Survey:
@@ -296,7 +296,7 @@ class Observer:
         events, requests = page.journal.events(earliest), page.requests.since(earliest)
         gaps.fetch_bodies(page, self._leaves, requests)
         gaps.fetch_downloads(page, self._leaves, events)
-        is_gone = self._since is not None and 0 < self._since < page.journal.born
+        is_gone = self._since is not None and 0 < self._since < page.journal.watched_since
         output, wants_output = page.server.output, any(leaf.kind == ServerLine.kind for leaf in self._leaves)
         server_lines = output.lines(earliest) if wants_output else []
         trace = self._trace(requests, events)
@@ -309,10 +309,10 @@ class Observer:
         return Evidence(
             site=page.site,
             since=since,
-            born=page.journal.born,
+            watched_since=page.journal.watched_since,
             action=window.action if window.is_action and since <= window.since else None,
             acted=self._acted,
-            excused=window.excused if self._since is None else 0,
+            reported_until=window.reported_until if self._since is None else 0,
             input=window.input,
             typed=window.typed,
             recorded=window.recorded.writes,
@@ -331,11 +331,11 @@ class Observer:
             data_before=self._data_before,
             seen=frozenset(each.index for each in self._sightings(events)),
             pending=[*pending, *on_server, *(self._pending.in_server() if wants_output else ())],
-            blind=survey.blind,
+            unreadable_frames=survey.unreadable_frames,
             emulation=page.channel.emulation,
             cut_short_at=self._cut_short_at,
             build_error=build_errors.shown(page, survey),
-            lost=page.lost or (_STALE_CURSOR if is_gone else ""),
+            unavailable=page.unavailable or (_STALE_CURSOR if is_gone else ""),
         )
 
 

@@ -30,7 +30,7 @@ def run(audit: Audit, page: Page, deadline: Deadline) -> Audited:
         for answer in answers
         for each in answer.result.get("flaws", ())
     ]
-    doubts = [f"{each} is out of reach" for each in survey.blind]
+    doubts = [f"{each} is out of reach" for each in survey.unreadable_frames]
     if all(each.result.get("scopeMissing") for each in answers):
         doubts.append(f"{brief([each.to_json() for each in audit.targets], 200)} is not in the page")
     if any(each.result.get("isCut") for each in answers):

@@ -19,7 +19,7 @@ class Matches(NamedTuple):
     elements: List[Element]
     near: List[Element]
     hidden: List[Element]
-    blind: List[str]
+    unreadable_frames: List[str]
     scope_missing: bool
     is_partial: bool  # Their names only contain the target's words.
     aimed: Optional[Json] = None  # What the probe found when it aimed at the only match.
@@ -67,7 +67,7 @@ def find(
         [page.element(*each) for each in found[:limit]],
         [page.element(*each) for each in near[:_LISTED]],
         [page.element(answer, each) for answer in answers for each in answer.result.get("hidden", ())],
-        survey.blind,
+        survey.unreadable_frames,
         all(answer.result.get("scopeMissing") for answer in answers),
         grade == PARTIAL_GRADE,
         answers[0].result.get("aimed"),
@@ -104,5 +104,5 @@ def explain_miss(target: Target, matches: Matches, is_live: bool = True) -> str:
         return f"There but hidden: {describe_all(matches.hidden, is_live)}. Open or hover what holds it first."
     said = [f"Near: {describe_all(matches.near, is_live)}."] if matches.near else []
     said += ["Pass one of these refs." if matches.near else "Take a reticle_snapshot."] if is_live else []
-    said += [f"Also, {frame} is out of reach; --drive can read it." for frame in matches.blind[:1]]
+    said += [f"Also, {frame} is out of reach; --drive can read it." for frame in matches.unreadable_frames[:1]]
     return " ".join(said)

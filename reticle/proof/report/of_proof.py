@@ -12,7 +12,7 @@ from reticle.proof import wording
 from reticle.proof.history import History
 from reticle.proof.report import diff, page
 from reticle.proof.report.page import BAD, DOUBTFUL, GOOD, PLAIN, Badge, Card, Report, Section
-from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, Claim, Proof
+from reticle.proof.standing import FAILING, FIXED, PROVED, STALE, ClaimStatus, Proof
 from reticle.settings import Settings
 
 _MAX_CARDS = 100
@@ -54,7 +54,7 @@ def _when(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
 
 
-def _card(claim: Claim, history: History) -> Card:
+def _card(claim: ClaimStatus, history: History) -> Card:
     entry, where = claim.entry, f"on {claim.entry.page}"
     if claim.state == STALE:
         return Card(_badge(STALE), entry.says, f"{where}; it was {entry.verified}")

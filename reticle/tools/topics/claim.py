@@ -44,11 +44,11 @@ def _judge(call: Call, command: Assert, default_ms: int) -> Result:
     try:
         page = call.page()
     except ReticleError as error:
-        if error.code == "no_session" and (call.caller.lost or call.caller.workspace.loss):
+        if error.code == "no_session" and (call.caller.unavailable or call.caller.workspace.loss):
             return _unknown(f"the page that the claim is about is gone: {error.message}")
         raise
-    if call.caller.lost and not command.since:
-        return _unknown(call.caller.lost)
+    if call.caller.unavailable and not command.since:
+        return _unknown(call.caller.unavailable)
     if command.timeout_ms is None:
         command = command.replace(timeout_ms=default_ms)
     return call.run(command, command.run, page)

@@ -81,8 +81,8 @@ def query(call: Call, args: QueryArgs) -> Reply:
             found.truncated = f"raise limit (at most {MAX_ELEMENTS}), or narrow it with scope"
     if not (matches.total or args.count_only) or matches.scope_missing:
         found.hint = explain_miss(args.target, matches)
-    elif matches.blind:
-        found.hint = f"{matches.blind[0]} is out of reach"
+    elif matches.unreadable_frames:
+        found.hint = f"{matches.unreadable_frames[0]} is out of reach"
     return found
 
 

@@ -36,7 +36,7 @@ class EventPredicate(Predicate):
     def dropped(self, kind: str, evidence: Evidence, level: Optional[str] = None) -> str:
         """Say why events that it would count may be missing, if they may be."""
         since = evidence.since if self.since is None else self.since
-        if 0 < since < evidence.born:
+        if 0 < since < evidence.watched_since:
             return "the window began in a daemon or browser that is gone"
         own_only = self.own_only and evidence.acted and self.since is None
         for gap in evidence.gaps:
@@ -124,7 +124,7 @@ class PagePredicate(Predicate, Generic[_R]):
         if self.number not in evidence.readings:
             return Finding(UNKNOWN, "the page could not be read")
         before = evidence.before.get(self.number) if self.can_hold_before else None
-        earlier = None if before is None else self.check(before, evidence._replace(blind=())).truth
+        earlier = None if before is None else self.check(before, evidence._replace(unreadable_frames=())).truth
         finding = self.conclude(evidence.readings[self.number], earlier, evidence, affirmed)
         return _unless_unfinished(finding, evidence)
 
@@ -137,7 +137,7 @@ class PagePredicate(Predicate, Generic[_R]):
         return finding._replace(fresh=True if earlier != finding.truth else False if is_positive else None)
 
 
-class CostlyPredicate(Predicate):
+class DeferredPredicate(Predicate):
     """It is read once, by the engine, when all else has been judged. Until then it goes the claim's way."""
 
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:

@@ -8,21 +8,21 @@ from reticle.base.record import internal
 from reticle.base.schema import Json, brief, refuse
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers, Claim, Predicate
-from reticle.model.steps.datum import Datum, Reading
 from reticle.model.steps.target import Target
+from reticle.model.steps.value_source import ResolvedValue, ValueSource
 from reticle.model.verdict import UNKNOWN, Finding
 
 # For each kind, the keys that may be read from data.
 _KEYS = {"text": ("contains",), "element": ("count", "value"), "state": ("equals",)}
 
 
-class AgainstData(Predicate):
+class DynamicPredicate(Predicate):
     template: Predicate = internal(default=Predicate())
     attribute: str = internal(default="")
-    source: Reading = internal(default=Reading())
+    source: ValueSource = internal(default=ValueSource())
 
     @classmethod
-    def take_from(cls, kind: Type[Claim], fields: Json, where: str) -> Optional["AgainstData"]:
+    def take_from(cls, kind: Type[Claim], fields: Json, where: str) -> Optional["DynamicPredicate"]:
         """Put a stand-in in the place of a `$from` among the fields of a predicate."""
         keys = {name: each for each in _KEYS.get(kind.kind, ()) for name in (each, *kind.json_keys()[each].aliases)}
         names = [name for name in keys if isinstance(fields.get(name), dict) and "$from" in fields[name]]
@@ -30,7 +30,7 @@ class AgainstData(Predicate):
             return None
         if len(names) > 1 or len(fields[names[0]]) > 1:
             raise refuse(f'{where} must have one "$from", with nothing beside it. Use an allOf for more.')
-        source = Reading.parse(fields[names[0]]["$from"], f'"$from" in {where}')
+        source = ValueSource.parse(fields[names[0]]["$from"], f'"$from" in {where}')
         fields[names[0]] = 1
         return cls(attribute=keys[names[0]], source=source)
 
@@ -42,10 +42,10 @@ class AgainstData(Predicate):
     def is_negative(self) -> bool:
         return self.template.is_negative
 
-    def question_for(self, datum: Datum) -> Json:
-        bound = self._bound(datum)
+    def question_for(self, resolved: ResolvedValue) -> Json:
+        bound = self._bound(resolved)
         asked = {**(bound or self.template).question(), "kind": self.template.kind, "fleeting": False}
-        number = _as_number(datum.value) if self.attribute == "contains" else None
+        number = _as_number(resolved.value) if self.attribute == "contains" else None
         return asked if number is None else {**asked, "kind": "number", "number": number}
 
     def read(self, answers: Answers) -> Any:
@@ -53,27 +53,30 @@ class AgainstData(Predicate):
         return reading if self.attribute == "equals" else reading.replace(showed_earlier=False)
 
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
-        datum = evidence.data.get(self.number, Datum("", doubt="the page could not be read"))
-        bound = self._bound(datum)
+        resolved = evidence.data.get(self.number, ResolvedValue("", doubt="the page could not be read"))
+        bound = self._bound(resolved)
         if bound is None:
             return Finding(
-                UNKNOWN, datum.doubt or f"{datum.name} is {brief(datum.value)}, which cannot be a {self.attribute}"
+                UNKNOWN,
+                resolved.doubt or f"{resolved.name} is {brief(resolved.value)}, which cannot be a {self.attribute}",
             )
-        is_new = evidence.acted and evidence.data_before.get(self.number) != datum
+        is_new = evidence.acted and evidence.data_before.get(self.number) != resolved
         found = bound.weigh(evidence._replace(before={}) if is_new else evidence, affirmed)
-        size = f"has {datum.length} items" if datum.length is not None else f"is {brief(datum.value)}"
-        return found._replace(fact=f"{datum.name} {size}, and {found.fact}", fresh=True if is_new else found.fresh)
+        size = f"has {resolved.length} items" if resolved.length is not None else f"is {brief(resolved.value)}"
+        return found._replace(fact=f"{resolved.name} {size}, and {found.fact}", fresh=True if is_new else found.fresh)
 
-    def _bound(self, datum: Datum) -> Optional[Predicate]:
-        value = datum.value
+    def _bound(self, resolved: ResolvedValue) -> Optional[Predicate]:
+        value = resolved.value
         if self.attribute == "count":
-            value = _as_number(value) if datum.length is None else datum.length
+            value = _as_number(value) if resolved.length is None else resolved.length
             value = int(value) if value is not None and value >= 0 and value == int(value) else None
         elif self.attribute != "equals":
             number = value if type(value) in (int, float) else None
             text = value if isinstance(value, str) else None if number is None else f"{number:.15g}"
             value = text if text is None or text.strip() or self.attribute == "value" else None
-        is_usable = not datum.doubt and (value is not None or (self.attribute == "equals" and datum.length is None))
+        is_usable = not resolved.doubt and (
+            value is not None or (self.attribute == "equals" and resolved.length is None)
+        )
         return self.template.replace(number=self.number, **{self.attribute: value}) if is_usable else None
 
 

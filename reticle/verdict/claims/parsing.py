@@ -6,7 +6,7 @@ from typing import Any, Iterator, Optional
 from reticle.base.record import without_foreign_placeholders
 from reticle.base.schema import Key, brief, convert, refuse, suggest
 from reticle.model.steps.claim import Claim
-from reticle.verdict.claims.dynamic import AgainstData
+from reticle.verdict.claims.dynamic import DynamicPredicate
 from reticle.verdict.predicates import KINDS
 from reticle.verdict.predicates.combinators import Combinator
 
@@ -29,9 +29,9 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
         said = f"has the unknown kind {brief(kind)}.{suggest(str(kind), KINDS)}" if kind else 'has no "kind".'
         raise refuse(f"{where} {said} The kinds are: {', '.join(KINDS)}.")
     fields = without_foreign_placeholders(fields, KINDS[kind], KINDS.values())
-    against_data = AgainstData.take_from(KINDS[kind], fields, f"{where} ({kind})")
+    dynamic = DynamicPredicate.take_from(KINDS[kind], fields, f"{where} ({kind})")
     claim = KINDS[kind].parse(fields, f"{where} ({kind})")
-    claim = against_data.replace(template=claim, kind=kind, since=claim.since) if against_data else claim
+    claim = dynamic.replace(template=claim, kind=kind, since=claim.since) if dynamic else claim
     since = since if claim.since is None else claim.since
     if isinstance(claim, Combinator):
         inner = enumerate(claim.take_given_parts(), 1)

@@ -6,7 +6,7 @@ from typing import Callable, List, NamedTuple, Sequence
 from reticle.model.event import CURSORS_PER_MS, Dialog, Message, Outgoing
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
-from reticle.model.screen.appearance import Appearance, Portrait
+from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.steps.claim import Predicate
 from reticle.model.trace import ServerWork
 from reticle.model.verdict import NO, YES, Finding
@@ -14,7 +14,7 @@ from reticle.traffic.text import as_whole_words, folded, holds
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
 from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.sight import ScreenPredicate
+from reticle.verdict.claims.visibility import ScreenPredicate
 from reticle.verdict.predicates.element import ElementPredicate
 from reticle.verdict.predicates.route import Route
 
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
     words: str  # Those that the claim gives.
     appearances: Sequence[Appearance] = ()  # Empty unless it says that something is on the screen.
-    portrait: Portrait = Portrait()
+    details: MatchDetails = MatchDetails()
     finding: Finding = Finding(YES, "")
     is_absence: bool = False  # It says that something is not on the screen.
     is_address: bool = False
@@ -38,50 +38,50 @@ class Part(NamedTuple):
         """Return whether it stood as it does before the write's answer came."""
         if isinstance(write, ServerWork):
             # It is known late when something showed, and the page and the server may be on different machines.
-            seen_at, carrier = self.portrait.seen_at, write.carrier
+            seen_at, carrier = self.details.seen_at, write.carrier
             was_early = seen_at is not None and seen_at + _CLOCK_SLACK < (write.ended or 0)
-            return was_early or (isinstance(carrier, Request) and carrier.cursor in self.portrait.precedes)
+            return was_early or (isinstance(carrier, Request) and carrier.cursor in self.details.precedes)
         if isinstance(write, Message):
-            return self.portrait.seen_at is not None and self.portrait.seen_at < (write.ended or 0)
+            return self.details.seen_at is not None and self.details.seen_at < (write.ended or 0)
         # A busy page gets a stream's data and its error in one read, so the stream's own order counts too.
         is_in_stream = bool(self.appearances and self.words) and folded(self.words) in folded(write.answer.before_error)
-        return write.cursor in self.portrait.precedes or is_in_stream
+        return write.cursor in self.details.precedes or is_in_stream
 
 
 def claimed_parts(case: Case) -> List[Part]:
     """Return the parts of the claim that are new. With no claim, all that the action showed stands in for them."""
     evidence = case.evidence
     if case.claim is None:
-        return [Part(shown.text, [shown]) for shown in news_of(evidence)]
+        return [Part(shown.text, [shown]) for shown in all_newly_shown(evidence)]
     parts = []
     for leaf, affirmed in case.claim.signed_leaves():
         if not isinstance(leaf, PagePredicate):
             continue
-        finding, portrait = leaf.weigh(evidence, affirmed), evidence.portraits.get(leaf.number, Portrait())
-        is_new = finding.fresh is True if evidence.acted else not portrait.is_old
+        finding, details = leaf.weigh(evidence, affirmed), evidence.match_details.get(leaf.number, MatchDetails())
+        is_new = finding.fresh is True if evidence.acted else not details.is_old
         if finding.truth == (YES if affirmed else NO) and is_new:
-            parts.append(_part_of(leaf, affirmed, finding, portrait))
+            parts.append(_part_of(leaf, affirmed, finding, details))
     return parts
 
 
-def _part_of(leaf: Predicate, affirmed: bool, finding: Finding, portrait: Portrait) -> Part:
+def _part_of(leaf: Predicate, affirmed: bool, finding: Finding, details: MatchDetails) -> Part:
     value = leaf.value if isinstance(leaf, ElementPredicate) else None
     words = value or " ".join(filter(None, (target.text or target.name for target in leaf.targets)))
     if not isinstance(leaf, ScreenPredicate):
-        return Part(words, (), portrait, finding, is_address=isinstance(leaf, Route))
+        return Part(words, (), details, finding, is_address=isinstance(leaf, Route))
     if affirmed == leaf.is_negative:
-        return Part(words, (), portrait, finding, is_absence=True)
+        return Part(words, (), details, finding, is_absence=True)
     # Its own words stand in, if its element was not found.
-    return Part(words, portrait.appearances or [Appearance(text=words)], portrait, finding)
+    return Part(words, details.appearances or [Appearance(text=words)], details, finding)
 
 
-def news_of(evidence: Evidence) -> List[Appearance]:
+def all_newly_shown(evidence: Evidence) -> List[Appearance]:
     """Return what a step with no claim has shown."""
     alerts = [dialog for dialog in evidence.window(evidence.of(Dialog)) if dialog.dialog == "alert"]
-    return [*evidence.news, *(Appearance(text=alert.text, place="alert") for alert in alerts)]
+    return [*evidence.newly_shown, *(Appearance(text=alert.text, place="alert") for alert in alerts)]
 
 
-class Reader:
+class MessageReader:
     """Reads messages with the user's own data taken out, so that a task called "Fix the error" is not an error."""
 
     def __init__(self, writes: Sequence[Outgoing]) -> None:

@@ -29,7 +29,7 @@ from reticle.verdict.facts import writes
 REPEATED_SELECTS = 10
 _W = TypeVar("_W", bound=ServerWork)
 # A time, a UUID or a random id differs between two inserts of the same thing.
-_MADE_UP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d.*|1\d{9}(?:\d{3})?(?:\.\d+)?|(?=.*\d)[\w-]{20,}")
+_GENERATED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d.*|1\d{9}(?:\d{3})?(?:\.\d+)?|(?=.*\d)[\w-]{20,}")
 
 
 def own_work(evidence: Evidence, kind: Type[_W]) -> List[_W]:
@@ -79,7 +79,7 @@ def losses(evidence: Evidence) -> List[ServerWork]:
     work = own_work(evidence, ServerWork)
     lost = [item for item in work if _is_lost(item, evidence) and not evidence.site.ignores(item)]
     worst: Dict[Optional[Outgoing], ServerWork] = {}
-    for item in sorted(lost, key=lambda item: _gravity(item, evidence), reverse=True):
+    for item in sorted(lost, key=lambda item: _severity(item, evidence), reverse=True):
         if item.carrier not in worst and not _was_made_up_for(item, work, evidence):
             worst[item.carrier] = item
     return list(worst.values())
@@ -101,7 +101,7 @@ def _is_lost(work: ServerWork, evidence: Evidence) -> bool:
     return bool(work.error)
 
 
-def _gravity(work: ServerWork, evidence: Evidence) -> Tuple[bool, bool, bool]:
+def _severity(work: ServerWork, evidence: Evidence) -> Tuple[bool, bool, bool]:
     return has_crashed(work), bool(writes.typed_in(work, evidence)), not isinstance(work, Raised)
 
 
@@ -167,7 +167,7 @@ def doubled(evidence: Evidence) -> List[Statement]:
 
 
 def _data_in(row: Any) -> Any:
-    return [value for value in row.values() if not _MADE_UP.fullmatch(str(value))] if isinstance(row, dict) else row
+    return [value for value in row.values() if not _GENERATED.fullmatch(str(value))] if isinstance(row, dict) else row
 
 
 def repeated_selects(evidence: Evidence) -> List[Tuple[Statement, int]]:

@@ -8,7 +8,7 @@ from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, Finding
 from reticle.verdict.claims.bases import PagePredicate
 from reticle.verdict.claims.logic import truth_of
-from reticle.verdict.claims.sight import unseen
+from reticle.verdict.claims.visibility import unseen
 
 
 class AnimationReading(Record):

@@ -8,7 +8,7 @@ from reticle.base.schema import Json
 from reticle.model.screen.flaw import IMPACTS, Flaw
 from reticle.model.steps.target import Scope, Target, scope_key
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.verdict.claims.bases import CostlyPredicate
+from reticle.verdict.claims.bases import DeferredPredicate
 
 _NAMED = 3
 
@@ -18,7 +18,7 @@ class Audited(NamedTuple):
     doubt: str = ""  # Why there may be more.
 
 
-class Audit(CostlyPredicate):
+class Audit(DeferredPredicate):
     scope: Optional[Scope] = scope_key()
 
     @property

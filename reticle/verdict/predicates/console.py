@@ -16,7 +16,7 @@ class Console(LogPredicate):
         """The probe lets lines with these words through a flood."""
         return {"contains": self.contains}
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         return isinstance(fault, ConsoleLine) and affirmed != self.absent and bool(self.fits(fault))
 
     def check(self, evidence: Evidence) -> Finding:

@@ -35,7 +35,7 @@ class Db(TracePredicate):
     def is_negative(self) -> bool:
         return self.absent or self.count == 0
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         """It expects a lost write by `committed: false`, `rows: 0` or its absence, and a doubled one by its amount."""
         if not isinstance(fault, Statement) or not self._is_about(fault):
             return False

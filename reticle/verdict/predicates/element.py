@@ -9,7 +9,7 @@ from reticle.model.steps.target import PARTIAL_GRADE, Target, check_naming
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.redact import excerpt
 from reticle.verdict.claims.logic import negated, truth_of
-from reticle.verdict.claims.sight import (
+from reticle.verdict.claims.visibility import (
     ScreenPredicate,
     Shown,
     first,

@@ -28,7 +28,7 @@ class MailPredicate(TracePredicate):
     def is_negative(self) -> bool:
         return self.absent or self.count == 0
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         return isinstance(fault, Mail) and affirmed == self.is_negative and self._is_about(fault)
 
     def check(self, evidence: Evidence) -> Finding:

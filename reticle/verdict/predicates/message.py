@@ -24,7 +24,7 @@ class MessagePredicate(EventPredicate):
     def is_negative(self) -> bool:
         return self.count == 0
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         """A claim expects a socket's refusal if it looks for the words in the answer that tell of it."""
         if not (
             isinstance(fault, Message) and affirmed != self.is_negative and self.contains and self.direction != "out"

@@ -54,7 +54,7 @@ class Net(EventPredicate):
     def needs_body(self, request: Request) -> bool:
         return bool(self.body_contains or self.json) and self.addresses(request)
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         """A claim names a failure by expecting it, not merely by mentioning the URL."""
         if not isinstance(fault, Request) or not self.addresses(fault):
             return False

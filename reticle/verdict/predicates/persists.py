@@ -6,7 +6,7 @@ from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Claim
 from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
-from reticle.verdict.claims.bases import CostlyPredicate
+from reticle.verdict.claims.bases import DeferredPredicate
 from reticle.verdict.facts.writes import own_requests
 
 
@@ -26,7 +26,7 @@ class FreshLoad(NamedTuple):
     held_before: Optional[bool] = None  # On the page, before the action. None with no action.
 
 
-class Persists(CostlyPredicate):
+class Persists(DeferredPredicate):
     """After own work, `predicate` holds on a fresh load of `url` (by default the page's) beside the page."""
 
     kind = "persists"

@@ -24,7 +24,7 @@ class Route(PagePredicate[str]):
     def validate(self, where: str) -> None:
         require_a_key(self, where)
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         """To claim the address of a sign-in page is to expect that a write is sent on to it."""
         sign_in_page = writes.sign_in_page_of(fault) if affirmed and isinstance(fault, Request) else None
         # Its query may repeat the address that was meant, as in ?next=/notes.

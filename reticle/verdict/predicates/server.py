@@ -36,7 +36,7 @@ class Server(LogPredicate):
             return "a server line was too long to search whole, or has a masked value that this may be a part of"
         return super().doubt(kind, fits, evidence, level)
 
-    def names(self, fault: Event, affirmed: bool) -> bool:
+    def expects_fault(self, fault: Event, affirmed: bool) -> bool:
         return affirmed != self.absent and self._is_about(fault)
 
     def _is_about(self, work: Event) -> bool:

@@ -8,8 +8,8 @@ from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims.bases import PagePredicate
-from reticle.verdict.claims.sight import missing_scope, unseen
 from reticle.verdict.claims.values import expectation, satisfies
+from reticle.verdict.claims.visibility import missing_scope, unseen
 
 
 def _number_in(value: Any) -> Optional[float]:

@@ -7,7 +7,7 @@ from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Scope, Target, scope_key
 from reticle.model.verdict import NO, YES, Finding
 from reticle.verdict.claims.logic import negated
-from reticle.verdict.claims.sight import (
+from reticle.verdict.claims.visibility import (
     ScreenPredicate,
     Shown,
     first,

@@ -7,7 +7,7 @@ from reticle.model.network.request import Request
 from reticle.model.verdict import FaultKind, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import IF_MEANT, Case
-from reticle.verdict.facts.screen import Reader, claimed_parts
+from reticle.verdict.facts.screen import MessageReader, claimed_parts
 from reticle.verdict.predicates.route import Route
 
 _SERVER_ERROR = 500
@@ -30,7 +30,7 @@ def is_error_claimed(case: Case) -> bool:
         said = [part.words, *(shown.text for shown in part.appearances)]
         if any(re.search(r"\b5\d\d\b|[a-z](?:Error|Exception)\b", words) for words in said):
             return True
-        if guesses.says_failure(part.words) or any(map(Reader([]).is_plain_error, part.appearances)):
+        if guesses.says_failure(part.words) or any(map(MessageReader([]).is_plain_error, part.appearances)):
             return True
     return False
 

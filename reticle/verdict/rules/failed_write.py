@@ -7,7 +7,7 @@ from reticle.model.verdict import UNKNOWN, FaultKind, Reason, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
 from reticle.verdict.facts import writes
-from reticle.verdict.facts.screen import Reader, news_of
+from reticle.verdict.facts.screen import MessageReader, all_newly_shown
 from reticle.verdict.rules.failed_page import is_error_claimed
 
 
@@ -15,10 +15,10 @@ def apply(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
     failed = case.faults(FaultKind.FAILED_WRITE)
     failed = [fault for fault in failed if not (fault.subject in evidence.documents[-1:] and is_error_claimed(case))]
-    if not failed or has_owned_up(case):
+    if not failed or showed_own_error(case):
         return None
     fault = min(failed, key=lambda fault: fault.may_be_retried)
-    write, is_final = fault.subject, not evidence.unfinished and not case.may_yet_mend(fault)
+    write, is_final = fault.subject, not evidence.unfinished and not case.may_be_put_right(fault)
     if any(work.kind == "timer" for work in evidence.unfinished):
         doubt, is_final = "a timer that may retry it has not fired", False
     elif fault.may_be_retried:
@@ -32,7 +32,7 @@ def apply(case: Case) -> Optional[Verdict]:
     return Verdict(UNKNOWN, Reason(fault.fact, doubt=doubt, subjects=(write,)), is_final, stack=fault.stack)
 
 
-def has_owned_up(case: Case) -> bool:
+def showed_own_error(case: Case) -> bool:
     """Return whether a step with no claim showed an error of the app's own, which may be where it is meant to get."""
     evidence = case.evidence
     if (
@@ -41,4 +41,4 @@ def has_owned_up(case: Case) -> bool:
         or any(page.went_wrong for page in evidence.own(evidence.documents[-1:]))
     ):
         return False
-    return any(map(Reader(writes.own_writes(evidence)).is_plain_error, news_of(evidence)))
+    return any(map(MessageReader(writes.own_writes(evidence)).is_plain_error, all_newly_shown(evidence)))

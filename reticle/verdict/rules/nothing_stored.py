@@ -9,7 +9,7 @@ from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
 from reticle.verdict.facts import server_work, writes
-from reticle.verdict.facts.screen import Part, Reader, claimed_parts
+from reticle.verdict.facts.screen import MessageReader, Part, claimed_parts
 from reticle.verdict.predicates.db import Db
 from reticle.verdict.predicates.persists import Persists
 
@@ -53,7 +53,7 @@ def has_stored_nothing(case: Case) -> bool:
 
 def _says_it_is_stored(part: Part, case: Case) -> bool:
     evidence = case.evidence
-    reader = Reader(writes.own_writes(evidence))
+    reader = MessageReader(writes.own_writes(evidence))
     if any(reader.says_stored(shown, part.words) for shown in part.appearances):
         return True
     if not any(shown.is_listed and guesses.place_of(shown) == "item" for shown in part.appearances):

@@ -12,5 +12,5 @@ def apply(case: Case) -> Optional[Verdict]:
     if evidence.action is None:
         return verdict
     notes = [f"{work.what} had not ended" for work in evidence.pending[:1]]
-    notes += [f"{frame} is out of reach" for frame in evidence.blind[:1]]
+    notes += [f"{frame} is out of reach" for frame in evidence.unreadable_frames[:1]]
     return verdict._replace(final=case.is_over, notes=notes)

@@ -5,7 +5,7 @@ from typing import Optional
 from reticle.model.event import Outgoing
 from reticle.model.verdict import NO, UNKNOWN, FaultKind, Verdict
 from reticle.verdict.case import IF_MEANT, Case
-from reticle.verdict.refusals import Refusal
+from reticle.verdict.refusals import RefusedWrite
 
 
 def apply(case: Case) -> Optional[Verdict]:
@@ -16,8 +16,8 @@ def apply(case: Case) -> Optional[Verdict]:
     doubt: Optional[Verdict] = None
     for fault in case.faults(FaultKind.REFUSED_WRITE):
         assert isinstance(fault.subject, Outgoing)
-        is_final = case.is_over and not case.may_yet_mend(fault)
-        ruling = Refusal(fault.subject, case).ruling()
+        is_final = case.is_over and not case.may_be_put_right(fault)
+        ruling = RefusedWrite(fault.subject, case).ruling()
         fact = f"{fault.fact}, and {ruling.sign}"
         if ruling.verified == NO and not fault.may_be_retried:
             return case.at_fault(fault, is_final, fact, IF_MEANT)

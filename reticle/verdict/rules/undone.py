@@ -11,24 +11,28 @@ from reticle.model.verdict import NO, UNKNOWN, Reason, Verdict
 from reticle.verdict import guesses
 from reticle.verdict.case import Case
 from reticle.verdict.facts import writes
-from reticle.verdict.facts.screen import Part, Reader, claimed_parts
+from reticle.verdict.facts.screen import MessageReader, Part, claimed_parts
 
 
 def apply(case: Case) -> Optional[Verdict]:
     if not (case.claim and case.is_met and case.finding.fleeting):
         return None
     gone = [part for part in claimed_parts(case) if part.finding.fleeting and part.appearances]
-    in_place = [part for part in gone if not part.portrait.has_moved]
+    in_place = [part for part in gone if not part.details.has_moved]
     changes = _changes(case)
     if changes:
-        undone = [part for part in in_place if _is_undone(part, Reader(changes))]
+        undone = [part for part in in_place if _is_undone(part, MessageReader(changes))]
         if _sinks_the_claim(undone, gone, case):
             cause = min(changes, key=lambda change: (guesses.looks_like_logging(change), not change.is_write))
             return _verdict(case, undone[0], cause)
     # Other traffic need not be a save, so only a row with the very words that it sent counts.
     for carrier in _other_carriers(case):
         rows = [part for part in in_place if guesses.place_of(part.appearances[0]) == "item"]
-        undone = [part for part in rows if Reader([carrier]).has_data(part.words) and _is_undone(part, Reader([]))]
+        undone = [
+            part
+            for part in rows
+            if MessageReader([carrier]).has_data(part.words) and _is_undone(part, MessageReader([]))
+        ]
         if _sinks_the_claim(undone, gone, case):
             return _verdict(case, undone[0], carrier)
     return None
@@ -36,7 +40,7 @@ def apply(case: Case) -> Optional[Verdict]:
 
 def _changes(case: Case) -> List[Request]:
     own = [request for request in writes.own_requests(case.evidence) if not case.expects(request)]
-    return [it for it in own if (it.ended or 0) > case.evidence.excused and (it.streamed or it.is_write)]
+    return [it for it in own if (it.ended or 0) > case.evidence.reported_until and (it.streamed or it.is_write)]
 
 
 def _other_carriers(case: Case) -> List[Outgoing]:
@@ -68,7 +72,7 @@ def _verdict(case: Case, part: Part, change: Outgoing) -> Verdict:
     return Verdict(verified, reason, final=case.is_over and not case.evidence.more_to_come, stack=change.stack)
 
 
-def _is_undone(part: Part, reader: Reader) -> bool:
+def _is_undone(part: Part, reader: MessageReader) -> bool:
     shown = part.appearances[0]
     successor, place = shown.successor or Appearance(), guesses.place_of(shown)
     if place == "progress" or reader.is_plain_error(shown) or guesses.says_progress(part.words):

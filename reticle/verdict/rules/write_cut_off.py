@@ -13,7 +13,7 @@ def apply(case: Case) -> Optional[Verdict]:
         if (
             request.is_write
             and request.was_cut_off
-            and (request.ended or 0) > evidence.excused
+            and (request.ended or 0) > evidence.reported_until
             and not request.payload.is_query
         ):
             doubt = f"{evidence.site.describe(request)}, and may be lost"

@@ -17,7 +17,7 @@ class RedirectStatuses:
         if status in _STATUSES:
             self._heard.append((wire_id, status))
 
-    def mend(self, request: Request, wire_id: str) -> None:
+    def correct(self, request: Request, wire_id: str) -> None:
         heard = [status for each, status in self._heard if each == wire_id] if request.redirects else []
         request.redirects = [
             each if each.status in _STATUSES else each._replace(status=heard[hop] if hop < len(heard) else None)

@@ -108,7 +108,7 @@ class Requests:
         record = self._by_wire.get((request, 0))
         if record:
             record.network_status = status
-            self._redirects.mend(record, request)
+            self._redirects.correct(record, request)
             if record.left_behind and record.status is None:
                 record.leave_behind(self._now())
 
@@ -162,7 +162,7 @@ class Requests:
             if previous:
                 previous.next_hop = record
         self._by_wire[event.id, event.hop] = record
-        self._redirects.mend(record, event.id)
+        self._redirects.correct(record, event.id)
         self._attach_form()
         return record
 
@@ -179,7 +179,7 @@ class Requests:
         is_overtaken = record.wire and event.hop < record.wire.hop
         record.take_wire(event, self._now())
         if is_overtaken:
-            self._redirects.mend(record, event.id)
+            self._redirects.correct(record, event.id)
 
     def _unpaired(
         self, method: str, url: str, frame: str, from_wire: bool, not_before: int = 0

@@ -50,7 +50,7 @@ class TrackedRequest(Request):
         self.keepalive, self.parting, self.is_opaque = began.keepalive, began.parting, began.opaque
         # The app has yet to hear the answer, whatever the wire has seen.
         self.probe_follows, self.ended, self.status, self.error = True, None, None, None
-        self.looked, self.reported = frozenset(), now
+        self.parts_read, self.reported = frozenset(), now
 
     def take_answer(self, answer: reports.Answered, has_wire: bool, now: int) -> None:
         if answer.status == 0 and has_wire:
@@ -74,7 +74,7 @@ class TrackedRequest(Request):
         if isinstance(report, reports.Broke):
             self.error, self.ended = report.error, now
         elif isinstance(report, reports.Looked):
-            self.looked = (self.looked or frozenset()) | {report.aspect}
+            self.parts_read = (self.parts_read or frozenset()) | {report.aspect}
         elif isinstance(report, reports.Streamed):
             self.streamed = True
         elif isinstance(report, reports.Wrapped):

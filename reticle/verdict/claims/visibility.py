@@ -66,8 +66,8 @@ def first(values: List[str]) -> str:
 
 def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding]:
     """Say why something that was not found may still be there."""
-    if evidence.blind:
-        return Finding(UNKNOWN, f"{what} was not found, but {evidence.blind[0]} is out of reach")
+    if evidence.unreadable_frames:
+        return Finding(UNKNOWN, f"{what} was not found, but {evidence.unreadable_frames[0]} is out of reach")
     if virtual:
         advice = "use reticle_scroll_to, or a scope"
         return Finding(UNKNOWN, f"{what} may be in rows or columns that {virtual} has not rendered; {advice}")

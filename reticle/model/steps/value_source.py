@@ -6,7 +6,7 @@ from reticle.base.record import Record, key
 from reticle.base.schema import refuse
 
 
-class Reading(Record):
+class ValueSource(Record):
     """Where the value is: in a store, in the last response from a URL, or the number of messages from one."""
 
     store: Optional[str] = None
@@ -22,7 +22,7 @@ class Reading(Record):
             raise refuse(f"{where} must be {{store, path}}, {{urlContains, path}} or {{messages}}.")
 
 
-class Datum(NamedTuple):
+class ResolvedValue(NamedTuple):
     name: str  # Such as "cart.total".
     value: Any = None
     length: Optional[int] = None  # Of a list, which may have been cut.

@@ -100,6 +100,8 @@ class WireEvent(NamedTuple):
     content_type: str = ""
     server_timing: str = ""
     sets_cookie: bool = False
+    attachment: str = ""  # The name of the file, if the answer is to be saved.
+    demands_login: bool = False  # By basic or digest authentication.
     is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 

@@ -17,14 +17,17 @@ from reticle.browser.launch.local import LocalHost
 from reticle.browser.probe import probe_function
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import PAUSED, Intercepts
+from reticle.browser.protocol.network import EVENTS_FROM_ELSEWHERE
 from reticle.browser.protocol.profiler import Profiler, Scripts
 from reticle.browser.protocol.rpc import Refused
+from reticle.browser.protocol.translated_network import TranslatedNetwork
 from reticle.host import log
 from reticle.settings import Settings
 
 _HEARTBEAT_SECONDS = 5
 _SILENCE_SECONDS = 15
 _EVENTS = ("browsingContext", "network", "script.message", "script.realmCreated")
+_CDP_EVENTS = tuple(f"goog:cdp.{method}" for method in EVENTS_FROM_ELSEWHERE)
 
 
 def host_for(settings: Settings) -> Host:
@@ -71,8 +74,8 @@ class Browser:
             context, self._first_tab = self._first_tab, None
         else:
             context = self._connection.new_context(user_context)
-        tab = DrivenTab(self._connection, context, user_context, owns_context=isolated)
-        tab.attach_cdp()
+        tab = DrivenTab(self._connection, self._tabs, context, user_context, owns_context=isolated)
+        tab.attach_cdp(is_blank=True)
         if self._state and (isolated or not self._is_restored):
             self._is_restored = self._is_restored or not isolated
             tab.unrestored = storage_state.restore(self._state, tab)
@@ -88,26 +91,25 @@ class Browser:
         self._protocols = protocols = self._host.start()
         self._rpc = protocols.bidi
         cdp = Cdp(protocols.cdp) if protocols.cdp else None
-        intercepts = Intercepts(self._rpc, is_chromium=self.settings.browser != "firefox")
+        network = TranslatedNetwork(self._rpc)
+        intercepts = Intercepts(self._rpc, network, is_chromium=self.settings.browser != "firefox")
         self.profiler = Profiler(protocols.coverage, scripts) if protocols.coverage else None
-        self._connection = Connection(
-            self._rpc, self._tabs, self._greenlets, self._host, cdp, intercepts, self.profiler
-        )
+        self._connection = Connection(self._rpc, self._greenlets, self._host, cdp, network, intercepts, self.profiler)
         self._rpc.on_event(self._on_event)
         self._rpc.on_close(self._on_close)
         if self._connection.is_firefox:
             intercepts.hold_challenges()
-        self._workers = Workers(self._connection)
+        self._workers = Workers(self._connection, self._tabs)
         if cdp:
             self._greenlets.spawn(cdp.mend_translator)
         tree = self._rpc.calls(
             [
-                ("session.subscribe", {"events": _EVENTS}),
+                ("session.subscribe", {"events": _EVENTS + _CDP_EVENTS if cdp else _EVENTS}),
                 ("script.addPreloadScript", {"functionDeclaration": probe_function(), "arguments": [PROBE_CHANNEL]}),
                 ("browsingContext.getTree", {"maxDepth": 0}),
             ]
         )[-1]
-        self._first_tab = next((each["context"] for each in tree["contexts"]), None)
+        self._first_tab = tree["contexts"][0]["context"] if tree["contexts"] else None
         with contextlib.suppress(Refused):  # An older browser keeps no bodies, and claims about them are then unknown.
             self._rpc.call("network.addDataCollector", {"dataTypes": ["response"], "maxEncodedDataSize": 1 << 20})
 
@@ -137,6 +139,8 @@ class Browser:
             self._adopt(params)
         elif method == "log.entryAdded":
             self._workers.on_log(params)
+        elif method in _CDP_EVENTS and self._connection.cdp:
+            self._connection.cdp.wire.take_from_elsewhere(params["event"], params["params"])
         elif method == PAUSED:
             self._connection.intercepts.on_paused(params)
         elif context in self._tabs:
@@ -151,10 +155,5 @@ class Browser:
         if parent in self._tabs:
             self._tabs[context] = self._tabs[parent]
         elif not parent and created.get("originalOpener") in self._tabs:
-            popup = DrivenTab(self._connection, context, created.get("userContext", "default"), owns_context=False)
-            popup.opener = self._tabs[created["originalOpener"]]
-            popup.logins = popup.opener.logins
-            popup.shares_window = popup.opener.shares_window = True
-            self._greenlets.spawn(popup.attach_cdp)
-            self._greenlets.spawn(popup.opener.go_behind, popup)
-            self._on_popup(popup, popup.opener)
+            opener = self._tabs[created["originalOpener"]]
+            self._on_popup(opener.adopt_popup(context, created.get("userContext", "default")), opener)

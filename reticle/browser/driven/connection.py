@@ -1,7 +1,7 @@
 """The connection that a browser's tabs share."""
 
 import contextlib
-from typing import TYPE_CHECKING, Dict, Iterator, NamedTuple, Optional
+from typing import Iterator, NamedTuple, Optional
 
 from gevent.pool import Group
 
@@ -13,9 +13,7 @@ from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import Intercepts
 from reticle.browser.protocol.profiler import Profiler
 from reticle.browser.protocol.rpc import Refused, Rpc
-
-if TYPE_CHECKING:
-    from reticle.browser.driven.tab import DrivenTab
+from reticle.browser.protocol.translated_network import TranslatedNetwork
 
 PROBE_CHANNEL = {"type": "channel", "value": {"channel": "reticle"}}
 _GRID_SECONDS = 8
@@ -23,10 +21,10 @@ _GRID_SECONDS = 8
 
 class Connection(NamedTuple):
     rpc: Rpc
-    tabs: Dict[str, "DrivenTab"]  # By the id of each of their frames.
     greenlets: Group
     host: Host
     cdp: Optional[Cdp]
+    translated_network: TranslatedNetwork
     intercepts: Intercepts
     profiler: Optional[Profiler]
 

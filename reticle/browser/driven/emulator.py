@@ -82,6 +82,8 @@ class Emulator:
     def apply(self, wanted: Emulation) -> None:
         """All of it, or none."""
         before = self._applied
+        if wanted.offline:
+            self._connection.translated_network.require("offline")
         try:
             self._change(before, wanted, lambda step: step())
         except ReticleError:

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from typing import Callable
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
@@ -15,8 +16,8 @@ _ENDED_EARLY = re.compile(r"abort|cancel|another navigation|HTTP_RESPONSE_CODE",
 _LOCAL_URL = re.compile(r"https?://(localhost|127\.[\d.]+|\[::1\])[:/]")
 
 
-def load(connection: Connection, method: str, params: Json, seconds: float) -> None:
-    """`method` is BiDi's navigate or reload."""
+def load(connection: Connection, method: str, params: Json, seconds: float, network_error: Callable[[], str]) -> None:
+    """Send BiDi's navigate or reload. `network_error` gives the cause of a failure, which BiDi may not know."""
     url, params = params.get("url", "the page"), {**params, "wait": "interactive"}
     try:
         with connection.checking_on_silence():
@@ -28,16 +29,15 @@ def load(connection: Connection, method: str, params: Json, seconds: float) -> N
     except Refused as refusal:
         if refusal.error == "unsupported operation":
             raise
-        if "INVALID_AUTH_CREDENTIALS" in refusal.detail:
+        reason = refusal.detail if "net::" in refusal.detail else network_error() or refusal.detail
+        if "INVALID_AUTH_CREDENTIALS" in reason:
             # Chromium takes a challenge that nobody holds for a failure. Held and declined, it shows the server's page.
             connection.intercepts.hold_challenges()
             with contextlib.suppress(Refused):
                 connection.rpc.call(method, params, seconds)
-        elif not _ENDED_EARLY.search(refusal.detail):
-            advice = _advice(connection, url, refusal.detail)
-            raise ReticleError(
-                "unreachable", f"{redact_url(url)} did not load ({refusal.detail[:120]}). {advice}"
-            ) from None
+        elif not _ENDED_EARLY.search(reason):
+            advice = _advice(connection, url, reason)
+            raise ReticleError("unreachable", f"{redact_url(url)} did not load ({reason[:120]}). {advice}") from None
 
 
 def _advice(connection: Connection, url: str, reason: str) -> str:

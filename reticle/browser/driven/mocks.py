@@ -31,12 +31,14 @@ class Mocking:
         if any(rule.request_contains for rule in rules):
             connection.intercepts.keep_bodies()
         self.rules = [rule.replace() for rule in rules]
-        self._intercept = connection.intercepts.add() if rules else None
+        self._intercept = connection.intercepts.add(self) if rules else None
         if replaced:
             connection.attempt("network.removeIntercept", {"intercept": replaced})
         if not connection.is_firefox:
             with contextlib.suppress(Refused):
                 self._tell_chromium(context)
+        if not rules:
+            connection.translated_network.release(self)
 
     def _tell_chromium(self, context: str) -> None:
         connection = self._connection
@@ -48,7 +50,8 @@ class Mocking:
 
     def end(self) -> None:
         if self._intercept:
-            self._connection.later("network.removeIntercept", {"intercept": self._intercept})
+            self._connection.attempt("network.removeIntercept", {"intercept": self._intercept})
+            self._connection.translated_network.release(self)
 
     def take(self, request: Json) -> None:
         """Let a held request go, with the answer of the first rule that fits."""

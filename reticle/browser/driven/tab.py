@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import json
-from typing import Dict, List, Optional, Sequence, Set, Tuple
+from typing import Dict, List, Optional, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
@@ -22,11 +22,11 @@ from reticle.browser.channel import (
 from reticle.browser.driven import dialogs, downloads, loading
 from reticle.browser.driven.connection import Connection
 from reticle.browser.driven.emulator import Emulator
-from reticle.browser.driven.logins import Logins
 from reticle.browser.driven.mocks import Mocking
 from reticle.browser.driven.realms import Realms
+from reticle.browser.driven.traffic import Traffic
 from reticle.browser.protocol import bidi, input_actions
-from reticle.browser.protocol.cdp import Cdp, cookie_of
+from reticle.browser.protocol.cdp import Cdp, Watcher, cookie_of
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused
 from reticle.model.network.body import Body
 from reticle.model.network.cookie import Cookie
@@ -47,13 +47,16 @@ class DrivenTab(Channel):
     sees_wire = True
     real_input = True
 
-    def __init__(self, connection: Connection, context: str, user_context: str, owns_context: bool) -> None:
+    def __init__(
+        self, connection: Connection, tabs: Dict[str, "DrivenTab"], context: str, user_context: str, owns_context: bool
+    ) -> None:
+        """`tabs` has the browser's tabs by the id of each of their frames. This one joins them."""
         super().__init__()
         self.top = context
         self.starts_html_drags = self.mocks_pass_workers = not connection.is_firefox
         self.user_context = user_context
-        self.opener: Optional[DrivenTab] = None  # Until a popup's first document has been answered.
         self._connection = connection
+        self._tabs = tabs
         self._owns_context = owns_context
         self._pointer: Optional[Point] = None
         self._size: Optional[Tuple[int, int]] = None
@@ -62,16 +65,24 @@ class DrivenTab(Channel):
         self._preloads: Dict[str, Tuple[float, str]] = {}  # Each setter's value, and its script.
         self._has_login_dialog = False
         self._behind: Optional[DrivenTab] = None  # The tab that this one opened, while that is in front of it.
-        self.logins = Logins()
-        self._first_load: Set[Tuple[int, str]] = set()
+        self._traffic = Traffic(connection, self, self._mocking, lambda url: self._emulator.visit(url))
         self.realms = Realms(connection, self.command)
-        connection.tabs[context] = self
+        tabs[context] = self
 
     @property
     def cdp(self) -> Optional[Cdp]:
         return self._connection.cdp_for(self.top)
 
-    def go_behind(self, popup: "DrivenTab") -> None:
+    def adopt_popup(self, context: str, user_context: str) -> "DrivenTab":
+        """Return the tab that this one's page has opened."""
+        popup = DrivenTab(self._connection, self._tabs, context, user_context, owns_context=False)
+        popup._traffic.opener, popup._traffic.logins = self, self._traffic.logins
+        popup.shares_window = self.shares_window = True
+        self._connection.greenlets.spawn(popup.attach_cdp, is_blank=False)
+        self._connection.greenlets.spawn(self._go_behind, popup)
+        return popup
+
+    def _go_behind(self, popup: "DrivenTab") -> None:
         """Let the page know that a tab that it opened has the focus."""
         self._behind = popup
         if self.cdp:
@@ -94,11 +105,15 @@ class DrivenTab(Channel):
         if cdp:
             cdp.tidy(self.top)
 
-    def attach_cdp(self) -> None:
-        if self._connection.cdp:
+    def attach_cdp(self, is_blank: bool) -> None:
+        """Reach the tab over CDP too. One that is not blank may have requests under way, which only BiDi knows."""
+        cdp, traffic = self._connection.cdp, self._traffic
+        if cdp:
             with contextlib.suppress(ReticleError):
-                self._connection.cdp.attach(self.top, lambda: self.listener)
-                self._connection.cdp.carry_events(self.top)
+                cdp.attach(Watcher(self.top, lambda: self.listener, traffic.take_from_cdp, traffic.take_cookies))
+                cdp.carry_events(self.top)
+                if is_blank:
+                    self._connection.translated_network.add_tab(self.top)
         if self._connection.profiler:
             self._connection.profiler.attach(self.top)
 
@@ -141,7 +156,8 @@ class DrivenTab(Channel):
             self._connection.later("input.releaseActions", {"context": self.top})
 
     def navigate(self, url: str, seconds: float) -> None:
-        self.logins.app = self.logins.app or (url if url.startswith("http") else "")
+        logins = self._traffic.logins
+        logins.app = logins.app or (url if url.startswith("http") else "")
         self._emulator.visit(url)
         self._load("browsingContext.navigate", {"url": url}, seconds)
 
@@ -162,7 +178,9 @@ class DrivenTab(Channel):
                 self.perform([InputAction("move", (0, 0))], 2)
         if self.closed:
             raise Closed(self.closed)
-        loading.load(self._connection, method, {**params, "context": self.top}, seconds)
+        traffic = self._traffic
+        traffic.load_error = ""
+        loading.load(self._connection, method, {**params, "context": self.top}, seconds, lambda: traffic.load_error)
 
     def traverse(self, steps: int, seconds: float) -> None:
         try:
@@ -181,11 +199,13 @@ class DrivenTab(Channel):
 
     def open_beside(self, session_storage: SessionStorage) -> "DrivenTab":
         context = self._connection.new_context(self.user_context, in_background=True)
-        tab = DrivenTab(self._connection, context, self.user_context, owns_context=False)
-        tab.attach_cdp()
+        tab = DrivenTab(self._connection, self._tabs, context, self.user_context, owns_context=False)
+        tab.attach_cdp(is_blank=True)
         if self._size:
             tab.resize(*self._size)
-        tab.logins = self.logins
+        tab._traffic.logins = self._traffic.logins
+        if tab.cdp:
+            tab.cdp.pass_cache_by(context)
         tab.command("network.setCacheBehavior", {"cacheBehavior": "bypass", "contexts": [context]})
         if session_storage.entries:
             declaration = _RESTORE_SESSION.replace("GIVEN", json.dumps(session_storage.to_json()))
@@ -198,9 +218,10 @@ class DrivenTab(Channel):
     def revive(self) -> None:
         hung, rules = self.top, self.mocks
         self.top = self._connection.new_context(self.user_context)
-        self._connection.tabs[self.top] = self
+        self._tabs[self.top] = self
         self._connection.attempt("browsingContext.close", {"context": hung})
-        self.attach_cdp()
+        self._connection.translated_network.remove_tab(hung)
+        self.attach_cdp(is_blank=True)
         self.mock(rules)
         self._emulator = Emulator(self._connection, self.top, self.user_context)
         self.emulate(self.emulation)
@@ -219,17 +240,18 @@ class DrivenTab(Channel):
         if self.closed:
             return
         self.closed = why
-        for opener in {tab for tab in self._connection.tabs.values() if tab._behind is self}:
+        for opener in {tab for tab in self._tabs.values() if tab._behind is self}:
             self._connection.greenlets.spawn(opener.come_back)
         if self._owns_context and not self._connection.rpc.closed:
             self._connection.later("browser.removeUserContext", {"userContext": self.user_context})
-            for popup in {tab for tab in self._connection.tabs.values() if tab.user_context == self.user_context}:
+            for popup in {tab for tab in self._tabs.values() if tab.user_context == self.user_context}:
                 popup.mark_closed(why)
         if not self._connection.rpc.closed:
-            self._mocking.end()
+            self._connection.greenlets.spawn(self._mocking.end)
             self._connection.greenlets.spawn(self._emulator.withdraw_permissions)
-        for frame in [frame for frame, tab in self._connection.tabs.items() if tab is self]:
-            del self._connection.tabs[frame]
+        for frame in [frame for frame, tab in self._tabs.items() if tab is self]:
+            del self._tabs[frame]
+        self._connection.translated_network.remove_tab(self.top)
         if self._connection.cdp:
             self._connection.cdp.detach(self.top)
 
@@ -243,6 +265,8 @@ class DrivenTab(Channel):
 
     def response_body(self, request: str) -> Optional[str]:
         try:
+            if self.cdp and self.cdp.wire.reports(request):
+                return self.cdp.response_body(self.top, request)
             data = self.command("network.getData", {"request": request, "dataType": "response"}, 2)["bytes"]
         except ReticleError:
             return None
@@ -275,7 +299,7 @@ class DrivenTab(Channel):
         return downloads.read(self._connection, self.user_context, path)
 
     def use_login(self, credentials: Optional[str], first_party: Sequence[str]) -> None:
-        self.logins.credentials, self.logins.first_party = credentials, first_party
+        self._traffic.logins.credentials, self._traffic.logins.first_party = credentials, first_party
         if credentials:
             self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
 
@@ -288,15 +312,9 @@ class DrivenTab(Channel):
             self._preloads[setter] = value, added["script"]
 
     def on_event(self, method: str, frame: str, params: Json) -> None:
-        if params.get("isBlocked") and method == "network.authRequired":
-            self._answer_challenge(params["request"])
-        elif params.get("isBlocked"):
-            self._connection.greenlets.spawn(self._mocking.take, params["request"])
-        elif self.may_hide_a_challenge and bidi.ends_in_a_challenge(params):
-            self._tell_of_challenge(params["request"]["url"])
-        if method == "network.beforeRequestSent" and params.get("navigation") and frame == self.top:
-            self._connection.greenlets.spawn(self._emulator.visit, params["request"]["url"])
-        if method == "browsingContext.userPromptOpened":
+        if method.startswith("network."):
+            self._traffic.take_from_bidi(method, frame, params)
+        elif method == "browsingContext.userPromptOpened":
             dialogs.answer(self._connection, params, self.dialog_answer, self.listener)
         elif method == "script.realmCreated" and params["type"] == "window" and not params.get("sandbox"):
             self.realms.by_frame[frame] = params["realm"]
@@ -304,20 +322,11 @@ class DrivenTab(Channel):
                 self._connection.greenlets.spawn(self._connection.cdp.carry_events, frame)
         elif method == "browsingContext.contextDestroyed":
             self.realms.by_frame.pop(frame, None)
-            self._connection.tabs.pop(frame, None)
+            self._tabs.pop(frame, None)
             if frame == self.top:
                 self.mark_closed("the page was closed")
         if self.listener:
-            bidi.report(self.listener, method, frame, params, self._mocking.answered)
-        opener = self.opener.listener if self.opener else None
-        if opener and bidi.report_to_opener(opener, method, frame, params, self._first_load):
-            self.opener = None
-
-    def _answer_challenge(self, request: Json) -> None:
-        answer, unmet = self.logins.answer(request)
-        self._connection.greenlets.spawn(self._connection.intercepts.release, "network.continueWithAuth", answer)
-        if unmet and self.listener:
-            self.listener.on_event(unmet)
+            bidi.report(self.listener, method, frame, params)
 
     @property
     def may_hide_a_challenge(self) -> bool:
@@ -329,11 +338,4 @@ class DrivenTab(Channel):
     def challenged(self, url: str) -> None:
         self._has_login_dialog = True
         self._connection.intercepts.hold_challenges()
-        self._tell_of_challenge(url)
-
-    def _tell_of_challenge(self, url: str) -> None:
-        """It was not held, and those that follow will be."""
-        self._connection.greenlets.spawn(self._connection.intercepts.hold_challenges)
-        unmet = self.logins.answer({"request": "", "url": url})[1]
-        if unmet and self.listener:
-            self.listener.on_event(unmet)
+        self._traffic.tell_of_challenge(url)

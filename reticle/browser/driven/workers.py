@@ -1,10 +1,11 @@
 """Workers have no probe, so what they request and log is taken from the browser, and handed to their pages."""
 
 from collections import OrderedDict
-from typing import List
+from typing import List, Mapping
 
 from reticle.base.schema import Json
 from reticle.browser.driven.connection import Connection
+from reticle.browser.driven.tab import DrivenTab
 from reticle.model.event import ConsoleLine
 
 _MAX_WORKERS = 500
@@ -12,8 +13,9 @@ _MAX_TEXT = 4000
 
 
 class Workers:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, tabs: Mapping[str, DrivenTab]) -> None:
         self._connection = connection
+        self._tabs = tabs
         self._scripts: OrderedDict[str, str] = OrderedDict()  # By realm.
 
     def on_realm(self, realm: Json) -> None:
@@ -32,7 +34,7 @@ class Workers:
         is_a_workers = entry["source"]["realm"] in self._scripts or (
             frames and frames[-1]["url"] in self._scripts.values()
         )
-        tab = self._connection.tabs.get(entry["source"].get("context", ""))
+        tab = self._tabs.get(entry["source"].get("context", ""))
         if not is_a_workers or not tab or not tab.listener:
             return
         uncaught = entry["type"] == "javascript" and entry["level"] == "error"
@@ -49,9 +51,7 @@ class Workers:
     def on_request(self, method: str, params: Json) -> None:
         """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
         jar = None if params["context"] else params.get("userContext", "default")
-        tabs = sorted(
-            {tab for tab in self._connection.tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks
-        )
+        tabs = sorted({tab for tab in self._tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks)
         if params.get("isBlocked") and not tabs:
             self._let_go(method, params["request"]["request"])
         for index, tab in enumerate(tabs):

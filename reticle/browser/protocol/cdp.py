@@ -1,17 +1,19 @@
-"""Chromium's own protocol, for the top frame's probe, the mouse, and what BiDi tells late or not at all.
+"""Chromium's own protocol, for the top frame's probe, the mouse, a tab's requests, and what BiDi cannot do.
 
 BiDi passes through a translating tab, which makes each round trip several times longer.
 """
 
+import base64
 import contextlib
 import time
-from typing import Callable, Dict, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
 from reticle.browser.probe import translator_script
 from reticle.browser.protocol.input_actions import BUTTONS
+from reticle.browser.protocol.network import Wire
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.protocol.translator import attach_to_translator
 from reticle.model.network.cookie import Cookie
@@ -22,12 +24,31 @@ _BUTTON_BITS = (1, 4, 2)
 _MOUSE_EVENTS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 
 
+# Bodies are kept for claims about documents. Durable ones outlast their page.
+_NETWORK = {
+    "maxTotalBufferSize": 16 * 2**20,
+    "maxResourceBufferSize": 4 * 2**20,
+    "maxPostDataSize": 1,
+    "enableDurableMessages": True,
+}
+
+
+class Watcher(NamedTuple):
+    """Who is told of a tab's events."""
+
+    top: str
+    listener: Callable[[], Optional[Listener]]
+    on_request: Callable[[WireEvent], None]
+    on_cookies: Callable[[Sequence[str]], None]
+
+
 class Cdp:
     def __init__(self, rpc: Rpc) -> None:
         self._rpc = rpc
         rpc.on_event(self._on_event)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
-        self._listeners: Dict[str, Tuple[str, Callable[[], Optional[Listener]]]] = {}  # By session.
+        self._watchers: Dict[str, Watcher] = {}  # By session.
+        self.wire = Wire()
         self._translators: List[str] = []
         self._collect_in: Dict[str, int] = {}  # How many more actions, by top-level frame.
 
@@ -39,11 +60,11 @@ class Cdp:
                 self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
                 self._translators.append(session)
 
-    def attach(self, top: str, listener: Callable[[], Optional[Listener]]) -> None:
+    def attach(self, watcher: Watcher) -> None:
+        top = watcher.top
         session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
-        self._listeners[session] = top, listener
-        # No body is kept. With room for just one byte, Chromium's page stops for good on an answer of that size.
-        network = "Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 1}
+        self._watchers[session] = watcher
+        network = "Network.enable", _NETWORK
         focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
         nowhere: Tuple[str, Json] = ("Emulation.setGeolocationOverride", {})  # Or an outside service would be asked.
         self._rpc.calls([network, focus, nowhere], 5, session)
@@ -80,7 +101,7 @@ class Cdp:
 
     def detach(self, top: str) -> None:
         self._collect_in.pop(top, None)
-        self._listeners.pop(self._sessions.pop(top, ""), None)
+        self._watchers.pop(self._sessions.pop(top, ""), None)
 
     def reaches(self, frame: str) -> bool:
         return frame in self._sessions and not self._rpc.closed
@@ -121,21 +142,28 @@ class Cdp:
     def set_cookie(self, top: str, cookie: Json) -> None:
         self._rpc.calls([("Network.setCookie", cookie)], 5, self._sessions[top])
 
+    def pass_cache_by(self, top: str) -> None:
+        self._rpc.calls([("Network.setCacheDisabled", {"cacheDisabled": True})], 5, self._sessions[top])
+
+    def response_body(self, top: str, request: str) -> str:
+        (reply,) = self._rpc.calls([("Network.getResponseBody", {"requestId": request})], 2, self._sessions[top])
+        if reply["base64Encoded"]:
+            return base64.b64decode(reply["body"]).decode("utf-8", "replace")
+        return str(reply["body"])
+
     def _on_event(self, method: str, message: Json) -> None:
-        top, listening = self._listeners.get(message.get("sessionId", ""), ("", lambda: None))
-        params, listener = message["params"], listening()
-        if listener and method == "Runtime.bindingCalled":
-            listener.on_batch(top, params["payload"])
+        watcher = self._watchers.get(message.get("sessionId", ""))
+        if not watcher:
+            return
+        params, listener = message["params"], watcher.listener()
+        if method == "Network.requestWillBeSentExtraInfo":
+            sent = [entry for entry in params["associatedCookies"] if not entry.get("blockedReasons")]
+            watcher.on_cookies([entry["cookie"]["value"] for entry in sent])
+        elif listener and method == "Runtime.bindingCalled":
+            listener.on_batch(watcher.top, params["payload"])
         elif listener and method == "Network.responseReceivedExtraInfo":
             listener.on_status(params["requestId"], params["statusCode"])
-        elif listener and method == "Network.requestWillBeSent" and _is_new_script(params):
-            # An import() is own work that the probe cannot see. BiDi tells of it too, but after the probe may have said
-            # "idle".
-            listener.on_wire(
-                WireEvent(
-                    "start", params["requestId"], params.get("frameId", ""), "GET", params["request"]["url"], "script"
-                )
-            )
+        self.wire.take(method, params, watcher.on_request)
 
 
 def cookie_of(cookie: Json) -> Cookie:
@@ -143,8 +171,3 @@ def cookie_of(cookie: Json) -> Cookie:
     return Cookie.load({**cookie, "partitionKey": partition.get("topLevelSite")}).replace(
         same_site=cookie.get("sameSite", "Lax"), is_cross_site=partition.get("hasCrossSiteAncestor")
     )
-
-
-def _is_new_script(params: Json) -> bool:
-    """A worker's own script has no loader, and its end is reported elsewhere."""
-    return params.get("type") == "Script" and bool(params.get("loaderId")) and "redirectResponse" not in params

@@ -14,6 +14,7 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.protocol.bidi import text_of
 from reticle.browser.protocol.rpc import Refused, Rpc
+from reticle.browser.protocol.translated_network import TranslatedNetwork
 
 PAUSED = "goog:cdp.Fetch.requestPaused"
 _MAX_BODY = 1 << 20
@@ -22,16 +23,18 @@ _ANSWER_SECONDS = 5
 
 
 class Intercepts:
-    def __init__(self, rpc: Rpc, is_chromium: bool) -> None:
+    def __init__(self, rpc: Rpc, network: TranslatedNetwork, is_chromium: bool) -> None:
         self._rpc = rpc
+        self._network = network
         self._must_subscribe = is_chromium
         self._keeps_bodies = False
         self.holds_challenges = False
         self._adding = Semaphore()
         self._held: OrderedDict[str, Json] = OrderedDict()  # By BiDi's id for the request.
 
-    def add(self) -> str:
-        """For the whole browser, as Chromium ties no worker to a page. Other tabs let their requests go on."""
+    def add(self, owner: object) -> str:
+        """Hold every request of the browser, as Chromium ties no worker to a page, and return the intercept's id."""
+        self._network.require(owner)
         if self._must_subscribe:
             with contextlib.suppress(Refused):
                 self._rpc.call("session.subscribe", {"events": [PAUSED]})
@@ -49,6 +52,7 @@ class Intercepts:
         with self._adding, contextlib.suppress(ReticleError):
             if not self.holds_challenges:
                 self.holds_challenges = True
+                self._network.require(self)
                 self._rpc.call("network.addIntercept", {"phases": ["authRequired"]})
 
     def keep_bodies(self) -> None:

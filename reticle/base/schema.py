@@ -33,6 +33,7 @@ class Key(NamedTuple):
     least: Optional[int] = 0
     most: Optional[int] = None
     may_be_blank: bool = True
+    listed: bool = True  # Whether the tool list shows it. reticle_tools and the manual show every key.
     empty_counts: bool = False  # Whether "", {} and [] mean something here, and null too if the type is "any".
 
 

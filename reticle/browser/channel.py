@@ -102,6 +102,7 @@ class WireEvent(NamedTuple):
     sets_cookie: bool = False
     attachment: str = ""  # The name of the file, if the answer is to be saved.
     demands_login: bool = False  # By basic or digest authentication.
+    refreshes: bool = False  # It has the browser load a page after a time.
     is_popup: bool = False  # It loads the first document of a tab that this page opened.
 
 

@@ -82,11 +82,12 @@ class Tool(NamedTuple):
         call = call._replace(session_id=given.pop("sessionId", None))
         return self.handler(call, self.args.from_checked(given, self.name))
 
-    def definition(self) -> Json:
+    def definition(self, is_brief: bool = False) -> Json:
+        """Return its entry in MCP's form. A brief one, which each conversation pays for, lacks the rare keys."""
         required = [name for name, key in self.keys.items() if key.required]
         schema = {
             "type": "object",
-            "properties": {name: _schema(key) for name, key in self.keys.items()},
+            "properties": {name: _schema(key) for name, key in self.keys.items() if key.listed or not is_brief},
             **non_empty(required=required),
         }
         return {
@@ -101,16 +102,23 @@ TOOLS: Dict[str, Tool] = {}
 
 
 def tool(
-    listed: bool = True, read_only: ReadOnly = False, on_page: bool = True, omit: Sequence[str] = (), more: str = ""
+    listed: bool = True,
+    read_only: ReadOnly = False,
+    on_page: bool = True,
+    omit: Sequence[str] = (),
+    rare: Sequence[str] = (),
+    more: str = "",
 ) -> Callable[[_H], _H]:
     """Declare a tool. It is named after its function, and takes the keys of `args` but those in `omit`.
 
-    It is described by its docstring, followed by `more`. The docstring's first line is its summary.
+    The tool list leaves out the `rare` keys. It is described by its docstring, followed by `more`.
+    The docstring's first line is its summary.
     """
 
     def declare(handler: _H) -> _H:
         name, args, doc = PREFIX + handler.__name__.rstrip("_"), get_type_hints(handler)["args"], handler.__doc__ or ""
         keys = args.json_keys([*omit, *getattr(args, "flow_only", ())])
+        keys.update({name: keys[name]._replace(listed=False) for name in rare})
         keys.update({"sessionId": Key("string")} if on_page else {})
         summary, description = doc.splitlines()[0].rstrip("."), " ".join(f"{doc} {more}".split())
         TOOLS[name] = Tool(name, summary, description, keys, args, handler, listed, read_only)

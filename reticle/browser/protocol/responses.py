@@ -12,6 +12,7 @@ def with_response(event: WireEvent, headers: Mapping[str, str]) -> WireEvent:
         content_type=headers.get("content-type", ""),
         server_timing=headers.get("server-timing", ""),
         sets_cookie="set-cookie" in headers,
+        refreshes="refresh" in headers,
         attachment=_attachment_name(headers.get("content-disposition", ""), event.url),
         demands_login=headers.get("www-authenticate", "").lower().startswith(("basic", "digest")),
     )

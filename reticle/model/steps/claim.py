@@ -69,6 +69,7 @@ class Predicate(Claim):
     """A leaf. Its docstring is its line in the manual."""
 
     is_about_time: ClassVar[bool] = False  # Whether running timers and animations early would change what it finds.
+    rests_with_page: ClassVar[bool] = False  # Whether what it finds can change only when the page's code runs.
 
     number: int = internal(default=-1)  # What its readings are filed under.
 

@@ -6,6 +6,8 @@ import itertools
 import time
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
+import gevent
+
 from reticle.base.deadline import Deadline
 from reticle.base.schema import Json
 from reticle.browser.channel import Closed, NoAnswer
@@ -17,7 +19,7 @@ from reticle.model.steps.claim import Answers, Claim, FrameAnswer
 from reticle.model.steps.step import MAX_TIMEOUT_MS
 from reticle.model.steps.value_source import ResolvedValue
 from reticle.model.trace import Trace
-from reticle.model.verdict import YES, Verdict
+from reticle.model.verdict import NO, YES, Verdict
 from reticle.page.evidence import challenges, forms
 from reticle.page.frames import Survey
 from reticle.page.observe import data, gaps, match_details, pace
@@ -70,6 +72,8 @@ class Observer:
         self._pending = PendingWork(page)
         self._needs_no_rest = False
         self._messages_done: List[Optional[int]] = []  # Those that a traced server has dealt with.
+        self._is_servers_turn = False
+        self._is_at_rest = False  # Whether nothing can change the page before the timeout, if that was asked.
         self._later_ms: Optional[float] = None  # Until the next own timer that is not waited for.
         self._pace = pace.first_pace(claim)
         self.misclick: Optional[str] = None  # What a press would have hit by mistake, had it not been swallowed.
@@ -143,13 +147,24 @@ class Observer:
 
     def _judge_until(self, timeout: Deadline, deadline: Deadline) -> Verdict:
         overtime = deadline.within(timeout.left + _OVERTIME_SECONDS, spare=2)
+        is_only_unmet = False
         while True:
-            is_last, began = timeout.passed, time.monotonic()
-            self._gather(timeout, deadline, explain=is_last)
+            is_last, was_at_rest, began = timeout.passed, self._is_at_rest, time.monotonic()
+            self._gather(timeout, deadline, explain=is_last or was_at_rest, asks_for_rest=is_only_unmet)
             verdict = judge(self._claim, self.evidence)
             if self.misclick or verdict.final or (is_last and (overtime.passed or not self._hangs_on_a_timer())):
                 return verdict
-            self._rest(overtime if is_last else timeout, time.monotonic() - began)
+            is_only_unmet = self._is_only_unmet(verdict)
+            if is_only_unmet and was_at_rest and self._is_at_rest:
+                return verdict
+            if not (is_only_unmet and self._is_at_rest):
+                self._rest(overtime if is_last else timeout, time.monotonic() - began)
+
+    def _is_only_unmet(self, verdict: Verdict) -> bool:
+        """Return whether an action's work is over, and only a change in the page could still meet its claim."""
+        if not self._acted or self.evidence.pending or verdict.verified != NO or verdict.is_met:
+            return False
+        return all(leaf.rests_with_page and not leaf.is_about_time for leaf in self._leaves)
 
     def _hangs_on_a_timer(self) -> bool:
         """Whether only a timer stands between the claim and a yes. That is soon over, and worth the wait."""
@@ -168,30 +183,36 @@ class Observer:
             return
         is_lingering = {work.kind for work in self.evidence.pending} == {"linger"}
         seconds = _POLL_SECONDS if is_lingering else max(_POLL_SECONDS, min(round_seconds, _SLICE_SECONDS))
-        self._page.listener.news.wait(min(timeout.left, seconds))
+        news = [self._page.listener.news, *([self._page.server.units.news] if self._is_servers_turn else [])]
+        gevent.wait(news, min(timeout.left, seconds), count=1)
 
     def _as_asked(self) -> Json:
         ms, running = 1000 * (self._seconds + _OVERTIME_SECONDS), [self._watch, *self._page.waits]
         return {"id": self._watch, "ms": ms, "running": running, "questions": self._questions}
 
-    def _gather(self, timeout: Deadline, deadline: Deadline, explain: bool = False) -> None:
+    def _gather(
+        self, timeout: Deadline, deadline: Deadline, explain: bool = False, asks_for_rest: bool = False
+    ) -> None:
         page = self._page
-        self._needs_no_rest = False
+        self._needs_no_rest = self._is_at_rest = False
         # The wire is read first: what ends during the round must be followed by another, in which the probe sees what
         # came of it.
         on_wire = self._pending.on_wire()
         had_wire = bool(on_wire)
         waits = page.window.is_action or self._claim is None
-        # It is the daemon that hears when a traced server is done with a message, so the probe must not wait long.
+        # The probe may have sent a message since it was asked, and it is the daemon that hears of the server's end.
         slice_seconds = _POLL_SECONDS if page.traces.has_sockets else _SLICE_SECONDS
         settle_ms = 1000 * min(timeout.left, slice_seconds) if waits else 0
+        messages_done = self._messages_done
         args = {
             "claim": self._as_asked(),
             "settleMs": settle_ms,
             "pace": self._pace if page.window.is_action else pace.WAIT,
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
-            "messagesDone": self._messages_done,
+            "messagesDone": messages_done,
+            "isTraced": page.traces.is_on,
+            "wantsRest": asks_for_rest,
         }
         try:
             challenges.detect_auth_dialog(page, deadline, challenges.PATIENCE_MS)
@@ -201,10 +222,13 @@ class Observer:
             if self._data and self._data != self._data_now(deadline):
                 on_wire.append(Work("task", "a change in the data"))
             page.listener.news.clear()
+            page.server.units.news.clear()
             frames = [Observation.load(answer.result) for answer in survey.answers]
             in_frames = self._pending.in_frames(frames, has_time=not timeout.passed)
             still_on_wire = self._pending.on_wire()
-            self._needs_no_rest = bool(in_frames and settle_ms) or bool(had_wire and not still_on_wire)
+            self._is_servers_turn = any(frame.is_servers_turn for frame in frames)
+            has_waited = bool(in_frames and settle_ms) and not self._is_servers_turn
+            self._needs_no_rest = has_waited or (had_wire and not still_on_wire)
             self.misclick = self.misclick or next(filter(None, (frame.misclick for frame in frames)), None)
             just_ended = [work._replace(kind="linger") for work in on_wire]
             self._later_ms = min((frame.later_ms for frame in frames if frame.later_ms is not None), default=None)
@@ -221,6 +245,8 @@ class Observer:
                     page, self.evidence, asked.visible, self._sightings(self.evidence.events)
                 )
             self._pace = pace.next_pace(self._pace, self._claim, self.evidence, frames)
+            self._is_at_rest = self._pending.is_at_rest(frames, timeout.left)
+            self._needs_no_rest = self._needs_no_rest or self._messages_done != messages_done
         except Closed as closed:
             self.evidence = self.evidence._replace(
                 unavailable=f"{closed.why} before the claim could be judged",

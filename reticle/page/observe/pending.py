@@ -27,8 +27,10 @@ class Observation(Record):
 
     pending: Sequence[FrameWork] = ()
     can_hurry: bool = key(default=False, name="canHurry")  # All of that could be run early.
+    is_servers_turn: bool = key(default=False, name="isServersTurn")  # It did not wait, as a traced server is at work.
     activity: int = 0  # It stands still while no own work runs.
     later_ms: Optional[float] = key(default=None, name="laterMs")  # Until the next timer that is not waited for.
+    rest_ms: float = key(default=0, name="restMs")  # For which its code is certain not to run, if that was asked.
     invalid: Sequence[MarkedField] = ()
     throttled: bool = False
     misclick: Optional[str] = key(default=None, name="stray")  # What the press would have hit by mistake.
@@ -65,6 +67,19 @@ class PendingWork:
         ended = [each.ended for each in page.requests.since(page.window.action) if each.action == page.window.action]
         is_recent = page.now() - max(filter(None, ended), default=0) < _LOGGING_MS * Cursors.PER_MS
         return [Work("linger", "the server's logging")] if is_recent else []
+
+    def is_at_rest(self, frames: Sequence[Observation], seconds: float) -> bool:
+        """Return whether nothing at all, of this action or not, can change the page for so long."""
+        page = self._page
+        if len(frames) != 1 or frames[0].rest_ms <= 1000 * seconds:
+            return False
+        if not page.channel.sees_wire or page.channel.shares_window or page.loads.is_loading(page.channel.top):
+            return False
+        documents = page.documents(0)
+        if not documents or documents[-1].wire is None or documents[-1].wire.refreshes:
+            return False
+        requests = page.requests.since(documents[-1].cursor - 1)
+        return all(request.wire and request.wire.phase in ("end", "error") for request in requests)
 
     def in_frames(self, frames: Sequence[Observation], has_time: bool) -> List[Work]:
         # The record says whether a request has been answered. The probe holds on until its body is in too.

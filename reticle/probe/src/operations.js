@@ -47,8 +47,9 @@ import { awaitLaterTimers, runLateTimer } from "./watch/late.js";
 import { hushLeaving } from "./watch/leaving.js";
 import { restartMeasuring } from "./watch/perf.js";
 import { allowPasskeys } from "./watch/prompts.js";
+import { restMs } from "./watch/rest.js";
 import { isSecretField, noteStandingSecrets } from "./watch/secrets.js";
-import { noteMessagesDone } from "./watch/sockets.js";
+import { awaitsServer, noteMessagesDone } from "./watch/sockets.js";
 import { nextUnawaitedMs } from "./watch/timers.js";
 
 /** @typedef {{id: number, ms: number, running: number[], questions: import("./claims/read.js").Question[]}} Claim */
@@ -87,12 +88,14 @@ function begin({ epoch, claim, guard, aimed, diary, shown }) {
 
 /**
  * Waits a while for own work to end, then reads how things stand.
- * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, messagesDone: number[], scriptless: boolean, shown: boolean}} request
+ * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, messagesDone: number[], isTraced: boolean, wantsRest: boolean, scriptless: boolean, shown: boolean}} request
  */
-async function observe({ claim, settleMs, pace, detail, acting, messagesDone, scriptless, shown }) {
+async function observe({ claim, settleMs, pace, detail, acting, messagesDone, isTraced, wantsRest, scriptless, shown }) {
   pristine(() => noteMessagesDone(messagesDone));
   const stray = look(() => (keepWatch(claim, shown), acting ? strayPress() : undefined));
-  const idle = scriptless || (await settle(settleMs, pace));
+  // It is the daemon that hears when a traced server is done with a message, so it does that waiting.
+  const isServersTurn = isTraced && pristine(awaitsServer);
+  const idle = scriptless || (await settle(isServersTurn ? 0 : settleMs, pace));
   // A layout shift is known only once it has been drawn.
   if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
   return look(() => {
@@ -105,7 +108,9 @@ async function observe({ claim, settleMs, pace, detail, acting, messagesDone, sc
       pending: idle || pending.length ? pending.slice(0, 20) : [{ kind: "task", what: "a script" }],
       canHurry: canHurry(),
       activity: activityCount(),
+      isServersTurn,
       laterMs: nextUnawaitedMs(),
+      restMs: wantsRest ? restMs() : 0,
       invalid: markedFields(),
       throttled: document.hidden,
       readings: claim.questions.map((question) => (acting && hasLostItsScope(question) ? { scopeMissing: true } : read(question, detail))),

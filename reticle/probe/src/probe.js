@@ -42,6 +42,7 @@ import { watchObservers } from "./watch/observers.js";
 import { watchPerformance } from "./watch/perf.js";
 import { allowPasskeys, watchPrompts } from "./watch/prompts.js";
 import { watchResources } from "./watch/resources.js";
+import { watchRest } from "./watch/rest.js";
 import { watchScrolling } from "./watch/scrolling.js";
 import { watchSecrets } from "./watch/secrets.js";
 import { watchSkippedTime } from "./watch/skipped.js";
@@ -58,7 +59,7 @@ const WATCHERS = [
   watchPresses, watchTimers, watchFetch, keepFetch, watchXhr, watchSockets, watchMessages, watchTasks, watchScrolling, watchObservers, watchResources,
   watchAnimations, watchPerformance, watchConsole, watchSecrets, watchNavigation, watchShadowRoots, watchReact, watchStores, watchBequests,
   watchEventSources, watchFakeTimers, watchZones, watchWrappedFetch, watchFakeXhr, watchReplacements, watchEntrances, watchSkippedTime,
-  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, watchTyping, keepListening,
+  watchBodies, watchLooks, watchAnswers, watchHandlers, watchValidity, watchPrompts, watchKnocks, watchTyping, watchRest, keepListening,
 ];
 
 /**

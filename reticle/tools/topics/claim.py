@@ -34,7 +34,7 @@ def assert_(call: Call, args: Assert) -> Reply:
     return of_result(_judge(call, args, 0))
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=("since",))
 def wait_for(call: Call, args: Assert) -> Reply:
     """Like reticle_assert, but waits up to timeout_ms (4000) for the claim to hold."""
     return of_result(_judge(call, args, DEFAULT_TIMEOUT_MS))

@@ -20,6 +20,7 @@ _FILTERS = {
     for predicate in (Net, MessagePredicate, Console)
     for name, key in predicate.json_keys(omit=("since", "count", "absent")).items()
 }
+_RARE = ("until", "window_ms", "dev")
 _P = TypeVar("_P", bound=Predicate)
 
 
@@ -55,11 +56,11 @@ class ListArgs(Span):
         return listing.lines(lines) if lines else []
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=(*_RARE, *_FILTERS, "bodies"))
 def observe(call: Call, args: ListArgs) -> Reply:
     """One timeline of requests, console and server lines, routes, dialogs and signals.
 
-    It begins at the last action, or at a cursor.
+    It begins at the last action, or at a cursor. It takes reticle_network's filters.
     """
     page = call.page()
     listing = Listing(page, args, call.deadline, page.window.since)
@@ -73,17 +74,17 @@ def observe(call: Call, args: ListArgs) -> Reply:
     return _reply("events", listing.newest(rows), with_type=True)
 
 
-@tool(read_only=True, omit=("level",))
+@tool(read_only=True, omit=("level",), rare=(*_RARE, "bodyContains", "json", "requestContains", "contentType", "direction", "contains"))
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 
-    Scripts and images are left out unless they failed or urlContains is given. pageLoad marks a load's first row.
+    Scripts and images are left out unless they failed or urlContains is given. It takes the keys of net and message as filters.
     """
     listing = Listing(call.page(), args, call.deadline)
     return _reply("calls", listing.newest(args.traffic(listing), (Request.kind, Message.kind)))
 
 
-@tool(read_only=True, omit=("bodies", *(name for name in _FILTERS if name not in Console.json_keys())))
+@tool(read_only=True, omit=("bodies", *(name for name in _FILTERS if name not in Console.json_keys())), rare=_RARE)
 def console(call: Call, args: ListArgs) -> Reply:
     """The newest console lines and uncaught errors, with repeats folded."""
     listing = Listing(call.page(), args, call.deadline)

@@ -66,7 +66,7 @@ class _Found(Record):
     hint: Optional[str] = None
 
 
-@tool(read_only=True)
+@tool(read_only=True, rare=("by", "value", "target"))
 def query(call: Call, args: QueryArgs) -> Reply:
     """Find visible elements.
 

@@ -110,6 +110,8 @@ class LogPredicate(EventPredicate):
 class PagePredicate(Predicate, Generic[_R]):
     """About how the page stands. It is checked against a reading, before the action and after it."""
 
+    rests_with_page = True
+
     def read(self, answers: Answers) -> _R:
         raise NotImplementedError
 
@@ -139,6 +141,8 @@ class PagePredicate(Predicate, Generic[_R]):
 
 class DeferredPredicate(Predicate):
     """It is read once, by the engine, when all else has been judged. Until then it goes the claim's way."""
+
+    rests_with_page = True
 
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
         found: Optional[Finding] = evidence.readings.get(self.number)

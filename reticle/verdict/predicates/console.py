@@ -11,6 +11,7 @@ class Console(LogPredicate):
     """Such a line was logged. Uncaught errors and rejections count as `error`."""
 
     kind, own_only = "console", True
+    rests_with_page = True
 
     def question(self) -> Json:
         """The probe lets lines with these words through a flood."""

@@ -36,6 +36,7 @@ class Net(EventPredicate):
     """Such a request was made. `bodyContains` searches the response; in JSON, its values and never its keys."""
 
     kind, own_only = "net", True
+    rests_with_page = True
 
     method: Optional[str] = key(default=None, may_be_blank=False)
     url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",))

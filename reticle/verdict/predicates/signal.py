@@ -18,6 +18,7 @@ class SignalPredicate(EventPredicate):
     """The app sent such a signal. In `dataMatches`, `"*"` is any value."""
 
     kind = "signal"
+    rests_with_page = True
 
     name: Optional[str] = None
     data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=("data",), parse=_pattern)

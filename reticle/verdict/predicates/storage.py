@@ -26,6 +26,7 @@ class Storage(PagePredicate[StorageReading]):
     """This key is set, by default in local storage. A stored JSON string is compared by its value too."""
 
     kind = "storage"
+    rests_with_page = False  # A cookie expires by itself.
 
     area: str = record.key(default="local", choices=AREAS)
     key: str = record.key(may_be_blank=False)

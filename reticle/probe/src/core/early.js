@@ -11,7 +11,8 @@ import { now } from "./natives.js";
  * @property {boolean} [isAnimation]
  */
 
-const LIBRARY = /node_modules|\/\.vite\/deps\/|\.min\.js:/;
+// A library is installed, or comes built: minified, or from a folder that is named after its version.
+const LIBRARY = /node_modules|\/\.vite\/deps\/|\.min\.js:|[^/][/@]v?\d+\.\d+\.\d+\//;
 const MAX_TAKEN = 100;
 // A timer that is set to an animation's length races with its end, and may as well win: that spares a frame.
 const RACE_MS = 50;

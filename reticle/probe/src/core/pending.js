@@ -19,6 +19,24 @@ const waiters = new Set();
 /** @type {(() => boolean | void)[]} */
 const lastLooks = [];
 const nothing = () => {};
+let unfinished = 0; // Requests, streams and tasks, of any action and of the background.
+
+/** Notes that the page has something, such as a socket, that may run its code at any time from now on. */
+export function mayWakeAnyTime() {
+  unfinished = Infinity;
+}
+
+/** @returns {boolean} Whether any of those has not been seen to end, waited for or not. */
+export const hasUnfinishedWork = () => unfinished > 0;
+
+function countUntilFinished() {
+  let isFinished = false;
+  unfinished++;
+  return () => {
+    if (!isFinished) unfinished--;
+    isFinished = true;
+  };
+}
 
 /**
  * @param {import("./cause.js").Cause} cause
@@ -26,10 +44,12 @@ const nothing = () => {};
  * @returns {() => void} Ends the work.
  */
 export function hold(cause, work) {
-  if (!isAwaited(cause)) return nothing;
+  const finish = work.kind === "timer" || work.kind === "linger" ? nothing : countUntilFinished();
+  if (!isAwaited(cause)) return finish;
   open.add(work);
   stir();
   return () => {
+    finish();
     if (open.delete(work) && (!open.size || canHurry())) waiters.forEach((wake) => wake());
   };
 }

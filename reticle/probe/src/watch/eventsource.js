@@ -3,7 +3,7 @@
 import { ran, stamp } from "../core/cause.js";
 import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
-import { hold } from "../core/pending.js";
+import { hold, mayWakeAnyTime } from "../core/pending.js";
 import { Exchange } from "./requests.js";
 import { QUIET_MS, TOOLING, emitMessage } from "./sockets.js";
 
@@ -21,6 +21,7 @@ class EventStream {
     this.answer = { kind: "stream", what: `the answer from ${source.url}`, until: Infinity };
     this.release = () => {};
     stamp(source, this.cause);
+    mayWakeAnyTime();
     listen(source, ["open"], () => this.opened(200));
     listen(source, ["error"], (event) => {
       if (event instanceof MessageEvent) return this.received(event);

@@ -3,7 +3,7 @@
 import { causeNow } from "../core/cause.js";
 import { apply, guarded, then, wrap } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
-import { hold } from "../core/pending.js";
+import { hold, mayWakeAnyTime } from "../core/pending.js";
 
 let mayAskForPasskeys = false;
 
@@ -33,6 +33,7 @@ function overhearAsking(owner, methods, permissionsFor) {
   const type = Reflect.get(window, owner);
   for (const method of methods) {
     wrap(type && (method in type ? type : type.prototype), method, (native, self, args) => {
+      mayWakeAnyTime();
       guarded(() => permissionsFor(args).forEach(askedFor))();
       return apply(native, self, args);
     });
@@ -41,6 +42,7 @@ function overhearAsking(owner, methods, permissionsFor) {
 
 /** @type {(native: Function, self: unknown, args: any[]) => unknown} */
 function askForPasskey(native, self, args) {
+  mayWakeAnyTime();
   // A conditional request only offers a passkey among a field's suggestions.
   if (!args[0]?.publicKey || args[0].mediation === "conditional") return apply(native, self, args);
   emit({ type: "prompt", epoch: causeNow().epoch, what: "passkey" });

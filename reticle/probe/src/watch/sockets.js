@@ -2,7 +2,7 @@
 
 import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
 import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
-import { hold } from "../core/pending.js";
+import { hold, mayWakeAnyTime } from "../core/pending.js";
 import { isDevSocket } from "../dev/socket.js";
 import { checksumOf } from "./checksum.js";
 import { Ration } from "./ration.js";
@@ -49,6 +49,7 @@ function socketOpened(socket, [, protocols]) {
   if (TOOLING.test(`${socket.url} ${protocols}`) || isDevSocket(socket)) return;
   const state = { cause: { ...holdUntilOpen(socket), loose: true } };
   sockets.set(socket, state);
+  mayWakeAnyTime();
   listen(socket, ["open"], () => (state.openedAt = (performance.timeOrigin + now()) / 1000));
   listen(socket, ["close"], () => state.release?.());
   listen(socket, ["message"], (event) => {
@@ -94,6 +95,9 @@ export function noteMessagesDone(digests) {
     }
   }
 }
+
+/** @returns {boolean} Whether an answer is waited for that no traced server has yet said it is done with. */
+export const awaitsServer = () => [...awaited].some((state) => !state.isDone && state.quiet.until > now());
 
 export function watchSockets() {
   wrap(WebSocket.prototype, "send", writing);

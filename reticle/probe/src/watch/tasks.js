@@ -2,7 +2,7 @@
 
 import { causeNow, enter, ran, rootCause, stamp, stir } from "../core/cause.js";
 import { apply, listen, now, then, turn, wrap } from "../core/natives.js";
-import { beforeIdle, carry, hold } from "../core/pending.js";
+import { beforeIdle, carry, hold, mayWakeAnyTime } from "../core/pending.js";
 import { restartObserverRun } from "./observers.js";
 import { noteTask } from "./perf.js";
 import { OWN_MS } from "./timers.js";
@@ -84,6 +84,7 @@ function watchPromisesAndEvents() {
   wrap(AbortSignal, "timeout", (native, self, args) => {
     const signal = apply(native, self, args);
     if (args[0] <= OWN_MS) listen(signal, ["abort"], hold(causeNow(), { kind: "linger", what: `a ${args[0]} ms timer` }));
+    mayWakeAnyTime();
     return signal;
   });
   wrap(Document.prototype, "startViewTransition", (native, self, args) => {

@@ -4,7 +4,7 @@ import { causeNow, enter, isAwaited } from "../core/cause.js";
 import { timerShortcut } from "../core/early.js";
 import { timerCause } from "../core/loops.js";
 import { apply, cancel, later, now, pristine, wrap } from "../core/natives.js";
-import { beforeIdle, hold } from "../core/pending.js";
+import { beforeIdle, hold, mayWakeAnyTime } from "../core/pending.js";
 
 export const OWN_MS = 1000;
 
@@ -88,6 +88,7 @@ const arming = (repeats) => (native, _self, args) => {
     // Only the browser may run a string, so a timer of ours falls due just after it.
     const id = apply(native, window, args);
     if (delay <= OWN_MS) later(hold(causeNow(), { kind: "linger", what: `a ${delay} ms timer` }), delay);
+    mayWakeAnyTime();
     return id;
   }
   armings.count++;
@@ -145,12 +146,19 @@ export function nextUnawaitedMs() {
   return dues.length ? Math.max(0, Math.min(...dues)) : null;
 }
 
+/** @type {(() => boolean)[]} */
+const callbackChecks = [];
+
+/** @returns {boolean} Whether a callback waits for a frame, or for the page to be idle. */
+export const hasCallbacks = () => callbackChecks.some((check) => check());
+
 export function watchTimers() {
   wrap(window, "setTimeout", arming(false));
   wrap(window, "setInterval", arming(true));
   wrap(window, "clearTimeout", clearing);
   wrap(window, "clearInterval", clearing);
   // A standing loop of frames gets one more, as it may work off what own code has queued.
-  beforeIdle(watchCallbacks("requestAnimationFrame", "cancelAnimationFrame", OWN_MS));
-  watchCallbacks("requestIdleCallback", "cancelIdleCallback", 3 * OWN_MS);
+  const hasFrames = watchCallbacks("requestAnimationFrame", "cancelAnimationFrame", OWN_MS);
+  beforeIdle(hasFrames);
+  callbackChecks.push(hasFrames, watchCallbacks("requestIdleCallback", "cancelIdleCallback", 3 * OWN_MS));
 }

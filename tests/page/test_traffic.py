@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from reticle.browser.channel import WireEvent
-from reticle.browser.protocol import bidi
+from reticle.browser.driven.traffic import Traffic
 from reticle.page.evidence.journal import Journal
 from reticle.page.evidence.requests.store import Requests
 from reticle.redact import Redactor
@@ -59,5 +59,8 @@ def test_an_opener_hears_of_its_popups_load_until_both_start_and_answer_have_com
 
     redirect = [told("beforeRequestSent", 0), told("responseStarted", 0, status=302)]
     last = [told("beforeRequestSent", 1), told("responseStarted", 1, status=500)][::order]
-    heard = set()
-    assert [bidi.report_to_opener(Mock(), *each, heard) for each in redirect + last] == [False, False, False, True]
+    traffic = Traffic(Mock(cdp=None), Mock(listener=None), Mock(answered=set()), Mock())
+    opener = traffic.opener = Mock()
+    for told_event in [*redirect, *last, told("responseCompleted", 1, status=500)]:
+        traffic.take_from_bidi(*told_event)
+    assert opener.listener.on_wire.call_count == 4

@@ -29,7 +29,8 @@ def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
         return True
     if any(write.answer.is_error or writes.is_refused(write) for write in [*own, *evidence.own(evidence.of(Message))]):
         return True
-    if server_work.losses(evidence) or (claim and server_work.wrote(evidence) == {}):
+    has_database = any(served.has_database for served in evidence.trace.served)
+    if server_work.losses(evidence) or (claim and has_database and server_work.wrote(evidence) == {}):
         return True
     if claim is None:
         return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))

@@ -201,7 +201,7 @@ class Observer:
         had_wire = bool(on_wire)
         waits = page.window.is_action or self._claim is None
         # The probe may have sent a message since it was asked, and it is the daemon that hears of the server's end.
-        slice_seconds = _POLL_SECONDS if page.traces.has_sockets else _SLICE_SECONDS
+        slice_seconds = _POLL_SECONDS if page.traces.has_sockets and not self._messages_done else _SLICE_SECONDS
         settle_ms = 1000 * min(timeout.left, slice_seconds) if waits else 0
         messages_done = self._messages_done
         args = {

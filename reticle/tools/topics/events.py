@@ -74,7 +74,11 @@ def observe(call: Call, args: ListArgs) -> Reply:
     return _reply("events", listing.newest(rows), with_type=True)
 
 
-@tool(read_only=True, omit=("level",), rare=(*_RARE, "bodyContains", "json", "requestContains", "contentType", "direction", "contains"))
+@tool(
+    read_only=True,
+    omit=("level",),
+    rare=(*_RARE, "bodyContains", "json", "requestContains", "contentType", "direction", "contains"),
+)
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reticle.model.event import ConsoleLine, Message, Prompt
-from reticle.model.evidence import Evidence, Gap, Work
+from reticle.model.evidence import Evidence, Gap, Input, Work
 from reticle.model.network.body import Body
 from reticle.model.network.request import Request
 from reticle.model.network.site import Site
@@ -92,6 +92,7 @@ def served(*statements):
 RULE_CASES = {
     "lost_window": (UNKNOWN, None, {"unavailable": "the browser died"}),
     "build_error": (NO, None, {"build_error": BuildError("Unexpected token")}),
+    "forgery_check": (UNKNOWN, None, {"requests": [request(status=419)], "input": Input("request")}),
     "contradicted": (NO, CLEAN, {"events": [error()], "pending": [Work("timer", "a timer")]}),
     "uncaught_error": (NO, None, {"events": [error(uncaught=True)]}),
     "write_in_flight": (UNKNOWN, None, in_flight(request(status=None))),

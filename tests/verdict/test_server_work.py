@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from reticle.backend.traces.reader import MessageReader
+from reticle.backend.traces.reader import Reader
 from reticle.backend.traces.records import REPORTS
 from reticle.backend.traces.units import Units
 from reticle.model.network.site import Site
@@ -49,7 +49,7 @@ CHARGE = {"t": "http", "method": "POST", "url": "https://pay.example/charges", "
 
 def traced(*records, words="Saved", shown=None, carrier=None, databases=("sqlite3",), is_over=True):
     units, clock = Units(), itertools.count()
-    reader = MessageReader(units)
+    reader = Reader(units)
     first = [{"t": "state", "databases": databases}, {"t": "begin", "method": "POST", "path": "/save"}]
     for record in [*first, *records, *([END] if is_over else [])]:
         reader.take(REPORTS[record["t"]].load({"id": "u", "at": 1.8e9 + next(clock), **record}))
@@ -200,7 +200,7 @@ def test_a_replay_is_held_to_the_rows_that_were_recorded(records, verified):
 )
 def test_a_unit_that_both_hops_of_a_redirect_name_counts_once(first_method, first_names, second_names):
     units = Units()
-    reader = MessageReader(units)
+    reader = Reader(units)
     for unit, method, statement in [("save", first_method, SAVE), ("view", "GET", insert("visit", 1))]:
         for record in [{"t": "begin", "method": method}, statement, COMMIT, END]:
             reader.take(REPORTS[record["t"]].load({"id": unit, "at": 1.8e9, **record}))

@@ -31,9 +31,9 @@ class Before(NamedTuple):
 
 def read_before(claim: Optional[Claim], context: Context) -> Before:
     audits = {
-        each.number: audit.run(each, context.page, context.deadline)
-        for each in _parts_of(claim)
-        if isinstance(each, Audit)
+        part.number: audit.run(part, context.page, context.deadline)
+        for part in _parts_of(claim)
+        if isinstance(part, Audit)
     }
     held = {
         part.number: persistence.holds_now(part, context) for part in _parts_of(claim) if isinstance(part, Persists)
@@ -77,4 +77,4 @@ def evaluate_until_met(
 
 
 def _parts_of(claim: Optional[Claim]) -> List[DeferredPredicate]:
-    return [each for each in claim.leaves() if isinstance(each, DeferredPredicate)] if claim else []
+    return [leaf for leaf in claim.leaves() if isinstance(leaf, DeferredPredicate)] if claim else []

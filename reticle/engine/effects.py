@@ -19,24 +19,24 @@ ERROR_CHARACTERS = 300
 def interruptions(evidence: Evidence, told: str = "") -> List[str]:
     """Dialogs, prompts, downloads, new tabs and stopped submits: what a person would have noticed."""
     said = filter(None, (_interruption(event, evidence) for event in evidence.window(evidence.events)))
-    asked = (f"{each.fact}; {each.advice}" for each in unanswered(evidence) if each.fact != told)
+    asked = (f"{prompt.fact}; {prompt.advice}" for prompt in unanswered(evidence) if prompt.fact != told)
     return capped(list(dict.fromkeys([*said, *asked])), _LISTED)
 
 
 def effects(evidence: Evidence, url_before: str) -> Effects:
     site = evidence.site
-    calls = [each for each in evidence.own(evidence.requests) if each.went_wrong or not each.is_resource]
+    calls = [request for request in evidence.own(evidence.requests) if request.went_wrong or not request.is_resource]
     errors = [
-        excerpt(each.text, ERROR_CHARACTERS) for each in evidence.own(evidence.of(ConsoleLine)) if each.level == "error"
+        excerpt(line.text, ERROR_CHARACTERS) for line in evidence.own(evidence.of(ConsoleLine)) if line.level == "error"
     ]
     errors += [server_work.describe(loss) for loss in server_work.losses(evidence)]
     wrote = server_work.wrote(evidence)
     return Effects(
         url=site.short(site.url) if site.url != url_before else None,
-        requests=capped([writes.describe(each, site) for each in calls], _LISTED),
+        requests=capped([writes.describe(call, site) for call in calls], _LISTED),
         errors=capped(errors, _LISTED),
         wrote=None if wrote is None else dict(wrote),
-        signals=capped([each.name for each in evidence.own(evidence.of(Signal))], _LISTED),
+        signals=capped([signal.name for signal in evidence.own(evidence.of(Signal))], _LISTED),
         pending=capped([work.what for work in evidence.unfinished if work.kind != "request"], _LISTED),
     )
 
@@ -58,5 +58,9 @@ def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
 
 def _was_submitted(evidence: Evidence) -> bool:
     """A script may ask whether a field is valid for ends of its own, as Django's admin does on each page."""
-    saves = [it for it in writes.own_requests(evidence) if it.is_write and not guesses.looks_like_logging(it)]
+    saves = [
+        request
+        for request in writes.own_requests(evidence)
+        if request.is_write and not guesses.looks_like_logging(request)
+    ]
     return bool(evidence.own(evidence.documents) or saves)

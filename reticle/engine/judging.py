@@ -72,8 +72,12 @@ def attach_source_line(verdict: Verdict, context: Context) -> Verdict:
 def wait_for_writes(page: Page, deadline: Deadline) -> bool:
     """Wait for the last action's slow writes. Say whether it had any, and they have ended."""
     requests, patience = page.requests.since(page.window.since), deadline.within(_WRITE_SECONDS, spare=5)
-    writes = [each for each in requests if each.is_write and each.action == page.window.action and not each.ended]
-    while not all(each.ended for each in writes):
+    writes = [
+        request
+        for request in requests
+        if request.is_write and request.action == page.window.action and not request.ended
+    ]
+    while not all(write.ended for write in writes):
         if patience.passed or page.channel.closed:
             return False
         gevent.sleep(_POLL_SECONDS)

@@ -79,13 +79,17 @@ def _wait_for_requests(page: Page, since: int, deadline: Deadline) -> Optional[R
     writing, reading = deadline.within(_WRITE_SECONDS), deadline.within(_READ_SECONDS)
     site, was_busy = page.site, False
     while not page.channel.closed:
-        unended = [each for each in page.requests.since(0) if each.ended is None and page.late.follows(each)]
+        unended = [
+            request for request in page.requests.since(0) if request.ended is None and page.late.follows(request)
+        ]
         writes = [
-            each for each in unended if each.is_write and site.is_first_party(each.url) and not site.ignores(each)
+            request
+            for request in unended
+            if request.is_write and site.is_first_party(request.url) and not site.ignores(request)
         ]
         if writes and writing.passed:
             return writes[0]
-        is_busy = bool(writes) or (not reading.passed and any(each.cursor > since for each in unended))
+        is_busy = bool(writes) or (not reading.passed and any(request.cursor > since for request in unended))
         if not is_busy and not was_busy:
             break
         was_busy = is_busy

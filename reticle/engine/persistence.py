@@ -132,11 +132,15 @@ def _data_read_at_load(page: Page, url: str) -> Set[str]:
         return set()
     load_action = loads[0].action
     calls = [
-        it for it in page.requests.since(loads[0].cursor) if it.action == load_action and it.via in ("fetch", "xhr")
+        request
+        for request in page.requests.since(loads[0].cursor)
+        if request.action == load_action and request.via in ("fetch", "xhr")
     ]
-    reads = [it for it in calls if it.succeeded and (not it.is_write or it.payload.is_query) and not it.repeat]
-    soon = [it for it in reads if it.cursor < loads[0].cursor + _DATA_SECONDS * 1000 * CURSORS_PER_MS]
-    return {route_of(it) for it in soon if page.site.is_first_party(it.url) and not page.site.ignores(it)}
+    reads = [
+        call for call in calls if call.succeeded and (not call.is_write or call.payload.is_query) and not call.repeat
+    ]
+    soon = [read for read in reads if read.cursor < loads[0].cursor + _DATA_SECONDS * 1000 * CURSORS_PER_MS]
+    return {route_of(read) for read in soon if page.site.is_first_party(read.url) and not page.site.ignores(read)}
 
 
 def _storage_behind(part: Persists, fresh: Page, deadline: Deadline) -> str:
@@ -151,7 +155,7 @@ def _storage_behind(part: Persists, fresh: Page, deadline: Deadline) -> str:
 
 def _was_served(words: str, fresh: Page) -> bool:
     """A label before a value, as in "Note: Milk", may be the app's own."""
-    bodies: List[str] = [it.text for it in fresh.journal.events_of(Message, 0) if it.direction == "in"]
+    bodies: List[str] = [message.text for message in fresh.journal.events_of(Message, 0) if message.direction == "in"]
     for request in fresh.requests.since(0):
         if not request.is_resource:
             unread = request.wire and not request.received and fresh.channel.response_body(request.wire.id)

@@ -43,9 +43,11 @@ def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Ver
     """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
     verdict = _with_traced_lines(verdict, evidence, page)
     subjects = verdict.reason.subjects
-    failed = [each for each in evidence.own(evidence.requests) if _may_have_raised(each, page)]
-    failed = [each for each in subjects if isinstance(each, Request) and _may_have_raised(each, page)] or failed
-    logged = [each for each in subjects if isinstance(each, ServerLine) and each.traceback]
+    failed = [request for request in evidence.own(evidence.requests) if _may_have_raised(request, page)]
+    failed = [
+        subject for subject in subjects if isinstance(subject, Request) and _may_have_raised(subject, page)
+    ] or failed
+    logged = [subject for subject in subjects if isinstance(subject, ServerLine) and subject.traceback]
     fault = fault_of(failed[-1], page) if failed else None
     if logged and logged[0].traceback and not (fault and failed[-1] in subjects):
         fault = _fault_of_traceback(logged[0].traceback, logged[0].folder, page, logged[:1])
@@ -58,7 +60,9 @@ def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Ver
     elif fault:
         verdict = verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed[-1])}: {fault}"])
     served = server_work.own_served(evidence)
-    if evidence.action is None or (served and not any(it.gap for it in served)):  # The tracer has told what was whose.
+    if evidence.action is None or (
+        served and not any(entry.gap for entry in served)
+    ):  # The tracer has told what was whose.
         return verdict
     since = max(evidence.since, evidence.reported_until)
     return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
@@ -119,8 +123,8 @@ def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> Lis
     """An exception with no failed request is tied to an action by time alone, so it is no fault."""
     said = {excerpt(line.traceback.exception) for line in told if line.traceback}
     found = {excerpt(line.traceback.exception): line for line in page.server.output.lines(since) if line.traceback}
-    untold = [each for exception, each in found.items() if exception not in said][:_NOTED]
-    return [f"meanwhile {_fault_of_traceback(each.traceback, each.folder, page)}" for each in untold if each.traceback]
+    untold = [line for exception, line in found.items() if exception not in said][:_NOTED]
+    return [f"meanwhile {_fault_of_traceback(line.traceback, line.folder, page)}" for line in untold if line.traceback]
 
 
 def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
@@ -150,7 +154,7 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
             return logged
     if from_page:
         return from_page._replace(lines=lines)
-    raised = " and ".join(quote(each.traceback.exception, 100) for each in lines[:3] if each.traceback)
+    raised = " and ".join(quote(line.traceback.exception, 100) for line in lines[:3] if line.traceback)
     fact = f"the server logged {raised} meanwhile, and which failure is this request's is not known"
     return ServerFault(fact, None, lines, is_known=False) if lines and not traced else traced
 
@@ -183,17 +187,17 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
     patient = patient and request.went_wrong and bool(output.ways_in())
     earlier: Optional[List[str]] = None
     while True:
-        lines = [each for each in output.lines(since) if each.cursor <= until]
-        texts = [each.text for each in lines if each.traceback]
+        lines = [line for line in output.lines(since) if line.cursor <= until]
+        texts = [line.text for line in lines if line.traceback]
         if not patient or (texts and texts == earlier) or cursor_at(time.time()) > until:
             break
         earlier = texts
         gevent.sleep(_GROWTH_SECONDS)
-    others = [each for each in page.requests.since(0) if each is not request and (each.ended or 0) > since]
+    others = [other for other in page.requests.since(0) if other is not request and (other.ended or 0) > since]
     return blame(
         request,
         lines,
-        [each for each in others if each.cursor < until and each.went_wrong and _may_have_raised(each, page)],
+        [other for other in others if other.cursor < until and other.went_wrong and _may_have_raised(other, page)],
     )
 
 

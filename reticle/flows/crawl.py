@@ -108,7 +108,7 @@ class Crawl:
 
     def _errors(self, url: str, loaded: Loaded, is_error_page: bool) -> List[str]:
         site = self._page.site
-        failures = [each for each in loaded.failures if not site.ignores(each)]
+        failures = [failure for failure in loaded.failures if not site.ignores(failure)]
         is_refused = is_error_page or (loaded.status or 0) >= 400
         is_ignored = site.ignores(Request(method="GET", url=url, via="document"))
         refusal = [f"the page got {loaded.status or 'no answer'}"] if is_refused and not is_ignored else []
@@ -134,7 +134,7 @@ class Crawl:
         reason = Reason(fact, advice=advice if self._needs_login else "")
         verdict = steps.of_many(len(self._problems), len(left) + self._unread_links, reason)
         return Crawled(
-            verdict, self._visited, self._problems, *([*map(self._short, each)] for each in (left, self._skipped))
+            verdict, self._visited, self._problems, *([*map(self._short, urls)] for urls in (left, self._skipped))
         )
 
 

@@ -46,7 +46,7 @@ class Library:
 
     def entries(self) -> List[Entry]:
         """A flow is named by its path. One folder down, where version 1 kept flows, its file's name does if unique."""
-        paths = [each.path for each in self._files() if not each.why_not_run]
+        paths = [file.path for file in self._files() if not file.why_not_run]
         stems = Counter(path.stem for path in paths if len(path.parts) <= 2)
         return sorted(
             Entry(path.stem if len(path.parts) <= 2 and stems[path.stem] == 1 else _bare(path), f"{FOLDER}/{path}")
@@ -55,7 +55,7 @@ class Library:
 
     def passed_over(self) -> List[str]:
         """Each file that is no flow, with the reason."""
-        return sorted(f"{FOLDER}/{each.path}: {each.why_not_run}" for each in self._files() if each.why_not_run)
+        return sorted(f"{FOLDER}/{file.path}: {file.why_not_run}" for file in self._files() if file.why_not_run)
 
     def select(self, names: Sequence[str]) -> List[Entry]:
         """The flows with these names or paths, or in these folders, each once; or all, given none."""
@@ -79,7 +79,7 @@ class Library:
     def find(self, name: str) -> Entry:
         found = self.select([name])
         if len(found) > 1:
-            fitting = ", ".join(each.name for each in found[:_LISTED])
+            fitting = ", ".join(entry.name for entry in found[:_LISTED])
             raise ReticleError("ambiguous", f"{brief(name)} fits {fitting}. Name one.")
         if found[0].file and posixpath.basename(self._from_folder(name)) not in _own_names(found[0]):
             found = [Entry(name, None)]  # It is a folder's name.
@@ -88,7 +88,7 @@ class Library:
 
     def path_of(self, entry: Entry) -> Path:
         if entry.file is None:
-            names = [each.name for each in self.entries()]
+            names = [flow.name for flow in self.entries()]
             there = f"There are: {', '.join(names[:_LISTED])}." if names else "Record one with reticle_record."
             raise ReticleError(
                 "no_flow", f"{FOLDER} has no flow {brief(entry.name)}.{suggest(entry.name, names)} {there}"

@@ -188,4 +188,4 @@ _FROM_THE_PROBE = (
     *(ConsoleLine, Message, DevMessage, Signal, RouteChange, Dialog, Prompt, InvalidField),
     *(Sighting, WorkerWoken, LongTask, LayoutShift, Renders),
 )
-PROBE_EVENTS: Dict[str, Type[Event]] = {each.kind: each for each in _FROM_THE_PROBE}
+PROBE_EVENTS: Dict[str, Type[Event]] = {cls.kind: cls for cls in _FROM_THE_PROBE}

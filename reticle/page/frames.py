@@ -99,7 +99,7 @@ class Frames:
                 self._listener.redactor.notice(url)
         if "error" in reply:
             raise ReticleError(reply["error"]["code"], reply["error"]["message"])
-        children = [Iframe.load(each) for each in reply.get("frames") or ()]
+        children = [Iframe.load(iframe) for iframe in reply.get("frames") or ()]
         overlay = Overlay.load(reply["overlay"]) if "overlay" in reply else None
         return Answer(frame, reply["doc"], reply.get("result"), reply["url"], children, overlay)
 
@@ -122,7 +122,8 @@ class Frames:
         """The request that the browser's own error page stands in for, if that is what shows."""
         records = self._listener.requests.since(0) if shown.startswith(_ERROR_PAGES) else []
         return next(
-            (each for each in reversed(records) if each.via == "document" and each.frame == self._channel.top), None
+            (record for record in reversed(records) if record.via == "document" and record.frame == self._channel.top),
+            None,
         )
 
     def _descend(self, answer: Answer, op: str, args: Json, scopes: Sequence[Any], survey: Survey) -> None:
@@ -133,7 +134,7 @@ class Frames:
         room = max(0, MAX_FRAMES - len(survey.answers))
         asking = [gevent.spawn(self._ask_child, answer, child, op, args, scopes) for child in answer.children[:room]]
         try:
-            replies = [each.get() for each in asking]
+            replies = [greenlet.get() for greenlet in asking]
         finally:
             gevent.killall(asking, block=False)
         for index, child in enumerate(answer.children):

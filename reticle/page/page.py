@@ -206,7 +206,9 @@ class Page:
     def documents(self, since: int) -> List[TrackedRequest]:
         """The requests for its top document, each hop of a redirect apart."""
         return [
-            each for each in self.requests.since(since) if each.via == "document" and each.frame == self.channel.top
+            request
+            for request in self.requests.since(since)
+            if request.via == "document" and request.frame == self.channel.top
         ]
 
     def caveats(self) -> Dict[str, str]:

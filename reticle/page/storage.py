@@ -38,7 +38,7 @@ def storage_state(page: Page, deadline: Deadline) -> StorageState:
             "the user's own tab hides its HttpOnly cookies, so it cannot be saved. Start reticle mcp with --drive URL.",
         )
     answers = page.frames.survey("read", {"kind": "storage", "area": "local"}, deadline).answers
-    stored = {origin_of(each.url): each.result.get("entries") for each in answers}
+    stored = {origin_of(answer.url): answer.result.get("entries") for answer in answers}
     origins = {origin: Origin(origin=origin, items=_items(entries)) for origin, entries in stored.items() if entries}
     session, read = page.ask("sessionEntries", deadline), page.ask("readDatabases", deadline)
     if session["entries"] or read["databases"]:

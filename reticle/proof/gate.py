@@ -22,9 +22,11 @@ def project_around(folder: str) -> str:
     """Return the nearest folder with a history, or else with settings. An agent may be in a subfolder."""
     start = Path(os.path.realpath(folder))
     root = Path(repository_of(str(start)))
-    folders = [it for it in (start, *start.parents) if it == root or root in it.parents]
-    with_history = (it for it in folders if histories.path_of(str(it)).exists())
-    return str(next(with_history, None) or next((it for it in folders if (it / FILE_NAME).exists()), root))
+    folders = [parent for parent in (start, *start.parents) if parent == root or root in parent.parents]
+    with_history = (candidate for candidate in folders if histories.path_of(str(candidate)).exists())
+    return str(
+        next(with_history, None) or next((candidate for candidate in folders if (candidate / FILE_NAME).exists()), root)
+    )
 
 
 def folder_in(event: Json) -> str:

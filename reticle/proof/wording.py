@@ -69,7 +69,8 @@ def _places(places: Sequence[str], place: Callable[[str], str]) -> str:
 def for_the_gate(proof: Proof) -> str:
     unmet = proof.claims_that_are(FAILING, UNKNOWN)[-_MAX_FOR_THE_GATE:]
     claims = [
-        f"{TITLES[it.state]}: {shortened(it.entry.says, 200)} ({shortened(it.entry.because, 200)})" for it in unmet
+        f"{TITLES[claim.state]}: {shortened(claim.entry.says, 200)} ({shortened(claim.entry.because, 200)})"
+        for claim in unmet
     ]
     advice = (
         "Use the app so that this code runs, and claim what must follow (reticle_act_and_wait). `reticle proof` shows "

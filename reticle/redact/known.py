@@ -78,7 +78,7 @@ class Passwords:
     def spans(self, text: str) -> Iterator[Span]:
         text = _folded(text)
         yield from self._long.spans(text)
-        for secret in [each for each in self._short if each in text]:
+        for secret in [short for short in self._short if short in text]:
             for match in re.finditer(re.escape(secret), text):
                 start, end = match.span()
                 # A password such as "admin" is also an ordinary word of a path.

@@ -105,7 +105,9 @@ class _Reader:
             backwards = _KEY_BACKWARDS.match(text[max(end - 70, 0) : end][::-1])
             key = backwards.group()[::-1].lstrip("[") if backwards else ""
             found, at = self._after(key, end)
-            yield from (each for each in found if each.end > each.start and not text.startswith(MASK, each.start))
+            yield from (
+                secret for secret in found if secret.end > secret.start and not text.startswith(MASK, secret.start)
+            )
 
     def _after(self, key: str, end: int) -> _Read:
         text, secrecy = self._text, secrecy_of(key)
@@ -220,9 +222,9 @@ class _Reader:
         """Where not all is secret, a key inside may say that more is."""
         if secrecy.inside is Secrecy.ALL:
             return found, end
-        tokens = [each for each in found if looks_like_token(self._text[each.start : each.end])]
+        tokens = [value for value in found if looks_like_token(self._text[value.start : value.end])]
         inner = _InnerReader(self._text[at:end]).under_keys()
-        return tokens + [each._replace(start=each.start + at, end=each.end + at) for each in inner], end
+        return tokens + [secret._replace(start=secret.start + at, end=secret.end + at) for secret in inner], end
 
     def _element(self, key: str, end: int) -> _Read:
         text, tag = self._text, _TAG_END.match(self._text, end)

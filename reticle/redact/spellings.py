@@ -23,11 +23,13 @@ def spellings_of(secret: str) -> Set[str]:
         *(data.decode(codec, "replace") for codec in ("latin-1", "cp1252")),
     }
     escaped = (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], quote(data, safe="!'()*~"))
-    binary = {data, secret.encode("latin-1", "replace"), *(each.encode("utf-8", "replace") for each in escaped)}
-    encoded = {data.hex(), data.hex().upper(), *(form for each in binary for form in _in_base64(each))}
+    binary = {data, secret.encode("latin-1", "replace"), *(spelling.encode("utf-8", "replace") for spelling in escaped)}
+    encoded = {data.hex(), data.hex().upper(), *(form for spelling in binary for form in _in_base64(spelling))}
     # A secret may itself hold what reads as an escape.
-    plain = {layer.text for each in written for layer in layers_of(each)}
-    return {each for each in plain if len(each) >= _SHORTEST} | {it for it in encoded if len(it) >= _SHORTEST_ENCODED}
+    plain = {layer.text for spelling in written for layer in layers_of(spelling)}
+    return {spelling for spelling in plain if len(spelling) >= _SHORTEST} | {
+        spelling for spelling in encoded if len(spelling) >= _SHORTEST_ENCODED
+    }
 
 
 def _in_base64(data: bytes) -> Iterator[str]:

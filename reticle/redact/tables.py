@@ -68,7 +68,7 @@ def _secrets_among(cells: List[_Cell]) -> Iterator[Found]:
 
 def _members_of(value: Any, cells: List[_Cell]) -> Iterator[Tuple[str, int]]:
     """The key and the index of each. A list's have no key."""
-    items = [("", each) for each in value] if isinstance(value, list) else []
+    items = [("", item) for item in value] if isinstance(value, list) else []
     for key, index in value.items() if isinstance(value, dict) else items:
         is_indirect = _KEY_BY_INDEX.fullmatch(key) and int(key[1:]) < len(cells)
         name = cells[int(key[1:])].value if is_indirect else key

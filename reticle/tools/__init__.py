@@ -40,12 +40,12 @@ def catalog() -> List[Json]:
 def flattened(schema: Any) -> Any:
     """Declare each object that has no `properties` as a string of JSON, for clients that cannot fill such an object."""
     if isinstance(schema, list):
-        return [flattened(each) for each in schema]
+        return [flattened(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     if schema.get("type") == "object" and "properties" not in schema:
         return {"type": "string", "description": f"A JSON object. {schema.get('description', '')}".strip()}
-    return {name: flattened(each) for name, each in schema.items()}
+    return {name: flattened(inner) for name, inner in schema.items()}
 
 
 def exists(name: str) -> bool:

@@ -41,7 +41,7 @@ def repeats(later: Outgoing, earlier: Outgoing) -> Optional[bool]:
         return None if earlier.is_write else True
     if not _alike(earlier.payload.fields, later.payload.fields, "?", after_a_challenge):
         return False
-    if not any(each.is_opaque or (each.sent and each.sent.cut) for each in (earlier, later)):
+    if not any(write.is_opaque or (write.sent and write.sent.cut) for write in (earlier, later)):
         return True
     return None if None in (earlier.digest, later.digest) else earlier.digest == later.digest
 
@@ -49,7 +49,7 @@ def repeats(later: Outgoing, earlier: Outgoing) -> Optional[bool]:
 def _alike(old: Any, new: Any, name: str, after_a_challenge: bool, depth: int = 0) -> bool:
     if depth < _MAX_DEPTH and isinstance(old, dict) and isinstance(new, dict):
         names = {*old, *new} - ({"id"} if "jsonrpc" in old else set())
-        return all(_alike(old.get(each), new.get(each), each, after_a_challenge, depth + 1) for each in names)
+        return all(_alike(old.get(key), new.get(key), key, after_a_challenge, depth + 1) for key in names)
     if depth < _MAX_DEPTH and isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return all(_alike(*pair, name, after_a_challenge, depth + 1) for pair in zip(old, new))
     return bool(old == new) or _is_per_attempt(name, _scalar(old), _scalar(new), after_a_challenge)
@@ -66,7 +66,7 @@ def _is_per_attempt(name: str, old: str, new: str, after_a_challenge: bool) -> b
     if _TIME.fullmatch(word):
         return _is_just_after(old, new)
     if _CREDENTIAL.fullmatch(word):
-        return after_a_challenge or name == "_token" or all(_RANDOM.fullmatch(each) for each in (old, new))
+        return after_a_challenge or name == "_token" or all(_RANDOM.fullmatch(value) for value in (old, new))
     if _TRACING.fullmatch(word):  # An app may have "requests" of its own, such as for leave.
         return not (_ROW_NUMBER.fullmatch(old) and _ROW_NUMBER.fullmatch(new))
     return bool(_PER_ATTEMPT.fullmatch(word))

@@ -26,7 +26,9 @@ class Case(NamedTuple):
         faults = [fault for fault in faults_of(evidence) if fault.at > evidence.reported_until]
         if claim is None:
             return cls(None, Finding(YES, ""), evidence, faults)
-        return cls(claim, claim.weigh(evidence), evidence, [it for it in faults if not claim.expects(it.subject)])
+        return cls(
+            claim, claim.weigh(evidence), evidence, [fault for fault in faults if not claim.expects(fault.subject)]
+        )
 
     @property
     def is_met(self) -> bool:

@@ -43,7 +43,8 @@ def _with_the_servers(faults: List[Fault], sent: Sequence[Outgoing], evidence: E
         if has_crashed and not _has_gone_well(carrier):
             is_read = [fault.subject is carrier and fault.kind is FaultKind.FAILED_READ for fault in faults]
             faults = [
-                fault._replace(kind=FaultKind.FAILED_WRITE) if it else fault for fault, it in zip(faults, is_read)
+                fault._replace(kind=FaultKind.FAILED_WRITE) if is_its_read else fault
+                for fault, is_its_read in zip(faults, is_read)
             ]
         if _has_gone_well(carrier) and not (
             server_work.may_store(carrier) and _was_sent_again(carrier, sent, evidence)
@@ -54,13 +55,15 @@ def _with_the_servers(faults: List[Fault], sent: Sequence[Outgoing], evidence: E
             )
     for twin in server_work.doubled(evidence):
         inserts = [
-            it for it in server_work.own_work(evidence, Statement) if it.op == "insert" and it.table == twin.table
+            insert
+            for insert in server_work.own_work(evidence, Statement)
+            if insert.op == "insert" and insert.table == twin.table
         ]
         naming = {
             "kind": "db",
             "op": "insert",
             "table": twin.table,
-            "count": sum(it.times for it in inserts if it.fate == COMMITTED),
+            "count": sum(insert.times for insert in inserts if insert.fate == COMMITTED),
         }
         fact = f"the same values were inserted twice into {twin.table}"
         faults.append(Fault(FaultKind.DOUBLED_INSERT, twin, fact, twin.ended or 0, (), naming))
@@ -74,7 +77,7 @@ def _has_gone_well(carrier: Outgoing) -> bool:
 
 def _was_sent_again(carrier: Outgoing, sent: Sequence[Outgoing], evidence: Evidence) -> bool:
     """Return whether the same write was made once more, and stored something then."""
-    stored_by = [it.carrier for it in server_work.own_work(evidence, Statement) if it.has_stored]
+    stored_by = [statement.carrier for statement in server_work.own_work(evidence, Statement) if statement.has_stored]
     return bool(writes.was_retried(carrier, [write for write in sent if write in stored_by]))
 
 

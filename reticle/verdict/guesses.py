@@ -121,7 +121,9 @@ def says_failure(text: str) -> bool:
 def says_success(text: str) -> bool:
     """Return whether a clause has a word of success, with no negation before it and no objection beside it."""
     clauses = _CLAUSE_END.split(_NO_ERRORS.sub("", text))
-    return any(_SUCCESS.search(it) and not _negates_success(it) and not _OBJECTION.search(it) for it in clauses)
+    return any(
+        _SUCCESS.search(clause) and not _negates_success(clause) and not _OBJECTION.search(clause) for clause in clauses
+    )
 
 
 def says_stored(text: str) -> bool:

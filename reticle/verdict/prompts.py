@@ -23,10 +23,12 @@ class Unanswered(NamedTuple):
 def unanswered(evidence: Evidence) -> List[Unanswered]:
     """Since the action or navigation began."""
     logins = [
-        Unanswered(f"{evidence.site.short(each.url)} asked for basic authentication", _LOGIN_ADVICE[each.why])
-        for each in evidence.window(evidence.of(Challenge))
+        Unanswered(f"{evidence.site.short(challenge.url)} asked for basic authentication", _LOGIN_ADVICE[challenge.why])
+        for challenge in evidence.window(evidence.of(Challenge))
     ]
-    prompts = [each.what for each in evidence.window(evidence.of(Prompt)) if not evidence.emulation.answers(each.what)]
+    prompts = [
+        prompt.what for prompt in evidence.window(evidence.of(Prompt)) if not evidence.emulation.answers(prompt.what)
+    ]
     return list(dict.fromkeys([*logins, *map(_of_prompt, prompts)]))
 
 

@@ -38,7 +38,9 @@ class RefusedWrite:
         self._request = write  # What the page sent for it.
         if isinstance(write, ServerWork) and write.carrier:
             # The 200 that carried it is no save, and has no words that could excuse it.
-            self._saves = [it for it in server_work.own_work(self._evidence, Statement) if it.has_stored]
+            self._saves = [
+                statement for statement in server_work.own_work(self._evidence, Statement) if statement.has_stored
+            ]
             self._request = write.carrier
             if not any(writes.typed_in(save, self._evidence) for save in self._saves):
                 carried.append(write.carrier)

@@ -51,7 +51,11 @@ def _find_types() -> Dict[str, type]:
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     ]
     members = [member for name in names for member in vars(importlib.import_module(name)).values()]
-    records = [it for it in members if isinstance(it, type) and (issubclass(it, Record) or hasattr(it, "_fields"))]
+    records = [
+        member
+        for member in members
+        if isinstance(member, type) and (issubclass(member, Record) or hasattr(member, "_fields"))
+    ]
     return {record.__name__: record for record in records if not issubclass(record, Claim)}
 
 

@@ -16,7 +16,7 @@ def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0)
     """Servers that had ended by the cursor `since` are left out."""
     changes = git.diff_since(git.base_of(base, settings), settings).changes
     workspace.project.collect_coverage()
-    loaded = [each for each in workspace.project.scripts.values() if each.text]
+    loaded = [script for script in workspace.project.scripts.values() if script.text]
     runs = workspace.server.output.runs(since)
 
     def work() -> Union[Coverage, ReticleError]:
@@ -34,11 +34,11 @@ def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0)
 def _reasons(found: Coverage, settings: Settings, has_scripts: bool) -> List[str]:
     files = {entry.rpartition(":")[0] for entry in found.unmeasured}
     notes = [] if found.ran or found.missed or files else ["no line of code differs from the base"]
-    if any(each.endswith(".py") for each in files):
+    if any(file.endswith(".py") for file in files):
         notes.append(
             "to measure Python, start the server with `reticle run --coverage -- COMMAND`, or with --app and --coverage"
         )
-    if all(each.endswith(".py") for each in files):
+    if all(file.endswith(".py") for file in files):
         return notes
     if has_scripts:
         reasons = "has not been loaded, has no source map, is filled in by a template, or runs on a server"

@@ -45,7 +45,7 @@ class Project:
         self._browsers = [*self.browsers(), browser]
 
     def browsers(self) -> List[Browser]:
-        return [each for each in self._browsers if not each.closed]
+        return [browser for browser in self._browsers if not browser.closed]
 
     def collect_coverage(self) -> None:
         for profiler in self._profilers():

@@ -66,17 +66,17 @@ def replay(
     setups: Optional[Setups] = None,
     trial: Optional[Trial] = None,
 ) -> FlowOutcome:
-    def play(each: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
-        check_playable(each, stage)
+    def play(played: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
+        check_playable(played, stage)
         with contextlib.ExitStack() as leases:
             with workspace.leasing:  # Two flows that each hold a part of the leases would wait for ever.
                 pages = {
-                    user: leases.enter_context(fresh_page(workspace, settings, stage.deadline)) for user in each.users
+                    user: leases.enter_context(fresh_page(workspace, settings, stage.deadline)) for user in played.users
                 }
             is_proof = not (trial or stage.is_base)
             kept = stage._replace(run_and_keep=workspace.project.keeper(settings).run_and_keep) if is_proof else stage
-            outcome = Replay(each, kept, pages, workspace.pages, setup_state, trial).run()
-            return outcome._replace(unrestored=pages[each.users[0]].channel.unrestored)
+            outcome = Replay(played, kept, pages, workspace.pages, setup_state, trial).run()
+            return outcome._replace(unrestored=pages[played.users[0]].channel.unrestored)
 
     def play_after(setups: Setups) -> FlowOutcome:
         setups.resolve(flow)
@@ -151,7 +151,7 @@ class SuiteRun:
         outcomes = [self._outcomes[entry] for entry in entries]
         # A set-up flow that was not asked for is listed if it is why others did not pass.
         asked = {entry.file for entry in entries}
-        broken = [each for each in self._setups.outcomes if each.verified != YES and each.file not in asked]
+        broken = [outcome for outcome in self._setups.outcomes if outcome.verified != YES and outcome.file not in asked]
         for outcome in broken:
             self._finish(Entry(outcome.name, outcome.file), outcome)
         passed = [entry for entry in flows if self._stage.faults and self._outcomes[entry].verified == YES]
@@ -178,7 +178,7 @@ class SuiteRun:
         self._waiting.clear()
         if self._failed_reset:
             raise self._failed_reset
-        for entry, _, trial in [each for each in waiting if each[0] not in self._outcomes]:
+        for entry, _, trial in [job for job in waiting if job[0] not in self._outcomes]:
             unplayed = _unplayed(entry, self._no_browser or ReticleError(OUT_OF_TIME, "time ran out"))
             self._finish(entry, unplayed._replace(is_trial=bool(trial)))
 

@@ -42,16 +42,16 @@ class Workspaces:
         return Caller(self._by_settings[key], settings, resumed, client)
 
     def session_count(self) -> int:
-        driven = {page for each in self._by_settings.values() for page in each.pages()}
-        return len(driven.union(*(each.tab_pages() for each in self._projects.values())))
+        driven = {page for workspace in self._by_settings.values() for page in workspace.pages()}
+        return len(driven.union(*(project.tab_pages() for project in self._projects.values())))
 
     def close(self) -> None:
         prelaunch.abandon()
         for project in self._projects.values():
             project.finish_history()
         self._tracers.close()
-        closing = [each.close for each in self._by_settings.values()] + [
-            each.server.close for each in self._projects.values()
+        closing = [workspace.close for workspace in self._by_settings.values()] + [
+            project.server.close for project in self._projects.values()
         ]
         gevent.joinall([self._reaping, *map(gevent.spawn, closing)])
 

@@ -14,5 +14,6 @@ from reticle.engine.commands.scroll import ScrollTo
 from reticle.engine.commands.viewport import Viewport
 
 COMMANDS: Dict[str, Type[Command]] = {
-    each.tool: each for each in (Act, Assert, SendRequest, Navigate, ScrollTo, Viewport, NetworkMock, Clock, Emulate)
+    command.tool: command
+    for command in (Act, Assert, SendRequest, Navigate, ScrollTo, Viewport, NetworkMock, Clock, Emulate)
 }

@@ -31,6 +31,6 @@ class Emulate(Command, Emulation):
                 page.ask("nextFrame", deadline)  # Media queries tell their listeners as a frame is drawn.
                 let_settle(page, deadline)
         is_read_at_load = any(
-            getattr(wanted, each) != getattr(before, each) for each in ("locale", "timezone", "touch")
+            getattr(wanted, setting) != getattr(before, setting) for setting in ("locale", "timezone", "touch")
         )
         return Emulating(emulating=wanted, notes=["an app may notice only after a reload"] * is_read_at_load)

@@ -34,7 +34,8 @@ class Loaded(Result):
 def describe_failures(failures: Sequence[Failure], site: Site) -> List[str]:
     listed = failures[:_LISTED]
     return [
-        site.describe(each) if isinstance(each, Request) else excerpt(each.text, ERROR_CHARACTERS) for each in listed
+        site.describe(failure) if isinstance(failure, Request) else excerpt(failure.text, ERROR_CHARACTERS)
+        for failure in listed
     ]
 
 
@@ -69,9 +70,9 @@ class Navigate(Command):
             evidence = let_settle(page, deadline)
             about = page.about(deadline)
         documents = page.documents(page.window.since)
-        failures: List[Failure] = [each for each in evidence.of(ConsoleLine) if each.level == "error"]
-        failures += [each for each in evidence.requests if each.went_wrong and each not in documents]
-        failures = [each for each in failures if each.action == page.window.action]
+        failures: List[Failure] = [line for line in evidence.of(ConsoleLine) if line.level == "error"]
+        failures += [request for request in evidence.requests if request.went_wrong and request not in documents]
+        failures = [failure for failure in failures if failure.action == page.window.action]
         build = evidence.build_error
         return Loaded(
             url=excerpt(page.url),

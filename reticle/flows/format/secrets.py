@@ -126,7 +126,7 @@ class Vault:
         taken |= {name for name, held in self._environment.items() if held and held != value}
         taken |= {name for name in self._in_use if not self._environment.get(name)}
         holders = sorted(
-            (name for name, held in self._environment.items() if held == value), key=lambda it: (it != base, it)
+            (name for name, held in self._environment.items() if held == value), key=lambda name: (name != base, name)
         )
         names = [*holders, base, *(f"{base}_{number}" for number in range(2, len(taken) + 2))]
         self._variables.setdefault(value, next(name for name in names if name not in taken))
@@ -146,7 +146,7 @@ class Vault:
     def _is_public(self, value: str, found: Found) -> bool:
         """A cookie may hold a user's name or the last path. Those are no secret where the page shows them."""
         may_be = found.is_in_prose if found.key else True
-        return may_be and bool(_PLAIN.fullmatch(value)) and any(value in each for each in self._shown)
+        return may_be and bool(_PLAIN.fullmatch(value)) and any(value in text for text in self._shown)
 
     def _hide(self, text: str, key: str) -> str:
         if isinstance(text, Typed):

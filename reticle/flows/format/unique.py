@@ -36,5 +36,5 @@ def replaced(fields: Any, replacements: Mapping[str, str]) -> Any:
     pattern = re.compile(rf"(?<![A-Za-z0-9_])(?:{texts})(?![A-Za-z0-9_])")
     return map_text(
         fields,
-        lambda text, key: text if key in _NEVER_DATA else pattern.sub(lambda it: replacements[it.group(0)], text),
+        lambda text, key: text if key in _NEVER_DATA else pattern.sub(lambda match: replacements[match.group(0)], text),
     )

@@ -62,7 +62,7 @@ def _flattened(place: str, given: Any) -> List[Located]:
             raise refuse('it has both "steps" and an "action". Keep one.')
     except ReticleError as error:
         raise refuse(f"{place}: {error.message}") from None
-    inner = [each for at, part in enumerate(step["steps"], 1) for each in _flattened(f"{place}.{at}", part)]
+    inner = [located for at, part in enumerate(step["steps"], 1) for located in _flattened(f"{place}.{at}", part)]
     if claims:
         last = inner[-1].fields
         key = "until" if last["tool"] == "act" else "predicate"

@@ -43,8 +43,8 @@ class RecordedAction:
         if isinstance(action, Upload):
             action.path = _from_project(self._page.settings.project, action.path)
         if not asked.target and isinstance(action, Press) and len(action.text) == 1:
-            for each in find(self._page, _FOCUSED_FIELD, 1, self._deadline).elements:
-                field = self._page.ask_about(self._page.refs.resolve(each.ref), "aim", self._deadline, needs=[])
+            for focused in find(self._page, _FOCUSED_FIELD, 1, self._deadline).elements:
+                field = self._page.ask_about(self._page.refs.resolve(focused.ref), "aim", self._deadline, needs=[])
                 self._mark_typed_secret(Control.load(field).secret_name)
 
     def run(self, how: Callable[[Context], _R]) -> _R:
@@ -68,7 +68,11 @@ class RecordedAction:
     def _writes(self) -> Optional[Dict[str, bool]]:
         """Return whether each first-party write worked, by route. No replay must match logging that worked."""
         page, action = self._page, self._page.window.action
-        own = [each for each in page.requests.since(action) if each.action == action and each.is_write and each.ended]
+        own = [
+            request
+            for request in page.requests.since(action)
+            if request.action == action and request.is_write and request.ended
+        ]
         outcomes: Dict[str, bool] = {}
         for write in own:
             has_worked = worked(write) or bool(was_retried(write, own))
@@ -119,7 +123,7 @@ def _is_brittle(target: Target) -> bool:
     if isinstance(target.scope, Target) and _is_brittle(target.scope):
         return True
     return target.nth is not None or any(
-        re.search(r"\d", each or "") for each in (target.name, target.text, target.label)
+        re.search(r"\d", words or "") for words in (target.name, target.text, target.label)
     )
 
 

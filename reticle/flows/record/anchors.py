@@ -33,7 +33,7 @@ def anchor(page: Page, element: ElementHandle, deadline: Deadline) -> Anchor:
     found = Anchor.load(page.ask_about(element, "anchor", deadline))
     if len(page.listener.current) > 1:  # The probe made it unique in its own frame only.
         target = found.target.replace(nth=None)
-        twins = [each.ref for each in find(page, target, _MAX_TWINS, deadline, acting=True, hidden_too=True).elements]
+        twins = [twin.ref for twin in find(page, target, _MAX_TWINS, deadline, acting=True, hidden_too=True).elements]
         if len(twins) > 1 and page.refs.name(element) in twins:
             found.target = target.replace(nth=twins.index(page.refs.name(element)))
     return found
@@ -65,7 +65,7 @@ class Namer:
         tag = self._page.ask_about(self._page.refs.resolve(scope), "inspect", self._deadline)["tag"]
         ways = [testid and f"[data-testid={json.dumps(testid, ensure_ascii=False)}]", found.target.css]
         for css in filter(None, [*ways, f'[role="{role}"]', tag]):
-            if [each.ref for each in find(self._page, Target(css=css), 2, self._deadline).elements] == [scope]:
+            if [match.ref for match in find(self._page, Target(css=css), 2, self._deadline).elements] == [scope]:
                 return str(css)
         if found.target.nth is not None:
             raise _unnameable(scope, "Give the scope as a target or a CSS selector")

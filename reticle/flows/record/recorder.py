@@ -47,7 +47,7 @@ class Recordings:
 
     def make_room(self) -> None:
         if len(self.by_slot) >= MAX_RECORDINGS:
-            stopped = [slot for slot, each in self.by_slot.items() if not each.is_running]
+            stopped = [slot for slot, recording in self.by_slot.items() if not recording.is_running]
             if not stopped:
                 raise ReticleError("too_many_recordings", f"{MAX_RECORDINGS} recordings are running. Stop one.")
             del self.by_slot[stopped[0]]
@@ -71,7 +71,8 @@ class Recorder:
     def leave(self) -> None:
         """Its recordings outlive the connection, for `reticle call` or an editor that connects again."""
         slots = [
-            (slot._replace(owner=None) if slot.owner is self else slot, it) for slot, it in self._all.by_slot.items()
+            (slot._replace(owner=None) if slot.owner is self else slot, recording)
+            for slot, recording in self._all.by_slot.items()
         ]
         self._all.by_slot = OrderedDict(slots)
 

@@ -245,7 +245,7 @@ def _shown_in(command: Command, result: Result) -> List[str]:
         shown = [leaf for leaf in command.claim.leaves() if isinstance(leaf, ScreenPredicate) and leaf not in denied]
         targets += [target for leaf in shown for target in leaf.targets]
     words += [word for target in targets for word in target.words]
-    return [each for each in words if isinstance(each, str) and not isinstance(each, Typed)]
+    return [word for word in words if isinstance(word, str) and not isinstance(word, Typed)]
 
 
 def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:

@@ -24,8 +24,8 @@ _CUT_MARK = "\n… (cut)"
 
 
 def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[ListedRequest]:
-    calls = [each for each in page.requests.since(cursor) if each.went_wrong or not each.is_resource]
-    told = [_call(each, page, with_bodies) for each in calls[:MAX_CALLS]]
+    calls = [request for request in page.requests.since(cursor) if request.went_wrong or not request.is_resource]
+    told = [_call(request, page, with_bodies) for request in calls[:MAX_CALLS]]
     return told + ([ListedRequest(f"and {len(calls) - len(told)} more")] if len(calls) > len(told) else [])
 
 
@@ -58,5 +58,5 @@ def _call(request: Request, page: Page, with_bodies: bool) -> ListedRequest:
         text = excerpt(body.text, MAX_BODY_CHARACTERS, _CUT_MARK)
         return text + _CUT_MARK if body.cut and not text.endswith(_CUT_MARK) else text
 
-    sent, received = [text_of(each) if each and with_bodies else "" for each in (request.sent, request.received)]
+    sent, received = [text_of(body) if body and with_bodies else "" for body in (request.sent, request.received)]
     return ListedRequest(writes.describe(request, page.site), sent, received, request.went_wrong)

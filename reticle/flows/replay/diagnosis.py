@@ -72,7 +72,7 @@ def _lost(page: Page, command: Command, target: Target, reason: str, deadline: D
     if not candidates:
         return Diagnosis(steps.not_possible(f"{target.describe()} is missing, and nothing is like it"))
     what = f"now fits {matches.total} elements" if matches.total else "has moved or gone"
-    nearest = ", ".join(each.element for each in candidates)
+    nearest = ", ".join(candidate.element for candidate in candidates)
     fact = f"the target {what}; nearest: {nearest}. reticle_flow_heal proposes a new one"
     return Diagnosis(steps.not_judged(fact), MOVED, candidates)
 
@@ -89,14 +89,14 @@ def _ranked(near: List[Element], target: Target, hint: Hint, is_field: bool) -> 
         fits = element.role in roles if roles else element.role != "heading"
         return likeness + _ALIKE * fits
 
-    return sorted((each for each in near if score(each) >= _ALIKE), key=score, reverse=True)
+    return sorted((element for element in near if score(element) >= _ALIKE), key=score, reverse=True)
 
 
 def _candidates(page: Page, elements: List[Element], deadline: Deadline) -> List[Candidate]:
     found: List[Candidate] = []
     for element in elements:
         target = anchor(page, page.refs.resolve(element.ref), deadline).target
-        if all(target != each.target for each in found):
+        if all(target != candidate.target for candidate in found):
             found.append(Candidate(target=target, element=element.replace(ref="", value="", states=()).describe()))
     return found[:_LISTED]
 

@@ -37,7 +37,7 @@ def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: b
     outcome = replay(flow)
     if outcome.is_error:
         raise ReticleError(outcome.code, outcome.because)
-    while outcome.code == MOVED and outcome.failure and all(each.step != outcome.failure.number for each in changes):
+    while outcome.code == MOVED and outcome.failure and all(made.step != outcome.failure.number for made in changes):
         change = _proposal(flow, outcome.failure)
         if change is None:
             break

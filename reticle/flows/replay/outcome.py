@@ -103,8 +103,8 @@ class StepOutcome(NamedTuple):
             exhibits=[exhibit.masked(mask) for exhibit in self.exhibits],
             claim=map_text(self.claim, lambda text, key: text if key in FORMAT_KEYS else mask(text)),
             verdict=self.verdict.masked(mask),
-            candidates=[each.masked(mask) for each in self.candidates],
-            calls=[each.masked(mask) for each in self.calls],
+            candidates=[candidate.masked(mask) for candidate in self.candidates],
+            calls=[call.masked(mask) for call in self.calls],
             console_lines=[*map(mask, self.console_lines)],
             server_lines=[*map(mask, self.server_lines)],
         )
@@ -161,7 +161,7 @@ class Suite(NamedTuple):
 
     @property
     def unrestored(self) -> List[str]:
-        return list(dict.fromkeys(each for flow in self.flows for each in flow.unrestored))
+        return list(dict.fromkeys(note for flow in self.flows for note in flow.unrestored))
 
     def having(self, verified: str) -> List[FlowOutcome]:
         return [flow for flow in self.flows if flow.verified == verified]
@@ -189,7 +189,9 @@ class Suite(NamedTuple):
     def because(self) -> str:
         if not self.flows:
             return f"nothing to verify: {FOLDER} has no flows. Record one with reticle_record and reticle_flow_save"
-        counts = zip((len(self.having(each)) for each in (YES, NO, UNKNOWN)), ("passed", "failed", "not proved"))
+        counts = zip(
+            (len(self.having(verified)) for verified in (YES, NO, UNKNOWN)), ("passed", "failed", "not proved")
+        )
         trials = sum(flow.is_trial for flow in self.flows)
         totals = [
             f"{count} {noun}" + "s" * (count > 1)

@@ -106,7 +106,7 @@ class Replay:
             return tried._replace(lost_its_login=has_lost_its_login)
         is_left = self._setup_state.is_wanted and taken[-1].verdict.verified == YES
         setup_state = self._logins() if is_left else None
-        taken = [each._replace(writes=self._writes_of(each.number)) for each in self._with_late_failure(taken)]
+        taken = [step._replace(writes=self._writes_of(step.number)) for step in self._with_late_failure(taken)]
         last = taken[-1]
         if last.verdict.verified == YES:
             because = "its claim holds" if flow.claims == 1 else f"all {flow.claims} claims hold"
@@ -146,7 +146,9 @@ class Replay:
         made = [write for number in range(1, failed.number + 1) for write in self._writes_of(number)]
         if any(writes.worked(write) for write in made):
             return False
-        is_refused = any(it.status == 401 and page.site.is_first_party(it.url) for it in page.requests.since(0))
+        is_refused = any(
+            request.status == 401 and page.site.is_first_party(request.url) for request in page.requests.since(0)
+        )
         return failed.code == SIGNED_OUT or is_refused or asks_to_sign_in(page, Deadline(_READ_SECONDS))
 
     def _of_trial(self, trial: Trial, taken: List[StepOutcome], seconds: float) -> FlowOutcome:
@@ -160,11 +162,14 @@ class Replay:
 
     def _writes_of(self, number: int) -> List[Request]:
         return [
-            each
+            write
             for page in self._tabs.values()
-            for each in page.requests.since(self._cursors[number])
-            if each.is_write and self._actions.get(each.action or 0) == number and not each.repeat and not each.mocked
-            if page.site.is_first_party(each.url) and not page.site.ignores(each)
+            for write in page.requests.since(self._cursors[number])
+            if write.is_write
+            and self._actions.get(write.action or 0) == number
+            and not write.repeat
+            and not write.mocked
+            if page.site.is_first_party(write.url) and not page.site.ignores(write)
         ]
 
     def _with_late_failure(self, taken: List[StepOutcome]) -> List[StepOutcome]:
@@ -259,10 +264,10 @@ class Replay:
 
     def _was_sent_to_sign_in(self, step: FlowStep, page: Page) -> bool:
         """Return whether it is on a sign-in page that it did not ask for, and has no password to type there."""
-        own = [it for it in (self._flow.start, *self._flow.steps) if it.seat.user == step.seat.user]
-        opened = [it.command for it in own if it.number <= step.number and isinstance(it.command, Navigate)]
+        own = [other for other in (self._flow.start, *self._flow.steps) if other.seat.user == step.seat.user]
+        opened = [other.command for other in own if other.number <= step.number and isinstance(other.command, Navigate)]
         asked = next((urlsplit(command.url).path for command in reversed(opened) if command.url), None)
-        nearby = [it.fields for it in own if abs(it.number - step.number) <= _SIGN_IN_STEPS]
+        nearby = [other.fields for other in own if abs(other.number - step.number) <= _SIGN_IN_STEPS]
         if asked == urlsplit(page.url).path or secrets.variables_in(nearby):
             return False
         return asks_to_sign_in(page, Deadline(_READ_SECONDS))

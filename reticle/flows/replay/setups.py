@@ -54,8 +54,10 @@ class Setups:
     def resolve(self, flow: Flow, way: Sequence[Flow] = ()) -> None:
         """Load all that a flow needs, or say which of those is missing or needs itself."""
         way = [*way, flow]
-        if any(each.file == flow.file for each in way[:-1]):
-            raise ReticleError("bad_flow", f"set-up flows form a cycle: {' needs '.join(each.name for each in way)}.")
+        if any(needing.file == flow.file for needing in way[:-1]):
+            raise ReticleError(
+                "bad_flow", f"set-up flows form a cycle: {' needs '.join(needing.name for needing in way)}."
+            )
         if len(way) - 1 > _MAX_DEPTH:
             advice = "Let it name several set-up flows side by side, or join some of them."
             raise ReticleError(
@@ -63,9 +65,9 @@ class Setups:
             )
         if flow.file not in self._needs:
             needs = [self._load(name, flow) for name in flow.setup]
-            for each in needs:
-                self.resolve(each, way)
-                self._runs.setdefault(each.file, _Run(Semaphore(), []))
+            for needed in needs:
+                self.resolve(needed, way)
+                self._runs.setdefault(needed.file, _Run(Semaphore(), []))
             self._needs[flow.file] = needs
 
     def play(self, flow: Flow, play: Play) -> FlowOutcome:

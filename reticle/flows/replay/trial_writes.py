@@ -18,10 +18,10 @@ _PREFIX = re.compile(r"|api|rest|rpc|trpc|ajax|v\d+")
 
 def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
     """A form's post is left out, as it is the browser that shows what came of it."""
-    made = [each for each in writes if each.via != "document" and each.succeeded and not each.payload.is_query]
-    saves = [each for each in made if not guesses.looks_like_logging(each)]
-    tried = saves or [each for each in made if claim and _rests_on(claim, each)]
-    return list({routes.route_of(each): each for each in tried}.values())[:MAX_WRITES]
+    made = [write for write in writes if write.via != "document" and write.succeeded and not write.payload.is_query]
+    saves = [write for write in made if not guesses.looks_like_logging(write)]
+    tried = saves or [write for write in made if claim and _rests_on(claim, write)]
+    return list({routes.route_of(write): write for write in tried}.values())[:MAX_WRITES]
 
 
 def _rests_on(claim: Claim, write: Request) -> bool:
@@ -29,10 +29,10 @@ def _rests_on(claim: Claim, write: Request) -> bool:
     if write.via == "beacon":
         return False
     leaves = claim.leaves()
-    urls = [each.url_contains for each in leaves if isinstance(each, Net) and each.url_contains]
-    texts = [target.text for each in leaves for target in each.targets if isinstance(target.text, str)]
-    return any(url_has(write.url, each) for each in urls) or any(
-        guesses.says_success(each) or search(write.sent, each, request_has) for each in texts
+    urls = [leaf.url_contains for leaf in leaves if isinstance(leaf, Net) and leaf.url_contains]
+    texts = [target.text for leaf in leaves for target in leaf.targets if isinstance(target.text, str)]
+    return any(url_has(write.url, url) for url in urls) or any(
+        guesses.says_success(text) or search(write.sent, text, request_has) for text in texts
     )
 
 
@@ -42,14 +42,14 @@ def pattern_for(write: Request, beside: Sequence[Request]) -> str:
     places = [at for at, name in enumerate(named) if not _PREFIX.fullmatch(name)]
     # A lone name, as in /api/save, is no slug.
     paths = [[*steps[:at], _ANY_STEP, *steps[at + 1 :]] for at in places] if places[1:] else [steps]
-    others = [_steps_of(each) for each in beside if each.method == write.method and _steps_of(each) != steps]
+    others = [_steps_of(other) for other in beside if other.method == write.method and _steps_of(other) != steps]
     excluded = f"(?!{_any_of(others)})" if others else ""
     return f"//{re.escape(urlsplit(write.url).netloc)}{excluded}{_any_of(paths)}"
 
 
 def _steps_of(write: Request) -> List[str]:
-    return [_ANY_STEP if each is None else re.escape(each) for each in routes.path_without_ids(write)]
+    return [_ANY_STEP if step is None else re.escape(step) for step in routes.path_without_ids(write)]
 
 
 def _any_of(paths: Sequence[List[str]]) -> str:
-    return rf"(?:{'|'.join('/'.join(each) for each in paths)})(?:\?|$)"
+    return rf"(?:{'|'.join('/'.join(path) for path in paths)})(?:\?|$)"

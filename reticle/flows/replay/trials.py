@@ -54,10 +54,10 @@ class Trial(NamedTuple):
 
 def trials_for(flow: Flow, outcome: FlowOutcome) -> Iterator[Trial]:
     for step in outcome.steps[1:]:
-        own, *following = [each.command for each in flow.steps[step.number - 1 : step.number + 1]]
+        own, *following = [flow_step.command for flow_step in flow.steps[step.number - 1 : step.number + 1]]
         if isinstance(own, SendRequest):  # No code of the app's is there to own up.
             continue
-        claim = own.claim or next((each.claim for each in following if isinstance(each, Assert)), None)
+        claim = own.claim or next((command.claim for command in following if isinstance(command, Assert)), None)
         # What the step shows after a moment is there by the end of the next.
         shown = "\n".join(later.shown for later in outcome.steps[step.number : step.number + 2])
         for write in trial_writes.to_try(step.writes, claim):
@@ -127,7 +127,7 @@ def _evidence(context: Context) -> Evidence:
 
 def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
     """Those on the same route, or else those with another slug in their path."""
-    made = [each for each in evidence.own(evidence.requests) if each.method == trial.write.method]
-    same = [each for each in made if routes.route_of(each) == routes.route_of(trial.write)]
-    elsewhere = [each for each in made if routes.path_without_ids(each) != routes.path_without_ids(trial.write)]
-    return same or [each for each in elsewhere if re.search(trial.pattern, each.url)]
+    made = [request for request in evidence.own(evidence.requests) if request.method == trial.write.method]
+    same = [write for write in made if routes.route_of(write) == routes.route_of(trial.write)]
+    elsewhere = [write for write in made if routes.path_without_ids(write) != routes.path_without_ids(trial.write)]
+    return same or [write for write in elsewhere if re.search(trial.pattern, write.url)]

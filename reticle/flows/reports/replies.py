@@ -18,7 +18,7 @@ def explained(flow: FlowOutcome) -> Json:
     told: Json = {"because": flow.because}
     failed = flow.failure
     if failed:
-        candidates = [each.to_json() for each in failed.candidates]
+        candidates = [candidate.to_json() for candidate in failed.candidates]
         told.update(step=failed.number, **failed.verdict.particulars(), **non_empty(candidates=candidates))
     return {**told, **non_empty(code=flow.code, storageState=flow.unrestored)}
 
@@ -31,7 +31,7 @@ def of_replay(flow: FlowOutcome, url: str) -> Json:
 
 
 def of_healing(healing: Healing, url: str) -> Json:
-    changes = {"changes" if healing.applied else "proposals": [each.to_json() for each in healing.changes]}
+    changes = {"changes" if healing.applied else "proposals": [change.to_json() for change in healing.changes]}
     return {**of_replay(healing.outcome, url), "applied": healing.applied, "note": healing.note, **non_empty(**changes)}
 
 
@@ -53,7 +53,7 @@ def of_suite(suite: Suite) -> Json:
 
 
 def of_crawl(crawled: Crawled) -> Json:
-    problems = [each.to_json() for each in crawled.problems[:_LISTED]]
+    problems = [problem.to_json() for problem in crawled.problems[:_LISTED]]
     lists = non_empty(problems=problems, notVisited=crawled.not_visited[:_LISTED], skipped=crawled.skipped[:_LISTED])
     return {**crawled.verdict.to_json(), "visited": crawled.visited, **lists}
 

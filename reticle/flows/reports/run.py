@@ -31,7 +31,7 @@ def _flow(flow: FlowOutcome) -> Json:
         "durationMs": int(1000 * flow.seconds),
         **explained(flow),
         **non_empty(change=flow.change, onBase=flow.on_base),
-        **({"differences": [it.to_json() for it in flow.differences]} if flow.change == "held" else {}),
+        **({"differences": [difference.to_json() for difference in flow.differences]} if flow.change == "held" else {}),
     }
 
 

@@ -18,7 +18,7 @@ def details(flow: FlowOutcome) -> List[str]:
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
         lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]
-    lines += [f"note: {each}" for each in flow.unrestored]
+    lines += [f"note: {note}" for note in flow.unrestored]
     return [printable(line) for entry in lines for line in entry.split("\n")]
 
 
@@ -32,7 +32,7 @@ def against_base(flow: FlowOutcome) -> List[str]:
 def _asides(suite: Suite) -> List[str]:
     """What no flow's own lines tell."""
     untold = suite.unrestored if suite.verified == YES else []
-    lines = [*(f"not run: {each}" for each in suite.passed_over), *(f"note: {each}" for each in untold)]
+    lines = [*(f"not run: {file}" for file in suite.passed_over), *(f"note: {note}" for note in untold)]
     return [printable(line) for line in lines]
 
 

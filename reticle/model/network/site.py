@@ -25,8 +25,8 @@ class Site(NamedTuple):
         if not url.startswith(("http", "ws")):
             return not url.startswith(("chrome-extension:", "moz-extension:"))
         host = _host(url)
-        named = (_host(each if "//" in each else f"//{each}").lstrip("*.") for each in self.first_party)
-        return _is_one_site(host, _host(self.url)) or any(host == each or host.endswith(f".{each}") for each in named)
+        named = (_host(name if "//" in name else f"//{name}").lstrip("*.") for name in self.first_party)
+        return _is_one_site(host, _host(self.url)) or any(host == name or host.endswith(f".{name}") for name in named)
 
     def ignores(self, fault: Event) -> bool:
         if not self.ignore:
@@ -70,12 +70,12 @@ def _host(url: str) -> str:
 
 
 def _is_one_site(host: str, other: str) -> bool:
-    if host == other or all(each in _LOOPBACK or each.endswith(".localhost") for each in (host, other)):
+    if host == other or all(name in _LOOPBACK or name.endswith(".localhost") for name in (host, other)):
         return True
     # The list takes a while to load, so it is asked only about names that could share a site.
     if host.split(".")[-2:] != other.split(".")[-2:] or re.fullmatch(r"[\d.]+|.*:.*", host):
         return False
-    sites = [_suffix_list().privatesuffix(each) for each in (host, other)]
+    sites = [_suffix_list().privatesuffix(name) for name in (host, other)]
     return None not in sites and sites[0] == sites[1]
 
 

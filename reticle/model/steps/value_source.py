@@ -17,7 +17,7 @@ class ValueSource(Record):
     def validate(self, where: str) -> None:
         if self.messages == "" and (self.store or self.url_contains or self.path):  # Alone, it means from any URL.
             self.messages = None
-        places = [each for each in (self.store, self.url_contains, self.messages) if each is not None]
+        places = [place for place in (self.store, self.url_contains, self.messages) if place is not None]
         if len(places) > 1 or not (places or self.path) or (self.messages is not None and self.path):
             raise refuse(f"{where} must be {{store, path}}, {{urlContains, path}} or {{messages}}.")
 

@@ -34,7 +34,7 @@ def detect_auth_dialog(page: Page, deadline: Deadline, older_than_ms: int = 0) -
 
 def _unanswered(page: Page, before: int) -> List[TrackedRequest]:
     requests = page.requests.since(page.unchallenged_until)
-    return [each for each in requests if not each.ended and each.status is None and each.cursor < before]
+    return [request for request in requests if not request.ended and request.status is None and request.cursor < before]
 
 
 def _input_is_blocked(page: Page, deadline: Deadline) -> bool:

@@ -16,13 +16,15 @@ _MASKED_CHARACTERS = 2**16  # More than is quoted, as a secret may be known only
 
 def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
     """Add it to what is known of its download. Return an event if that is a new one."""
-    open_ = [each for each in journal.events_of(Download, 0) if not each.state and each.url == news.url]
+    open_ = [download for download in journal.events_of(Download, 0) if not download.state and download.url == news.url]
     if news.phase == "ended":
-        for download in [each for each in open_ if each.has_begun][:1] or open_[:1]:
+        for download in [download for download in open_ if download.has_begun][:1] or open_[:1]:
             download.state, download.path = news.state, news.path
         return None
     # Its response and its beginning are each told once, in either order.
-    half_told = [each for each in open_ if not (each.has_begun if news.phase == "began" else each.was_answered)]
+    half_told = [
+        download for download in open_ if not (download.has_begun if news.phase == "began" else download.was_answered)
+    ]
     download = half_told[0] if half_told else Download(name=news.name, url=news.url)
     if news.phase == "began":
         download.has_begun, download.saved_as = True, news.name

@@ -43,7 +43,7 @@ class Journal:
 
     def take_back(self, rejection: str) -> None:
         shelf = self._shelves[ConsoleLine.kind, "uncaught"]
-        for event in [each for each in shelf if isinstance(each, ConsoleLine) and each.rejection == rejection]:
+        for event in [line for line in shelf if isinstance(line, ConsoleLine) and line.rejection == rejection]:
             shelf.remove(event)
 
     def note_gap(self, kind: str, severity: str, action: Optional[int], cursor: Optional[int] = None) -> None:
@@ -67,7 +67,7 @@ class Journal:
 
     def uncaught(self, since: int) -> List[ConsoleLine]:
         shelf = self._shelves[ConsoleLine.kind, "uncaught"]
-        return [each for each in shelf if isinstance(each, ConsoleLine) and each.cursor > since]
+        return [line for line in shelf if isinstance(line, ConsoleLine) and line.cursor > since]
 
     def gaps(self, since: int) -> List[Gap]:
         return [

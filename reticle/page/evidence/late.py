@@ -85,7 +85,9 @@ class LateFaults:
             return []
         events: List[Event] = [*self._journal.uncaught(since), *self._requests.replies.refused_messages]
         made = [request for request in self._requests.since(since) if request.is_write]
-        on_server = [action for action, it in self._actions.items() if self._traces.has_changed_since(it.at, action)]
+        on_server = [
+            action for action, answered in self._actions.items() if self._traces.has_changed_since(answered.at, action)
+        ]
         if not events and not on_server and all(writes.worked(write) or not write.ended for write in made):
             return []
         by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
@@ -115,7 +117,9 @@ class LateFaults:
         action = self._starts[place - 1] if place else 0
         if action not in self._actions or not site.is_first_party(write.url):
             return None
-        loads = [it.cursor for it in self._requests.since(0) if it.via == "document" and it.frame == write.frame]
+        loads = [
+            load.cursor for load in self._requests.since(0) if load.via == "document" and load.frame == write.frame
+        ]
         for earlier in self._requests.since(max((cursor for cursor in loads if cursor < write.cursor), default=0)):
             is_habit = earlier.cursor < action and self._is_background(earlier)
             is_own_poll = earlier.action == write.action == action and earlier.cursor < write.cursor

@@ -51,7 +51,7 @@ class Loads:
             self._expected = [*self._expected[-10:], _Expected(frame, action, until)]
 
     def document_replaced(self, frame: str) -> None:
-        self._expected = [each for each in self._expected if each.frame != frame]
+        self._expected = [expected for expected in self._expected if expected.frame != frame]
 
     def is_loading(self, frame: str) -> bool:
         return frame in self._under_way
@@ -59,5 +59,7 @@ class Loads:
     def pending(self, action: int) -> List[Work]:
         loading = [Work("task", "a page load") for load in self._under_way.values() if load.action == action]
         return loading + [
-            Work("task", "a page load") for each in self._expected if each.action == action and not each.until.passed
+            Work("task", "a page load")
+            for expected in self._expected
+            if expected.action == action and not expected.until.passed
         ]

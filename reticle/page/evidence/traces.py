@@ -62,7 +62,7 @@ class PageTraces:
             for unit in units:
                 carrier_of.setdefault(unit, carrier)
         work = [self._adopted(item, carrier, unit) for unit, carrier in carrier_of.items() for item in unit.work]
-        work += self._in_the_background([it for it in carriers if it.action == action], typed)
+        work += self._in_the_background([carrier for carrier in carriers if carrier.action == action], typed)
         return Trace(self.is_on, served, sorted(work, key=lambda item: item.cursor))
 
     def pending(self, trace: Trace, action: Optional[int]) -> List[Work]:
@@ -184,7 +184,7 @@ class PageTraces:
                     for text in map(folded, typed)
                     if len(text) >= _FEWEST_CHARACTERS and writes.carries(work, text)
                 ]
-                carrier = next((it for it in carriers if any(writes.carries(it, text) for text in carried)), None)
+                carrier = next((sent for sent in carriers if any(writes.carries(sent, text) for text in carried)), None)
                 if carrier:
                     self._adopted(work, carrier, None)
             if work.carrier in carriers:

@@ -15,25 +15,26 @@ _SECONDS = 40
 
 def run(audit: Audit, page: Page, deadline: Deadline) -> Audited:
     asked, deadline = page.for_probe({**audit.question(), "kind": audit.kind}), deadline.within(_SECONDS, spare=1)
-    scopes = [page.for_probe({"scope": each.scope})["scope"] for each in audit.targets if each.scope]
+    scopes = [page.for_probe({"scope": target.scope})["scope"] for target in audit.targets if target.scope]
     try:
         survey = page.frames.survey("audit", asked, deadline, scopes)
         answers = [
-            _with_axe(each, asked, page, deadline) if each.result.get("needsAxe") else each for each in survey.visible
+            _with_axe(answer, asked, page, deadline) if answer.result.get("needsAxe") else answer
+            for answer in survey.visible
         ]
     except ReticleError as error:
         if error.code not in ("page_error", "page_hung"):
             raise
         return Audited([], f"{audit.kind} could not be checked ({error.message}); give a scope, or use --drive")
     flaws = [
-        Flaw.load(each).replace(element=page.element(answer, each["element"]), problem=excerpt(each["problem"]))
+        Flaw.load(flaw).replace(element=page.element(answer, flaw["element"]), problem=excerpt(flaw["problem"]))
         for answer in answers
-        for each in answer.result.get("flaws", ())
+        for flaw in answer.result.get("flaws", ())
     ]
-    doubts = [f"{each} is out of reach" for each in survey.unreadable_frames]
-    if all(each.result.get("scopeMissing") for each in answers):
-        doubts.append(f"{brief([each.to_json() for each in audit.targets], 200)} is not in the page")
-    if any(each.result.get("isCut") for each in answers):
+    doubts = [f"{frame} is out of reach" for frame in survey.unreadable_frames]
+    if all(answer.result.get("scopeMissing") for answer in answers):
+        doubts.append(f"{brief([target.to_json() for target in audit.targets], 200)} is not in the page")
+    if any(answer.result.get("isCut") for answer in answers):
         doubts.append("there are too many flaws to tell which are new; give a scope")
     return Audited(flaws, next(iter(doubts), ""))
 

@@ -137,9 +137,9 @@ def _with_excerpts(shown: Record) -> Record:
 
 def server_rows(lines: Sequence[ServerLine], wanted: Server) -> List[Row]:
     return [
-        Row(each.cursor, each.kind, _ServerLine(level=each.level, text=each.text))
-        for each in lines
-        if wanted.fits(each)
+        Row(line.cursor, line.kind, _ServerLine(level=line.level, text=line.text))
+        for line in lines
+        if wanted.fits(line)
     ]
 
 
@@ -149,20 +149,26 @@ class Listing:
             page.frames.survey("about", {}, deadline.within(2))
         self._page, self._span, self._deadline, self._now = page, span, deadline, page.now()
         recent = None if span.window_ms is None else self._now - span.window_ms * Cursors.PER_MS
-        self._since = max((each for each in (span.since, recent) if each is not None), default=default_since)
+        self._since = max((cursor for cursor in (span.since, recent) if cursor is not None), default=default_since)
         self._loads = PageLoads(page)
 
     def requests(self, wanted: Net, with_bodies: bool) -> List[Row]:
         everything = self._span.dev or wanted.url_contains is not None
-        shown = [each for each in self._within(self._page.requests.since(self._since, everything)) if wanted.fits(each)]
-        shown = [each for each in shown if each.went_wrong or everything or not each.is_resource]
-        return [Row(each.cursor, each.kind, hop) for each in shown for hop in self._hops(each, with_bodies)]
+        shown = [
+            request
+            for request in self._within(self._page.requests.since(self._since, everything))
+            if wanted.fits(request)
+        ]
+        shown = [request for request in shown if request.went_wrong or everything or not request.is_resource]
+        return [Row(request.cursor, request.kind, hop) for request in shown for hop in self._hops(request, with_bodies)]
 
     def messages(self, wanted: MessagePredicate) -> List[Row]:
         every = self._page.journal.events_of(Message, self._since)
         if self._span.dev or wanted.url_contains is not None:
             heard = self._page.journal.events_of(DevMessage, self._since)
-            every += [Message(cursor=each.cursor, url=each.url, direction="in", text=each.text) for each in heard]
+            every += [
+                Message(cursor=message.cursor, url=message.url, direction="in", text=message.text) for message in heard
+            ]
         found, site = filter(wanted.fits, self._within(every)), self._page.site
         return [Row(sent.cursor, sent.kind, sent.replace(url=site.relative(sent.url), cut=False)) for sent in found]
 
@@ -182,10 +188,14 @@ class Listing:
 
     def others(self) -> List[Row]:
         """Routes, dialogs, downloads, prompts, new tabs, stopped submits and signals."""
-        found = [each for each in self._within(self._page.journal.events(self._since)) if isinstance(each, _TOLD)]
+        found = [event for event in self._within(self._page.journal.events(self._since)) if isinstance(event, _TOLD)]
         return [
-            Row(each.cursor, each.kind, _Signal(name=each.name, data=each.value) if isinstance(each, Signal) else each)
-            for each in found
+            Row(
+                event.cursor,
+                event.kind,
+                _Signal(name=event.name, data=event.value) if isinstance(event, Signal) else event,
+            )
+            for event in found
         ]
 
     def newest(self, rows: Sequence[Row], kinds: Optional[Sequence[str]] = None) -> Listed:
@@ -215,7 +225,7 @@ class Listing:
     def _hops(self, request: Request, with_bodies: bool) -> List[_Call]:
         """What was sent goes with the first hop, and how it ended with the last."""
         call, hops = self._call(request, with_bodies), request.hops[: len(request.redirects) + 1]
-        rows = [_Call(method=each.method, url=self._page.site.relative(each.url), status=each.status) for each in hops]
+        rows = [_Call(method=hop.method, url=self._page.site.relative(hop.url), status=hop.status) for hop in hops]
         rows[-1] = call.replace(method=rows[-1].method, url=rows[-1].url, sent="")
         rows[0].sent = call.sent
         for row, following in zip(rows, rows[1:]):

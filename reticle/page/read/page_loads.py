@@ -11,7 +11,7 @@ class PageLoads:
 
     def __init__(self, page: Page) -> None:
         self._arrived = [cursor for frame, cursor in page.listener.arrivals if frame == page.channel.top]
-        asked = [each.cursor for each in page.documents(0) if each.wire]
+        asked = [document.cursor for document in page.documents(0) if document.wire]
         self._asked = [_last_between(asked, *span) for span in zip([0, *self._arrived], self._arrived)]
 
     @property
@@ -25,5 +25,5 @@ class PageLoads:
 
 def _last_between(cursors: Sequence[int], after: int, before: int) -> int:
     """`before` stands in for a document that needed no request."""
-    found: List[int] = [each for each in cursors if after < each < before]
+    found: List[int] = [cursor for cursor in cursors if after < cursor < before]
     return found[-1] if found else before

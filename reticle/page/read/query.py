@@ -58,15 +58,15 @@ def find(
     if nth is not None:
         found = found[nth : nth + 1 or None] if -total <= nth else []
         total = len(found)
-    near = [(answer, each) for answer in answers for each in answer.result.get("near", ())]
+    near = [(answer, element) for answer in answers for element in answer.result.get("near", ())]
     if target.exact and grade == PARTIAL_GRADE:
-        found, total, near = [], 0, [(answer, {**each, "score": 0}) for answer, each in found]
+        found, total, near = [], 0, [(answer, {**element, "score": 0}) for answer, element in found]
     near.sort(key=lambda pair: -pair[1]["score"])
     return Matches(
         total,
-        [page.element(*each) for each in found[:limit]],
-        [page.element(*each) for each in near[:_LISTED]],
-        [page.element(answer, each) for answer in answers for each in answer.result.get("hidden", ())],
+        [page.element(*pair) for pair in found[:limit]],
+        [page.element(*pair) for pair in near[:_LISTED]],
+        [page.element(answer, element) for answer in answers for element in answer.result.get("hidden", ())],
         survey.unreadable_frames,
         all(answer.result.get("scopeMissing") for answer in answers),
         grade == PARTIAL_GRADE,

@@ -69,7 +69,7 @@ def mask_boxes(page: Page, masks: Sequence[Any], shot: Screenshot, deadline: Dea
             raise ReticleError(
                 "no_match", f"mask {number}, {brief(mask)}, matches nothing visible. Correct it or leave it out."
             )
-        for box in (_box_of(page, page.refs.resolve(each.ref), deadline) for each in elements):
+        for box in (_box_of(page, page.refs.resolve(element.ref), deadline) for element in elements):
             boxes.append(box.replace(x=box.x - shot.box.x, y=box.y - shot.box.y))
     return boxes
 

@@ -57,7 +57,7 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
     for line in answer.result["lines"]:
         line, is_frame, host = line.partition("\x02")
         inner = next(
-            (each for each in survey.answers if is_frame and each.frame.host == (answer.doc, int(host))),
+            (child for child in survey.answers if is_frame and child.frame.host == (answer.doc, int(host))),
             None,
         )
         yield answer, indent + line + (" (out of reach)" if is_frame and not inner else "")

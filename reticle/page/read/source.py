@@ -59,7 +59,7 @@ def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[str
 
 def own_component(page: Page, components: Sequence[Component], deadline: Deadline) -> Optional[OwnComponent]:
     """Of the components behind an element, the first that the app wrote."""
-    mapped = first_own_frame(page, [next(iter(each.stack), "") for each in components], deadline)
+    mapped = first_own_frame(page, [next(iter(component.stack), "") for component in components], deadline)
     for index, component in enumerate(components):
         if component.place and not is_library(component.place):
             return OwnComponent(index, component.name, _place_of(component, page, deadline))
@@ -69,7 +69,7 @@ def own_component(page: Page, components: Sequence[Component], deadline: Deadlin
 
 
 def components_of(page: Page, element: ElementHandle, deadline: Deadline) -> List[Component]:
-    return [Component.load(each) for each in page.ask_about(element, "inspect", deadline)["components"]]
+    return [Component.load(sent) for sent in page.ask_about(element, "inspect", deadline)["components"]]
 
 
 def of_element(page: Page, element: ElementHandle, deadline: Deadline) -> Optional[str]:

@@ -27,11 +27,11 @@ def audit(call: Call, args: AuditArgs) -> Reply:
     told: Json = {}
     for kind in (Layout(scope=args.scope), Accessibility(scope=args.scope)):
         found = audits.run(kind, page, call.deadline)
-        flaws = sorted(found.flaws, key=lambda each: -IMPACTS.index(each.impact or IMPACTS[0]))
+        flaws = sorted(found.flaws, key=lambda flaw: -IMPACTS.index(flaw.impact or IMPACTS[0]))
         rows = told[kind.kind] = []
-        for rule in dict.fromkeys(each.rule for each in flaws):
-            alike = [each for each in flaws if each.rule == rule]
-            rows += [_row(each, call, locate=located + at < _LOCATED) for at, each in enumerate(alike[:_OF_A_RULE])]
+        for rule in dict.fromkeys(flaw.rule for flaw in flaws):
+            alike = [flaw for flaw in flaws if flaw.rule == rule]
+            rows += [_row(flaw, call, locate=located + at < _LOCATED) for at, flaw in enumerate(alike[:_OF_A_RULE])]
             located += len(alike[:_OF_A_RULE])
             notes += [f"{len(alike) - _OF_A_RULE} more of {rule} are left out; give a scope"] * bool(alike[_OF_A_RULE:])
         notes += [found.doubt] * bool(found.doubt)

@@ -160,7 +160,7 @@ def flow_heal(call: Call, args: HealArgs) -> Reply:
     library, caller = _library(call), call.caller
     entry = library.find(args.name)
     found, path, stage = library.load(entry), library.path_of(entry), _stage(call, args.url)
-    healing = heal(found, path, lambda each: replay(caller.workspace, caller.settings, each, stage), args.apply)
+    healing = heal(found, path, lambda healed: replay(caller.workspace, caller.settings, healed, stage), args.apply)
     return replies.of_healing(healing, stage.url)
 
 

@@ -21,7 +21,7 @@ def tools(call: Call, args: ToolsArgs) -> Reply:
     """
     if args.names:
         return Verbatim(tools=[lookup(name).definition() for name in args.names])
-    return Verbatim(tools=[{"name": each.name, "description": each.summary} for each in TOOLS.values()])
+    return Verbatim(tools=[{"name": declared.name, "description": declared.summary} for declared in TOOLS.values()])
 
 
 class RunArgs(Record):

@@ -24,7 +24,7 @@ def server(call: Call, args: ServerArgs) -> Reply:
     since, now = args.since or 0, cursor_at(time.time())
     output, wanted = call.caller.workspace.server.output, Server(level=args.level, contains=args.contains)
     wanted.validate("the filter")
-    lines = [each for each in output.lines(since) if each.cursor <= (args.until or now)]
+    lines = [line for line in output.lines(since) if line.cursor <= (args.until or now)]
     listed = newest(server_rows(lines, wanted), args.limit, now)
     remarks = {
         "truncated": listed.truncated,

@@ -33,9 +33,12 @@ def trace(call: Call, args: TraceArgs) -> Reply:
     page.about(call.deadline)  # Collects what the probe has yet to tell.
     since, now = page.window.since if args.since is None else args.since, page.now()
     found = page.traces.trace([*page.requests.since(since), *page.journal.events_of(Message, since)], page.site)
-    served = sorted(found.served, key=lambda it: it.carrier.cursor)[-_MAX_REQUESTS:]
+    served = sorted(found.served, key=lambda entry: entry.carrier.cursor)[-_MAX_REQUESTS:]
     room = max(_MAX_ROWS // max(len(served), 1), 6)
-    listed = [_of_request(it, [work for work in found.work if work.carrier is it.carrier], room, page) for it in served]
+    listed = [
+        _of_request(entry, [work for work in found.work if work.carrier is entry.carrier], room, page)
+        for entry in served
+    ]
     remarks = {"truncated": len(found.served) - len(served), "note": "" if found.is_on else HOW_TO_TRACE}
     return {"requests": listed, "since": now, **non_empty(**remarks)}
 
@@ -44,7 +47,9 @@ def _of_request(served: Served, work: List[ServerWork], room: int, page: Page) -
     """A SELECT that is repeated is listed once, and SELECTs are the first to be left out."""
     rows: List[ServerWork] = []
     for item in work:
-        twin = next((it for it in rows if _is_select(item) and _is_select(it) and _sql_of(it) == _sql_of(item)), None)
+        twin = next(
+            (row for row in rows if _is_select(item) and _is_select(row) and _sql_of(row) == _sql_of(item)), None
+        )
         if isinstance(twin, Statement) and isinstance(item, Statement):
             twin.times += item.times
         else:

@@ -26,7 +26,9 @@ def read(received: Received) -> Optional[Answer]:
     if received.payload.protocol != NAME or not received.is_json:
         return None
     pairs = zip(received.payload.calls, batches.members(received.value))
-    return batches.joined([Answer() if call.is_query else _of_mutation(it, received.payload) for call, it in pairs])
+    return batches.joined(
+        [Answer() if call.is_query else _of_mutation(response, received.payload) for call, response in pairs]
+    )
 
 
 def _of_mutation(response: Any, payload: Payload) -> Answer:

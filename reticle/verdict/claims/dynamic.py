@@ -24,7 +24,7 @@ class DynamicPredicate(Predicate):
     @classmethod
     def take_from(cls, kind: Type[Claim], fields: Json, where: str) -> Optional["DynamicPredicate"]:
         """Put a stand-in in the place of a `$from` among the fields of a predicate."""
-        keys = {name: each for each in _KEYS.get(kind.kind, ()) for name in (each, *kind.json_keys()[each].aliases)}
+        keys = {name: key for key in _KEYS.get(kind.kind, ()) for name in (key, *kind.json_keys()[key].aliases)}
         names = [name for name in keys if isinstance(fields.get(name), dict) and "$from" in fields[name]]
         if not names:
             return None
@@ -36,7 +36,9 @@ class DynamicPredicate(Predicate):
 
     @property
     def targets(self) -> List[Target]:
-        return [each.replace(text=None) if self.attribute == "contains" else each for each in self.template.targets]
+        return [
+            target.replace(text=None) if self.attribute == "contains" else target for target in self.template.targets
+        ]
 
     @property
     def is_negative(self) -> bool:

@@ -35,7 +35,7 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
     since = since if claim.since is None else claim.since
     if isinstance(claim, Combinator):
         inner = enumerate(claim.take_given_parts(), 1)
-        parts = [_parse(each, f"part {at} of {kind}", numbers, since, depth + 1) for at, each in inner]
+        parts = [_parse(part, f"part {at} of {kind}", numbers, since, depth + 1) for at, part in inner]
         return claim.replace(since=since, parts=parts)
     number = next(numbers)
     if number >= MAX_PARTS:

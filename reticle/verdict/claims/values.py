@@ -76,8 +76,8 @@ def pattern_of(given: Any, where: str) -> Any:
     """As `expectation`, for what `resembles` is given. It may have operators at any depth."""
     if is_comparison(given):
         return expectation(given, where)
-    for each in given.values() if isinstance(given, dict) else ():
-        pattern_of(each, where)
+    for inner in given.values() if isinstance(given, dict) else ():
+        pattern_of(inner, where)
     return given
 
 

@@ -82,8 +82,8 @@ def missing_scope(scope: Optional[Scope]) -> Finding:
 
 def unreadable_in(frames: Sequence[Shown]) -> str:
     """What fills a frame fills the scope only if the frame does. The first frame that has the scope holds the rest."""
-    outer, *inner = [each for each in frames if not each.scope_missing] or [Shown()]
-    return first([each.unreadable for each in [outer, *inner] if each is outer or outer.framed or each.any_size])
+    outer, *inner = [frame for frame in frames if not frame.scope_missing] or [Shown()]
+    return first([frame.unreadable for frame in [outer, *inner] if frame is outer or outer.framed or frame.any_size])
 
 
 def out_of_sight(what: str, reading: Shown) -> Optional[Finding]:

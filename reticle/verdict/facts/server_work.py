@@ -40,7 +40,7 @@ def own_work(evidence: Evidence, kind: Type[_W]) -> List[_W]:
 
 def own_served(evidence: Evidence) -> List[Served]:
     served = evidence.trace.served if evidence.action is not None else ()
-    return [it for it in served if it.carrier.action == evidence.action and _counts(it.carrier, evidence)]
+    return [entry for entry in served if entry.carrier.action == evidence.action and _counts(entry.carrier, evidence)]
 
 
 def _counts(carrier: Outgoing, evidence: Evidence) -> bool:
@@ -53,9 +53,11 @@ def may_store(carrier: Optional[Outgoing]) -> bool:
 
 def wrote(evidence: Evidence) -> Optional[Wrote]:
     """Return the rows that the action committed, or None if it sent nothing or that is not known."""
-    served = [it for it in own_served(evidence) if may_store(it.carrier)]
+    served = [entry for entry in own_served(evidence) if may_store(entry.carrier)]
     stored = [statement for statement in own_work(evidence, Statement) if statement.has_stored]
-    is_known = not any(it.gap or it.is_running for it in served) and all(it.rows is not None for it in stored)
+    is_known = not any(entry.gap or entry.is_running for entry in served) and all(
+        statement.rows is not None for statement in stored
+    )
     if (
         not is_known
         or not (served or stored)

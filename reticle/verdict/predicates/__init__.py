@@ -8,10 +8,10 @@ from reticle.model.steps.claim import Claim, Predicate
 
 
 def _discover() -> Dict[str, Type[Claim]]:
-    modules = [importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
-    classes = [each for module in modules for each in vars(module).values() if isinstance(each, type)]
-    kinds = [each for each in classes if issubclass(each, Claim) and "kind" in vars(each)]
-    return {each.kind: each for each in sorted(kinds, key=lambda each: (not issubclass(each, Predicate), each.kind))}
+    modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    classes = [member for module in modules for member in vars(module).values() if isinstance(member, type)]
+    kinds = [cls for cls in classes if issubclass(cls, Claim) and "kind" in vars(cls)]
+    return {cls.kind: cls for cls in sorted(kinds, key=lambda cls: (not issubclass(cls, Predicate), cls.kind))}
 
 
 KINDS = _discover()

@@ -43,11 +43,11 @@ class Animation(PagePredicate[AnimationReading]):
         return {"name": self.name, "target": self.target}
 
     def read(self, answers: Answers) -> AnimationReading:
-        frames = [AnimationReading.load(each.sent) for each in answers.frames if each.is_visible]
+        frames = [AnimationReading.load(frame.sent) for frame in answers.frames if frame.is_visible]
         return AnimationReading(
-            count=sum(each.count for each in frames),
-            completed=sum(each.completed for each in frames),
-            names=next((each.names for each in frames if each.names), ()),
+            count=sum(frame.count for frame in frames),
+            completed=sum(frame.completed for frame in frames),
+            names=next((frame.names for frame in frames if frame.names), ()),
         )
 
     def check(self, reading: AnimationReading, evidence: Evidence) -> Finding:

@@ -36,10 +36,10 @@ class Audit(DeferredPredicate):
         return True
 
     def new_flaws(self, now: Audited, before: Optional[Audited]) -> List[Flaw]:
-        old, new = Counter(each.signature for each in before.flaws) if before else Counter(), []
+        old, new = Counter(flaw.signature for flaw in before.flaws) if before else Counter(), []
         # Of flaws that are alike, those on the very elements that had one are the old ones.
-        refs = {each.element.ref for each in before.flaws} if before else set()
-        for flaw in sorted(filter(self.counts, now.flaws), key=lambda each: each.element.ref not in refs):
+        refs = {flaw.element.ref for flaw in before.flaws} if before else set()
+        for flaw in sorted(filter(self.counts, now.flaws), key=lambda flaw: flaw.element.ref not in refs):
             old[flaw.signature] -= 1
             new += [flaw] if old[flaw.signature] < 0 else []
         return new
@@ -48,7 +48,7 @@ class Audit(DeferredPredicate):
         flaws = self.new_flaws(now, before)
         if flaws:
             more = f"; and {len(flaws) - _NAMED} more, which reticle_audit lists" if flaws[_NAMED:] else ""
-            return Finding(NO, "; ".join(each.describe() for each in flaws[:_NAMED]) + more, certain=True)
+            return Finding(NO, "; ".join(flaw.describe() for flaw in flaws[:_NAMED]) + more, certain=True)
         if now.doubt:
             return Finding(UNKNOWN, now.doubt, certain=True)
         return Finding(YES, f"{self.kind} has no {'new ' * bool(before)}flaw")

@@ -72,7 +72,9 @@ class Db(TracePredicate):
         fact = f"{self._what} ran {'once' if count == 1 else f'{count} times'}"
         fact += f" and changed {rows} {'row' if rows == 1 else 'rows'}" if self.rows is not None else ""
         most = max(
-            fitting, key=lambda it: (it.rows or 0, sum(other.sql == it.sql for other in fitting[:200])), default=None
+            fitting,
+            key=lambda statement: (statement.rows or 0, sum(other.sql == statement.sql for other in fitting[:200])),
+            default=None,
         )
         subjects = (most,) if most else tuple(about[-1:])
         if False in findings or (self.rows is not None and not fitting and self.count != 0 and not doubt):
@@ -86,9 +88,13 @@ class Db(TracePredicate):
         return Finding(YES, fact, by_absence=True, fresh=True if count else None, subjects=subjects)
 
     def _doubt(self, statements: Sequence[Statement], fitting: Sequence[Statement]) -> str:
-        if self.rows is not None and any(it.is_write and it.rows is None for it in fitting):
+        if self.rows is not None and any(statement.is_write and statement.rows is None for statement in fitting):
             return "the driver did not say how many rows a statement changed"
-        cut = [it for it in statements if it.lacks_values and self.replace(contains=None)._is_about(it)]
+        cut = [
+            statement
+            for statement in statements
+            if statement.lacks_values and self.replace(contains=None)._is_about(statement)
+        ]
         return "its values were too many or too long to be kept whole" if self.contains and cut else ""
 
     def _is_about(self, statement: Statement) -> bool:

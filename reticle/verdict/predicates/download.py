@@ -26,8 +26,10 @@ class DownloadPredicate(EventPredicate):
 
     def check(self, evidence: Evidence) -> Finding:
         downloads = evidence.window(evidence.of(Download), self.since)
-        findings = [self._unless_an_error(each, evidence) for each in downloads if self._is_named(each)]
-        for finding in (each for truth in (YES, UNKNOWN, NO) for each in findings if each.truth == truth):
+        findings = [self._unless_an_error(download, evidence) for download in downloads if self._is_named(download)]
+        for finding in (
+            candidate for truth in (YES, UNKNOWN, NO) for candidate in findings if candidate.truth == truth
+        ):
             return finding
         doubt = self.dropped(Download.kind, evidence)
         if doubt:
@@ -43,12 +45,20 @@ class DownloadPredicate(EventPredicate):
     def _unless_an_error(self, download: Download, evidence: Evidence) -> Finding:
         """An app may save a server's error as the file. A script's file has what its last call was answered with."""
         finding = self._of(download)
-        requests = [it for it in evidence.window(evidence.requests, self.since) if not (it.is_resource or it.repeat)]
+        requests = [
+            request
+            for request in evidence.window(evidence.requests, self.since)
+            if not (request.is_resource or request.repeat)
+        ]
         known_by = download.cursor + _LAG_MS * CURSORS_PER_MS
         if download.url.startswith("http"):
-            sources = [it for it in requests if it.url == download.url]
+            sources = [request for request in requests if request.url == download.url]
         else:
-            sources = [it for it in requests if it.action == download.action and 0 < (it.ended or 0) < known_by]
+            sources = [
+                request
+                for request in requests
+                if request.action == download.action and 0 < (request.ended or 0) < known_by
+            ]
         source = max(sources, key=lambda request: request.ended or 0, default=None)
         if finding.truth != YES or source is None or evidence.site.ignores(source):
             return finding

@@ -39,7 +39,7 @@ class ElementReading(Shown):
 
     @classmethod
     def of(cls, frame: FrameAnswer) -> "ElementReading":
-        described = {name: [frame.element(each) for each in frame.sent.get(name, ())] for name in ("examples", "near")}
+        described = {name: [frame.element(sent) for sent in frame.sent.get(name, ())] for name in ("examples", "near")}
         return cls.load(frame.sent).replace(**described)
 
 
@@ -55,7 +55,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
     @classmethod
     def json_keys(cls, omit: Sequence[str] = ()) -> Dict[str, Key]:
-        return {name: each for name, each in {**super().json_keys(), **FLAT_KEYS}.items() if name not in omit}
+        return {name: rules for name, rules in {**super().json_keys(), **FLAT_KEYS}.items() if name not in omit}
 
     @classmethod
     def parse(cls, given: Any, where: str, omit: Sequence[str] = ()) -> "ElementPredicate":
@@ -95,23 +95,23 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         return {"floor": before.grade} if before.count else {}
 
     def read(self, answers: Answers) -> ElementReading:
-        frames = [ElementReading.of(each) for each in answers.frames if each.is_visible or self.state == "present"]
-        grade = max(each.grade for each in frames)
-        best = [each for each in frames if each.grade == grade and not each.scope_missing]
+        frames = [ElementReading.of(frame) for frame in answers.frames if frame.is_visible or self.state == "present"]
+        grade = max(frame.grade for frame in frames)
+        best = [frame for frame in frames if frame.grade == grade and not frame.scope_missing]
         return ElementReading(
-            count=sum(each.count for each in (best if self.query.nth is None else best[:1])),
+            count=sum(frame.count for frame in (best if self.query.nth is None else best[:1])),
             scope_missing=not best,
-            virtual=first([each.virtual for each in frames]),
-            concealed="" if any(each.count for each in best) else first([each.concealed for each in best]),
+            virtual=first([frame.virtual for frame in frames]),
+            concealed="" if any(frame.count for frame in best) else first([frame.concealed for frame in best]),
             unreadable="" if grade else unreadable_in(frames),
-            broken=excerpt(first([each.broken for each in best])),
-            loading=excerpt(first([each.loading for each in best])),
-            cover=first([each.cover for each in best]),
+            broken=excerpt(first([frame.broken for frame in best])),
+            loading=excerpt(first([frame.loading for frame in best])),
+            cover=first([frame.cover for frame in best]),
             changed_ref=first([frame.changed_ref for frame in frames]),
-            unflagged=any(each.unflagged for each in best),
+            unflagged=any(frame.unflagged for frame in best),
             grade=grade,
-            examples=next((each.examples for each in frames if each.examples), ()),
-            near=next((each.near for each in frames if each.near), ()),
+            examples=next((frame.examples for frame in frames if frame.examples), ()),
+            near=next((frame.near for frame in frames if frame.near), ()),
         )
 
     def conclude(self, reading: ElementReading, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:

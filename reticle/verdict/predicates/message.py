@@ -40,6 +40,6 @@ class MessagePredicate(EventPredicate):
         return search(Body(message.text, message.cut), self.contains or "", request_has)
 
     def check(self, evidence: Evidence) -> Finding:
-        fits = [self.fits(each) for each in evidence.window(evidence.of(Message), self.since)]
+        fits = [self.fits(message) for message in evidence.window(evidence.of(Message), self.since)]
         what = " ".join(filter(None, ["message", self.direction, self.contains and f"with {brief(self.contains)}"]))
         return tally(what, self.count, fits.count(True), self.doubt("message", fits, evidence))

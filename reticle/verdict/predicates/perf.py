@@ -34,7 +34,7 @@ class Perf(EventPredicate):
 
     def check(self, evidence: Evidence) -> Finding:
         def values(kind: Type[Measurement]) -> List[float]:
-            return [each.value for each in evidence.window(evidence.of(kind), self.since)]
+            return [measurement.value for measurement in evidence.window(evidence.of(kind), self.since)]
 
         can: Abilities = evidence.readings.get(self.number) or Abilities()
         here = "in this page or browser"

@@ -42,8 +42,8 @@ class State(PagePredicate[StoreReading]):
         return {"store": self.store, "steps": path_steps(self.path or "")}
 
     def read(self, answers: Answers) -> StoreReading:
-        frames = [StoreReading.load(each.sent) for each in answers.frames if each.is_visible]
-        reading = next((each for each in frames if each.store), frames[0])
+        frames = [StoreReading.load(frame.sent) for frame in answers.frames if frame.is_visible]
+        reading = next((frame for frame in frames if frame.store), frames[0])
         answers.notice(reading.value, *path_steps(self.path or ""))
         return reading
 

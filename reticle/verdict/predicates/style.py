@@ -19,8 +19,8 @@ def _number_in(value: Any) -> Optional[float]:
 
 def _expected(given: Any, where: str) -> Any:
     if isinstance(given, dict) and given and set(given) <= {"$gt", "$gte", "$lt", "$lte", "$contains"}:
-        numbers = {name: _number_in(each) for name, each in given.items() if name != "$contains"}
-        return expectation({**given, **{name: each for name, each in numbers.items() if each is not None}}, where)
+        numbers = {name: _number_in(operand) for name, operand in given.items() if name != "$contains"}
+        return expectation({**given, **{name: number for name, number in numbers.items() if number is not None}}, where)
     if type(given) not in (str, int, float):
         raise refuse(f"{where} must be a CSS value, or an object with $gt, $gte, $lt, $lte or $contains.")
     return str(given).strip()
@@ -62,11 +62,11 @@ class Style(PagePredicate[StyleReading]):
         }
 
     def read(self, answers: Answers) -> StyleReading:
-        frames = [StyleReading.load(each.sent) for each in answers.frames if each.is_visible]
+        frames = [StyleReading.load(frame.sent) for frame in answers.frames if frame.is_visible]
         return StyleReading(
-            values=[value for each in frames for value in each.values],
-            scope_missing=all(each.scope_missing for each in frames),
-            is_unknown=any(each.is_unknown for each in frames),
+            values=[value for frame in frames for value in frame.values],
+            scope_missing=all(frame.scope_missing for frame in frames),
+            is_unknown=any(frame.is_unknown for frame in frames),
         )
 
     def check(self, reading: StyleReading, evidence: Evidence) -> Finding:
@@ -77,7 +77,7 @@ class Style(PagePredicate[StyleReading]):
             return Finding(UNKNOWN, f"the browser knows no CSS property {brief(self.name)}", certain=True)
         if not reading.values:
             return unseen(name, evidence) or Finding(NO, f"there is no {name}", by_absence=True)
-        wrong = next((each for each in reading.values if not self._fits(each)), None)
+        wrong = next((value for value in reading.values if not self._fits(value)), None)
         which = f"one of the {len(reading.values)} of {name}" if wrong and reading.values[1:] else name
         fact = f"{which} has {self.name}: {(wrong or reading.values[0]).text}"
         return Finding(NO, f"{fact}, not {brief(self.equals)}") if wrong else Finding(YES, fact)

@@ -40,15 +40,15 @@ class Text(ScreenPredicate[TextReading]):
         return {"contains": self.contains, "scope": self.scope, "visible": self.visible, "fleeting": self.is_presence}
 
     def read(self, answers: Answers) -> TextReading:
-        frames = [TextReading.load(each.sent) for each in answers.frames if each.is_visible or not self.visible]
+        frames = [TextReading.load(frame.sent) for frame in answers.frames if frame.is_visible or not self.visible]
         return TextReading(
-            count=sum(each.count for each in frames),
-            scope_missing=all(each.scope_missing for each in frames),
-            virtual=first([each.virtual for each in frames]),
-            concealed="" if any(each.count for each in frames) else first([each.concealed for each in frames]),
+            count=sum(frame.count for frame in frames),
+            scope_missing=all(frame.scope_missing for frame in frames),
+            virtual=first([frame.virtual for frame in frames]),
+            concealed="" if any(frame.count for frame in frames) else first([frame.concealed for frame in frames]),
             unreadable=unreadable_in(frames),
-            showed_earlier=any(each.showed_earlier for each in frames),
-            near=first([each.near for each in frames]),
+            showed_earlier=any(frame.showed_earlier for frame in frames),
+            near=first([frame.near for frame in frames]),
             hidden_match=any(frame.hidden_match for frame in frames)
             and not any(frame.count and not frame.hidden_match for frame in frames),
         )

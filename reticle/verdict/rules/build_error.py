@@ -24,7 +24,9 @@ def apply(case: Case) -> Optional[Verdict]:
 
 def _is_claimed(error: BuildError, case: Case) -> bool:
     leaves = case.claim.signed_leaves() if case.claim else ()
-    unbuilt = [each for each in case.evidence.requests if each.via in ("document", "script") and each.status == 500]
+    unbuilt = [
+        request for request in case.evidence.requests if request.via in ("document", "script") and request.status == 500
+    ]
     return any(map(case.expects, unbuilt)) or any(
         _is_about(leaf, error) for leaf, affirmed in leaves if affirmed != leaf.is_negative
     )

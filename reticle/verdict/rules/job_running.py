@@ -10,7 +10,7 @@ from reticle.verdict.facts.jobs import follows_a_job, open_streams
 def apply(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
     for stream in open_streams(evidence) if case.finding.truth == NO else ():
-        if any(follows_a_job(stream, each) for each in evidence.own(evidence.requests)):
+        if any(follows_a_job(stream, write) for write in evidence.own(evidence.requests)):
             doubt = f"the answer from {evidence.site.short(stream.url)} has not ended"
             return case.in_doubt(doubt, final=False, advice="go on with reticle_wait_for")
     return None

@@ -29,6 +29,6 @@ def _open_channel(evidence: Evidence) -> str:
     if not evidence.acted:
         return ""
     traced = [served.carrier for served in evidence.trace.served if not served.gap]
-    if any(each.direction == "out" and each not in traced for each in evidence.own(evidence.of(Message))):
+    if any(message.direction == "out" and message not in traced for message in evidence.own(evidence.of(Message))):
         return "it wrote to a WebSocket"
     return "it opened an event stream" if open_streams(evidence) else ""

@@ -29,21 +29,23 @@ def has_stored_nothing(case: Case) -> bool:
     evidence = case.evidence
     served = server_work.own_served(evidence)
     if (
-        not any(it.has_database for it in served)
+        not any(entry.has_database for entry in served)
         or server_work.wrote(evidence) != {}
-        or any(it.stored for it in served)
+        or any(entry.stored for entry in served)
     ):
         return False
-    sent = [it.carrier for it in served if server_work.may_store(it.carrier)]
+    sent = [entry.carrier for entry in served if server_work.may_store(entry.carrier)]
     were_answered = all(writes.worked(carrier) or not isinstance(carrier, Request) for carrier in sent)
     if not were_answered or server_work.losses(evidence):
         return False  # That is for the rules on failed and refused writes.
     calls = [call for call in server_work.own_work(evidence, ServiceCall) if call.is_write]
     elsewhere = [
-        it for it in evidence.own(evidence.requests) if it.is_write and not evidence.site.is_first_party(it.url)
+        request
+        for request in evidence.own(evidence.requests)
+        if request.is_write and not evidence.site.is_first_party(request.url)
     ]
     mails = server_work.own_work(evidence, Mail)
-    if calls or mails or any(writes.typed_in(it, evidence) for it in elsewhere):
+    if calls or mails or any(writes.typed_in(write, evidence) for write in elsewhere):
         return False
     # A cart may be kept in a cookie. So may the message after a save that did nothing.
     has_tried = any(statement.is_write for statement in server_work.own_work(evidence, Statement))
@@ -61,6 +63,6 @@ def _says_it_is_stored(part: Part, case: Case) -> bool:
     # A search lists rows with the typed text too, and has asked for it.
     selects = [statement for statement in server_work.own_work(evidence, Statement) if statement.op == SELECT]
     sent = [text for write in writes.own_writes(evidence) for text in writes.typed_in(write, evidence)]
-    unsought = [text for text in sent if not any(text in value for it in selects for value in it.payload.texts)]
+    unsought = [text for text in sent if not any(text in value for select in selects for value in select.payload.texts)]
     words = folded(part.words)
     return any(holds(words, text) and len(words.replace(text, "").split()) <= 1 for text in unsought)

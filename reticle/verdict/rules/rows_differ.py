@@ -18,7 +18,7 @@ def apply(case: Case) -> Optional[Verdict]:
     if now is None:
         # A step that sends nothing to a traced server has written nothing.
         is_silent = evidence.trace.is_on and not any(
-            server_work.may_store(it.carrier) for it in server_work.own_served(evidence)
+            server_work.may_store(served.carrier) for served in server_work.own_served(evidence)
         )
         if not is_silent or evidence.gaps:
             return None

@@ -40,13 +40,21 @@ def apply(case: Case) -> Optional[Verdict]:
 
 def _changes(case: Case) -> List[Request]:
     own = [request for request in writes.own_requests(case.evidence) if not case.expects(request)]
-    return [it for it in own if (it.ended or 0) > case.evidence.reported_until and (it.streamed or it.is_write)]
+    return [
+        request
+        for request in own
+        if (request.ended or 0) > case.evidence.reported_until and (request.streamed or request.is_write)
+    ]
 
 
 def _other_carriers(case: Case) -> List[Outgoing]:
     """Return the action's socket messages and its writes to other sites."""
     evidence = case.evidence
-    requests = [it for it in evidence.own(evidence.requests) if it.is_write and not (it.repeat or it.payload.is_query)]
+    requests = [
+        request
+        for request in evidence.own(evidence.requests)
+        if request.is_write and not (request.repeat or request.payload.is_query)
+    ]
     sent: List[Outgoing] = [request for request in requests if not evidence.site.is_first_party(request.url)]
     sent += [message for message in evidence.own(evidence.of(Message)) if message.direction == "out"]
     return [carrier for carrier in sent if not case.expects(carrier) and not evidence.site.ignores(carrier)]

@@ -36,7 +36,11 @@ class Autosaves:
         if not typed or write.cursor > typed.action + _WITHIN_CURSORS or not _saves(write, typed):
             return
         self._typed = None
-        polls = (each for each in requests if each.is_write and (each.repeat or not each.action) and each is not write)
+        polls = (
+            request
+            for request in requests
+            if request.is_write and (request.repeat or not request.action) and request is not write
+        )
         if (write.action or 0) < typed.action and route_of(write) not in map(route_of, polls):
             write.action, write.repeat = typed.action, False
 

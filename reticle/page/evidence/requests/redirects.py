@@ -18,8 +18,10 @@ class RedirectStatuses:
             self._heard.append((wire_id, status))
 
     def correct(self, request: Request, wire_id: str) -> None:
-        heard = [status for each, status in self._heard if each == wire_id] if request.redirects else []
+        heard = [status for heard_id, status in self._heard if heard_id == wire_id] if request.redirects else []
         request.redirects = [
-            each if each.status in _STATUSES else each._replace(status=heard[hop] if hop < len(heard) else None)
-            for hop, each in enumerate(request.redirects)
+            redirect
+            if redirect.status in _STATUSES
+            else redirect._replace(status=heard[hop] if hop < len(heard) else None)
+            for hop, redirect in enumerate(request.redirects)
         ]

@@ -124,4 +124,4 @@ class Loaded(Report):
 
 
 _OF_A_CALL = (Began, Ours, Answered, BodyText, Broke, Streamed, Wrapped, Looked, Named, Authorized, Digested)
-REPORTS: Dict[str, Type[Report]] = {each.kind: each for each in (*_OF_A_CALL, FormFields, Submitted, Loaded)}
+REPORTS: Dict[str, Type[Report]] = {report.kind: report for report in (*_OF_A_CALL, FormFields, Submitted, Loaded)}

@@ -87,8 +87,8 @@ class Requests:
         elif event.phase != "start" and not is_next_hop:
             self._early.append(event)
         elif self._began_on_wire(event, action):
-            for each in [event, *(early for early in self._early if (early.id, early.hop) == key)]:
-                self._take_wire(each)
+            for told in [event, *(early for early in self._early if (early.id, early.hop) == key)]:
+                self._take_wire(told)
 
     def frame_moved_on(self, frame: str, before: int, documents_too: bool) -> None:
         """A document is gone, and its probe will not tell how the requests that it left open ended."""
@@ -114,17 +114,19 @@ class Requests:
 
     def from_download(self, url: str, action: int, since: int) -> None:
         """Chromium does not report the request of a link that has the `download` attribute."""
-        if url.startswith("http") and not any(each.url == url for each in self.since(since)):
+        if url.startswith("http") and not any(record.url == url for record in self.since(since)):
             self._add("GET", url, "document", action, "").ended = self._now()
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
         """Whether the same request kept being made just before an action."""
         earlier = [
-            each
-            for each in self.since(before - _PAIRING_CURSORS)
-            if each.cursor < before and each.route == (event.method, event.url.split("?")[0])
+            record
+            for record in self.since(before - _PAIRING_CURSORS)
+            if record.cursor < before and record.route == (event.method, event.url.split("?")[0])
         ]
-        return any(each.action is None for each in earlier) or len(earlier) > len({each.action for each in earlier})
+        return any(record.action is None for record in earlier) or len(earlier) > len(
+            {record.action for record in earlier}
+        )
 
     def _began_in_page(self, began: reports.Began, frame: str, doc: str, action: Optional[int]) -> None:
         record = self._unpaired(began.method, began.url, frame, from_wire=True, not_before=action or 0)
@@ -170,8 +172,8 @@ class Requests:
         """Whether a service worker is only repeating a request that the page has open."""
         recent = self.since(self._now() - _PAIRING_CURSORS)
         return any(
-            each.frame and each.ended is None and (each.method, each.url) == (event.method, event.url)
-            for each in recent
+            record.frame and record.ended is None and (record.method, record.url) == (event.method, event.url)
+            for record in recent
         )
 
     def _take_wire(self, event: WireEvent) -> None:

@@ -91,8 +91,8 @@ class TrackedRequest(Request):
         self._take_server_timing(event.server_timing)
         if self.wire and event.hop < self.wire.hop:  # Chromium may tell of a redirect after the hop that follows it.
             self.redirects = [
-                each._replace(status=each.status or event.status) if hop == event.hop else each
-                for hop, each in enumerate(self.redirects)
+                redirect._replace(status=redirect.status or event.status) if hop == event.hop else redirect
+                for hop, redirect in enumerate(self.redirects)
             ]
             return
         self.wire = event._replace(status=event.status or (self.wire and self.wire.status) or None)

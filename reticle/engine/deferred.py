@@ -68,7 +68,10 @@ def evaluate(
 def evaluate_until_met(
     verdict: Verdict, claim: Optional[Claim], evidence: Evidence, context: Context, timeout: Deadline
 ) -> Tuple[Verdict, Evidence]:
-    """With no action there is no own work to say when they may be read, so they are read until the timeout."""
+    """Return what `evaluate` does, for a claim with no action.
+
+    No own work says when the parts are ready to be read, so they are read until they hold or the time is up.
+    """
     while True:
         found, with_readings = evaluate(verdict, claim, evidence, context, Before())
         if found is verdict or found.verified != NO or timeout.left < _PAUSE_SECONDS:

@@ -17,7 +17,7 @@ ERROR_CHARACTERS = 300
 
 
 def interruptions(evidence: Evidence, told: str = "") -> List[str]:
-    """Dialogs, prompts, downloads, new tabs and stopped submits: what a person would have noticed."""
+    """Return what a person would have noticed: dialogs, prompts, downloads, new tabs and stopped submits."""
     said = filter(None, (_interruption(event, evidence) for event in evidence.window(evidence.events)))
     asked = (f"{prompt.fact}; {prompt.advice}" for prompt in unanswered(evidence) if prompt.fact != told)
     return capped(list(dict.fromkeys([*said, *asked])), _LISTED)
@@ -57,7 +57,10 @@ def _interruption(event: Event, evidence: Evidence) -> Optional[str]:
 
 
 def _was_submitted(evidence: Evidence) -> bool:
-    """A script may ask whether a field is valid for ends of its own, as Django's admin does on each page."""
+    """Return whether the action loaded a page or saved something.
+
+    If so, an invalid field stopped nothing: a script only asked about it, as Django's admin does on each page.
+    """
     saves = [
         request
         for request in writes.own_requests(evidence)

@@ -47,7 +47,7 @@ def complete(
 
 
 def _unmocked(context: Context) -> List[str]:
-    """A service worker may have come since the mocks were set."""
+    """Return a note if a service worker has come since the mocks were set, and gets past them."""
     channel = context.page.channel
     with contextlib.suppress(ReticleError):
         if (

@@ -94,7 +94,10 @@ def _beside(page: Page, deadline: Deadline) -> Iterator[Page]:
 
 
 def _why_not_the_page(fresh: Page, url: str) -> str:
-    """What is absent from an error page or a sign-in page may be stored all the same."""
+    """Return why the fresh load shows an error page or a sign-in page, if it does.
+
+    What is absent from an error page or a sign-in page may be stored all the same.
+    """
     for document in fresh.documents(0)[-1:]:
         if (document.status or 0) >= 500 or document.status in (401, 403, 405):
             return fresh.site.describe(document)
@@ -154,7 +157,10 @@ def _storage_behind(part: Persists, fresh: Page, deadline: Deadline) -> str:
 
 
 def _was_served(words: str, fresh: Page) -> bool:
-    """A label before a value, as in "Note: Milk", may be the app's own."""
+    """Return whether an answer from the server had these words.
+
+    A label before a value, as in "Note: Milk", may be the app's own.
+    """
     bodies: List[str] = [message.text for message in fresh.journal.events_of(Message, 0) if message.direction == "in"]
     for request in fresh.requests.since(0):
         if not request.is_resource:

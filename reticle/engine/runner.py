@@ -29,7 +29,10 @@ class Runner:
         self._held: List[_Held] = []
 
     def take(self, number: int, command: Command, context: Context, following: Optional[Command] = None) -> Result:
-        """`following` is the next step, if it is on the same page and its claim reaches back to this one."""
+        """Take one step, and return its result.
+
+        `following` is the next step, if it is on the same page and its claim reaches back to this one.
+        """
         is_unclaimed = isinstance(command, Act) and command.claim is None
         # A claim that follows answers for this action's own work, and may expect a failure in it.
         result = command.run(context) if is_unclaimed and isinstance(following, Assert) else command.verify(context)

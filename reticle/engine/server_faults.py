@@ -115,12 +115,15 @@ def _may_be_an_effect(verdict: Verdict) -> bool:
 
 
 def notes_on(evidence: Evidence, page: Page) -> List[str]:
-    """What the server raised during work that gets no verdict."""
+    """Return what the server raised during work that gets no verdict."""
     return list(attach_server_error(steps.taken(), evidence._replace(action=page.window.action), page).notes)
 
 
 def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
-    """An exception with no failed request is tied to an action by time alone, so it is no fault."""
+    """Return notes on the exceptions that the server logged after a cursor.
+
+    Only time ties these to the action, so they are not faults.
+    """
     said = {excerpt(line.traceback.exception) for line in told if line.traceback}
     found = {excerpt(line.traceback.exception): line for line in page.server.output.lines(since) if line.traceback}
     untold = [line for exception, line in found.items() if exception not in said][:_NOTED]

@@ -19,7 +19,10 @@ _WRITTEN_BY_HAND = re.compile(r"^/$|\.(html?|css|s[ac]ss|less)$")
 
 
 def files_loaded(pages: Sequence[Page], since: int) -> Optional[List[str]]:
-    """The files that these pages loaded after a cursor. None if some of their code could have come from any file."""
+    """Return the files that these pages loaded after a cursor.
+
+    None if some of their code could have come from any file.
+    """
     project, is_script = pages[0].settings.project, {}
     site = pages[0].site
     for page in pages:
@@ -49,7 +52,7 @@ def remember(project: str, file: str, files: Optional[List[str]]) -> None:
 
 
 def by_change(library: Library, changed: Sequence[str]) -> Dict[Entry, str]:
-    """The flows to replay after a change to these files or folders, each with the reason."""
+    """Return the flows to replay after a change to these files or folders, each with the reason."""
     paths = [_from_project(library.project, path) for path in changed]
     touched = {entry: _touched_by(library, entry) for entry in library.entries()}
     known = {*(file for files in touched.values() for file in files or ()), *(entry.file for entry in touched)}

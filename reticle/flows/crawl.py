@@ -139,7 +139,7 @@ class Crawl:
 
 
 def _as_page(url: str) -> str:
-    """A fragment is a place in a page, unless it is a hash router's path."""
+    """Return the URL without its fragment, unless that is a hash router's path."""
     parts = urlsplit(url)
     return parts._replace(
         path=parts.path or "/", fragment=parts.fragment if parts.fragment[:1] in "/!" else ""

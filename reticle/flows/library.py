@@ -45,7 +45,10 @@ class Library:
         self.project = project
 
     def entries(self) -> List[Entry]:
-        """A flow is named by its path. One folder down, where version 1 kept flows, its file's name does if unique."""
+        """Return the flows, each named by its path.
+
+        One folder down, where version 1 kept flows, the file's name is enough if it is unique.
+        """
         paths = [file.path for file in self._files() if not file.why_not_run]
         stems = Counter(path.stem for path in paths if len(path.parts) <= 2)
         return sorted(
@@ -54,11 +57,11 @@ class Library:
         )
 
     def passed_over(self) -> List[str]:
-        """Each file that is no flow, with the reason."""
+        """Return each file that is no flow, with the reason."""
         return sorted(f"{FOLDER}/{file.path}: {file.why_not_run}" for file in self._files() if file.why_not_run)
 
     def select(self, names: Sequence[str]) -> List[Entry]:
-        """The flows with these names or paths, or in these folders, each once; or all, given none."""
+        """Return the flows with these names or paths, or in these folders, each once; or all, given none."""
         entries = self.entries()
         exact: _ByName = defaultdict(list)
         endings: _ByName = defaultdict(list)
@@ -117,7 +120,7 @@ class Library:
         Path(self.project, str(entry.file)).unlink()
 
     def _from_folder(self, name: str) -> str:
-        """A path from the project folder, or a whole one, as one from the flows' folder."""
+        """Return a path from the project folder, or a whole one, as one from the flows' folder."""
         path = posixpath.normpath(name.replace("\\", "/")) if name else name
         for root in (f"{Path(self.project).as_posix()}/{FOLDER}", FOLDER):
             if f"{path}/".startswith(f"{root}/"):

@@ -90,7 +90,7 @@ class Evidence(NamedTuple):
         return [event for event in self.events if isinstance(event, kind)]
 
     def window(self, entries: Sequence[_E], since: Optional[int] = None, own_only: bool = False) -> List[_E]:
-        """The entries that a predicate counts. `since` is its own cursor, if it has one."""
+        """Return the entries that a predicate counts. `since` is its own cursor, if it has one."""
         if own_only and self.acted and since is None:
             return self.own(entries)
         return [entry for entry in entries if entry.cursor > (self.since if since is None else since)]
@@ -107,5 +107,5 @@ class Evidence(NamedTuple):
         return [work for work in self.pending if work.kind != "linger"]
 
     def may_be_caught(self, error: ConsoleLine) -> bool:
-        """A rejection can still be caught by work that has yet to run."""
+        """Return whether it is a rejection that work which has yet to run could still catch."""
         return error.rejection is not None and bool(self.unfinished)

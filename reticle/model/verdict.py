@@ -95,7 +95,7 @@ class Verdict(NamedTuple):
         return {**told, **self.particulars()}
 
     def particulars(self) -> Json:
-        """The keys that come only when they help."""
+        """Return the keys that come only when they help."""
         if_intended = self.fault.if_intended if self.fault and self.is_met else None
         places = {"source": self.source, "changed": self.changed}
         told = {**places, "ifIntended": if_intended, "evidence": self.details, "notes": self.notes}

@@ -119,7 +119,7 @@ class Frames:
         return survey
 
     def _failed_load(self, shown: str) -> Optional[TrackedRequest]:
-        """The request that the browser's own error page stands in for, if that is what shows."""
+        """Return the request that the browser's own error page stands in for, if that is what shows."""
         records = self._listener.requests.since(0) if shown.startswith(_ERROR_PAGES) else []
         return next(
             (record for record in reversed(records) if record.via == "document" and record.frame == self._channel.top),

@@ -64,7 +64,10 @@ def _move(page: Page, travel: Callable[[float], None], deadline: Deadline) -> No
 
 
 def _replace_if_hung(page: Page, deadline: Deadline) -> None:
-    """Also collects what the old document has not yet sent, which belongs before the new window."""
+    """Replace a page that does not answer with a blank one.
+
+    Asking it also collects the events that it has not yet sent, which belong before the new window.
+    """
     if page.loads.is_loading(page.channel.top):
         return
     try:

@@ -131,7 +131,7 @@ class Page:
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
-        """One action or navigation at a time."""
+        """Hold the page for one action or navigation."""
         with self._turn:
             try:
                 yield
@@ -146,11 +146,14 @@ class Page:
         return Page(self.id, self.kind, channel, self.settings, self._numbers, self.server)
 
     def now(self) -> int:
-        """A cursor that is later than every event so far."""
+        """Return a cursor that is later than every event so far."""
         return self.journal.cursors.next()
 
     def next_window(self, is_action: bool) -> Window:
-        """Action numbers are cursors, so a tab that outlives a daemon never sees one twice."""
+        """Return a window that begins now.
+
+        Its number is a cursor, so a tab that outlives a daemon never sees one twice.
+        """
         self.server.output.read_logs()
         cursor = self.now()
         return Window(cursor, cursor, is_action)
@@ -199,12 +202,12 @@ class Page:
         return Element.load({**described, "ref": ref})
 
     def cookies(self) -> Optional[List[Cookie]]:
-        """The cookies of the page's host, HttpOnly ones too, if the channel can read them."""
+        """Return the cookies of the page's host, HttpOnly ones too, if the channel can read them."""
         jar, host = self.channel.cookies(), urlsplit(self.url).hostname or ""
         return None if jar is None else [cookie for cookie in jar if cookie.is_for(host)]
 
     def documents(self, since: int) -> List[TrackedRequest]:
-        """The requests for its top document, each hop of a redirect apart."""
+        """Return the requests for its top document, each hop of a redirect apart."""
         return [
             request
             for request in self.requests.since(since)
@@ -212,7 +215,7 @@ class Page:
         ]
 
     def caveats(self) -> Dict[str, str]:
-        """What sets this page apart from a user's, by the tool that made it so."""
+        """Return what sets this page apart from a user's, by the tool that made it so."""
         emulated, is_frozen = self.channel.emulation.to_json(), self.frozen_at is not None
         caveats = {
             "clock": "the clock is frozen" if is_frozen else "" if self.date_offset is None else "the date is set",

@@ -16,7 +16,7 @@ _VALUE_CHARACTERS = 2000
 
 
 def read_storage(page: Page, area: str, key: Optional[str], deadline: Deadline) -> Dict[str, str]:
-    """A cookie's value is never given."""
+    """Return the entries of one area, masked. A cookie's value is never given."""
     jar = page.cookies() if area == "cookie" else None
     if jar is None:
         entries = page.ask("read", deadline, kind="storage", area=area).get("entries", {})

@@ -47,7 +47,10 @@ def answer(event: Json, settings: Settings) -> Optional[Json]:
 
 
 def _reason_to_hold(settings: Settings) -> Optional[str]:
-    """A hold is written down first. One that cannot be raises, and so lets the agent go."""
+    """Return why the agent must go on, or None.
+
+    The hold is written down first. If that fails, this raises, and so the agent is let go.
+    """
     history = History(settings.project)
     proof = proof_of(settings, "HEAD", history)
     held = history.fact("holds") or {"states": [], "inARow": 0}

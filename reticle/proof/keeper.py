@@ -181,7 +181,7 @@ def _digest(text: str) -> str:
 
 @contextlib.contextmanager
 def _logging_errors() -> Iterator[None]:
-    """A verdict is given whether or not it can be kept. It then proves nothing to the gate."""
+    """Log an error in place of raising it. A verdict is given even if it cannot be kept for the gate."""
     try:
         yield
     except ReticleError as error:

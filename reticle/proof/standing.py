@@ -108,7 +108,10 @@ class _Code:
         )
 
     def _edited_at(self, file: str) -> float:
-        """A file that was moved here keeps its own time, and one that has gone has only its folder's."""
+        """Return when a file last changed.
+
+        A file that was moved here keeps its own time, and one that has gone has only its folder's.
+        """
         path = os.path.join(self._project, file)
         while not os.path.lexists(path):
             path = os.path.dirname(path)
@@ -154,7 +157,7 @@ def _measured(entries: Sequence[Entry], diff: git.Diff, code: _Code, history: Hi
 
 
 def _add_lines_that_do_not_run(states: tally.States, diff: git.Diff, settings: Settings) -> None:
-    """Markup and styles change what the app does, and no line of theirs can be seen to run."""
+    """Add the changed lines of markup and styles as unmeasured, as none can be seen to run."""
     for file, changed in diff.changes.items():
         is_template = file in states and file.endswith(MARKUP)
         if is_template or app_files.is_style_or_schema(file, settings.coverage_ignore):

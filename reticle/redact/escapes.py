@@ -34,7 +34,7 @@ class Layer:
         self.text = "".join(self._decoded)
 
     def origin(self, at: int) -> int:
-        """Where a place in this text is in the one that was given."""
+        """Return where a place in this text is in the one that was given."""
         if self._outer is None:
             return at
         self._starts = self._starts or (_starts(self._decoded), _starts(self._parts))

@@ -74,5 +74,5 @@ def secret_asked_for(question: str) -> Optional[str]:
 
 
 def looks_like_token(value: str) -> bool:
-    """One long word of letters and digits that is not a date, an address or a path."""
+    """Return whether it is one long word of letters and digits, and not a date, an address or a path."""
     return len(value) >= SHORTEST_TOKEN and bool(_TOKEN.fullmatch(value)) and not _NOT_A_TOKEN.match(value)

@@ -20,7 +20,7 @@ _IN_A_PATH = re.compile(r"[\w/]")
 
 
 def _folded(text: str) -> str:
-    """A form writes a space as a plus."""
+    """Return the text with a space for each plus, which is how a form writes a space."""
     return text.replace("+", " ")
 
 
@@ -88,7 +88,7 @@ class Passwords:
             yield from self._stumps(text + "…" * (len(text) >= SHORTEST_CUT_TEXT))
 
     def _stumps(self, text: str) -> Iterator[Span]:
-        """What is left of a secret where a text was cut short."""
+        """Yield what is left of a secret where a text was cut short."""
         longest, after = max(map(len, self._values), default=0), 0
         for cut in (match.start() for match in re.finditer("…", text)):
             for start in range(max(after, cut - longest), cut - _SHORTEST_STUMP + 1):

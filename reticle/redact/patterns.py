@@ -76,7 +76,7 @@ def secrets_in(text: str) -> Iterator[Found]:
 
 
 def is_state(value: str) -> bool:
-    """A word about a secret, such as "expired", or a variable that stands for one."""
+    """Return whether it is a word about a secret, such as "expired", or a variable that stands for one."""
     return bool(_STATE.fullmatch(value))
 
 
@@ -154,7 +154,7 @@ class _Reader:
         return self._in_prose(key, secrecy if sign in (":", "=>") and not quote else Secrecy.TOKENS, at)
 
     def _in_prose(self, key: str, secrecy: Secrecy, at: int) -> _Read:
-        """A header line, or a console call. A sentence about a password is none."""
+        """Read the value in a header line or a console call. A sentence about a password has none."""
         text = self._text
         is_header = secrecy is Secrecy.ALL and _HEADER.search(key)
         word = _WORD.match(text, at)
@@ -183,10 +183,10 @@ class _Reader:
         return found, end if found else at
 
     def _nested(self, key: str, at: int, secrecy: Secrecy, may_be_cut: bool) -> _Read:
-        """Each value in an object or a list. Its keys stay.
+        """Read each value in an object or a list. Its keys stay.
 
-        JSON with no end was cut short, and all the rest is in it. In a log, one with no end is a line of source,
-        or is still being printed.
+        JSON with no end was cut short, and all the rest is in it. In a log, one with no end is a line of source, or is
+        still being printed.
         """
         text = self._text
         found, end = self._values(key, at, len(text)) if may_be_cut or not self._has_open_end else ([], None)
@@ -199,7 +199,7 @@ class _Reader:
         return [*found, *(self._sections_own(key, at, end) if secrecy is Secrecy.SECTION else ())], end
 
     def _sections_own(self, key: str, at: int, end: int) -> Iterator[Found]:
-        """The strings right under `auth` or `session` that are the secret itself: a list's items, or an `id`."""
+        """Yield the strings right under `auth` or `session` that are the secret itself: a list's items, or an `id`."""
         text, depth = self._text, 0
         for part in _PART.finditer(text, at, end):
             depth += bool(part.group(4)) - bool(part.group(5))
@@ -219,7 +219,7 @@ class _Reader:
         return found, None
 
     def _of_section(self, found: List[Found], secrecy: Secrecy, at: int, end: int) -> _Read:
-        """Where not all is secret, a key inside may say that more is."""
+        """Return those of a section's values that are secret: all, or else its tokens and what has a key of its own."""
         if secrecy.inside is Secrecy.ALL:
             return found, end
         tokens = [value for value in found if looks_like_token(self._text[value.start : value.end])]

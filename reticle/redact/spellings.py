@@ -33,7 +33,10 @@ def spellings_of(secret: str) -> Set[str]:
 
 
 def _in_base64(data: bytes) -> Iterator[str]:
-    """Alone, and at each of the three offsets inside longer data, without the characters that its neighbours share."""
+    """Yield the data in base64: alone, and at each of the three offsets inside longer data.
+
+    A character that it would share with its neighbours is left out.
+    """
     for offset in range(3):
         whole = binascii.b2a_base64(bytes(offset) + data).decode().strip()
         inner = whole[(8 * offset + 5) // 6 : 8 * (offset + len(data)) // 6]

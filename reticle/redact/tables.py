@@ -36,7 +36,7 @@ def secrets_in_tables(text: str) -> Iterator[Found]:
 
 
 def _cells_from(text: str, at: int) -> List[_Cell]:
-    """As many as can be read, as the text may have been cut."""
+    """Return as many cells as can be read, as the text may have been cut."""
     cells: List[_Cell] = []
     while True:
         try:
@@ -67,7 +67,7 @@ def _secrets_among(cells: List[_Cell]) -> Iterator[Found]:
 
 
 def _members_of(value: Any, cells: List[_Cell]) -> Iterator[Tuple[str, int]]:
-    """The key and the index of each. A list's have no key."""
+    """Yield the key and the index of each member. A list's members have no key."""
     items = [("", item) for item in value] if isinstance(value, list) else []
     for key, index in value.items() if isinstance(value, dict) else items:
         is_indirect = _KEY_BY_INDEX.fullmatch(key) and int(key[1:]) < len(cells)

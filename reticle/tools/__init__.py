@@ -33,7 +33,7 @@ INSTRUCTIONS = (
 
 
 def catalog() -> List[Json]:
-    """The listed tools, as `tools/list` gives them."""
+    """Return the listed tools, as `tools/list` gives them."""
     return list(_built()["listed"])
 
 
@@ -53,12 +53,12 @@ def exists(name: str) -> bool:
 
 
 def full_name(name: str) -> str:
-    """A person may leave the prefix out."""
+    """Return a tool's name with its prefix, which a person may leave out."""
     return name if name.startswith(PREFIX) or exists(name) else PREFIX + name
 
 
 def is_read_only(name: str, arguments: Any) -> bool:
-    """Whether a call may safely be sent twice."""
+    """Return whether a call may safely be sent twice."""
     if full_name(name) == "reticle_run" and isinstance(arguments, dict):
         name, arguments = str(arguments.get("tool")), arguments.get("args")
     conditions = _built()["readOnly"].get(full_name(name))

@@ -54,7 +54,7 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
 
 
 def _afterword(call: Call, has_failed: bool = False) -> Json:
-    """What the reply must tell of its page and of the app's server, whatever was asked."""
+    """Return what the reply must tell of its page and of the app's server, whatever was asked."""
     caller = call.caller
     told = non_empty(app=caller.workspace.server.describe_death(), daemon=caller.take_notice())
     if not call.pages:
@@ -69,7 +69,7 @@ def _afterword(call: Call, has_failed: bool = False) -> Json:
 
 
 def built_catalog() -> bytes:
-    """What `catalog.json` must hold: a line for each listed tool, and which calls of any tool are read-only."""
+    """Return what `catalog.json` must hold: a line for each listed tool, and which calls of any tool are read-only."""
     listed = ",\n".join(json.dumps(each.definition(is_brief=True)) for each in TOOLS.values() if each.listed)
     read_only = json.dumps({name: each.read_only for name, each in TOOLS.items()}, indent=0)
     return f'{{"listed": [\n{listed}\n],\n"readOnly": {read_only}}}\n'.encode()

@@ -53,7 +53,7 @@ class Verbatim(Dict[str, Any]):
 
 
 def success(reply: Reply, afterword: Json, redactor: Redactor) -> Json:
-    """`afterword` has keys that are added to the result."""
+    """Return a reply as a masked MCP result, with the keys of `afterword` added."""
     result = reply.result if isinstance(reply, Picture) else reply.to_json() if isinstance(reply, Record) else reply
     told = {**_masked(result, redactor), **_masked(afterword, redactor)}
     if not isinstance(reply, Picture):

@@ -137,7 +137,7 @@ def lookup(name: str) -> Tool:
 
 
 def _schema(key: Key) -> Json:
-    """Only what every editor's model accepts: one type, `items` on each array, and no references."""
+    """Return a key's schema, as every editor's model accepts it: one type, `items` on an array, no references."""
     schema: Json = {"type": "string" if key.type == "any" else key.type}
     if key.type == "array":
         schema["items"] = {"type": "object" if key.items == "any" else key.items}

@@ -28,7 +28,7 @@ class StepFailed(ReticleError):
 
 
 def of_result(result: Result) -> Json:
-    """Of an action or a claim."""
+    """Return the reply for an action or a claim."""
     if result.verdict:
         return {**result.verdict.to_json(), "since": result.since}
     return {"ok": True, **(result.effects.to_json() if result.effects else {}), **result.to_json()}

@@ -49,7 +49,10 @@ def _late_failure(call: Call, numbers: Dict[int, int], results: List[Result]) ->
 
 
 def _failed(failure: Optional[Failure], completed: List[Result], steps: Sequence[Act]) -> Json:
-    """A step whose failure was held in case of a retry has been followed by others, which count as completed."""
+    """Return the reply for a step that failed, or nothing.
+
+    If its failure was held in case of a retry, the steps after it count as completed.
+    """
     if not failure or not failure.result.verdict:
         return {}
     number, verdict = failure.number, failure.result.verdict
@@ -70,7 +73,7 @@ def _summary(verdict: Verdict, completed: List[Result], total: int) -> Json:
 
 
 def _remarks(results: List[Result]) -> Json:
-    """What each step caused, if it had no claim, and its notes."""
+    """Return what each step caused, if it had no claim, and its notes."""
     told = []
     for number, result in enumerate(results, 1):
         caused = (result.effects or Effects()).replace(signals=(), pending=())

@@ -34,7 +34,7 @@ def reply_in(text: str, sent: Outgoing) -> Optional[Answer]:
 
 
 def _is_same_id(asked: Any, reply: Any) -> bool:
-    """With no id to go by, the next message is taken for the answer."""
+    """Return whether their ids agree. With no id to go by, the next message is taken for the answer."""
     return all(reply[key] == asked[key] for key in _ID_KEYS if key in asked and key in reply)
 
 

@@ -82,7 +82,7 @@ def _is_just_after(old: str, new: str) -> bool:
 
 
 def _seconds_of(instant: str) -> Optional[float]:
-    """A zone is passed over, as two attempts have the same."""
+    """Return a Unix or ISO time in seconds. Its zone is ignored, as two attempts have the same."""
     if _UNIX_TIME.fullmatch(instant):
         return int(instant[:10])
     found = _ISO_TIME.match(instant)

@@ -14,7 +14,10 @@ from reticle.model.screen.appearance import Appearance
 
 
 def _words(stems: str, marks: str = "") -> Pattern[str]:
-    """A stem matches at the start of a word, and one that ends in `$` the whole word. `marks` match anywhere."""
+    """Return a pattern for these stems and marks.
+
+    A stem matches at the start of a word, and one that ends in `$` the whole word. `marks` match anywhere.
+    """
     whole = [stem.replace("_", r"\s").replace("$", r"\b") for stem in stems.split()]
     return re.compile("|".join([rf"\b(?:{'|'.join(whole)})", *marks.split()]), re.IGNORECASE)
 
@@ -157,7 +160,7 @@ def _negates_success(clause: str) -> bool:
 
 
 def is_marked_as_error(shown: Appearance) -> bool:
-    """A button's "danger" is about what it will do."""
+    """Return whether its classes mark it as an error. A button's "danger" is only about what it will do."""
     return shown.place != "control" and bool(_ERROR_MARKS.search(shown.marks))
 
 

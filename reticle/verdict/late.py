@@ -19,7 +19,10 @@ def late_faults(evidence: Evidence) -> List[Fault]:
 
 
 def _may_be_harmless(fault: Fault, evidence: Evidence) -> bool:
-    """A late fault is a no, and a refusal of what may only be logging would have been an unknown."""
+    """Return whether it is the refusal of a write that may only be logging.
+
+    In time for the verdict, that would have given an unknown. A late fault can only be a no.
+    """
     write = fault.subject
     if fault.kind is not FaultKind.REFUSED_WRITE or not isinstance(write, Outgoing) or evidence.site.strict:
         return False

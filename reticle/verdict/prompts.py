@@ -21,7 +21,7 @@ class Unanswered(NamedTuple):
 
 
 def unanswered(evidence: Evidence) -> List[Unanswered]:
-    """Since the action or navigation began."""
+    """Return the logins and prompts that nobody has answered since the action or navigation began."""
     logins = [
         Unanswered(f"{evidence.site.short(challenge.url)} asked for basic authentication", _LOGIN_ADVICE[challenge.why])
         for challenge in evidence.window(evidence.of(Challenge))

@@ -74,7 +74,7 @@ class RefusedWrite:
         return Ruling(UNKNOWN, 9, "nothing says whether that was expected")
 
     def _doubted_by_name(self, ruling: Ruling) -> Ruling:
-        """A name may turn a no into an unknown."""
+        """Return the ruling, or an unknown in the place of a no if the write's name suggests that it is harmless."""
         if ruling.verified != NO:
             return ruling
         has_another_save = bool(self._saves) or 0 < len(self.write.answer.failed_calls) < len(self.write.payload.calls)
@@ -85,7 +85,7 @@ class RefusedWrite:
         return ruling
 
     def _tells_of_it(self) -> Optional[str]:
-        """Row 2. An echo of what was sent tells of nothing."""
+        """Return how the page shows the refusal, if it does (row 2). An echo of what was sent does not count."""
         after = [part for part in self._shown if not part.came_before(self.write)]
         telling = [part for part in after if not self._reader.is_only_data(part.words)]
         if self._case.claim and len(telling) < len(self._shown):
@@ -109,7 +109,10 @@ class RefusedWrite:
         return None
 
     def _tells_of_the_same_before(self) -> Optional[str]:
-        """Row 2, for text that is sent again once it has been refused, as the autosave of an invalid form does."""
+        """Return a sign if the page shows an earlier refusal of the same text (row 2).
+
+        The autosave of an invalid form sends its text again once it has been refused.
+        """
         if not self._typed or isinstance(self.write, ServerWork):
             return None
         for earlier in filter(writes.is_refused, writes.own_writes(self._evidence)):
@@ -141,7 +144,7 @@ class RefusedWrite:
         return self.write in self._evidence.documents or bool(is_signing_in)
 
     def _claims_what_was_lost(self) -> Optional[str]:
-        """Row 3."""
+        """Return a sign if the claim rests on the very data that was refused (row 3)."""
         if self._case.claim is None:
             return None
         if self._shown and all(self._reader.is_only_data(part.words) for part in self._shown):
@@ -172,7 +175,7 @@ class RefusedWrite:
         return bool(writes.sign_in_page_of(write)) or went_to_sign_in
 
     def _made_up_for_it(self) -> Optional[str]:
-        """Row 4."""
+        """Return a sign if a later write did instead of one that met a conflict (row 4)."""
         status = self.write.answer.status or (self.write.status if isinstance(self.write, Request) else None)
         if status not in writes.CONFLICTS or not self._was_read():
             return None
@@ -196,7 +199,7 @@ class RefusedWrite:
         )
 
     def _did_not_rest_on_it(self) -> Optional[str]:
-        """Row 5."""
+        """Return a sign if what is claimed does not depend on this write (row 5)."""
         if self._typed:
             return None
         if any(map(self._waited_for, self._saves)):
@@ -228,7 +231,7 @@ class RefusedWrite:
         return is_what_is_claimed and (save.ended or 0) < (write.ended or 0)
 
     def _did_not_wait_for_it(self) -> Optional[str]:
-        """Row 6."""
+        """Return a sign if the app went on without the answer (row 6)."""
         if not self._was_read():
             return "the app never looked at the answer"
         if self._case.claim and any(part.came_before(self.write) for part in self._parts):
@@ -245,7 +248,7 @@ class RefusedWrite:
         return telling_part in read or ("body" in read and body_tells)
 
     def _is_plainly_an_error(self) -> bool:
-        """Row 7."""
+        """Return whether what shows is plainly an error message (row 7)."""
         reader = self._reader
         if not any(all(map(reader.is_plain_error, part.appearances)) for part in self._shown):
             return False
@@ -254,7 +257,7 @@ class RefusedWrite:
         return not any(reader.speaks_of_success(shown, part.words) for part in parts for shown in part.appearances)
 
     def _announces_success(self) -> bool:
-        """Row 8."""
+        """Return whether what shows announces success (row 8)."""
         return self._any_announces_success(self._shown)
 
     def _any_announces_success(self, parts: List[Part]) -> bool:

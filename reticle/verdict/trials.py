@@ -56,7 +56,10 @@ def judge_trial(tried: TrialEvidence) -> Verdict:
 
 
 def _still_showing(tried: TrialEvidence, reader: MessageReader) -> Optional[str]:
-    """A dialog may well close before the answer comes, so an absence counts only if all else that is claimed holds."""
+    """Return the fact by which the claim holds although the write failed, if it does.
+
+    A dialog may well close before the answer comes, so an absence counts only if all else that is claimed holds.
+    """
     news = all_newly_shown(tried.evidence)
     for part, fact in tried.claimed:
         words = [word for target in part.targets for word in target.words] if isinstance(part, Predicate) else []
@@ -93,5 +96,5 @@ def _has_words_of_its_own(shown: Appearance) -> bool:
 
 
 def _without_numbers(text: str) -> str:
-    """Times and ids differ between any two runs."""
+    """Return the text without digits and spaces, as times and ids differ between any two runs."""
     return re.sub(r"[\d\s]+", "", folded(text))

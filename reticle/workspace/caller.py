@@ -56,7 +56,7 @@ class Caller:
         return self.use(page)
 
     def page_to_navigate(self, session_id: Optional[str], deadline: Deadline) -> Page:
-        """Like `page`, but opens one if there is none, and does not need --drive's URL to answer."""
+        """Return what `page` does, but open one if there is none. --drive's URL need not answer."""
         if session_id:
             return self.use(self._named(session_id))
         try:
@@ -68,7 +68,7 @@ class Caller:
         return self.use(page or self.workspace.open_page(self.settings, self._patience(deadline)))
 
     def lease(self, deadline: Deadline, name: Optional[str] = None) -> Page:
-        """A name is this agent's own: another may have a lease of the same."""
+        """Open a lease. Its name is this agent's own, so another agent may use the same."""
         if name and self.agent.user(name):
             raise ReticleError(
                 "name_taken", f'{name} is open already. Pass "sessionId": "{name}", or release it first.'

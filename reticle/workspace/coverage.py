@@ -13,7 +13,7 @@ from reticle.workspace.workspace import Workspace
 
 
 def measure(workspace: Workspace, settings: Settings, base: str, since: int = 0) -> Coverage:
-    """Servers that had ended by the cursor `since` are left out."""
+    """Return which changed lines have run. Servers that had ended by the cursor `since` are left out."""
     changes = git.diff_since(git.base_of(base, settings), settings).changes
     workspace.project.collect_coverage()
     loaded = [script for script in workspace.project.scripts.values() if script.text]

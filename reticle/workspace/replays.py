@@ -34,7 +34,7 @@ _GRACE_SECONDS = 1.5
 
 
 def app_url(workspace: Workspace, settings: Settings) -> Optional[str]:
-    """--drive's URL, else the origin of the page that was used last."""
+    """Return --drive's URL, else the origin of the page that was used last."""
     if settings.drive and settings.drive != "about:blank":
         return settings.drive
     urls = [urljoin(page.url, "/") for page in workspace.pages() if page.url.startswith("http")]
@@ -43,7 +43,7 @@ def app_url(workspace: Workspace, settings: Settings) -> Optional[str]:
 
 @contextlib.contextmanager
 def fresh_page(workspace: Workspace, settings: Settings, deadline: Deadline) -> Iterator[Page]:
-    """Waits for a lease if all are taken."""
+    """Yield a lease, and close it afterwards. If all are taken, wait for one."""
     while True:
         try:
             page = workspace.lease(settings, deadline)
@@ -204,7 +204,7 @@ class SuiteRun:
             gevent.joinall([gevent.spawn(workspace.close) for workspace in workspaces[1:]])
 
     def _more_sessions(self, wanted: int) -> List[Workspace]:
-        """On a Grid, a session for each lane while there are free slots. One that queued would be granted too late."""
+        """Return a Grid session for each lane, while there are free slots. One that queued would come too late."""
         if not self._settings.grid or not wanted:
             return []
         try:

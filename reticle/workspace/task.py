@@ -28,7 +28,7 @@ class Task(Generic[_T]):
         return self._greenlet.get() if self.is_done and self.result is None else self.result
 
     def discard(self, undo: Callable[[_T], None]) -> None:
-        """Nobody will take its result. The work is not cut short, which would leave it half done."""
+        """Have `undo` take the result when it comes. The work is not cut short, which would leave it half done."""
         self._greenlet.link(lambda _: None if self.result is None else undo(self.result))
 
     def cancel(self) -> None:

@@ -49,7 +49,7 @@ class Workspace:
         self.loss = ""  # Why the last browser's pages are gone.
 
     def sibling(self) -> "Workspace":
-        """One more browser for the same project, which its maker must close."""
+        """Return one more browser for the same project, which its maker must close."""
         return Workspace(self.project, self._reaping)
 
     def pages(self) -> List[Page]:
@@ -97,7 +97,10 @@ class Workspace:
             self._leases_opening -= 1
 
     def _in_browser(self, settings: Settings, deadline: Deadline, open_in: Callable[[Browser], _T]) -> _T:
-        """A browser quits a moment after its last window has closed, so it may turn out only now to be gone."""
+        """Return what `open_in` opens, in a new browser if this one turns out to be gone.
+
+        A browser quits a moment after its last window has closed.
+        """
         with contextlib.suppress(Closed):
             return open_in(self.browser(settings, deadline))
         return open_in(self.browser(settings, deadline))
@@ -159,7 +162,7 @@ class Workspace:
         return ReticleError("starting", f"{fact}. Call again.", fact)
 
     def patience(self, settings: Settings, deadline: Deadline) -> Deadline:
-        """How long one call waits for a launch."""
+        """Return how long one call waits for a launch."""
         return deadline.within(_QUEUE_SECONDS if settings.grid else deadline.left, spare=5)
 
     def close(self) -> None:

@@ -71,7 +71,7 @@ class _Done(NamedTuple):
 
 @contextlib.contextmanager
 def _after_the_input() -> Iterator[None]:
-    """An agent that takes an error to mean that nothing happened would act twice."""
+    """Add to any error that the input was sent, so that the agent does not act twice."""
     try:
         yield
     except ReticleError as error:
@@ -153,7 +153,7 @@ class Act(Command):
         )
 
     def verify(self, context: Context) -> Result:
-        """With no claim, the action's own work is judged all the same."""
+        """Act as one of several steps. With no claim, the action's own work is judged all the same."""
         result = self._judged(context, is_step=True)
         if self.until or not result.verdict or result.verdict.verified != UNKNOWN:
             return result
@@ -215,7 +215,10 @@ class Act(Command):
     def _perform(
         self, context: Context, timeout_ms: int, wait: Callable[[Observer, Deadline], _T], is_step: bool = False
     ) -> Tuple[_T, _Done]:
-        """A press that would miss is swallowed and made again: the page moved, or a frame had yet to be drawn."""
+        """Send the input, and return what `wait` gives.
+
+        A press that would miss, as the page moved or a frame had yet to be drawn, is swallowed and made again.
+        """
         challenges.detect_auth_dialog(context.page, context.deadline)
         context.page.channel.before_action()
         patience = self._patience(context.deadline)
@@ -239,7 +242,7 @@ class Act(Command):
         )
 
     def _learn_secret_answer(self, context: Context, evidence: Evidence) -> None:
-        """What is given to a prompt that asks for a password is one."""
+        """Remember the answer to a prompt as a secret, if the prompt asked for one."""
         answer = self.action.prompt_text
         if answer and any(secret_asked_for(dialog.text) for dialog in evidence.of(Dialog)):
             context.page.redactor.learn(answer)
@@ -280,5 +283,5 @@ class Act(Command):
         return sender
 
     def _patience(self, deadline: Deadline) -> Deadline:
-        """How long a target has to become workable."""
+        """Return how long a target has to become workable."""
         return deadline.within(min(max(self._timeout_ms, _LEAST_PATIENCE_MS) / 1000, deadline.left / 3))

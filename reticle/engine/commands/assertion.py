@@ -30,7 +30,11 @@ class Assert(Command):
         return judging.check(context, self.predicate, timeout_ms, self.since)
 
     def verify(self, context: Context) -> Result:
-        """A live call comes after the time that the agent took to think. This waits for what that time was good for."""
+        """Judge the claim in a replay.
+
+        A live call came after the agent had taken time to think, so this first waits for the work that ended in that
+        time.
+        """
         page = context.page
         if self.predicate.denials() and not (self.timeout_ms != 0 and page.window.is_action):
             self._let_things_come(context)
@@ -42,7 +46,7 @@ class Assert(Command):
         return result
 
     def _let_things_come(self, context: Context) -> None:
-        """An absence proves nothing while the page is at work, or before the rest of the claim has come about."""
+        """Wait for the page's work and for the claim's positive parts. Until then an absence proves nothing."""
         let_settle(context.page, context.deadline, DEFAULT_TIMEOUT_MS)
         for part in self.predicate.parts if isinstance(self.predicate, AllOf) and self.timeout_ms == 0 else ():
             if not part.denials():

@@ -69,6 +69,6 @@ def _date_in(page: Page) -> float:
 
 
 def _keep(page: Page, date: Optional[float]) -> None:
-    """For the documents that follow, too."""
+    """Note the date at which the clock stands, for this document and those that follow."""
     page.frozen_at = date
     page.channel.preload("freezeClock", date)

@@ -51,7 +51,7 @@ class SendRequest(Act):
 
 
 def _as_json(body: Any) -> str:
-    """An editor that allows one type for a key sends an object as a string."""
+    """Return the body as JSON. A string that is JSON stays, as some editors send every object as a string."""
     return body if isinstance(body, str) and body.lstrip().startswith(("{", "[")) else json.dumps(body)
 
 

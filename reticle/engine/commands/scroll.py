@@ -29,7 +29,7 @@ class ScrollTo(Command):
         return [self.target, *([Target(scope=self.container)] if self.container else [])]
 
     def run(self, context: Context) -> Scrolled:
-        """At the end of the list it starts once from the top."""
+        """Scroll until the target is rendered. At the end of the list, start once more from the top."""
         page, deadline, name = context.page, context.deadline, self.target.describe()
         box = page.for_probe({"scope": self.container or None}).get("scope")
         scrolls, rewound = 0, False

@@ -100,7 +100,7 @@ def _checked_version(document: Any) -> int:
 
 
 def _start(document: Json) -> FlowStep:
-    """With no startPath, the URL that the replay was given is opened as it is."""
+    """Return the step that opens the first page. With no startPath, the replay's own URL is opened as it is."""
     fields = {"tool": "navigate", "url": document.get("startPath") or "/", "status": document.get("startStatus")}
     return _read(0, version1.Located('"startPath"', {**fields, "as": document.get("startAs")}))
 
@@ -113,7 +113,7 @@ def _read(number: int, located: version1.Located) -> FlowStep:
 
 
 def _laid_out(value: Any, depth: int, used: int) -> str:
-    """A step has a line for each key. Deeper values stay on one line while they fit."""
+    """Return a value as JSON. A step has a line for each key. Deeper values stay on one line while they fit."""
     line = json.dumps(value, ensure_ascii=False)
     if not value or not isinstance(value, (dict, list)) or (depth > 2 and used + len(line) <= _WIDTH):
         return line

@@ -66,14 +66,14 @@ def variables_in(value: Any) -> List[str]:
 
 
 def check_placeholders(value: Any) -> None:
-    """A misspelt one would be taken as text, and a claim that it is absent could not fail."""
+    """Refuse a misspelt placeholder. It would be taken as text, and a claim that it is absent could not fail."""
     if re.search(_LOOKALIKE, _PLACEHOLDER.sub(" ", json.dumps(value))):
         wanted = f"${{{SECRET_PREFIX}NAME}}, with :url, :form, :json or :number before the brace if need be"
         raise refuse(f"a secret is misspelt. Write {wanted}; {_DOLLAR} is a plain $.")
 
 
 def require(variables: List[str], secrets: Mapping[str, str]) -> None:
-    """An empty variable is a missing one: it is what CI gives a job that may not read the secret."""
+    """Raise if a variable is missing or empty. CI gives an empty one to a job that may not read the secret."""
     missing = [name for name in variables if not secrets.get(name)]
     if missing:
         advice = "Set it where reticle is started: the shell, the CI job, or the editor's entry for reticle."
@@ -114,14 +114,20 @@ class Vault:
         return {variable: value for value, variable in self._variables.items()}
 
     def conceal(self, value: Json, *redactors: Redactor) -> Json:
-        """`redactors` know the tokens and cookie values that the pages have had."""
+        """Return the value with a placeholder for each secret.
+
+        `redactors` know the tokens and cookie values that the pages have had.
+        """
         for redactor in redactors:
             map_text(value, functools.partial(self._discover, redactor=redactor))
         concealed: Json = map_text(value, self._hide)
         return concealed
 
     def _name(self, field: str, value: str) -> None:
-        """A variable that holds the value is used. One that holds another, or may, is not: a replay would type that."""
+        """Give a secret its variable: one that holds the value already, or else a new one named after its field.
+
+        A variable that may hold another value is passed over, as a replay would type that value.
+        """
         base, taken = variable_for(field), set(self._variables.values())
         taken |= {name for name, held in self._environment.items() if held and held != value}
         taken |= {name for name in self._in_use if not self._environment.get(name)}
@@ -144,7 +150,7 @@ class Vault:
         return text
 
     def _is_public(self, value: str, found: Found) -> bool:
-        """A cookie may hold a user's name or the last path. Those are no secret where the page shows them."""
+        """Return whether it is plain words that the page showed, as a user's name or a path in a cookie may be."""
         may_be = found.is_in_prose if found.key else True
         return may_be and bool(_PLAIN.fullmatch(value)) and any(value in text for text in self._shown)
 
@@ -162,6 +168,6 @@ class Vault:
 
 
 def _pattern_for(secret: str) -> str:
-    """A password such as "admin" is also an ordinary word of a path."""
+    """Return a pattern for a secret. A short word such as "admin" does not match in a path or a longer word."""
     is_ordinary = len(secret) < _SHORTEST_INSIDE_WORD and secret.isalpha()
     return rf"(?<![\w/]){secret}(?![\w/])" if is_ordinary else re.escape(secret)

@@ -18,7 +18,7 @@ def check(texts: Sequence[str], fields: Any) -> None:
 
 
 def fresh(texts: Sequence[str]) -> Dict[str, str]:
-    """What stands for each text in one replay. A number stays a number, and an email address an address."""
+    """Return what stands for each text in one replay. A number stays a number, and an email address an address."""
     made = {}
     for text in texts:
         letters = "0123456789" if text[-1:].isdecimal() else "abcdefghijklmnopqrstuvwxyz"
@@ -29,7 +29,7 @@ def fresh(texts: Sequence[str]) -> Dict[str, str]:
 
 
 def replaced(fields: Any, replacements: Mapping[str, str]) -> Any:
-    """A text within a longer word is another word, unless its script has no spaces."""
+    """Return the fields with each text replaced where it is a whole word, or is in a script that has no spaces."""
     if not replacements:
         return fields
     texts = "|".join(map(re.escape, sorted(replacements, key=len, reverse=True)))

@@ -105,7 +105,7 @@ class RecordedAction:
             action.text = action.text and self._marked(action.text, field)
 
     def _mark_secret_answer(self, since: int) -> None:
-        """What is given to a prompt that asks for a password is one."""
+        """Mark the answer to a prompt as a secret, if the prompt asked for one."""
         if self._action.prompt_text:
             asked = " ".join(dialog.text for dialog in self._page.journal.events_of(Dialog, since))
             self._action.prompt_text = self._marked(self._action.prompt_text, secret_asked_for(asked))
@@ -119,7 +119,7 @@ class RecordedAction:
 
 
 def _is_brittle(target: Target) -> bool:
-    """A place in a row changes from run to run, and so does a number in a name: a count, a date or an id."""
+    """Return whether the target may change from run to run: it has a position, or a number in its name."""
     if isinstance(target.scope, Target) and _is_brittle(target.scope):
         return True
     return target.nth is not None or any(
@@ -128,7 +128,7 @@ def _is_brittle(target: Target) -> bool:
 
 
 def _from_project(project: str, paths: Any) -> Any:
-    """An upload's path is kept from the project folder, which is elsewhere on the next machine."""
+    """Return an upload's paths from the project folder, which is elsewhere on the next machine."""
     if isinstance(paths, list):
         return [_from_project(project, path) for path in paths]
     is_absolute = isinstance(paths, str) and os.path.isabs(paths)

@@ -78,7 +78,7 @@ class Namer:
         return self._without_refs(node)
 
     def _without_refs(self, written: Json) -> Json:
-        """All else stays as it was written."""
+        """Return a target or a predicate with its refs named. All else stays as it was written."""
         kept = {name: value for name, value in written.items() if name != "ref"}
         if written.get("ref"):
             named = self.target(Target(ref=written["ref"]))

@@ -62,14 +62,14 @@ class Recorder:
         self._may_stop_any = may_stop_any
 
     def start(self, name: str, session_id: Optional[str]) -> bool:
-        """Say whether a running recording of that name was begun anew."""
+        """Return whether a running recording of that name was begun anew."""
         replaced = self._all.by_slot.pop(_Slot(self, name), None) or self._all.by_slot.pop(_Slot(None, name), None)
         self._all.make_room()
         self._all.by_slot[_Slot(self, name)] = Recording(session_id)
         return replaced is not None and replaced.is_running
 
     def leave(self) -> None:
-        """Its recordings outlive the connection, for `reticle call` or an editor that connects again."""
+        """Give up its recordings. They stay for `reticle call`, or for an editor that connects again."""
         slots = [
             (slot._replace(owner=None) if slot.owner is self else slot, recording)
             for slot, recording in self._all.by_slot.items()
@@ -92,7 +92,7 @@ class Recorder:
         return self.stop(flow_name if flow_name in named else None)
 
     def stop(self, name: Optional[str]) -> Recording:
-        """With no name, the one that was started last."""
+        """Stop a recording and return it. With no name, that is the one that was started last."""
         named = self._named()
         found = named.get(name or next(reversed(named), ""))
         if found is None:

@@ -93,7 +93,10 @@ class Recording:
         return first is not page and not first.channel.closed
 
     def follows(self, page: Page, is_opening: bool = False) -> bool:
-        """It follows one page, every named lease, and their tabs. `is_opening` says that the page is sent to a URL."""
+        """Return whether it records this page, and take the page on if it should.
+
+        It follows one page, every named lease, and their tabs. `is_opening` says that the page is sent to a URL.
+        """
         is_wanted = bool(page.user) or self._session_id in (None, page.id)
         if not self._pages and is_wanted:
             self._begin(page)
@@ -161,7 +164,7 @@ class Recording:
             self.warn(f"step {self._numbers[action]} was no after all, as later {because}")
 
     def _hold_back_refusals(self, action: Act, verdict: Optional[Verdict]) -> None:
-        """A write is kept as refused only once its step has got a yes."""
+        """Leave the last step's refused writes out until a claim about that step gets a yes."""
         self._unsettled = _Unsettled(len(self.steps), action, verdict)
         worked = {route: True for route, has_worked in (action.writes or {}).items() if has_worked}
         self.steps[-1].pop("writes", None)
@@ -231,12 +234,12 @@ class Recording:
         return parts._replace(scheme="", netloc="", path=path).geturl()
 
     def _step_at(self, cursor: Any) -> Json:
-        """A cursor becomes the first step that began at it or after it."""
+        """Return the first step that began at a cursor or after it."""
         return {"step": sum(began < float(cursor) for began in self._cursors)}
 
 
 def _shown_in(command: Command, result: Result) -> List[str]:
-    """The words of a step that were in plain sight: its target's, those typed in the open, and those proved to show."""
+    """Return the words of a step that were in plain sight: its target's, those typed in the open, and those proved to show."""
     targets, words = [command.target] if isinstance(command, (Act, ScrollTo)) and command.target else [], []
     if isinstance(command, Act):
         words += [command.element and command.element.name, *map((command.args or {}).get, ("value", "text", "name"))]
@@ -249,7 +252,10 @@ def _shown_in(command: Command, result: Result) -> List[str]:
 
 
 def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:
-    """The value of a cookie, or of a key such as "token", is a secret in a claim too. So is a typed one as a number."""
+    """Return a predicate with its secrets marked, and add them to `typed`.
+
+    Those are the value of a cookie or of a key such as "token", and a typed secret that is expected as a number.
+    """
     key = str(node.get("key") or node.get("path") or "")
     is_secret = node.get("area") == "cookie" or is_secret_key(key)
 

@@ -30,7 +30,7 @@ def calls_since(cursor: int, page: Page, with_bodies: bool = False) -> List[List
 
 
 def with_logs(failed: StepOutcome, page: Page, cursor: int) -> StepOutcome:
-    """Errors are the last lines to be left out."""
+    """Return a failed step with its requests and what was logged. Errors are the last lines to be left out."""
     logged, printed = page.journal.events_of(ConsoleLine, cursor), page.server.output.lines(cursor)
     console = sorted(logged, key=lambda line: line.level == "error")[-MAX_CONSOLE_LINES:]
     server = sorted(printed, key=lambda line: line.level == "error")[-MAX_SERVER_LINES:]

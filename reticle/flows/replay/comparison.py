@@ -50,7 +50,10 @@ def change_of(now: FlowOutcome, base: FlowOutcome) -> str:
 
 
 def _passes(flow: FlowOutcome) -> Optional[bool]:
-    """A target that is not there is a failure here: the app as it was may well lack it."""
+    """Return whether the flow passed, or None if that is not known.
+
+    A target that is not there is a failure here: the app as it was may well lack it.
+    """
     if any(step.page_status in _GATEWAY_ERRORS for step in flow.steps[:1]):
         return None
     if flow.verified == UNKNOWN and flow.code not in (MOVED, SETUP_FAILED, SIGNED_OUT):

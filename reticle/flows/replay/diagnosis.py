@@ -78,7 +78,7 @@ def _lost(page: Page, command: Command, target: Target, reason: str, deadline: D
 
 
 def _ranked(near: List[Element], target: Target, hint: Hint, is_field: bool) -> List[Element]:
-    """Those that have the role that the target had, or much the same words."""
+    """Return the elements that have the role that the target had, or much the same words. The best is first."""
     was = target.replace(**hint.to_json())
     words = [word.lower() for word in was.words]
     roles = [was.role] if was.role else _FIELDS if is_field else ()
@@ -102,7 +102,7 @@ def _candidates(page: Page, elements: List[Element], deadline: Deadline) -> List
 
 
 def _crash(page: Page, missing: str, deadline: Deadline) -> Optional[Verdict]:
-    """What went wrong since the last action or navigation, and would explain a missing element."""
+    """Return what went wrong since the last action or navigation, and would explain a missing element."""
     site, since = page.site, page.window.since
     faults = [
         (fault_of_error(line).fact, line.stack)

@@ -31,7 +31,10 @@ class Healing(NamedTuple):
 
 
 def heal(flow: Flow, path: Path, replay: Callable[[Flow], FlowOutcome], apply: bool) -> Healing:
-    """Without `apply`, no element is touched but those that the flow names."""
+    """Propose new targets for a flow, and with `apply` keep those that a replay proves.
+
+    Without `apply`, no element is touched but those that the flow names.
+    """
     saved, version = path.read_bytes(), flow.document["version"]
     changes: List[Change] = []
     outcome = replay(flow)

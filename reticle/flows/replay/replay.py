@@ -121,7 +121,10 @@ class Replay:
         return outcome._replace(setup_state=setup_state, lost_its_login=has_lost_its_login)
 
     def _restore_logins(self) -> None:
-        """A user gets what a set-up left under that name. The first user, failing that, gets its first user's."""
+        """Give each user the login that a set-up left under that name.
+
+        If there is none for the flow's first user, that user gets the login of the set-up's first user.
+        """
         left = self._setup_state.states
         for seat, page in self._tabs.items():
             is_known = any(user == seat.user for user, _ in left)
@@ -139,7 +142,7 @@ class Replay:
         return SetupState([*inherited, *states.items()], self._texts)
 
     def _has_lost_its_login(self, failed: StepOutcome) -> bool:
-        """A flow that has stored something is not played again for that."""
+        """Return whether it seems to have failed as its login ended, before it had stored anything."""
         if not self._setup_state.states:
             return False
         page = self._tabs.get([self._flow.start, *self._flow.steps][failed.number].seat, self._first)
@@ -173,7 +176,7 @@ class Replay:
         ]
 
     def _with_late_failure(self, taken: List[StepOutcome]) -> List[StepOutcome]:
-        """An earlier step fails after all if no retry came, or if its work went wrong later. The list ends with it."""
+        """Return the steps, up to one that fails after all: no retry came, or its work went wrong later."""
         held = self._runner.held
         blame = (held.number, held.result.verdict) if held else None
         if not blame and taken[-1].verdict.verified == YES:
@@ -289,7 +292,7 @@ class Replay:
         return command.replace(url=self._stage.url if is_unnamed else navigation.resolve(command.url, self._stage.url))
 
     def _following(self, step: FlowStep) -> Optional[Command]:
-        """The next step, if it is a claim whose window holds all of this step's own work."""
+        """Return the next step, if it is a claim whose window holds all of this step's own work."""
         for following in self._flow.steps[step.number : step.number + 1]:
             command = following.command
             if following.seat == step.seat and isinstance(command, Assert) and (command.since or 0) <= step.number:

@@ -17,7 +17,7 @@ _PREFIX = re.compile(r"|api|rest|rpc|trpc|ajax|v\d+")
 
 
 def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
-    """A form's post is left out, as it is the browser that shows what came of it."""
+    """Return the writes that get a trial. A form's post gets none, as the browser itself shows what came of it."""
     made = [write for write in writes if write.via != "document" and write.succeeded and not write.payload.is_query]
     saves = [write for write in made if not guesses.looks_like_logging(write)]
     tried = saves or [write for write in made if claim and _rests_on(claim, write)]
@@ -25,7 +25,10 @@ def to_try(writes: Sequence[Request], claim: Optional[Claim]) -> List[Request]:
 
 
 def _rests_on(claim: Claim, write: Request) -> bool:
-    """A calendar's save to /api/events is named like a logging call. The claim tells them apart, if it is alone."""
+    """Return whether the claim is about this write, although it is named like a logging call.
+
+    A calendar's save to /api/events is such a write.
+    """
     if write.via == "beacon":
         return False
     leaves = claim.leaves()
@@ -37,7 +40,10 @@ def _rests_on(claim: Claim, write: Request) -> bool:
 
 
 def pattern_for(write: Request, beside: Sequence[Request]) -> str:
-    """It fits the write's URL with any ids, and with another slug in one place. The writes `beside` it do not fit."""
+    """Return a pattern for the write's URL with any ids, and with another slug in one place.
+
+    The writes `beside` it do not fit.
+    """
     steps, named = _steps_of(write), urlsplit(write.url).path.split("/")
     places = [at for at, name in enumerate(named) if not _PREFIX.fullmatch(name)]
     # A lone name, as in /api/save, is no slug.

@@ -103,7 +103,7 @@ def _gather(trial: Trial, parts: Sequence[Claim], context: Context) -> TrialEvid
 
 
 def _on_screen(claim: Optional[Claim]) -> List[Claim]:
-    """The parts of a claim that are about the screen, each as a claim of its own."""
+    """Return the parts of a claim that are about the screen, each as a claim of its own."""
     leaves = (
         [(leaf, affirmed) for leaf, affirmed in claim.signed_leaves() if isinstance(leaf, ScreenPredicate)]
         if claim
@@ -114,7 +114,7 @@ def _on_screen(claim: Optional[Claim]) -> List[Claim]:
 
 
 def _holds(part: Claim, context: Context) -> Optional[str]:
-    """The fact, if it holds at this moment."""
+    """Return the fact, if it holds at this moment."""
     observer = Observer(context.page, part, 0, context.page.now())
     observer.wait_for_verdict(context.deadline)
     found = part.weigh(observer.evidence._replace(action=None))
@@ -126,7 +126,7 @@ def _evidence(context: Context) -> Evidence:
 
 
 def _writes_tried(trial: Trial, evidence: Evidence) -> List[Request]:
-    """Those on the same route, or else those with another slug in their path."""
+    """Return the writes on the trial's route, or else those with another slug in their path."""
     made = [request for request in evidence.own(evidence.requests) if request.method == trial.write.method]
     same = [write for write in made if routes.route_of(write) == routes.route_of(trial.write)]
     elsewhere = [write for write in made if routes.path_without_ids(write) != routes.path_without_ids(trial.write)]

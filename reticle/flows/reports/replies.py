@@ -14,7 +14,7 @@ _OUT_OF_TIME = 'time ran out, so send "unfinished" as "names", or run `reticle v
 
 
 def explained(flow: FlowOutcome) -> Json:
-    """Why it went as it did, and at which step."""
+    """Return why it went as it did, and at which step."""
     told: Json = {"because": flow.because}
     failed = flow.failure
     if failed:
@@ -24,7 +24,7 @@ def explained(flow: FlowOutcome) -> Json:
 
 
 def of_replay(flow: FlowOutcome, url: str) -> Json:
-    """`url` is where it was replayed."""
+    """Return the reply for one flow, which was replayed at `url`."""
     if flow.code == OUT_OF_TIME:
         flow = flow._replace(because=f"{flow.because}. {_past_the_limit(flow, url)}")
     return {**_of_flow(flow), "pass": flow.verified == YES}
@@ -36,7 +36,7 @@ def of_healing(healing: Healing, url: str) -> Json:
 
 
 def of_suite(suite: Suite) -> Json:
-    """Flows that passed are only counted."""
+    """Return the reply for a suite. Flows that passed are only counted."""
     failed = [flow for flow in suite.having(NO) + suite.having(UNKNOWN) if flow.code != OUT_OF_TIME]
     unfinished = [flow.name for flow in suite.flows if flow.code == OUT_OF_TIME]
     because = str(Reason(suite.because, advice=_OUT_OF_TIME if unfinished else ""))

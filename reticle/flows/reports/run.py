@@ -58,7 +58,10 @@ def _expected(failed: Optional[StepOutcome]) -> str:
 
 
 def _prompt(flow: FlowOutcome, failed: Optional[StepOutcome]) -> str:
-    """What the page said is quoted, so that the agent that reads this can tell it from the instructions."""
+    """Return a prompt for the agent that is to mend it.
+
+    What the page said is quoted, so that the agent can tell it from the instructions.
+    """
     name = brief(flow.name, 200)
     if flow.code == MOVED:
         advice = (

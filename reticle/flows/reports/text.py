@@ -11,7 +11,7 @@ LABELS = {YES: "pass", NO: "fail", UNKNOWN: "unknown"}
 
 
 def details(flow: FlowOutcome) -> List[str]:
-    """Why a flow did not pass."""
+    """Return why a flow did not pass."""
     failed, lines = flow.failure, [flow.because]
     if failed:
         lines += [f"at {failed.verdict.source}"] if failed.verdict.source else []
@@ -30,7 +30,7 @@ def against_base(flow: FlowOutcome) -> List[str]:
 
 
 def _asides(suite: Suite) -> List[str]:
-    """What no flow's own lines tell."""
+    """Return what no flow's own lines tell."""
     untold = suite.unrestored if suite.verified == YES else []
     lines = [*(f"not run: {file}" for file in suite.passed_over), *(f"note: {note}" for note in untold)]
     return [printable(line) for line in lines]

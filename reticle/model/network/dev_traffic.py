@@ -15,10 +15,10 @@ _LINE = re.compile(
 
 
 def is_dev_call(url: str, via: str) -> bool:
-    """Documents and modules are the app's, whoever serves them."""
+    """Return whether a dev server's client made this request. Documents and modules are always the app's."""
     return via not in ("document", "script", "asset") and bool(_PATH.search(url.split("?")[0]))
 
 
 def is_dev_line(line: ConsoleLine) -> bool:
-    """A dev server's warnings and errors are about the app."""
+    """Return whether it is a dev server's chatter. Its warnings and errors are about the app, and do not count."""
     return line.level not in ("warn", "error") and bool(_LINE.match(line.text))

@@ -55,7 +55,7 @@ class Request(Outgoing):
     )
 
     def began_after(self, cursor: Optional[int]) -> bool:
-        """In the page's own order, which is the one in which answers are filed."""
+        """Return whether it began after a cursor, in the page's own order, in which answers are filed too."""
         return (self.reported or self.cursor) >= (cursor or 0)
 
     @property

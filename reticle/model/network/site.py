@@ -81,7 +81,7 @@ def _is_one_site(host: str, other: str) -> bool:
 
 @functools.lru_cache(maxsize=None)
 def _suffix_list() -> Any:
-    """The package carries its list, and never fetches one."""
+    """Return the public suffix list that the package carries. None is ever fetched."""
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()

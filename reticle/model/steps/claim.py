@@ -22,7 +22,7 @@ class Claim(Record):
     written: Optional[Json] = internal(default=None)  # The whole claim as it was given, which is what a flow keeps.
 
     def weigh(self, evidence: Evidence, affirmed: bool = True) -> Finding:
-        """`affirmed` says whether it stands under an even number of `not`s."""
+        """Return what the evidence says of it. `affirmed` says whether it stands under an even number of `not`s."""
         raise NotImplementedError
 
     def signed_leaves(self, affirmed: bool = True) -> Iterator[Tuple["Predicate", bool]]:
@@ -33,7 +33,7 @@ class Claim(Record):
         return [leaf for leaf, _ in self.signed_leaves()]
 
     def denials(self) -> List["Predicate"]:
-        """The leaves that say that something is not there."""
+        """Return the leaves that say that something is not there."""
         return [leaf for leaf, affirmed in self.signed_leaves() if affirmed == leaf.is_negative]
 
     @property
@@ -77,14 +77,14 @@ class Predicate(Claim):
         yield self, affirmed
 
     def question(self) -> Json:
-        """What the probe's reader of this kind is given. A `scope` and a `target` in it may hold refs."""
+        """Return what the probe's reader of this kind is given. A `scope` and a `target` in it may hold refs."""
         return {}
 
     def read(self, answers: Answers) -> Any:
         """Make one reading of the frames' answers."""
 
     def narrowed(self, before: Any) -> Json:
-        """What to add to the question, given the reading from before the action."""
+        """Return what to add to the question, given the reading from before the action."""
         return {}
 
     def needs_body(self, request: Request) -> bool:
@@ -95,7 +95,7 @@ class Predicate(Claim):
         return None
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:
-        """Whether it expects this failed request or uncaught error, which is then no fault."""
+        """Return whether it expects this failed request or uncaught error, which is then no fault."""
         return False
 
     @property

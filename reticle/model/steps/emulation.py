@@ -42,7 +42,7 @@ class Emulation(Record):
     passkey: Optional[bool] = key(default=None, doc="A virtual authenticator.")
 
     def with_changes(self, changes: "Emulation") -> "Emulation":
-        """A switch that is turned off is as if it had never been set."""
+        """Return it with these changes. A switch that is turned off is as if it had never been set."""
         implied = {"geolocation": "granted"} if changes.geolocation else {}
         permissions = {**(self.permissions or {}), **implied, **(changes.permissions or {})}
         decided = {name: state for name, state in permissions.items() if state != "prompt"}
@@ -50,5 +50,5 @@ class Emulation(Record):
         return Emulation.load({name: value for name, value in merged.items() if value})
 
     def answers(self, asked: str) -> bool:
-        """Whether it settles a prompt for this permission, or for a passkey."""
+        """Return whether it settles a prompt for this permission, or for a passkey."""
         return bool(self.passkey) if asked == PASSKEY else asked in (self.permissions or {})

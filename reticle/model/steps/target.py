@@ -33,7 +33,10 @@ def describe_scope(scope: Optional["Scope"]) -> str:
 
 
 def check_naming(given: Any, keys: Mapping[str, Key], where: str) -> Json:
-    """As `check`. An empty name beside a role asks for an element with no name, unless other keys are empty too."""
+    """Return a target's keys, checked as by `check`.
+
+    An empty name beside a role asks for an element with no name, unless other keys are empty too.
+    """
     written, fields = convert(given, Key("object"), where), check(given, keys, where)
     is_meant = "role" in fields and [name for name in written if is_placeholder(written[name])] == ["name"]
     return {**fields, "name": ""} if is_meant and written["name"] == "" else fields

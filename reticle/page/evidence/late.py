@@ -46,7 +46,7 @@ class LateFaults:
         self._starts = [*self._starts[-_MAX_ACTIONS:], action]
 
     def answered(self, action: int, what: str, at: int, typed: Sequence[str]) -> None:
-        """All that the action had done by the cursor `at` has been judged or listed."""
+        """Note that all that the action had done by the cursor `at` has been judged or listed."""
         self._actions[action] = _Answered(what, at, typed, set())
         if len(self._actions) > _MAX_ACTIONS:
             self._actions.popitem(last=False)

@@ -126,7 +126,7 @@ class PageListener(Listener):
         self.redactor.learn_credential(value)
 
     def _owner_of(self, event: WireEvent) -> Optional[int]:
-        """The wire does not know what caused a request, so this goes by its kind and by when it began."""
+        """Return the action that made a request. The wire does not know, so this goes by its kind and its time."""
         if not self.in_progress or (event.via == "call" and self._woke_a_worker != self.action):
             return None
         return self.action if event.via == "document" or not self.requests.is_habit(event, self.began) else None
@@ -163,7 +163,7 @@ class PageListener(Listener):
                 self.requests.replies.take_message(filed)
 
     def _adopt_workers(self, action: Optional[int]) -> None:
-        """The browser may have told of a worker's doings before the probe told that the action woke it."""
+        """Give the action what a worker has done since it began. The browser may tell of that before the probe does."""
         self._woke_a_worker = action
         for record in self.requests.since(self.began):
             if record.via == "worker" and record.wire and record.action is None:

@@ -41,7 +41,7 @@ class Loads:
         return load.cursor
 
     def announced(self, action: Optional[int]) -> None:
-        """The browser spoke of a load, a popup or a download, perhaps before the probe's word of it has arrived."""
+        """Note that the browser told of a load, a popup or a download. The probe may still be about to expect it."""
         self._announced_in = action
         self._expected = []
 

@@ -41,5 +41,5 @@ def _read(path: Path) -> str:
 
 
 def _comparable(page: Page, lines: Iterable[str]) -> List[str]:
-    """A baseline is committed, so it holds no secret even where the page shows one."""
+    """Return the lines trimmed and masked. A baseline is committed, so it holds no secret that the page shows."""
     return [page.redactor.shown(line.rstrip()) for line in lines if line.strip()]

@@ -65,7 +65,10 @@ def parse(overlay: Overlay, project: str) -> BuildError:
 
 
 def _place(place: str, text: str) -> Tuple[str, str]:
-    """The compiler's words may have the folder or the line that the overlay leaves out."""
+    """Return the error's file and line.
+
+    The compiler's words may have the folder or the line that the overlay leaves out.
+    """
     named = _PLACE.fullmatch(place) or _PLACE_IN_TEXT.search(text) or _FILE_ALONE.search(text)
     if not named:
         return "", ""

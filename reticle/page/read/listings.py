@@ -173,7 +173,7 @@ class Listing:
         return [Row(sent.cursor, sent.kind, sent.replace(url=site.relative(sent.url), cut=False)) for sent in found]
 
     def lines(self, wanted: Console) -> List[Row]:
-        """Repeats within a page load are folded."""
+        """Return the console's rows, with the repeats within a page load folded."""
         folded: OrderedDict[Tuple[int, str, str], Tuple[ConsoleLine, int]] = OrderedDict()
         for line in filter(wanted.fits, self._within(self._page.journal.events_of(ConsoleLine, self._since))):
             if self._span.dev or wanted.contains or not is_dev_line(line):
@@ -187,7 +187,7 @@ class Listing:
         return server_rows(self._within(self._page.server.output.lines(self._since)), wanted)
 
     def others(self) -> List[Row]:
-        """Routes, dialogs, downloads, prompts, new tabs, stopped submits and signals."""
+        """Return the rows of routes, dialogs, downloads, prompts, new tabs, stopped submits and signals."""
         found = [event for event in self._within(self._page.journal.events(self._since)) if isinstance(event, _TOLD)]
         return [
             Row(
@@ -199,7 +199,7 @@ class Listing:
         ]
 
     def newest(self, rows: Sequence[Row], kinds: Optional[Sequence[str]] = None) -> Listed:
-        """As many as fit. `kinds` are those of which a loss is worth telling; by default, all."""
+        """Return as many rows as fit. A loss of events is told if they are of `kinds`, by default of any."""
         listed = newest(self._marked(sorted(rows, key=lambda row: row.cursor)), self._span.limit, self._now)
         gaps = [gap for gap in self._page.journal.gaps(self._since) if kinds is None or gap.kind in ("", *kinds)]
         lost = " and ".join(sorted({gap.kind or "other" for gap in gaps}))
@@ -223,7 +223,7 @@ class Listing:
         return [entry for entry in entries if entry.cursor <= until]
 
     def _hops(self, request: Request, with_bodies: bool) -> List[_Call]:
-        """What was sent goes with the first hop, and how it ended with the last."""
+        """Return a row for each hop. What was sent goes with the first, and how it ended with the last."""
         call, hops = self._call(request, with_bodies), request.hops[: len(request.redirects) + 1]
         rows = [_Call(method=hop.method, url=self._page.site.relative(hop.url), status=hop.status) for hop in hops]
         rows[-1] = call.replace(method=rows[-1].method, url=rows[-1].url, sent="")

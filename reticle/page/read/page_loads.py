@@ -19,11 +19,11 @@ class PageLoads:
         return len(self._arrived)
 
     def number(self, cursor: int, is_request: bool = False) -> int:
-        """Of the load that an event belongs to."""
+        """Return the number of the load that an event belongs to."""
         return bisect.bisect_right(self._asked if is_request else self._arrived, cursor)
 
 
 def _last_between(cursors: Sequence[int], after: int, before: int) -> int:
-    """`before` stands in for a document that needed no request."""
+    """Return the last cursor between two others, or `before` if the document needed no request."""
     found: List[int] = [cursor for cursor in cursors if after < cursor < before]
     return found[-1] if found else before

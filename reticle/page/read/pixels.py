@@ -39,7 +39,7 @@ class Difference(Record):
 
 
 def preview(png: bytes) -> Preview:
-    """The picture at a size that fits in a reply."""
+    """Return the picture at a size that fits in a reply."""
     found: Preview = gevent.get_hub().threadpool.apply(_preview, (_open(png), png))
     return found
 

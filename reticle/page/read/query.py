@@ -37,7 +37,9 @@ def find(
     explain: bool = False,
     aiming: Optional[Json] = None,
 ) -> Matches:
-    """`acting` leaves out the page behind a modal, and `explain` says of a miss what is hidden or near.
+    """Return a target's matches in every frame.
+
+    `acting` leaves out the page behind a modal, and `explain` says of a miss what is hidden or near.
 
     With `aiming`, the probe may aim at an only match in the same call.
     """
@@ -97,7 +99,7 @@ def no_match(lead: str, target: Target, matches: Matches) -> ReticleError:
 
 
 def explain_miss(target: Target, matches: Matches, is_live: bool = True) -> str:
-    """Refs, and advice on what to call next, are of use only in a live call."""
+    """Return what there is in the target's place. Refs and advice on the next call are only for a live call."""
     if matches.scope_missing:
         return f"The scope {describe_scope(target.scope)} is not in the page."
     if matches.hidden:

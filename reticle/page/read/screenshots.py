@@ -57,7 +57,7 @@ def picture_for_a_report(page: Page, deadline: Deadline) -> Optional[bytes]:
 
 
 def mask_boxes(page: Page, masks: Sequence[Any], shot: Screenshot, deadline: Deadline) -> List[Box]:
-    """In the picture's coordinates. A mask that names nothing is refused, since it would hide nothing."""
+    """Return the masks' boxes in the picture. A mask that names nothing is refused, since it would hide nothing."""
     boxes = []
     for number, mask in enumerate(masks, 1):
         if isinstance(mask, dict) and set(mask) & set(Box.json_keys()):
@@ -75,7 +75,7 @@ def mask_boxes(page: Page, masks: Sequence[Any], shot: Screenshot, deadline: Dea
 
 
 def _box_of(page: Page, element: ElementHandle, deadline: Deadline) -> Box:
-    """In the top document's coordinates."""
+    """Return an element's box in the top document's coordinates."""
     own, host = page.ask_about(element, "box", deadline), element.host
     if host is None:
         return Box.load(own)

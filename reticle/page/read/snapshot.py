@@ -66,7 +66,7 @@ def _spliced(answer: Answer, survey: Survey, indent: str) -> Iterator[Tuple[Answ
 
 
 def plain_lines(page: Page, deadline: Deadline) -> List[str]:
-    """The whole page with no refs, to compare with another run."""
+    """Return the whole page with no refs, to compare with another run."""
     lines, is_cut, _ = read_lines(page, None, "full", MAX_PLAIN_LINES, deadline, is_baseline=True)
     if is_cut:
         raise ReticleError("too_large", f"the page has more than {MAX_PLAIN_LINES:,} lines, the most for a baseline.")
@@ -112,7 +112,7 @@ def _with_refs(page: Page, answer: Answer, line: str) -> str:
 
 
 def changes(before: List[str], after: List[str]) -> str:
-    """The lines that went and those that came. A change of order alone is said in a word."""
+    """Return the lines that went and those that came. A change of order alone is said in a word."""
     went, came = (
         collections.Counter(before) - collections.Counter(after),
         collections.Counter(after) - collections.Counter(before),

@@ -58,7 +58,7 @@ def locate(page: Page, stack: Sequence[str], deadline: Deadline) -> Optional[str
 
 
 def own_component(page: Page, components: Sequence[Component], deadline: Deadline) -> Optional[OwnComponent]:
-    """Of the components behind an element, the first that the app wrote."""
+    """Return the first of the components behind an element that the app wrote."""
     mapped = first_own_frame(page, [next(iter(component.stack), "") for component in components], deadline)
     for index, component in enumerate(components):
         if component.place and not is_library(component.place):
@@ -73,7 +73,7 @@ def components_of(page: Page, element: ElementHandle, deadline: Deadline) -> Lis
 
 
 def of_element(page: Page, element: ElementHandle, deadline: Deadline) -> Optional[str]:
-    """Where the app wrote an element, if it is still in the page and its framework says."""
+    """Return where the app wrote an element, if it is still in the page and its framework says."""
     with contextlib.suppress(ReticleError):
         found = own_component(page, components_of(page, element, deadline.within(1)), deadline)
         return found.source if found else None

@@ -10,7 +10,10 @@ _NOT_MARKUP = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL)
 
 
 def line_in_template(project: str, file: str, tag: str, clues: Sequence[str]) -> Optional[int]:
-    """`clues` are the element's own words and attribute values. None unless one tag fits them best."""
+    """Return the line of the tag that fits the clues best, or None if no single one does.
+
+    `clues` are the element's own words and attribute values.
+    """
     with contextlib.suppress(OSError), open(os.path.join(project, file), encoding="utf-8", errors="replace") as source:
         markup = _NOT_MARKUP.sub(lambda match: "\n" * match.group().count("\n"), source.read(_MAX_CHARACTERS))
         tags = re.finditer(rf"<{re.escape(tag)}(?=[\s/>])(?:\"[^\"]*\"|[^\">])*>[^<]*", markup)

@@ -18,7 +18,7 @@ _HINTS = (
 
 
 def _grammar() -> str:
-    """Each kind with its keys. An element's target keys are left to reticle_query."""
+    """Return each kind with its keys. An element's target keys are left to reticle_query."""
     keys = {
         kind: claim.json_keys(["since", *(FLAT_KEYS if kind == "element" else ())]) for kind, claim in KINDS.items()
     }

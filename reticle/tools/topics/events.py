@@ -39,7 +39,7 @@ class ListArgs(Span):
         return args.replace(filters={name: checked[name] for name in checked if name in _FILTERS})
 
     def filter_for(self, predicate: Type[_P]) -> Optional[_P]:
-        """None if a filter is given that this kind of event cannot pass."""
+        """Return the filters as this predicate, or None if its kind of event cannot pass one of them."""
         return (
             predicate.from_checked(self.filters, "the filter")
             if set(self.filters) <= set(predicate.json_keys())

@@ -44,7 +44,7 @@ def trace(call: Call, args: TraceArgs) -> Reply:
 
 
 def _of_request(served: Served, work: List[ServerWork], room: int, page: Page) -> Json:
-    """A SELECT that is repeated is listed once, and SELECTs are the first to be left out."""
+    """Return a request's entry. A repeated SELECT is listed once, and SELECTs are the first to be left out."""
     rows: List[ServerWork] = []
     for item in work:
         twin = next(

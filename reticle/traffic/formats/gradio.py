@@ -16,7 +16,7 @@ def read(received: Received) -> Optional[Answer]:
 
 
 def reply_in(text: str, event_id: str) -> Optional[Answer]:
-    """`gr.Error` has a message. Any other exception has none."""
+    """Return how this event ended, if the text tells that. `gr.Error` has a message. Any other exception has none."""
     for line in text.splitlines():
         event = decoded(line[line.find("{") :])[1] if event_id in line else None
         if at(event, "msg") != "process_completed" or at(event, "event_id") != event_id:

@@ -63,7 +63,7 @@ def _call(sent: Any) -> Optional[Call]:
 
 
 def _text_of(field: Any) -> str:
-    """A form has a list of values under each name."""
+    """Return a field's text. In a form, that is the first of a list."""
     first = at(batches.members(field), 0)
     return first if isinstance(first, str) else ""
 

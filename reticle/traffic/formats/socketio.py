@@ -32,7 +32,10 @@ def acknowledgement_of(text: str) -> str:
 
 
 def reply_in(text: str, sent: str, payload: Payload) -> Optional[Answer]:
-    """An event that asks for no acknowledgement may be answered by another event, which is taken to be the next."""
+    """Return the answer to the event that was sent, if the text has it.
+
+    An event that asks for no acknowledgement may be answered by another event, which is taken to be the next.
+    """
     awaited = acknowledgement_of(sent)
     for packet in text.split(_SEPARATOR):
         arguments = decoded(data_in(packet))[1]

@@ -30,7 +30,7 @@ def read(received: Received) -> Optional[Answer]:
 
 
 def _is_json_lines(lines: List[str]) -> bool:
-    """By the first and the last, as some are sent under the type of plain JSON."""
+    """Return whether the first and the last line are JSON. Some streams are sent as application/json."""
     return len(lines) > 1 and all(isinstance(decoded(line)[1], (dict, list)) for line in (lines[0], lines[-1]))
 
 

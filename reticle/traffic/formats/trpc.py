@@ -49,7 +49,7 @@ def _of_error(error: Any) -> Answer:
 
 
 def _of_stream(received: Received) -> Optional[Answer]:
-    """It is read even if it was cut, as the client hangs up once it has each call's answer.
+    """Return the answer in a stream. One that was cut is read too, as the client hangs up once it has its answers.
 
     The first line has each call's value. A value is [[data], ...places], and each place names a chunk whose lines come
     later as [chunk, state, value or error].

@@ -34,7 +34,7 @@ class EventPredicate(Predicate):
         return _unless_unfinished(self.check(evidence), evidence)
 
     def dropped(self, kind: str, evidence: Evidence, level: Optional[str] = None) -> str:
-        """Say why events that it would count may be missing, if they may be."""
+        """Return why events that it would count may be missing, if they may be."""
         since = evidence.since if self.since is None else self.since
         if 0 < since < evidence.watched_since:
             return "the window began in a daemon or browser that is gone"
@@ -47,7 +47,7 @@ class EventPredicate(Predicate):
         return ""
 
     def doubt(self, kind: str, fits: Sequence[Optional[bool]], evidence: Evidence, level: Optional[str] = None) -> str:
-        """Say why more events may fit than are known to. A fit is None if the event was cut."""
+        """Return why more events may fit than are known to. A fit is None if the event was cut."""
         return f"a {kind} event was too long to search whole" if None in fits else self.dropped(kind, evidence, level)
 
 
@@ -173,7 +173,7 @@ def _times(count: int) -> str:
 
 
 def _unless_unfinished(finding: Finding, evidence: Evidence) -> Finding:
-    """Not having seen something proves nothing while the action's work could still bring it about."""
+    """Return the finding, or an unknown if it rests on an absence that the action's work could still end."""
     if not finding.by_absence or finding.certain or evidence.action is None:
         return finding
     for work in evidence.unfinished:

@@ -83,7 +83,7 @@ class DynamicPredicate(Predicate):
 
 
 def _as_number(value: Any) -> Union[int, float, None]:
-    """Decimals often travel as strings."""
+    """Return the value as a finite number, or None. A string counts, as decimals often travel as strings."""
     if isinstance(value, str) and re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", value):
         return float(value)
     return value if type(value) in (int, float) and math.isfinite(value) else None

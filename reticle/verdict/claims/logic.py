@@ -22,8 +22,9 @@ def any_of(findings: Sequence[Finding]) -> Finding:
 
 
 def _deciding(findings: Sequence[Finding], truth: str) -> Optional[Finding]:
-    """The part that settles the whole by itself: by preference one that is new, lasting, certain and has a
-    line to fix.
+    """Return the part that settles the whole by itself.
+
+    One that is new, lasting, certain and has a line to fix is preferred.
     """
     parts = [finding for finding in findings if finding.truth == truth]
     if not parts:

@@ -16,7 +16,7 @@ def url_has(url: str, words: str) -> bool:
 
 
 def search(body: Optional[Body], words: str, has: Callable[[str, str], bool]) -> Optional[bool]:
-    """Whether a body has these words; None if they may be in a part that was not kept."""
+    """Return whether a body has these words; None if they may be in a part that was not kept."""
     if body is None:
         return None
     return has(body.text, words) or (None if body.cut else False)

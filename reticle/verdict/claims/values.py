@@ -73,7 +73,7 @@ def weigh_amount(seen: int, wanted: Any, may_grow: bool) -> Optional[bool]:
 
 
 def pattern_of(given: Any, where: str) -> Any:
-    """As `expectation`, for what `resembles` is given. It may have operators at any depth."""
+    """Return a pattern for `resembles`, and refuse a bad operator at any depth in it."""
     if is_comparison(given):
         return expectation(given, where)
     for inner in given.values() if isinstance(given, dict) else ():
@@ -98,7 +98,7 @@ def same(actual: Any, expected: Any) -> bool:
 
 
 def satisfies(actual: Any, expected: Any, length: Optional[int] = None) -> bool:
-    """Whether a value equals the expected one, or passes all its operators.
+    """Return whether a value equals the expected one, or passes all its operators.
 
     `length` stands in for a value that was cut.
     """
@@ -122,7 +122,7 @@ def _passes(actual: Any, name: str, operand: Any, length: Optional[int]) -> bool
 
 
 def resembles(actual: Any, pattern: Any) -> bool:
-    """Whether a value has all that a pattern has. "*" is any value."""
+    """Return whether a value has all that a pattern has. "*" is any value."""
     if isinstance(pattern, dict) and not is_comparison(pattern):
         return isinstance(actual, dict) and all(
             key in actual and resembles(actual[key], pattern[key]) for key in pattern

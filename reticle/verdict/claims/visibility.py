@@ -65,7 +65,7 @@ def first(values: List[str]) -> str:
 
 
 def unseen(what: str, evidence: Evidence, virtual: str = "") -> Optional[Finding]:
-    """Say why something that was not found may still be there."""
+    """Return why something that was not found may still be there."""
     if evidence.unreadable_frames:
         return Finding(UNKNOWN, f"{what} was not found, but {evidence.unreadable_frames[0]} is out of reach")
     if virtual:
@@ -81,7 +81,11 @@ def missing_scope(scope: Optional[Scope]) -> Finding:
 
 
 def unreadable_in(frames: Sequence[Shown]) -> str:
-    """What fills a frame fills the scope only if the frame does. The first frame that has the scope holds the rest."""
+    """Return what fills the scope and cannot be read, if anything.
+
+    The first frame that has the scope holds the others. What fills one of those counts only if that frame fills the
+    scope.
+    """
     outer, *inner = [frame for frame in frames if not frame.scope_missing] or [Shown()]
     return first([frame.unreadable for frame in [outer, *inner] if frame is outer or outer.framed or frame.any_size])
 

@@ -27,7 +27,11 @@ def open_streams(evidence: Evidence) -> List[Request]:
 
 
 def follows_a_job(stream: Request, write: Request) -> bool:
-    """Its address has an id from the write or its answer. So may a room's, so something must also speak of a job."""
+    """Return whether this stream reports on a job that the write started.
+
+    Its address must have an id from the write or its answer. A chat room's stream has one too, so a name or a status
+    must also suggest a job.
+    """
     if not (write.is_write and worked(write) and stream.began_after(write.ended)) or guesses.looks_like_access(write):
         return False
     answer = decoded(write.received.text)[1] if write.received else None
@@ -47,7 +51,7 @@ def _speaks_of_a_job(stream: Request, write: Request, answer: Any) -> bool:
 
 
 def _ids_in(url: str) -> Set[str]:
-    """A plain word is no id, unless its key says so. Nor is what lets the user in."""
+    """Return the ids in a URL. A plain word counts only under a key such as `id`, and a credential never does."""
     parts = urlsplit(url)
     pairs = [
         (key, value) for key, value in parse_qsl(parts.query) if _KEY_OF_AN_ID.search(key) or not is_secret_key(key)

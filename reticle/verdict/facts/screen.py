@@ -121,7 +121,11 @@ class MessageReader:
         return self.announces_success(shown, claimed) and guesses.says_stored(self._own_words(claimed or shown.text))
 
     def _own_words(self, text: str) -> str:
-        """One word that was sent, such as "saved", may as well be the app's own. As "error" it must not excuse."""
+        """Return the text without the user's data.
+
+        A lone word of success, such as "saved", stays even if it was sent, as it may be the app's own. A word of
+        failure that was sent goes, so that it cannot pass for an error message.
+        """
         return self._without_data(folded(text), spared=guesses.says_success)
 
     def _without_data(self, text: str, spared: Callable[[str], bool] = lambda _word: False) -> str:

@@ -108,7 +108,10 @@ def _severity(work: ServerWork, evidence: Evidence) -> Tuple[bool, bool, bool]:
 
 
 def _was_made_up_for(lost: ServerWork, work: Sequence[ServerWork], evidence: Evidence) -> bool:
-    """A session or an audit row that is stored beside the user's data makes up for nothing."""
+    """Return whether later work did what the lost work was to do.
+
+    A session or an audit row that is stored beside the user's data does not count.
+    """
     later = [item for item in work if item is not lost and (item.ended or item.cursor) >= lost.cursor]
     stored = [item for item in later if isinstance(item, Statement) and item.has_stored]
     if has_crashed(lost):
@@ -140,7 +143,10 @@ def _was_made_up_for(lost: ServerWork, work: Sequence[ServerWork], evidence: Evi
 def _was_exception_made_up_for(
     raised: ServerWork, work: Sequence[ServerWork], has_stored: bool, has_stored_typed_text: bool, evidence: Evidence
 ) -> bool:
-    """One that a statement, a mail or a call failed with stands or falls with that."""
+    """Return whether the server stored the data in spite of an exception.
+
+    The exception of a failed statement, mail or call is passed over, as that work is judged itself.
+    """
     message = raised.error.partition(": ")[2][:40]
     if message and any(
         item.unit == raised.unit and not isinstance(item, Raised) and _may_store(item) and message in item.error

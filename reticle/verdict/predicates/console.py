@@ -14,7 +14,7 @@ class Console(LogPredicate):
     rests_with_page = True
 
     def question(self) -> Json:
-        """The probe lets lines with these words through a flood."""
+        """Return the words whose lines the probe must keep, even in a flood."""
         return {"contains": self.contains}
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:

@@ -36,7 +36,10 @@ class Db(TracePredicate):
         return self.absent or self.count == 0
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:
-        """It expects a lost write by `committed: false`, `rows: 0` or its absence, and a doubled one by its amount."""
+        """Return whether it expects this lost or doubled write.
+
+        A lost one is expected by `committed: false`, `rows: 0` or `absent`, and a doubled one by an amount.
+        """
         if not isinstance(fault, Statement) or not self._is_about(fault):
             return False
         if fault.has_stored:

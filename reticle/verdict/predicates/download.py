@@ -43,7 +43,10 @@ class DownloadPredicate(EventPredicate):
         return any(fnmatchcase(comparable(name), pattern) for name in names if name) or not self.name
 
     def _unless_an_error(self, download: Download, evidence: Evidence) -> Finding:
-        """An app may save a server's error as the file. A script's file has what its last call was answered with."""
+        """Return the finding for a download, or an unknown if the file may hold a server's error.
+
+        A file that a script made is taken to come from the last call before it.
+        """
         finding = self._of(download)
         requests = [
             request

@@ -91,7 +91,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         return {**asked, "fleeting": self.is_presence, "counted": self.is_counted, "absent": self.is_negative}
 
     def narrowed(self, before: ElementReading) -> Json:
-        """A partial name must not take the place of an exact one that went away."""
+        """Return the lowest grade that may match, so that a partial name cannot replace an exact one that went away."""
         return {"floor": before.grade} if before.count else {}
 
     def read(self, answers: Answers) -> ElementReading:
@@ -115,7 +115,10 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         )
 
     def conclude(self, reading: ElementReading, earlier: Optional[str], evidence: Evidence, affirmed: bool) -> Finding:
-        """An empty required field is invalid all along, and a submit that it stops is still news."""
+        """Check the reading, and count a field that has just been flagged as newly invalid.
+
+        An empty required field is invalid all along, but only a submit flags it.
+        """
         before = evidence.before.get(self.number)
         was_flagged_now = before and before.unflagged and not reading.unflagged and not self.is_negative
         return super().conclude(reading, NO if was_flagged_now else earlier, evidence, affirmed)

@@ -25,7 +25,7 @@ class MessagePredicate(EventPredicate):
         return self.count == 0
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:
-        """A claim expects a socket's refusal if it looks for the words in the answer that tell of it."""
+        """Return whether it looks for the words with which a socket's answer tells of this refusal."""
         if not (
             isinstance(fault, Message) and affirmed != self.is_negative and self.contains and self.direction != "out"
         ):

@@ -56,7 +56,7 @@ class Net(EventPredicate):
         return bool(self.body_contains or self.json) and self.addresses(request)
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:
-        """A claim names a failure by expecting it, not merely by mentioning the URL."""
+        """Return whether it expects this request to fail. To mention its URL is not enough."""
         if not isinstance(fault, Request) or not self.addresses(fault):
             return False
         if affirmed != self.is_negative:
@@ -75,14 +75,14 @@ class Net(EventPredicate):
         return writes.is_refused(request) and bool(by_words or (self.json and _TELLS_OF_FAILURE.search(self.json.path)))
 
     def addresses(self, request: Request) -> bool:
-        """By its first hop or, but for a document, by a later one."""
+        """Return whether the method and the URL fit a hop of the request. A document's later hops do not count."""
         hops, method = request.own_hops if self.url_contains else request.own_hops[:1], (self.method or "").upper()
         # A redirect whose status is hidden may have kept the method.
         hidden = [request.method] if any(each.status is None for each in request.redirects) else []
         return any(url_has(hop.url, self.url_contains or "") and method in ("", hop.method, *hidden) for hop in hops)
 
     def fits(self, request: Request) -> Optional[bool]:
-        """None if that cannot be seen."""
+        """Return whether the request is as claimed, or None if that cannot be seen."""
         if not self.addresses(request):
             return False
         fits = [self._has_outcome(request)]

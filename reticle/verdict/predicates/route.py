@@ -25,7 +25,7 @@ class Route(PagePredicate[str]):
         require_a_key(self, where)
 
     def expects_fault(self, fault: Event, affirmed: bool) -> bool:
-        """To claim the address of a sign-in page is to expect that a write is sent on to it."""
+        """Return whether it claims the sign-in page that this write was sent on to."""
         sign_in_page = writes.sign_in_page_of(fault) if affirmed and isinstance(fault, Request) else None
         # Its query may repeat the address that was meant, as in ?next=/notes.
         return sign_in_page is not None and self._fits(sign_in_page.partition("?")[0])

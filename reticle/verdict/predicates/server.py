@@ -21,7 +21,10 @@ class Server(LogPredicate):
         self.level = "info" if self.level == "log" else self.level
 
     def fits(self, line: Union[ConsoleLine, ServerLine]) -> Optional[bool]:
-        """Kept output has a fingerprint in the place of each random-looking value."""
+        """Return whether the line is as claimed, or None if that cannot be told.
+
+        Kept output has a fingerprint in the place of each random-looking value.
+        """
         fit, kept = super().fits(line), line.text
         if self.level == "error" and isinstance(line, ServerLine) and line.may_be_error:
             return None if (self.contains or "") in kept else False

@@ -42,7 +42,10 @@ def _is_about(leaf: Predicate, error: BuildError) -> bool:
 
 
 def _quotes(words: str, error: BuildError) -> bool:
-    """One word must stand alone or name a file or plugin: "Cart" is the app's own, though the error is in Cart.jsx."""
+    """Return whether the words are from the overlay.
+
+    One word must stand alone or name a file or plugin: "Cart" is the app's own, though the error is in Cart.jsx.
+    """
     words, wording = " ".join(words.split()), " ".join(error.wording.split())
     if " " in words or _FILE_OR_PLUGIN.search(words):
         return words in wording

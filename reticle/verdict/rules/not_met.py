@@ -25,7 +25,10 @@ def apply(case: Case) -> Optional[Verdict]:
 
 
 def _open_channel(evidence: Evidence) -> str:
-    """Neither a socket nor a stream says when its answer is whole, so a slow server looks like one that is done."""
+    """Return a phrase for the socket or stream on which the action may still be answered, if any.
+
+    Neither a socket nor a stream says when its answer is whole, so a slow server looks like one that is done.
+    """
     if not evidence.acted:
         return ""
     traced = [served.carrier for served in evidence.trace.served if not served.gap]

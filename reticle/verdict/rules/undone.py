@@ -103,5 +103,5 @@ def _is_undone(part: Part, reader: MessageReader) -> bool:
 
 
 def _without_numbers(text: str) -> str:
-    """The "s" of a plural goes with its number."""
+    """Return the text without its numbers, and without the "s" of plurals."""
     return re.sub(r"[\d.,]+|s\b", "", text)

@@ -31,7 +31,10 @@ class Autosaves:
         self._typed = _Typed(folded(words), action, site) if len(words.strip()) >= _FEWEST_CHARACTERS else None
 
     def adopt(self, write: TrackedRequest, requests: Sequence[TrackedRequest]) -> None:
-        """`write` has just been given its body, and `requests` are all of the page's."""
+        """Give a write to the last typing, if it saves that.
+
+        `write` has just been given its body, and `requests` are all of the page's.
+        """
         typed = self._typed
         if not typed or write.cursor > typed.action + _WITHIN_CURSORS or not _saves(write, typed):
             return

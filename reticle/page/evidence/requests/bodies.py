@@ -22,7 +22,7 @@ class Bodies:
         self._characters = 0
 
     def keep(self, request: Request, side: str, body: Body) -> None:
-        """`side` is sent or received."""
+        """Keep a request's body, and read it. `side` is sent or received."""
         self._redactor.notice(body.text)
         setattr(request, side, body)
         if request.is_write:

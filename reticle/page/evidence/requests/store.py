@@ -77,7 +77,7 @@ class Requests:
             record.take_detail(report, self._now())
 
     def from_wire(self, event: WireEvent, action: Optional[int]) -> None:
-        """`action` is whose work the request is if the probe does not say otherwise."""
+        """File the wire's word of a request. It is the work of `action`, unless the probe says otherwise."""
         key = event.id, event.hop
         # Chromium may never tell of the start of the hop that a script's request was redirected to.
         is_next_hop = event.via != "document" and (event.id, event.hop - 1) in self._by_wire
@@ -91,14 +91,17 @@ class Requests:
                 self._take_wire(told)
 
     def frame_moved_on(self, frame: str, before: int, documents_too: bool) -> None:
-        """A document is gone, and its probe will not tell how the requests that it left open ended."""
+        """Leave behind the open requests of a document that has gone, as its probe will not tell how they end."""
         for record in self.since(0):
             is_left_open = record.frame == frame and record.ended is None and record.cursor < before
             if is_left_open and (documents_too or record.via != "document"):
                 record.leave_behind(self._now())
 
     def document_replaced(self, frame: str, by: str) -> None:
-        """The old document may have made requests until the last moment, and word of them may come after it."""
+        """Leave behind the open requests of the frame's earlier documents.
+
+        Word of one may come after the new document.
+        """
         for record in self.since(0):
             if record.frame == frame and record.ended is None and record.probe_id and record.probe_id[0] != by:
                 record.leave_behind(self._now())
@@ -113,12 +116,12 @@ class Requests:
                 record.leave_behind(self._now())
 
     def from_download(self, url: str, action: int, since: int) -> None:
-        """Chromium does not report the request of a link that has the `download` attribute."""
+        """File the request of a link with the `download` attribute, which Chromium does not report."""
         if url.startswith("http") and not any(record.url == url for record in self.since(since)):
             self._add("GET", url, "document", action, "").ended = self._now()
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
-        """Whether the same request kept being made just before an action."""
+        """Return whether the same request kept being made just before an action."""
         earlier = [
             record
             for record in self.since(before - _PAIRING_CURSORS)
@@ -169,7 +172,7 @@ class Requests:
         return record
 
     def _is_passed_on(self, event: WireEvent) -> bool:
-        """Whether a service worker is only repeating a request that the page has open."""
+        """Return whether a service worker is only repeating a request that the page has open."""
         recent = self.since(self._now() - _PAIRING_CURSORS)
         return any(
             record.frame and record.ended is None and (record.method, record.url) == (event.method, event.url)
@@ -186,7 +189,7 @@ class Requests:
     def _unpaired(
         self, method: str, url: str, frame: str, from_wire: bool, not_before: int = 0
     ) -> Optional[TrackedRequest]:
-        """The earliest recent record of this request that only the other side has seen."""
+        """Return the earliest recent record of this request that only the other side has seen."""
         found = None
         oldest = max(not_before, self._now() - _PAIRING_CURSORS)
         for record in reversed(self._records):
@@ -202,7 +205,7 @@ class Requests:
         return found
 
     def _attach_form(self) -> None:
-        """A form's fields come from the probe, and its request from the wire, in either order."""
+        """Give a form's fields to its post. The probe tells of the one and the wire of the other, in either order."""
         if self._form is None:
             return
         cursor, body, stack = self._form

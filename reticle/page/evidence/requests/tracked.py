@@ -100,7 +100,7 @@ class TrackedRequest(Request):
             self._follow_wire(now)
 
     def leave_behind(self, now: int) -> None:
-        """Its document has gone, so only the browser can say how it ends."""
+        """Note that its document has gone, so that only the browser can say how it ends."""
         self.probe_follows, self.left_behind = False, not self.parting and self.via != "document"
         self._follow_wire(now)
         self.status = self.status or self.network_status

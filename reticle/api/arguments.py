@@ -23,7 +23,7 @@ TARGET_KEYS = (
 
 
 def camel_cased(keywords: Mapping[str, Any]) -> Json:
-    return {re.sub(r"_([a-z])", lambda found: found.group(1).upper(), name): each for name, each in keywords.items()}
+    return {re.sub(r"_([a-z])", lambda found: found.group(1).upper(), name): value for name, value in keywords.items()}
 
 
 def split_target(keywords: Mapping[str, Any]) -> Tuple[Json, Dict[str, Any]]:
@@ -33,11 +33,11 @@ def split_target(keywords: Mapping[str, Any]) -> Tuple[Json, Dict[str, Any]]:
 
 
 def as_json(value: Any) -> Any:
-    """Claims and paths may stand anywhere in the arguments."""
+    """Return a value with each claim and each path in it turned into JSON."""
     if isinstance(value, Mapping):
-        return {name: as_json(each) for name, each in value.items()}
+        return {name: as_json(item) for name, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [as_json(each) for each in value]
+        return [as_json(item) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.to_json() if hasattr(value, "to_json") else value

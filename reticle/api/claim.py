@@ -10,7 +10,7 @@ class Claim:
     """What must be so. Combine claims with `&`, `|` and `~`."""
 
     def __init__(self, predicate: Mapping[str, Any]) -> None:
-        """`predicate` is as a tool takes it."""
+        """Wrap a predicate, given as a tool takes it."""
         self._predicate: Json = as_json(predicate)
 
     def __and__(self, other: "Claim") -> "Claim":
@@ -23,7 +23,7 @@ class Claim:
         return Claim({"kind": "not", "predicate": self})
 
     def __bool__(self) -> bool:
-        """`a and b` would quietly claim only b, and `assert a` would check nothing."""
+        """Refuse, as `a and b` would quietly claim only b, and `assert a` would check nothing."""
         advice = "Combine claims with &, | and ~, and give them to an action as `until`, or to page.expect."
         raise refuse(f"a claim is neither true nor false until a page judges it. {advice}")
 
@@ -39,6 +39,6 @@ class Claim:
         return Claim({"kind": kind, "predicates": self._parts(kind) + other._parts(kind)})
 
     def _parts(self, kind: str) -> List[Json]:
-        """A chain stays flat, as the depth of a claim is limited."""
+        """Return the operands to join. A chain of one kind stays flat, as the depth of a claim is limited."""
         is_chain = self._predicate.get("kind") == kind and set(self._predicate) == {"kind", "predicates"}
         return list(self._predicate["predicates"]) if is_chain else [self._predicate]

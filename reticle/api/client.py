@@ -10,8 +10,8 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
-from reticle.link.presence import Starter
 from reticle.link.session import Session, outcome_unknown, reply_of
+from reticle.link.starter import Starter
 from reticle.model.client import ClientKind
 
 _joining = threading.Lock()
@@ -20,7 +20,7 @@ _starters: Dict[int, Starter] = {}  # By port. Each keeps the daemon that it sta
 
 class Client:
     def __init__(self, flags: Mapping[str, Any]) -> None:
-        """`flags` are settings by name, as on the command line. The daemon is started if need be."""
+        """Join the daemon, and start it if need be. `flags` are settings by name, as on the command line."""
         loaded = settings.load(flags, os.environ)
         self.url = loaded.drive
         self._turn = threading.Lock()
@@ -29,7 +29,10 @@ class Client:
             self._session = starter.join(Joining(loaded.opening_nothing(), ClientKind.PROGRAM), Session)
 
     def call(self, tool: str, arguments: Mapping[str, Any], session_id: str = "") -> Json:
-        """reticle_run knows the short names, and gives `session_id` only to a tool that takes one."""
+        """Return a tool's reply.
+
+        reticle_run knows the short names, and gives `session_id` only to a tool that takes one.
+        """
         wrapped = {"tool": tool, "args": as_json(arguments), "sessionId": session_id or None}
         with self._turn:
             if not self._session.is_open:

@@ -31,12 +31,12 @@ class AppServer:
                 app.start(settings)
 
     def await_url(self, settings: Settings, url: str, deadline: Deadline) -> None:
-        """With --app, start the server unless the URL answers, and wait until it does."""
+        """Wait until the URL answers, if --app was given. The server is started if need be."""
         if settings.app in self._started and url.startswith("http"):
             self._started[settings.app].await_url(settings, url, deadline)
 
     def describe_death(self) -> Optional[str]:
-        """What to tell the agent while a server that we started is dead."""
+        """Return what to tell the agent while a server that we started is dead."""
         return next(filter(None, (app.describe_death() for app in list(self._started.values()))), None)
 
     def close(self) -> None:

@@ -16,5 +16,5 @@ class Deadline:
         return not self.left
 
     def within(self, seconds: float, spare: float = 0.0) -> "Deadline":
-        """A deadline `seconds` from now, but no later than `spare` before this one."""
+        """Return a deadline `seconds` from now, but no later than `spare` before this one."""
         return Deadline(min(seconds, self.left - spare))

@@ -5,7 +5,10 @@ class ReticleError(Exception):
     """A failure with a stable code. It is shown as it is, never with a traceback."""
 
     def __init__(self, code: str, message: str, summary: str = "") -> None:
-        """`summary` is for a report: the failure without the refs, values and advice that only its caller can use."""
+        """Make the error.
+
+        `summary` is for a report: the failure without the refs, values and advice that only its caller can use.
+        """
         super().__init__(code, message)
         self.code = code
         self.message = message

@@ -9,6 +9,6 @@ _ORIGIN = re.compile(
 
 
 def origin_of(url: str) -> str:
-    """In lower case and without credentials, or "" for what is not an http or https URL."""
+    """Return the origin in lower case and without credentials, or "" for what is not an http or https URL."""
     found = _ORIGIN.match(url)
     return "".join(found.groups()).lower() if found else ""

@@ -46,7 +46,7 @@ Parser = Callable[[Any, str], Any]
 
 class _Declaration(NamedTuple):
     default: Any
-    name: Optional[str] = ""  # None if it is no key.
+    name: Optional[str] = ""  # None for a field that is not in the JSON.
     rules: Dict[str, Any] = {}  # noqa: RUF012
     parse: Optional[Parser] = None
 
@@ -77,7 +77,7 @@ class Record:
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declaration)}
-        inherited = [each for base in cls.__bases__[::-1] for each in getattr(base, "_declared", {}).items()]
+        inherited = [pair for base in cls.__bases__[::-1] for pair in getattr(base, "_declared", {}).items()]
         cls._declared = {**dict(inherited), **own}
         for name, declaration in own.items():
             setattr(cls, name, declaration.default)
@@ -98,15 +98,18 @@ class Record:
 
     @classmethod
     def parse(cls: Type[_R], given: Any, where: str, omit: Sequence[str] = ()) -> _R:
-        """`where` names the object in an error. The keys in `omit` are refused like unknown ones."""
+        """Return the record that a user wrote, or refuse it.
+
+        `where` names the object in an error. The keys in `omit` are refused like unknown ones.
+        """
         return cls.from_checked(check(given, cls.json_keys(omit), where), where)
 
     @classmethod
     def from_checked(cls: Type[_R], checked: Json, where: str) -> _R:
         fields = _fields(cls)
-        given = {name: each for name, each in checked.items() if not _is_hollow(fields[name], each)}
+        given = {name: value for name, value in checked.items() if not _is_placeholder_record(fields[name], value)}
         record = cls(
-            **{fields[name].attribute: _parsed(fields[name], each, name, where) for name, each in given.items()}
+            **{fields[name].attribute: _parsed(fields[name], value, name, where) for name, value in given.items()}
         )
         record.validate(where)
         return record
@@ -129,36 +132,41 @@ class Record:
         return changed
 
     def to_json(self) -> Json:
-        """A key that has its default is left out."""
-        told = {}
+        """Return the record as JSON, without the keys that have their default."""
+        as_json = {}
         for name, field in _fields(type(self)).items():
             value = getattr(self, field.attribute)
             if value != field.default and not (field.default == () and not value):
-                told[name] = _rendered(value)
-        return told
+                as_json[name] = _rendered(value)
+        return as_json
 
 
 def without_foreign_placeholders(given: Json, kind: Type[Record], family: Iterable[Type[Record]]) -> Json:
-    """A model may fill in the keys of every kind of action or predicate, when it means one."""
+    """Return `given` without the empty keys that belong only to other kinds in the family.
+
+    A model may fill in the keys of every kind of action or predicate, when it means one.
+    """
     blank = {name for name, value in given.items() if is_placeholder(value)}
-    foreign = blank and blank & {name for each in family for name in _spellings(each)} - _spellings(kind)
+    foreign = blank and blank & {name for sibling in family for name in _spellings(sibling)} - _spellings(kind)
     return {name: value for name, value in given.items() if name not in foreign}
 
 
 def _spellings(kind: Type[Record]) -> Set[str]:
-    return {spelling for name, each in kind.json_keys().items() for spelling in (name, *each.aliases)}
+    return {spelling for name, shape in kind.json_keys().items() for spelling in (name, *shape.aliases)}
 
 
-_found: Dict[type, Dict[str, _Field]] = {}
+_fields_by_class: Dict[type, Dict[str, _Field]] = {}
 
 
 def _fields(cls: Type[Record]) -> Dict[str, _Field]:
-    """By JSON name. They are worked out on first use, as most processes use few of the classes."""
-    return _found[cls] if cls in _found else _found.setdefault(cls, _find_fields(cls))
+    """Return a class's fields by JSON name. They are worked out on first use, as most processes use few classes."""
+    if cls not in _fields_by_class:
+        _fields_by_class[cls] = _find_fields(cls)
+    return _fields_by_class[cls]
 
 
 def _find_fields(cls: Type[Record]) -> Dict[str, _Field]:
-    """A subclass's own come first."""
+    """Return a class's fields by JSON name, with a subclass's own first."""
     fields, hints = {}, get_type_hints(cls)
     for attribute in (name for base in cls.__mro__ for name in getattr(base, "__annotations__", ())):
         declared = cls._declared.get(attribute) or _Declaration(getattr(cls, attribute, _REQUIRED))
@@ -184,7 +192,7 @@ def _shape(hint: Any) -> Tuple[Key, Optional[Type[Record]]]:
     return Key(_JSON_TYPES.get(hint, "any")), None
 
 
-def _is_hollow(field: _Field, value: Any) -> bool:
+def _is_placeholder_record(field: _Field, value: Any) -> bool:
     is_optional_record = field.record and field.record.may_be_placeholder and field.default is not _REQUIRED
     return bool(is_optional_record and isinstance(value, dict) and all(map(is_placeholder, value.values())))
 

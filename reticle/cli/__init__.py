@@ -36,13 +36,18 @@ def parse(argv: List[str]) -> Invocation:
 
 
 def _parse_run(words: List[str]) -> Invocation:
-    """All from the command's name on is the command's, flags that look like ours included."""
+    """Parse what follows `reticle run`.
+
+    All from the command's name on is the command's, flags that look like ours included.
+    """
     flags: Dict[str, Any] = {}
     switches = ("--coverage", "--no-trace")
     while (words and words[0] in switches) or (words[1:] and words[0].partition("=")[0] == "--project"):
-        flag, is_joined, value = words[0].partition("=")
-        taken = 1 if is_joined or flag in switches else 2
-        flags[flag], words = value or (words[1] if taken == 2 else True), words[taken:]
+        flag, equals, value = words[0].partition("=")
+        if equals or flag in switches:
+            flags[flag], words = value or True, words[1:]
+        else:
+            flags[flag], words = words[1], words[2:]
     command = words[1:] if words[:1] == ["--"] else words
     if command and (words[0] == "--" or not words[0].startswith("-")):
         return Invocation("run", {**flags, "COMMAND": command})
@@ -61,7 +66,7 @@ def run(invocation: Invocation) -> int:
     if sys.stdout is not None:  # A page's text can hold characters that the terminal's encoding lacks.
         sys.stdout = io.TextIOWrapper(sys.stdout.buffer, sys.stdout.encoding, "backslashreplace", line_buffering=True)
     try:
-        # The proxy serves on, and the gate lets the agent go. Both complain.
+        # The proxy must go on serving, and the gate must let the agent go, so those two report it themselves.
         if invocation.mistake is not None and invocation.command not in ("mcp", "gate"):
             raise invocation.mistake
         return int(importlib.import_module(f"reticle.cli.commands.{invocation.command}").run(invocation))

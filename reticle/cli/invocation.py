@@ -11,7 +11,7 @@ from reticle.settings import Settings
 
 class Invocation:
     def __init__(self, command: str, arguments: Dict[str, Any], mistake: Optional[ReticleError] = None) -> None:
-        """`arguments` is docopt's result. With a `mistake` in the command line it holds only what could be made out."""
+        """Keep docopt's result. With a `mistake` in the command line, it holds only what could be made out."""
         self.command = command
         self.arguments = arguments
         self.mistake = mistake
@@ -19,7 +19,7 @@ class Invocation:
 
     @property
     def flags(self) -> settings.Flags:
-        """The options that were given, by the name of their setting."""
+        """Return the options that were given, by the name of their setting."""
         given = {name: value for name, value in self.arguments.items() if name[:2] == "--" and value is not False}
         flags = {name[2:].replace("-", "_"): value for name, value in given.items()}
         if flags.get("coverage"):  # With verify it has a value, which is no setting.

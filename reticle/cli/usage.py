@@ -126,7 +126,7 @@ def explain(argv: List[str], command: str) -> str:
 
 
 def _flags_of(command: str) -> Set[str]:
-    """`[options]` stands for each flag that no pattern names."""
+    """Return the flags that a command takes. `[options]` stands for each flag that no pattern names."""
     shared = _flags_in(TEXT) - _OF_VERIFY - _flags_in("".join(PATTERNS.values())) | _flags_in(PATTERNS["run"])
     own = _flags_in(PATTERNS[command]) | (_OF_VERIFY if command == "verify" else set())
     return own | (shared if "[options]" in PATTERNS[command] else set())

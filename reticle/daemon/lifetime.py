@@ -10,7 +10,7 @@ from gevent.event import Event
 
 class Lifetime:
     def __init__(self, idle_seconds: float) -> None:
-        """With `idle_seconds` of 0 the daemon never idles out."""
+        """Start counting idle time. With `idle_seconds` of 0 the daemon never idles out."""
         self.end_reason: Optional[str] = None
         self._idle_seconds = idle_seconds
         self._jobs = 0

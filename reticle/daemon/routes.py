@@ -27,7 +27,9 @@ def table(daemon: Daemon, sse: SseTransport, streamable: StreamableTransport) ->
         ("POST", "/mcp"): Route(owner, streamable.post),
         ("DELETE", "/mcp"): Route(owner, streamable.delete),
         ("GET", pairing.SCRIPT_PATH): Route(partial(tab_socket.check, daemon), partial(tab_socket.script, daemon)),
-        ("GET", pairing.SOCKET_PATH): Route(partial(tab_socket.check, daemon), partial(tab_socket.converse, daemon)),
+        ("GET", pairing.SOCKET_PATH): Route(
+            partial(tab_socket.check, daemon), partial(tab_socket.serve_socket, daemon)
+        ),
         ("GET", "/mcp"): Route(owner, _no_standing_stream),
     }
 
@@ -57,5 +59,5 @@ def _shut_down(daemon: Daemon, request: HttpRequest) -> Reply:
 
 
 def _no_standing_stream(_request: HttpRequest) -> Reply:
-    """A daemon's tools never change, so it has nothing to say unasked."""
+    """Refuse a standing event stream. A daemon's tools never change, so it has nothing to send unasked."""
     return Reply(405, {"Allow": "POST, DELETE"}, [])

@@ -46,18 +46,20 @@ def serve(
 def _serve_until_the_end(listener: socket.socket, daemon: Daemon) -> None:
     sse, streamable = SseTransport(daemon), StreamableTransport(daemon)
     server = web.start_server(listener, routes.table(daemon, sse, streamable))
-    chores = Group()
-    chores.spawn(_keep_time, sse, streamable)
-    chores.add(gevent.spawn_later(_ANNOUNCE_AFTER_SECONDS, log.event, "reticle_daemon_listening", version=__version__))
+    background = Group()
+    background.spawn(_report_and_sweep, sse, streamable)
+    background.add(
+        gevent.spawn_later(_ANNOUNCE_AFTER_SECONDS, log.event, "reticle_daemon_listening", version=__version__)
+    )
     daemon.lifetime.wait()
     server.close()
     if daemon.verify_ports:
         daemon.verify_ports.close()
     sse.close()
-    chores.kill()
+    background.kill()
 
 
-def _keep_time(sse: SseTransport, streamable: StreamableTransport) -> None:
+def _report_and_sweep(sse: SseTransport, streamable: StreamableTransport) -> None:
     while True:
         gevent.sleep(PROGRESS_SECONDS)
         sse.report_progress()

@@ -10,7 +10,7 @@ from reticle.base.errors import ReticleError
 from reticle.base.origin import origin_of
 from reticle.base.schema import Key, convert
 from reticle.daemon.http import guard, web
-from reticle.daemon.http.web import HttpRequest, Refusal, Reply, Route
+from reticle.daemon.http.web import HttpError, HttpRequest, Reply, Route
 from reticle.daemon.identity import token
 from reticle.daemon.lifetime import Lifetime
 from reticle.files.jsonfile import parse_json
@@ -33,7 +33,10 @@ class VerifyPorts:
         self._ports: Dict[int, _VerifyPort] = {}
 
     def open(self, caller: Caller) -> None:
-        """A port belongs to one project. The last connection of that project to ask for it gives it its settings."""
+        """Open the caller's verify port, unless it is open.
+
+        A port belongs to one project. The last connection of that project to ask for it gives it its settings.
+        """
         settings, number = caller.settings, caller.settings.http_port
         held = self._ports.get(number)
         if held is None:
@@ -72,14 +75,14 @@ class _VerifyPort:
         names, preview = _read(request.body(MAX_BODY_BYTES))
         url = _permitted(preview, caller.settings) if preview else app_url(caller.workspace, caller.settings)
         if url is None:
-            raise Refusal(
+            raise HttpError(
                 400, 'Where the app runs is not known. Send {"project": {"previewUrl": URL}}, or use --drive.'
             )
         running, hangup = gevent.spawn(self._run, caller, names, url), gevent.spawn(request.wait_for_hangup)
         try:
             gevent.wait([running, hangup], count=1)
             if not running.ready():
-                raise Refusal(400, "The connection was closed, so the run was stopped.")
+                raise HttpError(400, "The connection was closed, so the run was stopped.")
             return web.json_reply(run_report.render(running.get()))
         finally:
             gevent.killall([running, hangup])
@@ -98,9 +101,9 @@ def _read(body: bytes) -> Tuple[List[str], Optional[str]]:
         names = _optional(fields, "names", "array") or []
         preview = _optional(_optional(fields, "project", "object") or {}, "previewUrl", "string")
     except ReticleError as error:
-        raise Refusal(400, error.message) from None
+        raise HttpError(400, error.message) from None
     if len(names) > _MAX_NAMES:
-        raise Refusal(400, f'"names" has more than {_MAX_NAMES} names. Leave it out to replay all flows.')
+        raise HttpError(400, f'"names" has more than {_MAX_NAMES} names. Leave it out to replay all flows.')
     return names, preview
 
 
@@ -109,11 +112,11 @@ def _optional(fields: Dict[str, Any], key: str, kind: str) -> Any:
 
 
 def _permitted(url: str, settings: Settings) -> str:
-    """Flows type secrets into the page, so the caller does not get to choose just any."""
+    """Return the URL if its origin is trusted, or refuse it. Flows type secrets into the page."""
     origin = origin_of(url)
     if not origin or not guard.is_trusted_origin(origin, [*settings.allowed_origins, origin_of(settings.drive or "")]):
         wanted = "an http or https URL on loopback, on the --drive origin, or on one in RETICLE_ALLOWED_ORIGINS"
-        raise Refusal(403, f'"previewUrl" must be {wanted}.')
+        raise HttpError(403, f'"previewUrl" must be {wanted}.')
     return url
 
 

@@ -22,6 +22,7 @@ from reticle.editors import entry, known
 from reticle.editors.config import Config
 from reticle.host import home
 from reticle.link import presence, session, stopping
+from reticle.link.starter import Starter
 from reticle.settings import Settings
 
 Step = Tuple[str, Callable[[], str]]
@@ -45,12 +46,12 @@ _CLICK = {
 class Checkup:
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
-        self._starter = presence.Starter()
+        self._starter = Starter()
         self._port_was_empty = False
         self._lease: Optional[str] = None
 
     def steps(self) -> Iterator[Step]:
-        """Each step must have been taken before the next is asked for."""
+        """Yield each step with its name. It must have been taken before the next is asked for."""
         yield "settings", self._read_settings
         yield "state", _state_folder
         yield "port", self._port
@@ -70,7 +71,7 @@ class Checkup:
             if self._lease:
                 self._call("reticle_lease", action="release", sessionId=self._lease)
         with contextlib.suppress(ReticleError):
-            status = presence.look(self._settings.port) if self._port_was_empty else None
+            status = presence.status_of(self._settings.port) if self._port_was_empty else None
             if status and not status["sessionCount"]:
                 stopping.stop(self._settings.port)
 
@@ -83,7 +84,7 @@ class Checkup:
         return f"project {loaded.project}" + (f", with {path}{unread}" if path else "")
 
     def _port(self) -> str:
-        status = presence.look(self._settings.port)
+        status = presence.status_of(self._settings.port)
         self._port_was_empty = status is None
         if status and presence.is_outdated(status):
             return f"{self._settings.port} is held by your daemon of the older version {status['version']}"
@@ -124,10 +125,12 @@ class Checkup:
         return f"{page['url']} opens" + (f" with status {status}" if status else "")
 
     def _server(self) -> str:
-        """Having no output to read is no fault, as verdicts work without it."""
-        heard = self._call("reticle_server", limit=0)
+        """Return where the server's output is read from. Having none is no fault, as verdicts work without it."""
+        output = self._call("reticle_server", limit=0)
         return (
-            f"not seen: {heard['note']}" if "note" in heard else f"its output is read from {', '.join(heard['from'])}"
+            f"not seen: {output['note']}"
+            if "note" in output
+            else f"its output is read from {', '.join(output['from'])}"
         )
 
     def _call(self, tool: str, **arguments: Any) -> Json:
@@ -147,10 +150,10 @@ def _version(driver: str) -> str:
         ended = subprocess.run([driver, "--version"], timeout=_VERSION_SECONDS, check=False, errors="replace", **pipes)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ReticleError("bad_driver", f"{driver} cannot be run: {error}.") from None
-    said = " ".join(ended.stdout.split())
+    printed = " ".join(ended.stdout.split())
     if ended.returncode:
-        raise ReticleError("bad_driver", f"{driver} --version ended with status {ended.returncode}: {said[-400:]}")
-    return said.partition(" (")[0][:60]
+        raise ReticleError("bad_driver", f"{driver} --version ended with status {ended.returncode}: {printed[-400:]}")
+    return printed.partition(" (")[0][:60]
 
 
 def _editors(project: str) -> str:

@@ -91,5 +91,5 @@ def _with(holder: Any, path: Sequence[Any], value: Any) -> Any:
 
 
 def _canonical(value: Any) -> str:
-    """As text, since TOML's nan is not equal to itself."""
+    """Return a value as text to compare, since TOML's nan is not equal to itself."""
     return json.dumps(value, sort_keys=True, default=str)

@@ -24,7 +24,7 @@ def command_line(editor: Editor, config: Config) -> List[str]:
 
 
 def is_wrapped(editor: Editor, config: Config) -> bool:
-    """Whether a shell starts it. Such a command may also set variables or activate an environment."""
+    """Return whether a shell starts it. Such a command may also set variables or activate an environment."""
     words = command_line(editor, config)
     return any(_SHELL.search(word) for word in words[: 2 if words and words[0].endswith("env") else 1])
 
@@ -111,7 +111,10 @@ def _servers(editor: Editor, config: Config) -> Json:
 
 
 def _words(entry: Any) -> List[str]:
-    """Editors write a command as a string with `args`, as a list, or as an object with `path` and `args`."""
+    """Return an entry's command line.
+
+    Editors write a command as a string with `args`, as a list, or as an object with `path` and `args`.
+    """
     if not isinstance(entry, dict):
         return []
     command = entry.get("command", entry.get("path"))
@@ -122,7 +125,7 @@ def _words(entry: Any) -> List[str]:
 
 
 def _flags(words: List[str]) -> Set[str]:
-    """What comes before `mcp` is for a launcher, such as npx."""
+    """Return the flags after `mcp`. What comes before it is for a launcher, such as npx."""
     ours = words[words.index("mcp") :] if "mcp" in words else []
     return {word.partition("=")[0] for word in ours if word.startswith("--")}
 

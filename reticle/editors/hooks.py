@@ -59,7 +59,7 @@ def install(hook: StopHook, launch: Launch) -> Config:
 
 
 def _command(launch: Launch) -> str:
-    """An editor runs it in a shell, without the variables that it gives the server."""
+    """Return the hook's command. An editor runs it in a shell, without the variables that it gives the server."""
     if portable.is_on_path(launch):
         return f"{portable.COMMAND} gate"
     state = launch.environment.get(home.VARIABLE)

@@ -15,15 +15,17 @@ _STDIO = {"type": "stdio"}
 
 
 class Editor(NamedTuple):
-    """A place starts at the project folder, at the home folder (`~/`) or at the system's folder for apps (`APPS/`).
+    """Where an editor keeps its MCP servers.
+
+    A path starts at the project folder, at the home folder (`~/`) or at the system's folder for apps (`APPS/`).
 
     `MSIX/` is the copy of that last folder which a packaged Claude on Windows reads in its place.
     """
 
     name: str
     files: Sequence[str]  # The first that exists is used, else the first whose folder does, else the first.
-    programs: Sequence[str]  # One of these on PATH, or one of the `traces`, shows that the editor is in use.
-    traces: Sequence[str]
+    programs: Sequence[str]  # One of these on PATH, or one of the `footprints`, shows that the editor is in use.
+    footprints: Sequence[str]
     next_step: str
     servers_key: str = "mcpServers"
     env_key: str = "env"
@@ -41,13 +43,12 @@ class Editor(NamedTuple):
 
     def config_path(self, project: str) -> Path:
         paths = [_locate(place, project) for place in self.files]
-        found = [path for path in paths if os.path.lexists(str(path))] + [
-            path for path in paths if path.parent.is_dir()
-        ]
-        return (found or paths)[0]
+        existing = [path for path in paths if os.path.lexists(str(path))]
+        in_a_folder = [path for path in paths if path.parent.is_dir()]
+        return (existing or in_a_folder or paths)[0]
 
     def is_in_use(self, project: str) -> bool:
-        places = (_locate(place, project) for place in (*self.files, *self.traces))
+        places = (_locate(place, project) for place in (*self.files, *self.footprints))
         return any(map(shutil.which, self.programs)) or any(os.path.exists(str(place)) for place in places)
 
     def check_literal(self, word: str) -> None:
@@ -63,7 +64,7 @@ EDITORS = (
         "claude-code",
         files=[".mcp.json"],
         programs=["claude"],
-        traces=["~/.claude", "~/.claude.json", ".claude"],
+        footprints=["~/.claude", "~/.claude.json", ".claude"],
         next_step="Start claude here, and approve the server when it asks.",
         fixed=_STDIO,
         tells_project=True,
@@ -73,7 +74,7 @@ EDITORS = (
         "claude-desktop",
         files=["MSIX/Claude/claude_desktop_config.json", "APPS/Claude/claude_desktop_config.json"],
         programs=["claude-desktop"],
-        traces=["APPS/Claude", "MSIX/Claude"],
+        footprints=["APPS/Claude", "MSIX/Claude"],
         next_step="Quit Claude Desktop and start it again.",
         expands="",
     ),
@@ -81,7 +82,7 @@ EDITORS = (
         "cursor",
         files=[".cursor/mcp.json"],
         programs=["cursor", "cursor-agent"],
-        traces=["~/.cursor", ".cursor"],
+        footprints=["~/.cursor", ".cursor"],
         next_step="Turn reticle on in Cursor's MCP settings.",
         fixed=_STDIO,
         project_variable="${workspaceFolder}",
@@ -90,7 +91,7 @@ EDITORS = (
         "vscode",
         files=[".vscode/mcp.json"],
         programs=["code", "code-insiders", "codium"],
-        traces=["APPS/Code", "~/.vscode", "~/.vscode-server", ".vscode"],
+        footprints=["APPS/Code", "~/.vscode", "~/.vscode-server", ".vscode"],
         next_step='Start reticle from "MCP: List Servers".',
         servers_key="servers",
         fixed=_STDIO,
@@ -100,14 +101,14 @@ EDITORS = (
         "windsurf",
         files=["~/.codeium/windsurf/mcp_config.json", "~/.config/devin/mcp_config.json", "APPS/devin/mcp_config.json"],
         programs=["windsurf"],
-        traces=["~/.codeium/windsurf", "~/.config/devin", "APPS/devin"],
+        footprints=["~/.codeium/windsurf", "~/.config/devin", "APPS/devin"],
         next_step="Refresh Windsurf's MCP servers.",
     ),
     Editor(
         "gemini",
         files=[".gemini/settings.json"],
         programs=["gemini"],
-        traces=["~/.gemini", ".gemini"],
+        footprints=["~/.gemini", ".gemini"],
         next_step="Start gemini here, and trust the folder.",
         tells_project=True,
         expands=r"\$[\w{]",
@@ -116,7 +117,7 @@ EDITORS = (
         "codex",
         files=[".codex/config.toml"],
         programs=["codex"],
-        traces=["~/.codex", ".codex"],
+        footprints=["~/.codex", ".codex"],
         next_step="Start codex here, and trust the project.",
         servers_key="mcp_servers",
         defaults={"env_vars": ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"]},  # Codex passes on only what is named.
@@ -126,7 +127,7 @@ EDITORS = (
         "opencode",
         files=["opencode.json", "opencode.jsonc"],
         programs=["opencode"],
-        traces=["~/.config/opencode", ".opencode"],
+        footprints=["~/.config/opencode", ".opencode"],
         next_step="Start opencode here.",
         servers_key="mcp",
         env_key="environment",
@@ -139,7 +140,7 @@ EDITORS = (
         "zed",
         files=[".zed/settings.json"],
         programs=["zed", "zeditor"],
-        traces=["~/.config/zed", "APPS/Zed", ".zed"],
+        footprints=["~/.config/zed", "APPS/Zed", ".zed"],
         next_step="Open this folder in Zed, and trust it.",
         servers_key="context_servers",
         expands="",

@@ -37,19 +37,22 @@ class Launch(NamedTuple):
         return {flag: value for flag, value in found.items() if value != ""}
 
     def keeping(self, earlier: Options) -> "Launch":
-        """Earlier options stay, unless they are given anew."""
+        """Return this launch with the earlier options that are not given anew."""
         overruled = {"--project", *(_OPPOSITES.get(flag) for flag in self.options)}
         kept = {flag: value for flag, value in earlier.items() if flag not in overruled}
         return self._replace(options={**kept, **self.options})
 
     def arguments(self, project: str) -> List[str]:
-        """With no `project`, the editor is left to name it."""
+        """Return the words after the program. With no `project`, the editor is left to name it."""
         options = {**({"--project": project} if project else {}), **self.options}
         return ["mcp", *(word for pair in options.items() for word in pair if word is not None)]
 
 
 def plan(settings: Settings, options: Options, takes_value: Mapping[str, bool]) -> Launch:
-    """`options` are those that `reticle init` was given for `reticle mcp`."""
+    """Return how an editor is to start this reticle.
+
+    `options` are those that `reticle init` was given for `reticle mcp`.
+    """
     if options.get("--grid") and urlsplit(str(settings.grid)).username:
         raise _exposes("--grid has credentials", "Set SELENIUM_REMOTE_URL in the editor's environment")
     if (options.get("--capabilities") or "").lstrip().startswith("{"):
@@ -62,7 +65,10 @@ def _exposes(what: str, way_out: str) -> ReticleError:
 
 
 def _program() -> str:
-    """Links are not resolved: the one that pipx or uv makes outlives an upgrade, and its target may not."""
+    """Return the path of the `reticle` command.
+
+    Links are not resolved: the one that pipx or uv makes outlives an upgrade, and its target may not.
+    """
     folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
     found = shutil.which("reticle", path=os.pathsep.join(folders))
     if found is None:
@@ -72,7 +78,7 @@ def _program() -> str:
 
 
 def _variables() -> Dict[str, str]:
-    """The settings that this shell's variables make, but for those that may hold a credential."""
+    """Return this shell's variables that set a setting, but for those that may hold a credential."""
     names = (f"RETICLE_{name.upper()}" for name in Settings._fields if name != "project")
     found = {name: os.environ[name] for name in names if os.environ.get(name) and not is_private_variable(name)}
     if os.environ.get(home.VARIABLE):
@@ -81,10 +87,13 @@ def _variables() -> Dict[str, str]:
 
 
 def _search_path(settings: Settings) -> Dict[str, str]:
-    """An editor that is started from a desktop may have only the system's folders on its PATH."""
+    """Return a PATH that finds the browser, if the system's folders do not.
+
+    An editor that is started from a desktop may have only the system's folders on its PATH.
+    """
     if settings.grid or not os.path.isdir(_SYSTEM_FOLDERS[0]):
         return {}
     folders = {os.path.dirname(os.path.abspath(program)) for program in find_on_path(settings) if program}
-    unusual = [each for each in os.get_exec_path() if os.path.abspath(each) in folders - set(_SYSTEM_FOLDERS)]
+    unusual = [folder for folder in os.get_exec_path() if os.path.abspath(folder) in folders - set(_SYSTEM_FOLDERS)]
     path = dict.fromkeys([*map(os.path.abspath, unusual), *_SYSTEM_FOLDERS])
     return {"PATH": os.pathsep.join(path)} if unusual else {}

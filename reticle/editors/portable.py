@@ -14,7 +14,7 @@ _PATH_FLAGS = ("--storage-state", "--profile", "--capabilities", "--app-log")
 
 
 def obstacle(editor: Editor, launch: Launch) -> str:
-    """Why the entry must have this machine's paths, or nothing if it need not."""
+    """Return why the entry must have this machine's paths, or nothing if it need not."""
     if not editor.has_project_scope:
         return "this file is not the project's"
     if not (editor.project_variable or editor.tells_project):
@@ -30,12 +30,12 @@ def form_of(launch: Launch) -> Launch:
 
 
 def is_on_path(launch: Launch) -> bool:
-    """Whether an editor would find this very program by its name. It will not have an activated environment."""
-    passing = [os.path.realpath(each) for each in (launch.project, *map(os.environ.get, _ACTIVATED)) if each]
+    """Return whether an editor would find this very program by its name. It will not have an activated environment."""
+    temporary = [os.path.realpath(root) for root in (launch.project, *map(os.environ.get, _ACTIVATED)) if root]
     lasting = [
         folder
         for folder in os.get_exec_path()
-        if os.path.isabs(folder) and not any(_within(os.path.realpath(folder), each) for each in passing)
+        if os.path.isabs(folder) and not any(_within(os.path.realpath(folder), root) for root in temporary)
     ]
     found = shutil.which(COMMAND, path=os.pathsep.join(lasting))
     if not found:
@@ -45,7 +45,7 @@ def is_on_path(launch: Launch) -> bool:
 
 
 def _relative(launch: Launch) -> Options:
-    """A relative path starts at the project folder."""
+    """Return the options, with each path inside the project made relative to it."""
     return {
         flag: (_within(value, launch.project) or value) if flag in _PATH_FLAGS and value else value
         for flag, value in launch.options.items()

@@ -13,13 +13,16 @@ _CLAUDE_FOLDER, _COMMON_FOLDER = ".claude/skills", ".agents/skills"
 
 
 def places(editors: Sequence[Editor]) -> List[str]:
-    """Claude Code has a folder of its own, and other agents share one. With no editor known, both."""
+    """Return the paths to write the skill to.
+
+    Claude Code has a folder of its own, and other agents share one. With no editor known, both.
+    """
     folders = {_CLAUDE_FOLDER if editor.name == "claude-code" else _COMMON_FOLDER for editor in editors}
     return [f"{folder}/reticle/SKILL.md" for folder in sorted(folders or (_CLAUDE_FOLDER, _COMMON_FOLDER))]
 
 
 def write(project: str, place: str, dry_run: bool) -> bool:
-    """Say whether the file was not yet as it should be."""
+    """Write the skill, and return whether the file was not yet as it should be."""
     path, text = inside(project, place), Path(__file__).with_name("SKILL.md").read_bytes()
     saving.check_replaceable(path, _KIND)
     if path.exists() and path.read_bytes().splitlines() == text.splitlines():

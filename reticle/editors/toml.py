@@ -39,14 +39,17 @@ def put(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def _comments(text: str) -> List[str]:
-    return [each.rstrip() for each in re.findall(_STRING_OR_COMMENT, text) if each]
+    return [comment.rstrip() for comment in re.findall(_STRING_OR_COMMENT, text) if comment]
 
 
 def _in_place_of(old: Table, values: Dict[str, Any]) -> Any:
-    """The comments that end a table are about what follows it, and stay last. The others come first."""
+    """Return a table of these values that keeps the old table's comments.
+
+    The comments that end a table are about what follows it, and stay last. The others come first.
+    """
     lines = old.as_string().splitlines(keepends=True)
     ending = "".join(reversed(list(takewhile(lambda line: line.strip()[:1] in "#", reversed(lines)))))
-    leading = "".join(f"{each}\n" for each in _comments("".join(lines)[: -len(ending) or None]))
+    leading = "".join(f"{comment}\n" for comment in _comments("".join(lines)[: -len(ending) or None]))
     header = f"[t]{old.trivia.comment_ws}{old.trivia.comment}\n"
     return tomlkit.parse(header + leading + _lines(values) + ending)["t"]
 
@@ -56,21 +59,22 @@ def _lines(values: Dict[str, Any]) -> str:
 
 
 def _with_table(text: str, path: Sequence[str], values: Dict[str, Any]) -> str:
-    """A new table goes at the end, where it cannot come between a comment and what that is about."""
-    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return f"{text}{gap}[{'.'.join(path)}]\n{_lines(values)}"
+    """Return the text with a new table at its end, where that cannot come between a comment and its subject."""
+    while text and not text.endswith("\n\n"):
+        text += "\n"
+    return f"{text}[{'.'.join(path)}]\n{_lines(values)}"
 
 
 def _item(value: Any) -> Any:
     if not isinstance(value, dict):
         return tomlkit.item(value)
     table = tomlkit.inline_table()
-    table.update({key: _item(each) for key, each in value.items()})
+    table.update({key: _item(member) for key, member in value.items()})
     return table
 
 
 def _keeping_comments(old: Any, new: Any) -> Any:
     if not isinstance(old, Array) or not isinstance(new, Array):
         return new
-    comments = "".join(f"  {each}\n" for each in _comments(old.as_string()))
+    comments = "".join(f"  {comment}\n" for comment in _comments(old.as_string()))
     return tomlkit.array(f"[\n{comments}  {new.as_string()[1:-1]},\n]") if comments else new

@@ -187,7 +187,7 @@ def _body_of(request: Request, page: Page) -> str:
 def _blame(request: Request, page: Page, patient: bool) -> Blame:
     output, until = page.server.output, (request.ended or page.now()) + _PATIENCE_MS * CURSORS_PER_MS
     since = request.action or request.cursor
-    patient = patient and request.went_wrong and bool(output.ways_in())
+    patient = patient and request.went_wrong and bool(output.live_sources())
     earlier: Optional[List[str]] = None
     while True:
         lines = [line for line in output.lines(since) if line.cursor <= until]

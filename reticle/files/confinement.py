@@ -22,7 +22,7 @@ def inside(project: str, path: str) -> Path:
 
 
 def named_file(project: str, folder: str, name: str, suffix: str) -> Path:
-    """Where something with this name is kept under .reticle/. A name is never a path."""
+    """Return where something with this name is kept under .reticle/. A name is never a path."""
     if not re.fullmatch(r"\w[\w .-]{0,99}", name) or ".." in name:
         raise refuse(
             f"{brief(name)} is not a name. "

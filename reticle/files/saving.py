@@ -37,7 +37,7 @@ def check_replaceable(path: Path, kind: FileKind) -> None:
 
 
 def replace(path: Path, data: bytes, mode: Optional[int] = None, project: Optional[str] = None) -> None:
-    """For a file that its caller has parsed. It keeps its owner and, unless one is given, its mode."""
+    """Replace a file that the caller has parsed. It keeps its owner and, unless one is given, its mode."""
     with _explained(path):
         exists = path.exists()
         if exists and not os.access(str(path), os.W_OK):
@@ -51,7 +51,7 @@ def replace(path: Path, data: bytes, mode: Optional[int] = None, project: Option
 
 
 def create(path: Path, data: bytes, project: str) -> bool:
-    """Say whether the file was made. One that exists is left as it is."""
+    """Make a file, and return whether it was new. One that exists is left as it is."""
     with _explained(path), _draft(path, data, 0o666, project) as draft:
         return home.publish_if_new(draft, path)
 
@@ -64,8 +64,9 @@ def failure(error: OSError, path: object = None) -> ReticleError:
     file = path or error.filename or "a file"
     if is_disk_full(error):
         return ReticleError("disk_full", f"{file} cannot be written: the disk is full. Free some space, and try again.")
-    verb, advice = ("written", " Check its folder.") if path else ("used", "")
-    return ReticleError("file_error", f"{file} cannot be {verb}: {error.strerror}.{advice}")
+    if path:
+        return ReticleError("file_error", f"{file} cannot be written: {error.strerror}. Check its folder.")
+    return ReticleError("file_error", f"{file} cannot be used: {error.strerror}.")
 
 
 def _keep_out_of_git(path: Path, project: Optional[str]) -> None:

@@ -21,7 +21,10 @@ def patch() -> None:
 
 
 def patch_for_proxy() -> None:
-    """The editor waits for this. The proxy speaks no TLS, and has no use for the platform's name that gevent caches."""
+    """Monkey-patch as quickly as can be, since the editor waits.
+
+    The proxy speaks no TLS, and has no use for the platform's name that gevent caches.
+    """
     from gevent import monkey
 
     with standing_in_for("platform"):
@@ -30,7 +33,7 @@ def patch_for_proxy() -> None:
 
 
 def _skip_plugin_scan() -> None:
-    """gevent searches all installed packages for patch plugins, which doubles the time to start. We use none."""
+    """Keep gevent from searching all packages for patch plugins, which doubles the time to start. We use none."""
     with standing_in_for("pkg_resources", iter_entry_points=None):  # gevent before 23 imports it for that search.
         from gevent import events
     events.notify_and_call_entry_points = events.notify

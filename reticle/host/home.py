@@ -32,7 +32,10 @@ def preferred_state_dir() -> Path:
 
 
 def _candidates() -> Iterator[Tuple[Path, bool]]:
-    """A folder that the user chose may have other uses, so its mode is left as it is."""
+    """Yield each folder to try, and whether its mode may be tightened.
+
+    A folder that the user chose may have other uses, so its mode is left as it is.
+    """
     yield preferred_state_dir(), not os.environ.get(VARIABLE)
 
     import tempfile
@@ -75,7 +78,7 @@ def draft_of(path: Union[str, Path], data: bytes, mode: int, durable: bool = Fal
 
 
 def publish_if_new(draft: str, path: Path) -> bool:
-    """Say whether the draft became the file. Of several writers one wins, because a link never replaces a file."""
+    """Return whether the draft became the file. Of several writers one wins, because a link never replaces a file."""
     try:
         os.link(draft, str(path))
     except OSError:

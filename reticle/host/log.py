@@ -81,7 +81,7 @@ def _sink(trace: "loguru.Message") -> None:
 
 @functools.lru_cache(maxsize=None)
 def redactor() -> "Redactor":
-    """What masks this process's lines."""
+    """Return what masks this process's lines."""
     from reticle.redact import process_redactor
 
     return process_redactor()
@@ -92,7 +92,10 @@ def _masked(text: str) -> str:
 
 
 def _append(path: Path, line: bytes) -> None:
-    """One write to a file opened for appending lands whole, so only rotation needs a lock."""
+    """Append a line, and rotate a full log.
+
+    One write to a file opened for appending lands whole, so only rotation needs a lock.
+    """
     with open(str(path), "ab", buffering=0) as file:
         file.write(line)
         full = file.tell() > MAX_BYTES

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Dict, List, Optional
 if TYPE_CHECKING:
     import psutil
 
-Identity = Dict[str, Any]  # As files keep it, whichever version wrote them.
+Identity = Dict[str, Any]  # A pid with its start time and its user, as files keep it.
 
 _KILL_SECONDS = 3.0
 
@@ -30,7 +30,10 @@ def identify(pid: int) -> Identity:
 
 
 def _start_since_boot(pid: int) -> Dict[str, str]:
-    """On Linux, a start by the calendar moves whenever the clock is stepped, as it is after sleep. This does not."""
+    """Return a process's start in Linux's ticks since boot.
+
+    A start by the calendar moves whenever the clock is stepped, as it is after sleep.
+    """
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         ticks = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19]
@@ -105,9 +108,8 @@ def _find(identity: Identity) -> Optional["psutil.Process"]:
     except psutil.Error:
         return None
     found = identify(pid)
-    matches = all(
-        identity.get(key) == found.get(key) for key in ("user", "sinceBoot" if "sinceBoot" in identity else "started")
-    )
+    start = "sinceBoot" if "sinceBoot" in identity else "started"  # Only Linux has the first.
+    matches = all(identity.get(key) == found.get(key) for key in ("user", start))
     return process if matches and _alive(process) else None
 
 
@@ -122,7 +124,10 @@ def _alive(process: "psutil.Process") -> bool:
 
 
 def _wait(processes: List["psutil.Process"], seconds: float) -> bool:
-    """Poll, because psutil's own wait would reap a child behind its Popen's back and never ends on a zombie."""
+    """Return whether the processes end in time.
+
+    It polls, as psutil's own wait would reap a Popen's child and never ends on a zombie.
+    """
     deadline = time.monotonic() + seconds
     while any(_alive(process) for process in processes):
         if time.monotonic() > deadline:

@@ -94,7 +94,10 @@ class Connection:
             yield b"".join(lines + [self._outbox.get() for _ in range(self._outbox.qsize())])
 
     def _request(self, method: str, path: str, body: Optional[Iterator[bytes]] = None) -> requests.Response:
-        """Go straight to the adapter: a Session would add redirects, and proxies from the environment."""
+        """Send a request straight through the adapter.
+
+        A Session would add redirects, and proxies from the environment.
+        """
         headers = {"Authorization": f"Bearer {token.read()}", "Content-Type": wire.LINES_TYPE}
         request = requests.Request(method, f"http://{system.LOOPBACK}:{self.port}{path}", headers, data=body)
         try:

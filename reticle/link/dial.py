@@ -17,7 +17,7 @@ from reticle.host import system
 
 _MAX_STATUS_BYTES = 2**16
 
-# Says how many seconds to wait for bytes, or raises. It is told whether the last such wait has just run out.
+# Returns how many seconds to wait for bytes, or raises to give up. Its argument is whether the last wait ran out.
 Patience = Callable[[bool], float]
 
 
@@ -38,7 +38,7 @@ class Blocked(NotReached):
 
 
 class HungUp(NotReached):
-    """The listener closed the connection without a word, as a daemon does that is dying."""
+    """The listener closed the connection with no answer, as a dying daemon does."""
 
 
 class Silent(NotReached):
@@ -83,7 +83,10 @@ def read_response(connection: socket.socket, patience: Patience) -> http.client.
 
 
 def until(deadline: Deadline) -> Patience:
-    """A socket's own timeout begins anew with each byte, so a listener that drips would never meet it."""
+    """Return a patience that ends at a deadline.
+
+    A socket's own timeout begins anew with each byte, so a listener that drips would never meet it.
+    """
 
     def patience(_is_overdue: bool) -> float:
         left = deadline.left

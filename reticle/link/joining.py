@@ -1,4 +1,4 @@
-"""What a client says of itself as it connects. No connection to an older daemon comes of it."""
+"""What a client tells the daemon as it connects. Joining a daemon of an older version fails."""
 
 import re
 from typing import Any, Callable, List, NamedTuple, Optional

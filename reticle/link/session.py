@@ -17,6 +17,7 @@ from reticle.daemon.identity import pidfile
 from reticle.link import presence
 from reticle.link.dial import Broken, NotReached, dial, read_response, send_head
 from reticle.link.joining import Joining
+from reticle.link.starter import ATTEMPTS, Starter
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
 from reticle.model.client import ClientKind
@@ -71,7 +72,7 @@ class Session:
 
     def _ask(self, method: str, params: Message) -> Any:
         self._serial += 1
-        line = _encoded(jsonrpc.request(self._serial, method, params)) + b"\n"
+        line = _encode(jsonrpc.request(self._serial, method, params)) + b"\n"
         try:
             response = self._exchange(line)
         except BaseException as error:  # After Ctrl-C too, the stream is in no known state. Closing cancels the call.
@@ -103,10 +104,10 @@ class Session:
         return presence.WATCH_SECONDS
 
 
-def call_once(starter: presence.Starter, settings: Settings, tool: str, arguments: Dict[str, Any]) -> Message:
+def call_once(starter: Starter, settings: Settings, tool: str, arguments: Dict[str, Any]) -> Message:
     """Return a tool's MCP result. If the daemon dies under it, only a read-only call is made again."""
     last_called = None
-    for _ in range(presence.ATTEMPTS):
+    for _ in range(ATTEMPTS):
         with contextlib.closing(starter.join(Joining(settings, ClientKind.SHELL, last_called), Session)) as session:
             try:
                 return session.call(tool, arguments)
@@ -133,8 +134,8 @@ def outcome_unknown(tool: str) -> ReticleError:
     )
 
 
-def _encoded(request: Message) -> bytes:
-    """What the daemon could not read would get an answer with no id, so it is refused here."""
+def _encode(request: Message) -> bytes:
+    """Return a request's line. One that the daemon could not read is refused here, as its answer would have no id."""
     try:
         line = jsonrpc.encode(request)
         if len(line) > jsonrpc.MAX_MESSAGE_BYTES:

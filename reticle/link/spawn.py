@@ -10,8 +10,8 @@ from reticle.base.errors import ReticleError
 from reticle.host import home, system
 from reticle.settings import Settings, is_private_variable, to_wire
 
-_LAST_WORDS_BYTES = 600
-_GLANCE_SECONDS = 0.05
+_STDERR_BYTES = 600
+_CONNECT_SECONDS = 0.05
 
 
 class Child:
@@ -39,16 +39,16 @@ class Child:
     def exit_code(self) -> Optional[int]:
         return self._process.poll()
 
-    def last_words(self) -> str:
+    def end_of_stderr(self) -> str:
         try:
-            return self._stderr.read_bytes()[-_LAST_WORDS_BYTES:].decode(errors="replace").strip()
+            return self._stderr.read_bytes()[-_STDERR_BYTES:].decode(errors="replace").strip()
         except OSError:
             return ""
 
 
 def start_if_port_is_empty(settings: Settings) -> Optional[Child]:
     try:
-        system.connect(settings.port, _GLANCE_SECONDS).close()
+        system.connect(settings.port, _CONNECT_SECONDS).close()
     except ConnectionRefusedError:
         return Child(settings)
     except OSError:
@@ -65,5 +65,8 @@ def start_failure(port: int, cause: str) -> ReticleError:
 
 
 def _without_secrets(environ: Mapping[str, str]) -> Dict[str, str]:
-    """Secrets travel with each connection. In the environment, one project's would reach every project's browser."""
+    """Return the environment less its secrets.
+
+    Secrets travel with each connection. In the environment, one project's would reach every project's browser.
+    """
     return {name: value for name, value in environ.items() if not is_private_variable(name)}

@@ -10,7 +10,7 @@ from reticle.link import presence
 def stop(port: int) -> Optional[int]:
     """End the port's daemon and its browsers. Return its pid, or None if none was running."""
     try:
-        status = presence.look(port)
+        status = presence.status_of(port)
     except presence.Frozen as frozen:
         pidfile.remove(port, frozen.identity)  # Without a record, proxies do not take its end for a crash.
         processes.end_process(frozen.identity)
@@ -21,7 +21,7 @@ def stop(port: int) -> Optional[int]:
         return int(status["pid"])
     leaving = pidfile.read(port)
     if leaving is not None:
-        _see_off(port, leaving)
+        _wait_or_kill(port, leaving)
     return None
 
 
@@ -29,12 +29,12 @@ def _shut_down(port: int, pid: int) -> None:
     recorded = pidfile.running(port)
     presence.ask_to_stop(port)
     if recorded is not None:
-        _see_off(port, recorded)
+        _wait_or_kill(port, recorded)
     else:
         processes.wait_for_exit(processes.identify(pid), presence.STOP_SECONDS)
 
 
-def _see_off(port: int, identity: processes.Identity) -> None:
+def _wait_or_kill(port: int, identity: processes.Identity) -> None:
     """Let a daemon finish, kill it if it will not, and tidy up after one that could not."""
     if not processes.wait_for_exit(identity, presence.STOP_SECONDS):
         processes.end_process(identity)

@@ -90,10 +90,10 @@ class Conversation:
         raise NotImplementedError
 
     def on_notification(self, notification: Request) -> None:
-        """Called for each notification other than a cancellation."""
+        """Handle a notification other than a cancellation. By default it is ignored."""
 
     def on_response(self, response: Message) -> None:
-        """Called when the client answers a request of ours."""
+        """Handle the client's answer to a request of ours. By default it is ignored."""
 
     def receive_bytes(self, data: bytes, send: Send) -> None:
         try:
@@ -113,7 +113,7 @@ class Conversation:
 
     def answer(self, exchange: Exchange, outcome: Message) -> None:
         """Respond, unless the request has been answered or cancelled."""
-        response = jsonrpc.response(exchange.request.id, eras.dress(exchange.request, outcome))
+        response = jsonrpc.response(exchange.request.id, eras.with_era_fields(exchange.request, outcome))
         if self._close(exchange):
             exchange.envelope.settle(response)
 
@@ -162,12 +162,12 @@ class Conversation:
             return
         if request.id is None:
             envelope.settle(None)
-            self._notice(request)
+            self._take_notification(request)
         else:
             self._open[request.id] = exchange = Exchange(request, envelope)
             self._serve(exchange)
 
-    def _notice(self, notification: Request) -> None:
+    def _take_notification(self, notification: Request) -> None:
         if notification.method == "notifications/cancelled":
             self.cancel(notification.params.get("requestId"))
         else:

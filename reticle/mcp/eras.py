@@ -44,7 +44,7 @@ def agree_on(asked: Any) -> str:
     return str(asked) if asked in LEGACY_VERSIONS else LEGACY_VERSIONS[0]
 
 
-def dress(request: Request, outcome: Message) -> Message:
+def with_era_fields(request: Request, outcome: Message) -> Message:
     """Add what the request's era wants in every result. Legacy clients reject these keys."""
     if "result" not in outcome or not is_modern(request):
         return outcome

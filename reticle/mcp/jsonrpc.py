@@ -55,7 +55,7 @@ def notification(method: str, params: Message) -> Message:
 
 
 def response(id: Optional[Id], outcome: Message) -> Message:
-    """`outcome` is `{"result": ...}` or `{"error": ...}`."""
+    """Return a response. `outcome` is `{"result": ...}` or `{"error": ...}`."""
     return {"jsonrpc": "2.0", "id": id, **outcome}
 
 

@@ -65,7 +65,7 @@ class Editor(Conversation):
         self._roots_came.set()
 
     def wait_for_root(self) -> None:
-        """If the editor can say which folder it has open, give it a moment to, once."""
+        """Wait a moment, once, for an editor that can say which folder it has open."""
         if self._has_roots():
             self._roots_came.wait(_ROOTS_SECONDS)
             self._roots_came.set()

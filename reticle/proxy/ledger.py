@@ -56,7 +56,7 @@ class Ledger(Generic[Call]):
         return abandoned
 
     def settle(self, serial: int) -> Optional[Call]:
-        """A reply came. Return the call that it answers, unless that is no longer open."""
+        """Remove and return the call that a reply answers, unless that is no longer open."""
         entry = self._in_flight.pop(serial, None)
         return None if entry is None else self._by_call.pop(entry.call).call
 
@@ -69,13 +69,13 @@ class Ledger(Generic[Call]):
         return self._drop([entry for entry in self._by_call.values() if entry.deadline <= now])
 
     def give_up_waiting(self) -> List[Entry[Call]]:
-        """No daemon can be had. Remove and return the calls that wait for one."""
+        """Remove and return the calls that wait for a daemon, when none can be had."""
         return self._drop(list(self._waiting.values()))
 
     def disconnect(self, started: Optional[Container[int]] = None) -> List[Entry[Call]]:
-        """The daemon is gone. Remove and return the calls whose outcome is unknown; the others wait for the next.
+        """Remove and return the calls whose outcome is unknown now that the daemon is gone. The others wait.
 
-        `started` is the daemon's own word on which calls it had begun. Without it, any may have.
+        `started` is the daemon's list of the calls that it had begun. Without it, any may have begun.
         """
         lost = []
         for entry in self._in_flight.values():

@@ -19,7 +19,7 @@ from reticle.proxy.ledger import Entry
 # What a tool leaves of a call's time, for its own partial result to get back before the deadline.
 _RETURN_SECONDS = 2.0
 # When sending fails first, replies and a farewell may still be on the stream.
-_LAST_WORDS_SECONDS = 0.5
+_DRAIN_SECONDS = 0.5
 
 
 class Relay:
@@ -33,7 +33,7 @@ class Relay:
 
     @property
     def was_dismissed(self) -> bool:
-        """Whether the daemon ended the connection on purpose."""
+        """Return whether the daemon ended the connection on purpose."""
         return self._interrupted is not None
 
     def run(self) -> None:
@@ -43,7 +43,7 @@ class Relay:
             reader = loops.spawn(self._read)
             gevent.wait([reader, loops.spawn(self._write), loops.spawn(self._connection.watch), self._stop], count=1)
             if not self._stop.is_set():
-                reader.join(_LAST_WORDS_SECONDS)
+                reader.join(_DRAIN_SECONDS)
         finally:
             loops.kill()
             for entry in self._editor.ledger.disconnect(self._interrupted):

@@ -16,8 +16,8 @@ from reticle.host import log
 from reticle.link.connection import Connection
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
-from reticle.link.presence import Starter
 from reticle.link.spawn import Child
+from reticle.link.starter import Starter
 from reticle.model.client import ClientKind
 from reticle.proxy.editor import Editor
 from reticle.proxy.relay import Relay
@@ -34,18 +34,18 @@ class RespawnLoop:
         self._load = load
         self._starter = Starter(head_start)
         self._settings: Optional[Settings] = None
-        self._moved = Event()
+        self._project_changed = Event()
         self._last_called: Optional[str] = None
         self._short_lives = 0
         editor.on_new_root = self._follow_root
 
     def run(self) -> None:
         while True:
-            if not self._serve_one_connection() and not self._moved.is_set():
+            if not self._serve_one_connection() and not self._project_changed.is_set():
                 self._wait_for_a_call()
 
     def _serve_one_connection(self) -> bool:
-        """Say whether to connect again without waiting for a call."""
+        """Serve until the connection ends, and return whether to connect again without waiting for a call."""
         try:
             with contextlib.closing(self._connect()) as connection:
                 return self._relay(connection)
@@ -61,22 +61,22 @@ class RespawnLoop:
         return False
 
     def _connect(self) -> Connection:
-        self._starter.announce()
+        self._starter.log_last_start()
         self._editor.wait_for_root()
-        self._moved.clear()
+        self._project_changed.clear()
         self._settings = None
         self._settings = settings = self._load(self._editor.root)
         log.write_to("proxy", settings.port)
         return self._starter.join(Joining(settings, ClientKind.EDITOR, self._last_called), Connection)
 
     def _relay(self, connection: Connection) -> bool:
-        relay, began = Relay(self._editor, connection, stop=self._moved), time.monotonic()
+        relay, began = Relay(self._editor, connection, stop=self._project_changed), time.monotonic()
         try:
             relay.run()
         finally:
             if relay.has_sent_calls:
                 self._last_called = connection.instance
-        if relay.was_dismissed or self._moved.is_set():
+        if relay.was_dismissed or self._project_changed.is_set():
             return False
         log.event("reticle_mcp_daemon_lost", port=connection.port)
         was_short = not relay.has_sent_calls and time.monotonic() - began < _SHORT_LIFE_SECONDS
@@ -85,7 +85,7 @@ class RespawnLoop:
 
     def _give_up(self, error: ReticleError) -> None:
         log.event("reticle_mcp_daemon_unavailable", code=error.code, reason=error.message)
-        if not self._moved.is_set():
+        if not self._project_changed.is_set():
             for entry in self._editor.ledger.give_up_waiting():
                 self._editor.fail(entry.call, error)
 
@@ -98,4 +98,4 @@ class RespawnLoop:
         with contextlib.suppress(ReticleError):
             if self._load(self._editor.root) == self._settings:
                 return
-        self._moved.set()
+        self._project_changed.set()

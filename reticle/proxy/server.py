@@ -1,4 +1,4 @@
-"""The proxy's greenlets: one reads stdin, one writes stdout, one keeps a daemon, one keeps time.
+"""The proxy's greenlets: one reads stdin, one writes stdout, one keeps a daemon, one times calls out.
 
 Each is started again if it crashes. The proxy ends only when the editor has gone or asks it to.
 """
@@ -26,8 +26,8 @@ _TICK_SECONDS = 0.5
 _RESTART_SECONDS = 0.2
 # Loading requests and loguru blocks the process, so it waits for the tool list to be out, but not for long.
 _LIST_FIRST_SECONDS = 0.15
-# The editor's first words say whether it will name the project folder.
-_FIRST_WORDS_SECONDS = 1.0
+# The editor's first message says whether it will name the project folder.
+_FIRST_MESSAGE_SECONDS = 1.0
 
 
 class Proxy:
@@ -38,26 +38,29 @@ class Proxy:
         head_start: Optional[Child],
         flat_schemas: bool,
     ):
-        """`load` gives the settings for the editor's root, or raises the error that each tool call then reports."""
+        """Take over stdout.
+
+        `load` gives the settings for the editor's root, or raises the error that each tool call then reports.
+        """
         self._load = load
         self._head_start = head_start
         self._output = stdio.Output()
         self._editor = Editor(self._output.send, ask_for_roots, flat_schemas)
         self._splitter = LineSplitter(jsonrpc.MAX_MESSAGE_BYTES)
-        self._has_heard = Event()
+        self._has_input = Event()
         self._finished = Event()
 
     def serve(self) -> NoReturn:
         green.log_crashes()
         green.on_termination(self._finished.set)
         loops = Group()
-        for loop in (self._read_stdin, self._output.write_until_closed, self._keep_a_daemon, self._keep_time):
+        for loop in (self._read_stdin, self._output.write_until_closed, self._keep_a_daemon, self._expire_and_report):
             loops.spawn(self._keep_running, loop)
         self._finished.wait()
         os._exit(0)  # An ordinary exit would wait for the pool thread that reads stdin.
 
     def _keep_running(self, loop: Callable[[], None]) -> None:
-        """A loop that returns has seen the editor go."""
+        """Run a loop, and again if it crashes. One that returns has seen the editor go, which ends the proxy."""
         while not self._finished.is_set():
             try:
                 loop()
@@ -76,7 +79,7 @@ class Proxy:
         self._output.wait_until_written()
 
     def _take(self, chunk: bytes) -> None:
-        self._has_heard.set()
+        self._has_input.set()
         for line in self._splitter.feed(chunk):
             try:
                 if line is None:
@@ -87,7 +90,7 @@ class Proxy:
                 log.crash("a line of stdin")
 
     def _keep_a_daemon(self) -> None:
-        self._has_heard.wait(_FIRST_WORDS_SECONDS)
+        self._has_input.wait(_FIRST_MESSAGE_SECONDS)
         self._editor.is_served.wait(_LIST_FIRST_SECONDS)
         self._output.wait_until_written(_LIST_FIRST_SECONDS)
         # The link reads only bytes, from loopback. So requests has no encoding to guess, and no host name to encode.
@@ -95,7 +98,7 @@ class Proxy:
             from reticle.proxy.respawn import RespawnLoop
         RespawnLoop(self._editor, self._load, self._head_start).run()
 
-    def _keep_time(self) -> None:
+    def _expire_and_report(self) -> None:
         next_progress = time.monotonic() + PROGRESS_SECONDS
         while not self._output.is_closed():
             gevent.sleep(_TICK_SECONDS)

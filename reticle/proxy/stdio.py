@@ -69,7 +69,7 @@ class Output:
             self._drained.wait()
 
     def is_closed(self) -> bool:
-        """Whether the editor has closed its end, as far as that shows without writing."""
+        """Return whether the editor has closed its end, as far as that shows without writing."""
         if not hasattr(select, "POLLHUP"):
             return False
         poll = monkey.get_original("select", "poll")()

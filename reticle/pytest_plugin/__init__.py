@@ -42,7 +42,7 @@ def pytest_generate_tests(metafunc: "pytest.Metafunc") -> None:
 
 @pytest.fixture
 def reticle_url(request: "pytest.FixtureRequest") -> Optional[str]:
-    """Where the app runs: at the test's live_server if it has one, else at --reticle-url."""
+    """Return where the app runs: at the test's live_server if it has one, else at --reticle-url."""
     if LIVE_SERVER not in request.fixturenames:
         given: Optional[str] = request.config.getoption("reticle_url")
         return given
@@ -52,7 +52,7 @@ def reticle_url(request: "pytest.FixtureRequest") -> Optional[str]:
 
 @pytest.fixture
 def reticle_page(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -> Iterator["Page"]:
-    """A fresh page at reticle_url, with cookies and storage of its own."""
+    """Yield a fresh page at reticle_url, with cookies and storage of its own."""
     from reticle.pytest_plugin import project
 
     with project.open_page(request.config, reticle_url) as page:
@@ -61,7 +61,7 @@ def reticle_page(request: "pytest.FixtureRequest", reticle_url: Optional[str]) -
 
 @pytest.fixture
 def reticle_user(reticle_page: "Page") -> Callable[[str], "Page"]:
-    """Gives a further user's page by name, as in `reticle_user("maria")`, with cookies and storage of its own."""
+    """Return a function that gives a further user's page by name, as in `reticle_user("maria")`."""
     return reticle_page.user
 
 

@@ -25,16 +25,16 @@ class FlowCollection:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: "pytest.Session") -> None:
-        """A run of whole folders takes in the flows. One that names its files, or some flows, does not."""
+        """Add the flows to a run of whole folders. One that names its files, or some flows, is left as it is."""
         config = session.config
-        named = [Path(os.path.abspath(str(config.invocation_params.dir / each))) for each in config.args]
+        named = [Path(os.path.abspath(str(config.invocation_params.dir / argument))) for argument in config.args]
         if self._folder.is_dir() and any(map(os.path.isdir, named)) and not any(map(self._holds, named)):
             self._is_added = True
             config.args.append(str(self._folder))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> Optional[bool]:
-        """pytest would pass over `.reticle`, and a folder of flows that is called `build`, say."""
+        """Keep pytest from passing over `.reticle`, or a folder of flows with a name such as `build`."""
         if self._is_added and collection_path == self._folder.parent:
             return False
         if not self._holds(collection_path):

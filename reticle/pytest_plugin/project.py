@@ -18,16 +18,19 @@ _RETRY_SECONDS = 0.2
 
 
 def folder(config: "pytest.Config") -> Path:
-    """The one that a variable names; else the nearest with flows or settings, up to pytest's root; else that root."""
+    """Return the project folder.
+
+    It is RETICLE_PROJECT; else the nearest with flows or settings, up to pytest's root; else that root.
+    """
     start, root = config.invocation_params.dir, config.rootpath
     if os.environ.get("RETICLE_PROJECT"):
         return start / os.path.expanduser(os.environ["RETICLE_PROJECT"])
-    within_root = [each for each in (start, *start.parents) if each == start or root in (each, *each.parents)]
-    return next((each for each in within_root if (each / FLOWS).is_dir() or (each / settings.FILE_NAME).exists()), root)
+    within_root = [path for path in (start, *start.parents) if path == start or root in (path, *path.parents)]
+    return next((path for path in within_root if (path / FLOWS).is_dir() or (path / settings.FILE_NAME).exists()), root)
 
 
 def open_page(config: "pytest.Config", url: Optional[str]) -> Page:
-    """With more workers than the daemon has leases, a test waits for its turn."""
+    """Return a fresh page. With more workers than the daemon has leases, a test waits for its turn."""
     deadline = Deadline(_QUEUE_SECONDS)
     while True:
         try:

@@ -14,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.backend.logs.logfile import LogFile
-from reticle.backend.logs.spool import LineSplitter, Spool, SpoolReader
+from reticle.backend.logs.splitter import LineSplitter
+from reticle.backend.logs.spool import Spool, SpoolReader
 from reticle.host import home, processes
 from tests.support.sandbox import RETICLE
 from tests.support.waiting import until

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.backend.logs.entries import Grouper
-from reticle.backend.logs.spool import LineSplitter
+from reticle.backend.logs.splitter import LineSplitter
 from reticle.backend.tracebacks import debug_pages, places
 from reticle.backend.tracebacks.blame import blame
 from reticle.model.server import Frame

@@ -42,7 +42,7 @@ def _is_the_apps(file: str, ignored: Sequence[str], has_run: bool) -> bool:
 
 
 def _fits(file: str, pattern: str) -> bool:
-    """A pattern names a file or a folder, from the project folder or at any depth."""
+    """Return whether a pattern names the file or a folder above it, from the project folder or at any depth."""
     bare = re.sub(r"^(?:\./|\*\*/|/)|/(?:\*\*)?$", "", pattern)
     return any(fnmatch.fnmatchcase(file, form) for form in (bare, f"{bare}/*", f"*/{bare}", f"*/{bare}/*"))
 

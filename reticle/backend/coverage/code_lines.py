@@ -33,7 +33,7 @@ class Statement(NamedTuple):
 
 
 def first_tokens(text: str) -> Dict[int, int]:
-    """For each line of a script that has code, the column at which that begins."""
+    """Return the column at which the code begins, for each line of a script that has any."""
     bare = _COMMENT_OR_STRING.sub(
         lambda match: _blanked(match.group(0)) if match.group("comment") else match.group(0), text
     )
@@ -77,25 +77,28 @@ def at_top_level(text: str, code: Dict[int, int]) -> Set[int]:
 
 
 def scripts_only(markup: str) -> str:
-    """The same lines, with all but the inline scripts taken out."""
+    """Return the same lines, with all but the inline scripts taken out."""
     pieces = _SCRIPT.split(markup)
     return "".join(piece if at % 3 == 2 else "\n" * piece.count("\n") for at, piece in enumerate(pieces))
 
 
 def statements(source: bytes) -> List[Statement]:
-    """Those of a Python file. A decorator goes with its definition. What only a type checker reads is left out."""
+    """Return a Python file's statements, less those that only a type checker reads.
+
+    A decorator goes with its definition.
+    """
     found: List[Statement] = []
     types_indent, decorated = None, None
     for tokens in _logical_lines(source):
         (first, indent), last = tokens[0].start, tokens[-1].end[0]
-        words = " ".join("''" if each.type == tokenize.STRING else each.string for each in tokens)
+        words = " ".join("''" if token.type == tokenize.STRING else token.string for token in tokens)
         if types_indent is not None and indent > types_indent:
             continue
         types_indent = indent if re.fullmatch(r"if (?:\w+ \. )?TYPE_CHECKING :", words) else None
         if words.startswith("@"):
             decorated = decorated or first
         elif not re.fullmatch(r"(?:'' ?)+", words):
-            has_branches = any(each.string in _BRANCHES for each in tokens[1:])
+            has_branches = any(token.string in _BRANCHES for token in tokens[1:])
             found.append(Statement(range(decorated or first, last + 1), not _NO_EVENT.fullmatch(words), has_branches))
             decorated = None
     return found
@@ -107,7 +110,8 @@ def _logical_lines(source: bytes) -> Iterator[List[tokenize.TokenInfo]]:
     with contextlib.suppress(tokenize.TokenError, SyntaxError, ValueError):  # What follows a fault cannot run.
         for token in tokenize.tokenize(io.BytesIO(source).readline):
             if token.type in (tokenize.NEWLINE, tokenize.ENDMARKER):
-                yield from [tokens] if tokens else ()
+                if tokens:
+                    yield tokens
                 tokens = []
             elif token.type not in layout:
                 tokens.append(token)

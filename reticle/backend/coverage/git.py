@@ -97,7 +97,8 @@ def _add_patch(diff: Diff, file: str, patch: bytes) -> None:
         added.update(range(int(first), int(first) + int(count or 1)))
         if gone:
             texts = [line[1:].decode("utf-8", "replace") for line in gone.splitlines()]
-            diff.removed.setdefault(file, {})[int(first) + (count == b"0")] = texts
+            before = int(first) + 1 if count == b"0" else int(first)  # With nothing added, git names the line above.
+            diff.removed.setdefault(file, {})[before] = texts
     if added:
         diff.changes[file] = added
 
@@ -130,7 +131,7 @@ def _advice_if_shallow(settings: Settings) -> str:
 
 
 def _unquoted(name: bytes) -> str:
-    """git writes an odd name as a string of C's."""
+    """Return a file's name. git writes one with odd characters as a C string."""
     return os.fsdecode(codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name)
 
 

@@ -27,7 +27,10 @@ class Templates:
         self._lines: Dict[str, Tuple[float, Set[int]]] = {}
 
     def line_maps_of(self, script: Script) -> List[scripts.LineMap]:
-        """A script that fits two files equally is given to neither, unless its page's address names one of them."""
+        """Return the map to the file that has most of a script's lines, if there is one.
+
+        A script that fits two files equally is given to neither, unless its page's address names one of them.
+        """
         line_map = scripts.as_it_is(script, "")
         code = [line_map.source.lines[line - 1] for line in line_map.source.runnable]
         lines = {file: self._script_lines_of(file) for file in self._listed()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Dict, List, Sequence, Tuple
 
 from reticle.backend.coverage.tail import Tail
-from reticle.backend.logs.spool import Run
+from reticle.backend.logs.runs import Run
 from reticle.base.schema import Json
 from reticle.model.coverage import Script
 

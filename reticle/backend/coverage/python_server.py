@@ -5,7 +5,7 @@ import os
 from typing import Dict, Iterator, List, Sequence, Tuple
 
 from reticle.backend.coverage.tail import Tail
-from reticle.backend.logs.spool import Run
+from reticle.backend.logs.runs import Run
 from reticle.model.coverage import Source, Tick, Version
 from reticle.sources.paths import repository_of
 

@@ -89,7 +89,7 @@ def as_it_is(script: Script, file: str) -> LineMap:
 
 
 def _rewritten(script: Script, project: str, file: str) -> LineMap:
-    """Without a map, nothing is known of the lines that webpack rewrote, such as those that use an import."""
+    """Return a map in which the lines that webpack rewrote, such as those that use an import, are unseen."""
     text = ""
     with contextlib.suppress(OSError):
         text = _unedited(os.path.join(project, file), script) or ""
@@ -99,7 +99,7 @@ def _rewritten(script: Script, project: str, file: str) -> LineMap:
 
 
 def in_units(text: str) -> str:
-    """Offsets and columns count UTF-16 units."""
+    """Return the text with two characters for each emoji or the like, as offsets and columns count UTF-16 units."""
     return _ASTRAL.sub("__", text)
 
 
@@ -112,21 +112,23 @@ def _places_in(script: Script, source_map: Any, top: int, left: int) -> Dict[int
     starts = line_starts(text)
     places: Dict[int, _Places] = {}
     origin = None
-    for each in source_maps.segments_of(source_map):
-        offset = starts[top + each.line] + each.column + (0 if each.line else left)
-        previous, origin = origin, (each.source, each.source_line, each.source_column)
+    for segment in source_maps.segments_of(source_map):
+        offset = starts[top + segment.line] + segment.column + (0 if segment.line else left)
+        previous, origin = origin, (segment.source, segment.source_line, segment.source_column)
         # esbuild begins a line by repeating the last mapping, although that line may be outside its block.
-        is_carried_over = not each.column and origin == previous
-        if each.source is not None and not is_carried_over:
+        is_carried_over = not segment.column and origin == previous
+        if segment.source is not None and not is_carried_over:
             # A map that has only whole lines points at their indentation.
-            lead = code_lines.LEAD.match(text, offset, starts[top + each.line + 1] - 1) if not each.column else None
-            place = each.source_column, lead.end() if lead else offset
-            places.setdefault(each.source, {}).setdefault(each.source_line + 1, []).append(place)
+            lead = (
+                code_lines.LEAD.match(text, offset, starts[top + segment.line + 1] - 1) if not segment.column else None
+            )
+            place = segment.source_column, lead.end() if lead else offset
+            places.setdefault(segment.source, {}).setdefault(segment.source_line + 1, []).append(place)
     return places
 
 
 def _text_of(source_map: Any, index: int, path: str, script: Script) -> Optional[str]:
-    """A map that holds no copy of its source is about the file on disk, unless that has been edited since."""
+    """Return a source's text: the map's own copy, or else the file on disk, unless that has been edited since."""
     copies = source_map.get("sourcesContent") or []
     if index < len(copies) and isinstance(copies[index], str):
         return str(copies[index]).lstrip("\ufeff")
@@ -140,7 +142,10 @@ def _unedited(path: str, script: Script) -> Optional[str]:
 
 
 def _as_written(text: str, path: str, script: Script) -> str:
-    """Vite maps a plain script to itself, with its imports already rewritten. Those lines are taken from the file."""
+    """Return a source's text as its author wrote it.
+
+    Vite maps a plain script to itself, with its imports already rewritten. Those lines are taken from the file.
+    """
     served = text.split("\n")
     written = (_unedited(path, script) or "").split("\n") if script.text.startswith(text) else []
     if len(written) != len(served):

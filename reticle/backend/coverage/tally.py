@@ -47,12 +47,15 @@ def tally(
     in_python: Mapping[str, List[Version]],
     in_node: Sequence[Script] = (),
 ) -> Coverage:
-    """`loaded` is the browser's, and `in_python` is by real path. This reads files and maps, and may take a while."""
+    """Return which of the changed lines have run.
+
+    `loaded` is the browser's, and `in_python` is by real path. This reads files and maps, and may take a while.
+    """
     project = settings.project
     files = [file for file in changes if app_files.is_code(project, file, settings.coverage_ignore, has_run=True)]
     versions = {file: list(in_python.get(os.path.realpath(os.path.join(project, file)), ())) for file in files}
-    for some, is_in_a_browser in ((loaded, True), (in_node, False)):
-        for line_map, script in _line_maps(project, files, some):
+    for of_one_side, is_in_a_browser in ((loaded, True), (in_node, False)):
+        for line_map, script in _line_maps(project, files, of_one_side):
             if line_map.file in versions and not (is_in_a_browser and line_map.has_server_actions):
                 versions[line_map.file].append(line_map.version(script.marks))
     lazily = {name for script in loaded for name in scripts.imported_lazily(script)}
@@ -118,7 +121,8 @@ def _line_maps(
     project: str, files: Sequence[str], loaded: Sequence[Script]
 ) -> Iterator[Tuple[scripts.LineMap, Script]]:
     asked = {file for file in files if file.endswith(app_files.SCRIPTS)}
-    names, markup = {os.path.basename(file) for file in asked}, [it for it in files if it.endswith(code_lines.MARKUP)]
+    names = {os.path.basename(file) for file in asked}
+    markup = [file for file in files if file.endswith(code_lines.MARKUP)]
     known: Dict[str, Optional[str]] = {}
 
     def wanted(source: str) -> Optional[str]:
@@ -136,22 +140,26 @@ def _line_maps(
 
 
 def _of_python(data: bytes, versions: Sequence[Version], is_measuring: bool) -> Dict[int, str]:
-    """A statement has run if any of its lines has, and none of them has been edited. A branch in it counts apart."""
+    """Return the state of each line of a Python file.
+
+    A statement has run if any of its lines has, and none of them has been edited. A branch in it counts apart.
+    """
     lines = data.splitlines()
     now = [zlib.crc32(line.rstrip()) for line in lines]
-    measured = [_renumbered(each, now) for each in versions]
+    measured = [_renumbered(version, now) for version in versions]
+    not_run = MISSED if is_measuring else UNMEASURED
     states = {}
     for statement in code_lines.statements(data):
-        unedited = [each for each in measured if each.kept.issuperset(statement.lines)]
-        ran = {line for each in unedited for line in statement.lines if line in each.ran}
-        skipped = {line for each in unedited for line in statement.lines if line in each.missed} - ran
+        unedited = [version for version in measured if version.kept.issuperset(statement.lines)]
+        ran = {line for version in unedited for line in statement.lines if line in version.ran}
+        skipped = {line for version in unedited for line in statement.lines if line in version.missed} - ran
         if ran and skipped and statement.has_branches:
             states.update({**dict.fromkeys(ran, RAN), **dict.fromkeys(skipped, MISSED)})
         elif ran or statement.is_certain:
             written = [
-                each for each in statement.lines if each <= len(lines) and lines[each - 1].strip()[:1] not in b"#"
+                line for line in statement.lines if line <= len(lines) and lines[line - 1].strip()[:1] not in b"#"
             ]
-            states.update(dict.fromkeys(written, RAN if ran else MISSED if is_measuring else UNMEASURED))
+            states.update(dict.fromkeys(written, RAN if ran else not_run))
     return states
 
 
@@ -182,7 +190,9 @@ def _of_script(file: str, text: str, versions: Sequence[Version], is_measurable:
     if file.endswith(code_lines.MARKUP):  # What a template fills in does not reach the browser as it is written.
         unseen.update(line for line in states if line not in runnable and _FILLED_IN.search(lines[line - 1]))
     states = {line: state for line, state in states.items() if line in unseen or line not in absent}
-    return {line: RAN if line in ran else UNMEASURED if line in unseen else state for line, state in states.items()}
+    states.update(dict.fromkeys(unseen & states.keys(), UNMEASURED))
+    states.update(dict.fromkeys(ran & states.keys(), RAN))
+    return states
 
 
 def spans(file: str, lines: Iterable[int]) -> Iterator[str]:

@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 from reticle.backend.coverage import inline, node_server, scripts
 from reticle.backend.coverage.code_lines import MARKUP
 from reticle.backend.coverage.python_server import PythonLines
-from reticle.backend.logs.spool import Run
+from reticle.backend.logs.runs import Run
 from reticle.model.coverage import Script, Tick
 from reticle.sources.ownership import is_library
 from reticle.sources.paths import in_repository
 
 
 class Ticks:
-    """It reads files and maps, so it is called in a thread, and by one caller at a time."""
+    """Collects the lines that have run. It reads files and maps, so call it in a thread, one caller at a time."""
 
     def __init__(self, project: str) -> None:
         self._project = project
@@ -56,7 +56,9 @@ class Ticks:
         if script.is_inline:
             return self._templates.line_maps_of(script)
         found = [
-            it for it in scripts.line_maps_of(script, self._project, self._own_file) if not it.file.endswith(MARKUP)
+            line_map
+            for line_map in scripts.line_maps_of(script, self._project, self._own_file)
+            if not line_map.file.endswith(MARKUP)
         ]
         if not is_in_a_browser:
             return found

@@ -17,18 +17,18 @@ _FIRST_LINES, _LAST_LINES = 150, 250  # Node's innermost frame is at the top, an
 _LINE_CHARACTERS = 2000
 _MAX_SERVICES = 50
 _TIME_STAMP = re.compile(r"\[?(?:[A-Z], \[)?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d/\w{3}/\d{4}|\d\d?:\d\d:\d\d)")
-_END_OF_NODES = re.compile(r" +at .*:\d+:\d+\)?|\}")  # Its last frame, or the end of the error's own fields.
+_END_OF_NODE_STACK = re.compile(r" +at .*:\d+:\d+\)?|\}")  # Its last frame, or the end of the error's own fields.
 _CLOSING = ("}", "]", ")", '"}')
 
 
 class Entry:
-    """It can be read while it still grows."""
+    """One message of a server, in one line or many. It can be read while it still grows."""
 
     def __init__(self, line: Line, time: float, folder: str) -> None:
         self.cursor = cursor_at(time)
         self.last_time = time
         self.is_closed = line.is_record or line.status is not None
-        self.is_alarming = line.level == "error"
+        self.looks_like_error = line.level == "error"
         self.has_frames = False
         self.awaits_exception = False  # Python names it after its frames.
         self.awaits_chained = False
@@ -41,20 +41,22 @@ class Entry:
 
     @property
     def level(self) -> str:
-        """A traceback is an error, unless it was logged as something less."""
+        """Return the entry's level. A traceback is an error, unless it was logged as something less."""
         named = self._head.level
-        return named if named and named != "info" else "error" if self.has_frames or self.is_alarming else "info"
+        if named and named != "info":
+            return named
+        return "error" if self.has_frames or self.looks_like_error else "info"
 
     def add(self, line: Line, time: float) -> None:
         body = line.body
         if formats.PYTHON_HEADER.search(body):
-            self.is_alarming, self.awaits_exception, self.awaits_chained = True, True, False
+            self.looks_like_error, self.awaits_exception, self.awaits_chained = True, True, False
         elif formats.CHAIN.match(body):
             self.awaits_chained = True
         elif formats.MARGIN.sub("", body)[:1].isalpha():
             self.awaits_exception = False
         self.has_frames = self.has_frames or formats.has_frame(body)
-        self.is_alarming = self.is_alarming or self.has_frames or formats.names_an_exception(body)
+        self.looks_like_error = self.looks_like_error or self.has_frames or formats.names_an_exception(body)
         self.last_time, self._read = time, None
         limit = _LINE_CHARACTERS * (_FIRST_LINES if line.is_record else 1)
         self._is_cut = self._is_cut or len(line.whole) > limit
@@ -64,6 +66,7 @@ class Entry:
             self._is_cut = True
 
     def takes(self, line: Line, time: float) -> bool:
+        """Return whether a line continues this entry."""
         body = line.body
         if self.is_closed or line.is_record:
             return False
@@ -72,17 +75,17 @@ class Entry:
             is_announced = self._head.level is not None and not (self.has_frames or self.awaits_exception)
             is_in_a_group = self.has_frames and body.lstrip().startswith("|")
             return self.awaits_chained or is_in_a_group or (is_soon and is_announced and not body[:1].isdigit())
-        if formats.has_frame(body) and (self.is_alarming or is_soon) and not _starts_a_record(line):
+        if formats.has_frame(body) and (self.looks_like_error or is_soon) and not _starts_a_record(line):
             return True
-        if not self.is_alarming or (
+        if not self.looks_like_error or (
             _starts_a_record(line) and not (self.awaits_exception and formats.names_an_exception(body))
         ):
             return False
         if self.awaits_exception or formats.CHAIN.match(body):
             return True
         is_another = bool(body[:1].strip()) and formats.names_an_exception(body)
-        follows_its_end = body[:1].isalpha() and _END_OF_NODES.fullmatch(self._lines[-1].body)
-        return is_soon and not (self.has_frames and (is_another or follows_its_end))
+        follows_last_frame = body[:1].isalpha() and _END_OF_NODE_STACK.fullmatch(self._lines[-1].body)
+        return is_soon and not (self.has_frames and (is_another or follows_last_frame))
 
     def read(self, notice: Callable[[str], None]) -> ServerLine:
         """Return it as it stands. `notice` is given its text whenever that has grown."""
@@ -106,7 +109,7 @@ class Entry:
 
 
 class Grouper:
-    """For one source of output. Each service behind it, as under Docker Compose, has an open entry of its own."""
+    """Groups one source's lines. Each service behind it, as under Docker Compose, has an open entry of its own."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
@@ -125,8 +128,9 @@ class Grouper:
                 begun.append(Entry(line, time, self._folder))
                 # Another thread's line may fall in the middle of a traceback.
                 if not (entry and entry.awaits_exception and _starts_a_record(line) and line.level != "error"):
-                    self._open = {**(self._open if len(self._open) < _MAX_SERVICES else {}), line.service: begun[-1]}
-                    self._last = begun[-1]
+                    if len(self._open) >= _MAX_SERVICES:
+                        self._open.clear()
+                    self._open[line.service] = self._last = begun[-1]
         return begun
 
 

@@ -70,20 +70,22 @@ def read_line(text: str) -> Line:
     prefix = _PREFIX.match(whole)
     assert prefix is not None
     service, body = next(filter(None, prefix.groups()), ""), whole[prefix.end() :]
-    unfolded = _unfolded(body) if body[:1] == "{" and body[-1:] == "}" else None
+    unfolded = _json_line_as_text(body) if body[:1] == "{" and body[-1:] == "}" else None
     body = unfolded or body
     start = body[:_START].partition("\n")[0]
     access = _ACCESS.search(start)
     request = access or _NAMES_A_REQUEST.search(start)
     status = int(access.group("status")) if access else None
     named = _LEVEL.search(start[: access.start()] if access else start)
-    level = "error" if (status or 0) >= 500 else named.lastgroup if named else None
+    level = named.lastgroup if named else None
+    if status and status >= 500:
+        level = "error"
     whole = whole[: prefix.end()] + body
     return Line(whole, service, body, level, request.group("path") if request else None, status, bool(unfolded))
 
 
-def _unfolded(text: str) -> Optional[str]:
-    """A JSON log line as its level, its request, its other fields, and below those its traceback."""
+def _json_line_as_text(text: str) -> Optional[str]:
+    """Return a JSON log line as text: its level, its request, its other fields, and below those its traceback."""
     try:
         record = json.loads(text)
     except (ValueError, RecursionError):

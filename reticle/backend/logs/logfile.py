@@ -6,21 +6,22 @@ import stat
 import time
 from typing import BinaryIO, Iterator, Optional
 
-from reticle.backend.logs.spool import LineSplitter, Piece
+from reticle.backend.logs.splitter import LineSplitter
+from reticle.backend.logs.spool import Piece
 
 _BACKLOG_BYTES = 64 * 1024
 _MAX_READ_BYTES = 2**20
 _CHUNK = 64 * 1024
-_WITNESS_BYTES = 256
+_COMPARED_BYTES = 256
 
 
 class LogFile:
     def __init__(self, path: str, confined_to: Optional[str] = None) -> None:
-        """A path that a cloned file gave is `confined_to` the project, whatever links appear later."""
+        """Follow `path`. One that a cloned file gave is `confined_to` the project, whatever links appear later."""
         self.path = path
         self._confined_to = confined_to
         self._file: Optional[BinaryIO] = None
-        self._witness = b""  # The last bytes that were read. If others are there now, the file was begun anew.
+        self._last_read = b""  # The last bytes that were read. If others are there now, the file was begun anew.
         self._splitter = LineSplitter()
         self._is_first_look = True
 
@@ -30,7 +31,7 @@ class LogFile:
 
     def read(self) -> Iterator[Piece]:
         with contextlib.suppress(OSError):
-            yield from self._read_on()  # A file that was moved away may have last words.
+            yield from self._read_new_lines()  # A file that was moved away may have gained lines before that.
             yield from self._open_if_new()
         self._is_first_look = False
 
@@ -47,20 +48,20 @@ class LogFile:
             return
         self.close()
         self._file = None
-        self._file, self._witness, self._splitter = open(real, "rb", buffering=0), b"", LineSplitter()  # noqa: SIM115
+        self._file, self._last_read, self._splitter = open(real, "rb", buffering=0), b"", LineSplitter()  # noqa: SIM115
         if self._is_first_look and found.st_size > _BACKLOG_BYTES:
             self._file.seek(-_BACKLOG_BYTES, os.SEEK_END)
-        yield from self._read_on()
+        yield from self._read_new_lines()
 
-    def _read_on(self) -> Iterator[Piece]:
+    def _read_new_lines(self) -> Iterator[Piece]:
         file = self._file
         if file is None:
             return
         found = os.fstat(file.fileno())
         written = min(found.st_mtime, time.time()) if self._is_first_look else time.time()
-        file.seek(-len(self._witness), os.SEEK_CUR)
-        if file.read(len(self._witness)) != self._witness:
-            self._witness, self._splitter = b"", LineSplitter()
+        file.seek(-len(self._last_read), os.SEEK_CUR)
+        if file.read(len(self._last_read)) != self._last_read:
+            self._last_read, self._splitter = b"", LineSplitter()
             file.seek(0)
         if found.st_size - file.tell() > _MAX_READ_BYTES:
             file.seek(-_MAX_READ_BYTES, os.SEEK_END)
@@ -69,6 +70,7 @@ class LogFile:
             data = file.read(_CHUNK)
             if not data:
                 break
-            self._witness = data[-_WITNESS_BYTES:]
+            self._last_read = data[-_COMPARED_BYTES:]
             yield Piece(written, "text", self._splitter.feed(data).decode("utf-8", "replace"))
-            yield from [Piece(written, "dropped")] * self._splitter.take_loss()
+            if self._splitter.take_loss():
+                yield Piece(written, "dropped")

@@ -1,4 +1,4 @@
-"""All the output that there is for one project, from every way in. It is bounded, and says what it has dropped."""
+"""All the output that there is for one project, from every source. It is bounded, and says what it has dropped."""
 
 import os
 from collections import deque
@@ -8,7 +8,8 @@ import gevent
 
 from reticle.backend.logs.entries import Entry, Grouper
 from reticle.backend.logs.logfile import LogFile
-from reticle.backend.logs.spool import Piece, Run, SpoolReader, load_run, run_ids
+from reticle.backend.logs.runs import Run, load_run, run_ids
+from reticle.backend.logs.spool import Piece, SpoolReader
 from reticle.host import processes
 from reticle.model.event import cursor_at
 from reticle.model.evidence import Gap
@@ -19,7 +20,7 @@ MAX_ENTRIES = 5000
 MAX_ERRORS = 200
 _MAX_READ_CHARACTERS = 512 * 1024  # At one reading of one source. The newest is read.
 _LAST_CHARACTERS = 1500
-_WAYS_IN = "start it with `reticle run -- COMMAND`, or give reticle --app COMMAND or --app-log FILE"
+_ADVICE = "start it with `reticle run -- COMMAND`, or give reticle --app COMMAND or --app-log FILE"
 _DROPPED = "some of the server's lines were dropped, as they were too many or too long"
 
 
@@ -35,12 +36,12 @@ class Output:
     def __init__(self, redactor: Redactor) -> None:
         self.project = ""  # Unknown while only a tab of the user's has connected.
         self._redactor = redactor
-        self._met: Set[str] = set()
+        self._known_runs: Set[str] = set()
         self._readers: Dict[str, SpoolReader] = {}
         self._logs: Dict[str, LogFile] = {}
         self._sources: Dict[str, _Source] = {}  # By a run's id or a log's path.
         self._entries: Deque[Entry] = deque()
-        self._errors: Deque[Entry] = deque()  # Those that chatter has pushed out of the other.
+        self._errors: Deque[Entry] = deque()  # Errors that are too old for `_entries`, and are kept for longer.
         self._dropped: Dict[str, int] = {}  # The cursor of the last loss of each level; "" is any.
         self._follower: Optional[gevent.Greenlet] = None
 
@@ -58,30 +59,30 @@ class Output:
             log.close()
 
     def read_logs(self) -> None:
-        """A log's lines are dated by when they are read, so this is called before each action too."""
+        """Read the logs' new lines. They are dated by when they are read, so this is called before each action too."""
         for path, log in self._logs.items():
             self._take(self._sources[path], log.read())
 
     def lines(self, since: int) -> List[ServerLine]:
         self._read()
-        found = [each for each in (*self._errors, *self._entries) if each.cursor > since]
-        return [each.read(self._redactor.notice) for each in sorted(found, key=lambda each: each.cursor)]
+        found = [entry for entry in (*self._errors, *self._entries) if entry.cursor > since]
+        return [entry.read(self._redactor.notice) for entry in sorted(found, key=lambda entry: entry.cursor)]
 
     def gaps(self, since: int) -> List[Gap]:
         return [Gap(ServerLine.kind, level, at, None, _DROPPED) for level, at in self._dropped.items() if at > since]
 
     def why_no_lines(self, since: int) -> str:
-        """Why there has been no output to read at any time since then, if so."""
-        if self.ways_in() or any(each.ended_at > since for each in self._sources.values()):
+        """Return why there has been no output to read at any time since a cursor, or "" if there has."""
+        if self.live_sources() or any(source.ended_at > since for source in self._sources.values()):
             return ""
         missing = [f"the log {path} is not there, or is no plain file" for path in self._logs]
         ended = ["the server has exited"] if self._readers else []
-        return f"{next(iter(missing + ended), 'there is no server output to read')}; {_WAYS_IN}"
+        return f"{next(iter(missing + ended), 'there is no server output to read')}; {_ADVICE}"
 
-    def ways_in(self) -> List[str]:
-        """The sources that can be heard now."""
+    def live_sources(self) -> List[str]:
+        """Return the names of the sources whose output can be read now."""
         self._read()
-        runs = [each.run for key, each in self._readers.items() if self._sources[key].exit_code is None]
+        runs = [reader.run for key, reader in self._readers.items() if self._sources[key].exit_code is None]
         names = [
             run.name if run.starter else f"reticle run -- {run.name}"
             for run in runs
@@ -90,9 +91,9 @@ class Output:
         return names + [path for path, log in self._logs.items() if log.is_open]
 
     def runs(self, since: int) -> List[Run]:
-        """Those that go on, and those that ended after a cursor."""
+        """Return the runs that go on, and those that ended after a cursor."""
         self._read()
-        runs = [each.run for each in self._readers.values()]
+        runs = [reader.run for reader in self._readers.values()]
         return [
             run
             for run in runs
@@ -115,12 +116,12 @@ class Output:
 
     def _read(self) -> None:
         present = set(run_ids() if self.project else ())
-        for run in filter(None, map(load_run, present - self._met)):
-            self._met.add(run.id)
+        for run in filter(None, map(load_run, present - self._known_runs)):
+            self._known_runs.add(run.id)
             if self._is_ours(run):
                 self._readers[run.id], self._sources[run.id] = SpoolReader(run), _Source(run.folder)
-        for run_id in self._met - present:
-            self._met.remove(run_id)
+        for run_id in self._known_runs - present:
+            self._known_runs.remove(run_id)
             self._readers.pop(run_id, None)
             self._sources.pop(run_id, None)
         for run_id, reader in self._readers.items():
@@ -129,7 +130,7 @@ class Output:
         self.read_logs()
 
     def _is_ours(self, run: Run) -> bool:
-        """It runs in the project or a folder of it, or at the root of a repository that holds the project."""
+        """Return whether a run is in the project or below it, or at the root of a repository that holds the project."""
         theirs, ours = os.path.join(run.project, ""), os.path.join(self.project, "")
         is_repository = os.path.exists(os.path.join(run.project, ".git"))
         return theirs.startswith(ours) or (ours.startswith(theirs) and is_repository)

@@ -16,10 +16,10 @@ from reticle.backend.process.relay import Relay
 class Carrier:
     def __init__(self, spool: Spool, relays: List[Relay], command_pid: int) -> None:
         """Fork it. The relays' sources are then its alone."""
-        self._line, theirs = socket.socketpair()
+        self._control, theirs = socket.socketpair()
         if os.fork() == 0:
             try:
-                self._line.close()
+                self._control.close()
                 _carry(theirs, spool, relays, command_pid)
             finally:
                 os._exit(0)
@@ -29,23 +29,23 @@ class Carrier:
 
     def finish(self, code: int) -> None:
         """Tell it the command's exit code, and wait until all that the command wrote has been passed on."""
-        with self._line, contextlib.suppress(OSError):
-            self._line.sendall(str(code).encode())
-            self._line.recv(1)
+        with self._control, contextlib.suppress(OSError):
+            self._control.sendall(str(code).encode())
+            self._control.recv(1)
 
 
-def _carry(line: socket.socket, spool: Spool, relays: List[Relay], command_pid: int) -> None:
+def _carry(control: socket.socket, spool: Spool, relays: List[Relay], command_pid: int) -> None:
     os.setsid()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for relay in relays:
         relay.start()
     try:
         spool.announce()
-        code = int(line.recv(16) or _kill(command_pid))
+        code = int(control.recv(16) or _kill(command_pid))
         for relay in relays:
             relay.drain()
         if any(relay.is_open for relay in relays):
-            line.close()
+            control.close()
     finally:  # Whatever has gone wrong here, the server can still print.
         for relay in relays:
             relay.join()

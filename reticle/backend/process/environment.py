@@ -8,7 +8,7 @@ from typing import Dict, Mapping, Optional, Sequence
 
 from reticle import tracer
 from reticle.backend.coverage import python_server
-from reticle.backend.logs.spool import Run
+from reticle.backend.logs.runs import Run
 from reticle.backend.traces.folder import socket_folder
 
 _TRACERS = os.path.dirname(os.path.abspath(tracer.__file__))

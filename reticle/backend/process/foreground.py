@@ -38,7 +38,8 @@ def run(command: Sequence[str], project: str, trace: bool, coverage: bool) -> in
         print(f"reticle: {command[0]} cannot be run: {error.strerror}. Check its name and your PATH.", file=sys.stderr)
         spool.discard()
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
-    return (_attend_on_windows if sys.platform == "win32" else _attend)(child, spool, relays)
+    supervise = _supervise_on_windows if sys.platform == "win32" else _supervise
+    return supervise(child, spool, relays)
 
 
 def _start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
@@ -50,20 +51,21 @@ def _start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
 
 
 def _is_one_file(one: int, other: int) -> bool:
-    """Two streams to one place must go through one relay, or their order is lost."""
+    """Return whether two descriptors lead to one place. Such streams must share a relay, or their order is lost."""
     try:
         return sys.platform != "win32" and os.path.samestat(os.fstat(one), os.fstat(other))
     except OSError:
         return True
 
 
-def _attend(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
+def _supervise(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
     from reticle.backend.process import signals
     from reticle.backend.process.carrier import Carrier
 
     def resize() -> None:
         # The command had this signal too, but before its own terminal had the new size.
-        if any([relay.copy_size() for relay in relays]):  # noqa: C419
+        changed = [relay.copy_size() for relay in relays]
+        if any(changed):
             os.killpg(os.getpgrp(), signal.SIGWINCH)
 
     carrier = Carrier(spool, relays, child.pid)
@@ -76,7 +78,7 @@ def _attend(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay])
     return code if code >= 0 else _SIGNALLED - code
 
 
-def _attend_on_windows(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
+def _supervise_on_windows(child: "subprocess.Popen[bytes]", spool: Spool, relays: List[Relay]) -> int:
     """Return the exit code. Windows cannot fork, so the output is carried here and ends with the command."""
     signal.signal(signal.SIGINT, lambda *_: None)  # The console tells each of its processes of Ctrl-C.
     for relay in relays:

@@ -19,7 +19,7 @@ from reticle.host import processes, system
 MARK = "RETICLE_APP_RUN"  # In the environment of each of the app's processes, even one that has left its parent.
 
 
-class Order(NamedTuple):
+class AppSpec(NamedTuple):
     """What the starter writes on the keeper's stdin, as one line of JSON."""
 
     command: str
@@ -32,20 +32,20 @@ class Order(NamedTuple):
 
 
 def main() -> None:
-    order = Order(**json.loads(sys.stdin.readline()))
-    spool = Spool(order.project, order.project, "--app", order.run, order.starter)
+    spec = AppSpec(**json.loads(sys.stdin.readline()))
+    spool = Spool(spec.project, spec.project, "--app", spec.run, spec.starter)
     # Most runtimes write line by line only to a terminal.
     relay = Relay(spool.stream(), None, as_terminal=True)
     spool.announce()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit())
-    environment = environment_for(spool.run, order.environment, order.trace, order.coverage)
+    environment = environment_for(spool.run, spec.environment, spec.trace, spec.coverage)
     try:
         child = subprocess.Popen(
-            order.command,
+            spec.command,
             shell=True,
-            cwd=order.project,
-            env={**environment, MARK: order.run},
+            cwd=spec.project,
+            env={**environment, MARK: spec.run},
             stdin=subprocess.PIPE,  # Vite and others exit when theirs ends.
             stdout=relay.inlet,
             stderr=relay.inlet,
@@ -55,11 +55,11 @@ def main() -> None:
         threading.Thread(target=_report_exit, args=(child, relay, spool), daemon=True).start()
         sys.stdin.read()
     finally:
-        processes.end_marked(MARK, order.run, also_below=os.getpid())
+        processes.end_marked(MARK, spec.run, also_below=os.getpid())
 
 
 def _report_exit(child: "subprocess.Popen[bytes]", relay: Relay, spool: Spool) -> None:
-    """A command that succeeds may have left the server running behind it."""
+    """Note the command's exit. One that succeeds may have left the server running, so its output is waited for."""
     code = child.wait()
     if code == 0:
         relay.join()

@@ -98,7 +98,7 @@ class Relay:
 
 
 def _open_terminal() -> "tuple[int, int]":
-    """It passes bytes as they are, as the real terminal behind it translates line ends."""
+    """Return both ends of a raw pseudo-terminal. The real terminal behind it translates line ends."""
     import tty
 
     source, inlet = os.openpty()

@@ -60,7 +60,10 @@ def die_of(number: int) -> None:
 
 
 def _start_witness() -> "subprocess.Popen[bytes]":
-    """Its command line does not name reticle, so a kill by that name is not taken for one of the group."""
+    """Start the witness.
+
+    Its command line does not name reticle, so `pkill reticle` is not taken for a signal to the group.
+    """
     command = [os.path.realpath(sys.executable), "-ISc", _WITNESS, *(str(int(number)) for number in _PASSED_ON)]
     return subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 

@@ -13,8 +13,8 @@ import gevent
 from gevent.lock import Semaphore
 
 from reticle.backend.logs.output import Output
-from reticle.backend.logs.spool import runs
-from reticle.backend.process.keeper import MARK, Order
+from reticle.backend.logs.runs import runs
+from reticle.backend.process.keeper import MARK, AppSpec
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.host import home, processes, system
@@ -47,7 +47,7 @@ class StartedApp:
             cwd=str(home.state_dir()),  # `-m` imports from here first, so it must not be a cloned repository.
             **system.detached(),
         )
-        order = Order(
+        spec = AppSpec(
             command=str(settings.app),
             coverage=settings.coverage,
             environment=settings.app_environment,
@@ -57,7 +57,7 @@ class StartedApp:
             trace=settings.trace,
         )
         assert self._keeper.stdin is not None
-        self._keeper.stdin.write(json.dumps(order._asdict()).encode() + b"\n")
+        self._keeper.stdin.write(json.dumps(spec._asdict()).encode() + b"\n")
         self._keeper.stdin.flush()
 
     def stop(self) -> None:
@@ -76,14 +76,14 @@ class StartedApp:
         with self._turn:
             if not self._keeper:
                 _end_orphans()
-            if not _answers(url) and (not self._keeper or self._ending()):
+            if not _answers(url) and (not self._keeper or self._describe_exit()):
                 self.start(settings)
         waited, grace = deadline.left, None
         while not _answers(url):
-            if self._ending():
+            if self._describe_exit():
                 grace = grace or Deadline(_DETACHING_SECONDS if self._output.exit_code(self._run) == 0 else 0)
             if grace and grace.passed:
-                fact = f"the command of --app {self._ending()} before {redact_url(url)} answered"
+                fact = f"the command of --app {self._describe_exit()} before {redact_url(url)} answered"
                 raise ReticleError("app_failed", f"{fact}. {self._last_lines()} Correct the command or the app.")
             if deadline.passed:
                 fact = f"the command of --app runs, but {redact_url(url)} has not answered in {waited:.0f} s"
@@ -92,12 +92,12 @@ class StartedApp:
         self._url = url
 
     def describe_death(self) -> Optional[str]:
-        ending = self._ending() if self._keeper else None
+        ending = self._describe_exit() if self._keeper else None
         if not ending or (self._url and _answers(self._url)):
             return None
         return f"the app's server {ending}. {self._last_lines()} reticle_navigate starts it again."
 
-    def _ending(self) -> Optional[str]:
+    def _describe_exit(self) -> Optional[str]:
         code = self._output.exit_code(self._run)
         if code is None:
             return "was killed" if self._keeper and self._keeper.poll() is not None else None
@@ -123,7 +123,7 @@ def _answers(url: str) -> bool:
 
 
 def _end_orphans() -> None:
-    """An app whose starter was killed may still be on its way out, and must not be taken for one that runs."""
+    """End each app whose starter was killed. It may be on its way out, and must not be taken for one that runs."""
     for run in runs():
         if run.starter and not run.is_cleared and not processes.is_running(run.starter):
             processes.end_marked(MARK, run.id)

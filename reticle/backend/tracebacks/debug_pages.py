@@ -49,7 +49,7 @@ def _of_html(page: str) -> Optional[Traceback]:
     frames = [Frame(html.unescape(file), int(line)) for file, line in _STARLETTE_FRAME.findall(page)]
     if frames:
         return Traceback(_text_in("h2", page), frames)
-    ruby = [html.unescape(each).strip() for each in _RAILS_FRAME.findall(page)]
+    ruby = [html.unescape(frame).strip() for frame in _RAILS_FRAME.findall(page)]
     if ruby:
         message = html.unescape("".join(_RAILS_MESSAGE.findall(page)[:1])).strip()
         return formats.parse("\n".join([f"{' '.join(_text_in('h1', page).split()[:1])} ({message})", *ruby]))
@@ -74,25 +74,26 @@ def _of_json(answer: Any, depth: int = 3) -> Optional[Traceback]:
         return Traceback(exception, _frames_of([answer, *_as_list(answer["trace"])]))
     if isinstance(answer.get("traces"), dict):  # Rails'.
         lines = [
-            str(each.get("trace")) for each in _as_list(answer["traces"].get("Full Trace")) if isinstance(each, dict)
+            str(frame.get("trace")) for frame in _as_list(answer["traces"].get("Full Trace")) if isinstance(frame, dict)
         ]
         found = formats.parse("\n".join(lines))
         return found and found._replace(exception=exception.strip("#<>"))
-    for stack in [answer[key] for key in ("stack", "stacktrace", "trace", "traceback") if answer.get(key)]:
+    stack = next((answer[key] for key in ("stack", "stacktrace", "trace", "traceback") if answer.get(key)), None)
+    if stack:
         frames = _frames_of(_as_list(stack))
-        lines = [re.sub(r"^\s*at ", "    at ", each) for each in _as_list(stack) if isinstance(each, str)]
+        lines = [re.sub(r"^\s*at ", "    at ", line) for line in _as_list(stack) if isinstance(line, str)]
         head = [exception] if lines and lines[0].startswith("    at ") else []
         return Traceback(exception, frames) if frames else formats.parse("\n".join([*head, *lines]))
     inner = [answer[key] for key in ("error", "errors", "json", "data", "extensions") if key in answer]
-    return next(filter(None, (_of_json(each, depth - 1) for each in inner)), None)
+    return next(filter(None, (_of_json(value, depth - 1) for value in inner)), None)
 
 
 def _frames_of(entries: List[Any]) -> List[Frame]:
-    """Each is an object with a file and a line, or React's [function, file, line, column]."""
+    """Return the frames among objects with a file and a line, and React's [function, file, line, column]."""
     frames = []
     for entry in entries:
         fields = [None, entry.get("file"), entry.get("line"), 1] if isinstance(entry, dict) else _as_list(entry)
-        if len(fields) >= 4 and isinstance(fields[1], str) and all(type(each) is int for each in fields[2:4]):
+        if len(fields) >= 4 and isinstance(fields[1], str) and all(type(number) is int for number in fields[2:4]):
             frames.append(Frame(*fields[1:4]))
     return frames
 

@@ -1,7 +1,7 @@
 """Reads the tracebacks of Python, Node, Java, Ruby, PHP and Go."""
 
 import re
-from typing import List, Optional, Tuple
+from typing import List, Optional
 
 from reticle.model.server import Frame, Traceback
 
@@ -14,8 +14,8 @@ _NUMBER = r"(?P<line>\d{1,7})"
 _PYTHON_FRAME = re.compile(rf'[ |>]*File "(?P<file>[^"]+)", line {_NUMBER}')
 _JAVA_FRAME = re.compile(rf"\s+at (?:[\w.@-]*/)*(?P<method>[\w$.<>]+)\((?P<file>\w+\.\w+):{_NUMBER}\)")
 _OTHER_FRAMES = [
-    re.compile(each)
-    for each in (
+    re.compile(pattern)
+    for pattern in (
         rf"\s+at (?:[^(]*? \()?(?:async )?(?P<file>\S.*?):{_NUMBER}:(?P<column>\d{{1,9}})\)?(?: \{{)?$",  # Node
         rf"\s*(?:from )?(?P<file>[^\s:]+\.(?:rb|erb|haml|slim|ru|jbuilder)):{_NUMBER}(?::in [`']|$)",  # Ruby
         rf"#\d+ (?P<file>\S.*?\.php)\({_NUMBER}\): ",
@@ -36,12 +36,14 @@ _STARTS_AN_EXCEPTION = re.compile(
 )
 _TEMPLATE_PLACE = re.compile(rf"(?:(?P<name>\w*Error): )?(?P<file>(?:\w:)?[^:|]+\.(?:ejs|pug|jade|html)):{_NUMBER}")
 _MARKED_LINE = re.compile(r" +>>? +\d+\| ")
-_CLUE = re.compile(r"\d")
+_DIGIT = re.compile(r"\d")
 
 
 def has_frame(text: str) -> bool:
     return any(
-        _frame_in(line) or _PHP_THROW.search(line[:_LINE_CHARACTERS]) for line in text.split("\n") if _CLUE.search(line)
+        _frame_in(line) or _PHP_THROW.search(line[:_LINE_CHARACTERS])
+        for line in text.split("\n")
+        if _DIGIT.search(line)
     )
 
 
@@ -51,7 +53,7 @@ def names_an_exception(line: str) -> bool:
 
 def parse(text: str) -> Optional[Traceback]:
     lines = [line[:_LINE_CHARACTERS].rstrip() for line in text.split("\n")]
-    found = _python(lines) if any(map(_PYTHON_FRAME.match, lines)) else _innermost_first(lines)
+    found = _parse_python(lines) if any(map(_PYTHON_FRAME.match, lines)) else _parse_innermost_first(lines)
     return found._replace(exception=found.exception.strip()[:_EXCEPTION_CHARACTERS]) if found else None
 
 
@@ -61,13 +63,18 @@ def _frame_in(line: str) -> Optional[Frame]:
     if java:
         package = java.group("method").split(".")[:-2]
         return Frame("/".join([*package, java.group("file")]), int(java.group("line")))
-    for match in filter(None, (pattern.match(line) for pattern in (_PYTHON_FRAME, *_OTHER_FRAMES))):
-        return Frame(match.group("file"), int(match.group("line")), int(match.groupdict().get("column") or 1))
+    for pattern in (_PYTHON_FRAME, *_OTHER_FRAMES):
+        match = pattern.match(line)
+        if match:
+            return Frame(match.group("file"), int(match.group("line")), int(match.groupdict().get("column") or 1))
     return None
 
 
-def _python(lines: List[str]) -> Optional[Traceback]:
-    """The last exception of a chain, or of a group, is the one that ended the request. Its frames come first."""
+def _parse_python(lines: List[str]) -> Optional[Traceback]:
+    """Parse Python's traceback.
+
+    The last exception of a chain, or of a group, is the one that ended the request. Its frames come first.
+    """
     lines = [MARGIN.sub("", line) for line in lines]
     frames: List[Frame] = []
     exceptions: List[str] = []
@@ -92,49 +99,61 @@ def _python(lines: List[str]) -> Optional[Traceback]:
     return Traceback(exceptions[-1], frames[::-1], exceptions[0][:_EXCEPTION_CHARACTERS] if is_chain else "")
 
 
-def _innermost_first(lines: List[str]) -> Optional[Traceback]:
-    """Java wraps an exception in its container's, so there the last cause is the one that matters."""
-    parts: List[Tuple[List[str], List[Frame]]] = [([], [])]
+def _parse_innermost_first(lines: List[str]) -> Optional[Traceback]:
+    """Parse a traceback that begins with its innermost frame, as all but Python's do.
+
+    Java wraps an exception in its container's, so there the last cause is the one that matters.
+    """
+    head: List[str] = []  # The lines above the frames of the latest cause.
+    frames: List[Frame] = []
+    outer_frames: List[Frame] = []
     for line in lines:
         frame, thrown = _frame_in(line), _PHP_THROW.search(line)
         if line.startswith("Caused by: "):
-            parts.append(([line[len("Caused by: ") :]], []))
-        elif thrown and not parts[-1][1]:
-            parts[-1][0][:] = [f"{thrown.group('name')}: {thrown.group('message')}"]
-            parts[-1][1].append(Frame(thrown.group("file"), int(thrown.group("line"))))
+            head, frames, outer_frames = [line[len("Caused by: ") :]], [], frames + outer_frames
+        elif thrown and not frames:
+            head = [f"{thrown.group('name')}: {thrown.group('message')}"]
+            frames.append(Frame(thrown.group("file"), int(thrown.group("line"))))
         elif frame:
-            parts[-1][1].append(frame)
-            parts[-1][0].extend([line.partition("': ")[2]] if "': " in line and not any(parts[-1][0]) else [])
-        elif not parts[-1][1]:
-            parts[-1][0].append(line)
-    frames = [frame for _, each in reversed(parts) for frame in each]
+            frames.append(frame)
+            if "': " in line and not any(head):  # Ruby puts the message after its first frame.
+                head.append(line.partition("': ")[2])
+        elif not frames:
+            head.append(line)
+    frames += outer_frames
     if not frames:
         return None
-    return _of_a_template(parts[-1][0], frames) or Traceback(_exception_in(parts[-1][0]), frames)
+    return _of_a_template(head, frames) or Traceback(_exception_in(head), frames)
 
 
 def _of_a_template(head: List[str], frames: List[Frame]) -> Optional[Traceback]:
-    """EJS and Pug put each template's place and an excerpt before the message, from the outermost in."""
+    """Return the traceback with its templates as frames, if it is a template's.
+
+    EJS and Pug put each template's place and an excerpt before the message, from the outermost in.
+    """
     places = [match for match in map(_TEMPLATE_PLACE.fullmatch, head) if match]
     if not places or not any(map(_MARKED_LINE.match, head)):
         return None
-    templates = [Frame(each.group("file"), int(each.group("line"))) for each in reversed(places)]
+    templates = [Frame(place.group("file"), int(place.group("line"))) for place in reversed(places)]
     message = next(filter(None, reversed(head)))
     return Traceback(f"{places[0].group('name') or 'Error'}: {message}", [*templates, *frames])
 
 
 def _exception_in(head: List[str]) -> str:
-    """`head` is what stands above the frames. The exception may follow a log's own words, or run over several lines."""
+    """Return the exception's type and message.
+
+    `head` is what stands above the frames. The exception may follow a log's own words, or run over several lines.
+    """
     head = [line.strip() for line in head if line.strip()]
     for at, line in enumerate(head):
         panic = _GO_PANIC.search(line)
         if panic:
-            below = [each for each in head[at + 1 :] if not re.match(r"[\w-]+: (?!error)|[A-Z]+ /|goroutine ", each)]
+            below = [later for later in head[at + 1 :] if not re.match(r"[\w-]+: (?!error)|[A-Z]+ /|goroutine ", later)]
             return f"panic: {panic.group('message') or next(iter(below), '')}"
     for at, line in reversed(list(enumerate(head))):
         found = _EXCEPTION.search(line)
         if found and not line.startswith("throw "):
-            return line[found.start() :].rstrip(":") + (
-                f": {head[-1]}" if line.endswith(":") and head[at + 1 :] and "(" not in line else ""
-            )
+            exception = line[found.start() :].rstrip(":")
+            has_message_below = line.endswith(":") and head[at + 1 :] and "(" not in line
+            return f"{exception}: {head[-1]}" if has_message_below else exception
     return next(filter(_RUBY_EXCEPTION.match, head), next(iter(head), "an exception")).rstrip(":")

@@ -28,7 +28,10 @@ class _Unclear(Exception):
 
 
 def own_place(frames: Sequence[Frame], project: str, folder: str) -> Optional[Place]:
-    """`folder` is where the server runs. This reads files, and may take a while."""
+    """Return the place of the first frame that is the project's own.
+
+    `folder` is where the server runs. This reads files, and may take a while.
+    """
     finder = _Finder(project, folder or project)
     with contextlib.suppress(_Unclear):
         return next(filter(None, map(finder.place_of, frames[:_MAX_FRAMES])), None)
@@ -60,35 +63,40 @@ class _Finder:
         return Place(file, frame.line if _has_line(real, frame) else None)
 
     def _file_of(self, path: str, frame: Frame) -> Optional[str]:
-        """From the project folder."""
+        """Return the project's own file that a path stands for, from the project folder."""
         here = os.path.realpath(os.path.join(self._folder, path)) if "\0" not in path else ""
         if here.startswith(os.path.join(self._project, "")) and os.path.isfile(here):
             file = os.path.relpath(here, self._project).replace(os.sep, "/")
             return None if may_be_library(file) else file
         if not here or may_be_library(path) or (os.path.isfile(here) and not frame.code):
             return None
-        return self._twin_of(path, frame)
+        return self._local_copy_of(path, frame)
 
-    def _twin_of(self, path: str, frame: Frame) -> Optional[str]:
-        """The project's file that a path in a container, or one from a source root such as Java's, stands for."""
+    def _local_copy_of(self, path: str, frame: Frame) -> Optional[str]:
+        """Return the project's file that a path in a container, or from a source root such as Java's, stands for."""
         self._searches += 1
         if self._searches > _MAX_SEARCHES and path.endswith((".java", ".kt")):
             return self._in_source_root(path)
         parts = [part for part in path.split("/") if part not in ("", ".", "..")] or [""]
         found = list(files_named(self._project, parts[-1])) if self._searches <= _MAX_SEARCHES else []
-        found = [each for each in found if _has_line(os.path.join(self._project, *each), frame)]
-        scored = sorted((shared_ending(parts, each), each) for each in found if _may_be(parts, each, path, frame))
+        found = [ours for ours in found if _has_line(os.path.join(self._project, *ours), frame)]
+        scored = sorted(
+            (shared_ending(parts, ours), ours) for ours in found if _may_stand_for(parts, ours, path, frame)
+        )
         if len(scored) > 1 and scored[-1][0] == scored[-2][0]:
             raise _Unclear
         return "/".join(scored[-1][1]) if scored else None
 
     def _in_source_root(self, path: str) -> Optional[str]:
         files = [f"src/main/{language}/{path}" for language in ("java", "kotlin")]
-        return next((each for each in files if os.path.isfile(os.path.join(self._project, each))), None)
+        return next((file for file in files if os.path.isfile(os.path.join(self._project, file))), None)
 
 
-def _may_be(parts: List[str], ours: List[str], path: str, frame: Frame) -> bool:
-    """A container mounts one of the project's folders, so only the first steps of the two paths may differ."""
+def _may_stand_for(parts: List[str], ours: List[str], path: str, frame: Frame) -> bool:
+    """Return whether a frame's path may stand for this file of the project.
+
+    A container mounts one of the project's folders, so only the first steps of the two paths may differ.
+    """
     shared = shared_ending(parts, ours)
     if not re.match(r"/|\w:/", path):
         return shared == len(parts)

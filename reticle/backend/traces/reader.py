@@ -35,7 +35,7 @@ class Reader:
         elif unit or report.id is None:
             self._take_work(report, unit)
         if unit:
-            self._take_news(report, unit)
+            self._take_progress(report, unit)
             unit.changed = cursor_at(time.time())
             unit.on_change()
 
@@ -45,7 +45,7 @@ class Reader:
             unit.gap = unit.gap or why
 
     def close(self) -> None:
-        """The process has gone, and its open transactions with it."""
+        """End the units and roll back the open transactions of a process that has gone."""
         now = cursor_at(time.time())
         self.lose("the server's process ended before its work did")
         for connection in self._connections.values():
@@ -93,7 +93,7 @@ class Reader:
             self._take_exception(report, unit)
 
     def _take_exception(self, report: records.Thrown, unit: Unit) -> None:
-        """One exception may be logged, thrown again and then end the request."""
+        """Add an exception once, though it may be logged, thrown again and then end the request."""
         raised = unit.raised.get(report.key)
         if not isinstance(raised, Raised):
             error = f"{report.type}: {report.message}" if report.message else report.type
@@ -106,7 +106,7 @@ class Reader:
         elif _WORSE[report.how] > _WORSE[raised.how]:
             raised.how, raised.ended, raised.frames = report.how, report.cursor, raised.frames or report.places
 
-    def _take_news(self, report: records.Report, unit: Unit) -> None:
+    def _take_progress(self, report: records.Report, unit: Unit) -> None:
         if isinstance(report, records.Gap):
             unit.gap = unit.gap or report.why
         elif isinstance(report, records.Stored) and len(unit.stored) < _MAX_NAMES:

@@ -10,7 +10,7 @@ from reticle.model.server import Frame
 class Report(Record):
     kind: ClassVar[str]
 
-    id: Optional[str] = None  # Of its unit.
+    id: Optional[str] = None  # Its unit's id. None for work outside any.
     at: float = 0
     frames: Sequence[Any] = ()
     error: str = ""

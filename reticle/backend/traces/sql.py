@@ -69,7 +69,11 @@ class Parsed(NamedTuple):
         given = dict(enumerate(parameters)) if isinstance(parameters, list) else dict(parameters or {})
         named: Dict[str, Any] = {}
         for value in self.values:
-            key = value.slot if value.slot in given else next((it for it in given if str(it)[1:] == value.slot), None)
+            key = (
+                value.slot
+                if value.slot in given
+                else next((slot for slot in given if str(slot)[1:] == value.slot), None)
+            )
             if value.literal is not None or key is not None:
                 name = value.column or str(len(named) + 1)
                 name = name if name not in named else f"{len(named) + 1} {name}"
@@ -124,12 +128,9 @@ def _parse_one(tokens: List[_Token]) -> List[Parsed]:
     if op not in (*WRITE_OPS, SELECT):
         return [Parsed(op)]
     values = list(_values_in(tokens))
-    if op in WRITE_OPS:
-        starts = [0]
-    else:
-        starts = [
-            at for at, word in enumerate(words) if first == "with" and word in WRITE_OPS and words[at - 1] in ("(", ")")
-        ]
+    starts = [0] if op in WRITE_OPS else []
+    if first == "with":
+        starts = [at for at, word in enumerate(words) if word in WRITE_OPS and words[at - 1] in ("(", ")")]
     if starts:
         return [Parsed(_OPS[words[at]], [_table_at(tokens, at + 1)], values) for at in starts]
     tables = [_table_at(tokens, at + 1) for at, word in enumerate(words) if word in ("from", "join")]
@@ -146,7 +147,10 @@ def _table_at(tokens: List[_Token], at: int) -> str:
 
 
 def _values_in(tokens: List[_Token]) -> Iterator[Value]:
-    """A value in a row of VALUES is for the column at its place. Any other is for the name before its comparison."""
+    """Yield each parameter and string, with its column.
+
+    A value in a row of VALUES is for the column at its place. Any other is for the name before its comparison.
+    """
     words = _words_of(tokens)
     start = words.index("values") if "values" in words else len(words)
     opening = words.index("(") if "(" in words[:start] and start < len(words) else start
@@ -157,7 +161,10 @@ def _values_in(tokens: List[_Token]) -> Iterator[Value]:
         depth += {"(": 1, ")": -1}.get(word, 0)
         in_rows = at == start or (in_rows and (depth > 0 or word in (")", ",")))
         if in_rows:
-            place = 0 if depth == 0 else place + (word == "," and depth == 1)
+            if depth == 0:
+                place = 0
+            elif depth == 1 and word == ",":
+                place += 1
             column = columns[place] if place < len(columns) else ""
         elif word in ("=", "like", "ilike", "in", "<", ">") and tokens[at - 1].kind in ("word", "quoted"):
             column = tokens[at - 1].name
@@ -171,5 +178,13 @@ def _values_in(tokens: List[_Token]) -> Iterator[Value]:
 
 
 def _slot_of(text: str, count: int) -> Any:
-    name = text[2:-2] if text.startswith("%(") else "" if text.startswith("%") else text[1:]
-    return int(name) - 1 if name.isdecimal() else name or count
+    """Return a parameter's name or index. `count` is the number of parameters before it."""
+    if text.startswith("%("):
+        name = text[2:-2]
+    elif text.startswith("%"):
+        name = ""
+    else:
+        name = text[1:]
+    if name.isdecimal():
+        return int(name) - 1
+    return name or count

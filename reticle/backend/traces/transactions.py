@@ -10,7 +10,7 @@ from reticle.model.trace import ABANDONED, COMMITTED, FAILED, ROLLED_BACK, State
 class _Failure(NamedTuple):
     error: str
     frames: Sequence[Frame]
-    dooms: bool  # The transaction can now only be rolled back.
+    aborts: bool  # The transaction can now only be rolled back.
 
 
 class Connection:
@@ -28,7 +28,7 @@ class Connection:
         at = statement.cursor
         if statement.error:
             statement.fate, statement.ended = FAILED, at
-            if not (self._failure and self._failure.dooms):
+            if not (self._failure and self._failure.aborts):
                 self._failure = _Failure(statement.error, statement.frames, aborts)
             if not is_open:
                 self.roll_back(at, statement.frames)
@@ -43,16 +43,19 @@ class Connection:
             self.commit(at)
 
     def commit(self, at: int) -> None:
-        if self._failure and self._failure.dooms:  # PostgreSQL takes the COMMIT, and rolls back.
+        if self._failure and self._failure.aborts:  # PostgreSQL takes the COMMIT, and rolls back.
             self.roll_back(at, ())
         for statement in self._open:
             statement.fate, statement.ended = COMMITTED, at
         self._end()
 
     def roll_back(self, at: int, frames: Sequence[Frame], error: str = "", is_closed: bool = False) -> None:
-        """`error` is that of a commit that failed. A rollback that no line of the project asked for is a pool's."""
+        """Undo the open writes.
+
+        `error` is that of a commit that failed. A rollback that no line of the project asked for is a pool's.
+        """
         if error:
-            self._failure = _Failure(error, frames, dooms=True)
+            self._failure = _Failure(error, frames, aborts=True)
         is_deliberate = bool(frames) and not is_closed
         self._undo(self._open, at, frames if is_deliberate else ())
         self._end()

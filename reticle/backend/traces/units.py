@@ -37,7 +37,7 @@ class Unit:
         self.gap = ""
         self.waiting_for = ""  # What goes on after it was answered.
         self.ended: Optional[int] = None
-        self.changed = 0  # The cursor at which news of it last came.
+        self.changed = 0  # The cursor of its latest record.
         self.is_claimed = False  # Whether a page has taken it for one of its messages.
         self.on_change: Callable[[], None] = lambda: None
 

@@ -12,7 +12,7 @@ from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.files.jsonfile import parse_json
 from reticle.link import session
-from reticle.link.presence import Starter
+from reticle.link.starter import Starter
 from reticle.mcp import jsonrpc
 
 _EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT_UNKNOWN}

@@ -21,10 +21,11 @@ def run(invocation: Invocation) -> int:
         sent = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
         event = json.loads(sent) if sent.strip() else {}
         is_named = settings.named_project(invocation.flags, os.environ)
-        told = gate.answer(event, invocation.settings(None if is_named else gate.project_around(gate.folder_in(event))))
+        root = None if is_named else gate.project_around(gate.folder_in(event))
+        answer = gate.answer(event, invocation.settings(root))
     except Exception as error:  # Whatever fails in the gate itself, the agent may go.
         print(f"reticle gate: letting the agent go: {getattr(error, 'message', repr(error))}", file=sys.stderr)
         return usage.EXIT_YES
-    if told:
-        print(json.dumps(told))
+    if answer:
+        print(json.dumps(answer))
     return usage.EXIT_YES

@@ -100,7 +100,9 @@ def _write_skill(project: str, place: str, dry_run: bool) -> bool:
     except ReticleError as error:
         print(f"skill: left as it is: {error.message}", file=sys.stderr)
         return False
-    outcome = "nothing to change in" if not is_changed else "would write" if dry_run else "wrote"
+    outcome = "nothing to change in"
+    if is_changed:
+        outcome = "would write" if dry_run else "wrote"
     print(f"skill: {outcome} {os.path.join(project, place)}")
     return True
 

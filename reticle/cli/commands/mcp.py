@@ -1,4 +1,4 @@
-"""`reticle mcp`: the proxy. It starts whatever is wrong with its settings, and each tool call says what is."""
+"""`reticle mcp`: the proxy. It starts even with bad settings, and each tool call then says what is wrong."""
 
 import os
 

@@ -10,6 +10,7 @@ from reticle.host import log, system
 from reticle.link import presence
 from reticle.link.joining import Joining
 from reticle.link.session import Session
+from reticle.link.starter import Starter
 from reticle.model.client import ClientKind
 from reticle.settings import Settings, is_private_variable
 
@@ -19,7 +20,7 @@ def run(invocation: Invocation) -> int:
     if invocation.arguments.get("--foreground"):
         _serve_here(settings)
 
-    starter = presence.Starter()
+    starter = Starter()
     status = starter.ensure(settings)
     starter.join(Joining(settings, ClientKind.SHELL), Session).close()
     print(f"reticle is running on port {settings.port} (pid {status['pid']}).")
@@ -33,7 +34,7 @@ def _serve_here(settings: Settings) -> NoReturn:
     try:
         listener = system.listen(port)
     except OSError as error:
-        status = presence.look(port)
+        status = presence.status_of(port)
         cause = f"a daemon already runs there (pid {status['pid']}). Run `reticle stop`" if status else error.strerror
         raise ReticleError("port_taken", f"cannot listen on port {port}: {cause}.") from None
     print(f"reticle is running on port {port}, and logs to {log.path_of('daemon', port)}. Ctrl-C stops it.", flush=True)

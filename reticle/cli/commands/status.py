@@ -15,17 +15,16 @@ def run(invocation: Invocation) -> int:
     port, as_json = invocation.port(), invocation.arguments["--json"]
     absent = {"product": wire.PRODUCT, "running": False, "port": port}
     try:
-        status = presence.look(port)
+        status = presence.status_of(port)
     except ReticleError as error:
         if as_json:
             print(json.dumps({**absent, "error": error.code, "message": error.message}))
         raise
     if as_json:
-        print(
-            json.dumps(
-                {**absent, **(status or {}), **({"outdated": True} if status and presence.is_outdated(status) else {})}
-            )
-        )
+        fields = {**absent, **(status or {})}
+        if status and presence.is_outdated(status):
+            fields["outdated"] = True
+        print(json.dumps(fields))
     elif status:
         print("reticle {version} is running on port {0} (pid {pid}, sessions: {sessionCount}).".format(port, **status))
         if status["version"] != __version__:

@@ -18,7 +18,7 @@ class EventStream:
         self._on_close = on_close
         self._pending: List[bytes] = []
         self._ending = False
-        self._stirred = Event()
+        self._wakeup = Event()
         self._closed = Event()
         self._watcher = gevent.spawn(self._watch, request)
 
@@ -30,12 +30,12 @@ class EventStream:
 
     def send_event(self, name: bytes, line: bytes) -> None:
         self._pending.append(b"event: %s\ndata: %s\n\n" % (name, line))
-        self._stirred.set()
+        self._wakeup.set()
 
     def end(self) -> None:
         """End the reply after the events sent so far."""
         self._ending = True
-        self._stirred.set()
+        self._wakeup.set()
 
     def wait_until_closed(self, seconds: float) -> None:
         self._closed.wait(seconds)
@@ -46,8 +46,8 @@ class EventStream:
                 events, self._pending = self._pending, []
                 yield b"".join(events)
             else:
-                self._stirred.clear()
-                if not self._stirred.wait(_KEEP_ALIVE_SECONDS):
+                self._wakeup.clear()
+                if not self._wakeup.wait(_KEEP_ALIVE_SECONDS):
                     yield b":\n\n"
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import re
 from typing import Sequence
 
-from reticle.daemon.http.web import HttpRequest, Refusal
+from reticle.daemon.http.web import HttpError, HttpRequest
 from reticle.daemon.identity import token
 
 _LOOPBACK = r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?"
@@ -16,10 +16,10 @@ def anyone(_request: HttpRequest) -> None:
 def check_local(request: HttpRequest, allowed_origins: Sequence[str]) -> None:
     """Refuse a request that was addressed to another name (DNS rebinding) or sent by a foreign page."""
     if not re.fullmatch(_LOOPBACK, (request.header("Host") or "").lower()):
-        raise Refusal(403, "The Host header must name this machine: localhost or 127.0.0.1.")
+        raise HttpError(403, "The Host header must name this machine: localhost or 127.0.0.1.")
     origin = request.header("Origin")
     if origin is not None and not is_trusted_origin(origin, allowed_origins):
-        raise Refusal(403, "This Origin is not allowed. Add it to RETICLE_ALLOWED_ORIGINS if it is yours.")
+        raise HttpError(403, "This Origin is not allowed. Add it to RETICLE_ALLOWED_ORIGINS if it is yours.")
 
 
 def is_trusted_origin(origin: str, allowed_origins: Sequence[str]) -> bool:
@@ -30,4 +30,4 @@ def check_bearer(request: HttpRequest, expected: str) -> None:
     scheme, _, offered = (request.header("Authorization") or "").partition(" ")
     if scheme.lower() != "bearer" or not token.same(offered.strip(), expected):
         message = "Send the token as `Authorization: Bearer TOKEN`. The daemon's own is in ~/.reticle/token."
-        raise Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+        raise HttpError(401, message, {"WWW-Authenticate": "Bearer"})

@@ -14,7 +14,7 @@ from reticle.mcp import jsonrpc
 _SOCKET_KEY = "reticle.socket"
 
 
-class Refusal(Exception):
+class HttpError(Exception):
     """Ends a request with an HTTP error."""
 
     def __init__(self, status: int, message: str, headers: Optional[Dict[str, str]] = None) -> None:
@@ -49,17 +49,17 @@ class HttpRequest:
             try:
                 data: bytes = self.environ["wsgi.input"].read(limit + 1)
             except OSError:
-                raise Refusal(400, "The body ended early.") from None
+                raise HttpError(400, "The body ended early.") from None
             if len(data) <= limit:
                 return data
-        raise Refusal(413, f"The body is larger than {limit} bytes. Send less at once.")
+        raise HttpError(413, f"The body is larger than {limit} bytes. Send less at once.")
 
     def lines(self, limit: int) -> Iterator[bytes]:
         """Yield each line of the body as it arrives, until the body or the connection ends."""
         with contextlib.suppress(OSError):
             for line in iter(lambda: self.environ["wsgi.input"].readline(limit), b""):
                 if len(line) == limit:
-                    raise Refusal(413, f"A line is longer than {limit} bytes. Send less at once.")
+                    raise HttpError(413, f"A line is longer than {limit} bytes. Send less at once.")
                 yield line
 
     def wait_for_hangup(self) -> None:
@@ -76,7 +76,7 @@ class Reply(NamedTuple):
 
 
 class Route(NamedTuple):
-    """`guard` raises a Refusal to keep a request from `handle`."""
+    """`guard` raises an HttpError to keep a request from `handle`."""
 
     guard: Callable[[HttpRequest], None]
     handle: Callable[[HttpRequest], Reply]
@@ -113,8 +113,8 @@ def _dispatch(routes: Routes, request: HttpRequest) -> Reply:
         route = _route_for(routes, request)
         route.guard(request)
         return route.handle(request)
-    except Refusal as refusal:
-        return json_reply({"error": refusal.message}, refusal.status, refusal.headers)
+    except HttpError as error:
+        return json_reply({"error": error.message}, error.status, error.headers)
     except Exception:
         log.crash(f"{request.method} {request.path}")
         return json_reply({"error": "The daemon failed on this request; the trace is in its log."}, 500)
@@ -126,8 +126,8 @@ def _route_for(routes: Routes, request: HttpRequest) -> Route:
         return route
     allowed = ", ".join(method for method, path in routes if path == request.path)
     if allowed:
-        raise Refusal(405, f"This path takes {allowed}.", {"Allow": allowed})
-    raise Refusal(404, "There is nothing at this path.")
+        raise HttpError(405, f"This path takes {allowed}.", {"Allow": allowed})
+    raise HttpError(404, "There is nothing at this path.")
 
 
 class _Handler(pywsgi.WSGIHandler):  # type: ignore[misc]
@@ -142,4 +142,4 @@ class _Handler(pywsgi.WSGIHandler):  # type: ignore[misc]
         return environ
 
     def log_request(self) -> None:
-        """There is no access log: a URL can hold a key."""
+        """Log nothing, as a URL can hold a key."""

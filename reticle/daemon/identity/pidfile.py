@@ -27,7 +27,7 @@ def running(port: int) -> Optional[Identity]:
 
 
 def died(port: int) -> bool:
-    """Whether the daemon that has just gone was not meant to."""
+    """Return whether the daemon that has just gone crashed or was killed."""
     return read(port) is not None
 
 

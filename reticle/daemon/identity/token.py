@@ -25,7 +25,10 @@ def read() -> str:
 
 
 def proof(token: str, nonce: str, port: int) -> str:
-    """The port is signed too, or a stranger could fetch its proof from a daemon on another port."""
+    """Return the answer to a nonce.
+
+    The port is signed too, or a stranger could fetch its proof from a daemon on another port.
+    """
     return hmac.new(token.encode(), f"reticle-listener:{port}:{nonce}".encode(), "sha256").hexdigest()
 
 

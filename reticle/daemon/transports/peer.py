@@ -73,9 +73,10 @@ class Peer(Conversation):
     def _join(self, exchange: Exchange) -> Message:
         params = exchange.request.params
         fields = params.get("settings")
-        if not isinstance(fields, dict) or "project" not in fields:
-            raise RpcError(jsonrpc.INVALID_PARAMS, f'{wire.JOIN} takes "settings", with a "project" in them.')
-        client = next((kind for kind in ClientKind if kind.value == params.get("client")), ClientKind.EDITOR)
+        client = next((kind for kind in ClientKind if kind.value == params.get("client")), None)
+        if not isinstance(fields, dict) or "project" not in fields or client is None or "version" not in params:
+            wanted = f'{wire.JOIN} takes "client", "version", and "settings" with a "project" in them'
+            raise RpcError(jsonrpc.INVALID_PARAMS, f"{wanted}. If reticle was upgraded, reconnect the editor.")
         # A shell cannot say whether it has called before, so the pages that it has just ended may have been its own.
         resumed = params.get("lastCalled") not in (None, self._daemon.instance) or (
             client is ClientKind.SHELL and bool(params.get("replaced"))
@@ -98,7 +99,7 @@ def _notice(joining: Message) -> str:
             f"the daemon of version {joining['replaced']} was replaced by {__version__}. "
             "Its pages were closed, and are opened again without their logins, mocks or recordings"
         )
-    if joining.get("version") not in (None, __version__):
+    if joining["version"] != __version__:
         return (
             f"version {__version__} answers, and this client is {joining['version']}. "
             "Reconnect the editor to get the newer tools"

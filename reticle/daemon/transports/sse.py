@@ -5,7 +5,7 @@ from typing import Dict, Tuple
 
 from reticle.daemon import wire
 from reticle.daemon.http.event_stream import EventStream
-from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply
+from reticle.daemon.http.web import HttpError, HttpRequest, Reply, empty_reply
 from reticle.daemon.state import Daemon
 from reticle.daemon.transports.peer import Peer
 from reticle.mcp import jsonrpc
@@ -31,7 +31,8 @@ class SseTransport:
         session = request.query("sessionId") or ""
         self._find(session)
         is_lines = request.header("Content-Type") == wire.LINES_TYPE
-        for message in request.lines(_MAX_LINE_BYTES) if is_lines else [request.body(jsonrpc.MAX_MESSAGE_BYTES)]:
+        messages = request.lines(_MAX_LINE_BYTES) if is_lines else [request.body(jsonrpc.MAX_MESSAGE_BYTES)]
+        for message in messages:
             peer, stream = self._find(session)  # It may have ended while the message was awaited.
             peer.receive_bytes(message, stream.send)
         return empty_reply(202)
@@ -53,5 +54,5 @@ class SseTransport:
 
     def _find(self, session: str) -> Tuple[Peer, EventStream]:
         if session not in self._sessions:
-            raise Refusal(404, f"No such session. Open {wire.STREAM_PATH} and post to the endpoint that it names.")
+            raise HttpError(404, f"No such session. Open {wire.STREAM_PATH} and post to the endpoint that it names.")
         return self._sessions[session]

@@ -14,7 +14,7 @@ import gevent
 from gevent.event import AsyncResult
 
 from reticle.daemon.http.event_stream import EventStream
-from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply, json_reply
+from reticle.daemon.http.web import HttpError, HttpRequest, Reply, empty_reply, json_reply
 from reticle.daemon.state import Daemon
 from reticle.daemon.transports.peer import Peer
 from reticle.mcp import eras, jsonrpc
@@ -80,11 +80,11 @@ class StreamableTransport:
     def _session_of(self, http: HttpRequest) -> str:
         session = http.header(_SESSION_HEADER)
         if _says_modern(http):
-            raise Refusal(400, f"{_VERSION_HEADER} must be one of {', '.join(eras.LEGACY_VERSIONS)} in a session.")
+            raise HttpError(400, f"{_VERSION_HEADER} must be one of {', '.join(eras.LEGACY_VERSIONS)} in a session.")
         if not session:
-            raise Refusal(400, f"Send the {_SESSION_HEADER} header that `initialize` returned.")
+            raise HttpError(400, f"Send the {_SESSION_HEADER} header that `initialize` returned.")
         if session not in self._sessions:
-            raise Refusal(404, "This session has ended. Send `initialize` again.")
+            raise HttpError(404, "This session has ended. Send `initialize` again.")
         self._sessions.move_to_end(session)
         return session
 

@@ -12,7 +12,7 @@ from reticle.base.origin import origin_of
 from reticle.browser.own_tab.tab import TabSocket
 from reticle.browser.probe import probe_function
 from reticle.daemon.http import guard
-from reticle.daemon.http.web import HttpRequest, Refusal, Reply, empty_reply
+from reticle.daemon.http.web import HttpError, HttpRequest, Reply, empty_reply
 from reticle.daemon.identity import pairing
 from reticle.daemon.state import Daemon
 
@@ -22,13 +22,13 @@ _MAX_MESSAGE = 32 << 20
 def check(daemon: Daemon, request: HttpRequest) -> None:
     project = pairing.project_id_in(request.query("key") or "")
     if project is None:
-        raise Refusal(401, "This key is not known. Run `reticle pair` for the project's script tag.")
+        raise HttpError(401, "This key is not known. Run `reticle pair` for the project's script tag.")
     allowed = (*daemon.settings.allowed_origins, *daemon.workspaces.project(project).allowed_origins)
     guard.check_local(request, allowed)
     # A tag with no `crossorigin` sends no Origin, so the page is known only by its Referer.
     referer = request.header("Referer")
     if referer and not guard.is_trusted_origin(origin_of(referer), allowed):
-        raise Refusal(403, "This page's origin is not allowed. Add it to RETICLE_ALLOWED_ORIGINS if it is yours.")
+        raise HttpError(403, "This page's origin is not allowed. Add it to RETICLE_ALLOWED_ORIGINS if it is yours.")
 
 
 def script(daemon: Daemon, request: HttpRequest) -> Reply:
@@ -41,17 +41,17 @@ def script(daemon: Daemon, request: HttpRequest) -> Reply:
     return Reply(200, headers, [f"({probe_function()})({json.dumps({'url': url})});".encode()])
 
 
-def converse(daemon: Daemon, request: HttpRequest) -> Reply:
+def serve_socket(daemon: Daemon, request: HttpRequest) -> Reply:
     peer = _WebSocket(request)
     project = daemon.workspaces.project(str(pairing.project_id_in(request.query("key") or "")))
     tab = project.tab(request.query("tab") or "")
-    line = TabSocket(peer.send, peer.hang_up)
-    tab.connect(line)
+    channel = TabSocket(peer.send, peer.hang_up)
+    tab.connect(channel)
     try:
         for text in peer.messages():
-            tab.receive(line, text)
+            tab.receive(channel, text)
     finally:
-        tab.disconnect(line)
+        tab.disconnect(channel)
         peer.hang_up()
     return empty_reply(204)
 
@@ -70,7 +70,7 @@ class _WebSocket:
                 [(name.encode(), (request.header(name) or "").encode()) for name in names], request.path
             )
         except wsproto.utilities.ProtocolError:
-            raise Refusal(400, "This path takes a WebSocket.") from None
+            raise HttpError(400, "This path takes a WebSocket.") from None
         list(self._protocol.events())
         self._write(AcceptConnection())
 

@@ -31,7 +31,7 @@ def server(call: Call, args: ServerArgs) -> Reply:
         "dropped": next(
             (gap.why for gap in output.gaps(since) if gap.severity in ("", wanted.level or gap.severity)), None
         ),
-        "from": output.ways_in(),
+        "from": output.live_sources(),
         "note": output.why_no_lines(listed.since),
     }
     rows = [row.shown.to_json() for row in listed.rows]

@@ -71,9 +71,8 @@ class Recorder:
         return _MONITORING.DISABLE
 
     def _on_call(self, frame: "FrameType", _event: str, _argument: "Any") -> "Any":
-        return (
-            self._on_line if self._files.get(frame.f_code.co_filename, True) and self._file_of(frame.f_code) else None
-        )
+        may_be_own = self._files.get(frame.f_code.co_filename, True)  # None for a file that is known not to be.
+        return self._on_line if may_be_own and self._file_of(frame.f_code) else None
 
     def _on_line(self, frame: "FrameType", event: str, _argument: "Any") -> "Any":
         if event == "line":
@@ -101,7 +100,10 @@ class Recorder:
         _append(self._path, f"{'startup' if is_startup else 'ran'} {version} {time.time()} {line}")
 
     def _read(self, code: "CodeType") -> "Optional[Tuple[str, Set[int]]]":
-        """A version is told by a checksum of each line, so that no source is copied."""
+        """Write down a file of the project, and return its version.
+
+        A version is told by a checksum of each line, so that no source is copied.
+        """
         try:
             path = ownership.own_path(code.co_filename, self._project)
             if not path.endswith(".py"):
@@ -125,7 +127,7 @@ def _is_importing() -> bool:
 
 
 def _append(path: str, record: str, most_bytes: int = sys.maxsize) -> None:
-    """The file is opened each time, as a server may close all its descriptors."""
+    """Append a record. The file is opened each time, as a server may close all its descriptors."""
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         try:
@@ -139,7 +141,7 @@ def _append(path: str, record: str, most_bytes: int = sys.maxsize) -> None:
 
 
 def _lines_of(code: "CodeType") -> "Iterator[int]":
-    """Those that this Python has instructions for. Annotations are run only if something asks for them."""
+    """Yield the lines that this Python has instructions for. Annotations, which run only on demand, are left out."""
     yield from (line for _, line in dis.findlinestarts(code) if line)
     for constant in code.co_consts:
         if isinstance(constant, type(code)) and constant.co_name != "__annotate__":

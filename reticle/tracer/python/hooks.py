@@ -48,7 +48,10 @@ def observed(original: Callable[..., Any], observer: Observer) -> Callable[..., 
 
 
 def observe_async(owner: Any, name: str, observer: Observer) -> None:
-    """Watch a method that returns an awaitable, from when that is awaited until it is done."""
+    """Watch a method that returns an awaitable, from when that is awaited until it is done.
+
+    It repeats `observed`, since a shared helper would add a frame and a call to each watched call.
+    """
     original = getattr(owner, name)
 
     @functools.wraps(original)

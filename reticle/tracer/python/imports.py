@@ -19,7 +19,10 @@ def after_import(callbacks: Dict[str, Callback]) -> None:
 
 
 def _call(callback: Callback, module: ModuleType) -> None:
-    """A callback may import a module that has one too. That one waits, as it may need what is half imported."""
+    """Call a callback, after any that is under way.
+
+    A callback may import a module that has one too, which may need what is half imported.
+    """
     waiting = vars(_thread_state).setdefault("waiting", [])
     waiting.append((callback, module))
     if len(waiting) > 1:

@@ -14,7 +14,7 @@ from typing import Any, Dict, List, Optional
 
 Record = Dict[str, Any]
 
-ENCODED = "line"  # The key of a record's whole line, if it comes with that.
+ENCODED = "line"  # A record with this key has been encoded already, and the value is its line.
 _LONGEST_LINE = 256 * 1024
 _BATCH_RECORDS = 200
 _MOST_BACKLOG_BYTES = 4 * 2**20

@@ -35,7 +35,7 @@ class Unit:
 
     @property
     def unit(self) -> "Unit":
-        """A unit is its own scope. See `context.Scope`."""
+        """Return itself, as a unit is its own `context.Scope`."""
         return self
 
     @property
@@ -112,8 +112,12 @@ class Hold:
             unit._holds[id(self)] = what
 
     def set_idle(self, is_idle: bool) -> None:
-        if self.is_held:
-            (self.unit._idle_holds.add if is_idle else self.unit._idle_holds.discard)(id(self))
+        if not self.is_held:
+            return
+        if is_idle:
+            self.unit._idle_holds.add(id(self))
+        else:
+            self.unit._idle_holds.discard(id(self))
 
     def release(self, *_: object) -> None:
         if self.is_held:

@@ -124,7 +124,7 @@ class _MySQLClient(_Driver):
         return native.info() or ""
 
     def is_open_after(self, native: Any, sql: str, was_open: bool) -> bool:
-        """It does not show the server's status, so this follows MySQL's rules."""
+        """Return whether a transaction is open, by MySQL's rules. mysqlclient does not show the server's status."""
         word, second = statements.first_word(sql), "".join(sql[:40].lower().split()[1:2])
         if word in ("begin", "start"):
             return True

@@ -97,13 +97,17 @@ def _send(
         del record["sql"]
         record.update(op=operation, table=str(table))
         if error is not None:
-            record.update(error=error, **({"aborts": True} if connection.is_open else {}))
+            record["error"] = error
+            if connection.is_open:
+                record["aborts"] = True
         connection.send(unit, record)
 
 
 def _documents(name: str, given: Any) -> List[Any]:
     """Return a command's documents, with the fields of an update's operators and filter brought to the top."""
-    documents = given[: values.MOST_ROWS + 1] if isinstance(given, list) else [given] if given else []
+    if not given:
+        return []
+    documents = given[: values.MOST_ROWS + 1] if isinstance(given, list) else [given]
     if name in ("update", "delete"):
         return [{**_fields(change.get("q")), **_fields(change.get("u"))} for change in documents]
     return [_fields(document) for document in documents]

@@ -1,4 +1,4 @@
-"""A short way for a plain read that succeeds. Most statements are such, so they decide what tracing costs."""
+"""The fast path for a plain read that succeeds. Most statements are such reads, so they decide what tracing costs."""
 
 import contextlib
 import functools

@@ -92,8 +92,9 @@ def _patch_cursors(connection_class: Any, native_class: Any, cursor_class: Any) 
     connection_class.cursor = functools.wraps(native_class.cursor)(cursor)
     with contextlib.closing(connection_class(":memory:")) as trial:
         asks_for_cursor = type(trial.execute("")) is cursor_class  # Newer Pythons make theirs directly.
-    for name in () if asks_for_cursor else ("execute", "executemany", "executescript"):
-        setattr(connection_class, name, shortcut(name))
+    if not asks_for_cursor:
+        for name in ("execute", "executemany", "executescript"):
+            setattr(connection_class, name, shortcut(name))
 
 
 def _patch_transactions(connection_class: Any, native_class: Any) -> None:

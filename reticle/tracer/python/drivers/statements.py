@@ -81,7 +81,9 @@ class Connection:
         record = self.describe(unit, sql, rows, count, is_open)
         if record is not None:
             if error is not None:
-                record.update(error=values.describe(error), rows=None, **({"aborts": True} if aborts else {}))
+                record.update(error=values.describe(error), rows=None)
+                if aborts:
+                    record["aborts"] = True
             self.send(unit, record)
 
     def describe(
@@ -114,7 +116,10 @@ class Connection:
             self.ended("rollback", closed=True)
 
     def collected(self) -> None:
-        """The collector may run in any unit, so the loss goes to the one that used the connection last."""
+        """Report the rollback of a connection that was garbage collected.
+
+        The collector may run in any unit, so the loss goes to the one that used the connection last.
+        """
         if self.is_open and self._awaits_ending and link.is_connected():
             record = {"t": "rollback", "at": link.now(), "connection": self.id, "closed": True, "frames": []}
             self.send(self._last_unit, record)
@@ -138,7 +143,7 @@ class Connection:
             unit.add(record)
 
     def _is_worth_a_record(self, unit: Unit, record: Record) -> bool:
-        """Past the statements that are listed: sum this one up or drop it, unless it must be sent as it is."""
+        """Return whether a statement past the listed ones must be sent as it is. Else it is summed up or dropped."""
         is_control = record["t"] != "sql" or first_word(record.get("sql", "")) in _CONTROLS
         if not is_control and "error" not in record and unit.records < _MOST_RECORDS and not unit.has_ended:
             self._sum(unit, record)

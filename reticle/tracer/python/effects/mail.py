@@ -49,7 +49,11 @@ def _on_sendmail(_smtp: Any, from_addr: Any, to_addrs: Any, msg: Any, *_args: An
     start = msg[:_MOST_PARSED_BYTES]
     message = email.message_from_bytes(start.encode() if isinstance(start, str) else start, policy=email.policy.default)
     texts = [part.get_content() for part in message.walk() if _is_text(part)]
-    failure = values.describe(error) if error else f"refused: {', '.join(refused)}" if refused else None
+    failure = None
+    if error:
+        failure = values.describe(error)
+    elif refused:
+        failure = f"refused: {', '.join(refused)}"
     to = [to_addrs] if isinstance(to_addrs, str) else list(to_addrs)
     _report(to, str(message.get("Subject", "")), "\n".join(texts), failure and failure[: values.LONGEST_TEXT])
 
@@ -61,7 +65,9 @@ def _is_text(part: Any) -> bool:
 def _on_send_messages(_backend: Any, *args: Any, **kwargs: Any) -> Observation:
     messages = args[0] if args else next(iter(kwargs.values()))
     _, error = yield None
-    for message in messages if isinstance(messages, (list, tuple)) else ():
+    if not isinstance(messages, (list, tuple)):
+        return
+    for message in messages:
         texts = [message.body, *(alternative[0] for alternative in getattr(message, "alternatives", ()))]
         text = "\n".join(str(text)[:_LONGEST_TEXT] for text in texts)
         _report(message.recipients(), str(message.subject), text, None if error is None else values.describe(error))

@@ -51,8 +51,11 @@ def caught(kind: Any, may_raise: bool) -> Any:
 
 @guarded
 def raising() -> None:
+    """Note that a catch-all raises, and so has not swallowed its exception."""
     unit, error_id = context.current_unit(), id(sys.exc_info()[1])
-    for check in list(unit.before_end) if unit else ():
+    if unit is None:
+        return
+    for check in list(unit.before_end):
         if isinstance(check, _Undecided) and check.error_id == error_id:
             check.unit.before_end.remove(check)
 
@@ -70,7 +73,7 @@ def _swallowed(error: BaseException, frame: Any, may_raise: bool) -> None:
 
 
 def _is_importing(frame: Any) -> bool:
-    """A module that tries its optional imports does so for no request in particular."""
+    """Return whether a frame is a module that is loading, which tries its optional imports for no one request."""
     return frame.f_back is not None and frame.f_back.f_code.co_filename.startswith("<frozen importlib")
 
 

@@ -1,4 +1,4 @@
-"""Reports an exception, unless it is a framework's way to steer a request."""
+"""Reports an exception, unless it is a framework's control flow, such as a redirect."""
 
 import zlib
 from typing import Optional
@@ -9,8 +9,8 @@ from ..hooks import guarded
 from ..link import Record
 from ..units import Unit
 
-# Classes by their package and name. Those that carry a status steer only below 500.
-_STEERING = {
+# Classes by their package and name. One with a status of 500 or more is a fault all the same.
+_CONTROL_FLOW = {
     "aiohttp": {"HTTPException"},
     "asyncio": {"CancelledError"},
     "bottle": {"HTTPResponse"},
@@ -40,12 +40,12 @@ _VALIDATING = {"django", "marshmallow", "pydantic", "pydantic_core", "wtforms"}
 @guarded
 def uncaught(error: Optional[BaseException], unit: Optional[Unit] = None) -> None:
     """Report an exception that ended a request, a callback, a thread or a task."""
-    if error is None or _steers(error):
+    if error is None or _is_control_flow(error):
         return
     members = getattr(error, "exceptions", None) if type(error).__name__.endswith("ExceptionGroup") else None
-    for member in members or ():
-        uncaught(member, unit)
     if members:
+        for member in members:
+            uncaught(member, unit)
         return
     record = _record(error, "uncaught")
     unit = unit or context.current_unit()
@@ -56,7 +56,7 @@ def uncaught(error: Optional[BaseException], unit: Optional[Unit] = None) -> Non
 
 def caught(error: BaseException, how: str, place: Place) -> Optional[Record]:
     """Return the record of an exception that the project logged or swallowed, if it is worth one."""
-    if _steers(error) or any(
+    if _is_control_flow(error) or any(
         base.__name__ == "ValidationError" and _package(base) in _VALIDATING for base in type(error).__mro__
     ):
         return None
@@ -83,10 +83,10 @@ def _record(error: BaseException, how: str) -> Record:
     }
 
 
-def _steers(error: BaseException) -> bool:
+def _is_control_flow(error: BaseException) -> bool:
     if not isinstance(error, Exception):  # An exit, an interrupt or a cancellation.
         return True
-    if not any(base.__name__ in _STEERING.get(_package(base), ()) for base in type(error).__mro__):
+    if not any(base.__name__ in _CONTROL_FLOW.get(_package(base), ()) for base in type(error).__mro__):
         return False
     status = getattr(error, "status_code", None) or getattr(error, "code", None)
     return not (isinstance(status, int) and 500 <= status < 600)

@@ -13,7 +13,7 @@ def patch(module: Any) -> None:
 
 
 def _on_find_handler(app: Any, error: BaseException, *_args: Any) -> Observation:
-    """A handler for every Exception is a catch-all."""
+    """Report an exception as swallowed if it goes to the project's handler for every Exception."""
     handler, _ = yield None
     unit, code = context.current_unit(), frames.code_of(handler)
     if unit is None or code is None or not frames.is_own(code) or error.__traceback__ is None:

@@ -35,7 +35,7 @@ def patch(module: Any) -> None:
 
 
 def patch_werkzeug(module: Any) -> None:
-    """Before version 2.1, which dropped Python 3.6, its handler does without two methods of its base."""
+    """Patch the handler of Werkzeug before 2.1, the last for Python 3.6, which does without two methods of its base."""
     if "handle_one_request" in vars(module.WSGIRequestHandler):
         observe(module.WSGIRequestHandler, "handle_one_request", _on_handle)
         before(module.WSGIRequestHandler, "send_response", _on_status)

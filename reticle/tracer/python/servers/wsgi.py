@@ -25,7 +25,10 @@ class TracedApp:
             body = self._app(environ, start_response if request is None else _StartResponse(start_response, request))
         except BaseException as error:
             hide_own_frame(error)
-            websocket.finish_current(error) if request is None else request.finish(error)
+            if request is None:
+                websocket.finish_current(error)
+            else:
+                request.finish(error)
             raise
         if request is None:
             websocket.finish_current(None)
@@ -95,7 +98,7 @@ def traced(app: Any) -> Optional[TracedApp]:
 
 
 def patch_wsgiref(module: Any) -> None:
-    """Django's runserver is built on this."""
+    """Trace wsgiref's handler, which Django's runserver is built on."""
 
     def on_run(handler: Any, application: Any) -> Observation:
         yield (handler, traced(application)), {}

@@ -14,8 +14,8 @@ from ..hooks import guarded
 from ..units import Hold
 
 LONGEST_TIMER_SECONDS = 30
-_FIRST_LOOK_SECONDS = 0.005
-_LOOK_SECONDS = 0.025
+_FIRST_CHECK_SECONDS = 0.005
+_CHECK_SECONDS = 0.025
 _IDLE_WAITS = {"sleep", "wait", "get"}  # In the standard library.
 
 works_for_project: Set[CodeType] = set()  # A library's code that is known to go on to run the project's.
@@ -25,7 +25,7 @@ Wait = Tuple[List[FrameType], object]
 
 
 @functools.lru_cache(maxsize=1024)
-def _shape(code: CodeType) -> Tuple[bool, bool]:
+def _loops_and_returns(code: CodeType) -> Tuple[bool, bool]:
     """Return whether code has a loop, and whether it can return."""
     import dis
 
@@ -38,12 +38,12 @@ def _shape(code: CodeType) -> Tuple[bool, bool]:
 
 
 def has_loop(code: CodeType) -> bool:
-    return _shape(code)[0]
+    return _loops_and_returns(code)[0]
 
 
 def is_endless(code: Optional[CodeType]) -> bool:
     """Return whether code is a loop with no way out, such as a poller's."""
-    return code is not None and _shape(code) == (True, False)
+    return code is not None and _loops_and_returns(code) == (True, False)
 
 
 class Starter(enum.Enum):
@@ -69,10 +69,10 @@ class Watch:
         self._read_wait = read_wait
         self._call_later = call_later
         self._idle_in: object = None  # The wait in which it was last seen, if the whole unit was idle then.
-        call_later(_FIRST_LOOK_SECONDS, self._look)
+        call_later(_FIRST_CHECK_SECONDS, self._check)
 
     @guarded
-    def _look(self) -> None:
+    def _check(self) -> None:
         if not self._hold.is_held:
             return
         stack, wait = self._read_wait()
@@ -86,7 +86,7 @@ class Watch:
             return
         else:  # What it waits for may have just finished.
             self._idle_in = wait
-        self._call_later(_LOOK_SECONDS, self._look)
+        self._call_later(_CHECK_SECONDS, self._check)
 
     def _is_working(self, stack: List[FrameType]) -> bool:
         own = [frame.f_code for frame in stack if frames.is_own(frame.f_code) or frame.f_code in works_for_project]

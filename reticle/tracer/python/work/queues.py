@@ -19,7 +19,7 @@ _MOST_ITEMS = 10_000  # That are followed in one queue.
 _WHAT = "a job in a queue"
 
 
-class _Line:
+class _QueueState:
     """What is known of one queue."""
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class _Line:
         return handoff
 
 
-_lines: "weakref.WeakKeyDictionary[Any, _Line]" = weakref.WeakKeyDictionary()
+_states: "weakref.WeakKeyDictionary[Any, _QueueState]" = weakref.WeakKeyDictionary()
 
 
 def patch_queue(module: Any) -> None:
@@ -54,39 +54,39 @@ def patch_asyncio(module: Any) -> None:
     before(module.Queue, "task_done", _on_task_done)
 
 
-def _line_of(queue: Any) -> Optional[_Line]:
+def _state_of(queue: Any) -> Optional[_QueueState]:
     kind: Any = type(queue)
     if kind.__name__ == "LifoQueue" or kind.__hash__ is not object.__hash__:  # A stack is a pool.
         return None
-    return _lines.get(queue) or _lines.setdefault(queue, _Line())
+    return _states.get(queue) or _states.setdefault(queue, _QueueState())
 
 
 def _on_put(queue: Any, item: object, *_args: Any, **_kwargs: Any) -> Observation:
     unit = context.current_unit()
-    line = _line_of(queue) if unit is not None and not unit.has_ended else None
-    if unit is None or line is None:
+    state = _state_of(queue) if unit is not None and not unit.has_ended else None
+    if unit is None or state is None:
         return
-    if len(line.handoffs) >= _MOST_ITEMS or len(line.handoffs.get(id(item), ())) >= _MOST_ITEMS:
+    if len(state.handoffs) >= _MOST_ITEMS or len(state.handoffs.get(id(item), ())) >= _MOST_ITEMS:
         unit.add_gap("it put more items in a queue than are followed")
         return
-    handoff = Handoff(unit, _WHAT, is_awaited=any(worker.queue == id(queue) for worker in line.workers))
-    line.handoffs.setdefault(id(item), collections.deque()).append(handoff)
+    handoff = Handoff(unit, _WHAT, is_awaited=any(worker.queue == id(queue) for worker in state.workers))
+    state.handoffs.setdefault(id(item), collections.deque()).append(handoff)
     _, error = yield None
     if error is not None:
-        line.handoffs[id(item)].remove(handoff)
+        state.handoffs[id(item)].remove(handoff)
         handoff.release()
 
 
 def _on_wait(queue: Any) -> Observation:
-    _report_for_work(queue)
+    _register_worker(queue)
     yield from ()
 
 
 def _on_get(queue: Any, *_args: Any, **_kwargs: Any) -> Observation:
-    is_worker = _report_for_work(queue)
+    is_worker = _register_worker(queue)
     item, error = yield None
-    line = _line_of(queue)
-    handoff = line.pop(item) if line is not None and error is None else None
+    state = _state_of(queue)
+    handoff = state.pop(item) if state is not None and error is None else None
     if handoff is None:
         return
     if not is_worker:
@@ -106,24 +106,24 @@ def _on_task_done(queue: Any) -> None:
         strand.hold_instead(None)
 
 
-def _report_for_work(queue: Any) -> bool:
+def _register_worker(queue: Any) -> bool:
     """Return whether the strand that asks for an item is the queue's worker. If so, its last job is done."""
     strand = context.current_strand()
     if strand.queue is None and not strand.is_server:
-        line = _line_of(queue)
-        if line is not None and _is_in_worker_loop():
+        state = _state_of(queue)
+        if state is not None and _is_in_worker_loop():
             strand.queue = id(queue)
-            line.workers.add(strand)
-            _hold_waiting_items(line)
+            state.workers.add(strand)
+            _hold_waiting_items(state)
     if strand.queue != id(queue):
         return False
     context.finish_work()
     return True
 
 
-def _hold_waiting_items(line: _Line) -> None:
+def _hold_waiting_items(state: _QueueState) -> None:
     """Hold the units of the items that were put before the queue had a worker."""
-    for waiting in list(line.handoffs.values()):
+    for waiting in list(state.handoffs.values()):
         for handoff in list(waiting):
             handoff.hold = handoff.hold or Hold(handoff.unit, _WHAT)
 

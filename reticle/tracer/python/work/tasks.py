@@ -13,7 +13,7 @@ from ..hooks import Observation, guarded, observe, observed
 from ..units import Hold, Unit
 from . import idle
 
-_CANCEL_LOOK_SECONDS = 0.05
+_CANCEL_CHECK_SECONDS = 0.05
 
 _holds: "weakref.WeakKeyDictionary[Any, weakref.WeakSet[Hold]]" = weakref.WeakKeyDictionary()  # By event loop.
 
@@ -51,7 +51,7 @@ def _on_call_soon(loop: Any, callback: Any, *args: Any) -> Observation:
 
 
 def _on_run(loop: Any) -> Observation:
-    """What a loop leaves undone when it stops is not waited for."""
+    """Release the holds of what a loop leaves undone when it stops."""
     if not loop.is_running():
         yield None
         for hold in list(_holds.pop(loop, ())):
@@ -119,7 +119,7 @@ def _report_if_never_retrieved(future: Any, unit: Unit) -> None:
     @guarded
     def on_done(_future: Any) -> None:
         if future._log_traceback and unit.has_ended:
-            future._loop.call_later(_CANCEL_LOOK_SECONDS, guarded(check))
+            future._loop.call_later(_CANCEL_CHECK_SECONDS, guarded(check))
         elif future._log_traceback:
             unit.at_end(check)
 
@@ -161,7 +161,7 @@ def _release_if_cancelled(loop: Any, timer: Any, hold: Optional[Hold]) -> None:
     if timer.cancelled() if hasattr(timer, "cancelled") else timer._cancelled:
         hold.release()
     else:
-        loop.call_later(_CANCEL_LOOK_SECONDS, _release_if_cancelled, loop, timer, hold)
+        loop.call_later(_CANCEL_CHECK_SECONDS, _release_if_cancelled, loop, timer, hold)
 
 
 def _awaiting_frames(task: Any) -> List[Any]:

@@ -61,7 +61,7 @@ def _carry(thread: Any, handoff: Optional[Handoff], target: Any) -> Any:
             if context.current_greenlet() is not None:
                 greenlets.watch(context.current_greenlet(), handoff.hold, starter)
             elif starter is idle.Starter.LIBRARY or idle.is_endless(code):
-                _Probation(handoff.hold, may_pass=starter is idle.Starter.LIBRARY).start()
+                _ThreadProfiler(handoff.hold, may_run_project=starter is idle.Starter.LIBRARY).start()
         _, error = yield None
         report.uncaught(error)
         context.finish_work()
@@ -70,12 +70,12 @@ def _carry(thread: Any, handoff: Optional[Handoff], target: Any) -> Any:
     return restore
 
 
-class _Probation:
+class _ThreadProfiler:
     """Profiles a library's thread until it runs the project's code, and is waited for, or blocks, and is not."""
 
-    def __init__(self, hold: Hold, may_pass: bool) -> None:
+    def __init__(self, hold: Hold, may_run_project: bool) -> None:
         self._hold = hold
-        self._may_pass = may_pass
+        self._may_run_project = may_run_project
 
     def start(self) -> None:
         if sys.getprofile() is None:
@@ -86,7 +86,7 @@ class _Probation:
 
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         if event == "call":
-            if not self._hold.is_held or (self._may_pass and frames.is_own(frame.f_code)):
+            if not self._hold.is_held or (self._may_run_project and frames.is_own(frame.f_code)):
                 sys.setprofile(None)
         elif event == "c_call" and _blocks(frame, getattr(function, "__name__", "")):
             sys.setprofile(None)

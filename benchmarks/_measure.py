@@ -25,6 +25,17 @@ def table(rows):
     )
 
 
+FIELDS = [f"Field {letter}" for letter in "ABCDEFGHIJ"]
+FORM = "".join(f"<p><label>{name} <input></label>" for name in FIELDS) + ORDER
+
+
+def modules(count):
+    """Return a page that imports this many files, as a dev server sends them, and the files."""
+    files = {f"/module{number}.js": f"export const number = {number}" for number in range(count)}
+    imports = "".join(f'import "{path}";' for path in files)
+    return f'<p id=note></p><script type=module>{imports} note.textContent = "All " + "loaded"</script>', files
+
+
 def prove_click(client, number, **more):
     """Click Save on ORDER for the `number`th time, and return the reply's text."""
     claim = all_of(net("/api/save", status=200, count=1), text(f"Saved {number}."), CLEAN)

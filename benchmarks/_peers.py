@@ -6,7 +6,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from benchmarks._measure import npm_install, prove_click
+from benchmarks._measure import FIELDS, npm_install, prove_click
 from tests.support.client import failed, text_of
 from tests.support.driving import QUIET_CHROMIUM, text
 from tests.support.sandbox import RETICLE
@@ -58,6 +58,11 @@ class Reticle(Server):
         verdict = self.client.tool("reticle_act_and_wait", target=SAVE, action="click", until=text(words))
         assert verdict["verified"] == "yes", verdict
 
+    def fill_in(self, _snapshot, value, words):
+        steps = [{"target": {"label": name}, "action": "fill", "args": {"value": value}} for name in FIELDS]
+        steps.append({"target": SAVE, "action": "click", "until": text(words)})
+        assert self.client.tool("reticle_act_sequence", steps=steps)["verified"] == "yes"
+
     def find(self, words):
         assert self.client.tool("reticle_wait_for", predicate=text(words))["verified"] == "yes"
 
@@ -97,6 +102,11 @@ class Playwright(Server):
             page = self.look()
         return said + page
 
+    def fill_in(self, snapshot, value, words):
+        fields = [{"name": name, "type": "textbox", "target": ref_of(snapshot, name), "value": value} for name in FIELDS]
+        self.say("browser_fill_form", fields=fields)
+        self.click(snapshot, words)
+
     def find(self, words):
         return self.say("browser_wait_for", text=words)
 
@@ -124,6 +134,11 @@ class DevTools(Server):
         said = self.say("click", pageId=1, uid=uid, includeSnapshot=True)
         return said if words in said else said + self.find(words)
 
+    def fill_in(self, snapshot, value, words):
+        uids = [re.search(rf'uid=(\S+) textbox "{name} ?"', snapshot).group(1) for name in FIELDS]
+        self.say("fill_form", pageId=1, elements=[{"uid": uid, "value": value} for uid in uids])
+        self.click(snapshot, words)
+
     def find(self, words):
         return self.say("wait_for", pageId=1, text=[words])
 
@@ -149,6 +164,10 @@ class AgentBrowser(Server):
 
     def click(self, snapshot, words, *checks):
         return self._batch(["click", f"@{ref_of_save(snapshot)}"], ["wait", "--text", words], *checks)
+
+    def fill_in(self, snapshot, value, words):
+        fills = [["fill", f"@{ref_of(snapshot, name)}", value] for name in FIELDS]
+        self._batch(*fills, ["click", f"@{ref_of_save(snapshot)}"], ["wait", "--text", words])
 
     def find(self, words):
         return self._batch(["wait", "--text", words])
@@ -188,6 +207,10 @@ def quiet_environment():
 
 def ref_of_save(snapshot):
     return re.search(r'button "Save".*?ref=(\w+)', snapshot, re.IGNORECASE).group(1)
+
+
+def ref_of(snapshot, field):
+    return re.search(rf'textbox "{field} ?".*?ref=(\w+)', snapshot).group(1)
 
 
 def program(name):

@@ -1,6 +1,7 @@
-"""A click on Save and the text that follows, on MUI, Next, SvelteKit and Django's admin, beside the peers.
+"""A click on Save and the text that follows, on MUI, Next, SvelteKit, NiceGUI and Django's admin, beside the peers.
 
-Each app runs on its own dev server. Needs npm and Chromium.
+Each app runs on its own dev server, and NiceGUI under `reticle run`. Name apps to run only those.
+Needs npm and Chromium.
 """
 
 import contextlib
@@ -15,7 +16,7 @@ from pathlib import Path
 from benchmarks import _peers
 from benchmarks._measure import npm_install, timed
 from tests.support.ports import free_port
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import RETICLE, Sandbox
 from tests.support.waiting import until
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "apps"
@@ -59,6 +60,18 @@ SVELTEKIT = {
 const save = () => fetch("/api", { method: "POST" }).then((answer) => answer.ok && saves++)</script>
 <button onclick={save}>Save</button>{#if ready}<p>Saved {saves}.</p>{/if}""",
 }
+NICEGUI = {
+    "app.py": """import sys
+from nicegui import ui
+
+@ui.page("/")
+def page():
+    saves = []
+    ui.button("Save", on_click=lambda: (saves.append(1), note.set_text(f"Saved {len(saves)}.")))
+    note = ui.label("Saved 0.")
+
+ui.run(host="127.0.0.1", port=int(sys.argv[1]), show=False, reload=False)"""
+}
 # A project as startproject makes it, in which every visitor is the administrator.
 DJANGO_LOGIN = """
 MIDDLEWARE.append("shop.settings.as_admin")
@@ -79,26 +92,38 @@ def write(name, files):
     return CACHE / name
 
 
-def django():
-    folder, python = write("django", {"README": ""}), str(CACHE / "venv/bin/python")
+def python_with(package):
+    python = str(CACHE / "venv/bin/python")
     subprocess.run([sys.executable, "-m", "venv", str(CACHE / "venv")], check=True)
-    for command in (["-m", "pip", "-q", "install", "django"], ["-m", "django", "startproject", "shop", "."]):
-        subprocess.run([python, *command], cwd=str(folder), check=True)
+    subprocess.run([python, "-m", "pip", "-q", "install", package], check=True)
+    return python
+
+
+def on_node(name, files, command):
+    npm_install(CACHE, PACKAGES)
+    return write(name, files), command
+
+
+def nicegui():
+    return write("nicegui", NICEGUI), [*RETICLE, "run", "--", python_with("nicegui==4.2.0"), "app.py"]
+
+
+def django():
+    folder, python = write("django", {"README": ""}), python_with("django==5.2.20")
+    subprocess.run([python, "-m", "django", "startproject", "shop", "."], cwd=str(folder), check=True)
     with (folder / "shop/settings.py").open("a") as settings:
         settings.write(DJANGO_LOGIN)
     subprocess.run([python, "manage.py", "migrate", "-v0"], cwd=str(folder), check=True)
     return folder, [python, "manage.py", "runserver", "--noreload"]
 
 
-@contextlib.contextmanager
-def serving(folder, command):
-    """The port follows `command`. Closing the sandbox ends the server's whole tree."""
-    with Sandbox() as sandbox:
-        port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        env = {**sandbox.env, "NEXT_TELEMETRY_DISABLED": "1"}
-        subprocess.Popen([*command, str(port)], cwd=str(folder), env=env, stdin=subprocess.PIPE, **quiet)
-        until(lambda: answers(f"http://127.0.0.1:{port}"), "the dev server", 90)
-        yield f"http://127.0.0.1:{port}"
+def serving(sandbox, folder, command):
+    """Start a server, which ends with the sandbox, and return its URL. The port follows `command`."""
+    port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    env = {**sandbox.env, "NEXT_TELEMETRY_DISABLED": "1", "RETICLE_PROJECT": str(sandbox.project)}
+    subprocess.Popen([*command, str(port)], cwd=str(folder), env=env, stdin=subprocess.PIPE, **quiet)
+    until(lambda: answers(f"http://127.0.0.1:{port}"), "the dev server", 90)
+    return f"http://127.0.0.1:{port}"
 
 
 def answers(url):
@@ -110,6 +135,7 @@ def counting(server):
     server.visit("/")
     server.find("Saved 0.")
     page = server.look()
+    time.sleep(1)  # The peers do not wait for a socket to open.
     return [timed(server.click, page, f"Saved {number}.")[0] for number in range(1, CLICKS + 1)]
 
 
@@ -120,21 +146,31 @@ def adding_groups(server):
         yield timed(server.click, server.look(), "was added successfully")[0]
 
 
-def main(_arguments):
+NEXT_DEV = ["node", str(CACHE / "node_modules/next/dist/bin/next"), "dev", "-H", "127.0.0.1", "-p"]
+APPS = {
+    "mui": (lambda: on_node("mui", MUI, VITE), counting),
+    "next": (lambda: on_node("next", NEXT, NEXT_DEV), counting),
+    "sveltekit": (lambda: on_node("sveltekit", SVELTEKIT, VITE), counting),
+    "nicegui": (nicegui, counting),
+    "django": (django, adding_groups),
+}
+
+
+def main(arguments):
+    if set(arguments) - set(APPS):
+        sys.exit(f"The apps are: {', '.join(APPS)}.")
     _peers.install()
-    npm_install(CACHE, PACKAGES)
-    next_dev = ["node", str(CACHE / "node_modules/next/dist/bin/next"), "dev", "-H", "127.0.0.1", "-p"]
-    apps = {
-        "MUI on Vite, ms": (write("mui", MUI), VITE, counting),
-        "Next, ms": (write("next", NEXT), next_dev, counting),
-        "SvelteKit, ms": (write("sveltekit", SVELTEKIT), VITE, counting),
-        "Django's admin, ms": (*django(), adding_groups),
-    }
     rounds = [[{} for _ in _peers.KINDS] for _ in range(ROUNDS)]
-    for name, (folder, command, clicks) in apps.items():
-        with serving(folder, command) as url:
-            for figures, kind in (pair for each in rounds for pair in zip(each, _peers.KINDS)):
+    for name in arguments or APPS:
+        install, clicks = APPS[name]
+        folder, command = install()
+        with Sandbox() as shared:
+            # A server under `reticle run` must share the client's sandbox. The others take long to start.
+            is_traced = "run" in command
+            url = None if is_traced else serving(shared, folder, command)
+            for figures, kind in (pair for one_round in rounds for pair in zip(one_round, _peers.KINDS)):
                 with Sandbox() as sandbox:
-                    figures[name] = statistics.median(clicks(kind(sandbox, url)))
+                    server = kind(sandbox, url or serving(sandbox, folder, command))
+                    figures[f"{name}, ms"] = statistics.median(clicks(server))
     _peers.print_table(rounds)
     return 0

@@ -11,7 +11,7 @@ import time
 import psutil
 
 from benchmarks import _peers
-from benchmarks._measure import ORDER, median_ms, megabytes, table, timed
+from benchmarks._measure import FORM, ORDER, median_ms, megabytes, modules, table, timed
 from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
@@ -54,9 +54,20 @@ def one_round(kind, site):
         }
         if server.shell_command():
             figures["A snapshot from a shell, ms"] = median_ms(lambda _: from_a_shell(server, sandbox), SNAPSHOTS)
+        server.visit("/form")
+        form = server.look()
+        figures["Fill in ten fields and send them, ms"] = median_ms(
+            lambda number: server.fill_in(form, f"Value {number}", f"Saved {number}."), 5
+        )
+        figures["Load a page of 200 files, ms"] = median_ms(lambda number: load_modules(server, number), 3)
         server.visit("/long")
         figures["Find text in 5,000 rows, ms"] = median_ms(lambda _: server.find("Order 4999"), 3)
         return figures
+
+
+def load_modules(server, number):
+    server.visit(f"/modules?{number}")
+    server.find("All loaded")
 
 
 def from_a_shell(server, sandbox):
@@ -66,6 +77,8 @@ def from_a_shell(server, sandbox):
 
 def main(_arguments):
     _peers.install()
-    with Site({"/": ORDER, "/table": table(100), "/long": table(5000)}) as site:
+    page, files = modules(200)
+    pages = {"/": ORDER, "/table": table(100), "/long": table(5000), "/form": FORM, "/modules": page, **files}
+    with Site(pages) as site:
         _peers.print_table([[one_round(kind, site) for kind in _peers.KINDS] for _ in range(ROUNDS)])
     return 0

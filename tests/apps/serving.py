@@ -1,10 +1,13 @@
 """Serves a copy of these apps with Vite, so that a test may edit them."""
 
 import contextlib
+import hashlib
 import shutil
 import socket
 import subprocess
 from pathlib import Path
+
+from filelock import FileLock
 
 from tests.support.npm import install_packages
 from tests.support.ports import free_port
@@ -24,11 +27,17 @@ def copy_into(project):
 
 
 def built_widgets(sandbox):
-    """Build the app of real widgets, serve it, and give its URL."""
+    """Serve the app of real widgets, and give its URL. It is built once for each state of its sources."""
     install_packages(_HERE)
-    places = [str(_HERE / "widgets"), f"--outDir={sandbox.project / 'dist'}", "--configLoader=native"]
-    subprocess.run(["node", str(_PACKAGES / "vite/bin/vite.js"), "build", *places], env=sandbox.env, check=True)
-    return _served(sandbox, "preview", *places)
+    sources = sorted([_HERE / "package-lock.json", *(_HERE / "widgets").glob("*.*")])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    built = _PACKAGES / ".cache" / f"widgets-{digest}"
+    built.parent.mkdir(exist_ok=True)
+    with FileLock(str(built.with_name("widgets.lock"))):  # Vite refuses two builds of one project at once.
+        if not (built / "index.html").exists():
+            places = [str(_HERE / "widgets"), f"--outDir={built}", "--configLoader=native"]
+            subprocess.run(["node", str(_PACKAGES / "vite/bin/vite.js"), "build", *places], env=sandbox.env, check=True)
+    return _served(sandbox, "preview", f"--outDir={built}")
 
 
 def vite(sandbox, root="."):

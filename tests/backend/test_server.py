@@ -54,11 +54,11 @@ def test_a_failed_request_gives_the_servers_exception_and_line(agent):
     assert agent.prove(text("Totals"), REPORT, timeout_ms=2000)["source"] == "templates/report.html:2"
 
 
-def test_an_exception_that_was_caught_is_a_note_until_it_is_claimed_absent(agent):
+def test_an_exception_that_was_caught_puts_a_claim_in_doubt_and_refutes_one_that_denies_it(agent):
     agent.navigate(url=agent.url)
     assert agent.assert_(predicate=QUIET)["verified"] == "yes"
     verdict = agent.prove(text("Pinned"), PIN)
-    assert (verdict["verified"], "ValueError" in verdict["notes"][0]) == ("yes", True), verdict
+    assert (verdict["verified"], "ValueError" in verdict["because"]) == ("unknown", True), verdict
     agent.navigate(url=agent.url)
     verdict = agent.prove(all_of(text("Pinned"), QUIET), PIN)
     assert (verdict["verified"], verdict["source"]) == ("no", "app.py:33")

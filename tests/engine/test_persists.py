@@ -22,7 +22,7 @@ def shop(driver):
 
 
 def open_shop(shop, onclick):
-    load = 'fetch("/api/rows?delay=50").then((answer) => answer.text()).then((rows) => say(rows + (localStorage.draft ?? sessionStorage.draft ?? "")));'
+    load = 'fetch("/api/rows?delay=50").then((answer) => answer.text()).then((rows) => say(rows + " " + (localStorage.draft ?? sessionStorage.draft ?? "")));'
     return shop.open(button(onclick, script=load + WATCH))
 
 

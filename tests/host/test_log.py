@@ -6,7 +6,7 @@ from reticle.host import log
 
 WRITER = """
 import sys
-from reticle import log
+from reticle.host import log
 log.write_to("proxy", 1)
 for number in range(int(sys.argv[1])):
     log.event("line {of} text", number=number, text="a\\nb" + "x" * 1000)

@@ -64,7 +64,7 @@ def test_a_typed_password_reaches_no_output(browser):
         driver.baseline(action="save")
         told = [driver.prove(text("Sent")), driver.flow_save(flowName="it")]
         reports = ["--json", "--junit", "out.xml", "--report", "out.html"]
-        run = driver.sandbox.run("verify", driver.site.url, *reports, RETICLE_SECRET_PW=secret)
+        run = driver.sandbox.run("verify", driver.site.url, *reports, RETICLE_SECRET_PASSWORD=secret)
         assert (run.returncode, "failed for" in run.stdout) == (1, True), run.stdout + run.stderr
         files = [path for kind in ("json", "txt", "xml", "html") for path in driver.sandbox.project.rglob(f"*.{kind}")]
         assert len(files) == 4

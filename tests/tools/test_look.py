@@ -113,7 +113,8 @@ def test_listings_filter_fold_and_name_the_line(driver):
     script = 'go.onclick = () => {\n  fetch("/api/a"); fetch("/api/b?status=404");\n  for (const n of [1, 2, 3]) console.error("again");\n};'
     (driver.sandbox.project / "static").mkdir()
     (driver.sandbox.project / "static" / "list.js").write_text(script)
-    driver.open("<button id=go>Go</button><script src=/list.js></script>", {"/list.js": script})
+    driver.site.pages["/list.js"] = script
+    driver.open("<button id=go>Go</button><script src=/list.js></script>")
     since = driver.do(GO)["since"]
     assert [call["url"] for call in driver.network(since=since, ok=False)["calls"]] == ["/api/b?status=404"]
     assert driver.console(since=since)["logs"] == [

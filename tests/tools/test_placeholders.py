@@ -9,6 +9,7 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import check
 from reticle.engine.commands.act import Act
 from reticle.engine.commands.mock import NetworkMock
+from reticle.engine.commands.request import SendRequest
 from reticle.model.steps.action import ACTIONS, parse_action
 from reticle.model.steps.target import Target
 from reticle.tools.dispatch import TOOLS
@@ -26,7 +27,7 @@ def filled(given, records, blank):
 @each_placeholder
 def test_no_tool_hears_of_one(blank):
     for tool in TOOLS.values():
-        optional = {name: key for name, key in tool.keys.items() if not key.required and name != "mocks"}
+        optional = {name: key for name, key in tool.keys.items() if not key.required and not key.empty_counts}
         assert check(dict.fromkeys(optional, blank), optional, tool.name) == {}
 
 
@@ -48,6 +49,15 @@ def test_a_target_or_claim_with_nothing_else_in_it_is_one(blank):
         {"action": "click", "ref": "e1", "target": filled({}, [Target], blank), "until": {"kind": blank}}, "it"
     )
     assert (step.target.ref, step.until) == ("e1", None)
+
+
+@each_placeholder
+def test_an_empty_json_is_a_body_only_where_it_can_be_one(blank):
+    def body(**arguments):
+        return SendRequest.parse({"url": "/a", "json": blank, **arguments}, "it").action.body
+
+    assert (body(method="GET"), body(method="POST", form={"a": 1})) == (None, "a=1")
+    assert body(method="POST") == (None if blank in (None, "") else json.dumps(blank))
 
 
 @each_placeholder

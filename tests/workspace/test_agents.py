@@ -27,7 +27,8 @@ def test_each_editor_has_its_own_page_faults_and_recording_in_one_login(sandbox,
     assert "Saved" not in second.tool("reticle_snapshot")["tree"]
     first.tool("reticle_flow_save", flowName="save")
     assert "Help" not in (sandbox.project / ".reticle/flows/save.json").read_text()
-    assert second.tool_error("reticle_flow_save", flowName="other")["error"] == "no_recording"
+    second.tool("reticle_flow_save", flowName="other")
+    assert "Go" not in (sandbox.project / ".reticle/flows/other.json").read_text()
     first.tool("reticle_evaluate", expression="document.cookie = 'who=ann'")
     assert second.tool("reticle_evaluate", expression="document.cookie.includes('who=')")["value"] is True
 

@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.browser
 
 PRELUDE = """
-from reticle import green
+from reticle.host import green
 green.patch()
 
 import os, gevent, psutil, pytest

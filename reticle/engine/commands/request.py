@@ -5,7 +5,7 @@ from typing import Any, Optional
 from urllib.parse import urlencode
 
 from reticle.base.record import internal, key
-from reticle.base.schema import Json, refuse
+from reticle.base.schema import Json, is_placeholder, refuse
 from reticle.engine.commands.act import Act, Hint
 from reticle.model.steps.action import Send
 from reticle.model.steps.target import Target
@@ -30,7 +30,9 @@ class SendRequest(Act):
 
     def validate(self, where: str) -> None:
         self.method = self.method.strip().upper()
-        self.body = None if self.body == "" else self.body
+        has_no_use_for_json = self.form is not None or self.method in ("GET", "HEAD")
+        if self.body == "" or (has_no_use_for_json and is_placeholder(self.body)):
+            self.body = None
         if self.method not in _METHODS:
             raise refuse(f'"method" in {where} must be one of: {", ".join(_METHODS)}.')
         if self.body is not None and self.form is not None:

@@ -49,7 +49,7 @@ class Control(Record):
     role: str = ""
     name: str = ""
     is_secret: bool = key(default=False, name="isSecret")
-    ids: Sequence[str] = ()  # Its `name`, its test id and its `id`, as far as it has them.
+    ids: Sequence[str] = ()  # Its `name`, its test id and its `id`. One that it lacks is empty.
     checked: Optional[bool] = None
     expanded: bool = False
     draggable: bool = False

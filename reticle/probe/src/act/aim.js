@@ -114,7 +114,7 @@ function kindOf(element) {
 function assess(element, needs) {
   const blocked = (code, why) => ({ blocked: code, why });
   const kind = kindOf(element);
-  const facts = { kind, role: roleOf(element), name: roleOf(element) && nameOf(element).slice(0, 150), isSecret: isSecretField(element), ids: [element.getAttribute("name"), testIdOf(element), element.getAttribute("id")].filter(Boolean), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
+  const facts = { kind, role: roleOf(element), name: roleOf(element) && nameOf(element).slice(0, 150), isSecret: isSecretField(element), ids: [element.getAttribute("name"), testIdOf(element), element.getAttribute("id")].map((id) => id ?? ""), checked: checkedState(element), expanded: STATES.expanded(element), draggable: Boolean(element.closest("[draggable=true]")) };
   if (needs.includes("visible") && !isSeen(element)) return blocked("hidden", "is not visible");
   if (needs.includes("enabled") && isDisabled(element)) return blocked("disabled", "is disabled");
   if (needs.includes("enabled") && isInert(element)) {

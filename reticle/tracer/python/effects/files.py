@@ -1,5 +1,6 @@
 """Files that the project's code writes, moves or deletes."""
 
+import io
 import os
 import re
 import sys
@@ -15,7 +16,7 @@ _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR
 
 def patch_open(builtins: Any) -> None:
     observe(builtins, "open", _on_open)
-    sys.modules["io"].open = builtins.open  # type: ignore[attr-defined]
+    io.open = builtins.open
 
 
 def patch_os(module: Any) -> None:

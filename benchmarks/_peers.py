@@ -103,7 +103,9 @@ class Playwright(Server):
         return said + page
 
     def fill_in(self, snapshot, value, words):
-        fields = [{"name": name, "type": "textbox", "target": ref_of(snapshot, name), "value": value} for name in FIELDS]
+        fields = [
+            {"name": name, "type": "textbox", "target": ref_of(snapshot, name), "value": value} for name in FIELDS
+        ]
         self.say("browser_fill_form", fields=fields)
         self.click(snapshot, words)
 

@@ -47,7 +47,12 @@ def steps_of(number):
 
 def as_flow_step(role, name, value, words):
     action = {"action": "fill", "args": {"value": value}} if value else {"action": "click"}
-    return {"tool": "act", "target": {"role": role, "name": name}, **action, **({"until": text(words)} if words else {})}
+    return {
+        "tool": "act",
+        "target": {"role": role, "name": name},
+        **action,
+        **({"until": text(words)} if words else {}),
+    }
 
 
 def write_playwright_project():
@@ -76,7 +81,12 @@ def main(arguments):
             ours = [*RETICLE, "verify", url, "--parallel", str(workers)], sandbox.project, sandbox.env
             playwright = [str(CACHE / "node_modules/.bin/playwright"), "test", "--workers", str(workers)]
             theirs = playwright, CACHE, {**sandbox.env, "START": url + START}
-            rounds = [(seconds_for(*ours), seconds_for(*theirs)) for _ in range(int(arguments[0]) if arguments else ROUNDS)]
+            rounds = [
+                (seconds_for(*ours), seconds_for(*theirs)) for _ in range(int(arguments[0]) if arguments else ROUNDS)
+            ]
             reticle, peer = map(statistics.median, zip(*rounds))
-            report(f"{FLOWS} flows, {workers} at once: reticle, Playwright Test", f"{reticle:.1f} s, {peer:.1f} s ({reticle / peer:.2f})")
+            report(
+                f"{FLOWS} flows, {workers} at once: reticle, Playwright Test",
+                f"{reticle:.1f} s, {peer:.1f} s ({reticle / peer:.2f})",
+            )
     return 0

@@ -98,9 +98,10 @@ def _why_not_the_page(fresh: Page, url: str) -> str:
 
     What is absent from an error page or a sign-in page may be stored all the same.
     """
-    for document in fresh.documents(0)[-1:]:
-        if (document.status or 0) >= 500 or document.status in (401, 403, 405):
-            return fresh.site.describe(document)
+    documents = fresh.documents(0)
+    status = (documents[-1].status or 0) if documents else 0
+    if status >= 500 or status in (401, 403, 405):
+        return fresh.site.describe(documents[-1])
     if guesses.is_sign_in_page(fresh.url) and not guesses.is_sign_in_page(url):
         return "the sign-in page showed; a login that is kept in memory does not reach a new tab"
     return ""
@@ -123,8 +124,9 @@ def _why_not_drawn(fresh: Page, context: Context) -> str:
     for work in evidence.unfinished:
         if work.kind != "stream":
             return f"{work.what} had not ended"
-    for route in sorted(expected - _data_read_at_load(fresh, fresh.url)):
-        return f"it did not make {route}, as the page did when it loaded"
+    missing = expected - _data_read_at_load(fresh, fresh.url)
+    if missing:
+        return f"it did not make {min(missing)}, as the page did when it loaded"
     return "it was blank, or still marked as busy" if fresh.ask("looksUnfinished", deadline) else ""
 
 

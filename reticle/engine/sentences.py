@@ -86,7 +86,9 @@ def _amount(wanted: Any) -> str:
 
 
 def _times(count: Any) -> str:
-    return "" if count is None else " once" if count == 1 else f" {_amount(count)} times"
+    if count is None:
+        return ""
+    return " once" if count == 1 else f" {_amount(count)} times"
 
 
 def _with(words: Optional[str]) -> str:
@@ -169,7 +171,7 @@ def _db(claim: db.Db) -> str:
     does = f"{_DONE.get(claim.op or '', 'uses')} {claim.table or 'a table'}{_with(claim.contains)}"
     rows = "" if claim.rows is None else f" ({_amount(claim.rows)} {'row' if claim.rows == 1 else 'rows'})"
     undone = ", and takes that back" if claim.committed is False else ""
-    return f"the server {'never ' * claim.absent}{does}{rows}{_times(claim.count)}{undone}"
+    return f"the server {'never ' if claim.absent else ''}{does}{rows}{_times(claim.count)}{undone}"
 
 
 @of_claim.register(mail.MailPredicate)

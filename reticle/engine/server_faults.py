@@ -1,13 +1,13 @@
 """Follows a failed request into the app's server, to its exception and its line."""
 
 import time
-from typing import List, NamedTuple, Optional, Sequence
+from typing import List, NamedTuple, Optional, Sequence, Tuple
 
 import gevent
 
 from reticle.backend.tracebacks import debug_pages, places
 from reticle.backend.tracebacks.blame import Blame, blame
-from reticle.model.event import CURSORS_PER_MS, cursor_at
+from reticle.model.event import CURSORS_PER_MS, Event, cursor_at
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.server import Frame, Place, ServerLine, Traceback
@@ -42,23 +42,7 @@ class ServerFault(NamedTuple):
 def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
     """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
     verdict = _with_traced_lines(verdict, evidence, page)
-    subjects = verdict.reason.subjects
-    failed = [request for request in evidence.own(evidence.requests) if _may_have_raised(request, page)]
-    failed = [
-        subject for subject in subjects if isinstance(subject, Request) and _may_have_raised(subject, page)
-    ] or failed
-    logged = [subject for subject in subjects if isinstance(subject, ServerLine) and subject.traceback]
-    fault = fault_of(failed[-1], page) if failed else None
-    if logged and logged[0].traceback and not (fault and failed[-1] in subjects):
-        fault = _fault_of_traceback(logged[0].traceback, logged[0].folder, page, logged[:1])
-        verdict = verdict if verdict.verified == YES else _attach_server_line(verdict, fault)
-    elif (
-        fault and fault.is_known and verdict.verified != YES and (failed[-1] in subjects or _may_be_an_effect(verdict))
-    ):
-        lead = "" if failed[-1] in subjects else f"{page.site.describe(failed[-1])}, as "
-        verdict = _attach_server_line(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
-    elif fault:
-        verdict = verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed[-1])}: {fault}"])
+    verdict, fault = _with_request_error(verdict, evidence, page)
     served = server_work.own_served(evidence)
     if evidence.action is None or (
         served and not any(entry.gap for entry in served)
@@ -66,6 +50,32 @@ def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Ver
         return verdict
     since = max(evidence.since, evidence.reported_until)
     return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
+
+
+def _with_request_error(verdict: Verdict, evidence: Evidence, page: Page) -> Tuple[Verdict, Optional[ServerFault]]:
+    """Return the verdict with the exception behind its failed request or its logged line, and that exception."""
+    subjects = verdict.reason.subjects
+    failed = _last_failed(subjects, page) or _last_failed(evidence.own(evidence.requests), page)
+    fault = fault_of(failed, page) if failed else None
+    logged = next((subject for subject in subjects if isinstance(subject, ServerLine) and subject.traceback), None)
+    if logged and logged.traceback and not (fault and failed in subjects):
+        fault = _fault_of_traceback(logged.traceback, logged.folder, page, [logged])
+        return verdict if verdict.verified == YES else _attach_server_line(verdict, fault), fault
+    return _explain_by(verdict, failed, fault, page) if failed and fault else verdict, fault
+
+
+def _last_failed(events: Sequence[Event], page: Page) -> Optional[Request]:
+    failed = [event for event in events if isinstance(event, Request) and _may_have_raised(event, page)]
+    return failed[-1] if failed else None
+
+
+def _explain_by(verdict: Verdict, failed: Request, fault: ServerFault, page: Page) -> Verdict:
+    """Return the verdict with a request's exception as its cause, or as a note if it cannot be that."""
+    is_subject = failed in verdict.reason.subjects
+    if fault.is_known and verdict.verified != YES and (is_subject or _may_be_an_effect(verdict)):
+        lead = "" if is_subject else f"{page.site.describe(failed)}, as "
+        return _attach_server_line(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
+    return verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed)}: {fault}"])
 
 
 def _with_traced_lines(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
@@ -80,10 +90,10 @@ def _with_traced_lines(verdict: Verdict, evidence: Evidence, page: Page) -> Verd
     blamed = [subject for subject in verdict.reason.subjects[:1] if isinstance(subject, ServerWork)]
     if not blamed and _may_be_an_effect(verdict):
         blamed = [loss for loss in server_work.losses(evidence) if loss.carrier not in verdict.reason.subjects][:1]
-    for work in blamed:
-        place = place_of(work.blamed_frames, page) or place_of(work.frames, page)
-        return _attach_server_line(verdict, ServerFault("", place))
-    return verdict
+    if not blamed:
+        return verdict
+    place = place_of(blamed[0].blamed_frames, page) or place_of(blamed[0].frames, page)
+    return _attach_server_line(verdict, ServerFault("", place))
 
 
 def place_of(frames: Sequence[Frame], page: Page, folder: str = "") -> Optional[Place]:
@@ -144,7 +154,7 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
     """Return what the request's debug page or the server's output says, where that is more than the tracer did."""
     answered = debug_pages.traceback_in(_body_of(request, page))
     from_page = answered and _fault_of_traceback(answered, "", page)
-    # A debug page is the request's for certain. The output may still be the one that has the line.
+    # A debug page is certainly about this request, so it comes first. The output is asked for a line that it lacks.
     place = from_page.place if from_page else None
     lacks_line = place is None or place.line is None
     if traced and traced.place and (lacks_line or traced.place.file == getattr(place, "file", None)):

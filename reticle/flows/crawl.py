@@ -52,7 +52,7 @@ class Crawl:
         self._origin = origin_of(url)
         self._linked_from: OrderedDict[str, Optional[str]] = OrderedDict([(_as_page(url), None)])
         self._visited = 0
-        self._skipped: List[str] = []
+        self._skipped: OrderedDict[str, None] = OrderedDict()
         self._problems: List[Problem] = []
         self._needs_login = False
         self._unread_links = 0
@@ -102,7 +102,7 @@ class Crawl:
                     continue
                 words = unquote(" ".join([*parts[2:], link.name]))
                 if _ACTS.search(words) or any(value is not None for value in attributes.values()):
-                    self._skipped += [] if url in self._skipped else [url]
+                    self._skipped[url] = None
                 else:
                     yield url
 
@@ -127,15 +127,15 @@ class Crawl:
     def _result(self) -> Crawled:
         left = list(self._linked_from)[self._visited :]
         fact = f"{len(self._problems) or 'none'} of {self._visited} pages had errors or failed requests"
-        fact += f"; {len(left)} more were not visited" if left else ""
+        if left:
+            fact += f"; {len(left)} more were not visited"
         if self._unread_links:
             fact += f"; {self._unread_links} links past a page's first {_MAX_LINKS} were not read"
         advice = "the first asks for a password, so to crawl behind it, pass a signed-in sessionId"
         reason = Reason(fact, advice=advice if self._needs_login else "")
         verdict = steps.of_many(len(self._problems), len(left) + self._unread_links, reason)
-        return Crawled(
-            verdict, self._visited, self._problems, *([*map(self._short, urls)] for urls in (left, self._skipped))
-        )
+        not_visited, skipped = [*map(self._short, left)], [*map(self._short, self._skipped)]
+        return Crawled(verdict, self._visited, self._problems, not_visited, skipped)
 
 
 def _as_page(url: str) -> str:

@@ -63,10 +63,12 @@ class Library:
     def select(self, names: Sequence[str]) -> List[Entry]:
         """Return the flows with these names or paths, or in these folders, each once; or all, given none."""
         entries = self.entries()
+        if not names:
+            return entries
         exact: _ByName = defaultdict(list)
         endings: _ByName = defaultdict(list)
         folders: _ByName = defaultdict(list)
-        for entry in entries if names else ():
+        for entry in entries:
             path = PurePosixPath(str(entry.file)).relative_to(FOLDER)
             for name in {entry.name, entry.name + _SUFFIX, _bare(path), str(path)}:
                 exact[name].append(entry)
@@ -77,7 +79,7 @@ class Library:
         for name in names:
             key = self._from_folder(name)
             chosen += exact.get(name) or exact.get(key) or endings.get(key) or folders.get(key) or [Entry(name, None)]
-        return list(dict.fromkeys(chosen)) if names else entries
+        return list(dict.fromkeys(chosen))
 
     def find(self, name: str) -> Entry:
         found = self.select([name])

@@ -41,7 +41,8 @@ class Script:
         for span, has_blocks in sorted(ranges, key=lambda pair: (pair[0]["startOffset"], -pair[0]["endOffset"])):
             start, end = min(span["startOffset"], size), min(span["endOffset"], size)
             # Of a function that was compiled before counting began, it is known only that it was called.
-            marks[start:end] = bytes([NOT_RUN if not span["count"] else RUN if has_blocks else UNSEEN]) * (end - start)
+            if_called = RUN if has_blocks else UNSEEN
+            marks[start:end] = bytes([if_called if span["count"] else NOT_RUN]) * (end - start)
         self.unread.append((at, marks))
         merged = int.from_bytes(marks, "big") | int.from_bytes(self.marks, "big")
         self.marks = bytearray(merged.to_bytes(size, "big").translate(_KEEP_RUN))

@@ -216,10 +216,13 @@ class Page:
 
     def caveats(self) -> Dict[str, str]:
         """Return what sets this page apart from a user's, by the tool that made it so."""
-        emulated, is_frozen = self.channel.emulation.to_json(), self.frozen_at is not None
-        caveats = {
-            "clock": "the clock is frozen" if is_frozen else "" if self.date_offset is None else "the date is set",
-            "network_mock": "network mocks are on" if self.channel.mocks else "",
-            "emulate": f"emulating {', '.join(emulated)}" if emulated else "",
-        }
-        return {tool: caveat for tool, caveat in caveats.items() if caveat}
+        caveats, emulated = {}, self.channel.emulation.to_json()
+        if self.frozen_at is not None:
+            caveats["clock"] = "the clock is frozen"
+        elif self.date_offset is not None:
+            caveats["clock"] = "the date is set"
+        if self.channel.mocks:
+            caveats["network_mock"] = "network mocks are on"
+        if emulated:
+            caveats["emulate"] = f"emulating {', '.join(emulated)}"
+        return caveats

@@ -33,14 +33,8 @@ from reticle.redact import Redactor, excerpt
 from reticle.sources.ownership import is_library
 
 _IDLE_SECONDS = 0.5
-_LATE_CHECKS = (
-    1.0,
-    1.0,
-    1.5,
-    2.0,
-    4.0,
-    20.0,
-)  # The seconds between looks for a late fault on a page that is left alone.
+# The seconds between checks for a late fault on a page that is left alone.
+_LATE_CHECKS = (1.0, 1.0, 1.5, 2.0, 4.0, 20.0)
 _READ_SECONDS = 5
 _CLOSING_SECONDS = 3
 _TOLD_ENTRIES = 3  # Of the fields that were filled in before an action.
@@ -109,8 +103,7 @@ class Keeper:
         target = sentences.target_of(command, acted_on)
         what = sentences.of_target(target) if target else step
         trail.action = json.dumps([command.kind, what, re.sub(r"\d+", "", trail.path)])
-        trail.steps = [*trail.entered[-_TOLD_ENTRIES:], step]
-        trail.steps = [step] if isinstance(command.action, Send) else trail.steps
+        trail.steps = [step] if isinstance(command.action, Send) else [*trail.entered[-_TOLD_ENTRIES:], step]
         trail.entered = trail.steps if isinstance(command.action, (Edit, Select, Check)) else []
 
     def _enter(self, entry: Entry, page: Page, trail: _Trail, counting: Optional[gevent.Greenlet]) -> None:

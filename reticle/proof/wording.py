@@ -24,7 +24,7 @@ _MAX_CLAIMS, _MAX_PLACES, _MAX_FOR_THE_GATE = 15, 8, 3
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def rows(wrote: Optional[Mapping[str, Mapping[str, int]]]) -> List[str]:
@@ -73,8 +73,9 @@ def for_the_gate(proof: Proof) -> str:
         for claim in unmet
     ]
     advice = (
-        "Use the app so that this code runs, and claim what must follow (reticle_act_and_wait). `reticle proof` shows "
-        "what is left. If it cannot be proved, tell the user what is unproved, and why."
+        "Use the app so that this code runs, and claim what must follow: call the tool reticle_act_and_wait, or in a "
+        "shell `reticle call act_and_wait`. `reticle proof` shows what is left. If it cannot be proved, tell the user "
+        "what is unproved, and why."
     )
     return "\n".join(map(printable, ["reticle: this change is not proved yet.", *claims, *gaps(proof), advice]))
 
@@ -95,7 +96,8 @@ def as_markdown(proof: Proof) -> str:
         f"The change since `{proof.base.id[:7]}`. {summary(proof)}",
     ]
     for title, items in sections.items():
-        lines += ["", f"**{title}**", "", *(f"- {item}" for item in items)] if items else []
+        if items:
+            lines += ["", f"**{title}**", "", *(f"- {item}" for item in items)]
     return "\n".join(lines)
 
 
@@ -115,8 +117,10 @@ def _item(claim: ClaimStatus) -> str:
     elif claim.was:
         parts.append(f"Before the edit, {_text(shortened(claim.was.because, 200))}.")
     if claim.state in (PROVED, FIXED):
-        parts += [f"Committed: {_text(', '.join(rows(entry.wrote)))}."] if entry.wrote else []
-        parts += [f"({_text('; '.join(entry.caveats))})"] if entry.caveats else []
+        if entry.wrote:
+            parts.append(f"Committed: {_text(', '.join(rows(entry.wrote)))}.")
+        if entry.caveats:
+            parts.append(f"({_text('; '.join(entry.caveats))})")
     return " ".join(parts)
 
 
@@ -127,5 +131,5 @@ def _text(text: str) -> str:
 
 def _code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " * (len(fence) > 1)
+    padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{printable(text)}{padding}{fence}"

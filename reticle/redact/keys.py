@@ -42,7 +42,9 @@ class Secrecy(enum.IntEnum):
     @property
     def inside(self) -> "Secrecy":
         """That of the members of an object under such a key."""
-        return Secrecy.ALL if self is Secrecy.COLLECTION else Secrecy.TOKENS if self is Secrecy.SECTION else self
+        if self is Secrecy.COLLECTION:
+            return Secrecy.ALL
+        return Secrecy.TOKENS if self is Secrecy.SECTION else self
 
 
 def secrecy_of(key: str) -> Secrecy:
@@ -61,7 +63,9 @@ def _secrecy_of(key: str) -> Secrecy:
     own = next((grade for pattern, grade in grades if pattern.search(words)), Secrecy.NONE)
     # A form nests its keys as `token[value]`. `password.label` may be that too, or the name of a translation.
     above = [mark.group() for mark in re.finditer(r"[.\[]", words) if _SECRET.search(words[: mark.start()])]
-    return max(own, Secrecy.ALL if "[" in above else Secrecy.TOKENS if above else Secrecy.NONE)
+    if "[" in above:
+        return Secrecy.ALL
+    return max(own, Secrecy.TOKENS) if above else own
 
 
 def is_secret_key(key: str) -> bool:

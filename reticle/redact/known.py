@@ -84,8 +84,10 @@ class Passwords:
                 # A password such as "admin" is also an ordinary word of a path.
                 if not secret.isalpha() or not _IN_A_PATH.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
                     yield start, end
-        if "…" in text or len(text) >= SHORTEST_CUT_TEXT:
-            yield from self._stumps(text + "…" * (len(text) >= SHORTEST_CUT_TEXT))
+        if len(text) >= SHORTEST_CUT_TEXT:  # The probe may have cut it, and leaves no mark.
+            text += "…"
+        if "…" in text:
+            yield from self._stumps(text)
 
     def _stumps(self, text: str) -> Iterator[Span]:
         """Yield what is left of a secret where a text was cut short."""

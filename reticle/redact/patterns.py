@@ -144,6 +144,11 @@ class _Reader:
         if first in ('"', "'"):
             closes_a_string = not quote and text[at + 1 : at + 2] in ",:)}] "  # As in {"url": "/in?token="}.
             return ([], at) if closes_a_string else self._string(key, at, Secrecy.TOKENS if is_loose else secrecy)
+        return self._unquoted_value(key, secrecy, quote, joint, at)
+
+    def _unquoted_value(self, key: str, secrecy: Secrecy, quote: str, joint: str, at: int) -> _Read:
+        """Read a number of JSON, a form's value or a word. `quote` is the one that closes the key, if any."""
+        text, sign = self._text, joint.strip()
         number = _NUMBER.match(text, at) if quote else None
         if number:
             is_secret = len(number.group()) > 3 or "cv" in key.lower()
@@ -173,7 +178,7 @@ class _Reader:
 
     def _scalar(self, found: Found, secrecy: Secrecy) -> _Read:
         is_secret = secrecy >= Secrecy.SECTION or looks_like_token(self._text[found.start : found.end])
-        return [found] * is_secret, found.end
+        return [found] if is_secret else [], found.end
 
     def _string(self, key: str, at: int, secrecy: Secrecy) -> _Read:
         match = _QUOTED.match(self._text, at)

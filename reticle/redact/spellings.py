@@ -40,5 +40,6 @@ def _in_base64(data: bytes) -> Iterator[str]:
     for offset in range(3):
         whole = binascii.b2a_base64(bytes(offset) + data).decode().strip()
         inner = whole[(8 * offset + 5) // 6 : 8 * (offset + len(data)) // 6]
-        for form in (inner,) if offset else (inner, whole, whole.rstrip("=")):
+        forms = [inner] if offset else [inner, whole, whole.rstrip("=")]
+        for form in forms:
             yield from (form, form.translate(_URL_SAFE))

@@ -68,8 +68,10 @@ def _secrets_among(cells: List[_Cell]) -> Iterator[Found]:
 
 def _members_of(value: Any, cells: List[_Cell]) -> Iterator[Tuple[str, int]]:
     """Yield the key and the index of each member. A list's members have no key."""
-    items = [("", item) for item in value] if isinstance(value, list) else []
-    for key, index in value.items() if isinstance(value, dict) else items:
+    if not isinstance(value, (dict, list)):
+        return
+    members = value.items() if isinstance(value, dict) else [("", item) for item in value]
+    for key, index in members:
         is_indirect = _KEY_BY_INDEX.fullmatch(key) and int(key[1:]) < len(cells)
         name = cells[int(key[1:])].value if is_indirect else key
         if isinstance(name, str) and type(index) is int and 0 <= index < len(cells):

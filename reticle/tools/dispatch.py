@@ -70,6 +70,6 @@ def _afterword(call: Call, has_failed: bool = False) -> Json:
 
 def built_catalog() -> bytes:
     """Return what `catalog.json` must hold: a line for each listed tool, and which calls of any tool are read-only."""
-    listed = ",\n".join(json.dumps(each.definition(is_brief=True)) for each in TOOLS.values() if each.listed)
-    read_only = json.dumps({name: each.read_only for name, each in TOOLS.items()}, indent=0)
+    listed = ",\n".join(json.dumps(tool.definition(is_brief=True)) for tool in TOOLS.values() if tool.listed)
+    read_only = json.dumps({name: tool.read_only for name, tool in TOOLS.items()}, indent=0)
     return f'{{"listed": [\n{listed}\n],\n"readOnly": {read_only}}}\n'.encode()

@@ -54,7 +54,8 @@ class Verbatim(Dict[str, Any]):
 
 def success(reply: Reply, afterword: Json, redactor: Redactor) -> Json:
     """Return a reply as a masked MCP result, with the keys of `afterword` added."""
-    result = reply.result if isinstance(reply, Picture) else reply.to_json() if isinstance(reply, Record) else reply
+    body = reply.result if isinstance(reply, Picture) else reply
+    result = body.to_json() if isinstance(body, Record) else body
     told = {**_masked(result, redactor), **_masked(afterword, redactor)}
     if not isinstance(reply, Picture):
         return content.of_success(told)

@@ -80,5 +80,6 @@ def _remarks(results: List[Result]) -> Json:
         notes = result.verdict.notes if result.verdict and not result.effects else result.notes
         caused = caused.replace(wrote=dict(result.rows) if result.rows and number < len(results) else caused.wrote)
         remark = {**caused.to_json(), **Result(notes=notes).to_json()}
-        told += [{"step": number, **remark}] if remark else []
+        if remark:
+            told.append({"step": number, **remark})
     return {**({"steps": told} if told else {}), **({"since": results[0].since} if results else {})}

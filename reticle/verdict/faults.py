@@ -40,34 +40,27 @@ def _with_the_servers(faults: List[Fault], sent: Sequence[Outgoing], evidence: E
     for loss in server_work.losses(evidence):
         carrier, has_crashed = loss.carrier, server_work.has_crashed(loss)
         assert carrier is not None
-        if has_crashed and not _has_gone_well(carrier):
-            is_read = [fault.subject is carrier and fault.kind is FaultKind.FAILED_READ for fault in faults]
-            faults = [
-                fault._replace(kind=FaultKind.FAILED_WRITE) if is_its_read else fault
-                for fault, is_its_read in zip(faults, is_read)
-            ]
-        if _has_gone_well(carrier) and not (
-            server_work.may_store(carrier) and _was_sent_again(carrier, sent, evidence)
-        ):
+        if not _has_gone_well(carrier):
+            if has_crashed:
+                faults = [_as_a_crash(fault) if fault.subject is carrier else fault for fault in faults]
+        elif not (server_work.may_store(carrier) and _was_sent_again(carrier, sent, evidence)):
             kind = FaultKind.FAILED_WRITE if has_crashed else FaultKind.REFUSED_WRITE
-            faults.append(
-                Fault(kind, loss, server_work.describe(loss), loss.ended or 0, carrier.stack, _naming_on_server(loss))
-            )
-    for twin in server_work.doubled(evidence):
-        inserts = [
-            insert
-            for insert in server_work.own_work(evidence, Statement)
-            if insert.op == "insert" and insert.table == twin.table
-        ]
-        naming = {
-            "kind": "db",
-            "op": "insert",
-            "table": twin.table,
-            "count": sum(insert.times for insert in inserts if insert.fate == COMMITTED),
-        }
-        fact = f"the same values were inserted twice into {twin.table}"
-        faults.append(Fault(FaultKind.DOUBLED_INSERT, twin, fact, twin.ended or 0, (), naming))
-    return faults
+            fact = server_work.describe(loss)
+            faults.append(Fault(kind, loss, fact, loss.ended or 0, carrier.stack, _naming_on_server(loss)))
+    return [*faults, *(_fault_of_twin(twin, evidence) for twin in server_work.doubled(evidence))]
+
+
+def _as_a_crash(fault: Fault) -> Fault:
+    """Return a failed read as a failed write, which is how one counts if the server crashed on it."""
+    return fault._replace(kind=FaultKind.FAILED_WRITE) if fault.kind is FaultKind.FAILED_READ else fault
+
+
+def _fault_of_twin(twin: Statement, evidence: Evidence) -> Fault:
+    inserts = [statement for statement in server_work.own_work(evidence, Statement) if statement.op == "insert"]
+    count = sum(insert.times for insert in inserts if insert.table == twin.table and insert.fate == COMMITTED)
+    naming = {"kind": "db", "op": "insert", "table": twin.table, "count": count}
+    fact = f"the same values were inserted twice into {twin.table}"
+    return Fault(FaultKind.DOUBLED_INSERT, twin, fact, twin.ended or 0, (), naming)
 
 
 def _has_gone_well(carrier: Outgoing) -> bool:

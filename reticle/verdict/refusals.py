@@ -37,7 +37,7 @@ class RefusedWrite:
         self._saves: List[Outgoing] = [other for other in writes.own_writes(self._evidence) if _is_a_save(other)]
         self._request = write  # What the page sent for it.
         if isinstance(write, ServerWork) and write.carrier:
-            # The 200 that carried it is no save, and has no words that could excuse it.
+            # The server lost it behind a 200, so only its statements show what was saved.
             self._saves = [
                 statement for statement in server_work.own_work(self._evidence, Statement) if statement.has_stored
             ]
@@ -96,10 +96,13 @@ class RefusedWrite:
         # A sign-in page may well say that signing out worked.
         if self._announces_success() and not writes.sign_in_page_of(self.write):
             return None
+        return self._shows_the_answer(telling)
+
+    def _shows_the_answer(self, telling: List[Part]) -> Optional[str]:
+        """Return a sign if the page shows what the server answered with. `telling` are the parts that came after it."""
         if self._is_on_its_page():
-            is_on_it = bool(telling) or any(
-                not (part.is_absence or part.is_address) for part in self._parts if not part.appearances
-            )
+            unseen = [part for part in self._parts if not part.appearances]
+            is_on_it = bool(telling) or any(not (part.is_absence or part.is_address) for part in unseen)
             return "it shows on the server's own page" if is_on_it or self._case.claim is None else None
         page_text = folded(self.write.answer.page_text)
         if any(holds(page_text, folded(part.words or part.appearances[0].text)) for part in telling):
@@ -148,13 +151,8 @@ class RefusedWrite:
         if self._case.claim is None:
             return None
         if self._shown and all(self._reader.is_only_data(part.words) for part in self._shown):
-            later = MessageReader(
-                [
-                    save
-                    for save in self._saves
-                    if (save.ended or 0) > self.write.cursor and not isinstance(save, ServerWork)
-                ]
-            )
+            saves = [save for save in self._saves if not isinstance(save, ServerWork)]
+            later = MessageReader([save for save in saves if (save.ended or 0) > self.write.cursor])
             if not all(later.is_only_data(part.words) for part in self._shown):
                 return "what is claimed is the data that it carried"
         if self._parts and not self._shown and self._replaced_the_page():
@@ -166,7 +164,7 @@ class RefusedWrite:
         evidence, write = self._evidence, self.write
         if write in evidence.documents:
             return True
-        # That the app dropped its token, say, is its own doing.
+        # Another part, such as that the app dropped its token, shows that the app itself dealt with the refusal.
         if not all(part.is_absence for part in self._parts):
             return False
         loads = [page.url for page in evidence.own(evidence.documents) if page.began_after(write.ended)]
@@ -192,11 +190,9 @@ class RefusedWrite:
                 return True
         if self._typed:
             return not any(writes.carries(save, typed) for typed in self._typed)
-        return (
-            not all(writes.carries(save, text) for text in write.payload.texts)
-            if write.payload.texts
-            else not repeats(save, write)
-        )
+        if write.payload.texts:
+            return not all(writes.carries(save, text) for text in write.payload.texts)
+        return not repeats(save, write)
 
     def _did_not_rest_on_it(self) -> Optional[str]:
         """Return a sign if what is claimed does not depend on this write (row 5)."""
@@ -211,7 +207,7 @@ class RefusedWrite:
             is_unclaimed = is_a_page_view and (bool(self._saves) or not self._announces_success())
             return "the next page's own view made it" if is_unclaimed else None
         for move in [*evidence.own(evidence.documents), *evidence.own(evidence.of(RouteChange))]:
-            # Success that is announced after a save led to this page is that save's.
+            # If a save led to this page, a message of success there is about that save.
             follows_a_save = any(save is move or (save.ended or 0) <= move.cursor for save in self._saves)
             if request.began_after(move.cursor) and (follows_a_save or not self._announces_success()):
                 return "the next page made it as it started"
@@ -243,7 +239,9 @@ class RefusedWrite:
         write, read = self.write, _parts_read(self.write)
         if read is None or not isinstance(write, Request):
             return True
-        telling_part = "address" if writes.sign_in_page_of(write) else "status" if write.went_wrong else "body"
+        telling_part = "status" if write.went_wrong else "body"
+        if writes.sign_in_page_of(write):
+            telling_part = "address"
         body_tells = write.received is None or bool(write.received.text.strip(" \r\n{}[]"))
         return telling_part in read or ("body" in read and body_tells)
 

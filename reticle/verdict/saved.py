@@ -85,7 +85,7 @@ class _Writer:
         return self._mask(value) if isinstance(value, str) else value
 
     def _record(self, record: Any) -> Json:
-        """Return a record as JSON, without the fields that have their defaults or that another layer's subclass adds."""
+        """Return a record as JSON, without fields that have their defaults or that another layer's subclass adds."""
         kind = next(kind for kind in type(record).__mro__ if _TYPES.get(kind.__name__) is kind)
         if isinstance(record, Record):
             declared = {name for base in kind.__mro__ for name in getattr(base, "__annotations__", ())}

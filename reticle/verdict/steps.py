@@ -75,7 +75,9 @@ def of_sequence(proofs: Sequence[Verdict]) -> Verdict:
 
 def of_many(failed: int, unproved: int, reason: Reason) -> Verdict:
     """Return the verdict on a suite's flows or a crawl's pages."""
-    return Verdict(NO if failed else UNKNOWN if unproved else YES, reason)
+    if failed:
+        return Verdict(NO, reason)
+    return Verdict(UNKNOWN if unproved else YES, reason)
 
 
 def writes_to_retry(verdict: Verdict, evidence: Evidence) -> List[Outgoing]:
@@ -85,5 +87,5 @@ def writes_to_retry(verdict: Verdict, evidence: Evidence) -> List[Outgoing]:
     faults = of_kind(faults_of(evidence), FaultKind.FAILED_WRITE) or [verdict.fault]
     subjects = [fault.subject for fault in faults]
     if any(isinstance(subject, ServerWork) for subject in subjects):
-        return []  # That a later request gets a 200 says nothing of these.
+        return []  # A retry that gets a 200 would not show that the server stored it this time.
     return [subject for subject in subjects if isinstance(subject, Outgoing)]

@@ -41,7 +41,8 @@ def judge_trial(tried: TrialEvidence) -> Verdict:
     lead, showing = tried.evidence.site.describe(write), _still_showing(tried, reader)
     if showing:
         return Verdict(NO, Reason(f"{lead}, yet {showing}"), stack=write.stack)
-    for thrown in of_kind(faults_of(tried.evidence), FaultKind.UNCAUGHT_ERROR)[:1]:
+    thrown = next(iter(of_kind(faults_of(tried.evidence), FaultKind.UNCAUGHT_ERROR)), None)
+    if thrown:
         return Verdict(NO, Reason(f"{lead}, and {thrown.fact}"), stack=[*thrown.stack, *write.stack])
     news = _news(tried, reader)
     told = [shown for shown in news if _has_words_of_its_own(shown)]
@@ -61,18 +62,23 @@ def _still_showing(tried: TrialEvidence, reader: MessageReader) -> Optional[str]
     A dialog may well close before the answer comes, so an absence counts only if all else that is claimed holds.
     """
     news = all_newly_shown(tried.evidence)
-    for part, fact in tried.claimed:
-        words = [word for target in part.targets for word in target.words] if isinstance(part, Predicate) else []
-        naming = [shown for shown in news if any(word in shown.text for word in words)]
-        if part.denials() or (naming and all(map(reader.may_be_error, naming))):
-            continue
-        announced = next(
-            (f"{quote(shown.text, 120)} showed" for shown in naming if reader.announces_success(shown)), None
-        )
-        if fact or announced:
-            return fact or announced
+    for claimed in tried.claimed:
+        shows = _as_success(claimed, news, reader)
+        if shows:
+            return shows
     is_all_gone = all(fact and part.denials() for part, fact in tried.claimed)
     return tried.claimed[0].fact if tried.claimed and is_all_gone else None
+
+
+def _as_success(claimed: ClaimedPart, news: Sequence[Appearance], reader: MessageReader) -> Optional[str]:
+    """Return the fact by which a positive part shows, or showed as a success. Its words in an error do not count."""
+    part = claimed.part
+    words = [word for target in part.targets for word in target.words] if isinstance(part, Predicate) else []
+    naming = [shown for shown in news if any(word in shown.text for word in words)]
+    if part.denials() or (naming and all(map(reader.may_be_error, naming))):
+        return None
+    announced = next(filter(reader.announces_success, naming), None)
+    return claimed.fact or (f"{quote(announced.text, 120)} showed" if announced else None)
 
 
 def _news(tried: TrialEvidence, reader: MessageReader) -> List[Appearance]:

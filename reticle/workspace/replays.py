@@ -154,7 +154,16 @@ class SuiteRun:
         broken = [outcome for outcome in self._setups.outcomes if outcome.verified != YES and outcome.file not in asked]
         for outcome in broken:
             self._finish(Entry(outcome.name, outcome.file), outcome)
-        passed = [entry for entry in flows if self._stage.faults and self._outcomes[entry].verified == YES]
+        trials, without_trials = self._run_trials(flows, parallel) if self._stage.faults else ([], [])
+        outcomes += [*broken, *trials]
+        library = Library(self._settings.project)
+        passed_over = library.passed_over() if set(library.entries()) <= set(entries) else []
+        passed_over += [f"trials of {entry.name}, as {_NOTHING_TO_TRY}" for entry in without_trials]
+        return Suite(redact_url(self._stage.url), outcomes, time.monotonic() - began, passed_over=passed_over)
+
+    def _run_trials(self, flows: Dict[Entry, Flow], parallel: int) -> Tuple[List[FlowOutcome], List[Entry]]:
+        """Run the trials of the flows that passed. Return their outcomes, and the flows that have no write to try."""
+        passed = [entry for entry in flows if self._outcomes[entry].verified == YES]
         tried = [
             (Entry(trial.name_in(entry.name), entry.file), flows[entry], trial)
             for entry in passed
@@ -162,14 +171,9 @@ class SuiteRun:
         ]
         self._waiting.extend(tried)
         self._run_waiting(parallel)
-        outcomes += [*broken, *(self._outcomes[entry] for entry, _, _ in tried)]
-        library = Library(self._settings.project)
-        passed_over = library.passed_over() if set(library.entries()) <= set(entries) else []
         files_tried = {entry.file for entry, _, _ in tried}
-        passed_over += [
-            f"trials of {entry.name}, as {_NOTHING_TO_TRY}" for entry in passed if entry.file not in files_tried
-        ]
-        return Suite(redact_url(self._stage.url), outcomes, time.monotonic() - began, passed_over=passed_over)
+        untried = [entry for entry in passed if entry.file not in files_tried]
+        return [self._outcomes[entry] for entry, _, _ in tried], untried
 
     def _run_waiting(self, parallel: int) -> None:
         waiting = list(self._waiting)
@@ -211,7 +215,8 @@ class SuiteRun:
             free = host_for(self._settings).free_slots()
         except ReticleError:
             return []
-        spare = wanted if free is None else free - all(page.kind == "tab" for page in self._workspace.pages())
+        own_slots = 1 if all(page.kind == "tab" for page in self._workspace.pages()) else 0  # It has no browser yet.
+        spare = wanted if free is None else free - own_slots
         return [self._workspace.sibling() for _ in range(min(wanted, spare))]
 
     def _lane(self, workspace: Workspace) -> None:

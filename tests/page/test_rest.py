@@ -10,7 +10,9 @@ pytestmark = pytest.mark.one_python
 
 LATE = 1500  # Longer than own work is waited for.
 WORKER = f"setTimeout(() => postMessage(1), {LATE})"
-FADE_IN = f"<style>@keyframes in {{ to {{ opacity: 1 }} }} b {{ opacity: 0; animation: in 1ms {LATE}ms forwards }}</style>"
+FADE_IN = (
+    f"<style>@keyframes in {{ to {{ opacity: 1 }} }} b {{ opacity: 0; animation: in 1ms {LATE}ms forwards }}</style>"
+)
 COMES_BY_ITSELF = {
     "a long timer": button(f"setTimeout(() => say('Done'), {LATE})"),
     "a timer from before the action": button(script=f"setTimeout(() => say('Done'), {2 * LATE})"),
@@ -23,8 +25,9 @@ COMES_BY_ITSELF = {
     "a worker": button(script=f"new Worker(URL.createObjectURL(new Blob(['{WORKER}']))).onmessage = () => say('Done')"),
     "a picture": button(f"out.innerHTML = `<img src='/api/slow?delay={LATE}' onerror='say(\"Done\")'>`"),
     "an animation in a shadow root": button(f"out.attachShadow({{mode: 'closed'}}).innerHTML = '{FADE_IN}<b>Done</b>'"),
-    "a frame": button(html=f"<iframe hidden srcdoc='<script>setTimeout(() => parent.out.append(`Done`), {LATE})</script>'>"
-    "</iframe>"),
+    "a frame": button(
+        html=f"<iframe hidden srcdoc='<script>setTimeout(() => parent.out.append(`Done`), {LATE})</script>'></iframe>"
+    ),
     "a refresh tag": button("location = '/tag'"),
     "a refresh header": button("location = '/header'"),
 }
@@ -43,4 +46,7 @@ def test_a_page_at_rest_gets_its_no_without_the_timeout_and_with_the_same_hint(d
     began = time.monotonic()
     verdict = driver.prove(text("Saved it"), timeout_ms=45_000)
     assert time.monotonic() - began < 45
-    assert (verdict["verified"], verdict["because"]) == ("no", driver.wait_for(predicate=text("Saved it"), timeout_ms=0)["because"])
+    assert (verdict["verified"], verdict["because"]) == (
+        "no",
+        driver.wait_for(predicate=text("Saved it"), timeout_ms=0)["because"],
+    )

@@ -48,6 +48,8 @@ class Assert(Command):
     def _let_things_come(self, context: Context) -> None:
         """Wait for the page's work and for the claim's positive parts. Until then an absence proves nothing."""
         let_settle(context.page, context.deadline, DEFAULT_TIMEOUT_MS)
-        for part in self.predicate.parts if isinstance(self.predicate, AllOf) and self.timeout_ms == 0 else ():
+        if not isinstance(self.predicate, AllOf) or self.timeout_ms != 0:
+            return
+        for part in self.predicate.parts:
             if not part.denials():
                 judging.check(context, part, DEFAULT_TIMEOUT_MS, self.since)

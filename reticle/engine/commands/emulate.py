@@ -33,4 +33,4 @@ class Emulate(Command, Emulation):
         is_read_at_load = any(
             getattr(wanted, setting) != getattr(before, setting) for setting in ("locale", "timezone", "touch")
         )
-        return Emulating(emulating=wanted, notes=["an app may notice only after a reload"] * is_read_at_load)
+        return Emulating(emulating=wanted, notes=["an app may notice only after a reload"] if is_read_at_load else [])

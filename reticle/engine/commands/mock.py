@@ -39,5 +39,5 @@ class NetworkMock(Command):
             raise ReticleError("unsupported", "Firefox cannot mock a page that has a service worker. Use Chromium.")
         if self.mocks is not None:
             page.channel.mock(self.mocks)
-        notes = ["requests go past the page's service worker while mocks are on"] * has_worker
+        notes = ["requests go past the page's service worker while mocks are on"] if has_worker else []
         return MockCount(mocks=len(page.channel.mocks), notes=notes)

@@ -50,13 +50,18 @@ class Navigate(Command):
     status: Optional[int] = None  # One of 400 or above that the page is expected to get.
 
     def validate(self, where: str) -> None:
-        if (bool(self.url) + self.back + self.forward or int(self.reload or self.hard)) != 1:
+        destinations = sum([bool(self.url), self.back, self.forward])
+        if destinations > 1 or not (destinations or self.reload or self.hard):
             raise refuse(f'{where} needs one of "url", "reload", "back" and "forward".')
         if self.url:
             navigation.resolve(self.url, "http://localhost/")  # A URL that could never be opened starts no browser.
 
     def describe(self) -> str:
-        return f"open {self.url}" if self.url else "back" if self.back else "forward" if self.forward else "reload"
+        if self.url:
+            return f"open {self.url}"
+        if self.back:
+            return "back"
+        return "forward" if self.forward else "reload"
 
     def run(self, context: Context) -> Loaded:
         page, deadline = context.page, context.deadline

@@ -35,7 +35,8 @@ class ScrollTo(Command):
         scrolls, rewound = 0, False
         with page.turn():
             while True:
-                for element in find(page, self.target, 1, deadline).elements:
+                element = next(iter(find(page, self.target, 1, deadline).elements), None)
+                if element:
                     page.ask_about(page.refs.resolve(element.ref), "reveal", deadline)
                     return Scrolled(scrolls=scrolls, element=element)
                 if scrolls >= self.max_scrolls or deadline.left < 5:

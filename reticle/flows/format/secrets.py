@@ -156,7 +156,7 @@ class Vault:
 
     def _hide(self, text: str, key: str) -> str:
         if isinstance(text, Typed):
-            return placeholder(self._variables[text] + ":number" * isinstance(text, TypedNumber))
+            return placeholder(self._variables[text] + (":number" if isinstance(text, TypedNumber) else ""))
         forms = {
             encode(value): placeholder(variable + suffix)
             for suffix, encode in sorted(_ENCODINGS.items(), reverse=True)  # The plain form comes last, and wins.

@@ -30,7 +30,7 @@ class FlowStep(NamedTuple):
         return f"as {self.seat.user}, {what}" if self.seat.user else what
 
     def playable(self, cursors: Mapping[int, int], values: Mapping[str, str], texts: Mapping[str, str]) -> Command:
-        """Return its command, given the cursor at which each step began, its secrets, and what stands for its unique texts."""
+        """Return its command for one replay, given each step's cursor, the secrets, and the fresh unique texts."""
         fields = secrets.reveal(
             with_cursors(unique.replaced(self.fields, texts), lambda since: cursors[since["step"]]), values
         )

@@ -51,9 +51,10 @@ class RecordedAction:
         try:
             result = how(self._context._replace(on_aim=self._on_aim))
         except BaseException:
-            for recording in self._recordings if self._is_aimed else ():
-                after = f"a {self._action.kind} after step {len(recording.steps)}"
-                recording.warn(f"{after} failed part-way, and is left out")
+            if self._is_aimed:
+                for recording in self._recordings:
+                    after = f"a {self._action.kind} after step {len(recording.steps)}"
+                    recording.warn(f"{after} failed part-way, and is left out")
             raise
         if self._stored.target and not self._is_aimed:  # A build error kept it from its target.
             return result
@@ -66,7 +67,7 @@ class RecordedAction:
         return result
 
     def _writes(self) -> Optional[Dict[str, bool]]:
-        """Return whether each first-party write worked, by route. No replay must match logging that worked."""
+        """Return whether each first-party write worked, by route, but for polls, queries and logging that worked."""
         page, action = self._page, self._page.window.action
         own = [
             request

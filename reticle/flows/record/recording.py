@@ -18,6 +18,7 @@ from reticle.flows.format.secrets import Typed, TypedNumber, Vault
 from reticle.flows.format.steps import CLAIM_KEYS, with_cursors
 from reticle.flows.tabs import Seat
 from reticle.model.result import Result
+from reticle.model.steps.claim import Claim
 from reticle.model.steps.target import Target
 from reticle.model.verdict import Verdict
 from reticle.page.page import Page
@@ -51,9 +52,8 @@ class Recording:
         self._session_id = session_id
         self._pages: Dict[Seat, Page] = {}
         self._redactors: List[Redactor] = []
-        self._wrong: Dict[
-            str, List[int]
-        ] = {}  # The steps whose claims were not met, by the action that they are about.
+        # The steps whose claims were not met, by the action that they are about.
+        self._wrong: Dict[str, List[int]] = {}
         self._unproved: Dict[int, str] = {}  # The verdict of each step whose claim did not get a yes.
         self._last_action = ""
         self._first_user = ""
@@ -77,14 +77,16 @@ class Recording:
         return notes[:_LISTED] + ([f"and {more} more"] if more > 0 else [])
 
     def warn(self, note: str) -> None:
-        self._notes += [] if note in self._notes else [note]
+        if note not in self._notes:
+            self._notes.append(note)
 
     def has(self, page: Page) -> bool:
         """Return whether it is one of its pages, or a tab that one of those has opened."""
         if page.is_popup and page not in self._pages.values():
             for user in {seat.user for seat in self._pages}:
                 opened = tabs.opened_by(self._pages, user, self._cursors[0])
-                self._pages.update({Seat(user, opened.index(page.id) + 1): page} if page.id in opened else {})
+                if page.id in opened:
+                    self._pages[Seat(user, opened.index(page.id) + 1)] = page
         return page in self._pages.values()
 
     def is_open_beside(self, page: Page) -> bool:
@@ -130,13 +132,20 @@ class Recording:
             command = command.replace(url=self._from_origin(command.url))
         if isinstance(command, Assert) and not result.failed and self._settle_last_action(command):
             return
+        self._append(command, seat, began, is_proof=bool(command.claim) and not result.failed)
+        self._follow_result(page, command, result)
+
+    def _append(self, command: Command, seat: Seat, began: int, is_proof: bool) -> None:
         if command.opens_window or not self._last_action.startswith(f"{seat} "):
             self._last_action = f"{seat} {command.describe() if command.opens_window else len(self.steps)}"
-        if command.claim and not result.failed:
+        if is_proof:
             self._drop_wrong_claims()
         fields = with_cursors(command.to_json(), self._step_at)
         self.steps.append({"tool": command.tool, **non_empty(**{"as": seat.user}), **fields, **non_empty(tab=seat.tab)})
         self._cursors.append(began)
+
+    def _follow_result(self, page: Page, command: Command, result: Result) -> None:
+        """Note what the last step left unproved, as a later step may settle or correct it."""
         if command.opens_window:
             self._unsettled = None
         if isinstance(command, Act):
@@ -224,7 +233,8 @@ class Recording:
         self._origin, self._cursors, self._loaded_at = origin_of(url), [cursor], cursor
         self._shown.append(urlsplit(url).path)
         self._start = {"startPath": self._from_origin(url)} if self._origin else {}
-        self._start.update({"startStatus": status} if status and status >= 400 else {})
+        if status and status >= 400:
+            self._start["startStatus"] = status
 
     def _from_origin(self, url: str) -> str:
         if not self._origin or origin_of(url) != self._origin:
@@ -239,16 +249,20 @@ class Recording:
 
 
 def _shown_in(command: Command, result: Result) -> List[str]:
-    """Return the words of a step that were in plain sight: its target's, those typed in the open, and those proved to show."""
-    targets, words = [command.target] if isinstance(command, (Act, ScrollTo)) and command.target else [], []
+    """Return a step's words that were in plain sight: its target's, those typed openly, and those proved to show."""
+    targets = [command.target] if isinstance(command, (Act, ScrollTo)) and command.target else []
+    if command.claim and not result.failed:
+        targets += _targets_that_show(command.claim)
+    words: List[Any] = [word for target in targets for word in target.words]
     if isinstance(command, Act):
         words += [command.element and command.element.name, *map((command.args or {}).get, ("value", "text", "name"))]
-    if command.claim and not result.failed:
-        denied = command.claim.denials()
-        shown = [leaf for leaf in command.claim.leaves() if isinstance(leaf, ScreenPredicate) and leaf not in denied]
-        targets += [target for leaf in shown for target in leaf.targets]
-    words += [word for target in targets for word in target.words]
     return [word for word in words if isinstance(word, str) and not isinstance(word, Typed)]
+
+
+def _targets_that_show(claim: Claim) -> List[Target]:
+    denied = claim.denials()
+    shown = [leaf for leaf in claim.leaves() if isinstance(leaf, ScreenPredicate) and leaf not in denied]
+    return [target for leaf in shown for target in leaf.targets]
 
 
 def _mark_stored_secret(node: Json, typed: List[Tuple[str, str]]) -> Json:

@@ -81,7 +81,8 @@ def _ranked(near: List[Element], target: Target, hint: Hint, is_field: bool) -> 
     """Return the elements that have the role that the target had, or much the same words. The best is first."""
     was = target.replace(**hint.to_json())
     words = [word.lower() for word in was.words]
-    roles = [was.role] if was.role else _FIELDS if is_field else ()
+    likely_roles = _FIELDS if is_field else ()
+    roles = [was.role] if was.role else likely_roles
 
     def score(element: Element) -> float:
         theirs = [word.lower() for word in (element.name, element.testid, element.text) if word]
@@ -115,12 +116,12 @@ def _crash(page: Page, missing: str, deadline: Deadline) -> Optional[Verdict]:
         if request.went_wrong and (request.via == "script" or (request.status or 500) >= 500)
         if site.is_first_party(request.url) and not site.ignores(request) and not request.mocked
     ]
-    for fact, stack in faults[:1]:
-        return steps.not_possible(f"{missing}, and {fact}", source.locate(page, stack, deadline))
-    return None
+    if not faults:
+        return None
+    fact, stack = faults[0]
+    return steps.not_possible(f"{missing}, and {fact}", source.locate(page, stack, deadline))
 
 
 def _written_at(page: Page, target: Target, deadline: Deadline) -> Optional[str]:
-    for element in find(page, target, 1, deadline, hidden_too=True).elements:
-        return source.of_element(page, page.refs.resolve(element.ref), deadline)
-    return None
+    elements = find(page, target, 1, deadline, hidden_too=True).elements
+    return source.of_element(page, page.refs.resolve(elements[0].ref), deadline) if elements else None

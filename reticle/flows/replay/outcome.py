@@ -168,9 +168,10 @@ class Suite(NamedTuple):
 
     @property
     def verified(self) -> str:
-        is_proved = self.flows and not self.having(UNKNOWN) and not self.missed and not self.is_unmeasured
-        is_proved = is_proved and not self.is_uncompared
-        return NO if self.having(NO) else YES if is_proved else UNKNOWN
+        if self.having(NO):
+            return NO
+        has_gaps = self.having(UNKNOWN) or self.missed or self.is_unmeasured or self.is_uncompared
+        return YES if self.flows and not has_gaps else UNKNOWN
 
     @property
     def missed(self) -> Sequence[str]:
@@ -189,16 +190,15 @@ class Suite(NamedTuple):
     def because(self) -> str:
         if not self.flows:
             return f"nothing to verify: {FOLDER} has no flows. Record one with reticle_record and reticle_flow_save"
-        counts = zip(
-            (len(self.having(verified)) for verified in (YES, NO, UNKNOWN)), ("passed", "failed", "not proved")
-        )
         trials = sum(flow.is_trial for flow in self.flows)
-        totals = [
-            f"{count} {noun}" + "s" * (count > 1)
-            for count, noun in ((len(self.flows) - trials, "flow"), (trials, "trial"))
-            if count
-        ]
-        told = f"{' and '.join(totals)}: " + ", ".join(f"{count} {word}" for count, word in counts if count)
-        told += "; the base gave no verdict" * self.is_uncompared
-        told += "; none of the changed lines was measured" * self.is_unmeasured
-        return told + "; some changed lines did not run" * bool(self.missed)
+        kinds = {"flow": len(self.flows) - trials, "trial": trials}
+        total = " and ".join(f"{count} {noun}{'s' if count > 1 else ''}" for noun, count in kinds.items() if count)
+        ends = {"passed": self.having(YES), "failed": self.having(NO), "not proved": self.having(UNKNOWN)}
+        parts = [f"{total}: " + ", ".join(f"{len(flows)} {word}" for word, flows in ends.items() if flows)]
+        if self.is_uncompared:
+            parts.append("the base gave no verdict")
+        if self.is_unmeasured:
+            parts.append("none of the changed lines was measured")
+        if self.missed:
+            parts.append("some changed lines did not run")
+        return "; ".join(parts)

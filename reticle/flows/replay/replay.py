@@ -36,7 +36,7 @@ from reticle.redact import excerpt
 from reticle.verdict import steps
 from reticle.verdict.facts import writes
 
-# A step is never hurried, or a claim that was only slow would be judged no. It is cut off, and is then unknown.
+# A step keeps its whole timeout when time runs out, or a slow claim would be no. It is cut off, and is unknown.
 _STEP_SECONDS = 180
 _TAB_SECONDS = 4
 _SIGN_IN_STEPS = 2  # How far from its password a step of signing in may be.
@@ -197,7 +197,8 @@ class Replay:
         except ReticleError as error:
             is_gone = page.is_popup and page.channel.closed
             return None if is_gone else (last, steps.not_judged(error.summary))
-        for fault in drained.faults:
+        if drained.faults:
+            fault = drained.faults[0]
             return self._actions.get(fault.action, last), steps.of_late_fault(fault.because, fault.source)
         write = drained.unanswered
         if write is None:
@@ -278,11 +279,12 @@ class Replay:
     def _unique_text_cut(self, command: Command, result: Result) -> Optional[Diagnosis]:
         cut_at = result.acted_on.cut_at if result.acted_on else 0
         typed = command.action.words if isinstance(command, Act) and isinstance(command.action, Edit) else ""
-        for written in (written for written, fresh in self._texts.items() if cut_at and fresh in typed):
-            fact = f"the field's maxlength of {cut_at} cut the suffix of the unique text {brief(written)}"
-            advice = f"make that text {len(typed) - cut_at} characters shorter"
-            return Diagnosis(steps.not_judged(fact, advice), "unique_cut")
-        return None
+        written = next((written for written, fresh in self._texts.items() if fresh in typed), None)
+        if not cut_at or written is None:
+            return None
+        fact = f"the field's maxlength of {cut_at} cut the suffix of the unique text {brief(written)}"
+        advice = f"make that text {len(typed) - cut_at} characters shorter"
+        return Diagnosis(steps.not_judged(fact, advice), "unique_cut")
 
     def _on_stage(self, step: FlowStep) -> Command:
         command = step.playable(self._cursors, self._stage.secrets, self._texts)
@@ -293,11 +295,12 @@ class Replay:
 
     def _following(self, step: FlowStep) -> Optional[Command]:
         """Return the next step, if it is a claim whose window holds all of this step's own work."""
-        for following in self._flow.steps[step.number : step.number + 1]:
-            command = following.command
-            if following.seat == step.seat and isinstance(command, Assert) and (command.since or 0) <= step.number:
-                return command
-        return None
+        if step.number >= len(self._flow.steps):
+            return None
+        following = self._flow.steps[step.number]
+        command = following.command
+        reaches_back = isinstance(command, Assert) and (command.since or 0) <= step.number
+        return command if reaches_back and following.seat == step.seat else None
 
     def _claim_after(self, step: FlowStep) -> Optional[Claim]:
         following = self._flow.steps[step.number] if self._following(step) else None
@@ -308,7 +311,8 @@ class Replay:
         patience, own = Deadline(_TAB_SECONDS), self._tabs[Seat(seat.user)]
         while seat not in self._tabs:
             opened = tabs.opened_by(self._tabs, seat.user, 0)[seat.tab - 1 : seat.tab]
-            for page in [page for page in self._open_pages() if page.id in opened]:
+            page = next((page for page in self._open_pages() if page.id in opened), None)
+            if page:
                 page.take_settings(own.settings)
                 self._tabs[seat] = page
                 return True

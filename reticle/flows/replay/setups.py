@@ -85,7 +85,7 @@ class Setups:
             outcome = self.play(needed, play)
             if outcome.verified != YES or outcome.setup_state is None:
                 code = outcome.code if outcome.is_error or outcome.code == OUT_OF_TIME else SETUP_FAILED
-                raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {outcome.because}")
+                raise ReticleError(code, f"its set-up flow {brief(needed.name)} did not pass: {_explain(outcome)}")
             self._uses[needed.file] += 1
             setup_state = SetupState(
                 [*setup_state.states, *outcome.setup_state.states], {**setup_state.texts, **outcome.setup_state.texts}
@@ -99,3 +99,9 @@ class Setups:
             raise ReticleError(
                 error.code, f"{needing.name} needs the set-up flow {brief(name)}: {error.message}"
             ) from None
+
+
+def _explain(failed: FlowOutcome) -> str:
+    """Return why a set-up flow did not pass, with its step's notes: one of those may be the cause, such as a 429."""
+    notes = failed.failure.verdict.notes if failed.failure else ()
+    return "; ".join([failed.because, *(f"note: {note}" for note in notes)])

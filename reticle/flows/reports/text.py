@@ -14,7 +14,8 @@ def details(flow: FlowOutcome) -> List[str]:
     """Return why a flow did not pass."""
     failed, lines = flow.failure, [flow.because]
     if failed:
-        lines += [f"at {failed.verdict.source}"] if failed.verdict.source else []
+        if failed.verdict.source:
+            lines.append(f"at {failed.verdict.source}")
         lines += [f"{key}: {value}" for key, value in failed.verdict.details.items()]
         lines += [f"note: {note}" for note in failed.verdict.notes]
         lines += [f"server: {line}" for entry in failed.server_lines for line in entry.splitlines()]

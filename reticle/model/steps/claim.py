@@ -25,6 +25,9 @@ class Claim(Record):
         """Return what the evidence says of it. `affirmed` says whether it stands under an even number of `not`s."""
         raise NotImplementedError
 
+    def parse_inner(self, parse_claim: Callable[[Any, str], "Claim"], where: str) -> None:
+        """Parse a claim that it holds and that is judged apart from this one, such as on another page."""
+
     def signed_leaves(self, affirmed: bool = True) -> Iterator[Tuple["Predicate", bool]]:
         for part in self.parts:
             yield from part.signed_leaves(affirmed)

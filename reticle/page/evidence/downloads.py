@@ -18,8 +18,9 @@ def merge(news: DownloadNews, journal: Journal) -> Optional[Download]:
     """Add it to what is known of its download. Return an event if that is a new one."""
     open_ = [download for download in journal.events_of(Download, 0) if not download.state and download.url == news.url]
     if news.phase == "ended":
-        for download in [download for download in open_ if download.has_begun][:1] or open_[:1]:
-            download.state, download.path = news.state, news.path
+        if open_:
+            ended = next((download for download in open_ if download.has_begun), open_[0])
+            ended.state, ended.path = news.state, news.path
         return None
     # Its response and its beginning are each told once, in either order.
     half_told = [

@@ -74,7 +74,8 @@ class LateFaults:
                 continue
             for fault in faults:
                 if len(found) < most and fault.fact not in answered.told:
-                    answered.told.update(() if is_peeking else [fault.fact])
+                    if not is_peeking:
+                        answered.told.add(fault.fact)
                     found.append(LateFault(action, answered.what, fault))
         return found
 
@@ -90,13 +91,7 @@ class LateFaults:
         ]
         if not events and not on_server and all(writes.worked(write) or not write.ended for write in made):
             return []
-        by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
-        troubled_routes = {route_of(write) for write in made if write.ended and not writes.worked(write)}
-        for write in made:
-            if self._is_background(write) and route_of(write) not in troubled_routes:
-                continue
-            owned = self._adopted(write, site) if self._is_background(write) else write
-            by_action[owned.action if owned else None].append(owned or write)
+        by_action = self._by_action(made, site)
         found = []
         for action, answered in self._actions.items():
             has_trouble = any(event.action == action for event in events) or not all(
@@ -107,6 +102,19 @@ class LateFaults:
                 evidence = Evidence(site, action, action=action, reported_until=answered.at, typed=answered.typed)
                 found.append(evidence._replace(events=events, requests=by_action[action], trace=trace))
         return found
+
+    def _by_action(self, made: List[TrackedRequest], site: Site) -> DefaultDict[Optional[int], List[Request]]:
+        """Return each action's writes. It gets one of the background's only if a write on that route went wrong."""
+        by_action: DefaultDict[Optional[int], List[Request]] = defaultdict(list)
+        troubled_routes = {route_of(write) for write in made if write.ended and not writes.worked(write)}
+        for write in made:
+            if not self._is_background(write):
+                by_action[write.action].append(write)
+            elif route_of(write) in troubled_routes:
+                adopted = self._adopted(write, site)
+                if adopted:
+                    by_action[adopted.action].append(adopted)
+        return by_action
 
     def _is_background(self, write: Request) -> bool:
         return write.repeat or write.action not in self._actions

@@ -68,7 +68,8 @@ class PageListener(Listener):
             self.journal.note_gap("", "", self.action)
         for event in events:
             if event["type"] == "secret":
-                (self.redactor.learn_credential if event.get("carried") else self.redactor.learn)(event["value"])
+                learn = self.redactor.learn_credential if event.get("carried") else self.redactor.learn
+                learn(event["value"])
         for event in events:
             document.had = event["n"]
             self._file(event, frame, document)
@@ -98,10 +99,9 @@ class PageListener(Listener):
         began = None if phase == "started" else self.loads.ended(frame, navigation)
         if phase == "removed":
             self.current.pop(frame, None)
-        if phase == "removed" or (phase == "arrived" and began):
-            self.requests.frame_moved_on(
-                frame, now if phase == "removed" else began or now, documents_too=phase == "removed"
-            )
+            self.requests.frame_moved_on(frame, now, documents_too=True)
+        elif phase == "arrived" and began:
+            self.requests.frame_moved_on(frame, began, documents_too=False)
         self.news.set()
 
     def on_event(self, event: Event) -> None:

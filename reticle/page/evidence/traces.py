@@ -139,12 +139,9 @@ class PageTraces:
         return [nearest]
 
     def _served(self, carrier: Outgoing, units: List[Unit]) -> Served:
-        is_recent = (
-            self._now()
-            < (carrier.cursor if isinstance(carrier, Message) else carrier.ended or self._now()) + _LAG_CURSORS
-        )
-        named = [*getattr(carrier, "trace_ids", ()), *(child for unit in units for child in unit.children)]
-        unheard = {unit_id for unit_id in named if not self._units.get(unit_id)} - {unit.id for unit in units}
+        heard_at = carrier.cursor if isinstance(carrier, Message) else carrier.ended
+        is_recent = not heard_at or self._now() < heard_at + _LAG_CURSORS
+        unheard = self._unheard(carrier, units)
         if not is_recent:
             self._strangers = unheard if len(self._strangers) > _MAX_TIED else self._strangers | unheard
         is_awaited = is_recent and (bool(unheard - self._strangers) or (not units and self._may_yet_be_told(carrier)))
@@ -158,6 +155,11 @@ class PageTraces:
             has_database=any(unit.process.databases for unit in units),
             stored=[what for unit in units for what in unit.stored],
         )
+
+    def _unheard(self, carrier: Outgoing, units: List[Unit]) -> Set[str]:
+        """Return the ids that its answer or its units name, and that no tracer has told of."""
+        named = [*getattr(carrier, "trace_ids", ()), *(child for unit in units for child in unit.children)]
+        return {unit_id for unit_id in named if not self._units.get(unit_id)} - {unit.id for unit in units}
 
     def _may_yet_be_told(self, carrier: Outgoing) -> bool:
         if isinstance(carrier, TrackedRequest):
@@ -175,8 +177,10 @@ class PageTraces:
 
     def _in_the_background(self, carriers: Sequence[Outgoing], typed: Sequence[str]) -> List[ServerWork]:
         """Return the work outside any request that has what these sent, and so is theirs."""
+        if not carriers:
+            return []
         found = []
-        for work in self._units.background if carriers else ():
+        for work in self._units.background:
             if work.carrier is None and work.cursor > (carriers[0].action or 0):
                 work.payload = work.payload if work.payload.texts else payload_of(work.values)
                 carried = [

@@ -243,7 +243,9 @@ class Listing:
             mocked=request.mocked,
             ms=(request.ended - request.cursor) // Cursors.PER_MS if request.ended else 0,
         )
-        for side, body in (("sent", request.sent), ("received", request.received)) if with_bodies else ():
+        if not with_bodies:
+            return call
+        for side, body in (("sent", request.sent), ("received", request.received)):
             if body:
                 setattr(call, side, body.text)
             if body and (body.cut or len(body.text) > _BODY_CHARACTERS):

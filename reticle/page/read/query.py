@@ -7,6 +7,7 @@ from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.model.screen.element import Element, describe_all
 from reticle.model.steps.target import PARTIAL_GRADE, Target, describe_scope
+from reticle.page.frames import Survey
 from reticle.page.page import ANSWER_SECONDS, Page
 
 _LISTED = 5
@@ -44,7 +45,9 @@ def find(
     With `aiming`, the probe may aim at an only match in the same call.
     """
     nth = target.nth
-    needed = limit if nth is None else nth + 1 if nth >= 0 else _MAX_NTH
+    needed = limit
+    if nth is not None:
+        needed = nth + 1 if nth >= 0 else _MAX_NTH
     options = {"limit": needed, "attrs": attrs, "acting": acting, "hiddenToo": hidden_too, "explain": explain}
     asked = page.for_probe({"target": target, **options})
     scopes = [asked["target"]["scope"]] if target.scope else []
@@ -52,7 +55,12 @@ def find(
         asked["aiming"] = {**aiming, "leastGrade": PARTIAL_GRADE + 1 if target.exact else 0}
     op = "queryAndAim" if "aiming" in asked else "query"
     survey = page.frames.survey(op, asked, deadline.within(ANSWER_SECONDS), scopes)
-    answers = survey.visible
+    return _best_matches(page, target, survey, limit)
+
+
+def _best_matches(page: Page, target: Target, survey: Survey, limit: int) -> Matches:
+    """Return the matches of the best grade that any frame has."""
+    answers, nth = survey.visible, target.nth
     grade = max(answer.result.get("grade", 0) for answer in answers)
     best = [answer for answer in answers if answer.result.get("grade") == grade]
     found = [(answer, element) for answer in best for element in answer.result["elements"]]
@@ -105,6 +113,7 @@ def explain_miss(target: Target, matches: Matches, is_live: bool = True) -> str:
     if matches.hidden:
         return f"There but hidden: {describe_all(matches.hidden, is_live)}. Open or hover what holds it first."
     said = [f"Near: {describe_all(matches.near, is_live)}."] if matches.near else []
-    said += ["Pass one of these refs." if matches.near else "Take a reticle_snapshot."] if is_live else []
+    if is_live:
+        said.append("Pass one of these refs." if matches.near else "Take a reticle_snapshot.")
     said += [f"Also, {frame} is out of reach; --drive can read it." for frame in matches.unreadable_frames[:1]]
     return " ".join(said)

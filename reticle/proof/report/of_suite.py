@@ -38,7 +38,8 @@ def _section(flow: FlowOutcome) -> Section:
     remarks = [] if cards else [flow.because]
     if flow.change:
         about += f"; against the base: {flow.change.replace('_', ' ')}"
-        remarks += [f"On the base, {flow.on_base}"] if flow.on_base else []
+        if flow.on_base:
+            remarks.append(f"On the base, {flow.on_base}")
         remarks += [line for difference in flow.differences for line in difference.describe()]
     return Section(flow.name, cards, remarks, _badge(flow.verified), about)
 

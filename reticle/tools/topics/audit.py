@@ -33,8 +33,10 @@ def audit(call: Call, args: AuditArgs) -> Reply:
             alike = [flaw for flaw in flaws if flaw.rule == rule]
             rows += [_row(flaw, call, locate=located + at < _LOCATED) for at, flaw in enumerate(alike[:_OF_A_RULE])]
             located += len(alike[:_OF_A_RULE])
-            notes += [f"{len(alike) - _OF_A_RULE} more of {rule} are left out; give a scope"] * bool(alike[_OF_A_RULE:])
-        notes += [found.doubt] * bool(found.doubt)
+            if len(alike) > _OF_A_RULE:
+                notes.append(f"{len(alike) - _OF_A_RULE} more of {rule} are left out; give a scope")
+        if found.doubt:
+            notes.append(found.doubt)
     return {**told, **non_empty(notes=list(dict.fromkeys(notes)))}
 
 

@@ -102,7 +102,7 @@ def inspect(call: Call, args: InspectArgs) -> Reply:
     target = args.target or Target(ref=args.ref)
     ref = target.ref or find_one(page, target, call.deadline, explain=True, hidden_too=True).elements[0].ref
     found = page.ask_about(page.refs.resolve(ref), "inspect", call.deadline)
-    components = [source.Component.load(each) for each in found.pop("components")]
+    components = [source.Component.load(sent) for sent in found.pop("components")]
     del found["id"]
     return Verbatim({"ref": ref, **found, **_component(source.own_component(page, components, call.deadline))})
 
@@ -162,7 +162,7 @@ def capabilities(call: Call, args: NoArgs) -> Reply:
     """What the app offers to aim at and claim: test ids, the signals heard so far, stores and saved flows."""
     page = call.page()
     offers = page.ask("offers", call.deadline)
-    signals = {each.name for each in page.journal.events_of(Signal, 0)}
+    signals = {signal.name for signal in page.journal.events_of(Signal, 0)}
     flows = {entry.name for entry in Library(page.settings.project).entries()}
     return Verbatim({**offers, "signals": sorted(signals), "flows": sorted(flows)})
 

@@ -35,20 +35,23 @@ def _of_mutation(response: Any, payload: Payload) -> Answer:
     data, errors = at(response, "data"), at(response, "errors")
     results = list(data.values()) if isinstance(data, dict) else []
     if errors:
-        messages = [
-            text for error in batches.members(errors) for text in plain.messages_in(at(error, "message") or error)
-        ]
-        if messages == [_SEND_THE_DOCUMENT]:
-            return Answer()
-        if results and None not in results and all(at(error, "path", 1) is not None for error in errors):
-            return Answer(remark=messages[0] if messages else "")
-        status = at(errors, 0, "extensions", "http", "status")
-        return Answer(is_error=True, status=status if type(status) is int else None, messages=messages)
+        return _of_errors(errors, has_results=bool(results) and None not in results)
     for result in results:
         user_errors = at(result, "userErrors")
         if user_errors and isinstance(user_errors, list):
             return plain.error([at(error, "message") or error for error in user_errors])
     return batches.joined([plain.of_result(result, payload) for result in results])._replace(failed_calls=())
+
+
+def _of_errors(errors: Any, has_results: bool) -> Answer:
+    """Return the answer of a mutation with `errors`. It has worked if they are all about fields inside its results."""
+    messages = [text for error in batches.members(errors) for text in plain.messages_in(at(error, "message") or error)]
+    if messages == [_SEND_THE_DOCUMENT]:
+        return Answer()
+    if has_results and all(at(error, "path", 1) is not None for error in errors):
+        return Answer(remark=messages[0] if messages else "")
+    status = at(errors, 0, "extensions", "http", "status")
+    return Answer(is_error=True, status=status if type(status) is int else None, messages=messages)
 
 
 def _call(sent: Any) -> Optional[Call]:

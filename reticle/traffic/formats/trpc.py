@@ -77,8 +77,8 @@ def _of_chunks(value: Any, chunks: Dict[int, List[Any]], payload: Payload, depth
     answers = [plain.of_body(at(data, "data") if isinstance(at(data, "data"), dict) else data, payload)]
     for place in value[1:]:
         chunk = at(place, 2)
-        for later in chunks.pop(chunk, []) if type(chunk) is int else []:
-            answers.append(_of_chunks(later, chunks, payload, depth + 1))
+        if type(chunk) is int:
+            answers += [_of_chunks(later, chunks, payload, depth + 1) for later in chunks.pop(chunk, [])]
     return batches.joined(answers)
 
 

@@ -67,20 +67,26 @@ class TracePredicate(EventPredicate):
         if not evidence.trace.is_on:
             return HOW_TO_TRACE
         counted = self._carriers(evidence)
-        served = [it for it in evidence.trace.served if it.carrier in counted]
-        for it in served:
-            is_read = isinstance(it.carrier, Request) and not it.carrier.is_write
-            if it.gap and (reads_too or not is_read or it.has_database):
-                name = evidence.site.describe(it.carrier) if isinstance(it.carrier, Request) else "a message was sent"
-                return f"{name}, and {it.gap}"
-        if any(it.is_running for it in served):
+        served = [entry for entry in evidence.trace.served if entry.carrier in counted]
+        for entry in served:
+            is_read = isinstance(entry.carrier, Request) and not entry.carrier.is_write
+            if entry.gap and (reads_too or not is_read or entry.has_database):
+                name = (
+                    evidence.site.describe(entry.carrier)
+                    if isinstance(entry.carrier, Request)
+                    else "a message was sent"
+                )
+                return f"{name}, and {entry.gap}"
+        if any(entry.is_running for entry in served):
             return "the server is still at work; go on with reticle_wait_for"
         return self.dropped(Request.kind, evidence)
 
     def _carriers(self, evidence: Evidence) -> Set[Outgoing]:
         carriers = [served.carrier for served in evidence.trace.served]
         window = evidence.window(carriers, self.since, own_only=True)
-        return {it for it in window if not (evidence.acted and isinstance(it, Request) and it.repeat)}
+        return {
+            carrier for carrier in window if not (evidence.acted and isinstance(carrier, Request) and carrier.repeat)
+        }
 
 
 class LogPredicate(EventPredicate):
@@ -135,8 +141,10 @@ class PagePredicate(Predicate, Generic[_R]):
         finding = self.check(reading, evidence)
         if earlier is None:
             return finding
+        if earlier != finding.truth:
+            return finding._replace(fresh=True)
         is_positive = affirmed != self.is_negative
-        return finding._replace(fresh=True if earlier != finding.truth else False if is_positive else None)
+        return finding._replace(fresh=False if is_positive else None)
 
 
 class DeferredPredicate(Predicate):

@@ -68,18 +68,27 @@ class DynamicPredicate(Predicate):
         return found._replace(fact=f"{resolved.name} {size}, and {found.fact}", fresh=True if is_new else found.fresh)
 
     def _bound(self, resolved: ResolvedValue) -> Optional[Predicate]:
+        """Return the predicate with the value in its place, or None if the value cannot stand there."""
         value = resolved.value
         if self.attribute == "count":
-            value = _as_number(value) if resolved.length is None else resolved.length
-            value = int(value) if value is not None and value >= 0 and value == int(value) else None
+            value = _as_count(value) if resolved.length is None else resolved.length
         elif self.attribute != "equals":
-            number = value if type(value) in (int, float) else None
-            text = value if isinstance(value, str) else None if number is None else f"{number:.15g}"
-            value = text if text is None or text.strip() or self.attribute == "value" else None
+            value = _as_text(value, may_be_blank=self.attribute == "value")
         is_usable = not resolved.doubt and (
             value is not None or (self.attribute == "equals" and resolved.length is None)
         )
         return self.template.replace(number=self.number, **{self.attribute: value}) if is_usable else None
+
+
+def _as_count(value: Any) -> Optional[int]:
+    number = _as_number(value)
+    return int(number) if number is not None and number >= 0 and number == int(number) else None
+
+
+def _as_text(value: Any, may_be_blank: bool) -> Optional[str]:
+    if type(value) in (int, float):
+        return f"{value:.15g}"
+    return value if isinstance(value, str) and (may_be_blank or value.strip()) else None
 
 
 def _as_number(value: Any) -> Union[int, float, None]:

@@ -31,6 +31,7 @@ def _parse(given: Any, where: str, numbers: Iterator[int], since: Optional[int],
     fields = without_foreign_placeholders(fields, KINDS[kind], KINDS.values())
     dynamic = DynamicPredicate.take_from(KINDS[kind], fields, f"{where} ({kind})")
     claim = KINDS[kind].parse(fields, f"{where} ({kind})")
+    claim.parse_inner(parse_claim, f"{where} ({kind})")
     claim = dynamic.replace(template=claim, kind=kind, since=claim.since) if dynamic else claim
     since = since if claim.since is None else claim.since
     if isinstance(claim, Combinator):

@@ -76,8 +76,9 @@ def pattern_of(given: Any, where: str) -> Any:
     """Return a pattern for `resembles`, and refuse a bad operator at any depth in it."""
     if is_comparison(given):
         return expectation(given, where)
-    for inner in given.values() if isinstance(given, dict) else ():
-        pattern_of(inner, where)
+    if isinstance(given, dict):
+        for inner in given.values():
+            pattern_of(inner, where)
     return given
 
 

@@ -112,36 +112,48 @@ def _was_made_up_for(lost: ServerWork, work: Sequence[ServerWork], evidence: Evi
 
     A session or an audit row that is stored beside the user's data does not count.
     """
-    later = [item for item in work if item is not lost and (item.ended or item.cursor) >= lost.cursor]
-    stored = [item for item in later if isinstance(item, Statement) and item.has_stored]
     if has_crashed(lost):
         return False
+    later = [item for item in work if item is not lost and (item.ended or item.cursor) >= lost.cursor]
     if isinstance(lost, Mail):
         return any(isinstance(item, Mail) and not item.error and lost.to in (item.to, [], ()) for item in later)
     if isinstance(lost, ServiceCall):
-        # A second try may have a new signature in its URL.
-        calls = [item for item in later if isinstance(item, ServiceCall) and item.is_write and not item.went_wrong]
-        return any(redact_url(call.url) == redact_url(lost.url) or lost.status in writes.CONFLICTS for call in calls)
-    has_stored_typed_text = any(writes.typed_in(statement, evidence) for statement in stored)
-    if not isinstance(lost, Statement):
-        return _was_exception_made_up_for(lost, work, bool(stored), has_stored_typed_text, evidence)
-    typed = writes.typed_in(lost, evidence)
+        return _was_call_made_up_for(lost, later)
+    statements = [item for item in later if isinstance(item, Statement)]
+    if isinstance(lost, Statement):
+        return _was_statement_made_up_for(lost, statements, evidence)
+    return _was_exception_made_up_for(lost, work, [item for item in statements if item.has_stored], evidence)
+
+
+def _was_call_made_up_for(lost: ServiceCall, later: Sequence[ServerWork]) -> bool:
+    calls = [item for item in later if isinstance(item, ServiceCall) and item.is_write and not item.went_wrong]
+    # A second try may have a new signature in its URL.
+    return any(redact_url(call.url) == redact_url(lost.url) or lost.status in writes.CONFLICTS for call in calls)
+
+
+def _was_statement_made_up_for(lost: Statement, later: Sequence[Statement], evidence: Evidence) -> bool:
+    stored = [statement for statement in later if statement.has_stored]
     same_table = [statement for statement in stored if statement.table == lost.table and statement.cursor > lost.cursor]
+    went_on_after_a_conflict = guesses.says_conflict(lost.error) and bool(stored)
+    typed = writes.typed_in(lost, evidence)
     if not typed:
-        is_conflict = guesses.says_conflict(lost.error)
-        return bool(same_table) or has_stored_typed_text or (is_conflict and bool(stored))
+        return bool(same_table) or _has_typed_text(stored, evidence) or went_on_after_a_conflict
     if any(writes.carries(statement, text) for statement in same_table for text in typed):
         return True
-    # The row was there already, and the app went on with that one.
-    took_the_old_row = any(
-        isinstance(item, Statement) and lost.table in item.tables and item.fate != FAILED and item.cursor > lost.cursor
-        for item in later
-    )
-    return guesses.says_conflict(lost.error) and took_the_old_row and bool(stored)
+    return went_on_after_a_conflict and _has_used_the_old_row(lost, later)
+
+
+def _has_used_the_old_row(lost: Statement, later: Sequence[Statement]) -> bool:
+    """Return whether the app went back to the table, as it does when the row turns out to be there already."""
+    return any(lost.table in item.tables and item.fate != FAILED and item.cursor > lost.cursor for item in later)
+
+
+def _has_typed_text(statements: Sequence[Statement], evidence: Evidence) -> bool:
+    return any(writes.typed_in(statement, evidence) for statement in statements)
 
 
 def _was_exception_made_up_for(
-    raised: ServerWork, work: Sequence[ServerWork], has_stored: bool, has_stored_typed_text: bool, evidence: Evidence
+    raised: ServerWork, work: Sequence[ServerWork], stored: Sequence[Statement], evidence: Evidence
 ) -> bool:
     """Return whether the server stored the data in spite of an exception.
 
@@ -155,7 +167,7 @@ def _was_exception_made_up_for(
         return True
     carrier = raised.carrier
     was_to_be_stored = carrier and writes.typed_in(carrier, evidence) and not guesses.looks_like_access(carrier)
-    return has_stored_typed_text if was_to_be_stored else has_stored
+    return _has_typed_text(stored, evidence) if was_to_be_stored else bool(stored)
 
 
 def _may_store(work: ServerWork) -> bool:

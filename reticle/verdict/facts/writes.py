@@ -13,7 +13,7 @@ from reticle.traffic.retries import repeats
 from reticle.traffic.text import folded, holds
 from reticle.verdict import guesses
 
-CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)  # Each says "not this way", so another write may do instead.
+CONFLICTS = (404, 405, 409, 410, 412, 413, 415, 428)  # After these, another write may rightly do instead.
 _FEWEST_CHARACTERS = 3  # Fewer could be inside a longer text by chance.
 
 
@@ -81,7 +81,9 @@ def was_retried(failed: Outgoing, others: Sequence[Outgoing]) -> Optional[bool]:
     fits = [
         repeats(write, failed) for write in later if worked(write) or (isinstance(write, Request) and not write.ended)
     ]
-    return True if True in fits else None if None in fits else False
+    if True in fits:
+        return True
+    return None if None in fits else False
 
 
 def describe(write: Outgoing, site: Site) -> str:

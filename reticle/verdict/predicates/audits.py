@@ -41,7 +41,8 @@ class Audit(DeferredPredicate):
         refs = {flaw.element.ref for flaw in before.flaws} if before else set()
         for flaw in sorted(filter(self.counts, now.flaws), key=lambda flaw: flaw.element.ref not in refs):
             old[flaw.signature] -= 1
-            new += [flaw] if old[flaw.signature] < 0 else []
+            if old[flaw.signature] < 0:
+                new.append(flaw)
         return new
 
     def check(self, now: Audited, before: Optional[Audited]) -> Finding:
@@ -51,7 +52,7 @@ class Audit(DeferredPredicate):
             return Finding(NO, "; ".join(flaw.describe() for flaw in flaws[:_NAMED]) + more, certain=True)
         if now.doubt:
             return Finding(UNKNOWN, now.doubt, certain=True)
-        return Finding(YES, f"{self.kind} has no {'new ' * bool(before)}flaw")
+        return Finding(YES, f"{self.kind} has no new flaw" if before else f"{self.kind} has no flaw")
 
 
 class Layout(Audit):

@@ -1,3 +1,5 @@
+import heapq
+from collections import Counter
 from typing import Any, List, Optional, Sequence
 
 from reticle.base.record import key
@@ -72,23 +74,21 @@ class Db(TracePredicate):
         rows = sum(statement.rows or 0 for statement in fitting)
         asked = [(wanted, seen) for wanted, seen in ((self.count, count), (self.rows, rows)) if wanted is not None]
         findings = [weigh_amount(seen, wanted, may_grow=bool(doubt)) for wanted, seen in asked]
-        fact = f"{self._what} ran {'once' if count == 1 else f'{count} times'}"
-        fact += f" and changed {rows} {'row' if rows == 1 else 'rows'}" if self.rows is not None else ""
-        most = max(
-            fitting,
-            key=lambda statement: (statement.rows or 0, sum(other.sql == statement.sql for other in fitting[:200])),
-            default=None,
-        )
-        subjects = (most,) if most else tuple(about[-1:])
-        if False in findings or (self.rows is not None and not fitting and self.count != 0 and not doubt):
+        fact, subjects = self._describe_amounts(count, rows), tuple(_heaviest(fitting) or about[-1:])
+        wants_rows_of_nothing = self.rows is not None and not fitting and self.count != 0 and not doubt
+        if False in findings or wants_rows_of_nothing:
             lost = f"; {server_work.describe(about[-1])}" if about and not fitting else ""
-            wanted = brief(
-                {name: value for name, value in (("rows", self.rows), ("count", self.count)) if value is not None}
-            )
-            return Finding(NO, f"{fact}, not {wanted}{lost}", by_absence=True, subjects=subjects)
+            return Finding(NO, f"{fact}, not {self._describe_wanted()}{lost}", by_absence=True, subjects=subjects)
         if None in findings:
             return Finding(UNKNOWN, doubt)
         return Finding(YES, fact, by_absence=True, fresh=True if count else None, subjects=subjects)
+
+    def _describe_amounts(self, count: int, rows: int) -> str:
+        ran = f"{self._what} ran {'once' if count == 1 else f'{count} times'}"
+        return ran if self.rows is None else f"{ran} and changed {rows} {'row' if rows == 1 else 'rows'}"
+
+    def _describe_wanted(self) -> str:
+        return brief({name: value for name, value in (("rows", self.rows), ("count", self.count)) if value is not None})
 
     def _doubt(self, statements: Sequence[Statement], fitting: Sequence[Statement]) -> str:
         if self.rows is not None and any(statement.is_write and statement.rows is None for statement in fitting):
@@ -119,6 +119,12 @@ class Db(TracePredicate):
             + on_table
             + (f" with {brief(self.contains)}" if self.contains else "")
         )
+
+
+def _heaviest(statements: Sequence[Statement]) -> List[Statement]:
+    """Return the one that changed most rows, or else was repeated most, in a list that may be empty."""
+    repeats = Counter(statement.sql for statement in statements[:200])
+    return heapq.nlargest(1, statements, key=lambda statement: (statement.rows or 0, repeats[statement.sql]))
 
 
 def _texts_of(values: Sequence[Any]) -> List[str]:

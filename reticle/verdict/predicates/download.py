@@ -6,6 +6,7 @@ from reticle.base.schema import brief
 from reticle.model.event import CURSORS_PER_MS, Download
 from reticle.model.evidence import Evidence
 from reticle.model.network.body import comparable
+from reticle.model.network.request import Request
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims.bases import EventPredicate
 from reticle.verdict.facts import writes
@@ -27,10 +28,8 @@ class DownloadPredicate(EventPredicate):
     def check(self, evidence: Evidence) -> Finding:
         downloads = evidence.window(evidence.of(Download), self.since)
         findings = [self._unless_an_error(download, evidence) for download in downloads if self._is_named(download)]
-        for finding in (
-            candidate for truth in (YES, UNKNOWN, NO) for candidate in findings if candidate.truth == truth
-        ):
-            return finding
+        if findings:
+            return min(findings, key=lambda finding: (YES, UNKNOWN, NO).index(finding.truth))
         doubt = self.dropped(Download.kind, evidence)
         if doubt:
             return Finding(UNKNOWN, doubt)
@@ -43,38 +42,28 @@ class DownloadPredicate(EventPredicate):
         return any(fnmatchcase(comparable(name), pattern) for name in names if name) or not self.name
 
     def _unless_an_error(self, download: Download, evidence: Evidence) -> Finding:
-        """Return the finding for a download, or an unknown if the file may hold a server's error.
-
-        A file that a script made is taken to come from the last call before it.
-        """
-        finding = self._of(download)
-        requests = [
-            request
-            for request in evidence.window(evidence.requests, self.since)
-            if not (request.is_resource or request.repeat)
-        ]
-        known_by = download.cursor + _LAG_MS * CURSORS_PER_MS
-        if download.url.startswith("http"):
-            sources = [request for request in requests if request.url == download.url]
-        else:
-            sources = [
-                request
-                for request in requests
-                if request.action == download.action and 0 < (request.ended or 0) < known_by
-            ]
-        source = max(sources, key=lambda request: request.ended or 0, default=None)
+        """Return the finding for a download, or an unknown if the file may hold a server's error."""
+        finding, source = self._of(download), self._source_of(download, evidence)
         if finding.truth != YES or source is None or evidence.site.ignores(source):
             return finding
         if not (source.went_wrong or source.answer.is_error or writes.is_refused(source)):
             return finding
-        if (
-            not download.url.startswith("http") and self.contains and self.contains not in source.received.text
-            if source.received
-            else ""
-        ):
+        error_text = source.received.text if source.received else ""
+        if not download.url.startswith("http") and self.contains and self.contains not in error_text:
             return finding
         fact = f"{finding.fact}, but {writes.describe(source, evidence.site)}, so it may hold that error"
         return Finding(UNKNOWN, f'{fact}; claim what it must have with "contains"', certain=True, subjects=(source,))
+
+    def _source_of(self, download: Download, evidence: Evidence) -> Optional[Request]:
+        """Return the request that a file came from. For a file that a script made, that is its last call."""
+        window = evidence.window(evidence.requests, self.since)
+        calls = [request for request in window if not (request.is_resource or request.repeat)]
+        known_by = download.cursor + _LAG_MS * CURSORS_PER_MS
+        if download.url.startswith("http"):
+            sources = [call for call in calls if call.url == download.url]
+        else:
+            sources = [call for call in calls if call.action == download.action and 0 < (call.ended or 0) < known_by]
+        return max(sources, key=lambda request: request.ended or 0, default=None)
 
     def _of(self, download: Download) -> Finding:
         name, content = brief(download.name), download.content

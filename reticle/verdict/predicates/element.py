@@ -60,7 +60,8 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
     @classmethod
     def parse(cls, given: Any, where: str, omit: Sequence[str] = ()) -> "ElementPredicate":
         fields = check_naming(given, cls.json_keys(omit), where)
-        flat = {name: fields.pop(name) for name in [*FLAT_KEYS, *["value"] * ("by" in fields)] if name in fields}
+        target_keys = [*FLAT_KEYS, "value"] if "by" in fields else [*FLAT_KEYS]
+        flat = {name: fields.pop(name) for name in target_keys if name in fields}
         return cls.from_checked({**fields, "query": {**fields.get("query", {}), **flat}}, where)
 
     def validate(self, where: str) -> None:
@@ -129,7 +130,6 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
         name = self.query.describe()
         if reading.changed_ref:
             return Finding(UNKNOWN, f"{name} {reading.changed_ref}; claim by a target")
-        state = self.state + ("" if self.value is None else f" with value {brief(self.value)}")
         is_enough = reading.count > (self.count or 0)
         doubt = None if is_enough else unseen(name, evidence, reading.virtual) or out_of_sight(name, reading)
         if doubt:
@@ -138,6 +138,11 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
             return Finding(UNKNOWN, f"{name} is there, but {reading.loading}")
         if reading.broken and reading.count < (self.count or 1):
             return Finding(NO, f"{name} is there, but {reading.broken}", by_absence=True)
+        return self._by_count(reading, name, is_enough)
+
+    def _by_count(self, reading: ElementReading, name: str, is_enough: bool) -> Finding:
+        """Return the finding where nothing is in doubt, so that the number of matches decides."""
+        state = self.state + ("" if self.value is None else f" with value {brief(self.value)}")
         if self.count is not None:
             holds = reading.count == self.count
             fact = f"{reading.count} of {name} {state}" + ("" if holds else f", not {self.count}")

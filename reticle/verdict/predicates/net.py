@@ -78,7 +78,7 @@ class Net(EventPredicate):
         """Return whether the method and the URL fit a hop of the request. A document's later hops do not count."""
         hops, method = request.own_hops if self.url_contains else request.own_hops[:1], (self.method or "").upper()
         # A redirect whose status is hidden may have kept the method.
-        hidden = [request.method] if any(each.status is None for each in request.redirects) else []
+        hidden = [request.method] if any(redirect.status is None for redirect in request.redirects) else []
         return any(url_has(hop.url, self.url_contains or "") and method in ("", hop.method, *hidden) for hop in hops)
 
     def fits(self, request: Request) -> Optional[bool]:
@@ -101,10 +101,10 @@ class Net(EventPredicate):
     def check(self, evidence: Evidence) -> Finding:
         window = evidence.window(evidence.requests, self.since, own_only=True)
         addressed = self._counted(window, evidence)
-        fits = [(each, self.fits(each)) for each in addressed]
+        fits = [(request, self.fits(request)) for request in addressed]
         is_exceeded = self.count is not None and len(fits) > self.count
-        sure = [each for each, fit in fits if fit and (each.ended or is_exceeded)]
-        unsure = [each for each, fit in fits if fit is not False and each not in sure]
+        sure = [request for request, fit in fits if fit and (request.ended or is_exceeded)]
+        unsure = [request for request, fit in fits if fit is not False and request not in sure]
         doubt = _doubt(unsure[0], evidence) if unsure else self.dropped("request", evidence)
         if not sure:
             asked = " ".join(filter(None, [self.method.upper() if self.method else "request", self.url_contains]))
@@ -119,49 +119,49 @@ class Net(EventPredicate):
 
     def _counted(self, window: List[Request], evidence: Evidence) -> List[Request]:
         # With no URL to go by, a claim is about the app's calls, not its scripts and pictures.
-        found = [each for each in window if self.addresses(each)]
-        found = [each for each in found if self.url_contains is not None or not each.is_resource]
-        if evidence.acted and self.count is not None and sum(self.fits(each) is True for each in found) != self.count:
-            return [each for each in found if not each.repeat]
+        found = [request for request in window if self.addresses(request)]
+        found = [request for request in found if self.url_contains is not None or not request.is_resource]
+        if (
+            evidence.acted
+            and self.count is not None
+            and sum(self.fits(request) is True for request in found) != self.count
+        ):
+            return [request for request in found if not request.repeat]
         return found
 
     def _has_outcome(self, request: Request) -> Optional[bool]:
-        unanswered = None if request.error is None or request.aborted else False
-        fits: List[Optional[bool]] = []
-        if self.status is not None:
-            # A document's next hop is a request of its own, which must not be counted twice.
-            is_followed = request.next_hop is None or not self.addresses(request.next_hop)
-            statuses = [hop.status for hop in request.hops] if is_followed else [request.status]
-            is_hidden = any(each.status is None for each in request.redirects) and 300 <= self.status < 400
-            otherwise = None if is_hidden else unanswered if request.status is None else False
-            fits.append(self.status in statuses or (self.status == 0 and request.error is not None) or otherwise)
-        if self.ok is not None:
-            is_unseen = request.status is None and unanswered is None
-            # Signing out, and much like it, has worked when it leads to the sign-in page.
-            may_have_worked = self.ok and writes.sign_in_page_of(request) and guesses.looks_like_access(request)
-            fits.append(None if is_unseen or may_have_worked else writes.worked(request) == self.ok)
-        return _all_fit(fits)
+        return _all_fit([self._has_status(request), self._is_ok_as_claimed(request)])
+
+    def _has_status(self, request: Request) -> Optional[bool]:
+        if self.status is None:
+            return True
+        # A document's next hop is a request of its own, which must not be counted twice.
+        is_followed = request.next_hop is None or not self.addresses(request.next_hop)
+        statuses = [hop.status for hop in request.hops] if is_followed else [request.status]
+        if self.status in statuses or (self.status == 0 and request.error is not None):
+            return True
+        is_hidden = any(redirect.status is None for redirect in request.redirects) and 300 <= self.status < 400
+        return None if is_hidden or _is_outcome_unseen(request) else False
+
+    def _is_ok_as_claimed(self, request: Request) -> Optional[bool]:
+        if self.ok is None:
+            return True
+        # Signing out, and much like it, has worked when it leads to the sign-in page.
+        may_have_worked = self.ok and writes.sign_in_page_of(request) and guesses.looks_like_access(request)
+        return None if _is_outcome_unseen(request) or may_have_worked else writes.worked(request) == self.ok
 
     def _near_miss(
         self, found: Finding, addressed: List[Request], window: List[Request], evidence: Evidence
     ) -> Finding:
         if not addressed:
-            if any(map(self.addresses, evidence.window(evidence.requests, self.since))):
-                return found._replace(fact=f"{found.fact}; the background made one")
-            others = [each for each in window if not each.is_resource][-3:]
-            hint = f"; saw {', '.join(map(evidence.site.describe, others))}" if others else ""
-            return found._replace(fact=found.fact + hint, subjects=tuple(others))
-        last, miss = addressed[-1], "" if self.status is None else f", not {self.status}"
-        if self._has_outcome(last):
-            wanted = {name: value for name, value in Record.to_json(self).items() if name in _BODY_KEYS}
-            miss = (
-                f" as {last.content_type or 'no type'}" * bool(self.content_type)
-                + f", but not with {brief(wanted, 120)}"
-            )
+            return self._with_other_requests(found, window, evidence)
+        last = addressed[-1]
         bodies = {"sent": last.sent, "received": last.received}
         is_told_by_its_body = self.ok and last.succeeded and not writes.worked(last)
         return found._replace(
-            fact=writes.describe(last, evidence.site) if is_told_by_its_body else evidence.site.describe(last) + miss,
+            fact=writes.describe(last, evidence.site)
+            if is_told_by_its_body
+            else evidence.site.describe(last) + self._miss(last),
             stack=last.stack,
             # Only own work counts, so once that is over nothing can put it right.
             certain=evidence.acted and not evidence.pending and not evidence.more_to_come,
@@ -169,9 +169,31 @@ class Net(EventPredicate):
             subjects=(last,),
         )
 
+    def _with_other_requests(self, found: Finding, window: List[Request], evidence: Evidence) -> Finding:
+        """Return the finding that no such request was made, with a word on those that were."""
+        if any(map(self.addresses, evidence.window(evidence.requests, self.since))):
+            return found._replace(fact=f"{found.fact}; the background made one")
+        others = [request for request in window if not request.is_resource][-3:]
+        hint = f"; saw {', '.join(map(evidence.site.describe, others))}" if others else ""
+        return found._replace(fact=found.fact + hint, subjects=tuple(others))
+
+    def _miss(self, request: Request) -> str:
+        """Return the end of a sentence that says how a request to the right address is not as claimed."""
+        if not self._has_outcome(request):
+            return "" if self.status is None else f", not {self.status}"
+        wanted = {name: value for name, value in Record.to_json(self).items() if name in _BODY_KEYS}
+        its_type = f" as {request.content_type or 'no type'}" if self.content_type else ""
+        return f"{its_type}, but not with {brief(wanted, 120)}"
+
 
 def _all_fit(fits: List[Optional[bool]]) -> Optional[bool]:
-    return False if False in fits else None if None in fits else True
+    if False in fits:
+        return False
+    return None if None in fits else True
+
+
+def _is_outcome_unseen(request: Request) -> bool:
+    return request.status is None and (request.error is None or request.aborted)
 
 
 def _doubt(request: Request, evidence: Evidence) -> str:

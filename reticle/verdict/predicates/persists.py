@@ -1,4 +1,4 @@
-from typing import Any, List, NamedTuple, Optional
+from typing import Any, Callable, List, NamedTuple, Optional
 
 from reticle.base.record import key
 from reticle.base.schema import refuse
@@ -8,12 +8,6 @@ from reticle.model.steps.target import Target
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
 from reticle.verdict.claims.bases import DeferredPredicate
 from reticle.verdict.facts.writes import own_requests
-
-
-def _parse_inner(given: Any, _where: str) -> Claim:
-    from reticle.verdict.claims.parsing import parse_claim  # It is that module which finds this one.
-
-    return parse_claim(given, "the part of persists")
 
 
 class FreshLoad(NamedTuple):
@@ -31,10 +25,11 @@ class Persists(DeferredPredicate):
 
     kind = "persists"
 
-    predicate: Claim = key(aliases=("of",), parse=_parse_inner)
+    predicate: Claim = key(aliases=("of",), parse=lambda given, _where: given)  # `parse_inner` parses it.
     url: Optional[str] = key(default=None, may_be_blank=False)
 
-    def validate(self, where: str) -> None:
+    def parse_inner(self, parse_claim: Callable[[Any, str], Claim], where: str) -> None:
+        self.predicate = parse_claim(self.predicate, "the part of persists")
         if any(isinstance(leaf, Persists) for leaf in self.predicate.leaves()):
             raise refuse(f"{where} holds another persists. Put them side by side in an allOf.")
         if any(target.has_ref for target in self.targets):

@@ -7,9 +7,8 @@ from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.steps.claim import Answers
-from reticle.model.verdict import Finding
+from reticle.model.verdict import NO, YES, Finding
 from reticle.verdict.claims.bases import PagePredicate, require_a_key
-from reticle.verdict.claims.logic import truth_of
 from reticle.verdict.facts import writes
 
 
@@ -42,6 +41,8 @@ class Route(PagePredicate[str]):
         return answers.url
 
     def check(self, reading: str, evidence: Evidence) -> Finding:
-        is_there, holds = self._is_there(reading), self._fits(reading)
-        missed = "" if holds else f", without {brief(self.contains)}" if is_there else f", not {self.pathname}"
-        return Finding(truth_of(holds), f"the route is {evidence.site.short(reading)}{missed}")
+        fact = f"the route is {evidence.site.short(reading)}"
+        if self._fits(reading):
+            return Finding(YES, fact)
+        missed = f"without {brief(self.contains)}" if self._is_there(reading) else f"not {self.pathname}"
+        return Finding(NO, f"{fact}, {missed}")

@@ -51,7 +51,8 @@ class Server(LogPredicate):
         return isinstance(work, Raised) and self.contains in work.error
 
     def check(self, evidence: Evidence) -> Finding:
-        for work in filter(self._is_about, evidence.window(evidence.trace.work, self.since)):
+        work = next(filter(self._is_about, evidence.window(evidence.trace.work, self.since)), None)
+        if work:
             found = tally(server_work.describe(work), None, 1, "")._replace(subjects=(work,))
             return negated(found) if self.absent else found
         lines = evidence.window(evidence.server_lines, self.since)

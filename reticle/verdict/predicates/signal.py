@@ -35,9 +35,10 @@ class SignalPredicate(EventPredicate):
 
     def check(self, evidence: Evidence) -> Finding:
         signals = evidence.window(evidence.of(Signal), self.since)
-        fits = [self.fits(each) for each in signals]
+        fits = [self.fits(signal) for signal in signals]
         what = "signal" + ("" if self.name is None else f" {brief(self.name)}")
-        what += " with that data" if self.data_matches else ""
+        if self.data_matches:
+            what += " with that data"
         found = tally(what, self.count, fits.count(True), self.doubt("signal", fits, evidence))
-        heard = ", ".join(f"{each.name} {quote(each.value)}" for each in signals[-3:])
+        heard = ", ".join(f"{signal.name} {quote(signal.value)}" for signal in signals[-3:])
         return found._replace(fact=f"{found.fact}; heard {heard}") if found.truth == NO and heard else found

@@ -44,7 +44,7 @@ class Storage(PagePredicate[StorageReading]):
         reading = StorageReading.load(answers.frames[0].sent)
         if self.area == "cookie":
             jar = answers.cookies()
-            values = {each.name: each.value for each in jar or ()}
+            values = {cookie.name: cookie.value for cookie in jar or ()}
             whole = StorageReading(value=values.get(self.key), names=list(values)[:20])
             reading = reading.replace(partial=True) if jar is None else whole
         answers.notice(reading.value)
@@ -65,5 +65,7 @@ class Storage(PagePredicate[StorageReading]):
             spellings = [reading.value, *([unquote(reading.value)] if is_cookie else [])]
             meanings = [*spellings, *(value for is_json, value in map(decoded, spellings) if is_json)]
             shown = MASK if is_cookie or is_secret_key(self.key) else quote(reading.value)
-            found = Finding(truth_of(any(satisfies(each, self.equals) for each in meanings)), f"{name} is {shown}")
+            found = Finding(
+                truth_of(any(satisfies(meaning, self.equals) for meaning in meanings)), f"{name} is {shown}"
+            )
         return negated(found) if self.absent else found

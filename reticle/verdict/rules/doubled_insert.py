@@ -7,6 +7,7 @@ from reticle.verdict.case import Case
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    for fault in case.faults(FaultKind.DOUBLED_INSERT) if case.is_met else ():
-        return case.doubted_by(fault, case.is_over, fault.fact)
-    return None
+    faults = case.faults(FaultKind.DOUBLED_INSERT)
+    if not case.is_met or not faults:
+        return None
+    return case.doubted_by(faults[0], case.is_over, faults[0].fact)

@@ -16,14 +16,17 @@ _SERVER_ERROR = 500
 def apply(case: Case) -> Optional[Verdict]:
     for fault in case.faults(FaultKind.FAILED_PAGE):
         is_broken = isinstance(fault.subject, Request) and (fault.subject.status or 0) >= _SERVER_ERROR
-        if not is_error_claimed(case) if is_broken else _would_hold_of_any_page(case):
+        counts = not is_error_claimed(case) if is_broken else _would_hold_of_any_page(case)
+        if counts:
             return case.at_fault(fault, case.is_over, f"the page failed: {fault.fact}", IF_MEANT)
     return None
 
 
 def is_error_claimed(case: Case) -> bool:
     """Return whether the claim is about the error that a page with a 5xx shows."""
-    for part in claimed_parts(case) if case.claim else ():
+    if case.claim is None:
+        return False
+    for part in claimed_parts(case):
         # A debug page repeats the address beside its error.
         if not part.appearances or (part.words and part.words.lower() in case.evidence.site.url.lower()):
             continue

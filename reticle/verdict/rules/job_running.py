@@ -9,7 +9,9 @@ from reticle.verdict.facts.jobs import follows_a_job, open_streams
 
 def apply(case: Case) -> Optional[Verdict]:
     evidence = case.evidence
-    for stream in open_streams(evidence) if case.finding.truth == NO else ():
+    if case.finding.truth != NO:
+        return None
+    for stream in open_streams(evidence):
         if any(follows_a_job(stream, write) for write in evidence.own(evidence.requests)):
             doubt = f"the answer from {evidence.site.short(stream.url)} has not ended"
             return case.in_doubt(doubt, final=False, advice="go on with reticle_wait_for")

@@ -1,7 +1,9 @@
 """The claim says that something was stored, and the server, which has a database, stored nothing."""
 
-from typing import Optional
+from typing import Optional, Sequence
 
+from reticle.model.event import Outgoing
+from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
 from reticle.model.trace import SELECT, Mail, ServiceCall, Statement
 from reticle.model.verdict import Verdict
@@ -28,29 +30,35 @@ def apply(case: Case) -> Optional[Verdict]:
 def has_stored_nothing(case: Case) -> bool:
     evidence = case.evidence
     served = server_work.own_served(evidence)
-    if (
-        not any(entry.has_database for entry in served)
-        or server_work.wrote(evidence) != {}
-        or any(entry.stored for entry in served)
-    ):
+    has_database = any(entry.has_database for entry in served)
+    if not has_database or server_work.wrote(evidence) != {} or any(entry.stored for entry in served):
         return False
     sent = [entry.carrier for entry in served if server_work.may_store(entry.carrier)]
     were_answered = all(writes.worked(carrier) or not isinstance(carrier, Request) for carrier in sent)
     if not were_answered or server_work.losses(evidence):
         return False  # That is for the rules on failed and refused writes.
-    calls = [call for call in server_work.own_work(evidence, ServiceCall) if call.is_write]
-    elsewhere = [
-        request
-        for request in evidence.own(evidence.requests)
-        if request.is_write and not evidence.site.is_first_party(request.url)
-    ]
-    mails = server_work.own_work(evidence, Mail)
-    if calls or mails or any(writes.typed_in(write, evidence) for write in elsewhere):
-        return False
-    # A cart may be kept in a cookie. So may the message after a save that did nothing.
+    return not _was_sent_elsewhere(evidence) and not _may_be_in_a_cookie(sent, evidence)
+
+
+def _was_sent_elsewhere(evidence: Evidence) -> bool:
+    """Return whether the data may have gone to another service, from the server or the page, or into a mail."""
+    if any(call.is_write for call in server_work.own_work(evidence, ServiceCall)):
+        return True
+    made = [request for request in evidence.own(evidence.requests) if request.is_write]
+    to_other_sites = [write for write in made if not evidence.site.is_first_party(write.url)]
+    has_mail = bool(server_work.own_work(evidence, Mail))
+    return has_mail or any(writes.typed_in(write, evidence) for write in to_other_sites)
+
+
+def _may_be_in_a_cookie(sent: Sequence[Outgoing], evidence: Evidence) -> bool:
+    """Return whether a cookie may hold the change, as one may hold a cart.
+
+    A save that did nothing may set a cookie too, for its message. So this needs a write with no typed text, for which
+    the server tried no statement.
+    """
     has_tried = any(statement.is_write for statement in server_work.own_work(evidence, Statement))
     has_set_a_cookie = any(isinstance(carrier, Request) and carrier.sets_cookie for carrier in sent)
-    return has_tried or not has_set_a_cookie or any(writes.typed_in(carrier, evidence) for carrier in sent)
+    return has_set_a_cookie and not has_tried and not any(writes.typed_in(carrier, evidence) for carrier in sent)
 
 
 def _says_it_is_stored(part: Part, case: Case) -> bool:
@@ -60,7 +68,7 @@ def _says_it_is_stored(part: Part, case: Case) -> bool:
         return True
     if not any(shown.is_listed and guesses.place_of(shown) == "item" for shown in part.appearances):
         return False
-    # A search lists rows with the typed text too, and has asked for it.
+    # A search also lists rows with the typed text. It is told apart by a SELECT that has that text.
     selects = [statement for statement in server_work.own_work(evidence, Statement) if statement.op == SELECT]
     sent = [text for write in writes.own_writes(evidence) for text in writes.typed_in(write, evidence)]
     unsought = [text for text in sent if not any(text in value for select in selects for value in select.payload.texts)]

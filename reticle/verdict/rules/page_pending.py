@@ -7,8 +7,8 @@ from reticle.verdict.case import Case
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    for page in case.evidence.own(case.evidence.documents[-1:]):
-        if page.ended is None:
-            fact = f"the next page has not answered: {case.evidence.site.describe(page)}"
-            return Verdict(UNKNOWN, Reason(fact, advice="reticle_wait_for waits on", subjects=(page,)), final=False)
-    return None
+    last_load = case.evidence.own(case.evidence.documents[-1:])
+    if not last_load or last_load[0].ended is not None:
+        return None
+    fact = f"the next page has not answered: {case.evidence.site.describe(last_load[0])}"
+    return Verdict(UNKNOWN, Reason(fact, advice="reticle_wait_for waits on", subjects=(last_load[0],)), final=False)

@@ -97,7 +97,7 @@ def _is_undone(part: Part, reader: MessageReader) -> bool:
     is_announcement = reader.announces_success(shown, part.words)
     if place == "item" or has_data:
         return not (is_announcement and shown.gone_by != "answer")
-    # A label that an answer took back, such as "Following", is a value.
+    # A label such as "Following" is part of the data, so it counts if the server's answer took it away.
     is_succeeded = is_announcement or reader.announces_success(successor)
     return bool(shown.text) and shown.gone_by == "answer" and not is_succeeded
 

@@ -7,7 +7,9 @@ from reticle.verdict.case import Case
 
 
 def apply(case: Case) -> Optional[Verdict]:
-    for work in case.evidence.unfinished if case.claim else ():
+    if case.claim is None:
+        return None
+    for work in case.evidence.unfinished:
         if not case.is_met or (work.kind not in ("request", "stream", "server") and case.evidence.action is not None):
             return case.in_doubt(f"{work.what} has not ended", final=False)
     return None

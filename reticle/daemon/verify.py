@@ -16,12 +16,13 @@ from reticle.daemon.lifetime import Lifetime
 from reticle.files.jsonfile import parse_json
 from reticle.flows.library import Library
 from reticle.flows.replay.outcome import Suite
-from reticle.flows.replay.replay import Stage
+from reticle.flows.replay.stage import Stage
 from reticle.flows.reports import run as run_report
 from reticle.host import log, system
 from reticle.settings import Settings
 from reticle.workspace import Caller
-from reticle.workspace.replays import NO_LIMIT_SECONDS, SuiteRun, app_url
+from reticle.workspace.replays import NO_LIMIT_SECONDS, app_url
+from reticle.workspace.suites import SuiteRun
 
 MAX_BODY_BYTES = 2**20
 _MAX_NAMES = 1000

@@ -1,6 +1,6 @@
 """Judges the parts of a claim that cost too much to read round after round: a fresh load, or an audit.
 
-They are taken to go the claim's way until all else holds and own work has ended, and are then read once.
+They are assumed to favour the claim until all its other parts hold and the action's work has ended. Then they are read.
 """
 
 from typing import Dict, List, NamedTuple, Optional, Tuple
@@ -23,7 +23,7 @@ _PAUSE_SECONDS = 0.3
 
 
 class Before(NamedTuple):
-    """By the number of each part."""
+    """What those parts came to before the action, by the number of each."""
 
     held: Dict[int, bool] = {}  # noqa: RUF012
     audits: Dict[int, Audited] = {}  # noqa: RUF012

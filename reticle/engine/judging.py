@@ -7,7 +7,7 @@ import gevent
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.engine import deferred, server_faults
+from reticle.engine import deferred, server_causes
 from reticle.engine.command import Context
 from reticle.model.evidence import Evidence
 from reticle.model.result import Result
@@ -41,7 +41,7 @@ def complete(
     page.last_case = claim, evidence
     if verdict.verified != YES and not evidence.unavailable:
         verdict = attach_source_line(verdict, context)
-    verdict = verdict if evidence.unavailable else server_faults.attach_server_error(verdict, evidence, page)
+    verdict = verdict if evidence.unavailable else server_causes.attach_server_error(verdict, evidence, page)
     notes = [*verdict.notes, *notes, *page.caveats().values(), *([] if evidence.unavailable else _unmocked(context))]
     return verdict._replace(notes=notes)
 

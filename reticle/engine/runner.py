@@ -23,7 +23,7 @@ class _Held(NamedTuple):
 
 
 class Runner:
-    """A write that fails in a step with no claim is held against the steps until a later one retries it."""
+    """Remembers a write that fails in a step with no claim. That step fails unless a later one retries the write."""
 
     def __init__(self) -> None:
         self._held: List[_Held] = []

@@ -1,28 +1,24 @@
 """Follows a failed request into the app's server, to its exception and its line."""
 
 import time
-from typing import List, NamedTuple, Optional, Sequence, Tuple
+from typing import List, NamedTuple, Optional, Sequence
 
 import gevent
 
 from reticle.backend.tracebacks import debug_pages, places
 from reticle.backend.tracebacks.blame import Blame, blame
-from reticle.model.event import CURSORS_PER_MS, Event, cursor_at
-from reticle.model.evidence import Evidence
+from reticle.model.event import CURSORS_PER_MS, cursor_at
 from reticle.model.network.request import Request
 from reticle.model.server import Frame, Place, ServerLine, Traceback
-from reticle.model.trace import Raised, ServerWork
-from reticle.model.verdict import YES, FaultKind, Verdict
+from reticle.model.trace import Raised
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.page.page import Page
-from reticle.redact import excerpt, quote
-from reticle.verdict import steps
+from reticle.redact import quote
 from reticle.verdict.facts import server_work
 
 _PATIENCE_MS = 280  # A server may log after it has answered.
 _GROWTH_SECONDS = 0.02
 _MAX_PAGE_CHARACTERS = 2**20
-_NOTED = 2
 
 
 class ServerFault(NamedTuple):
@@ -39,63 +35,6 @@ class ServerFault(NamedTuple):
         return self.fact + (f" at {self.place}" if self.place else "")
 
 
-def attach_server_error(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
-    """Put the server's exception and line in a verdict, and note the exceptions that it does not tell of."""
-    verdict = _with_traced_lines(verdict, evidence, page)
-    verdict, fault = _with_request_error(verdict, evidence, page)
-    served = server_work.own_served(evidence)
-    if evidence.action is None or (
-        served and not any(entry.gap for entry in served)
-    ):  # The tracer has told what was whose.
-        return verdict
-    since = max(evidence.since, evidence.reported_until)
-    return verdict._replace(notes=[*verdict.notes, *_notes_since(since, page, fault.lines if fault else ())])
-
-
-def _with_request_error(verdict: Verdict, evidence: Evidence, page: Page) -> Tuple[Verdict, Optional[ServerFault]]:
-    """Return the verdict with the exception behind its failed request or its logged line, and that exception."""
-    subjects = verdict.reason.subjects
-    failed = _last_failed(subjects, page) or _last_failed(evidence.own(evidence.requests), page)
-    fault = fault_of(failed, page) if failed else None
-    logged = next((subject for subject in subjects if isinstance(subject, ServerLine) and subject.traceback), None)
-    if logged and logged.traceback and not (fault and failed in subjects):
-        fault = _fault_of_traceback(logged.traceback, logged.folder, page, [logged])
-        return verdict if verdict.verified == YES else _attach_server_line(verdict, fault), fault
-    return _explain_by(verdict, failed, fault, page) if failed and fault else verdict, fault
-
-
-def _last_failed(events: Sequence[Event], page: Page) -> Optional[Request]:
-    failed = [event for event in events if isinstance(event, Request) and _may_have_raised(event, page)]
-    return failed[-1] if failed else None
-
-
-def _explain_by(verdict: Verdict, failed: Request, fault: ServerFault, page: Page) -> Verdict:
-    """Return the verdict with a request's exception as its cause, or as a note if it cannot be that."""
-    is_subject = failed in verdict.reason.subjects
-    if fault.is_known and verdict.verified != YES and (is_subject or _may_be_an_effect(verdict)):
-        lead = "" if is_subject else f"{page.site.describe(failed)}, as "
-        return _attach_server_line(verdict._replace(reason=verdict.reason._replace(cause=lead + fault.fact)), fault)
-    return verdict._replace(notes=[*verdict.notes, f"{page.site.describe(failed)}: {fault}"])
-
-
-def _with_traced_lines(verdict: Verdict, evidence: Evidence, page: Page) -> Verdict:
-    """Point at the server's line for what the tracer saw, and note a SELECT that ran for each row."""
-    notes = [
-        f"one request ran the same SELECT from {statement.table} {count} times{_at(place_of(statement.frames, page))}"
-        for statement, count in server_work.repeated_selects(evidence)[:_NOTED]
-    ]
-    verdict = verdict._replace(notes=[*verdict.notes, *notes])
-    if verdict.verified == YES:
-        return verdict
-    blamed = [subject for subject in verdict.reason.subjects[:1] if isinstance(subject, ServerWork)]
-    if not blamed and _may_be_an_effect(verdict):
-        blamed = [loss for loss in server_work.losses(evidence) if loss.carrier not in verdict.reason.subjects][:1]
-    if not blamed:
-        return verdict
-    place = place_of(blamed[0].blamed_frames, page) or place_of(blamed[0].frames, page)
-    return _attach_server_line(verdict, ServerFault("", place))
-
-
 def place_of(frames: Sequence[Frame], page: Page, folder: str = "") -> Optional[Place]:
     """Return the innermost of a server's frames that is in the project."""
     if not frames:
@@ -106,10 +45,6 @@ def place_of(frames: Sequence[Frame], page: Page, folder: str = "") -> Optional[
     return place
 
 
-def _at(place: Optional[Place]) -> str:
-    return f", at {place}" if place else ""
-
-
 def _traced_fault(request: Request, page: Page) -> Optional[ServerFault]:
     """Return the exception that the tracer saw end the request, or else the last that it saw in it."""
     raised = [work for work in page.traces.trace([request], page.site).work if isinstance(work, Raised)]
@@ -117,31 +52,8 @@ def _traced_fault(request: Request, page: Page) -> Optional[ServerFault]:
     return ServerFault(server_work.describe(worst), place_of(worst.frames, page)) if worst else None
 
 
-def _may_be_an_effect(verdict: Verdict) -> bool:
-    """Return whether a failed request may explain it, though it does not tell of one."""
-    if verdict.fault:
-        return verdict.fault.kind is FaultKind.UNCAUGHT_ERROR
-    return not verdict.is_met and not verdict.source
-
-
-def notes_on(evidence: Evidence, page: Page) -> List[str]:
-    """Return what the server raised during work that gets no verdict."""
-    return list(attach_server_error(steps.taken(), evidence._replace(action=page.window.action), page).notes)
-
-
-def _notes_since(since: int, page: Page, told: Sequence[ServerLine] = ()) -> List[str]:
-    """Return notes on the exceptions that the server logged after a cursor.
-
-    Only time ties these to the action, so they are not faults.
-    """
-    said = {excerpt(line.traceback.exception) for line in told if line.traceback}
-    found = {excerpt(line.traceback.exception): line for line in page.server.output.lines(since) if line.traceback}
-    untold = [line for exception, line in found.items() if exception not in said][:_NOTED]
-    return [f"meanwhile {_fault_of_traceback(line.traceback, line.folder, page)}" for line in untold if line.traceback]
-
-
 def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
-    if not _may_have_raised(request, page):
+    if not may_have_raised(request, page):
         return None
     traced = _traced_fault(request, page)
     # Only a debug page has a template's line.
@@ -153,7 +65,7 @@ def fault_of(request: Request, page: Page) -> Optional[ServerFault]:
 def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> Optional[ServerFault]:
     """Return what the request's debug page or the server's output says, where that is more than the tracer did."""
     answered = debug_pages.traceback_in(_body_of(request, page))
-    from_page = answered and _fault_of_traceback(answered, "", page)
+    from_page = answered and fault_of_traceback(answered, "", page)
     # A debug page is certainly about this request, so it comes first. The output is asked for a line that it lacks.
     place = from_page.place if from_page else None
     lacks_line = place is None or place.line is None
@@ -162,7 +74,7 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
     found = _blame(request, page, patient=lacks_line)
     lines = [found.culprit] if found.culprit else found.suspects
     if lacks_line and found.culprit and found.culprit.traceback:
-        logged = _fault_of_traceback(found.culprit.traceback, found.culprit.folder, page, lines)
+        logged = fault_of_traceback(found.culprit.traceback, found.culprit.folder, page, lines)
         if not place or (logged.place and logged.place.line and logged.place.file == place.file):
             return logged
     if from_page:
@@ -172,18 +84,10 @@ def _read_fault(request: Request, page: Page, traced: Optional[ServerFault]) -> 
     return ServerFault(fact, None, lines, is_known=False) if lines and not traced else traced
 
 
-def _may_have_raised(request: Request, page: Page) -> bool:
+def may_have_raised(request: Request, page: Page) -> bool:
     is_failed = request.went_wrong and (request.status is None or request.status >= 500 or request.error is not None)
     is_served = not request.mocked and page.site.is_first_party(request.url)
     return is_served and (is_failed or (request.answer.is_error and not request.answer.has_invalid_fields))
-
-
-def _attach_server_line(verdict: Verdict, fault: ServerFault) -> Verdict:
-    if not fault.source:
-        return verdict
-    caller = {"caller": verdict.source} if verdict.source else {}
-    details = {name: value for name, value in verdict.details.items() if name != "received"}
-    return verdict._replace(source=fault.source, details={**details, **caller})
 
 
 def _body_of(request: Request, page: Page) -> str:
@@ -210,11 +114,11 @@ def _blame(request: Request, page: Page, patient: bool) -> Blame:
     return blame(
         request,
         lines,
-        [other for other in others if other.cursor < until and other.went_wrong and _may_have_raised(other, page)],
+        [other for other in others if other.cursor < until and other.went_wrong and may_have_raised(other, page)],
     )
 
 
-def _fault_of_traceback(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
+def fault_of_traceback(traceback: Traceback, folder: str, page: Page, lines: Sequence[ServerLine] = ()) -> ServerFault:
     place = place_of(traceback.frames, page, folder)
     page.server.redactor.notice([traceback.exception, traceback.cause])  # A debug page may be read only here.
     cause = f" (after {quote(traceback.cause, 120)})" if traceback.cause else ""

@@ -33,7 +33,7 @@ class Script:
     def add_counts(self, functions: List[Json], at: float) -> None:
         """Add the counts that V8 gives, which are those since the last were taken.
 
-        Ranges nest, and the innermost speaks for its part.
+        Ranges nest, and the innermost one decides.
         """
         size = len(self.marks)
         marks = bytearray(size)

@@ -19,7 +19,7 @@ class Event(Record):
     kind: ClassVar[str]
 
     cursor: int = internal(default=0)
-    action: Optional[int] = internal(default=None)  # The one whose own work it was, if any.
+    action: Optional[int] = internal(default=None)  # The action that caused it, if any.
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -55,7 +55,9 @@ class ConsoleLine(Event):
     stack: Sequence[str] = ()
     uncaught: bool = False
     foreign: bool = False  # Thrown by a script of another origin, which tells no more.
-    rejection: Optional[str] = None  # The name by which it is taken back, should the app catch it late.
+    rejection: Optional[str] = (
+        None  # The id of an unhandled rejection. The line is removed if the app catches that later.
+    )
 
     @property
     def severity(self) -> str:

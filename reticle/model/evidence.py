@@ -28,8 +28,8 @@ class Gap(NamedTuple):
 class Work(NamedTuple):
     """Own work that has not ended.
 
-    `kind` is request, stream (a body that is still arriving), timer, task, server or linger, which is waited for but
-    is no fault if it lasts.
+    `kind` is request, stream (a body that is still arriving), timer, task, server or linger. A linger is waited for,
+    but does not count as unfinished if it outlasts the timeout.
     """
 
     kind: str
@@ -44,7 +44,7 @@ class Input(NamedTuple):
     is_edit: bool = False
     may_differ: bool = False  # It was synthetic, and of a kind for which that may not do what real input does.
     is_step: bool = False  # It is one of several, and need not have a claim.
-    mishap: str = ""  # How the input did not come out as it was meant, so that the app cannot be blamed.
+    mishap: str = ""  # What went wrong with the input itself. The app is then not blamed for a failed claim.
     closed_its_tab: bool = False  # It was made in a popup, which has closed.
 
 
@@ -58,8 +58,8 @@ class Evidence(NamedTuple):
     input: Input = Input()
     typed: Sequence[str] = ()  # What was typed on the page, up to and with the action.
     recorded: Mapping[str, bool] = {}  # On replay, whether each of the step's writes worked when it was recorded.
-    recorded_rows: Mapping[str, Mapping[str, int]] = {}  # And the rows that it wrote then.
-    recorded_typed_into: Sequence[str] = ()  # The tables of those that got typed text.
+    recorded_rows: Mapping[str, Mapping[str, int]] = {}  # The rows that the step wrote when it was recorded.
+    recorded_typed_into: Sequence[str] = ()  # The tables that got typed text then.
     newly_invalid: Sequence[str] = ()  # The fields that have been marked invalid since the action began.
     events: Sequence[Event] = ()
     requests: Sequence[Request] = ()
@@ -74,14 +74,14 @@ class Evidence(NamedTuple):
     data: Mapping[int, ResolvedValue] = {}  # What a predicate's `$from` comes to, now and before the action.
     data_before: Mapping[int, ResolvedValue] = {}
     seen: FrozenSet[int] = frozenset()  # The predicates that showed at some time.
-    # These two are read only when a write did not go well or something went away.
+    # The next two are read only if a write did not go well, or something that showed has gone.
     match_details: Mapping[int, MatchDetails] = {}
     newly_shown: Sequence[Appearance] = ()  # What an action with no claim has shown.
     pending: Sequence[Work] = ()
     more_to_come: bool = False  # A long timer or a poll of the action's will run before the timeout.
     build_error: Optional[BuildError] = None
     unreadable_frames: Sequence[str] = ()  # The frames that could not be read.
-    unavailable: str = ""  # Why nothing can be said at all.
+    unavailable: str = ""  # Why the page gave no evidence at all, such as that its browser died.
     throttled: bool = False
     emulation: Emulation = Emulation()
     cut_short_at: Optional[float] = None  # The seconds that the wait may last, if more were asked for.

@@ -13,6 +13,8 @@ OPEN, COMMITTED, ROLLED_BACK, ABANDONED, FAILED = "open", "committed", "rolled b
 # How an exception was met, from the least to the worst.
 SWALLOWED, LOGGED, UNCAUGHT = "swallowed", "logged", "uncaught"
 
+MAX_TEMPLATES = 200  # Of one request. A tracer sends no more.
+
 Wrote = Mapping[str, Mapping[str, int]]  # The rows that were committed, by table and operation.
 
 

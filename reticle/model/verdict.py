@@ -12,10 +12,10 @@ YES, NO, UNKNOWN = "yes", "no", "unknown"
 
 class Finding(NamedTuple):
     truth: str
-    fact: str  # It reads the same under a `not`.
+    fact: str  # What was seen, worded so that it is still right under a `not`.
     certain: bool = False  # Waiting cannot change it.
     by_absence: bool = False  # It rests on something not having been seen.
-    fresh: Optional[bool] = None  # Whether the action made it so. None if it says nothing about the action.
+    fresh: Optional[bool] = None  # True if the action made it so, False if it held before, None if neither applies.
     fleeting: bool = False  # It showed and went away.
     stack: Sequence[str] = ()
     notes: Tuple[str, ...] = ()

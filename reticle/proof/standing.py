@@ -1,25 +1,21 @@
 """Where a change stands, going by the history. It starts no browser, and needs no daemon."""
 
 import contextlib
-import functools
-import os
 import re
-import time
 from typing import Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from reticle.backend.coverage import app_files, git, tally
 from reticle.backend.coverage.code_lines import MARKUP
-from reticle.backend.coverage.edits import kept_lines
 from reticle.base.schema import Json
-from reticle.model.coverage import Coverage, Source, Version
+from reticle.model.coverage import Coverage, Version
+from reticle.model.trace import MAX_TEMPLATES
 from reticle.model.verdict import NO, UNKNOWN, YES
+from reticle.proof.edits import ProjectFiles
 from reticle.proof.history import Entry, History, Measuring
 from reticle.settings import Settings
 
 PROVED, FIXED, FAILING, STALE, UNPROVED = "proved", "fixed", "failing", "stale", "unproved"
 _MAX_VERSIONS = 30  # Of one file. Those before are forgotten.
-_FULL_LIST = 50  # A trace keeps no more of a request's templates.
-_STATEMENT = re.compile(r"\s+(?!\s|@|(?:async )?(?:def|function|class) )")  # One inside a function.
 _NO_CODE = re.compile(r"\s*(?:$|#|//|/\*|\*|<!--|\{#)")
 
 
@@ -73,7 +69,7 @@ def proof_of(settings: Settings, revision: str, history: History) -> Proof:
     base = git.base_of(revision, settings)
     diff = git.diff_since(base, settings)
     entries = history.entries()
-    code = _Code(settings.project, history)
+    code = ProjectFiles(settings.project, history)
     states = tally.line_states(settings, diff.changes, _measured(entries, diff, code, history))
     _add_lines_that_do_not_run(states, diff, settings)
     thinned = [file for file in diff.removed if _lost_code(file, diff, states, settings)]
@@ -86,54 +82,7 @@ def proof_of(settings: Settings, revision: str, history: History) -> Proof:
     return Proof(base, diff, claims, states, files, awaiting, unrendered)
 
 
-class _Code:
-    """The project's files as they are now, beside the versions of them that ran."""
-
-    def __init__(self, project: str, history: History) -> None:
-        self._project = project
-        self.files = history.files()
-        self.source = functools.lru_cache(maxsize=None)(history.source)
-        self.edited_at = functools.lru_cache(maxsize=None)(self._edited_at)
-        self._touched = functools.lru_cache(maxsize=None)(self._touched_lines)
-
-    def exists(self, file: str) -> bool:
-        return os.path.exists(os.path.join(self._project, file))
-
-    def has_edited(self, entry: Entry) -> bool:
-        """Return whether a line that ran for a verdict, or a template of its page, has been edited since."""
-        return any(self.edited_at(template) > entry.at for template in entry.templates) or any(
-            self.edited_at(self.files[source]) > entry.at and not self._touched(source).isdisjoint(ran.lines)
-            for source, ran in entry.ran.items()
-            if ran.lines and source in self.files
-        )
-
-    def _edited_at(self, file: str) -> float:
-        """Return when a file last changed.
-
-        A file that was moved here keeps its own time, and one that has gone has only its folder's.
-        """
-        path = os.path.join(self._project, file)
-        while not os.path.lexists(path):
-            path = os.path.dirname(path)
-        status = os.lstat(path)
-        return max(status.st_ctime, status.st_mtime if status.st_mtime <= time.time() else 0)
-
-    def _touched_lines(self, source_id: str) -> Set[int]:
-        """Return the lines of a version that have been edited, or that a new statement has been put beside."""
-        source: Source = self.source(source_id)
-        now, code = tally.checksums_and_code(self._project, source.file)
-        kept = kept_lines(source.lines, now)
-        was = {new: old for old, new in kept.items()}
-        touched, numbers = set(source.runnable) - set(kept), sorted(code)
-        for above, below in zip(numbers, numbers[1:]):
-            if above in was and below not in was and _STATEMENT.match(code[below]):
-                touched.add(was[above])
-            if below in was and above not in was and _STATEMENT.match(code[below]):
-                touched.add(was[below])
-        return touched
-
-
-def _measured(entries: Sequence[Entry], diff: git.Diff, code: _Code, history: History) -> tally.Measured:
+def _measured(entries: Sequence[Entry], diff: git.Diff, code: ProjectFiles, history: History) -> tally.Measured:
     """Return each changed file's versions, in which a line counts as run only if that proved it."""
     is_measured = bool(entries) and entries[-1].is_measured
     measuring = Measuring.load(history.fact(Measuring.__name__) or {}) if is_measured else Measuring()
@@ -168,11 +117,11 @@ def _add_lines_that_do_not_run(states: tally.States, diff: git.Diff, settings: S
                 states[file] = {**dict.fromkeys(unmeasured, tally.UNMEASURED), **states.get(file, {})}
 
 
-def _is_unrendered(file: str, entries: Sequence[Entry], code: _Code) -> bool:
+def _is_unrendered(file: str, entries: Sequence[Entry], code: ProjectFiles) -> bool:
     """Return whether the yeses since a template's edit were all on pages that are known not to have used it."""
     proofs = [entry for entry in entries if entry.verified == YES and entry.at >= code.edited_at(file)]
     rendered = {template for entry in proofs for template in entry.templates}
-    may_be_cut = any(len(entry.templates) >= _FULL_LIST for entry in proofs)
+    may_be_cut = any(len(entry.templates) >= MAX_TEMPLATES for entry in proofs)
     if not rendered or file in rendered or may_be_cut or not code.exists(file):
         return False
     # Django and Jinja report parents and includes too. Express reports only the view, so a partial is never seen.
@@ -194,7 +143,7 @@ def _lost_code(file: str, diff: git.Diff, states: tally.States, settings: Settin
 
 
 def _claims(
-    entries: Sequence[Entry], code: _Code, files: Sequence[str], unmeasured: Sequence[str]
+    entries: Sequence[Entry], code: ProjectFiles, files: Sequence[str], unmeasured: Sequence[str]
 ) -> List[ClaimStatus]:
     """Return the last verdict of each claim, less those that were given up for another about the same action."""
     last: Dict[Tuple[str, str], Entry] = {}
@@ -205,7 +154,7 @@ def _claims(
         if entry.verified == NO:
             last_no[entry.action, entry.claim] = entry
     last_yes = {entry.action: entry.id for entry in entries if entry.verified == YES}
-    # Any part of a server that is not measured may have run.
+    # A server's file that is not measured may have run for any verdict, so an edit to it makes them all stale.
     unseen = [file for file in unmeasured if file.endswith((".py", *app_files.OTHER_LANGUAGES))]
     claims = []
     for key, entry in last.items():
@@ -222,7 +171,7 @@ def _claims(
     return claims
 
 
-def _was_edited_between(earlier: Entry, later: Entry, code: _Code, files: Sequence[str]) -> bool:
+def _was_edited_between(earlier: Entry, later: Entry, code: ProjectFiles, files: Sequence[str]) -> bool:
     ran_then = {code.files.get(source) for source in earlier.ran}
     has_new_version = any(source not in earlier.ran and code.files.get(source) in ran_then for source in later.ran)
     suspects = {*files, *later.templates, *filter(None, ran_then)}

@@ -40,10 +40,10 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
     redactor = caller.workspace.server.redactor  # It knows what each page does.
     try:
         with gevent.Timeout(seconds, overrun):
-            return gate.success(lookup(name).invoke(under_way, arguments), _afterword(under_way), redactor)
+            return gate.success(lookup(name).invoke(under_way, arguments), _extra_keys(under_way), redactor)
     except ReticleError as error:
         return gate.failure(
-            error, {} if error.code == "app_failed" else _afterword(under_way, has_failed=True), redactor
+            error, {} if error.code == "app_failed" else _extra_keys(under_way, has_failed=True), redactor
         )
     except OSError as error:
         return gate.failure(saving.failure(error), {}, redactor)
@@ -53,7 +53,7 @@ def call(caller: Caller, name: str, arguments: Any, seconds: float) -> Json:
         return gate.failure(ReticleError("internal", f"{fault} reticle doctor shows the trace."), {}, redactor)
 
 
-def _afterword(call: Call, has_failed: bool = False) -> Json:
+def _extra_keys(call: Call, has_failed: bool = False) -> Json:
     """Return what the reply must tell of its page and of the app's server, whatever was asked."""
     caller = call.caller
     told = non_empty(app=caller.workspace.server.describe_death(), daemon=caller.take_notice())

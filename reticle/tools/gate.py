@@ -52,21 +52,21 @@ class Verbatim(Dict[str, Any]):
     """A reply that holds nothing but what the page shows, or what a file or the manual says."""
 
 
-def success(reply: Reply, afterword: Json, redactor: Redactor) -> Json:
-    """Return a reply as a masked MCP result, with the keys of `afterword` added."""
+def success(reply: Reply, extra_keys: Json, redactor: Redactor) -> Json:
+    """Return a reply as a masked MCP result, with the keys of `extra_keys` added."""
     body = reply.result if isinstance(reply, Picture) else reply
     result = body.to_json() if isinstance(body, Record) else body
-    told = {**_masked(result, redactor), **_masked(afterword, redactor)}
+    told = {**_masked(result, redactor), **_masked(extra_keys, redactor)}
     if not isinstance(reply, Picture):
         return content.of_success(told)
     image = {"type": "image", "data": base64.b64encode(reply.data).decode(), "mimeType": reply.mime_type}
     return content.of_success(told, image)
 
 
-def failure(error: ReticleError, afterword: Json, redactor: Redactor) -> Json:
+def failure(error: ReticleError, extra_keys: Json, redactor: Redactor) -> Json:
     progress = {"step": error.step, "completed": error.step - 1} if isinstance(error, StepFailed) else {}
     safe = ReticleError(error.code, redactor.known_only(error.message))
-    return content.of_error(safe, **progress, **_masked(afterword, redactor))
+    return content.of_error(safe, **progress, **_masked(extra_keys, redactor))
 
 
 def _masked(value: Any, redactor: Redactor) -> Any:

@@ -19,14 +19,14 @@ from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record
 from reticle.base.schema import Json, Key, brief, check, non_empty, suggest
+from reticle.compat.arguments import IGNORED_IN_A_CALL
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.tools import PREFIX, full_name
+from reticle.tools.listing import PREFIX, full_name
 from reticle.tools.replies import Reply
 from reticle.workspace import Caller
 
-_IGNORED = ("wait_for_previous", "confirmDangerous", "native")
 _R = TypeVar("_R", bound=Result)
 _H = TypeVar("_H", bound=Callable[..., Reply])
 
@@ -77,7 +77,7 @@ class Tool(NamedTuple):
 
     def invoke(self, call: Call, arguments: Any) -> Reply:
         if isinstance(arguments, dict):
-            arguments = {name: value for name, value in arguments.items() if name not in _IGNORED}
+            arguments = {name: value for name, value in arguments.items() if name not in IGNORED_IN_A_CALL}
         given = check({} if arguments is None else arguments, self.keys, self.name)
         call = call._replace(session_id=given.pop("sessionId", None))
         return self.handler(call, self.args.from_checked(given, self.name))

@@ -1,7 +1,7 @@
 """Every guess from a name or a word that the judge makes.
 
-A guess may choose between `no` and `unknown`. Only one takes a refused write to `yes`: that a message is plainly an
-error. So the words of failure are few and sure, while the others may be many and loose.
+A guess may only choose between `no` and `unknown`, with one exception: a refused write is `yes` if the page shows
+what is plainly an error. So the list of words of failure is short and strict, while the other lists may be loose.
 """
 
 import re

@@ -112,7 +112,7 @@ class Caller:
         if self.settings.drive:
             return self._driven_page(deadline)
         for page in reversed(self.workspace.pages()):
-            if page.kind == "lease":  # Another connection's, or a replay's, is not for this one to stumble into.
+            if page.kind == "lease":  # It is a default page only for the connection that acquired it.
                 if page in self._leased:
                     return page
             elif not self.agent.is_editor or self.workspace.agents.is_free(page):

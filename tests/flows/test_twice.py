@@ -81,6 +81,14 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
     ) == (True,) * 3
 
 
+@pytest.mark.one_python
+def test_a_set_up_flow_that_fails_passes_on_its_notes(driver):
+    path = driver.open(button('await post("/api/session?status=429")'))["url"]
+    write_flow(driver.sandbox.project, "limited", click(GO, text("Hello"), timeout_ms=500), startPath=path)
+    write_flow(driver.sandbox.project, "after", click(GO, text("Hello")), startPath=path, version=3, setup=["limited"])
+    assert "got 429" in driver.flow_replay(flowName="after")["because"]
+
+
 def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
     def fitting(path, *paths):
         write, beside = request(path, 200), [request("/api/notes/reorder", 200)]

@@ -10,9 +10,11 @@ from reticle.backend.traces.records import REPORTS
 from reticle.backend.traces.units import Units
 from reticle.model.network.site import Site
 from reticle.model.screen.appearance import Appearance, MatchDetails
+from reticle.model.trace import MAX_TEMPLATES
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.page.evidence.traces import PageTraces
 from reticle.redact import Redactor
+from reticle.tracer.python.units import _MOST_OF_A_KIND
 from reticle.verdict import saved
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.judge import judge
@@ -45,6 +47,15 @@ RENAME = run("UPDATE note SET title = ? WHERE id = ?", TYPED, 0, rows=0)
 SEARCH = run("SELECT * FROM note WHERE title LIKE ?", f"%{TYPED}%")
 MAIL = {"t": "mail", "to": ["ada@example.test"], "subject": "Hello", "text": "Welcome\naboard"}
 CHARGE = {"t": "http", "method": "POST", "url": "https://pay.example/charges", "status": 402}
+
+
+def test_every_template_that_a_tracer_may_send_is_kept():
+    units, count = Units(), _MOST_OF_A_KIND["template"]
+    reader = Reader(units)
+    rendered = [{"t": "template", "file": f"templates/{number}.html"} for number in range(count)]
+    for record in [{"t": "begin", "method": "GET", "path": "/"}, *rendered]:
+        reader.take(REPORTS[record["t"]].load({"id": "u", "at": 1.8e9, **record}))
+    assert len(units.get("u").templates) == count == MAX_TEMPLATES
 
 
 def traced(*records, words="Saved", shown=None, carrier=None, databases=("sqlite3",), is_over=True):

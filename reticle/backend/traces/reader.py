@@ -8,7 +8,18 @@ from reticle.backend.traces import records, sql
 from reticle.backend.traces.transactions import Connection
 from reticle.backend.traces.units import Process, Unit, Units
 from reticle.model.event import cursor_at
-from reticle.model.trace import LOGGED, SELECT, SWALLOWED, UNCAUGHT, WRITE_OPS, Mail, Raised, ServiceCall, Statement
+from reticle.model.trace import (
+    LOGGED,
+    MAX_TEMPLATES,
+    SELECT,
+    SWALLOWED,
+    UNCAUGHT,
+    WRITE_OPS,
+    Mail,
+    Raised,
+    ServiceCall,
+    Statement,
+)
 
 _WORSE = {SWALLOWED: 0, LOGGED: 1, UNCAUGHT: 2}
 _MAX_NAMES = 50
@@ -111,7 +122,7 @@ class Reader:
             unit.gap = unit.gap or report.why
         elif isinstance(report, records.Stored) and len(unit.stored) < _MAX_NAMES:
             unit.stored.append(report.what)
-        elif isinstance(report, records.Rendered) and len(unit.templates) < _MAX_NAMES:
+        elif isinstance(report, records.Rendered) and len(unit.templates) < MAX_TEMPLATES:
             unit.templates.append(report.file)
         elif isinstance(report, records.Answered):
             unit.waiting_for = report.waiting

@@ -11,7 +11,8 @@ from reticle.base.errors import ReticleError
 from reticle.base.record import Record, internal, key
 from reticle.base.schema import Json, brief, refuse
 from reticle.browser.channel import DialogAnswer, NoAnswer
-from reticle.engine import deferred, judging, server_faults
+from reticle.compat import arguments
+from reticle.engine import deferred, judging, server_causes
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import effects, interruptions
 from reticle.model.event import Dialog
@@ -92,7 +93,7 @@ class Act(Command):
     until: Optional[Claim] = key(
         default=None,
         doc="The claim: a predicate, as in reticle_assert.",
-        aliases=("predicate",),
+        aliases=arguments.UNTIL,
         parse=lambda given, _where: parse_claim(given, "until"),
     )
     timeout_ms: Optional[int] = None
@@ -146,7 +147,7 @@ class Act(Command):
         return Result(
             acted_on=done.acted_on,
             effects=caused,
-            notes=[*done.notes(), *trouble, *server_faults.notes_on(done.evidence, context.page)],
+            notes=[*done.notes(), *trouble, *server_causes.notes_on(done.evidence, context.page)],
             since=done.evidence.since,
             rows=server_work.wrote(done.evidence),
             typed_into=server_work.tables_with_typed_text(done.evidence),

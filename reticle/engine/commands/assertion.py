@@ -3,6 +3,7 @@
 from typing import Optional
 
 from reticle.base.record import key
+from reticle.compat import arguments
 from reticle.engine import judging
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
@@ -17,7 +18,7 @@ from reticle.verdict.predicates.combinators import AllOf
 class Assert(Command):
     tool = "assert"
 
-    predicate: Claim = key(aliases=("until",), parse=lambda given, _where: parse_claim(given))
+    predicate: Claim = key(aliases=arguments.PREDICATE, parse=lambda given, _where: parse_claim(given))
     timeout_ms: Optional[int] = None
     since: Optional[int] = key(default=None, doc="A cursor from an earlier result.")
 

@@ -4,7 +4,7 @@ from typing import List, Optional, Sequence, Union
 
 from reticle.base.record import internal, key
 from reticle.base.schema import refuse
-from reticle.engine import server_faults
+from reticle.engine import server_causes, server_faults
 from reticle.engine.command import Command, Context
 from reticle.engine.effects import ERROR_CHARACTERS, interruptions
 from reticle.model.event import ConsoleLine
@@ -86,7 +86,7 @@ class Navigate(Command):
             errors=[*([build.describe()] if build else []), *describe_failures(failures, evidence.site)],
             build_error=build,
             failures=failures,
-            notes=[*interruptions(evidence), *server_faults.notes_on(evidence, page)],
+            notes=[*interruptions(evidence), *server_causes.notes_on(evidence, page)],
             since=page.window.since,
         )
 

@@ -5,8 +5,10 @@ from typing import Any, List, NamedTuple, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json, Key, brief, convert, refuse
-from reticle.flows.format import secrets, unique, version1
+from reticle.compat.flows import Located, Today, steps_of
+from reticle.flows.format import secrets, unique
 from reticle.flows.format.steps import FlowStep, read_step
+from reticle.verdict.predicates import KINDS
 
 VERSION = 4
 MAX_STEPS = 1000
@@ -63,7 +65,7 @@ def upgraded(document: Json) -> Json:
     return _upgraded(document)[0]
 
 
-def _upgraded(document: Any) -> Tuple[Json, List[version1.Located]]:
+def _upgraded(document: Any) -> Tuple[Json, List[Located]]:
     """Return it with its steps, each with its place in the file. No other code knows of older versions."""
     version = _checked_version(document)
     current = {
@@ -72,9 +74,9 @@ def _upgraded(document: Any) -> Tuple[Json, List[version1.Located]]:
         if key != "success"
     }
     if version == 1:
-        located = list(version1.steps_of(document))
+        located = list(steps_of(document, Today(KINDS, secrets.with_variable_for_masks)))
     else:
-        located = [version1.Located(f"step {at}", step) for at, step in enumerate(document["steps"], 1)]
+        located = [Located(f"step {at}", step) for at, step in enumerate(document["steps"], 1)]
     return {**current, "version": VERSION, "steps": [step.fields for step in located]}, located
 
 
@@ -102,10 +104,10 @@ def _checked_version(document: Any) -> int:
 def _start(document: Json) -> FlowStep:
     """Return the step that opens the first page. With no startPath, the replay's own URL is opened as it is."""
     fields = {"tool": "navigate", "url": document.get("startPath") or "/", "status": document.get("startStatus")}
-    return _read(0, version1.Located('"startPath"', {**fields, "as": document.get("startAs")}))
+    return _read(0, Located('"startPath"', {**fields, "as": document.get("startAs")}))
 
 
-def _read(number: int, located: version1.Located) -> FlowStep:
+def _read(number: int, located: Located) -> FlowStep:
     try:
         return read_step(number, located.fields)
     except ReticleError as error:

@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json, refuse
 from reticle.redact import Found, Redactor, is_secret_key
-from reticle.redact.keys import Secrecy, secrecy_of
+from reticle.redact.keys import MASK, Secrecy, secrecy_of
 from reticle.settings import SECRET_PREFIX
 
 _ENCODINGS: Dict[str, Callable[[str], str]] = {
@@ -59,6 +59,13 @@ def map_text(value: Any, change: Callable[[str, str], Any], key: str = "") -> An
     if isinstance(value, list):
         return [map_text(inner, change, key) for inner in value]
     return change(value, key) if isinstance(value, str) else value
+
+
+def with_variable_for_masks(args: Json, field: str) -> Json:
+    """Return an action's args with the field's variable where a secret was masked, as in a version 1 file."""
+    variable = placeholder(variable_for(field))
+    replaced: Json = map_text(args, lambda text, _key: variable if text == MASK else text)
+    return replaced
 
 
 def variables_in(value: Any) -> List[str]:

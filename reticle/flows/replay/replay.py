@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from typing import Callable, Dict, List, Mapping, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, List, Mapping, Optional, Tuple
 from urllib.parse import urlsplit
 
 import gevent
@@ -22,7 +22,8 @@ from reticle.flows.format.document import Flow
 from reticle.flows.format.steps import FlowStep
 from reticle.flows.replay import attachments, comparison, trials
 from reticle.flows.replay.diagnosis import Diagnosis, asks_to_sign_in, diagnose
-from reticle.flows.replay.outcome import NO_CLAIM, OUT_OF_TIME, SIGNED_OUT, FlowOutcome, SetupState, StepOutcome
+from reticle.flows.replay.outcome import OUT_OF_TIME, SIGNED_OUT, FlowOutcome, SetupState, StepOutcome
+from reticle.flows.replay.stage import Stage
 from reticle.flows.replay.trials import Trial
 from reticle.flows.tabs import Seat
 from reticle.model.network.request import Request
@@ -42,28 +43,6 @@ _TAB_SECONDS = 4
 _SIGN_IN_STEPS = 2  # How far from its password a step of signing in may be.
 _READ_SECONDS = 10
 _CUT_SHORT = steps.not_judged("time ran out before the timers of its actions had run")
-
-
-class Stage(NamedTuple):
-    """Where flows are replayed."""
-
-    url: str
-    secrets: Mapping[str, str]
-    deadline: Deadline
-    pictures: bool = False
-    faults: bool = False
-    reset: Optional[Callable[[str], None]] = None  # Puts back the data of the app at a URL.
-    is_compared: bool = False
-    is_base: bool = False  # It is the app as it was, whose verdicts prove nothing of the change.
-    # Runs each step, and keeps its verdict.
-    run_and_keep: Callable[[Page, Command, Callable[[], Result]], Result] = lambda _page, _command, run: run()
-
-
-def check_playable(flow: Flow, stage: Stage) -> None:
-    if not flow.claims:
-        advice = 'Record it with reticle_act_and_wait or reticle_assert, or give a step an "until".'
-        raise ReticleError(NO_CLAIM, f"{flow.file}: no step has a claim, so it proves nothing. {advice}")
-    secrets.require(flow.variables, stage.secrets)
 
 
 class Replay:

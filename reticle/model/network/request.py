@@ -48,7 +48,7 @@ class Request(Outgoing):
     streamed: bool = False  # Its body came piece by piece.
     name: str = ""  # What its headers say that it is, such as which server action.
     is_opaque: bool = False  # `sent` leaves something out, such as a file.
-    digest: Optional[str] = None  # Of that, if it was needed and could be had.
+    digest: Optional[str] = None  # A hash of what `sent` leaves out, if that was needed and could be had.
     forwarded: Optional[str] = None  # Where a header of the answer told the app's own script to go.
     parts_read: Optional[FrozenSet[str]] = (
         None  # Which of status, body and address the app read; None if that is unseen.
@@ -73,7 +73,7 @@ class Request(Outgoing):
 
     @property
     def has_error_status(self) -> bool:
-        """Inertia's 409 with an address is a redirect."""
+        """Whether its status is 400 or above. Inertia's 409 with an address does not count, as it is a redirect."""
         return (self.status or 0) >= 400 and not (self.status == 409 and self.forwarded)
 
     @property
@@ -95,7 +95,7 @@ class Request(Outgoing):
 
     @property
     def hops(self) -> List[Hop]:
-        """A document's later hops too."""
+        """Its own hops, and for a document those of the requests that its redirects led to."""
         return [*self.own_hops, *(self.next_hop.hops if self.next_hop else ())]
 
     @property

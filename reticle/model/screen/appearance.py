@@ -25,10 +25,10 @@ class MarkedField(Record):
 
 
 class MatchDetails(NamedTuple):
-    """Of one part of a claim."""
+    """How the matches of one part of a claim look, and when they came."""
 
     appearances: Sequence[Appearance] = ()
-    precedes: FrozenSet[int] = frozenset()  # The cursors of the writes before whose answers it stood as it does.
+    precedes: FrozenSet[int] = frozenset()  # The cursors of the writes that were still unanswered when it came to hold.
     seen_at: Optional[int] = None  # The cursor at which it first showed.
     is_old: bool = False  # It showed before the action.
     has_moved: bool = False  # The page has gone to another address since it showed.

@@ -4,12 +4,12 @@ from typing import Any, ClassVar, Dict, Optional, Sequence, Type
 
 from reticle.base.record import Record, key, without_foreign_placeholders
 from reticle.base.schema import Json, refuse
+from reticle.compat import arguments
 from reticle.model.steps.target import Target
 
 _POINTER: Sequence[str] = ("visible", "enabled", "still", "hit")
 _KEYBOARD = ("visible", "enabled", "editable", "hit")
 _FARTHEST = 1_000_000
-_IGNORED = ("confirmDangerous", "native")
 
 
 class Action(Record):
@@ -95,7 +95,7 @@ class Edit(Action):
 class Fill(Edit):
     kind = "fill"
 
-    value: str = key(aliases=("text",))
+    value: str = key(aliases=arguments.FILL_VALUE)
 
     @property
     def words(self) -> str:
@@ -105,7 +105,7 @@ class Fill(Edit):
 class TypeText(Edit):
     kind = "type"
 
-    text: str = key(aliases=("value",))
+    text: str = key(aliases=arguments.TYPED_TEXT)
 
     @property
     def words(self) -> str:
@@ -115,7 +115,7 @@ class TypeText(Edit):
 class Paste(Edit):
     kind = "paste"
 
-    text: str = key(aliases=("value",))
+    text: str = key(aliases=arguments.TYPED_TEXT)
 
     @property
     def words(self) -> str:
@@ -148,7 +148,7 @@ class Submit(Action):
 class Press(Action):
     kind, needs, on_field, needs_real_input = "press", ("visible", "enabled"), True, True
 
-    text: str = key(aliases=("key",))
+    text: str = key(aliases=arguments.PRESS_TEXT)
     modifiers: Sequence[str] = ()
 
 
@@ -202,5 +202,5 @@ ACTIONS: Dict[str, Type[Action]] = {action.kind: action for action in _ALL}
 
 
 def parse_action(kind: str, args: Json) -> Action:
-    given = {name: value for name, value in args.items() if name not in _IGNORED}
+    given = {name: value for name, value in args.items() if name not in arguments.IGNORED_IN_AN_ACTION}
     return ACTIONS[kind].parse(without_foreign_placeholders(given, ACTIONS[kind], _ALL), f"the args of {kind}")

@@ -4,12 +4,13 @@ from typing import Any, Optional
 
 from reticle.base.record import UNSET, Record, internal, key
 from reticle.base.schema import refuse
+from reticle.compat import arguments
 
 MAX_DELAY_MS = 60_000
 
 
 class Mock(Record):
-    url_contains: str = key(name="urlContains", aliases=("url",))
+    url_contains: str = key(name="urlContains", aliases=arguments.URL_CONTAINS)
     method: Optional[str] = None
     request_contains: Optional[str] = key(default=None, name="requestContains", may_be_blank=False)
     times: Optional[int] = key(default=None, least=1)

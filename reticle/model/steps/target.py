@@ -5,6 +5,7 @@ from typing import Any, List, Mapping, Optional, Sequence, Union
 
 from reticle.base.record import Record, internal, key
 from reticle.base.schema import Json, Key, brief, check, convert, is_placeholder, refuse
+from reticle.compat import arguments
 
 NAMING_KEYS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "css", "component")
 BY_KEYS = {"by": Key("string", choices=NAMING_KEYS), "value": Key("string")}
@@ -50,7 +51,7 @@ class Target(Record):
     text: Optional[str] = None
     label: Optional[str] = None
     placeholder: Optional[str] = None
-    testid: Optional[str] = key(default=None, aliases=("testId",))
+    testid: Optional[str] = key(default=None, aliases=arguments.TESTID)
     alt: Optional[str] = None
     css: Optional[str] = None
     component: Optional[str] = None

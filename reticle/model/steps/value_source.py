@@ -4,13 +4,16 @@ from typing import Any, NamedTuple, Optional
 
 from reticle.base.record import Record, key
 from reticle.base.schema import refuse
+from reticle.compat import arguments
 
 
 class ValueSource(Record):
     """Where the value is: in a store, in the last response from a URL, or the number of messages from one."""
 
     store: Optional[str] = None
-    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",), may_be_blank=False)
+    url_contains: Optional[str] = key(
+        default=None, name="urlContains", aliases=arguments.URL_CONTAINS, may_be_blank=False
+    )
     messages: Optional[str] = key(default=None, empty_counts=True)
     path: str = ""
 

@@ -1,6 +1,6 @@
-"""Finds out that Chromium has put up its login dialog, of which it says nothing unless every request is held.
+"""Detects Chromium's dialog for basic authentication, which it reports only while every request is intercepted.
 
-The dialog swallows all input. So while a request has had no answer, a key that no app hears is sent now and then.
+The dialog swallows all input. So while a request has had no answer, a test key is sent now and then.
 """
 
 import contextlib

@@ -13,7 +13,7 @@ _E = TypeVar("_E", bound=Event)
 
 
 class Cursors:
-    """Rising numbers that follow the clock, so that a cursor from an earlier daemon is known for one."""
+    """Rising numbers that follow the clock, so that a cursor from an earlier daemon can be recognised."""
 
     PER_MS = CURSORS_PER_MS
 

@@ -19,7 +19,7 @@ from reticle.traffic.payloads import payload_of
 from reticle.traffic.text import folded
 from reticle.verdict.facts import writes
 
-_LAG_CURSORS = 500 * CURSORS_PER_MS  # The tracer's word, or the wire's, may come after the page's.
+_LAG_CURSORS = 500 * CURSORS_PER_MS  # The tracer and the wire may report this much later than the page.
 _SAME_OPENING_SECONDS = 0.05
 _MAX_TIED = 500
 _FEWEST_CHARACTERS = 4  # Fewer could be in a background job's values by chance.

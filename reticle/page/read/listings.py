@@ -9,6 +9,7 @@ from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 from reticle.base.deadline import Deadline
 from reticle.base.record import Record, key
 from reticle.browser.channel import NoAnswer
+from reticle.compat import arguments
 from reticle.model.event import (
     Challenge,
     ConsoleLine,
@@ -52,7 +53,7 @@ class Span(Record):
     since: Optional[int] = None
     until: Optional[int] = None
     window_ms: Optional[int] = None
-    limit: int = key(default=50, aliases=("max_events",))
+    limit: int = key(default=50, aliases=arguments.LIMIT)
     dev: bool = key(default=False, doc="Also the dev server's own.")
 
 

@@ -7,7 +7,7 @@ from reticle.page.page import Page
 
 
 class PageLoads:
-    """A load's request comes before the last words of the document that it replaces, so it has two starts."""
+    """Each load has two starts: its request, and its document's arrival. The old document may log between them."""
 
     def __init__(self, page: Page) -> None:
         self._arrived = [cursor for frame, cursor in page.listener.arrivals if frame == page.channel.top]

@@ -8,19 +8,21 @@ import gevent
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record, key
 from reticle.base.schema import non_empty, refuse
+from reticle.compat import arguments
 from reticle.flows import affected
 from reticle.flows.crawl import Crawl
 from reticle.flows.library import Entry, Library
 from reticle.flows.replay.heal import heal
 from reticle.flows.replay.outcome import Suite
-from reticle.flows.replay.replay import Stage
+from reticle.flows.replay.stage import Stage
 from reticle.flows.reports import replies
 from reticle.page.navigation import resolve
 from reticle.tools.gate import Verbatim
 from reticle.tools.registry import Call, tool
 from reticle.tools.replies import Reply
 from reticle.verdict.steps import not_judged
-from reticle.workspace.replays import MAX_PARALLEL, SuiteRun, app_url, fresh_page, replay
+from reticle.workspace.replays import app_url, fresh_page, replay
+from reticle.workspace.suites import MAX_PARALLEL, SuiteRun
 
 _URL_DOC = "Where the app runs. By default --drive's URL, else the open page's origin."
 _SPARE_SECONDS = 4  # To close the pages and answer.
@@ -48,7 +50,7 @@ def record(call: Call, args: RecordArgs) -> Reply:
 
 
 class SaveArgs(Record):
-    name: str = key(name="flowName", aliases=("flow",))
+    name: str = key(name="flowName", aliases=arguments.FLOW_NAME)
     recording: Optional[str] = key(default=None, name="recordingName")
     overwrite: bool = False
     setup: Sequence[str] = key(default=(), doc="Flows to run first, such as a sign-in. Their login is reused.")
@@ -93,7 +95,7 @@ def _variables_of_other_flows(call: Call, name: str) -> List[str]:
 
 class FlowArgs(Record):
     action: str = key(choices=("list", "load", "delete"))
-    name: Optional[str] = key(default=None, name="flowName", aliases=("flow",))
+    name: Optional[str] = key(default=None, name="flowName", aliases=arguments.FLOW_NAME)
 
 
 class _Listed(Record):
@@ -129,7 +131,7 @@ def _listed(library: Library, entry: Entry) -> _Listed:
 
 
 class ReplayArgs(Record):
-    name: str = key(name="flowName", aliases=("flow",))
+    name: str = key(name="flowName", aliases=arguments.FLOW_NAME)
     url: Optional[str] = key(default=None, doc=_URL_DOC)
 
 

@@ -148,7 +148,7 @@ class PagePredicate(Predicate, Generic[_R]):
 
 
 class DeferredPredicate(Predicate):
-    """It is read once, by the engine, when all else has been judged. Until then it goes the claim's way."""
+    """It is read once, by the engine, when all else has been judged. Until then it is assumed to hold."""
 
     rests_with_page = True
 

@@ -1,4 +1,4 @@
-"""What predicates about the screen share: what shows may have come and gone, or be where it cannot be seen or read."""
+"""The base of the predicates about the screen. A match may have come and gone, be out of sight, or be unreadable."""
 
 from typing import List, Optional, Sequence, TypeVar
 

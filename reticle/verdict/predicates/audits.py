@@ -5,6 +5,7 @@ from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.base.record import key
 from reticle.base.schema import Json
+from reticle.compat import arguments
 from reticle.model.screen.flaw import IMPACTS, Flaw
 from reticle.model.steps.target import Scope, Target, scope_key
 from reticle.model.verdict import NO, UNKNOWN, YES, Finding
@@ -60,7 +61,7 @@ class Layout(Audit):
 
     kind = "layout"
 
-    query: Optional[Target] = key(default=None, aliases=("target",))
+    query: Optional[Target] = key(default=None, aliases=arguments.QUERY)
 
     @property
     def targets(self) -> List[Target]:

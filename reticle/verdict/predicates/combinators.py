@@ -4,6 +4,7 @@ from typing import Any, Iterator, List, Sequence, Tuple
 
 from reticle.base.record import key
 from reticle.base.schema import refuse
+from reticle.compat import arguments
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Claim, Predicate
 from reticle.model.verdict import Finding
@@ -17,7 +18,7 @@ class Combinator(Claim):
 
 
 class _OfSeveral(Combinator):
-    predicates: Sequence[Any] = key(aliases=("of",))
+    predicates: Sequence[Any] = key(aliases=arguments.PARTS)
 
     def validate(self, where: str) -> None:
         if not self.predicates:
@@ -55,7 +56,7 @@ class Not(Combinator):
 
     kind = "not"
 
-    predicate: Any = key(aliases=("of",))
+    predicate: Any = key(aliases=arguments.PARTS)
 
     def take_given_parts(self) -> List[Any]:
         given, self.predicate = [self.predicate], None

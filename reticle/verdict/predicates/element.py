@@ -2,6 +2,7 @@ from typing import Any, Dict, List, Optional, Sequence
 
 from reticle.base.record import internal, key
 from reticle.base.schema import Json, Key, brief, refuse
+from reticle.compat import arguments
 from reticle.model.evidence import Evidence
 from reticle.model.screen.element import Element, describe_all
 from reticle.model.steps.claim import Answers, FrameAnswer
@@ -48,7 +49,7 @@ class ElementPredicate(ScreenPredicate[ElementReading]):
 
     kind = "element"
 
-    query: Target = key(aliases=("target",), required=False)
+    query: Target = key(aliases=arguments.QUERY, required=False)
     state: str = key(default="visible", choices=STATES)
     value: Optional[str] = key(default=None, empty_counts=True)
     count: Optional[int] = None

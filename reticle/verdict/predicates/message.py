@@ -2,6 +2,7 @@ from typing import Optional
 
 from reticle.base.record import key
 from reticle.base.schema import brief
+from reticle.compat import arguments
 from reticle.model.event import Event, Message
 from reticle.model.evidence import Evidence
 from reticle.model.network.body import Body
@@ -15,7 +16,7 @@ class MessagePredicate(EventPredicate):
 
     kind = "message"
 
-    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",))
+    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=arguments.URL_CONTAINS)
     direction: Optional[str] = key(default=None, choices=("in", "out"))
     contains: Optional[str] = key(default=None, may_be_blank=False)
     count: Optional[int] = None

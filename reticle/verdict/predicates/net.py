@@ -3,6 +3,7 @@ from typing import Any, List, Optional
 
 from reticle.base.record import UNSET, Record, key
 from reticle.base.schema import brief
+from reticle.compat import arguments
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.network.body import Body
@@ -39,7 +40,7 @@ class Net(EventPredicate):
     rests_with_page = True
 
     method: Optional[str] = key(default=None, may_be_blank=False)
-    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=("url",))
+    url_contains: Optional[str] = key(default=None, name="urlContains", aliases=arguments.URL_CONTAINS)
     status: Optional[int] = None
     ok: Optional[bool] = None
     count: Optional[int] = None

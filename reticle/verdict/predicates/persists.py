@@ -2,6 +2,7 @@ from typing import Any, Callable, List, NamedTuple, Optional
 
 from reticle.base.record import key
 from reticle.base.schema import refuse
+from reticle.compat import arguments
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Claim
 from reticle.model.steps.target import Target
@@ -25,7 +26,7 @@ class Persists(DeferredPredicate):
 
     kind = "persists"
 
-    predicate: Claim = key(aliases=("of",), parse=lambda given, _where: given)  # `parse_inner` parses it.
+    predicate: Claim = key(aliases=arguments.PARTS, parse=lambda given, _where: given)  # `parse_inner` parses it.
     url: Optional[str] = key(default=None, may_be_blank=False)
 
     def parse_inner(self, parse_claim: Callable[[Any, str], Claim], where: str) -> None:

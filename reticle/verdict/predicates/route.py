@@ -3,6 +3,7 @@ from urllib.parse import unquote, urlsplit
 
 from reticle.base.record import key
 from reticle.base.schema import brief
+from reticle.compat import arguments
 from reticle.model.event import Event
 from reticle.model.evidence import Evidence
 from reticle.model.network.request import Request
@@ -17,7 +18,7 @@ class Route(PagePredicate[str]):
 
     kind = "route"
 
-    pathname: Optional[str] = key(default=None, aliases=("path",))
+    pathname: Optional[str] = key(default=None, aliases=arguments.PATHNAME)
     contains: Optional[str] = key(default=None, may_be_blank=False)
 
     def validate(self, where: str) -> None:

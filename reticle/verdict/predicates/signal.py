@@ -2,6 +2,7 @@ from typing import Any, Optional
 
 from reticle.base.record import key
 from reticle.base.schema import Json, brief
+from reticle.compat import arguments
 from reticle.model.event import Signal
 from reticle.model.evidence import Evidence
 from reticle.model.verdict import NO, Finding
@@ -21,7 +22,7 @@ class SignalPredicate(EventPredicate):
     rests_with_page = True
 
     name: Optional[str] = None
-    data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=("data",), parse=_pattern)
+    data_matches: Optional[Json] = key(default=None, name="dataMatches", aliases=arguments.DATA_MATCHES, parse=_pattern)
     count: Optional[int] = None
 
     @property

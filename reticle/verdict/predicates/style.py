@@ -3,6 +3,7 @@ from typing import Any, List, Optional, Sequence
 
 from reticle.base.record import Record, key
 from reticle.base.schema import Json, brief, refuse
+from reticle.compat import arguments
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Target
@@ -42,9 +43,9 @@ class Style(PagePredicate[StyleReading]):
 
     kind = "style"
 
-    query: Target = key(aliases=("target",))
+    query: Target = key(aliases=arguments.QUERY)
     name: str = key(name="property", may_be_blank=False)
-    equals: Any = key(parse=_expected, aliases=("value",))
+    equals: Any = key(parse=_expected, aliases=arguments.STYLE_EQUALS)
 
     def validate(self, where: str) -> None:
         if not self.name.startswith("--"):

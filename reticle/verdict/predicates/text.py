@@ -2,6 +2,7 @@ from typing import List, Optional
 
 from reticle.base.record import key
 from reticle.base.schema import Json, brief
+from reticle.compat import arguments
 from reticle.model.evidence import Evidence
 from reticle.model.steps.claim import Answers
 from reticle.model.steps.target import Scope, Target, scope_key
@@ -28,7 +29,7 @@ class Text(ScreenPredicate[TextReading]):
 
     kind = "text"
 
-    contains: str = key(aliases=("text", "textContains", "value"), may_be_blank=False)
+    contains: str = key(aliases=arguments.TEXT_CONTAINS, may_be_blank=False)
     scope: Optional[Scope] = scope_key()
     visible: bool = True
 

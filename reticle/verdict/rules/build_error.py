@@ -18,7 +18,7 @@ def apply(case: Case) -> Optional[Verdict]:
     error = case.evidence.build_error
     if error is None or _is_claimed(error, case):
         return None
-    # An action has met the broken app. A wait may outlast the error, if its fix is being compiled.
+    # After an action this is final. A claim with no action waits, as a fix may be being compiled.
     return steps.does_not_compile(error, final=case.evidence.acted)
 
 

@@ -1,4 +1,4 @@
-"""Own work goes on. A claim that is not met may still be; one that is may be followed by a write from a timer."""
+"""The action's work has not ended. The claim may still be met, or if it is met, a timer may still make a write."""
 
 from typing import Optional
 

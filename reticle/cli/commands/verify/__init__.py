@@ -26,7 +26,7 @@ from reticle.proof.report import of_suite
 from reticle.redact import redact_url
 from reticle.settings import Settings
 from reticle.workspace import Workspaces, coverage
-from reticle.workspace.replays import SuiteRun, compared
+from reticle.workspace.suites import SuiteRun, compared
 from reticle.workspace.workspace import Workspace
 
 _APP_SECONDS = 60

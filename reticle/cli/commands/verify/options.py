@@ -13,12 +13,13 @@ from reticle.cli.invocation import Invocation
 from reticle.files import saving
 from reticle.flows import reset
 from reticle.flows.library import FOLDER
-from reticle.flows.replay.replay import Stage
+from reticle.flows.replay.stage import Stage
 from reticle.flows.reports import junit
 from reticle.proof.report import of_suite
 from reticle.redact import redact_url
 from reticle.settings import Settings
-from reticle.workspace.replays import MAX_PARALLEL, NO_LIMIT_SECONDS
+from reticle.workspace.replays import NO_LIMIT_SECONDS
+from reticle.workspace.suites import MAX_PARALLEL
 
 _REPORTS = {"--junit": junit, "--report": of_suite}
 

@@ -1,4 +1,4 @@
-"""Ties an autosave to the typing that it saves, when an older interval sends it and so the probe cannot.
+"""Ties an autosave to the typing that it saves. The probe cannot, if an interval from before the action sends it.
 
 Only the first write that carries the typed words counts, and only if the background has not been making it anyway.
 """

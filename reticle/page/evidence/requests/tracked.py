@@ -1,4 +1,4 @@
-"""A request while it is being heard of, and what each piece of news changes in it. `now` is a cursor."""
+"""A request's record, and how each report from the probe or the wire updates it. `now` is a cursor."""
 
 import re
 from typing import Optional, Tuple

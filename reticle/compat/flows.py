@@ -1,14 +1,13 @@
-"""Reads the steps of a version 1 file as steps of today. No check is dropped: a key that is not known is refused."""
+"""Reads the steps of Reticle for Node's flows, which are version 1, as steps of today.
+
+No check is dropped: a key that is not known is refused.
+"""
 
 import json
-from typing import Any, Iterator, List, NamedTuple
+from typing import Any, Callable, Iterable, Iterator, List, NamedTuple
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json, Key, check, convert, refuse
-from reticle.flows.format import secrets
-from reticle.flows.format.written_claims import all_of
-from reticle.redact import MASK
-from reticle.verdict.predicates import KINDS
 
 _TEXT, _OBJECT, _ANY = Key("string"), Key("object"), Key("any")
 _STEP = {
@@ -27,59 +26,65 @@ _ANCHOR = {
     "source": _ANY,
 }
 _SIGNAL = {"signal": "name", "signalData": "dataMatches", "signalCount": "count"}
-_EXPECT = {
-    **{kind: _OBJECT for kind in KINDS if kind not in ("allOf", "anyOf", "not")},
-    "signal": _TEXT,
-    "signalData": _OBJECT,
-    "signalCount": Key("integer"),
-}
+_SIGNAL_KEYS = {"signal": _TEXT, "signalData": _OBJECT, "signalCount": Key("integer")}
+_COMBINATORS = ("allOf", "anyOf", "not")
+
+
+class Today(NamedTuple):
+    """What the reader must know of today's format."""
+
+    kinds: Iterable[str]  # Of predicates.
+    with_variables: Callable[[Json, str], Json]  # Given an action's args and its field, puts a variable for each mask.
 
 
 class Located(NamedTuple):
+    """A step, with its place in the file for an error to name."""
+
     place: str
     fields: Any
 
 
-def steps_of(document: Json) -> Iterator[Located]:
+def steps_of(document: Json, today: Today) -> Iterator[Located]:
     for number, given in enumerate(document["steps"], 1):
-        yield from _flattened(f"step {number}", given)
+        yield from _flattened(f"step {number}", given, today)
     if document.get("success") is not None:
         try:
-            claims = _claims(document["success"])
+            claims = _claims(document["success"], today)
         except ReticleError as error:
             raise refuse(f'"success": {error.message}') from None
         if claims:
-            yield Located('"success"', {"tool": "assert", "predicate": all_of(claims), "since": {"step": 0}})
+            yield Located('"success"', {"tool": "assert", "predicate": _all_of(claims), "since": {"step": 0}})
 
 
-def _flattened(place: str, given: Any) -> List[Located]:
+def _flattened(place: str, given: Any, today: Today) -> List[Located]:
     try:
         step = check(given, _STEP, "it")
-        claims = _claims(step.get("expect", {}))
+        claims = _claims(step.get("expect", {}), today)
         if not step.get("steps"):
-            return [Located(place, _single(step, claims))]
+            return [Located(place, _single(step, claims, today))]
         if "action" in step:
             raise refuse('it has both "steps" and an "action". Keep one.')
     except ReticleError as error:
         raise refuse(f"{place}: {error.message}") from None
-    inner = [located for at, part in enumerate(step["steps"], 1) for located in _flattened(f"{place}.{at}", part)]
+    inner = [
+        located for at, part in enumerate(step["steps"], 1) for located in _flattened(f"{place}.{at}", part, today)
+    ]
     if claims:
         last = inner[-1].fields
         key = "until" if last["tool"] == "act" else "predicate"
-        last[key] = all_of([*filter(None, [last.get(key)]), *claims])
+        last[key] = _all_of([*filter(None, [last.get(key)]), *claims])
     return inner
 
 
-def _single(step: Json, claims: List[Json]) -> Json:
+def _single(step: Json, claims: List[Json], today: Today) -> Json:
     anchor = check(step.get("anchor", {}), _ANCHOR, '"anchor"')
     if anchor["kind"] == "signal":
         if "name" not in anchor:
             raise refuse('"anchor" needs the "name" of its signal.')
-        return {"tool": "assert", "predicate": all_of([{"kind": "signal", "name": anchor["name"]}, *claims])}
+        return {"tool": "assert", "predicate": _all_of([{"kind": "signal", "name": anchor["name"]}, *claims])}
     field = anchor.get("value") or anchor.get("name") or anchor.get("component") or ""
-    secret = secrets.placeholder(secrets.variable_for(field))
-    args = secrets.map_text(step.get("args", {}), lambda text, _: secret if text == MASK else text)
-    until = {"until": all_of(claims)} if claims else {}
+    args = today.with_variables(step.get("args", {}), field)
+    until = {"until": _all_of(claims)} if claims else {}
     return {"tool": "act", "action": step.get("action"), "target": _target(anchor), "args": args, **until}
 
 
@@ -95,8 +100,13 @@ def _target(anchor: Json) -> Json:
     return {"css": f"[data-reticle-source={whole}], [data-reticle-source^={start}]"}
 
 
-def _claims(given: Any) -> List[Json]:
-    expect = check(given, _EXPECT, "the claim")
+def _all_of(predicates: List[Json]) -> Json:
+    return predicates[0] if len(predicates) == 1 else {"kind": "allOf", "predicates": predicates}
+
+
+def _claims(given: Any, today: Today) -> List[Json]:
+    keys_by_kind = {kind: _OBJECT for kind in today.kinds if kind not in _COMBINATORS}
+    expect = check(given, {**keys_by_kind, **_SIGNAL_KEYS}, "the claim")
     signal = {ours: expect.pop(theirs) for theirs, ours in _SIGNAL.items() if theirs in expect}
     claims = [{"kind": "signal", **signal}] if signal else []
     for kind, keys in expect.items():

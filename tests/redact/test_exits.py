@@ -87,7 +87,7 @@ def test_a_verdict_and_its_late_fault(spilt):
 
 def test_saved_evidence_and_a_flow(spilt):
     assert_clean(spilt.evidence_file, "/api/save")
-    assert_clean((spilt.sandbox.project / ".reticle/flows/spill.json").read_text(), "RETICLE_SECRET_PW")
+    assert_clean((spilt.sandbox.project / ".reticle/flows/spill.json").read_text(), "RETICLE_SECRET_PASSWORD")
 
 
 def test_the_history_and_all_that_is_made_of_it(spilt):
@@ -128,7 +128,7 @@ def test_a_claim_matches_the_original_and_its_verdict_does_not_show_it(spilt, cl
 
 
 def test_the_reports_of_a_replay(spilt):
-    box, port, secret = spilt.sandbox, free_port(), {"RETICLE_SECRET_PW": PASSWORD}
+    box, port, secret = spilt.sandbox, free_port(), {"RETICLE_SECRET_PASSWORD": PASSWORD}
     run = box.run("verify", spilt.site.url, "--json", "--junit", "out.xml", "--report", "out.html", **secret)
     for output in (run.stdout + run.stderr, *((box.project / name).read_text("utf-8") for name in ("out.xml", "out.html"))):  # fmt: skip
         assert_clean(output, "at once")
@@ -147,7 +147,7 @@ def test_an_exception_of_the_python_api(spilt):
 def test_a_servers_kept_output_and_the_log(spilt):
     box, line = spilt.sandbox, f"ERROR pin=zqx4 {PASSWORD} " * 50
     (box.project / "server.py").write_text(f"print({line!r})", encoding="utf-8")
-    box.run("run", "--", sys.executable, "server.py", RETICLE_SECRET_PW=PASSWORD)
+    box.run("run", "--", sys.executable, "server.py", RETICLE_SECRET_PASSWORD=PASSWORD)
     assert_clean(spilt.server(), "ERROR pin=")
     kept = [path.read_bytes() for path in box.root.rglob("*") if path.is_file() and box.project not in path.parents]
     texts = [data.decode("utf-8", "replace") for data in kept if b"\0" not in data]

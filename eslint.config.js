@@ -27,6 +27,7 @@ export default defineConfig(
       "prefer-const": "error",
     },
   },
+  { files: ["reticle/**/*.{js,cjs}"], rules: { curly: ["error", "multi-line"] } },
   { ignores: RUN_BY_NODE, languageOptions: { globals: globals.browser } },
   { files: RUN_BY_NODE, languageOptions: { globals: globals.node } },
 );

@@ -23,7 +23,7 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture
-def sandbox():
+def sandbox(process):
     with Sandbox() as box:
         yield box
 

@@ -52,7 +52,7 @@ def shortened(text: str, length: int) -> str:
 
 
 def non_empty(**values: Any) -> Json:
-    """For the keys of a reply that come only when they hold something."""
+    """Return the keywords that hold something, for the keys of a reply that are left out when empty."""
     return {name: value for name, value in values.items() if value}
 
 
@@ -64,7 +64,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def is_placeholder(value: Any) -> bool:
-    """Some models fill every optional argument with one of these."""
+    """Return whether a value is null or empty, as some models fill every optional argument with such."""
     return value is None or value in ("", {}, [])
 
 
@@ -73,7 +73,7 @@ def check(given: Any, keys: Mapping[str, Key], where: str) -> Json:
     names = {alias: name for name, key in keys.items() for alias in (name, *key.aliases)}
     fields = convert(given, Key("object"), where)
     checked: Json = {}
-    for alias in sorted(fields, key=lambda each: is_placeholder(fields[each])):
+    for alias in sorted(fields, key=lambda name: is_placeholder(fields[name])):
         if alias not in names:
             takes = ", ".join(keys) or "none"
             raise refuse(f"{where} has an unknown key {brief(alias)}.{suggest(alias, names)} It takes: {takes}.")
@@ -96,7 +96,7 @@ def _counts(placeholder: Any, key: Key) -> bool:
 def convert(value: Any, key: Key, where: str) -> Any:
     if key.type == "any":
         return value
-    value = _as_meant(value, key.type)
+    value = _coerce(value, key.type)
     if not isinstance(value, _TYPES[key.type]) or (isinstance(value, bool) and key.type != "boolean"):
         wanted = f"{where} must be {'an' if key.type[0] in 'aio' else 'a'} {key.type}"
         raise refuse(f"{wanted}, not {brief(value)}.", f"{wanted}.")
@@ -117,8 +117,11 @@ def convert(value: Any, key: Key, where: str) -> Any:
     return value
 
 
-def _as_meant(value: Any, wanted: str) -> Any:
-    """Models often send an object or a number as a string, a string as a number, and one item in place of a list."""
+def _coerce(value: Any, wanted: str) -> Any:
+    """Return a value as the wanted type, where the intent is clear.
+
+    Models often send an object or a number as a string, a string as a number, and one item in place of a list.
+    """
     if wanted == "string":
         return str(value) if type(value) in (int, float) else value
     if isinstance(value, str):

@@ -203,6 +203,7 @@ def test_a_file_that_is_not_clearly_the_projects_gives_no_line(tmp_path):
 
 @needs_esbuild
 @pytest.mark.parametrize("flag", ["--sourcemap", "--sourcemap=inline"])
+@pytest.mark.process
 def test_a_frame_in_a_bundle_is_taken_back_to_its_source(tmp_path, flag):
     (tmp_path / "main.ts").write_text('import {to} from "./share";\ntype A = 1;\nto({});\n')
     (tmp_path / "share.ts").write_text("// One.\n// Two.\nexport const to = (user: any) =>\n  user.inbox.name;\n")

@@ -16,7 +16,7 @@ class OddGrid(Site):
 
 
 @pytest.fixture(scope="module")
-def connected():
+def connected(process):
     with Sandbox() as box, OddGrid() as grid:
         yield box.mcp("--grid", grid.other_url), grid
 

@@ -36,7 +36,7 @@ class Http:
 
 
 @pytest.fixture(scope="module")
-def shared_daemon():
+def shared_daemon(process):
     with Sandbox() as sandbox:
         rig = Rig(sandbox)
         assert sandbox.run("serve", RETICLE_ALLOWED_ORIGINS="https://App.example.test/").returncode == 0

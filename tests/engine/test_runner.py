@@ -34,14 +34,7 @@ CASES = {
 }  # fmt: skip
 
 
-# The oldest Python runs every fifth case.
-@pytest.mark.parametrize(
-    ("onclick", "steps", "verified", "step"),
-    [
-        pytest.param(*case, id=name, marks=[pytest.mark.one_python] * bool(number % 5))
-        for number, (name, case) in enumerate(CASES.items())
-    ],
-)
+@pytest.mark.parametrize(("onclick", "steps", "verified", "step"), CASES.values(), ids=list(CASES))
 @pytest.mark.one_python
 def test_a_sequence_and_a_replay_agree(driver, onclick, steps, verified, step):
     path = driver.open(button(onclick, """<button onclick="say('Page two')">Next</button>"""))["url"]

@@ -8,6 +8,8 @@ from reticle.base.errors import ReticleError
 from reticle.browser.driven.storage_state import FILE_KIND
 from reticle.files import saving
 
+pytestmark = pytest.mark.process
+
 LOGIN = b'{"cookies": []}'
 
 

@@ -150,7 +150,7 @@ def test_the_verify_port_opens_on_a_running_daemon_and_gives_repair_packets(sand
 
 
 @pytest.fixture(scope="module")
-def served():
+def served(process):
     with Sandbox() as box:
         box.verify_port = free_port()
         assert box.run("serve", "--http", "--http-port", str(box.verify_port), "--http-token", "sesame").returncode == 0

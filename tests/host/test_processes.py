@@ -16,7 +16,7 @@ child.wait()
 
 
 @pytest.fixture
-def family():
+def family(process):
     with subprocess.Popen([sys.executable, "-c", PARENT], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         yield psutil.Process(parent.pid), psutil.Process(int(parent.stdout.readline()))
 

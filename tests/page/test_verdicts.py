@@ -22,15 +22,28 @@ LAID_OUT = {
     for name, case in {**sight.CASES, **visibility.CASES}.items()
     if case.target == GO and not re.search("frame|embed|[sS]hadow|animat|await sleep|#go", case.page)
 }
-FOR_THE_TAB = {name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT}
+FOR_THE_TAB = {
+    name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT and case.needs != "no tab"
+}
+LIMITS_OF_FIREFOX = {
+    "a_workers_rejection_is_no": "Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit"
+}
+LIMITS_OF_THE_TAB = {
+    name: "a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit"
+    for name, case in FOR_THE_TAB.items()
+    if "import(" in case.page
+}
 
 
-def each_of(chosen, mark, all_but_every):
-    marked = [
-        pytest.param(case, id=name, marks=[mark] * bool(number % all_but_every))
-        for number, (name, case) in enumerate(chosen.items())
-    ]
-    return pytest.mark.parametrize("case", marked)
+def with_cases(chosen, wanted, mark_of_the_rest, limits=None):
+    """Parametrize a test by cases. `limits` names those that are known to fail, each with the reason."""
+    params = []
+    for name, case in chosen.items():
+        marks = [] if name in wanted else [mark_of_the_rest]
+        if limits and name in limits:
+            marks.append(pytest.mark.xfail(reason=limits[name], raises=AssertionError, strict=True))
+        params.append(pytest.param(case, id=name, marks=marks))
+    return pytest.mark.parametrize("case", params)
 
 
 def assert_is_right(verdict, case):
@@ -38,7 +51,7 @@ def assert_is_right(verdict, case):
     assert case.says in json.dumps(verdict, ensure_ascii=False)
 
 
-@each_of(IN_A_BROWSER, pytest.mark.one_python, all_but_every=10)
+@with_cases(IN_A_BROWSER, cases.ON_THE_OLDEST_PYTHON, pytest.mark.one_python)
 def test_chromium(driver, case):
     assert_is_right(cases.run(driver, case), case)
 
@@ -99,10 +112,8 @@ def firefox(browser):
 
 
 @pytest.mark.one_python
-@each_of(FOR_EVERY_BROWSER, pytest.mark.exhaustive, all_but_every=2)
+@with_cases(FOR_EVERY_BROWSER, cases.ON_FIREFOX, pytest.mark.exhaustive, LIMITS_OF_FIREFOX)
 def test_firefox(firefox, case):
-    if case is cases.CASES["a_workers_rejection_is_no"]:
-        pytest.xfail("Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit")
     verdict = cases.run(firefox, case._replace(at_timeout=case.at_timeout or case.needs == "chromium"))
     assert_is_right(
         verdict, case._replace(verified="unknown", says="cannot be measured") if case.needs == "chromium" else case
@@ -117,12 +128,8 @@ def tab(browser):
 
 
 @pytest.mark.one_python
-@each_of(FOR_THE_TAB, pytest.mark.exhaustive, all_but_every=2)
+@with_cases(FOR_THE_TAB, cases.IN_THE_TAB, pytest.mark.exhaustive, LIMITS_OF_THE_TAB)
 def test_the_users_own_tab(tab, case):
-    if "import(" in case.page:
-        pytest.xfail("a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit")
-    if case.needs == "no tab":
-        pytest.skip("it leads to a page or a file that has no tag")
     if case.needs in ("wire", "real input"):
         # A short timeout could end before the next page has paired.
         verdict = cases.run(tab, case._replace(at_timeout="/next" not in case.files))

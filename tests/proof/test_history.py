@@ -39,6 +39,7 @@ def test_it_keeps_the_newest_verdicts_and_pictures():
     assert history.path_of("/shop").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.process
 def test_it_is_whole_after_its_writer_is_killed():
     writer = subprocess.Popen([sys.executable, "-c", WRITER, "one"])
     try:

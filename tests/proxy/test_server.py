@@ -14,7 +14,7 @@ from tests.support.waiting import until
 
 
 @pytest.fixture(scope="module")
-def shared_sandbox():
+def shared_sandbox(process):
     with Sandbox() as box:
         box.rig = Rig(box)
         assert box.run("serve").returncode == 0

@@ -113,18 +113,18 @@ def run_mongodb():
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres(process):
     with run_postgres() as database:
         yield database
 
 
 @pytest.fixture(scope="session")
-def mariadb():
+def mariadb(process):
     with run_mariadb() as database:
         yield database
 
 
 @pytest.fixture(scope="session")
-def mongodb():
+def mongodb(process):
     with run_mongodb() as database:
         yield database

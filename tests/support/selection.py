@@ -1,26 +1,70 @@
-"""A pytest plugin: which tests may start a browser, and which run together.
+"""A pytest plugin: which tests may start a process or a browser, and which run together.
 
-A test has a browser if it carries the mark `browser`, or reaches the fixture `browser` through any of its own.
-Every other test finds stand-ins on its PATH, and fails if it starts one. So `-m "not browser"` cannot go stale.
+A test may start a process if it carries the mark `process`, or reaches the fixture `process` through any of its own.
+The same goes for `browser`, which implies `process`. Any other test fails if it starts one, so `-m "not process"` and
+`-m "not browser"` cannot go stale.
 """
 
 import collections
 import os
 import shlex
 import shutil
+import subprocess
 import tempfile
+import traceback
 from pathlib import Path
 
 import pytest
 
 _PROGRAMS = ("chromedriver", "geckodriver", "msedgedriver", "chromium", "firefox", "microsoft-edge", "java")
 _OVERRIDES = ("RETICLE_BROWSER_PATH", "RETICLE_DRIVER_PATH")
+_ASK_THE_SYSTEM = {"ctypes.util", "platform", "uuid"}  # Each runs a program once, in whichever test needs it first.
 _GROUP_SIZE = 100  # A longer run of tests is worth a second browser, or the other workers would wait for it.
+
+
+@pytest.fixture(scope="session")
+def process():
+    """Asked for by each fixture that starts a process, which marks the tests that use it."""
 
 
 @pytest.fixture(scope="session")
 def browser():
     """Asked for by each fixture that starts a browser, which marks the tests that use it."""
+
+
+class ProcessGuard:
+    """Fails a test that starts a process and does not say so, even if the code under test swallows the error."""
+
+    def __init__(self):
+        self._patch = pytest.MonkeyPatch()
+        self._has_refused = False
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item):
+        if not item.get_closest_marker("process"):
+            for owner, name in ((subprocess.Popen, "_execute_child"), (os, "fork"), (os, "system")):
+                if hasattr(owner, name):
+                    self._patch.setattr(owner, name, self._guarded(getattr(owner, name)))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call):
+        report = (yield).get_result()
+        if self._has_refused:
+            report.outcome = "failed"
+            report.longrepr = "This test starts a process. Mark it with @pytest.mark.process."
+            self._has_refused = False
+        if call.when == "teardown":
+            self._patch.undo()
+
+    def _guarded(self, start):
+        def guarded(*args, **kwargs):
+            callers = {frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None)}
+            if callers & _ASK_THE_SYSTEM:
+                return start(*args, **kwargs)
+            self._has_refused = True
+            raise RuntimeError("This test may not start a process.")
+
+        return guarded
 
 
 class StandIns:
@@ -59,6 +103,7 @@ class StandIns:
 
 def pytest_configure(config):
     config.pluginmanager.register(StandIns())
+    config.pluginmanager.register(ProcessGuard())
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -67,6 +112,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+        if "process" in item.fixturenames or item.get_closest_marker("browser"):
+            item.add_marker("process")
         shared = _shared_fixtures(item)
         if shared:
             name = "-".join([item.module.__name__, *shared])

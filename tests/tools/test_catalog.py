@@ -13,6 +13,7 @@ def test_the_catalog_is_what_the_declarations_give():
     assert tools.CATALOG_PATH.read_bytes() == built_catalog(), "Run scripts/build-docs"
 
 
+@pytest.mark.process
 def test_listing_the_tools_loads_nothing_heavy():
     script = "import sys; from reticle import tools; tools.catalog(); tools.is_read_only('x', {}); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script]).decode().split()

@@ -9,7 +9,7 @@ from reticle.backend.coverage.tally import tally
 from reticle.settings import Settings
 from tests.tracer.node_server import DEV_SERVERS, dev_server, serving
 
-pytestmark = pytest.mark.one_python
+pytestmark = [pytest.mark.process, pytest.mark.one_python]
 
 APP = """\
 const { parse } = JSON; // ran

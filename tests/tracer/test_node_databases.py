@@ -7,7 +7,7 @@ import pytest
 
 from tests.tracer.node_server import serving, top
 
-pytestmark = pytest.mark.one_python
+pytestmark = [pytest.mark.process, pytest.mark.one_python]
 
 SQLITE = ["better-sqlite3", "libsql", "node:sqlite"]
 POSTGRES = ["pg", "postgres", "postgres3"]

@@ -13,7 +13,7 @@ from tests.support.tracing import unit_ids
 from tests.support.waiting import until
 from tests.tracer.node_server import DEV_SERVERS, QUIET, dev_server, framework_project, path_with_node, serving, top
 
-pytestmark = pytest.mark.one_python
+pytestmark = [pytest.mark.process, pytest.mark.one_python]
 
 
 @pytest.fixture(scope="module", params=DEV_SERVERS)

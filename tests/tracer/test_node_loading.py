@@ -12,7 +12,7 @@ from tests.support.npm import install_packages
 from tests.support.tracing import Listener
 from tests.tracer.node_server import FRAMEWORKS, path_with_node
 
-pytestmark = pytest.mark.one_python
+pytestmark = [pytest.mark.process, pytest.mark.one_python]
 
 IS_TRACED = "Symbol.for('reticle.tracer') in process"
 ONE_REQUEST = """

@@ -17,7 +17,7 @@ from tests.support.tracing import Listener, of_kind, unit_ids
 from tests.support.waiting import until
 from tests.tracer.node_server import SERVERS, serving, top
 
-pytestmark = pytest.mark.one_python
+pytestmark = [pytest.mark.process, pytest.mark.one_python]
 
 
 @pytest.fixture(scope="module", params=[(22, "express"), (18, "express4")], ids=["node22", "node18"])

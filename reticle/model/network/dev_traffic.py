@@ -1,4 +1,7 @@
-"""Tells what a dev server's client asks and logs from what the app does."""
+"""Tells what a dev server's client asks and logs from what the app does.
+
+The probe's filter, for sockets and event streams, is `dev/traffic.js`.
+"""
 
 import re
 

@@ -37,7 +37,7 @@ _ORIGIN = Position(x=0, y=0)
 class Obstacle(Record):
     """A frame's reason why it cannot take an action yet."""
 
-    kind: str  # document, script, hydration, markup (which only looks unhydrated), compile or aftermath
+    kind: str  # document, script, hydration, markup (which only looks unhydrated), compile or followUp
     what: str = ""  # A script's URL, or a framework's name.
     ms: float = 0  # How long it has lasted with no sign of progress.
 

@@ -112,7 +112,7 @@ class Readiness:
             "hydration": (f"{obstacle.what} had not hydrated the target", self._own_ms),
             "markup": ("", _UNSURE_MS),
             "compile": ("the dev server was still compiling", 2 * self._own_ms),
-            "aftermath": ("", self._own_ms),
+            "followUp": ("", self._own_ms),
         }[kind]
         document = page.listener.current.get(frame)
         return _Reason(f"{document and document.id} {kind}", note, obstacle.ms < ms)

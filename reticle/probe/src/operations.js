@@ -17,7 +17,7 @@ import { locateSource } from "./app/sources.js";
 import { sessionEntries, storageHolding } from "./app/storage.js";
 import { readStore, storeNames } from "./app/stores.js";
 import { audit } from "./audit/audit.js";
-import { allShown, beginPortraits, portray, sight } from "./claims/portraits.js";
+import { allShown, beginMatchDetails as beginPortraits, describeMatches as portray, noteSighting as sight } from "./claims/matchDetails.js";
 import { hasLostItsScope, read } from "./claims/read.js";
 import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";

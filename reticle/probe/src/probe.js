@@ -5,7 +5,7 @@ import { keepFetch } from "./act/request.js";
 import { watchReact } from "./app/react.js";
 import { watchStores } from "./app/stores.js";
 import { lendAxe } from "./audit/audit.js";
-import { watchAnswers } from "./claims/portraits.js";
+import { watchAnswers } from "./claims/matchDetails.js";
 import { watchBequests } from "./core/bequest.js";
 import { installWatchers } from "./core/faults.js";
 import { defineProperty, guarded, keepListening, parse, rememberBuiltIns, stringify } from "./core/natives.js";

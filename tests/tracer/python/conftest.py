@@ -4,13 +4,13 @@ from tests.support.traced import ASGI, WSGI, Server, needs
 
 
 @pytest.fixture(scope="module")
-def wsgi():
+def wsgi(process):
     with Server(WSGI) as server:
         yield server
 
 
 @pytest.fixture(scope="module")
-def asgi():
+def asgi(process):
     needs("uvicorn")
     with Server(ASGI) as server:
         yield server

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.traced import Server, line_at, needs
 
+pytestmark = pytest.mark.process
+
 PRELUDE = """
 import contextlib, logging, sys, traceback
 def fail():

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.traced import SAVE, Server, line_at, needs, saved
 
+pytestmark = pytest.mark.process
+
 DJANGO = """
 import sys
 from django.conf import settings

@@ -11,6 +11,8 @@ from tests.support.traced import SAVE, WSGI, Server, saved
 from tests.support.tracing import Listener, of_kind
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.process
+
 MEMORY = "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('create table note(text)')"
 
 

@@ -11,6 +11,8 @@ import pytest
 from tests.support.traced import SAVE, WSGI, Server, line_at, needs, saved
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.process
+
 WSGI_SERVERS = {
     "wsgiref": WSGI,
     "werkzeug": "-c __import__('werkzeug').run_simple('127.0.0.1',PORT,__import__('host').wsgi,threaded=True)",

@@ -42,7 +42,7 @@ PRELUDE = (IMPORTS, SAVE, SLOW_SAVE, "import sys; sys.path.append('site-packages
 
 
 @pytest.fixture(autouse=True)
-def library(request):
+def library(request, process):
     for name in {"wsgi", "asgi"} & set(request.fixturenames):
         request.getfixturevalue(name).write("site-packages/library.py", LIBRARY)
 

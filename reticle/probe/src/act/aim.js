@@ -8,6 +8,7 @@ import { refuseIfChanged } from "../dom/listed.js";
 import { outlineOf, rectsOf, spotsInArea } from "../dom/outline.js";
 import { look, styleOf } from "../dom/pass.js";
 import { describeLock, lockAround, scrollTo, wheelTo } from "../dom/scrolling.js";
+import { CONTROL } from "../dom/selectors.js";
 import { isInert } from "../dom/topmost.js";
 import { closest, contains, elementOf, labelElements, matches, parentOf, shadowOf } from "../dom/tree.js";
 import { editorAround, isFieldSized, isReadOnly, isSeen, isVisible, standIn } from "../dom/visible.js";
@@ -16,7 +17,6 @@ import { isSecretField } from "../watch/secrets.js";
 
 const SPOTS = [[0.5, 0.5], [0.5, 0.15], [0.5, 0.85], [0.1, 0.5], [0.9, 0.5]];
 const GUARD_MS = 3000; // Should the call be cancelled, the page must not go on swallowing presses.
-const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=link], [role=option], [role=menuitem], [role=tab]";
 
 /** @typedef {{x: number, y: number}} Point */
 

@@ -4,10 +4,12 @@ import { rootCause } from "../core/cause.js";
 import { apply, later, listen, now, overhear, turn, wrap } from "../core/natives.js";
 import { hearsDrops, hearsOwnClicks } from "../dom/handlers.js";
 import { look, styleOf } from "../dom/pass.js";
+import { BUTTON_OR_LINK } from "../dom/selectors.js";
 import { closest, contains, elementOf, matches } from "../dom/tree.js";
 import { isVisible } from "../dom/visible.js";
 import { dropOn, fileInputNear, giveFiles, transferOf, upload } from "./controls.js";
 
+const MAY_OPEN_CHOOSER = `${BUTTON_OR_LINK}, a, input, [role=menuitem]`;
 const PATIENCE_MS = 1000;
 const OFFER_MS = 10_000;
 
@@ -34,8 +36,9 @@ function watchChoosers() {
   isWatching = true;
   listen(window, ["click"], takeClick, false);
   // An input that was never attached sends no event to the window.
-  for (const name of ["click", "dispatchEvent"])
+  for (const name of ["click", "dispatchEvent"]) {
     overhear(HTMLInputElement.prototype, name, (input) => offer && listen(input, ["click"], takeClick, false));
+  }
   wrap(HTMLInputElement.prototype, "showPicker", (native, input, args) =>
     standingOffer() && input.type === "file" ? offer?.opened(input) : apply(native, input, args),
   );
@@ -52,13 +55,7 @@ function watchChoosers() {
 /** @param {Element} element */
 const isPressable = (element) =>
   styleOf(element).cursor === "pointer" ||
-  Boolean(
-    closest(
-      element,
-      (/** @type {Element} */ each) =>
-        matches(each, "a, button, input, [role=button], [role=menuitem]") || hearsOwnClicks(each),
-    ),
-  ) ||
+  Boolean(closest(element, (/** @type {Element} */ box) => matches(box, MAY_OPEN_CHOOSER) || hearsOwnClicks(box))) ||
   Boolean(Reflect.get(element, "onclick"));
 
 /**
@@ -82,12 +79,14 @@ export function offerFiles(request) {
   const element = elementOf(request.handle);
   const way = look(() => wayInto(element));
   if (way === "drop" && dropOn(element, transferOf(request.files))) return false;
-  if (way === "input" || !look(() => isPressable(element))) return (upload(request), false);
+  if (way === "input" || !look(() => isPressable(element))) {
+    upload(request);
+    return false;
+  }
   if (!isWatching) watchChoosers();
-  chooser = new Promise(
-    (opened) =>
-      (offer = { transfer: transferOf(request.files), opened, epoch: rootCause().epoch, until: now() + OFFER_MS }),
-  );
+  chooser = new Promise((opened) => {
+    offer = { transfer: transferOf(request.files), opened, epoch: rootCause().epoch, until: now() + OFFER_MS };
+  });
   return true;
 }
 

@@ -24,8 +24,11 @@ let current;
 /** @param {Handle} handle */
 const fieldAt = (handle) => /** @type {Field} */ (look(() => fieldOf(elementOf(handle))));
 
-/** @param {string} text Its letters and digits, which a mask leaves as they were. */
-const gist = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+/**
+ * Return a text's letters and digits, which a mask leaves as they were.
+ * @param {string} text
+ */
+const lettersAndDigits = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 
 /** @param {Field} field */
 const textIn = (field) =>
@@ -116,7 +119,7 @@ async function showsElsewhere(value, edit) {
   const changed = changes.flatMap(({ type, target, addedNodes }) =>
     type === "childList" ? [...addedNodes] : [target],
   );
-  return gist(changed.map((node) => node.textContent).join("")).includes(gist(value));
+  return lettersAndDigits(changed.map((node) => node.textContent).join("")).includes(lettersAndDigits(value));
 }
 
 /**
@@ -151,8 +154,9 @@ export async function fill({ handle, value, isEditor }) {
     pick(field, value);
     return {};
   }
-  if (field.type === "number" && isNaN(+value))
+  if (field.type === "number" && isNaN(+value)) {
     throw new Refusal("bad_value", `a number field does not take ${JSON.stringify(value)}. Give it a number.`);
+  }
   if (isEditor) {
     await turn();
     return {
@@ -163,10 +167,11 @@ export async function fill({ handle, value, isEditor }) {
   const isShown = await showsElsewhere(value, () => insert(field, value));
   if (isShown && !field.value) return {};
   const isCut = field.maxLength > 0 && value.length > field.maxLength;
-  if (isCut && field !== focused() && matches(focused() ?? field, "input"))
+  if (isCut && field !== focused() && matches(focused() ?? field, "input")) {
     return { rest: value.slice(field.maxLength) };
+  }
   return {
-    needsKeys: !isCut && field === focused() && gist(field.value) !== gist(value),
+    needsKeys: !isCut && field === focused() && lettersAndDigits(field.value) !== lettersAndDigits(value),
     outcome: typedOutcome({ value, isWhole: true }),
   };
 }
@@ -195,8 +200,8 @@ export const typedOutcome = ({ value, isWhole }) =>
     if (field !== focused() || field.editContext || editorAround(field)) return {};
     const text = textIn(field);
     const isMissing =
-      !gist(text).includes(gist(value)) &&
-      !gist(field.closest("form")?.innerText ?? document.body.innerText).includes(gist(value));
+      !lettersAndDigits(text).includes(lettersAndDigits(value)) &&
+      !lettersAndDigits(field.closest("form")?.innerText ?? document.body.innerText).includes(lettersAndDigits(value));
     const maxLength = field.maxLength > 0 && text.length >= field.maxLength && isMissing ? field.maxLength : undefined;
     const differs = isWhole ? text !== value : isMissing;
     return {

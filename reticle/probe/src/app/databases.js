@@ -38,18 +38,20 @@ const base64Of = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode
  * @returns {unknown} It throws on what cannot leave the browser, such as a key or a file.
  */
 function encode(value) {
-  if (value === undefined || value === null || (typeof value === "number" && !Number.isFinite(value)))
+  if (value === undefined || value === null || (typeof value === "number" && !Number.isFinite(value))) {
     return { v: String(value) };
+  }
   if (typeof value === "bigint") return { bi: String(value) };
   if (typeof value !== "object") return value;
   const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
   if (kind === "Date") return { d: value.toISOString() };
   if (kind === "RegExp") return { r: { p: value.source, f: value.flags } };
   if (kind === "ArrayBuffer") return { ab: { b: base64Of(new Uint8Array(value)) } };
-  if (kind in TYPED_ARRAYS)
+  if (kind in TYPED_ARRAYS) {
     return {
       ta: { k: TYPED_ARRAYS[kind], b: base64Of(new Uint8Array(value.buffer, value.byteOffset, value.byteLength)) },
     };
+  }
   if (kind === "Array") return { a: Array.from(value, encode) };
   if (kind === "Set") return ["s", ...Array.from(value, encode)];
   if (kind === "Map") return ["m", ...[...value].flat().map(encode)];

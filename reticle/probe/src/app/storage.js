@@ -14,8 +14,8 @@ export function sessionEntries() {
  * @returns {Promise<string | undefined>} The kind of storage that holds some of them. A database is not searched.
  */
 export async function storageHolding({ words }) {
-  const forms = words.flatMap((each) => [each, JSON.stringify(each).slice(1, -1), encodeURIComponent(each)]);
-  const holds = (/** @type {string} */ text) => forms.some((each) => text.includes(each));
+  const forms = words.flatMap((word) => [word, JSON.stringify(word).slice(1, -1), encodeURIComponent(word)]);
+  const holds = (/** @type {string} */ text) => forms.some((form) => text.includes(form));
   try {
     if (Object.entries(localStorage).flat().some(holds)) return "localStorage";
     if (sessionEntries().entries.flat().some(holds)) return "sessionStorage";

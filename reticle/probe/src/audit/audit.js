@@ -47,10 +47,15 @@ async function violations(checker, roots) {
   );
 }
 
-/** @param {Element[]} roots A picture is known to be broken only once it has been answered. */
+/**
+ * Wait a while for pictures. One is known to be broken only once it has been answered.
+ * @param {Element[]} roots
+ */
 async function picturesLoaded(roots) {
   const isLoading = () =>
-    roots.some((root) => [...root.querySelectorAll("img")].some((each) => !each.complete && each.loading !== "lazy"));
+    roots.some((root) =>
+      [...root.querySelectorAll("img")].some((picture) => !picture.complete && picture.loading !== "lazy"),
+    );
   for (const end = now() + PICTURES_MS; isLoading() && now() < end;) await new Promise((wake) => later(wake, 30));
 }
 

@@ -7,15 +7,14 @@ import { unloaded } from "../dom/pictures.js";
 import { boxOf } from "../dom/placement.js";
 import { isPopup } from "../dom/popups.js";
 import { textsIn } from "../dom/search.js";
+import { STANDALONE_CONTROL } from "../dom/selectors.js";
 import { closest, contains, descendants, matches, parentOf } from "../dom/tree.js";
 import { isGone, isVisible, standIn } from "../dom/visible.js";
-import { isForAssistance, isLayeredOn, isSetAside, movesWithin } from "./meant.js";
+import { isForAssistiveTech, isLayeredOn, isSetAside, movesWithin } from "./exemptions.js";
 import { coverAtCentre } from "./reach.js";
 
 /** @typedef {{rule: string, element: Element, problem: string, impact?: string}} Flaw */
 
-const CONTROL =
-  "a[href], button, input:not([type=hidden]), select, textarea, summary, [role=button], [role=link], [role=tab], [role=checkbox], [role=switch]";
 const POPUP =
   "dialog, [role=dialog], [popover], [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status]";
 const CLIPS = /hidden|clip/;
@@ -23,7 +22,10 @@ const DRAWS_NO_ELLIPSIS = /flex|grid/;
 const SLACK = 2;
 const MAX_CONTROLS = 2000;
 
-/** @param {Element} scroller The root's overflow may be given on the body. */
+/**
+ * Return the style that sets a scroller's overflow. The root's may be on the body.
+ * @param {Element} scroller
+ */
 const overflowOf = (scroller) =>
   styleOf(scroller === document.documentElement && styleOf(scroller).overflow === "visible" ? document.body : scroller);
 
@@ -31,22 +33,23 @@ const overflowOf = (scroller) =>
  * @param {Element[]} elements
  * @returns {Flaw[]}
  */
-function sideways(elements) {
+function sidewaysScrolling(elements) {
   const root = document.documentElement;
   const excess = root.scrollWidth - root.clientWidth;
   if (excess <= 1 || CLIPS.test(overflowOf(root).overflowX) || window !== top) return [];
   const isRtl = styleOf(root).direction === "rtl";
-  /** @param {Element} box How far it, or a long word in it, reaches past the page's edge. */
+  /**
+   * Return how far it, or a long word in it, reaches past the page's edge.
+   * @param {Element} box
+   */
   const past = (box) => {
-    const [{ left, right }, spill] = [
-      boxOf(box),
-      box.childElementCount || styleOf(box).overflowX !== "visible" ? 0 : box.scrollWidth - box.clientWidth,
-    ];
+    const { left, right } = boxOf(box);
+    const spill = box.childElementCount || styleOf(box).overflowX !== "visible" ? 0 : box.scrollWidth - box.clientWidth;
     return (isRtl ? -left - scrollX : right + scrollX - root.clientWidth) + spill;
   };
   const out = new Set(elements.filter((box) => past(box) > 1 && scrollersOf(containerOf(box))[0] === root));
   const outermost = [...out]
-    .filter((box) => !closest(parentOf(box), (each) => out.has(each)))
+    .filter((box) => !closest(parentOf(box), (outer) => out.has(outer)))
     .sort((a, b) => past(b) - past(a));
   const culprits = outermost.length || !elements.includes(root) ? outermost.slice(0, 3) : [root];
   return culprits.map((element) => ({
@@ -62,8 +65,8 @@ function sideways(elements) {
  * @param {boolean} isAcross
  * @returns {boolean} Whether an ellipsis, a fade or a control that unfolds it says that there is more.
  */
-function ownsUp(text, frame, isAcross) {
-  const says = (/** @type {Element} */ box) => {
+function signalsMoreText(text, frame, isAcross) {
+  const hasCue = (/** @type {Element} */ box) => {
     const style = styleOf(box);
     return (
       (isAcross && style.textOverflow !== "clip" && !DRAWS_NO_ELLIPSIS.test(style.display)) ||
@@ -76,7 +79,7 @@ function ownsUp(text, frame, isAcross) {
     (box) => box && (matches(box, "button") || box.querySelector("[aria-expanded=false]")),
   );
   return (
-    says(closest(text, (box) => box === frame || says(box)) ?? frame) ||
+    hasCue(closest(text, (box) => box === frame || hasCue(box)) ?? frame) ||
     (!isAcross && unfolds && !matches(frame, "button"))
   );
 }
@@ -86,19 +89,18 @@ function ownsUp(text, frame, isAcross) {
  * @returns {Flaw[]}
  */
 function cutText(frame) {
-  const [across, down] = [
-    frame.scrollWidth > frame.clientWidth + SLACK,
-    frame.scrollHeight > frame.clientHeight + SLACK,
-  ];
+  const across = frame.scrollWidth > frame.clientWidth + SLACK;
+  const down = frame.scrollHeight > frame.clientHeight + SLACK;
   if (
     !(across || down) ||
     frame === document.documentElement ||
     frame === document.body ||
     matches(frame, "input, select, textarea")
-  )
+  ) {
     return [];
+  }
   const { overflowX, overflowY } = styleOf(frame);
-  if (!CLIPS.test(overflowX + overflowY) || isSetAside(frame) || isForAssistance(frame)) return [];
+  if (!CLIPS.test(overflowX + overflowY) || isSetAside(frame) || isForAssistiveTech(frame)) return [];
   const [edge, range] = [windowOf(frame), document.createRange()];
   for (const [{ element, node }] of textsIn(frame)) {
     if (!node || scrollersOf(element)[0] !== frame || isSetAside(element)) continue;
@@ -107,7 +109,7 @@ function cutText(frame) {
     const isCutAcross =
       CLIPS.test(overflowX) && lines.some((line) => line.right > edge.right + SLACK || line.left < edge.left - SLACK);
     const isCutDown = CLIPS.test(overflowY) && lines.some((line) => line.bottom - line.height / 3 > edge.bottom);
-    if ((isCutAcross || isCutDown) && !ownsUp(element, frame, isCutAcross) && !movesWithin(element, frame)) {
+    if ((isCutAcross || isCutDown) && !signalsMoreText(element, frame, isCutAcross) && !movesWithin(element, frame)) {
       return [
         { rule: "text-cut-off", element, problem: "has text that is cut off, with no ellipsis and no way to scroll" },
       ];
@@ -124,10 +126,8 @@ function isOffThePage(control) {
   const { x, y } = middleOf(boxOf(control));
   const scrollers = scrollersOf(containerOf(control));
   const [frame, root] = [scrollers[0] ?? document.documentElement, document.documentElement];
-  const [edge, { overflowX, overflowY, direction, flexDirection }] = [
-    scrollers.length ? windowOf(frame) : viewport(),
-    overflowOf(frame),
-  ];
+  const edge = scrollers.length ? windowOf(frame) : viewport();
+  const { overflowX, overflowY, direction, flexDirection } = overflowOf(frame);
   const [left, above] = frame === root ? [scrollX, scrollY] : [frame.scrollLeft, frame.scrollTop];
   const startsElsewhere = direction === "rtl" || flexDirection.endsWith("reverse");
   const isBefore = !startsElsewhere && (x + left < edge.left || y + above < edge.top);
@@ -159,11 +159,12 @@ function outOfReach(control) {
   if (
     !isRendered ||
     isSetAside(control) ||
-    isForAssistance(control) ||
+    isForAssistiveTech(control) ||
     isDisabled(control) ||
     styleOf(control).display === "contents"
-  )
+  ) {
     return [];
+  }
   const { width, height } = boxOf(control);
   const isFolded = scrollersOf(parent).some(
     (box) => box !== document.documentElement && (box.clientWidth <= 1 || box.clientHeight <= 1),
@@ -171,27 +172,31 @@ function outOfReach(control) {
   if (isFolded || (!isVisible(control) && standIn(control))) return [];
   if (!width || !height) {
     const isLost =
-      !descendants(control).some((each) => sizeOf(boxOf(each))) &&
+      !descendants(control).some((inner) => sizeOf(boxOf(inner))) &&
       !isGone(control) &&
       Boolean(control.textContent?.trim() || matches(control, "button, input, select"));
     return isLost ? [{ rule: "control-has-no-size", element: control, problem: "has no size" }] : [];
   }
   if (isOffThePage(control)) return [{ rule: "control-off-page", element: control, problem: "is off the page" }];
   const cover = isVisible(control) && coverAtCentre(control);
-  if (cover && isLayeredOn(closest(cover, (box) => matches(box, CONTROL)) ?? cover, control)) return [];
+  if (cover && isLayeredOn(closest(cover, (box) => matches(box, STANDALONE_CONTROL)) ?? cover, control)) return [];
   const isOtherControl =
     cover &&
-    closest(cover, (box) => matches(box, CONTROL)) &&
+    closest(cover, (box) => matches(box, STANDALONE_CONTROL)) &&
     !closest(
       cover,
-      (box) => matches(box, POPUP) || (layoutOf(box).floats && !matches(box, CONTROL) && !contains(box, control)),
+      (box) =>
+        matches(box, POPUP) || (layoutOf(box).floats && !matches(box, STANDALONE_CONTROL) && !contains(box, control)),
     );
   return cover && (isOtherControl || !isPopup(cover, control))
     ? [{ rule: "control-covered", element: control, problem: `is covered by ${sketch(cover)}` }]
     : [];
 }
 
-/** @param {Element} picture It may have only a `srcset`, or the `source` of a `picture`. */
+/**
+ * Return a picture's URL. It may have only a `srcset`, or the `source` of a `picture`.
+ * @param {Element} picture
+ */
 const addressOf = (picture) => picture.getAttribute("src") || /** @type {HTMLImageElement} */ (picture).currentSrc;
 
 /**
@@ -200,13 +205,13 @@ const addressOf = (picture) => picture.getAttribute("src") || /** @type {HTMLIma
  */
 export function layoutFlaws(elements) {
   const pictures = elements.filter(
-    (each) => each.localName === "img" && addressOf(each) && isVisible(each) && unloaded(each)?.broken,
+    (element) => element.localName === "img" && addressOf(element) && isVisible(element) && unloaded(element)?.broken,
   );
   return [
-    ...sideways(elements),
+    ...sidewaysScrolling(elements),
     ...elements.flatMap(cutText),
     ...elements
-      .filter((each) => matches(each, CONTROL))
+      .filter((element) => matches(element, STANDALONE_CONTROL))
       .slice(0, MAX_CONTROLS)
       .flatMap(outOfReach),
     ...pictures.map((element) => ({

@@ -10,7 +10,7 @@ import { scrollTo } from "../dom/scrolling.js";
 import { isInert } from "../dom/topmost.js";
 import { closest, contains, matches, parentOf } from "../dom/tree.js";
 import { isSeen, isVisible, standIn } from "../dom/visible.js";
-import { isBehindDialog } from "./meant.js";
+import { isBehindDialog } from "./exemptions.js";
 
 /**
  * Nothing is scrolled, so below the fold only an opaque cover is found.
@@ -31,8 +31,9 @@ export function coverAtCentre(control) {
   if (
     hit &&
     (reaches(control, hit) || isItsOwnLabel || (contains(hit, control) && styleOf(control).pointerEvents === "none"))
-  )
+  ) {
     return undefined;
+  }
   const pinned = hit && closest(hit, (box) => /fixed|sticky/.test(layoutOf(box).position) && !contains(box, control));
   const mayScrollOut = pinned && sizeOf(boxOf(pinned)) < sizeOf(viewport()) / 2;
   return hit && !mayScrollOut ? hit : coverOver(shown, [spot]);
@@ -51,8 +52,9 @@ export function coverForClick(control) {
     reaches(control, hit) || Boolean(hit && matches(control, "input, textarea, select") && isPartOfField(control, hit));
   if (isReached(hitAtCentre()) || !sizeOf(shown.getBoundingClientRect())) return undefined;
   const positions = [];
-  for (let box = parentOf(shown); box; box = parentOf(box))
+  for (let box = parentOf(shown); box; box = parentOf(box)) {
     positions.push({ box, left: box.scrollLeft, top: box.scrollTop });
+  }
   const hits = /** @type {const} */ (["center", "end", "start"]).map((block) => {
     scrollTo(shown, block);
     return hitAtCentre();

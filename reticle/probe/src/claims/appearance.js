@@ -3,6 +3,7 @@
 import { clip } from "../core/values.js";
 import { colourOf } from "../dom/colours.js";
 import { layoutOf, styleOf } from "../dom/pass.js";
+import { BUTTON_OR_LINK } from "../dom/selectors.js";
 import { textOf } from "../dom/text.js";
 import { matches, parentOf } from "../dom/tree.js";
 
@@ -19,7 +20,6 @@ import { matches, parentOf } from "../dom/tree.js";
 const LINE = 300;
 const NEAR = 6; // How many boxes out a toast or a row may be from its words.
 const ITEM = "li, tr, dd, article, [role=listitem], [role=row], [role=option], [role=treeitem], [role=article]";
-const CONTROL = "button, a[href], [role=button]";
 const MARKS = [
   "id",
   "class",
@@ -67,7 +67,7 @@ function hueOf(colour) {
  */
 function colourIn(boxes) {
   // A page's own colours, and those of its links and buttons, are its brand's.
-  if (!boxes.length || boxes.some((box) => matches(box, CONTROL))) return undefined;
+  if (!boxes.length || boxes.some((box) => matches(box, BUTTON_OR_LINK))) return undefined;
   const [ink, pageInk] = [styleOf(boxes[0]).color, document.body && styleOf(document.body).color];
   const colours = [ink === pageInk ? "" : ink, ...boxes.map((box) => styleOf(box).backgroundColor)];
   return colours.map(hueOf).find(Boolean);
@@ -79,7 +79,10 @@ function isFloatingNote(box) {
   return box.getBoundingClientRect().height < innerHeight / 3;
 }
 
-/** @param {Element} box Rows need not be marked up as a list. */
+/**
+ * Return whether a sibling has its tag and classes. Rows need not be marked up as a list.
+ * @param {Element} box
+ */
 function hasTwin(box) {
   const marks = box.getAttribute("class");
   const isTwin = (/** @type {Element | null} */ other) =>
@@ -96,7 +99,7 @@ function placeOf(boxes) {
   if (some("progress, [role=progressbar]")) return "progress";
   if (some("[role=alert], [role=alertdialog], [aria-live=assertive]")) return "alert";
   if (some("[role=status], [role=tooltip], [popover]") || boxes.some(isFloatingNote)) return "message";
-  if (some(CONTROL)) return "control";
+  if (some(BUTTON_OR_LINK)) return "control";
   if (some(ITEM) || boxes.slice(0, 3).some(hasTwin)) return "item";
   return some("[aria-live=polite]") ? "message" : undefined;
 }

@@ -2,14 +2,15 @@
 
 import { unloaded } from "../dom/pictures.js";
 import { textsIn } from "../dom/search.js";
+import { BUTTON_OR_LINK, FIELD } from "../dom/selectors.js";
 import { SAMPLE, sightOf } from "../dom/sight.js";
 import { matches } from "../dom/tree.js";
 import { CLOSED_ROOT, hiderIn, unreadableIn } from "../dom/unreadable.js";
 
 /** @typedef {import("../dom/find.js").Target} Target */
 
-const MORE_THAN_TEXT =
-  "a[href], button, input, select, textarea, [role=button], [role=link], [role=tab], [role=option], [contenteditable]";
+// These count as seen even where their text cannot be read.
+const MORE_THAN_TEXT = `${BUTTON_OR_LINK}, ${FIELD}, [role=link], [role=tab], [role=option], [contenteditable]`;
 
 /**
  * @param {Element[]} elements Visible ones.
@@ -18,11 +19,14 @@ const MORE_THAN_TEXT =
  */
 function concealmentOfAll(elements, target) {
   let how;
-  for (const element of elements.length > 2 * SAMPLE
-    ? [...elements.slice(0, SAMPLE), ...elements.slice(-SAMPLE)]
-    : elements) {
-    if (target.text === undefined && (matches(element, MORE_THAN_TEXT) || element.querySelector("img, canvas, video")))
+  const sample = elements.length > 2 * SAMPLE ? [...elements.slice(0, SAMPLE), ...elements.slice(-SAMPLE)] : elements;
+  for (const element of sample) {
+    if (
+      target.text === undefined &&
+      (matches(element, MORE_THAN_TEXT) || element.querySelector("img, canvas, video"))
+    ) {
       return undefined;
+    }
     how = sightOf(textsIn(element)).concealed;
     if (!how) return undefined;
   }
@@ -55,7 +59,7 @@ export function unreadableFor(roots, target = {}) {
   if (hider) return { unreadable: hider, anySize: true };
   const found = sampled.map(unreadableIn);
   const unreadable = found
-    .map((each) => each.unreadable)
+    .map((result) => result.unreadable)
     .find((what) => what && (!needsElement || what === CLOSED_ROOT));
-  return { unreadable, framed: found.some((each) => each.framed) || undefined };
+  return { unreadable, framed: found.some((result) => result.framed) || undefined };
 }

@@ -30,5 +30,7 @@ export function readNumber({ number, scope }) {
   const text = roots.map(textOf).join(" | ");
   // Cells side by side also have only a space between them, so such a run is read both ways.
   const written = [...(text.match(GROUPED_BY_SPACES) ?? []), ...(text.match(PLAIN) ?? [])];
-  return written.some((each) => spells(each, number)) ? { count: 1 } : { count: 0, near: scope ? clip(text, 120) : "" };
+  return written.some((candidate) => spells(candidate, number))
+    ? { count: 1 }
+    : { count: 0, near: scope ? clip(text, 120) : "" };
 }

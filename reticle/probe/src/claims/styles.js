@@ -35,8 +35,9 @@ function isSame(element, property, expected) {
   if (isColour(actual) && isColour(expected)) return isSameColour(actual, expected);
   const [, length, unit] = /^(-?[\d.]+)(px|rem|)$/.exec(expected) ?? [];
   const pixels = +length * (unit === "rem" ? parseFloat(styleOf(document.documentElement).fontSize) : 1);
-  if (length && /^-?[\d.]+(px)?$/.test(actual))
+  if (length && /^-?[\d.]+(px)?$/.test(actual)) {
     return Math.abs(parseFloat(actual) - pixels) < (actual.endsWith("px") ? 0.05 : 0.001);
+  }
   const plain = (/** @type {string} */ css) =>
     css
       .replace(/["']/g, "")

@@ -34,8 +34,9 @@ export function forgetTraces() {
 export function leaveTrace(element, text = "") {
   const trace = { element, parent: parentOf(element) ?? undefined, text, answers: answered.length, fate: {} };
   const words = element.textContent?.includes(text) ? text : "";
-  if (standing.size < MAX_STANDING)
+  if (standing.size < MAX_STANDING) {
     standing.set(trace, () => element.isConnected && Boolean(element.textContent?.includes(words)));
+  }
   return trace;
 }
 

@@ -2,12 +2,10 @@
 
 import { guarded, listen, now, parse, shielded, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
-import { FOLLOW_MS, disturb } from "../ready/aftermath.js";
+import { FOLLOW_MS, disturb } from "../ready/followUp.js";
 import { lastScriptAt } from "../ready/scripts.js";
+import { isDevChannel, isDevGreeting } from "./traffic.js";
 
-const BY_ADDRESS = /vite-(hmr|ping)|webpack[-_]hmr|\/_next\/(turbopack-)?hmr|\/(rsbuild-hmr|ng-cli-ws|livereload)\b/;
-// webpack-dev-server listens at /ws, as many apps do, so it is known by the first thing that it says.
-const WEBPACKS_GREETING = /^\{"type":"(hot|liveReload)"\}$/;
 const COMPILING = /^(building|invalid)$/;
 const COMPILED = /^(built|sync|ok|still-ok|warnings|errors)$/;
 const UPDATING =
@@ -30,7 +28,7 @@ export const compilingSince = () => compiling;
 /** Vite names the modules that changed, and the page then imports them. */
 export const isImportingUpdate = () => modulesNamedAt > lastScriptAt() && now() - modulesNamedAt < FOLLOW_MS;
 
-const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
+const onMessage = shielded((/** @type {string} */ url, /** @type {string} */ text) => {
   emit({ type: "hmr", url: url.split("?")[0], text: text.slice(0, MAX_TEXT) });
   const { type, action, hash } = guarded(parse)(text) ?? {};
   const name = action ?? type;
@@ -47,19 +45,21 @@ const heard = shielded((/** @type {string} */ url, /** @type {string} */ text) =
  * @param {WebSocket} socket
  * @param {any[]} args
  */
-function opened(socket, [, protocols]) {
-  if (BY_ADDRESS.test(`${socket.url} ${protocols}`)) devSockets.add(socket);
+function onOpen(socket, [, protocols]) {
+  if (isDevChannel(`${socket.url} ${protocols}`)) devSockets.add(socket);
   let isFirst = true;
   listen(socket, ["message"], ({ data }) => {
     if (typeof data !== "string") return;
-    if (isFirst && WEBPACKS_GREETING.test(data)) devSockets.add(socket);
+    if (isFirst && isDevGreeting(data)) devSockets.add(socket);
     isFirst = false;
-    if (isDevSocket(socket)) heard(socket.url, data);
+    if (isDevSocket(socket)) onMessage(socket.url, data);
   });
-  listen(socket, ["close"], () => isDevSocket(socket) && (compiling = null));
+  listen(socket, ["close"], () => {
+    if (isDevSocket(socket)) compiling = null;
+  });
 }
 
 /** Must come before the watcher of the app's sockets, which asks `isDevSocket`. */
 export function watchDevSockets() {
-  wrapClass("WebSocket", opened);
+  wrapClass("WebSocket", onOpen);
 }

@@ -41,7 +41,10 @@ export const encloses = (outer, inner) =>
   outer.right >= inner.right - SLACK &&
   outer.bottom >= inner.bottom - SLACK;
 
-/** @param {Element} element Whether what is fixed inside it is fixed to it. */
+/**
+ * Return whether what is fixed inside it is fixed to it.
+ * @param {Element} element
+ */
 function holdsFixed(element) {
   const { transform, translate, scale, filter, perspective, contain, willChange } = styleOf(element);
   return (

@@ -37,7 +37,10 @@ const over = (top, below) => [...[0, 1, 2].map((channel) => top[channel] * top[3
 const vanishesOn = (top, below) =>
   over(top, below).every((value, channel) => Math.abs(value - below[channel]) <= ALIKE);
 
-/** @param {CSSStyleDeclaration} style Whether it paints more than one flat colour. */
+/**
+ * Return whether it paints more than one flat colour.
+ * @param {CSSStyleDeclaration} style
+ */
 const isPatterned = ({ backgroundImage, backdropFilter, boxShadow, borderImageSource }) =>
   backgroundImage !== "none" ||
   (backdropFilter ?? "none") !== "none" ||
@@ -100,24 +103,28 @@ function paintsOver(element, backdrop, area, isAncestor) {
  */
 function mayHaveOtherBackdrop(element, area, backdrop) {
   const scrollers = scrollersOf(element);
-  /** @param {Element} other Whether it is behind the text wherever that is scrolled to. */
+  /**
+   * Return whether it is behind the text wherever that is scrolled to.
+   * @param {Element} other
+   */
   const spans = (other) =>
     encloses(
       boxOf(other),
       sweep(
         area,
-        scrollers.filter((each) => !scrollersOf(other).includes(each) || each === other),
+        scrollers.filter((scroller) => !scrollersOf(other).includes(scroller) || scroller === other),
       ),
     );
-  const base = closest(element, (each) => colourOf(styleOf(each).backgroundColor)[3] === 1);
+  const base = closest(element, (box) => colourOf(styleOf(box).backgroundColor)[3] === 1);
   if (
     base &&
     base !== document.body &&
     base !== document.documentElement &&
     !overlaps(boxOf(base), area) &&
     !spans(base)
-  )
+  ) {
     return true;
+  }
   const anywhere = sweep(area, scrollers);
   return everyElement(undefined).some((other) => {
     const isThere = overlaps(boxOf(other), area) || (encloses(boxOf(other), anywhere) && spans(other));

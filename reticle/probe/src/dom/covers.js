@@ -36,11 +36,14 @@ import { isDrawn } from "./visible.js";
 const OPAQUE = 0.95;
 const COLOURS = /\b(rgba?|oklch|oklab|lab|lch|color)\([^()]*\)/g;
 const FEW = 100; // To measure this many elements costs less than one hit test.
-const KIN_AT_EACH_END = 15;
-const KIN_DEPTH = 4;
+const CHILDREN_AT_EACH_END = 15;
+const RELATIVES_DEPTH = 4;
 
-/** @param {CSSStyleDeclaration} style How much of what is below it its background hides. */
-function densityOf({ backgroundColor, backgroundImage, backgroundSize, backgroundClip }) {
+/**
+ * Return how much of what is below it its background hides.
+ * @param {CSSStyleDeclaration} style
+ */
+function backgroundAlphaOf({ backgroundColor, backgroundImage, backgroundSize, backgroundClip }) {
   if (backgroundClip.includes("text")) return 0;
   const stops =
     backgroundImage.includes("gradient(") && /^(auto|cover)$/.test(backgroundSize)
@@ -49,8 +52,11 @@ function densityOf({ backgroundColor, backgroundImage, backgroundSize, backgroun
   return Math.max(colourOf(backgroundColor)[3], stops ? Math.min(...stops.map((stop) => colourOf(stop)[3])) : 0);
 }
 
-/** @param {CSSStyleDeclaration} style How much it lets its content hide. One that is cut to a shape, or turned, is not measured. */
-function strengthOf({ opacity, mixBlendMode, clipPath, maskImage, rotate, transform, filter }) {
+/**
+ * Return how much it lets its content hide. One that is cut to a shape, or turned, is not measured.
+ * @param {CSSStyleDeclaration} style
+ */
+function opacityOf({ opacity, mixBlendMode, clipPath, maskImage, rotate, transform, filter }) {
   const isPlain =
     mixBlendMode === "normal" &&
     [clipPath, maskImage ?? "none", rotate].every((value) => value === "none") &&
@@ -59,12 +65,12 @@ function strengthOf({ opacity, mixBlendMode, clipPath, maskImage, rotate, transf
 }
 
 /** @type {(element: Element | null, text: Element) => number} The same for it and its ancestors, up to those that hold the text too. */
-const strengthOver = (element, text) =>
-  element && !contains(element, text) ? strengthOf(styleOf(element)) * strengthOver(parentOf(element), text) : 1;
+const opacityOver = (element, text) =>
+  element && !contains(element, text) ? opacityOf(styleOf(element)) * opacityOver(parentOf(element), text) : 1;
 
 /** @type {(element: Element) => Sheet[]} */
 const ownSheet = perLook((element) => {
-  if (densityOf(styleOf(element)) < OPAQUE || !isDrawn(element)) return [];
+  if (backgroundAlphaOf(styleOf(element)) < OPAQUE || !isDrawn(element)) return [];
   // What is sticky stays where it is while its scroller moves.
   const sticky = closest(element, (box) => layoutOf(box).position === "sticky");
   const stuckTo = sticky && scrollersOf(containerOf(sticky))[0];
@@ -72,7 +78,7 @@ const ownSheet = perLook((element) => {
     {
       element,
       area: boxOf(element),
-      scrollers: scrollersOf(containerOf(element)).filter((each) => each !== stuckTo),
+      scrollers: scrollersOf(containerOf(element)).filter((scroller) => scroller !== stuckTo),
       layers: layersOf(element),
     },
   ];
@@ -87,19 +93,19 @@ const generatedSheets = perLook((element) =>
       !/absolute|fixed/.test(style.position) ||
       style.display === "none" ||
       style.visibility !== "visible"
-    )
+    ) {
       return [];
+    }
     if (
-      densityOf(style) * strengthOf(style) < OPAQUE ||
+      backgroundAlphaOf(style) * opacityOf(style) < OPAQUE ||
       [style.transform, style.translate, style.scale].some((value) => value !== "none")
-    )
+    ) {
       return [];
+    }
     const container = containerFrom(element, style.position);
     const origin = container ? boxOf(container) : viewport();
-    const [left, top] = [
-      origin.left + (container?.clientLeft ?? 0) + parseFloat(style.left),
-      origin.top + (container?.clientTop ?? 0) + parseFloat(style.top),
-    ];
+    const left = origin.left + (container?.clientLeft ?? 0) + parseFloat(style.left);
+    const top = origin.top + (container?.clientTop ?? 0) + parseFloat(style.top);
     const area = { left, top, right: left + parseFloat(style.width), bottom: top + parseFloat(style.height) };
     const layers = nested(layersOf(element), { element, part, z: +style.zIndex || 0, isContext: true });
     return [{ element, area, scrollers: scrollersOf(container), layers, isGenerated: true }];
@@ -111,7 +117,7 @@ const outerChildren = perLook((element) => {
   /** @type {Element[]} */
   const children = [];
   eachChild(element, (child) => child.nodeType === Node.ELEMENT_NODE && children.push(/** @type {Element} */ (child)));
-  children.splice(KIN_AT_EACH_END, Math.max(0, children.length - 2 * KIN_AT_EACH_END));
+  children.splice(CHILDREN_AT_EACH_END, Math.max(0, children.length - 2 * CHILDREN_AT_EACH_END));
   return children;
 });
 
@@ -120,7 +126,7 @@ const outerChildren = perLook((element) => {
  * @param {Area[]} places
  * @returns {Element[]} Its ancestors' other children that are at one of the places, and what is inside those.
  */
-function kinAt(element, places) {
+function relativesAt(element, places) {
   /** @type {(box: Element, depth: number) => Element[]} */
   const within = (box, depth) => {
     const isThere = places.some((place) => overlaps(boxOf(box), place));
@@ -132,8 +138,11 @@ function kinAt(element, places) {
     return isThere ? [box, ...inner] : inner;
   };
   const parent = parentOf(element);
-  const kin = outerChildren(element).filter((child) => child !== document.head);
-  return [...kin.flatMap((child) => within(child, KIN_DEPTH)), ...(parent ? kinAt(parent, places) : [])];
+  const children = outerChildren(element).filter((child) => child !== document.head);
+  return [
+    ...children.flatMap((child) => within(child, RELATIVES_DEPTH)),
+    ...(parent ? relativesAt(parent, places) : []),
+  ];
 }
 
 /**
@@ -153,11 +162,11 @@ function stackAt(point, root = document) {
  */
 function staysOver(sheet, element, line) {
   const scrollers = scrollersOf(element);
-  const clips = sheet.scrollers.filter((each) => !scrollers.includes(each));
-  const scrollsAway = clips.some((each) =>
-    each === document.documentElement
-      ? each.scrollHeight > innerHeight
-      : /auto|scroll/.test(styleOf(each).overflow) && each.scrollHeight > each.clientHeight,
+  const clips = sheet.scrollers.filter((scroller) => !scrollers.includes(scroller));
+  const scrollsAway = clips.some((scroller) =>
+    scroller === document.documentElement
+      ? scroller.scrollHeight > innerHeight
+      : /auto|scroll/.test(styleOf(scroller).overflow) && scroller.scrollHeight > scroller.clientHeight,
   );
   const area = clips.map(windowOf).reduce(common, sheet.area);
   return (
@@ -166,7 +175,7 @@ function staysOver(sheet, element, line) {
       area,
       sweep(
         line,
-        scrollers.filter((each) => !sheet.scrollers.includes(each)),
+        scrollers.filter((scroller) => !sheet.scrollers.includes(scroller)),
       ),
     )
   );
@@ -187,7 +196,7 @@ export function coverOver(element, lines) {
   const boxes =
     all.length <= FEW
       ? all.filter((box) => contains(box, element) || places.some((place) => overlaps(boxOf(box), place)))
-      : [...new Set([...stackAt({ x, y }), ...kinAt(element, places)])];
+      : [...new Set([...stackAt({ x, y }), ...relativesAt(element, places)])];
   /** @param {Sheet} sheet */
   const isAbove = (sheet) => {
     const stack = stackAt({ x, y });
@@ -203,7 +212,7 @@ export function coverOver(element, lines) {
   const covering = sheets.filter(
     (sheet) =>
       lines.every((line) => staysOver(sheet, element, line)) &&
-      strengthOver(sheet.element, element) >= OPAQUE &&
+      opacityOver(sheet.element, element) >= OPAQUE &&
       isAbove(sheet),
   );
   return covering.find((sheet) => contains(sheet.element, element) || !isPopup(sheet.element, element))?.element;

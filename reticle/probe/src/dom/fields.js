@@ -60,8 +60,9 @@ export function choicesBeside(input) {
     depth > WIDGET_DEPTH ||
     !isFieldSized(box, input) ||
     box.querySelectorAll("input:not([type=hidden])").length > 1
-  )
+  ) {
     return [];
+  }
   const hints = `${input.getAttribute("aria-describedby")} ${input.getAttribute("aria-labelledby")}`.split(" ");
   const isAside = (/** @type {Element} */ element) =>
     element === box || matches(element, NOT_THE_CHOICE) || hints.includes(element.id);

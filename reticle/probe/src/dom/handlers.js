@@ -2,15 +2,19 @@
 
 import { isReactRoot } from "../app/react.js";
 import { overhear } from "../core/natives.js";
+import { CONTROL } from "./selectors.js";
 
-const CONTROLS = "a[href], button, input, select, textarea, [role=button], [onclick]";
+const CLICKABLE = `${CONTROL}, [onclick]`;
 const WHOLE_VIEWS = "main, nav, form, table, h1, [role=main]";
 const ASKS_WHAT_WAS_HIT = /\.target\b|\btarget\s*[,}]|composedPath/;
 
 /** @type {Record<string, WeakMap<Element, Set<any>>>} */
 const listeners = { click: new WeakMap(), drop: new WeakMap() };
 
-/** @param {any} element Svelte and Solid listen at the root, and leave each handler on its element. */
+/**
+ * Return whether it has a handler of Svelte's or Solid's, which listen at the root.
+ * @param {any} element
+ */
 const hasDelegatedHandler = (element) => Boolean(element.__click || element.$$click);
 
 /** @param {Element} element */
@@ -34,17 +38,20 @@ function isDelegate(element, handlers) {
   if (isAppRoot(element) || element.querySelector(WHOLE_VIEWS)) return true;
   const ofJQuery = Reflect.get(window, "jQuery")?._data?.(element, "events")?.click;
   if (ofJQuery) return ofJQuery.delegateCount === ofJQuery.length;
-  const controls = element.querySelectorAll(CONTROLS).length;
+  const controls = element.querySelectorAll(CLICKABLE).length;
   const isWholeBody =
     element.parentElement === document.body &&
-    ![...document.body.children].some((each) => each !== element && each.localName !== "script");
+    ![...document.body.children].some((sibling) => sibling !== element && sibling.localName !== "script");
   if (controls > 5 || (controls && isWholeBody)) return true;
   const onlyControls =
-    controls === element.childElementCount && [...element.children].every((child) => child.matches(CONTROLS));
+    controls === element.childElementCount && [...element.children].every((child) => child.matches(CLICKABLE));
   return (onlyControls || holdsLikeItems(element)) && [...handlers].every((handler) => ASKS_WHAT_WAS_HIT.test(handler));
 }
 
-/** @param {Element} element Whether it has a listener for clicks on itself. */
+/**
+ * Return whether it has a listener for clicks on itself.
+ * @param {Element} element
+ */
 export function hearsOwnClicks(element) {
   const handlers = listeners.click.get(element);
   return handlers?.size ? !isDelegate(element, handlers) : hasDelegatedHandler(element);

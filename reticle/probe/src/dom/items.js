@@ -39,7 +39,8 @@ const sectionAround = (element) =>
 function wordingsBeside(box, element) {
   const wordings = [];
   for (const [piece] of textsIn(box)) {
-    if (!contains(element, piece.element) && wordings.push(tidy(piece.text)) >= MAX_WORDINGS) break;
+    if (!contains(element, piece.element)) wordings.push(tidy(piece.text));
+    if (wordings.length >= MAX_WORDINGS) break;
   }
   return wordings;
 }

@@ -36,7 +36,10 @@ export function list(element) {
   return describe(element);
 }
 
-/** @param {Element | null} element What a new action is aimed at. What the last one made of its own target is no surprise. */
+/**
+ * Note the target of a new action. What the last action did to its own target does not make a ref stale.
+ * @param {Element | null} element
+ */
 export function noteAction(element) {
   for (const earlier of actedOn) {
     const listing = listings.get(earlier);
@@ -61,7 +64,10 @@ export function changeSinceListed(element) {
     : `was ${worded(then)}, and is now ${worded(now)}`;
 }
 
-/** @param {Element} element One that the agent gave by its ref. */
+/**
+ * Refuse a ref whose element is no longer what was listed.
+ * @param {Element} element
+ */
 export function refuseIfChanged(element) {
   const change = changeSinceListed(element);
   if (change) throw new Refusal("changed_ref", change);

@@ -4,7 +4,10 @@ import { layoutOf, perLook, styleOf } from "./pass.js";
 import { boxOf } from "./placement.js";
 import { eachChild, parentOf, shadowOf } from "./tree.js";
 
-/** @param {Element | null} element Only its own `style` is read, as to compute one for each element would cost too much. */
+/**
+ * Return whether its inline style places it. To compute a style for each element would cost too much.
+ * @param {Element | null} element
+ */
 function isPlacedByScript(element) {
   if (!element?.hasAttribute("style")) return false;
   const { style } = /** @type {HTMLElement} */ (element);
@@ -22,8 +25,9 @@ const rearranged = perLook((parent) => {
   if (
     hasOwnText ||
     drawn.some((row) => row.localName !== drawn[0].localName || layoutOf(row).display.startsWith("inline"))
-  )
+  ) {
     return null;
+  }
   const across = styleOf(parent).direction === "rtl" ? -1 : 1;
   const sorted = drawn.toSorted((first, second) => {
     const [a, b] = [boxOf(first), boxOf(second)];
@@ -65,8 +69,11 @@ export function inScreenOrder(elements) {
   /** @type {Map<Node, number>} */
   const places = new Map();
   /** @param {Node} node */
-  const visit = (node) =>
-    ways.has(node) && places.set(node, places.size) && eachShownChild(/** @type {Element} */ (node), visit);
+  const visit = (node) => {
+    if (!ways.has(node)) return;
+    places.set(node, places.size);
+    eachShownChild(/** @type {Element} */ (node), visit);
+  };
   visit(document.documentElement);
   return elements.toSorted((a, b) => (places.get(a) ?? places.size) - (places.get(b) ?? places.size));
 }

@@ -30,11 +30,9 @@ function cornersOf(area, picture) {
   const numbers = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
   const shape = area.shape.toLowerCase();
   const [a, b, c, d] = shape === "default" ? [0, 0, picture.width, picture.height] : numbers;
-  const path = shape.startsWith("poly")
-    ? numbers
-    : shape.startsWith("circ")
-      ? [a - c, b, a, b - c, a + c, b, a, b + c]
-      : [a, b, c, b, c, d, a, d];
+  let path = [a, b, c, b, c, d, a, d];
+  if (shape.startsWith("poly")) path = numbers;
+  else if (shape.startsWith("circ")) path = [a - c, b, a, b - c, a + c, b, a, b + c];
   const { left, top, width } = picture.getBoundingClientRect();
   const scale = width / picture.offsetWidth;
   const corners = path.flatMap((x, at) =>

@@ -3,6 +3,7 @@
 import { containerOf, sizeOf, viewport } from "./areas.js";
 import { layoutOf } from "./pass.js";
 import { boxOf } from "./placement.js";
+import { CONTROL } from "./selectors.js";
 import { textOf } from "./text.js";
 import { closest, contains, descendants, matches, parentOf } from "./tree.js";
 import { isVisible } from "./visible.js";
@@ -12,10 +13,12 @@ const POPUP = `${DIALOG}, [popover], [role=menu], [role=listbox], [role=tooltip]
 const POPUP_NAME = /modal|dialog|drawer|offcanvas|lightbox|dropdown|popover|popup|tooltip|toast|snack/i;
 const BUSY = "[aria-busy=true], [role=progressbar], progress";
 const BUSY_NAME = /(?<!up|down)load(er|ing)|spinner|splash|skeleton/i;
-const CONTROL = "a[href], button, input, select, textarea, [role=button], [role=menuitem], [role=option]";
 const FILLS = 0.9;
 
-/** @param {Element} element What its developer calls it. */
+/**
+ * Return its tag, id and classes.
+ * @param {Element} element
+ */
 const namesOf = (element) => `${element.localName} ${element.getAttribute("id")} ${element.getAttribute("class")}`;
 
 /**
@@ -23,9 +26,12 @@ const namesOf = (element) => `${element.localName} ${element.getAttribute("id")}
  * @param {Element} covered
  */
 export function isPopup(cover, covered) {
-  /** @param {(box: Element) => boolean} test Of the cover and its ancestors, up to those that hold both. */
+  /**
+   * Return the cover or the ancestor of it that passes a test, short of those that hold both elements.
+   * @param {(box: Element) => boolean} test
+   */
   const around = (test) => {
-    const box = closest(cover, (each) => contains(each, covered) || test(each));
+    const box = closest(cover, (outer) => contains(outer, covered) || test(outer));
     return box && !contains(box, covered) ? box : undefined;
   };
   const panel = around((box) => layoutOf(box).floats) ?? cover;
@@ -35,19 +41,21 @@ export function isPopup(cover, covered) {
   if (
     around((box) => matches(box, POPUP)) ||
     beside.some((box) => box && matches(box, DIALOG) && isVisible(box) && !contains(box, covered))
-  )
+  ) {
     return true;
+  }
   if (around((box) => POPUP_NAME.test(namesOf(box)))) return true;
   if (inside.some((box) => (matches(box, BUSY) || BUSY_NAME.test(namesOf(box))) && isVisible(box))) return false;
 
   // With no role and no telling name, it goes by its shape.
   const box = boxOf(panel);
   const isBar = box.width >= FILLS * viewport().right && box.height < viewport().bottom / 2;
-  if (isBar && /fixed|sticky/.test(layoutOf(panel).position))
-    return Boolean(around((each) => matches(each, "[role=alert], [role=status], [aria-live]")));
-  if (inside.some((each) => matches(each, CONTROL) && isVisible(each))) return true;
-  const holders = [containerOf(panel), parentOf(panel)].flatMap((each) =>
-    each && contains(each, covered) ? boxOf(each) : [],
+  if (isBar && /fixed|sticky/.test(layoutOf(panel).position)) {
+    return Boolean(around((outer) => matches(outer, "[role=alert], [role=status], [aria-live]")));
+  }
+  if (inside.some((inner) => matches(inner, CONTROL) && isVisible(inner))) return true;
+  const holders = [containerOf(panel), parentOf(panel)].flatMap((holder) =>
+    holder && contains(holder, covered) ? boxOf(holder) : [],
   );
   const fillsItsHolder = [viewport(), ...holders].some(
     (area) =>

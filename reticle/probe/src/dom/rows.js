@@ -9,7 +9,10 @@ const NEVER_IN_A_ROW = /^(alert|alertdialog|dialog|status|menu|form|navigation|t
 const PART_OF_A_LIST = /^(row|rowheader|cell|gridcell|listitem|option|treeitem|article)$/;
 const ID_SELECTOR = /^#([\w-]+)$/;
 
-/** @param {string} id Its first word: `row` in `row-12` and in `rowActions`. */
+/**
+ * Return an id's first word: `row` in `row-12` and in `rowActions`.
+ * @param {string} id
+ */
 const stemOf = (id) => /^[A-Z]?[a-z]*/.exec(id)?.[0];
 
 /**
@@ -35,8 +38,9 @@ export function couldBeInRows(list, target, found) {
   if (
     /** @type {HTMLElement} */ (list).isContentEditable &&
     [role, testid, label, placeholder, alt].some((key) => key !== undefined)
-  )
+  ) {
     return false;
+  }
   // One row of a set may be what says how many there are.
   const holder =
     (list.hasAttribute("aria-setsize") &&

@@ -12,7 +12,10 @@ import { look, styleOf } from "./pass.js";
 const SCROLLS = /auto|scroll/;
 const MAX_TURNS = 20;
 
-/** @param {Element} element The boxes that clip it, the innermost first. */
+/**
+ * Return the boxes that clip it, the innermost first.
+ * @param {Element} element
+ */
 export const boxesAround = (element) => scrollersOf(containerOf(element));
 
 /** @param {Element} box */

@@ -24,7 +24,10 @@ const MESSAGE_SLACK = 40;
 const TRAILING_GAP = new RegExp(`[\\s${EDGE}]+$`);
 const BEYOND_ASCII = /[^ -~\n\t]/;
 
-/** @param {string} text Without what CSS may change: spaces and case. */
+/**
+ * Return a text without what CSS may change: spaces and case.
+ * @param {string} text
+ */
 const fold = (text) =>
   (BEYOND_ASCII.test(text) ? tidy(text).toLowerCase().normalize("NFD") : text).replace(/\s+/g, "").toUpperCase();
 
@@ -42,8 +45,9 @@ const piecesOf = perLook((root) => {
       eachShownChild(element, (child) => {
         const node = /** @type {Text} */ (child);
         if (child.nodeType === Node.ELEMENT_NODE) visit(/** @type {Element} */ (child));
-        else if (child.nodeType === Node.TEXT_NODE)
+        else if (child.nodeType === Node.TEXT_NODE) {
           pieces.push({ element, text: node.data, letters: fold(node.data), node });
+        }
       });
     }
     pieces.push({ element, text: "", letters: "", edge: "::after" });
@@ -55,7 +59,8 @@ const piecesOf = perLook((root) => {
 /** @type {(root: Element) => Piece[]} With generated text, which takes a style to find. Empty if there is none. */
 const decoratedPiecesOf = perLook((root) => {
   const pieces = [...piecesOf(root)];
-  let [left, found] = [2 * MAX_DECORATED, false];
+  let left = 2 * MAX_DECORATED;
+  let found = false;
   // To know that an element is gone costs more than to ask it, so that is done first only where not all can be asked.
   const isLarge = pieces.length > left;
   for (let at = 0; at < pieces.length && left; at++) {
@@ -63,7 +68,10 @@ const decoratedPiecesOf = perLook((root) => {
     if (!edge || (isLarge && isGone(element))) continue;
     left--;
     const text = decoration(element, edge);
-    if (text && !isGone(element)) [pieces[at], found] = [{ element, text, letters: fold(text), edge }, true];
+    if (text && !isGone(element)) {
+      pieces[at] = { element, text, letters: fold(text), edge };
+      found = true;
+    }
   }
   return found ? pieces : [];
 });
@@ -85,14 +93,16 @@ function startsOf(pieces, wanted) {
     const { letters } = pieces[at];
     if (!letters) continue;
     if (letters.includes(wanted)) starts.push({ at, spelt: wanted.length });
-    for (const spelt of resumable)
+    for (const spelt of resumable) {
       if (letters.at(-1) === wanted[spelt - 1] && letters.endsWith(wanted.slice(0, spelt))) starts.push({ at, spelt });
+    }
     for (let from = wanted.indexOf(letters[0], 1); from > 0; from = wanted.indexOf(letters[0], from + 1)) {
       if (
         letters.startsWith(wanted.slice(from)) ||
         (wanted.startsWith(letters, from) && resumable.has(from + letters.length))
-      )
+      ) {
         resumable.add(from);
+      }
     }
   }
   return starts.reverse();
@@ -130,7 +140,9 @@ function spell(run, styled, touches) {
     const gap = edge ? (isInline(element) ? EDGE : " ") : "";
     const shown = styled ? transformed(text, styleOf(element).textTransform) : text;
     if (node && letters && touches?.(node)) spelt = spelt.replace(TRAILING_GAP, EDGE);
-    spelt += edge === "::before" ? gap + shown + EDGE : edge ? EDGE + shown + gap : shown;
+    if (edge === "::before") spelt += gap + shown + EDGE;
+    else if (edge === "::after") spelt += EDGE + shown + gap;
+    else spelt += shown;
   }
   return spelt;
 }
@@ -191,7 +203,10 @@ function withSiblings(first, needle) {
   return nodes;
 }
 
-/** @param {Element} box Under a shadow root or a control, what is in the tree may not be what is drawn. */
+/**
+ * Return whether what is drawn may not be what is in the tree, as under a shadow root or a control.
+ * @param {Element} box
+ */
 const drawsSomethingElse = (box) =>
   shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
 
@@ -203,9 +218,8 @@ const drawsSomethingElse = (box) =>
  */
 export function* plainMatchesIn(roots, needle) {
   let left = MAX_PLAIN;
-  for (const [holding, root] of [alone, withSiblings].flatMap((way) =>
-    roots.map((each) => /** @type {const} */ ([way, each])),
-  )) {
+  const searches = [alone, withSiblings].flatMap((holding) => roots.map((root) => ({ holding, root })));
+  for (const { holding, root } of searches) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let first; left && (first = /** @type {Text | null} */ (walker.nextNode()));) {
       const nodes = holding(first, needle);
@@ -238,7 +252,10 @@ export function* textsIn(root) {
   for (const piece of piecesOf(root)) if (piece.letters && isDrawnText(piece)) yield [piece];
 }
 
-/** @param {Element[]} roots The text that they start with: enough for a hint, at a cost that does not grow with the page. */
+/**
+ * Return the text that the roots start with: enough for a hint, at a cost that does not grow with the page.
+ * @param {Element[]} roots
+ */
 export function openingTextOf(roots) {
   const opening = roots.flatMap((root) => piecesOf(root)).slice(0, MAX_OPENING);
   return tidy(

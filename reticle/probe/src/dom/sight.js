@@ -36,8 +36,9 @@ function concealmentOf({ element, node, edge }) {
       top: top + LEADING * height,
       bottom: bottom - LEADING * height,
     }));
-  if (blendsIn(element, edge ? getComputedStyle(element, edge) : styleOf(element), lines))
+  if (blendsIn(element, edge ? getComputedStyle(element, edge) : styleOf(element), lines)) {
     return "in the colour of what is behind it";
+  }
   // Generated text has no place that can be measured, and may be the cover's own.
   const cover = edge ? undefined : coverOver(element, lines);
   return cover && `under ${sketch(cover)}`;
@@ -58,6 +59,9 @@ export function sightOf(matches) {
       return !how;
     });
   const all = [];
-  for (const match of matches) if (all.push(match) <= SAMPLE && isInSight(match)) return { shows: true };
+  for (const match of matches) {
+    all.push(match);
+    if (all.length <= SAMPLE && isInSight(match)) return { shows: true };
+  }
   return all.slice(SAMPLE).slice(-SAMPLE).some(isInSight) ? { shows: true } : { shows: false, concealed };
 }

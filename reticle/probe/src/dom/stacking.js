@@ -68,7 +68,9 @@ function follows(a, b) {
   if (!theirs[fork]) return true;
   /** @type {Node | undefined} */
   let last;
-  eachChild(ours[fork - 1], (child) => (child === ours[fork] || child === theirs[fork]) && (last = child));
+  eachChild(ours[fork - 1], (child) => {
+    if (child === ours[fork] || child === theirs[fork]) last = child;
+  });
   return last === ours[fork];
 }
 

@@ -10,7 +10,10 @@ export function treeChanged() {
   observer.disconnect();
 }
 
-/** @param {Document | ShadowRoot} root What is being kept depends on this tree too. */
+/**
+ * Drop what is kept when this tree changes, too.
+ * @param {Document | ShadowRoot} root
+ */
 export const dependOn = (root) => observer.observe(root, { childList: true, subtree: true });
 
 /**

@@ -24,7 +24,10 @@ export function openOnTop() {
   return open.filter((element) => !open.some((other) => other !== element && contains(other, element))).reverse();
 }
 
-/** @param {Element} element Whether it takes no input: it is inert, or behind a modal dialog. */
+/**
+ * Return whether it takes no input: it is inert, or behind a modal dialog.
+ * @param {Element} element
+ */
 export function isInert(element) {
   if (closest(element, (box) => /** @type {HTMLElement} */ (box).inert)) return true;
   const modals = [...document.getElementsByTagName("dialog")].filter((dialog) => matches(dialog, ":modal"));

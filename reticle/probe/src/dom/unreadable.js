@@ -18,7 +18,10 @@ const CAN_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|mai
 const PDF_VIEWER = "a PDF viewer";
 export const CLOSED_ROOT = "a closed shadow root";
 
-/** @param {Element} element How much of it can be on the screen at one time. */
+/**
+ * Return how much of it can be on the screen at one time.
+ * @param {Element} element
+ */
 function sizeAtOnce(element) {
   const areas = [boxOf(element), ...scrollersOf(containerOf(element)).map(windowOf)];
   return (
@@ -49,7 +52,10 @@ function isOrnament(canvas, root) {
   );
 }
 
-/** @param {Element} element Whether it has a height that nothing in the page accounts for. Not every browser can tell. */
+/**
+ * Return whether it has a height that nothing in the page accounts for. Not every browser can tell.
+ * @param {Element} element
+ */
 function isTallForNoReason(element) {
   const [specified, parent] = [element.computedStyleMap?.(), parentOf(element)];
   if (
@@ -59,8 +65,9 @@ function isTallForNoReason(element) {
     element.textContent?.trim() ||
     layoutOf(element).floats ||
     /flex|grid|table/.test(layoutOf(parent).display)
-  )
+  ) {
     return false;
+  }
   const isAuto = ["height", "min-height", "aspect-ratio"].every((name) =>
     /^(auto|0px)$/.test(String(specified.get(name))),
   );
@@ -95,7 +102,10 @@ function hostsClosedRoot(element) {
 const showsPdf = (element) =>
   /application\/pdf|\.pdf\b/i.test(["type", "src", "data"].map((name) => element.getAttribute(name) ?? "").join(" "));
 
-/** @param {Element} element Whether it takes up room, though it has nothing in it that the page can read. */
+/**
+ * Return whether it takes up room, though it has nothing in it that the page can read.
+ * @param {Element} element
+ */
 function isHollow(element) {
   if (element.firstElementChild || element.textContent?.trim() || !CAN_HOST.test(element.localName)) return false;
   const { width, height } = boxOf(element);
@@ -157,8 +167,9 @@ export function unreadableIn(root) {
     const size = sizeOf(boxOf(box));
     if (size >= least && hostsClosedRoot(box)) return { unreadable: CLOSED_ROOT };
     const mayHoldOne = size >= least || !size || box === document.body || box === root;
-    if (mayHoldOne && box !== document.head)
+    if (mayHoldOne && box !== document.head) {
       eachChild(box, (child) => child.nodeType === Node.ELEMENT_NODE && boxes.push(/** @type {Element} */ (child)));
+    }
   }
   return { framed: large.some(isFrame) || undefined };
 }

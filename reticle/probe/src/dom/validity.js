@@ -9,7 +9,7 @@ const NAMED_FIELDS = ":is(input:not([type=hidden]), select, textarea)[name]";
 const TEXT_FIELDS = "textarea, input:not([type=checkbox], [type=radio], [type=submit], [type=button])";
 
 /** @type {WeakSet<EventTarget>} */
-const complainedOf = new WeakSet();
+const reportedInvalid = new WeakSet();
 
 /** @param {Element} element */
 const saysInvalid = (element) => /^(true|grammar|spelling)$/.test(element.getAttribute("aria-invalid") ?? "");
@@ -17,9 +17,12 @@ const saysInvalid = (element) => /^(true|grammar|spelling)$/.test(element.getAtt
 /** @param {Element} element */
 export const isInvalid = (element) => saysInvalid(element) || matches(element, ":invalid");
 
-/** @param {Element} element One that is invalid. */
+/**
+ * Return whether an invalid field has been shown to the user as such.
+ * @param {Element} element
+ */
 export const isFlagged = (element) =>
-  saysInvalid(element) || complainedOf.has(element) || matches(element, ":is(:user-invalid)");
+  saysInvalid(element) || reportedInvalid.has(element) || matches(element, ":is(:user-invalid)");
 
 /** @returns {{name: string, form: string[], isFilledIn: boolean}[]} The fields that the app has marked invalid. */
 export function markedFields() {
@@ -37,5 +40,5 @@ export function markedFields() {
 }
 
 export function watchValidity() {
-  listen(window, ["invalid"], ({ target }) => complainedOf.add(target));
+  listen(window, ["invalid"], ({ target }) => reportedInvalid.add(target));
 }

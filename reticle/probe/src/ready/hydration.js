@@ -36,21 +36,28 @@ function isCommitted(fiber) {
  */
 function openingComment(node, opens, closes) {
   let depth = 0;
-  for (let each = node.previousSibling, left = MAX_SIBLINGS; each && left; each = each.previousSibling, left--) {
-    if (each.nodeType !== Node.COMMENT_NODE) continue;
-    const comment = /** @type {Comment} */ (each);
+  for (
+    let sibling = node.previousSibling, left = MAX_SIBLINGS;
+    sibling && left;
+    sibling = sibling.previousSibling, left--
+  ) {
+    if (sibling.nodeType !== Node.COMMENT_NODE) continue;
+    const comment = /** @type {Comment} */ (sibling);
     if (comment.data === closes) depth++;
     else if (opens.test(comment.data) && !depth--) return comment;
   }
   return null;
 }
 
-/** @param {Node} node A boundary that is not `$` shows its fallback, which is replaced and never hydrated. */
+/**
+ * Return whether it is in a Suspense boundary that will hydrate. One that is not `$` shows only its fallback.
+ * @param {Node} node
+ */
 const isInSuspense = (node) => openingComment(node, /^\$[?!~]?$/, "/$")?.data === "$";
 
 /** @param {any} node */
 function isDehydratedRoot(node) {
-  const key = Object.keys(node).find((each) => each.startsWith("__reactContainer$"));
+  const key = Object.keys(node).find((name) => name.startsWith("__reactContainer$"));
   return Boolean(key && node[key]?.stateNode.current.memoizedState?.isDehydrated);
 }
 
@@ -59,9 +66,9 @@ function isDehydratedRoot(node) {
  * @returns {Markup | false | undefined} False if React has it in hand.
  */
 function react(element) {
-  const owner = closest(element, (/** @type {Element} */ each) => fiberOf(each) || isReactRoot(each));
+  const owner = closest(element, (/** @type {Element} */ box) => fiberOf(box) || isReactRoot(box));
   const inSuspense = () =>
-    closest(element, (/** @type {Element} */ each) => each === owner || isInSuspense(each)) !== owner;
+    closest(element, (/** @type {Element} */ box) => box === owner || isInSuspense(box)) !== owner;
   const root = owner ?? (isReactRoot(/** @type {any} */ (document)) ? document : null);
   if (!root) {
     const isAnnounced =
@@ -91,21 +98,24 @@ function svelteKit() {
 /** @param {Element} element */
 function vue(element) {
   /** @type {any} */
-  const root = closest(element, (/** @type {any} */ each) => each.__vue_app__ || each.__vue__);
+  const root = closest(element, (/** @type {any} */ box) => box.__vue_app__ || box.__vue__);
   if (root) return Boolean(root.__vue_app__?.$nuxt?.isHydrating) && { by: "Nuxt", isSure: true };
   return element.closest("#__nuxt, [data-server-rendered]") ? { by: "Vue", isSure: true } : undefined;
 }
 
 /** @param {Element} element */
 function angular(element) {
-  const root = closest(element, (/** @type {Element} */ each) => matches(each, "[ng-server-context]"));
+  const root = closest(element, (/** @type {Element} */ box) => matches(box, "[ng-server-context]"));
   return root ? !("__ngContext__" in root) && { by: "Angular", isSure: true } : undefined;
 }
 
-/** @param {Element} element Vue and Svelte both mark a fragment so. */
+/**
+ * Return the markup of a fragment, which Vue and Svelte both mark with the comments `[` and `]`.
+ * @param {Element} element
+ */
 function fragment(element) {
   const isMarked =
-    !("__svelte" in window) && closest(element, (/** @type {Element} */ each) => openingComment(each, /^\[/, "]"));
+    !("__svelte" in window) && closest(element, (/** @type {Element} */ box) => openingComment(box, /^\[/, "]"));
   return isMarked ? { by: "its framework", isSure: false } : undefined;
 }
 

@@ -4,13 +4,13 @@ import { guarded, now } from "../core/natives.js";
 import { compilingSince, isImportingUpdate } from "../dev/socket.js";
 import { look } from "../dom/pass.js";
 import { elementOf } from "../dom/tree.js";
-import { aftermath, disturb } from "./aftermath.js";
+import { hasFollowUpWork, disturb } from "./followUp.js";
 import { unhydrated } from "./hydration.js";
 import { isParsed, lastScriptAt, loadsLazily, mayBeImporting, scriptsOnTheirWay } from "./scripts.js";
 
 /**
  * @typedef {object} Obstacle
- * @property {"document" | "script" | "hydration" | "markup" | "compile" | "aftermath"} kind
+ * @property {"document" | "script" | "hydration" | "markup" | "compile" | "followUp"} kind
  * @property {string} [what] A script's URL, or a framework's name.
  * @property {number} ms How long it has lasted with no sign of progress.
  */
@@ -27,14 +27,15 @@ export function obstacles(element) {
   if (!isParsed()) found.push({ kind: "document", ms: now() });
   const compiling = compilingSince();
   if (compiling !== null) found.push({ kind: "compile", ms: now() - compiling });
-  if (aftermath() || isImportingUpdate() || mayBeImporting()) found.push({ kind: "aftermath", ms: 0 });
+  if (hasFollowUpWork() || isImportingUpdate() || mayBeImporting()) found.push({ kind: "followUp", ms: 0 });
   const markup = guarded(unhydrated)(element ?? document.body);
-  if (markup)
+  if (markup) {
     found.push({
       kind: markup.isSure ? "hydration" : "markup",
       what: markup.by,
       ms: now() - Math.max(lastScriptAt(), scrolledAt),
     });
+  }
   return found.length ? found : undefined;
 }
 

@@ -1,7 +1,7 @@
 // What a page can see of its own scripts' loading. A bare import() shows only once it has arrived.
 
 import { apply, guarded, listen, now, wrap } from "../core/natives.js";
-import { NOTICE_MS } from "./aftermath.js";
+import { NOTICE_MS } from "./followUp.js";
 
 const RUNNABLE = /^(|module|(text|application)\/(java|ecma)script)$/i;
 const MODULE_URL = /\.([cm]?[jt]sx?|vue|svelte)(\?|$)/;
@@ -76,9 +76,8 @@ export function watchScripts() {
   // An element's `load` does not reach the window.
   listen(document, ["load", "error"], ({ target }) => target.localName === "script" && finished.add(target));
   new PerformanceObserver(guarded(noteArrivals)).observe({ type: "resource" });
-  wrap(
-    IntersectionObserver.prototype,
-    "observe",
-    (native, self, args) => ((observesViewport = true), apply(native, self, args)),
-  );
+  wrap(IntersectionObserver.prototype, "observe", (native, self, args) => {
+    observesViewport = true;
+    return apply(native, self, args);
+  });
 }

@@ -70,10 +70,11 @@ export function decode(encoded, seen = new Map()) {
   const { make, width, put } = CONTAINERS[list[0]];
   const container = make();
   seen.set(encoded.id ?? seen.size + 1, container);
-  for (let at = 1; at < list.length; at += width)
+  for (let at = 1; at < list.length; at += width) {
     put(
       container,
       list.slice(at, at + width).map((item) => decode(item, seen)),
     );
+  }
   return container;
 }

@@ -24,11 +24,15 @@ const outcomeOf = (request) =>
 function addStore(database, { name, keyPath, keyPathArray, autoIncrement, indexes = [], records = [] }) {
   const store = database.createObjectStore(name, { keyPath: keyPathArray ?? keyPath, autoIncrement });
   for (const index of indexes) store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? "", index);
-  for (const row of records)
+  for (const row of records) {
     store.add(decode(row.valueEncoded) ?? row.value ?? null, decode(row.keyEncoded) ?? row.key);
+  }
 }
 
-/** @param {Database} saved All is written in the upgrade, so that a fault leaves no half of a database. */
+/**
+ * Write one database. All is written in the upgrade, so that a fault leaves no half of it.
+ * @param {Database} saved
+ */
 async function write({ name, version, stores }) {
   await outcomeOf(indexedDB.deleteDatabase(name));
   const opening = indexedDB.open(name, version);

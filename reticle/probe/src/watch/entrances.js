@@ -16,8 +16,9 @@ let waiting = { epoch: -1, since: 0 };
 
 /** @param {Animation} animation */
 function isAboutToShow({ playState, playbackRate, currentTime, effect }) {
-  if (playState !== "running" || playbackRate <= 0 || !(effect instanceof KeyframeEffect) || effect.pseudoElement)
+  if (playState !== "running" || playbackRate <= 0 || !(effect instanceof KeyframeEffect) || effect.pseudoElement) {
     return false;
+  }
   const { delay = 0, endTime } = effect.getComputedTiming();
   const age = Number(currentTime) - delay;
   if (endTime === Infinity || !(age >= -MAX_DELAY_MS && age < OPENING_MS)) return false;
@@ -29,8 +30,9 @@ export function awaitEntrances(animations) {
   if (!animations.length || !look(() => animations.some(isAboutToShow))) return;
   const cause = rootCause();
   if (waiting.epoch !== cause.epoch) waiting = { epoch: cause.epoch, since: now() };
-  if (now() - waiting.since < PATIENCE_MS)
+  if (now() - waiting.since < PATIENCE_MS) {
     hold(cause, { kind: "linger", what: "an animation", until: now() + LOOK_AGAIN_MS });
+  }
 }
 
 /** Handlers of these carry no label, and may start one after the page seemed idle. */

@@ -4,8 +4,9 @@ import { ran, stamp } from "../core/cause.js";
 import { apply, listen, now, overhear, wrap, wrapClass } from "../core/natives.js";
 import { emit } from "../core/outbox.js";
 import { hold, mayWakeAnyTime } from "../core/pending.js";
+import { isTooling } from "../dev/traffic.js";
 import { Exchange } from "./requests.js";
-import { QUIET_MS, TOOLING, emitMessage } from "./sockets.js";
+import { QUIET_MS, emitMessage } from "./sockets.js";
 
 class EventStream {
   /**
@@ -81,7 +82,7 @@ export function watchEventSources() {
     (native, source, args) => (streams.get(source)?.end(), apply(native, source, args)),
   );
   wrapClass("EventSource", (source) => {
-    const exchange = !TOOLING.test(source.url) && Exchange.open("stream", "GET", source.url, null);
+    const exchange = !isTooling(source.url) && Exchange.open("stream", "GET", source.url, null);
     if (exchange) streams.set(source, new EventStream(source, exchange));
   });
 }

@@ -42,7 +42,7 @@ function arming(theirs, self, args) {
     if (armings.count === before) cause = timerCause(parent, delay);
     return given;
   });
-  if (cause && delay <= OWN_MS)
+  if (cause && delay <= OWN_MS) {
     releases.set(
       id,
       hold(cause, {
@@ -51,6 +51,7 @@ function arming(theirs, self, args) {
         until: now() + 2 * delay + LAG_MS,
       }),
     );
+  }
   return id;
 }
 
@@ -61,8 +62,9 @@ function release(id) {
 }
 
 export function watchFakeTimers() {
-  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"])
+  for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"]) {
     wrapReplacement(() => window, name, arming);
+  }
   for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame"]) {
     wrapReplacement(
       () => window,

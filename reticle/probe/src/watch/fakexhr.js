@@ -31,8 +31,9 @@ function noteSent(url) {
  */
 function standIn(xhr, since) {
   const { method, url, exchange } = openedAs(xhr.valueOf()) ?? xhr;
-  if (exchange instanceof Exchange || typeof method !== "string" || !url || (sentAt?.get(pathOf(url)) ?? -1) >= since)
+  if (exchange instanceof Exchange || typeof method !== "string" || !url || (sentAt?.get(pathOf(url)) ?? -1) >= since) {
     return undefined;
+  }
   // A stream stands for a body that cannot be read.
   const body = "requestBody" in xhr ? xhr.requestBody : /^(GET|HEAD)$/i.test(method) ? null : new ReadableStream();
   return Exchange.open("xhr", method, String(url), body);
@@ -72,11 +73,12 @@ function follow(xhr) {
     if (exchange && hasFailed) exchange.failed(event.type === "error" ? "network error" : event.type, false);
     else if (exchange) report(exchange, xhr);
   };
-  for (const type of ["readystatechange", "error", "timeout"])
+  for (const type of ["readystatechange", "error", "timeout"]) {
     xhr.addEventListener(
       type,
       guarded((event) => unreported(() => heard(event))),
     );
+  }
 }
 
 export function watchFakeXhr() {

@@ -87,9 +87,9 @@ function watchLooksThrough(prototype, name, aspect) {
     return apply(native, self, args);
   };
   const getter = getOwnPropertyDescriptor(prototype, name)?.get;
-  if (getter)
+  if (getter) {
     defineProperty(prototype, name, { get: /** @type {() => unknown} */ (new Proxy(getter, { apply: looking })) });
-  else wrap(prototype, name, looking);
+  } else wrap(prototype, name, looking);
 }
 
 const nativeListen = EventTarget.prototype.addEventListener;

@@ -47,8 +47,9 @@ function askForPasskey(native, self, args) {
   if (!args[0]?.publicKey || args[0].mediation === "conditional") return apply(native, self, args);
   emit({ type: "prompt", epoch: causeNow().epoch, what: "passkey" });
   // The browser's dialog would take the next click. To the app, it is open and nobody answers.
-  if (!mayAskForPasskeys)
+  if (!mayAskForPasskeys) {
     return new Promise((_, reject) => args[0].signal?.addEventListener("abort", () => reject(args[0].signal.reason)));
+  }
   const release = hold(causeNow(), { kind: "task", what: "a passkey" });
   return apply(native, self, args).finally(release);
 }

@@ -6,7 +6,7 @@ import { now, pristine, shielded, then } from "../core/natives.js";
 import { emit, isLeaving } from "../core/outbox.js";
 import { hold } from "../core/pending.js";
 import { stackHere } from "../core/stack.js";
-import { causeOfCall } from "../dev/calls.js";
+import { causeOfCall } from "../dev/traffic.js";
 import { digestIfRetried } from "./digests.js";
 import { QUIET_MS } from "./sockets.js";
 

@@ -4,6 +4,7 @@ import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
 import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
 import { hold, mayWakeAnyTime } from "../core/pending.js";
 import { isDevSocket } from "../dev/socket.js";
+import { isTooling } from "../dev/traffic.js";
 import { checksumOf } from "./checksum.js";
 import { Ration } from "./ration.js";
 
@@ -12,8 +13,6 @@ const LAST_WORDS_MS = 30; // What a handler said may leave the server just after
 const MAX_TEXT = 8000;
 /** The state of each socket whose answer is being waited for. */
 const awaited = new Set();
-// Dev servers' reload channels, and the dial of an app that uses @reticlehq/browser, are not the app's traffic.
-export const TOOLING = /vite-(hmr|ping)|webpack[-_]hmr|\/reticle(\?| |$)/;
 const ration = new Ration("message", 300);
 
 /** @type {WeakMap<WebSocket, {cause: import("../core/cause.js").Cause, quiet?: import("../core/pending.js").Work, release?: () => void}>} */
@@ -46,7 +45,7 @@ function holdUntilOpen(stream) {
 
 /** @param {WebSocket} socket */
 function socketOpened(socket, [, protocols]) {
-  if (TOOLING.test(`${socket.url} ${protocols}`) || isDevSocket(socket)) return;
+  if (isTooling(`${socket.url} ${protocols}`) || isDevSocket(socket)) return;
   const state = { cause: { ...holdUntilOpen(socket), loose: true } };
   sockets.set(socket, state);
   mayWakeAnyTime();

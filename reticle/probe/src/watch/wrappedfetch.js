@@ -105,11 +105,12 @@ class Call {
   /** @param {any} reason */
   failed(reason) {
     this.countLooks();
-    if (!this.mayHaveBeenSent)
+    if (!this.mayHaveBeenSent) {
       this.standIn()?.failed(
         String(reason?.message ?? reason),
         Boolean(this.signal?.aborted) || reason?.name === "AbortError",
       );
+    }
   }
 }
 

@@ -24,8 +24,9 @@ let hasPatchedMessages = false;
 function install() {
   wrap(net.Server.prototype, "emit", (original, self, args) => {
     const [event, request, response] = args;
-    if (event === "upgrade")
+    if (event === "upgrade") {
       safely(() => upgrades.set(response, { url: request.url, openedAt: transport.timestamp() }));
+    }
     const unit =
       event === "request" || event === "checkContinue" ? safely(() => unitFor(request, response)) : undefined;
     return unit ? runIn(unit, original, self, args) : Reflect.apply(original, self, args);

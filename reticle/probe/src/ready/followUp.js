@@ -17,7 +17,7 @@ let followed = null;
  * @returns {(mayImport: boolean) => void} Starts to follow it. An import() leaves no trace here, so it needs time to be noticed.
  */
 export function disturb() {
-  const before = followed && aftermath() ? followed.before : new Set(pendingWork());
+  const before = followed && hasFollowUpWork() ? followed.before : new Set(pendingWork());
   return (mayImport) => {
     followed = {
       epoch: rootCause().epoch,
@@ -29,7 +29,7 @@ export function disturb() {
 }
 
 /** @returns {boolean} Whether the last disturbance still has work to do. */
-export function aftermath() {
+export function hasFollowUpWork() {
   if (followed?.epoch !== rootCause().epoch || now() > followed.until) return false;
   const { before, quietAt } = followed;
   return now() < quietAt || isLeaving() || pendingWork().some((work) => work.kind !== "linger" && !before.has(work));

@@ -20,18 +20,18 @@ import { answered, forgetTraces, leaveTrace } from "./traces.js";
 /** @typedef {import("./traces.js").Trace} Trace */
 /** @typedef {{id: number, questions: Question[]}} Claim */
 
-const MOST = 5;
-const MAX_NEWS = 30;
-const MAX_GLANCES = 6;
+const MAX_MATCHES = 5;
+const MAX_NOTICES = 30;
+const MAX_READINGS = 6;
 const NOTICES = "h1, [role=alert], [aria-invalid=true], [class*=error i], [class*=danger i], [class*=invalid i]";
 
-/** @type {{claim: Claim, before: string[], glances: Map<number, string[]>}} The action's claim, and how it read as each answer came. */
-let action = { claim: { id: 0, questions: [] }, before: [], glances: new Map() };
+/** @type {{claim: Claim, before: string[], readingsAtAnswers: Map<number, string[]>}} The action's claim, and how it read as each answer came. */
+let action = { claim: { id: 0, questions: [] }, before: [], readingsAtAnswers: new Map() };
 /** @type {Map<string, Trace>} By claim and part. */
 const sighted = new Map();
 
 /** @param {Question} question */
-const glance = (question) =>
+const quickReading = (question) =>
   hasLostItsScope(question) ? "" : stringify(question.kind === "route" ? location.href : read(question, "glance"));
 
 /**
@@ -41,20 +41,20 @@ const glance = (question) =>
 function elementsOf(question) {
   const { kind, contains, scope, target } = question;
   if (hasLostItsScope(question)) return [];
-  if (kind === "text") return holdersOf(scopeRoots(scope), tidy(contains)).slice(-MOST);
+  if (kind === "text") return holdersOf(scopeRoots(scope), tidy(contains)).slice(-MAX_MATCHES);
   const found = kind === "element" ? candidates(target) : null;
-  return best((found ?? []).filter(({ element }) => isSeen(element))).elements.slice(-MOST);
+  return best((found ?? []).filter(({ element }) => isSeen(element))).elements.slice(-MAX_MATCHES);
 }
 
 /**
  * @param {Claim} claim
  * @param {object[]} readings How its parts read before the action.
  */
-export function beginPortraits(claim, readings) {
+export function beginMatchDetails(claim, readings) {
   const before = claim.questions.map((question, index) =>
-    question.kind === "route" ? glance(question) : stringify(readings[index]),
+    question.kind === "route" ? quickReading(question) : stringify(readings[index]),
   );
-  action = { claim, before, glances: new Map() };
+  action = { claim, before, readingsAtAnswers: new Map() };
   sighted.clear();
   forgetTraces();
 }
@@ -64,7 +64,7 @@ export function beginPortraits(claim, readings) {
  * @param {number} index A part of it that shows for the first time.
  * @returns {{url: string, appearance?: import("./appearance.js").Appearance}} What the daemon needs, should this document go.
  */
-export function sight(claim, index) {
+export function noteSighting(claim, index) {
   const question = claim.questions[index];
   const element = elementsOf(question).at(-1);
   if (!element) return { url: location.href };
@@ -77,13 +77,14 @@ export function sight(claim, index) {
 function noteAnswer(id) {
   lookAtOnce();
   answered.push(id);
-  const { claim, glances } = action;
+  const { claim, readingsAtAnswers } = action;
   // What merely has to show is watched for all along. A tick, a value or an absence is not.
-  if (glances.size < MAX_GLANCES)
-    glances.set(
+  if (readingsAtAnswers.size < MAX_READINGS) {
+    readingsAtAnswers.set(
       id,
-      look(() => claim.questions.map((question) => (question.fleeting ? "" : glance(question)))),
+      look(() => claim.questions.map((question) => (question.fleeting ? "" : quickReading(question)))),
     );
+  }
 }
 
 /**
@@ -100,36 +101,39 @@ function pastAppearance({ element, parent, text, appearance, fate }) {
  * @param {Question} question
  * @param {number} index
  */
-function portrayPart(claim, question, index) {
+function describePart(claim, question, index) {
   const words = tidy(question.contains ?? question.target?.name ?? question.target?.text ?? "");
   const trace =
     (words && diaryEntries().find(({ text }) => text.includes(words))) || sighted.get(`${claim.id} ${index}`);
   const showing = elementsOf(question).map((element) => appearanceOf(element));
-  const reading = claim.id === action.claim.id && !question.fleeting && glance(question);
-  const stood = [...action.glances].filter(([, then]) => then[index] === reading && reading !== action.before[index]);
+  const reading = claim.id === action.claim.id && !question.fleeting && quickReading(question);
+  const unchangedSince = [...action.readingsAtAnswers].filter(
+    ([, then]) => then[index] === reading && reading !== action.before[index],
+  );
   return {
     appearances: showing.length || !trace ? showing : [pastAppearance(trace)],
-    precedes: question.fleeting && trace ? answered.slice(trace.answers) : stood.map(([id]) => id),
+    precedes: question.fleeting && trace ? answered.slice(trace.answers) : unchangedSince.map(([id]) => id),
     isOld: Boolean(words) && showedBefore(words),
   };
 }
 
 /** @returns {object[]} What an action with no claim has shown since a write was answered, or what a document that it loaded has to say. */
-function news() {
-  if (!causeNow().epoch)
+function notices() {
+  if (!causeNow().epoch) {
     return descendants(document)
-      .filter((each) => matches(each, NOTICES) && isSeen(each) && textOf(each))
-      .slice(0, MAX_NEWS)
-      .map((each) => appearanceOf(each));
+      .filter((element) => matches(element, NOTICES) && isSeen(element) && textOf(element))
+      .slice(0, MAX_NOTICES)
+      .map((element) => appearanceOf(element));
+  }
   const since = diaryEntries().filter((entry) => (entry.answers || !answered.length) && !showedBefore(entry.text));
-  return since.slice(-MAX_NEWS).map(pastAppearance);
+  return since.slice(-MAX_NOTICES).map(pastAppearance);
 }
 
 /** @param {{claim: Claim}} request */
-export function portray({ claim }) {
+export function describeMatches({ claim }) {
   return {
-    parts: claim.questions.map((question, index) => portrayPart(claim, question, index)),
-    news: claim.questions.length ? [] : news(),
+    parts: claim.questions.map((question, index) => describePart(claim, question, index)),
+    news: claim.questions.length ? [] : notices(),
   };
 }
 

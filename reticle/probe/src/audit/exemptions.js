@@ -1,4 +1,4 @@
-// What looks like a fault of layout and is meant: a skip link, a carousel, a drawer, or the page behind a dialog.
+// What looks like a fault of layout and is by design: a skip link, a carousel, a drawer, or the page behind a dialog.
 
 import { encloses, sizeOf } from "../dom/areas.js";
 import { everyElement } from "../dom/find.js";
@@ -21,12 +21,18 @@ export const isBehindDialog = (element) => {
   return Boolean(dialog && !contains(dialog, element));
 };
 
-/** @param {Element} element Whether it is not for a person to see or to work just now. */
+/**
+ * Return whether it is not for a person to see or to work just now.
+ * @param {Element} element
+ */
 export const isSetAside = (element) =>
   isBehindDialog(element) || Boolean(closest(element, (box) => matches(box, "[inert], [aria-hidden=true]")));
 
-/** @param {Element} element Whether it is kept for a screen reader, or for the keyboard until it has the focus. */
-export function isForAssistance(element) {
+/**
+ * Return whether it is kept for a screen reader, or for the keyboard until it has the focus.
+ * @param {Element} element
+ */
+export function isForAssistiveTech(element) {
   const isSpeck = (/** @type {Element} */ box) => layoutOf(box).floats && box.clientWidth <= 1 && box.clientHeight <= 1;
   return (
     Boolean(closest(element, isSpeck)) ||
@@ -41,10 +47,11 @@ export function isForAssistance(element) {
  */
 export function isLayeredOn(cover, control) {
   const [upper, lower] = [boxOf(cover), boxOf(control)];
-  if (styleOf(cover).opacity === "0")
+  if (styleOf(cover).opacity === "0") {
     return (
       matches(cover, "select, input:is([type=file], [type=color], [type=date])") && sizeOf(upper) < 4 * sizeOf(lower)
     );
+  }
   const spansCard = matches(control, "a[href]") && styleOf(control).position === "absolute";
   return spansCard && matches(cover, "a[href], button") && encloses(lower, upper) && 2 * sizeOf(upper) < sizeOf(lower);
 }

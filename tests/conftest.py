@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import examples
 from tests.support.driving import Driver
 from tests.support.rig import Rig
 from tests.support.sandbox import Sandbox
@@ -9,8 +10,14 @@ from tests.support.site import Site
 pytest_plugins = ["tests.support.databases", "tests.support.selection"]
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    max_examples=examples.USUAL,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=examples.QUICK)
 settings.load_profile("seeded")
 
 

@@ -3,13 +3,14 @@
 import sqlite3
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.backend.traces import sql, units
 from reticle.backend.traces.reader import Reader
 from reticle.backend.traces.records import REPORTS
 from reticle.model.trace import ABANDONED, COMMITTED, ROLLED_BACK
+from tests.support.examples import examples
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_each_value_is_under_its_column(text, parameters):
 PIECES = ["INSERT", "WITH", "UPDATE", "VALUES", "FROM", "(", ")", ",", ";", "'", "$a$", "?", "%s", "=", ".", "a", "TO"]
 
 
-@settings(max_examples=500)
+@examples(500)
 @given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)))
 def test_any_text_is_read_without_a_crash_and_no_value_is_lost(text):
     for parsed in sql.parse(text):
@@ -70,7 +71,7 @@ def feed(*records, store=None):
 STEPS = ["BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT a", "SAVEPOINT b", "RELEASE a", "ROLLBACK TO a", "ROLLBACK TO b"]
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(
     st.lists(st.sampled_from([*STEPS, *["INSERT INTO t VALUES (?)"] * 4, "INSERT INTO t VALUES (NULL)"]), max_size=14)
 )

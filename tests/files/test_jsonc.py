@@ -3,10 +3,11 @@ import re
 
 import json5
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.files import jsonc
+from tests.support.examples import examples
 
 KEYS = st.sampled_from(["a", "b", "reticle", "//", "/*", '"}', "é,", ""])
 SCALARS = st.sampled_from([None, True, 0, -1.5e3, "", "x // y", "*/ ]", "\\", "\U0001f600"])
@@ -42,7 +43,7 @@ def with_value(holder, path, value):
     return {**members, path[0]: with_value(members.get(path[0]), path[1:], value)} if path else value
 
 
-@settings(max_examples=80)
+@examples(80)
 @given(OBJECTS, PATHS, VALUES, st.sampled_from(["\n", "\r\n", "\r"]), st.randoms(use_true_random=False))
 def test_a_put_changes_one_value_and_keeps_every_comment(document, path, value, line_end, random):
     text = (as_people_write(document, random) + "\n").replace("\n", line_end)
@@ -66,7 +67,7 @@ def test_strict_json_stays_strict(document, path, value, indent):
     assert json.loads(edited) == with_value(document, path, value)
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(st.lists(st.sampled_from([*'{}[]:,"\\/*\n 1-', '"a"', '"a":', "null"]), max_size=9).map("".join))
 def test_any_text_is_read_as_json5_would_or_refused_with_its_place(text):
     try:

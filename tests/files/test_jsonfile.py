@@ -2,11 +2,12 @@ import os
 
 import json5
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reticle.base.errors import ReticleError
 from reticle.files.jsonfile import parse_json, read_json
+from tests.support.examples import examples
 
 CLEAN = '{\n"name": "caf\u00e9 // no comment",\n"ports": [1, 2]\n}\n'
 RELAXED = '// ours\r\n{\r\n"name": "caf\u00e9 // no comment", /* why */\r\n"ports": [1, 2,],\r\n}'
@@ -67,7 +68,7 @@ JSON5 = st.recursive(
 )
 
 
-@settings(max_examples=100)
+@examples(100)
 @given(JSON5)
 @example(f"[{','.join(STRINGS + NUMBERS)}]")
 @example("[1, // ]\n 2]")

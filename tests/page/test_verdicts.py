@@ -26,22 +26,30 @@ FOR_THE_TAB = {
     name: case for name, case in FOR_EVERY_BROWSER.items() if name not in LAID_OUT and case.needs != "no tab"
 }
 LIMITS_OF_FIREFOX = {
-    "a_workers_rejection_is_no": "Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit"
+    "a_workers_rejection_is_no": pytest.mark.xfail(
+        reason="Firefox does not say that a rejection was a worker's; docs/verdicts.md lists the limit",
+        raises=AssertionError,
+        strict=True,
+    )
 }
 LIMITS_OF_THE_TAB = {
-    name: "a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit"
+    # These are not strict, as on a busy machine the module may load before the click.
+    name: pytest.mark.xfail(
+        reason="a page cannot see a bare import() until it has loaded; docs/own-tab.md lists the limit",
+        raises=AssertionError,
+    )
     for name, case in FOR_THE_TAB.items()
     if "import(" in case.page
 }
 
 
 def with_cases(chosen, wanted, mark_of_the_rest, limits=None):
-    """Parametrize a test by cases. `limits` names those that are known to fail, each with the reason."""
+    """Parametrize a test by cases. `limits` has a mark for each that is known to fail, and is run all the same."""
     params = []
     for name, case in chosen.items():
         marks = [] if name in wanted else [mark_of_the_rest]
         if limits and name in limits:
-            marks.append(pytest.mark.xfail(reason=limits[name], raises=AssertionError, strict=True))
+            marks.append(limits[name])
         params.append(pytest.param(case, id=name, marks=marks))
     return pytest.mark.parametrize("case", params)
 
@@ -136,7 +144,7 @@ def test_the_users_own_tab(tab, case):
         assert verdict["verified"] in (case.verified, "unknown", "error"), verdict
         assert verdict["verified"] == case.verified or "--drive" in verdict["because"], verdict
     else:
-        assert_is_right(cases.run(tab, case), case)
+        assert_is_right(cases.run(tab, case, 3000 if "import(" in case.page else 15_000), case)
 
 
 @pytest.mark.one_python

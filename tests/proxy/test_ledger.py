@@ -1,10 +1,10 @@
 from collections import Counter
 
-from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from reticle.proxy.ledger import DEADLINE_SECONDS, MAX_IN_FLIGHT, MAX_SENDS, Ledger
+from tests.support.examples import examples
 
 PICKS = st.integers(0, 50)
 
@@ -81,7 +81,7 @@ class AnyOrderOfEvents(RuleBasedStateMachine):
 
 
 TestEachCallIsAnsweredOnceUnlessCancelled = AnyOrderOfEvents.TestCase
-TestEachCallIsAnsweredOnceUnlessCancelled.settings = settings(max_examples=150, stateful_step_count=40)
+TestEachCallIsAnsweredOnceUnlessCancelled.settings = examples(150, stateful_step_count=40)
 
 
 def ledger_of(**read_only):

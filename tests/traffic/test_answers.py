@@ -3,12 +3,13 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.model.network.body import Body
 from reticle.traffic.retries import repeats
 from reticle.traffic.routes import route_of
+from tests.support.examples import examples
 from tests.verdict.test_judge import request
 
 MUTATION, QUERY = '{"query": "mutation Add { add }"}', '{"query": "query Me { me }"}'
@@ -128,7 +129,7 @@ VALUES = st.recursive(LEAVES, lambda inner: st.one_of(st.lists(inner, max_size=3
 BODIES = st.one_of(st.text(), VALUES, st.tuples(st.sampled_from(["0:", "data: ", "3:", "--"]), VALUES).map("".join))
 
 
-@settings(max_examples=500)
+@examples(500)
 @given(
     BODIES,
     st.one_of(BODIES, st.just(MUTATION)),

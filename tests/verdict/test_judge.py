@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.model.event import ConsoleLine, Message, Prompt
@@ -25,6 +25,7 @@ from reticle.verdict.predicates.text import TextReading
 from reticle.verdict.rules import RULES
 from tests.support.driving import CLEAN, net, text
 from tests.support.driving import all_of as both
+from tests.support.examples import examples
 
 APP = "http://app.test:3000"
 ACTION = 10
@@ -226,7 +227,7 @@ claims = st.recursive(
 )
 
 
-@settings(max_examples=600)
+@examples(600)
 @given(claims, st.lists(st.sampled_from([200, 403, 500]), max_size=3), st.lists(st.booleans(), max_size=2), st.data())
 @pytest.mark.one_python
 def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuses, throws, data):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle.model.event import RouteChange
@@ -13,6 +13,7 @@ from reticle.model.screen.appearance import Appearance, MatchDetails
 from reticle.model.verdict import NO, UNKNOWN, YES
 from reticle.verdict import guesses
 from tests.support.driving import all_of, net, text
+from tests.support.examples import examples
 from tests.verdict.test_judge import ACTION, APP, MISSING, SHOWS, request, verdict
 
 READ, UNREAD = frozenset({"status", "body"}), frozenset()
@@ -174,19 +175,19 @@ def judged_in(situation, words, name, other_name="/other"):
     return showing(words, write, *([saved(other_name + "/it", at=save_at)] if save_at else []), **facts).verified
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(situations, st.sampled_from(MESSAGES), st.sampled_from(NAMES), st.sampled_from(NAMES))
 def test_renaming_a_route_changes_no_yes(situation, words, name, other_name):
     assert (judged_in(situation, words, "/a") == YES) == (judged_in(situation, words, name, other_name) == YES)
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(situations, st.sampled_from(["Could not save", "Enrolled", "Pick another day", "Loading…"]))
 def test_words_that_are_not_known_never_make_a_yes(situation, words):
     assert judged_in(situation, words, "/a") == YES or judged_in(situation, "Zorblat quux", "/a") != YES
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(situations.map(lambda situation: {**situation, "events": (), "newly_invalid": ()}))
 def test_nor_do_they_in_the_place_of_a_success_unless_a_fact_speaks_for_it(situation):
     assert judged_in(situation, "Saved", "/a") == YES or judged_in(situation, "Zorblat quux", "/a") != YES

@@ -36,6 +36,6 @@ ON_THE_OLDEST_PYTHON = _expand(_where.ON_THE_OLDEST_PYTHON)
 OF_THE_JUDGE = {name: case for name, case in CASES.items() if case.of_the_judge}
 
 
-def run(driver, case):
+def run(driver, case, timeout_ms=15_000):
     driver.open(case.page, case.files)
-    return driver.prove(case.claim, case.target, case.action, 700 if case.at_timeout else 15_000, **case.args)
+    return driver.prove(case.claim, case.target, case.action, 700 if case.at_timeout else timeout_ms, **case.args)

@@ -29,7 +29,7 @@ def copy_into(project):
 def built_widgets(sandbox):
     """Serve the app of real widgets, and give its URL. It is built once for each state of its sources."""
     install_packages(_HERE)
-    sources = sorted([_HERE / "package-lock.json", *(_HERE / "widgets").glob("*.*")])
+    sources = sorted([_HERE / "package-lock.json", *(_HERE / "widgets").rglob("*.*")])
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
     built = _PACKAGES / ".cache" / f"widgets-{digest}"
     built.parent.mkdir(exist_ok=True)

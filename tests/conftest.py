@@ -1,3 +1,6 @@
+import importlib
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -8,6 +11,11 @@ from tests.support.sandbox import Sandbox
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.databases", "tests.support.selection"]
+
+# The last pytest for Python 3.6 puts an empty module in the place of a folder that has not been imported.
+for folder in Path(__file__).parent.glob("[a-z]*/"):
+    if folder.is_dir():
+        importlib.import_module(f"tests.{folder.name}")
 
 settings.register_profile(
     "seeded",

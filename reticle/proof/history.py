@@ -23,6 +23,7 @@ _PRUNE_EVERY = 100
 _BUSY_SECONDS = 0.5
 _MEASURING_SECONDS = 3  # How long a reader waits for the daemon to add a fresh verdict's lines.
 _TABLES = f"""
+PRAGMA synchronous = OFF;
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS verdicts (id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL, window TEXT, entry TEXT, ran TEXT);
 CREATE TABLE IF NOT EXISTS sources (id TEXT PRIMARY KEY, file TEXT, lines TEXT, runnable TEXT, at REAL);
@@ -173,14 +174,21 @@ class History:
         if self._connection is None:
             self._path.parent.mkdir(mode=0o700, exist_ok=True)
             if not self._path.exists():
-                self._path.touch(0o600)
+                self._create()
             db = sqlite3.connect(str(self._path), timeout=_BUSY_SECONDS)
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 raise ReticleError("bad_file", f"{self._path} was written by a newer reticle. Upgrade this one.")
-            db.executescript("PRAGMA synchronous = NORMAL;" + ("" if version else _TABLES))
+            db.execute("PRAGMA synchronous = NORMAL")
             self._connection = db
         return self._connection
+
+    def _create(self) -> None:
+        """Put a whole, empty history in place. SQLite would not wait for another process that is setting one up."""
+        with home.draft_of(self._path, b"", 0o600) as draft:
+            with contextlib.closing(sqlite3.connect(draft)) as db:
+                db.executescript(_TABLES)
+            home.publish_if_new(draft, self._path)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

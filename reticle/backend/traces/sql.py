@@ -128,7 +128,7 @@ def _parse_one(tokens: List[_Token]) -> List[Parsed]:
     if op not in (*WRITE_OPS, SELECT):
         return [Parsed(op)]
     values = list(_values_in(tokens))
-    starts = [0] if op in WRITE_OPS else []
+    starts = [words.index(first)] if op in WRITE_OPS else []
     if first == "with":
         starts = [at for at, word in enumerate(words) if word in WRITE_OPS and words[at - 1] in ("(", ")")]
     if starts:

@@ -211,7 +211,9 @@ def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
     (sandbox.project / "test_it.py").write_text(
         "import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))"
     )
-    assert "['reticle', 'reticle.pytest_plugin']" in python(sandbox, "-m", "pytest", "-s")
+    assert "['reticle', 'reticle.pytest_plugin', 'reticle.pytest_plugin.names']" in python(
+        sandbox, "-m", "pytest", "-s"
+    )
 
 
 @pytest.mark.one_python

@@ -68,6 +68,7 @@ JSON5 = st.recursive(
 )
 
 
+@pytest.mark.one_python  # The json5 of Python 3.6 cannot read a negative hexadecimal.
 @examples(100)
 @given(JSON5)
 @example(f"[{','.join(STRINGS + NUMBERS)}]")

@@ -156,3 +156,16 @@ def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):
     program = "import atexit, sys, reticle.__main__ as it; atexit.register(lambda: print(*sys.modules)); it.main()"
     said = subprocess.check_output([RETICLE[0], "-c", program, "call", "sessions"], env=sandbox.env).decode().split()
     assert said[0] == '{"sessions":[]}' and not {"gevent", "requests", "selenium", "loguru", "psutil"} & set(said)
+
+
+def test_a_join_that_does_not_say_what_it_is_from_is_told_to_reconnect(sandbox):
+    sandbox.run("serve")
+    program = (
+        "import reticle.__main__ as entry, reticle.link.joining as joining\n"
+        "joining.Joining.ask = lambda self, request: request('reticle/join', {'settings': {'project': '.'}})\n"
+        "entry.main()"
+    )
+    command = [RETICLE[0], "-c", program, "call", "sessions"]
+    assert (
+        b"reconnect the editor" in subprocess.run(command, env=sandbox.env, stderr=subprocess.PIPE, check=False).stderr
+    )

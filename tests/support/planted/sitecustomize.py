@@ -98,4 +98,5 @@ def is_read_only(tool, arguments):
 
 
 tools.call, tools.catalog, tools.exists, tools.is_read_only = call, catalog, exists, is_read_only
+tools.listing.exists = exists  # `full_name` asks it there.
 signal.signal(signal.SIGUSR2, lambda *_: sys.modules["gevent"].spawn(planted_fault))

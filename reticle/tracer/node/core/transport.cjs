@@ -49,8 +49,8 @@ class Listener {
     /** @type {Buffer[]} */
     this.backlog = [];
     this.backlogBytes = 0;
-    /** @type {Set<string>} The units that have lost records. */
-    this.losers = new Set();
+    /** @type {Set<string>} */
+    this.unitsWithLosses = new Set();
     this.hasDropped = false;
     /** @type {any} */
     this.socket = new net.Socket();
@@ -68,7 +68,7 @@ class Listener {
   enqueue(bytes, units) {
     if (this.hasDropped || this.backlogBytes > MAX_BACKLOG_BYTES) {
       this.hasDropped = true;
-      for (const id of units) if (this.losers.size < 10_000) this.losers.add(id);
+      for (const id of units) if (this.unitsWithLosses.size < 10_000) this.unitsWithLosses.add(id);
     } else {
       this.backlog.push(bytes);
       this.backlogBytes += bytes.length;
@@ -91,8 +91,8 @@ class Listener {
   }
 
   reportLosses() {
-    const gaps = [...this.losers].map((id) => lineOf({ t: "gap", id, why: DROPPED }));
-    this.losers.clear();
+    const gaps = [...this.unitsWithLosses].map((id) => lineOf({ t: "gap", id, why: DROPPED }));
+    this.unitsWithLosses.clear();
     this.hasDropped = false;
     this.enqueue(Buffer.from(lineOf(state) + gaps.join("")), []);
   }
@@ -106,7 +106,7 @@ function findListeners() {
     if (version !== scannedVersion) {
       const names = readdirSync(FOLDER).filter((name) => name.endsWith(".sock") && !listeners.has(name));
       if (names.length) flush();
-      for (const name of names) greet(new Listener(name, path.join(FOLDER, name)));
+      for (const name of names) addListener(new Listener(name, path.join(FOLDER, name)));
       if (now() - version > FOLDER_SETTLES_MS) scannedVersion = version;
     }
   } catch {
@@ -116,7 +116,7 @@ function findListeners() {
 }
 
 /** @param {Listener} listener */
-function greet(listener) {
+function addListener(listener) {
   listeners.set(listener.name, listener);
   listener.enqueue(Buffer.from(lineOf(state)), []);
   listener.drain();

@@ -9,7 +9,7 @@ const { Work, watchAsyncResources } = require("./work.cjs");
 
 const POLL_MS = 4;
 const LONGEST_AFTERWORK_S = 30; // What goes on for longer is taken for an endless loop.
-const MAX_SAID_ONCE = 10;
+const MAX_OF_A_KIND = 10;
 
 const randomHex = () =>
   Math.floor(Math.random() * 2 ** 24 + 2 ** 24)
@@ -22,7 +22,7 @@ let unitCount = 0;
 const endObservers = [];
 /** @type {(() => void)[]} */
 const beginObservers = [];
-let isWantedUnheard = false;
+let recordsWithoutListener = false;
 
 class Unit {
   /** @param {{method?: string, path?: string, digest?: number, connection?: string, openedAt?: number}} what */
@@ -39,7 +39,7 @@ class Unit {
     this.controlCount = 0;
     this.originCount = 0;
     /** @type {Map<string, Set<string>> | undefined} */
-    this.said = undefined;
+    this.sentOnce = undefined;
     /** @type {(() => void)[]} What is to be sent before `answered`, and before `end`. */
     this.deferred = [];
     transport.send({ t: "begin", id: this.id, at: transport.timestamp(), ...what });
@@ -58,10 +58,10 @@ class Unit {
    * @param {string} value
    */
   sendOnce(kind, key, value) {
-    this.said ??= new Map();
-    const values = this.said.get(kind) ?? new Set();
-    if (values.has(value) || values.size >= MAX_SAID_ONCE) return;
-    this.said.set(kind, values.add(value));
+    this.sentOnce ??= new Map();
+    const values = this.sentOnce.get(kind) ?? new Set();
+    if (values.has(value) || values.size >= MAX_OF_A_KIND) return;
+    this.sentOnce.set(kind, values.add(value));
     transport.send({ t: kind, id: this.id, [key]: value });
   }
 
@@ -90,14 +90,14 @@ class Unit {
     else runIn(undefined, setImmediate, null, [run]);
   }
 
-  /** @param {boolean} isFirstLook */
-  endWhenIdle(isFirstLook) {
+  /** @param {boolean} isFirstCheck */
+  endWhenIdle(isFirstCheck) {
     const at = transport.timestamp();
     const waited = at - this.answeredAt;
     const waiting = waited < LONGEST_AFTERWORK_S ? this.work.pending(waited) : undefined;
     for (const action of this.deferred.splice(0)) safely(action);
     if (waiting) {
-      if (isFirstLook) transport.send({ t: "answered", id: this.id, at, status: this.status, waiting });
+      if (isFirstCheck) transport.send({ t: "answered", id: this.id, at, status: this.status, waiting });
       this.later(() => this.endWhenIdle(false), POLL_MS);
     } else {
       this.hasEnded = true;
@@ -111,7 +111,7 @@ class Unit {
 
 /** Return whether anyone takes records, and if so see that work is followed. */
 function isRecording() {
-  if (!transport.findListeners() && !isWantedUnheard) return false;
+  if (!transport.findListeners() && !recordsWithoutListener) return false;
   watchAsyncResources();
   return true;
 }
@@ -123,7 +123,7 @@ function onUnitBegin(observe) {
 
 /** @param {(unit: Unit) => void} observe Runs before each unit's end is sent. Units then begin with no listener, too. */
 function onUnitEnd(observe) {
-  isWantedUnheard = true;
+  recordsWithoutListener = true;
   endObservers.push(observe);
 }
 

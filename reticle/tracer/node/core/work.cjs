@@ -23,7 +23,7 @@ const CRYPTO_JOB = /^(?!HTTP)[A-Z0-9]+REQUEST$/;
 /** @type {Map<number, () => void>} What releases the hold of each of Node's requests, by its async id. */
 const requests = new Map();
 /** @type {Set<string>} The source of the callbacks of libraries' long timers. */
-const librarysCallbacks = new Set();
+const libraryCallbacks = new Set();
 let isWatching = false;
 
 class Work {
@@ -112,9 +112,9 @@ function isProjectsTimer(timer) {
   if (timer._idleTimeout <= LONGEST_LIBRARY_TIMER_MS) return Boolean(caller(onInit, 16).frame);
   // A pool sets a timer after each statement, and to look at the stack each time would double the tracer's cost.
   const source = Function.prototype.toString.call(timer._onTimeout);
-  if (librarysCallbacks.has(source)) return false;
+  if (libraryCallbacks.has(source)) return false;
   const isProjects = caller(onInit, 8).kind === "project";
-  if (!isProjects && !source.includes("[native code]")) librarysCallbacks.add(source);
+  if (!isProjects && !source.includes("[native code]")) libraryCallbacks.add(source);
   return isProjects;
 }
 

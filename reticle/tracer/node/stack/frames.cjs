@@ -57,7 +57,8 @@ function isCandidate(name) {
   let answer = candidates.get(name);
   if (answer === undefined) {
     if (candidates.size > MAX_CACHED) candidates.clear();
-    candidates.set(name, (answer = mayHoldProjectCode(name)));
+    answer = mayHoldProjectCode(name);
+    candidates.set(name, answer);
   }
   return answer;
 }
@@ -84,7 +85,8 @@ function framesOf(captured) {
   const frames = [];
   for (const site of sitesOf(captured)) {
     const frame = frameAt(site);
-    if (frame && frames.push(frame) === MAX_FRAMES) break;
+    if (frame) frames.push(frame);
+    if (frames.length === MAX_FRAMES) break;
   }
   return frames;
 }
@@ -130,7 +132,8 @@ function framesInText(text, isRewritten) {
       isSource && isMapped
         ? [file, Number(line), Number(column)]
         : authorsPlace(name, Number(line), Number(column), { isEvaluated: isEvaluated(name) });
-    if (frame && frames.push(frame) === MAX_FRAMES) break;
+    if (frame) frames.push(frame);
+    if (frames.length === MAX_FRAMES) break;
   }
   return frames;
 }

@@ -82,7 +82,8 @@ def observe(call: Call, args: ListArgs) -> Reply:
 def network(call: Call, args: ListArgs) -> Reply:
     """The newest requests, and WebSocket and SSE messages.
 
-    Scripts and images are left out unless they failed or urlContains is given. It takes the keys of net and message as filters.
+    Scripts and images are left out unless they failed or urlContains is given.
+    It takes the keys of net and message as filters.
     """
     listing = Listing(call.page(), args, call.deadline)
     return _reply("calls", listing.newest(args.traffic(listing), (Request.kind, Message.kind)))

@@ -5,16 +5,13 @@ import sys
 from reticle import cli
 from reticle.host import green
 
-# `run` stays beside the user's server, and the others would spend most of their time loading it.
-_WITHOUT_GEVENT = ("run", "call", "status", "proof", "gate", "help", "version")
+# `mcp` patches later, `run` stays beside the user's server, and the others would spend most of their time loading it.
+_WITHOUT_GEVENT = ("mcp", "run", "call", "status", "proof", "gate", "help", "version")
 
 
 def main() -> None:
     invocation = cli.parse(sys.argv[1:])
-    cli.give_daemon_a_head_start(invocation)
-    if invocation.command == "mcp":
-        green.patch_for_proxy()
-    elif invocation.command not in _WITHOUT_GEVENT:
+    if invocation.command not in _WITHOUT_GEVENT:
         green.patch()
     elif invocation.command == "call":  # It speaks plain HTTP on loopback.
         with green.standing_in_for("ssl"):

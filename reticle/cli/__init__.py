@@ -16,7 +16,6 @@ from reticle.base.errors import ReticleError
 from reticle.base.terminal import printable_lines
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
-from reticle.link import spawn
 
 
 def parse(argv: List[str]) -> Invocation:
@@ -53,13 +52,6 @@ def _parse_run(words: List[str]) -> Invocation:
         return Invocation("run", {**flags, "COMMAND": command})
     example = "`reticle run` takes the server's command after --, as in `reticle run -- npm run dev`."
     return Invocation("run", {}, ReticleError("bad_usage", example))
-
-
-def give_daemon_a_head_start(invocation: Invocation) -> None:
-    """Let the daemon load while the proxy does. A failure here is met again, and reported, on connecting."""
-    if invocation.command == "mcp":
-        with contextlib.suppress(Exception):
-            invocation.head_start = spawn.start_if_port_is_empty(invocation.settings())
 
 
 def run(invocation: Invocation) -> int:

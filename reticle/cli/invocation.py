@@ -5,7 +5,6 @@ from typing import Any, Dict, Optional
 
 from reticle import settings
 from reticle.base.errors import ReticleError
-from reticle.link.spawn import Child
 from reticle.settings import Settings
 
 
@@ -15,7 +14,6 @@ class Invocation:
         self.command = command
         self.arguments = arguments
         self.mistake = mistake
-        self.head_start: Optional[Child] = None
 
     @property
     def flags(self) -> settings.Flags:

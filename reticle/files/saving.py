@@ -3,7 +3,7 @@
 import contextlib
 import errno
 import os
-import shutil
+import stat
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple, Optional
 
@@ -46,7 +46,7 @@ def replace(path: Path, data: bytes, mode: Optional[int] = None, project: Option
             if exists:
                 system.copy_owner(str(path), draft)
             if exists and mode is None:
-                shutil.copymode(str(path), draft)
+                os.chmod(draft, stat.S_IMODE(path.stat().st_mode))
             os.replace(draft, str(path))
 
 

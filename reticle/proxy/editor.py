@@ -9,8 +9,9 @@ from gevent.event import Event
 from reticle import tools
 from reticle.base.errors import ReticleError
 from reticle.mcp import jsonrpc, roots
-from reticle.mcp.conversation import Conversation, Exchange, Send
+from reticle.mcp.conversation import Exchange, Send
 from reticle.mcp.jsonrpc import Message, Request
+from reticle.proxy.greeting import ToolLister
 from reticle.proxy.ledger import Ledger
 from reticle.tools import content
 
@@ -18,27 +19,19 @@ _ROOTS_ID = "reticle-roots"
 _ROOTS_SECONDS = 3.0
 
 
-class Editor(Conversation):
+class Editor(ToolLister):
     def __init__(self, send: Send, ask_for_roots: bool, flat_schemas: bool = False) -> None:
-        super().__init__(tools.INSTRUCTIONS, tools.catalog())
+        super().__init__(flat_schemas)
         self.ledger: Ledger[Exchange] = Ledger()
         self.root: Optional[str] = None
         self.on_new_root: Callable[[], None] = lambda: None
         self.has_work = Event()  # Set whenever the ledger may have something new for the daemon.
-        self.is_served = Event()  # Set once the editor has what it waits for at start-up.
         self._send = send
         self._ask_for_roots = ask_for_roots
-        self._flat_schemas = flat_schemas
         self._roots_came = Event()
-
-    def list_tools(self, exchange: Exchange) -> Message:
-        self.is_served.set()
-        listed = super().list_tools(exchange)
-        return {**listed, "tools": tools.flattened(self.catalog)} if self._flat_schemas else listed
 
     def start_call(self, call: Exchange) -> None:
         self.ledger.add(call, tools.is_read_only(call.tool, call.arguments), time.monotonic())
-        self.is_served.set()
         self.has_work.set()
 
     def cancel_call(self, call: Exchange) -> None:

@@ -15,17 +15,18 @@ from reticle.base.errors import ReticleError
 from reticle.host import green, log
 from reticle.link.spawn import Child
 from reticle.mcp import jsonrpc
-from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange
+from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange, Send
 from reticle.proxy import stdio
 from reticle.proxy.editor import Editor
+from reticle.proxy.greeting import Greeting
 from reticle.proxy.ledger import DEADLINE_SECONDS, Entry
 from reticle.proxy.lines import LineSplitter
 from reticle.settings import Settings
 
 _TICK_SECONDS = 0.5
 _RESTART_SECONDS = 0.2
-# Loading requests and loguru blocks the process, so it waits for the tool list to be out, but not for long.
-_LIST_FIRST_SECONDS = 0.15
+# Loading requests blocks the process, so it waits for a reply that is on its way out, but not for long.
+_REPLY_FIRST_SECONDS = 0.15
 # The editor's first message says whether it will name the project folder.
 _FIRST_MESSAGE_SECONDS = 1.0
 
@@ -50,9 +51,15 @@ class Proxy:
         self._has_input = Event()
         self._finished = Event()
 
-    def serve(self) -> NoReturn:
+    def serve(self, greeting: Greeting) -> NoReturn:
+        """Go on from where the greeting stopped."""
         green.log_crashes()
         green.on_termination(self._finished.set)
+        for line in greeting.answered:
+            self._has_input.set()
+            self._receive(line, lambda _reply: None)
+        if greeting.unread:
+            self._take(greeting.unread)
         loops = Group()
         for loop in (self._read_stdin, self._output.write_until_closed, self._keep_a_daemon, self._expire_and_report):
             loops.spawn(self._keep_running, loop)
@@ -81,18 +88,21 @@ class Proxy:
     def _take(self, chunk: bytes) -> None:
         self._has_input.set()
         for line in self._splitter.feed(chunk):
-            try:
-                if line is None:
-                    self._output.send(jsonrpc.response(None, jsonrpc.too_large().outcome()))
-                else:
-                    self._editor.receive_bytes(line, self._output.send)
-            except Exception:  # The lines after it are still owed their replies.
-                log.crash("a line of stdin")
+            self._receive(line, self._output.send)
+
+    def _receive(self, line: Optional[bytes], send: Send) -> None:
+        """Serve a line of stdin. None stands for one that is too long."""
+        try:
+            if line is None:
+                send(jsonrpc.response(None, jsonrpc.too_large().outcome()))
+            else:
+                self._editor.receive_bytes(line, send)
+        except Exception:  # The lines after it are still owed their replies.
+            log.crash("a line of stdin")
 
     def _keep_a_daemon(self) -> None:
         self._has_input.wait(_FIRST_MESSAGE_SECONDS)
-        self._editor.is_served.wait(_LIST_FIRST_SECONDS)
-        self._output.wait_until_written(_LIST_FIRST_SECONDS)
+        self._output.wait_until_written(_REPLY_FIRST_SECONDS)
         # The link reads only bytes, from loopback. So requests has no encoding to guess, and no host name to encode.
         with green.standing_in_for("charset_normalizer", __version__="2.0.12"), green.standing_in_for("idna"):
             from reticle.proxy.respawn import RespawnLoop

@@ -41,10 +41,31 @@ def test_cold_start_lists_tools_starts_a_daemon_and_logs_it(sandbox):
 def test_start_up_path_loads_nothing_heavy(sandbox):
     heavy = {"requests", "loguru", "selenium", "PIL", "psutil", "filelock", "pkg_resources", "ssl"}
     program = (
-        "import sys, reticle.host.green as g; g.patch_for_proxy(); import reticle.cli.commands.mcp; print(*sys.modules)"
+        "import sys, reticle.host.green as g; g.patch_for_proxy(); import reticle.proxy.server; print(*sys.modules)"
     )
     loaded = subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env, cwd=str(sandbox.project))
     assert not heavy & set(loaded.decode().split())
+
+
+def test_the_tool_list_is_out_before_gevent_loads(sandbox):
+    program = "import sys, reticle.__main__, reticle.cli.commands.mcp; print(*sys.modules)"
+    assert b"gevent" not in subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env)
+
+
+@pytest.mark.parametrize("cut", [0, 30, 110, 150])
+def test_the_opening_is_answered_once_however_it_is_cut_and_whoever_reads_it(served, cut):
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}}
+    opening = [("initialize", params), ("tools/list", {}), ("tools/list", {}), ("ping", {})]
+    lines = b"".join(
+        json.dumps({"jsonrpc": "2.0", "id": f"early{number}", "method": method, "params": sent}).encode() + b"\n"
+        for number, (method, sent) in enumerate(opening)
+    )
+    client = served.launch()
+    client.write(lines[:cut])
+    until(lambda: served.log() or served.status().get("running"), "the daemon")
+    client.write(lines[cut:])
+    assert client.tool("reticle_sessions")
+    assert [len(client.responses_to(f"early{number}")) for number in range(4)] == [1, 1, 1, 1]
 
 
 def test_bad_lines_get_errors_and_serving_goes_on(served):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Optional, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.browser.launch import snaps
-from reticle.redact import Redactor
+from reticle.host import log
 from reticle.settings import Settings
 
 
@@ -85,7 +85,7 @@ def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Tuple[O
     except (ImportError, AttributeError, TypeError):  # Selenium 3 has none, and early versions of 4 have another.
         raise _NotManaged() from None
     except Exception as error:  # Each version has errors of its own. A proxy's URL in one may hold a password.
-        said = Redactor().text(" ".join(str(error).split()))[-400:]
+        said = log.redactor().text(" ".join(str(error).split()))[-400:]
         raise _NotManaged(f"Selenium Manager could not fetch it: {said}") from None
     if not found.get("driver_path"):
         raise _NotManaged()

@@ -3,14 +3,11 @@
 import contextlib
 from typing import NamedTuple, Optional, Sequence
 
-import websocket
-
 from reticle.base.errors import ReticleError
 from reticle.browser.protocol.rpc import Refused, Rpc
 from reticle.browser.protocol.translator import Translator, attach_to_translator
-from reticle.browser.protocol.transport import Pipe, WebSocket
+from reticle.browser.protocol.transport import Pipe
 
-_DIAL_ERRORS = (OSError, ValueError, websocket.WebSocketException)
 
 
 class Protocols(NamedTuple):
@@ -33,9 +30,9 @@ def dial(offers: Sequence[Sockets], peer: str, with_coverage: bool) -> Protocols
     """Connect to the first of these whose BiDi socket opens."""
     for sockets in offers:
         try:
-            bidi = Rpc(WebSocket(sockets.bidi, sockets.headers), peer)
-        except _DIAL_ERRORS as error:
-            cause = type(error).__name__
+            bidi = _dial(sockets.bidi, sockets.headers, peer)
+        except OSError as error:
+            cause = error.strerror or str(error)
         else:
             cdp = _dial_cdp(sockets, peer)
             return Protocols(bidi, cdp, _dial_cdp(sockets, peer) if cdp and with_coverage else None)
@@ -58,9 +55,15 @@ def over_pipe(pipe: Pipe, peer: str, with_coverage: bool) -> Protocols:
 
 
 def _dial_cdp(sockets: Sockets, peer: str) -> Optional[Rpc]:
-    with contextlib.suppress(*_DIAL_ERRORS):
-        return Rpc(WebSocket(sockets.cdp, sockets.headers), peer) if sockets.cdp else None
+    with contextlib.suppress(OSError):
+        return _dial(sockets.cdp, sockets.headers, peer) if sockets.cdp else None
     return None
+
+
+def _dial(url: str, headers: Sequence[str], peer: str) -> Rpc:
+    from reticle.browser.protocol.web_socket import WebSocket  # A local Chromium starts sooner without it.
+
+    return Rpc(WebSocket(url, headers), peer)
 
 
 def _detach_driver(cdp: Rpc) -> None:

@@ -1,12 +1,9 @@
-"""What carries a protocol's messages to a browser and back: a WebSocket, or Chromium's debugging pipe."""
+"""What carries a protocol's messages to a browser and back: the interface, and Chromium's debugging pipe."""
 
 import os
 from abc import ABC, abstractmethod
-from typing import Any, Iterator, List, Sequence
+from typing import Any, Iterator, List
 
-import websocket
-
-_DIAL_SECONDS = 15
 _READ_BYTES = 2**16
 _COMMANDS_DESCRIPTOR, _REPLIES_DESCRIPTOR = 3, 4  # Fixed by --remote-debugging-pipe.
 
@@ -25,39 +22,6 @@ class Transport(ABC):
     @abstractmethod
     def close(self) -> None:
         """End the connection, without waiting."""
-
-
-class WebSocket(Transport):
-    def __init__(self, url: str, headers: Sequence[str]) -> None:
-        # Firefox and CDP refuse a dial with an Origin. Validating UTF-8 in Python takes 0.1 to 0.5 s for each MB.
-        self._socket = websocket.create_connection(
-            url,
-            _DIAL_SECONDS,
-            header=list(headers),
-            suppress_origin=True,
-            skip_utf8_validation=True,
-            enable_multithread=False,
-        )
-        self._socket.settimeout(None)
-
-    def send(self, message: bytes) -> None:
-        try:
-            self._socket.send(message)
-        except websocket.WebSocketException as error:
-            raise ConnectionError(error) from None
-
-    def messages(self) -> Iterator[bytes]:
-        try:
-            while True:
-                opcode, data = self._socket.recv_data()
-                if opcode == websocket.ABNF.OPCODE_CLOSE:
-                    return
-                yield data
-        except websocket.WebSocketException as error:
-            raise ConnectionError(error) from None
-
-    def close(self) -> None:
-        self._socket.shutdown()  # type: ignore[no-untyped-call]
 
 
 class Pipe(Transport):

@@ -10,6 +10,7 @@ import { cancel, frame, later, now, pristine, then, turn } from "./natives.js";
  * @property {string} what
  * @property {number} [until] When to stop waiting, if it does not end by itself.
  * @property {import("./early.js").Shortcut} [shortcut] How to run it early.
+ * @property {boolean} [isAnswered] Only stragglers are waited for, so no timer can be a timeout for it.
  */
 
 /** @type {Set<Work>} */
@@ -50,7 +51,7 @@ export function hold(cause, work) {
   stir();
   return () => {
     finish();
-    if (open.delete(work) && (!open.size || canHurry())) waiters.forEach((wake) => wake());
+    if (open.delete(work) && (isAllAnswered() || canHurry())) waiters.forEach((wake) => wake());
   };
 }
 
@@ -82,10 +83,20 @@ export function forgetPending() {
   forgetShortcuts();
 }
 
+/** Whether nothing is left but the wait for stragglers, if that. */
+function isAllAnswered() {
+  for (const work of open) if (!work.isAnswered) return false;
+  return true;
+}
+
 /** Whether all that is left could be run early. */
 export function canHurry() {
-  for (const work of open) if (!work.shortcut) return false;
-  return open.size > 0 && mayTakeShortcuts();
+  let hasShortcut = false;
+  for (const work of open) {
+    if (work.shortcut) hasShortcut = true;
+    else if (!work.isAnswered) return false;
+  }
+  return hasShortcut && mayTakeShortcuts();
 }
 
 /** @returns {Work[]} */
@@ -123,7 +134,8 @@ export async function settle(ms, pace) {
   for (let turnsTaken = 0; ; turnsTaken++) {
     const expiries = pristine(() => pendingWork().map((work) => work.until ?? end));
     const isShort = pace !== "wait" && canHurry();
-    if (expiries.length && !isShort) {
+    // The last looks are taken while stragglers are waited for.
+    if (expiries.length && !isShort && !(isAllAnswered() && activityCount() !== idleAt)) {
       if (now() >= end) return false;
       await somethingEnds(pristine(() => Math.min(end, ...expiries)));
       continue;
@@ -131,13 +143,14 @@ export async function settle(ms, pace) {
     const seen = activityCount();
     if (seen === idleAt && !isShort) return true;
     if (now() >= end && turnsTaken > 1) return false;
-    if (pristine(() => lastLooks.filter((look) => look()).length)) await frame();
+    // Between two shortcuts no frame is drawn. What waits for one gets it after the last.
+    if (pristine(() => lastLooks.filter((look) => look()).length) && !(pace === "hurry" && canHurry())) await frame();
     // A framework's scheduler may be one or two messages away from running an effect.
     await turn();
     await turn();
-    if (!open.size && seen === activityCount()) idleAt = seen;
+    if (isAllAnswered() && seen === activityCount()) idleAt = seen;
     if (pace === "wait" || seen !== activityCount() || !canHurry()) continue;
     if (pace === "ask") return false;
-    takeFirst([...open]);
+    takeFirst([...open].filter((work) => work.shortcut));
   }
 }

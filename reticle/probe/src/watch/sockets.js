@@ -54,7 +54,7 @@ function socketOpened(socket, [, protocols]) {
   listen(socket, ["message"], (event) => {
     if (isDevSocket(socket)) return;
     const answering = state.quiet?.until > now();
-    if (answering) state.quiet.until = now() + (state.isDone ? LAST_WORDS_MS : QUIET_MS);
+    if (answering) (state.quiet.until = now() + (state.isDone ? LAST_WORDS_MS : QUIET_MS)), (state.hasAnswer = true);
     else if (!state.cause.loose) state.cause = { ...state.cause, loose: true };
     stamp(event, state.cause);
     ran(state.cause);
@@ -74,9 +74,9 @@ function writing(native, socket, args) {
   if (isAwaited(cause)) {
     state.release?.();
     state.cause = cause;
-    state.quiet = { kind: "linger", what: `an answer on ${socket.url}`, until: now() + QUIET_MS };
+    state.quiet = { kind: "linger", what: `an answer on ${socket.url}`, until: now() + QUIET_MS, get isAnswered() { return state.isDone && state.hasAnswer; } };
     state.release = hold(cause, state.quiet);
-    state.isDone = false;
+    state.isDone = state.hasAnswer = false;
     // A library's own short messages, such as a pong, reach no handler.
     if (typeof data !== "string" || data.length > 2) state.digest = digest;
     awaited.add(state);

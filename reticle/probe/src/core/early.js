@@ -79,9 +79,10 @@ export function timerShortcut(stack, delay, fire) {
  * @param {Animation} animation
  * @param {number} remainingMs
  * @param {() => void} release
+ * @param {() => boolean} isEndHeard If it is, the frame that brings its event must come before anything else is run.
  * @returns {Shortcut}
  */
-export function animationShortcut(animation, remainingMs, release) {
+export function animationShortcut(animation, remainingMs, release, isEndHeard) {
   const end = now() + skipped + remainingMs;
   const take = () => {
     // A timer has taken its element away.
@@ -89,6 +90,7 @@ export function animationShortcut(animation, remainingMs, release) {
     if (animation.playState !== "running" || !animation.playbackRate) return;
     skipTo(end);
     animation.finish();
+    if (!isEndHeard()) release();
   };
   return { due: end + RACE_MS, take, isAnimation: true };
 }

@@ -1,8 +1,9 @@
-// Knows which elements listen for clicks and drops, and whether they mean their own.
+// Knows which elements listen for clicks and drops, and whether they mean their own; and which for an animation's end.
 
 import { isReactRoot } from "../app/react.js";
 import { overhear } from "../core/natives.js";
 import { CONTROL } from "./selectors.js";
+import { closest } from "./tree.js";
 
 const CLICKABLE = `${CONTROL}, [onclick]`;
 const WHOLE_VIEWS = "main, nav, form, table, h1, [role=main]";
@@ -10,6 +11,10 @@ const ASKS_WHAT_WAS_HIT = /\.target\b|\btarget\s*[,}]|composedPath/;
 
 /** @type {Record<string, WeakMap<Element, Set<any>>>} */
 const listeners = { click: new WeakMap(), drop: new WeakMap() };
+
+const ENDINGS = ["transitionend", "animationend", "webkittransitionend", "webkitanimationend", "finish"];
+/** @type {WeakSet<EventTarget>} Those that have ever had a listener for one of those. */
+const endingListeners = new WeakSet();
 
 /**
  * Return whether it has a handler of Svelte's or Solid's, which listen at the root.
@@ -65,8 +70,27 @@ export function hearsDrops(element) {
   );
 }
 
+/**
+ * Return whether any of the app's code would get an event at the end of an animation.
+ * @param {Animation} animation
+ */
+export function isEndHeard(animation) {
+  /** @param {EventTarget} target */
+  const listens = (target) => endingListeners.has(target) || ENDINGS.some((type) => Reflect.get(target, `on${type}`));
+  const element = /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
+  if (!element || element.getRootNode() !== document) return true;
+  return [animation, document, window].some(listens) || Boolean(closest(element, listens));
+}
+
+/** @type {(target: EventTarget, args: any[]) => void} */
+function noteEndingListener(target, [type]) {
+  if (ENDINGS.includes(type.toLowerCase())) endingListeners.add(target ?? window);
+}
+
 export function watchHandlers() {
+  for (const type of [Window, Document, Animation]) overhear(type.prototype, "addEventListener", noteEndingListener);
   overhear(Element.prototype, "addEventListener", (element, [type, handler]) => {
+    noteEndingListener(element, [type]);
     const heard = type === "click" || type === "drop" ? listeners[type] : null;
     if (heard && handler) heard.set(element, (heard.get(element) ?? new Set()).add(handler));
   });

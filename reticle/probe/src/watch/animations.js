@@ -2,8 +2,9 @@
 
 import { rootCause } from "../core/cause.js";
 import { animationShortcut } from "../core/early.js";
-import { apply, listen, now, wrap } from "../core/natives.js";
+import { apply, listen, now, pristine, wrap } from "../core/natives.js";
 import { beforeIdle, hold } from "../core/pending.js";
+import { isEndHeard } from "../dom/handlers.js";
 import { awaitEntrances } from "./entrances.js";
 import { OWN_MS } from "./timers.js";
 
@@ -41,7 +42,7 @@ function awaitNewAnimations() {
     // A page that animates without pause would otherwise be waited for until the timeout.
     cause.animatingSince ??= now();
     if (now() - cause.animatingSince > 2 * OWN_MS) return;
-    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200, shortcut: animationShortcut(animation, remainingMs(animation), () => release()) });
+    const release = hold(cause, { kind: "linger", what: "an animation", until: now() + remainingMs(animation) + 200, shortcut: animationShortcut(animation, remainingMs(animation), () => release(), () => pristine(() => isEndHeard(animation))) });
     listen(animation, ["finish", "cancel"], release);
   }
 }

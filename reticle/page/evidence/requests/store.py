@@ -3,8 +3,8 @@
 The wire sees documents and workers; the probe knows a request's cause, line and bodies.
 """
 
-from collections import deque
-from typing import Deque, Dict, List, Optional, Sequence, Tuple
+from collections import Counter, deque
+from typing import Deque, Dict, List, Optional, Sequence, Set, Tuple
 
 from reticle.browser.channel import WireEvent
 from reticle.model.network.body import Body
@@ -39,6 +39,7 @@ class Requests:
         self._redirects = RedirectStatuses()
         self._form: Optional[Tuple[int, Body, Sequence[str]]] = None
         self._posted: Optional[TrackedRequest] = None
+        self._habits: Tuple[int, Set[Tuple[str, str]]] = 0, set()  # A cursor, and the routes that repeated before it.
 
     def since(self, cursor: int, dev_too: bool = False) -> List[TrackedRequest]:
         found = []
@@ -122,14 +123,11 @@ class Requests:
 
     def is_habit(self, event: WireEvent, before: int) -> bool:
         """Return whether the same request kept being made just before an action."""
-        earlier = [
-            record
-            for record in self.since(before - _PAIRING_CURSORS)
-            if record.cursor < before and record.route == (event.method, event.url.split("?")[0])
-        ]
-        return any(record.action is None for record in earlier) or len(earlier) > len(
-            {record.action for record in earlier}
-        )
+        if self._habits[0] != before:
+            earlier = [record for record in self.since(before - _PAIRING_CURSORS) if record.cursor < before]
+            times = Counter((record.route, record.action) for record in earlier)
+            self._habits = before, {route for (route, action), count in times.items() if action is None or count > 1}
+        return (event.method, event.url.split("?")[0]) in self._habits[1]
 
     def _began_in_page(self, began: reports.Began, frame: str, doc: str, action: Optional[int]) -> None:
         record = self._unpaired(began.method, began.url, frame, from_wire=True, not_before=action or 0)

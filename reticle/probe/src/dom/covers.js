@@ -114,6 +114,13 @@ const generatedSheets = perLook((element) =>
 
 /** @type {(element: Element) => Element[]} In a long list, what floats is at one end. */
 const outerChildren = perLook((element) => {
+  const holder = shadowOf(element) ?? element;
+  const count = holder.children.length;
+  if (count > 2 * CHILDREN_AT_EACH_END && element.localName !== "slot") {
+    const places = [...Array(CHILDREN_AT_EACH_END).keys()];
+    const lastPlaces = places.map((place) => count - CHILDREN_AT_EACH_END + place);
+    return [...places, ...lastPlaces].map((place) => holder.children[place]);
+  }
   /** @type {Element[]} */
   const children = [];
   eachChild(element, (child) => child.nodeType === Node.ELEMENT_NODE && children.push(/** @type {Element} */ (child)));

@@ -211,6 +211,20 @@ const drawsSomethingElse = (box) =>
   shadowOf(box) || box.localName === "slot" || NEVER_TEXT.test(box.localName) || caption(box) !== null;
 
 /**
+ * @param {Element} root
+ * @param {string} needle
+ * @returns {Generator<Text>} Its text nodes, from the end that is nearer to the words. None if it lacks them.
+ */
+function* textNodesToward(root, needle) {
+  const text = root.textContent ?? "";
+  const at = text.indexOf(needle);
+  if (at < 0) return;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  if (at < text.length / 2) while (walker.nextNode()) yield /** @type {Text} */ (walker.currentNode);
+  else for (let node = walker.lastChild(); node; node = walker.previousNode()) yield /** @type {Text} */ (node);
+}
+
+/**
  * Most words lie in one element's own text, and those can be found without taking the page apart.
  * @param {Element[]} roots
  * @param {string} needle Tidy.
@@ -220,8 +234,8 @@ export function* plainMatchesIn(roots, needle) {
   let left = MAX_PLAIN;
   const searches = [alone, withSiblings].flatMap((holding) => roots.map((root) => ({ holding, root })));
   for (const { holding, root } of searches) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let first; left && (first = /** @type {Text | null} */ (walker.nextNode()));) {
+    for (const first of textNodesToward(root, needle)) {
+      if (!left) return;
       const nodes = holding(first, needle);
       const element = nodes && first.parentElement;
       if (!element) continue;

@@ -6,24 +6,27 @@ export const EDGE = "\x01";
 const UNSPACED_SCRIPTS = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan"];
 const WORD = `(?![${UNSPACED_SCRIPTS.map((script) => `\\p{scx=${script}}`).join("")}])[\\p{L}\\p{N}\\p{M}]`;
 const STARTS_A_WORD = new RegExp(`^${WORD}`, "u");
+const ENDS_A_WORD = new RegExp(`${WORD}$`, "u");
 const UNSEEN = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]/g;
 const SPECIAL = /[\\^$.*+?()[\]{}|/]/;
 const CONTEXT = 2; // Characters: enough to tell "1.5" from "1. 5".
 
 let last = { needle: "", pattern: /(?:)/ };
 
-/** @param {string} needle */
+/**
+ * Return the pattern, which leaves the start of a word to its caller: WORD takes milliseconds to compile.
+ * @param {string} needle
+ */
 function patternFor(needle) {
   const letters = [...needle.replaceAll(" ", "")].map((letter) => (SPECIAL.test(letter) ? `\\${letter}` : letter));
   const guards = [
-    STARTS_A_WORD.test(needle) && `(?<!${WORD})`,
     /^\d/.test(needle) && "(?<!\\d[.,])",
     /^[.,]\d/.test(needle) && "(?<!\\d)",
     letters.join(`[\\s${EDGE}]*`),
     /\d$/.test(needle) && "(?![.,]?\\d)",
     /\d[.,]$/.test(needle) && "(?!\\d)",
   ];
-  return new RegExp(guards.filter(Boolean).join(""), "iu");
+  return new RegExp(guards.filter(Boolean).join(""), "giu");
 }
 
 /**
@@ -34,7 +37,13 @@ function patternFor(needle) {
  */
 export function holdsWhole(text, needle) {
   if (last.needle !== needle) last = { needle, pattern: patternFor(needle) };
-  return last.pattern.test(text.normalize().replace(UNSEEN, ""));
+  const [{ pattern }, plain, startsAWord] = [last, text.normalize().replace(UNSEEN, ""), STARTS_A_WORD.test(needle)];
+  pattern.lastIndex = 0;
+  for (let match; (match = pattern.exec(plain)); ) {
+    if (!startsAWord || !ENDS_A_WORD.test(plain.slice(Math.max(0, match.index - 2), match.index))) return true;
+    pattern.lastIndex = match.index + [...match[0]][0].length;
+  }
+  return false;
 }
 
 /**

@@ -9,7 +9,6 @@ from reticle.browser.protocol.translator import Translator, attach_to_translator
 from reticle.browser.protocol.transport import Pipe
 
 
-
 class Protocols(NamedTuple):
     bidi: Rpc
     cdp: Optional[Rpc]  # Chromium's own protocol. Everything works without it, only more slowly.

@@ -39,7 +39,7 @@ export function holdsWhole(text, needle) {
   if (last.needle !== needle) last = { needle, pattern: patternFor(needle) };
   const [{ pattern }, plain, startsAWord] = [last, text.normalize().replace(UNSEEN, ""), STARTS_A_WORD.test(needle)];
   pattern.lastIndex = 0;
-  for (let match; (match = pattern.exec(plain)); ) {
+  for (let match; (match = pattern.exec(plain));) {
     if (!startsAWord || !ENDS_A_WORD.test(plain.slice(Math.max(0, match.index - 2), match.index))) return true;
     pattern.lastIndex = match.index + [...match[0]][0].length;
   }

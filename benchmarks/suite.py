@@ -22,7 +22,7 @@ for (const [number, steps] of require("./steps.json").entries()) {
   test(`flow ${number}`, async ({ page }) => {
     await page.goto(process.env.START);
     for (const [role, name, value, words] of steps) {
-      const target = page.getByRole(role, { name, exact: true });
+      const target = page.locator("#content").getByRole(role, { name, exact: true });
       await (value ? target.fill(value) : target.click());
       if (words) await expect(page.getByText(words).first()).toBeVisible();
     }
@@ -49,7 +49,7 @@ def as_flow_step(role, name, value, words):
     action = {"action": "fill", "args": {"value": value}} if value else {"action": "click"}
     return {
         "tool": "act",
-        "target": {"role": role, "name": name},
+        "target": {"role": role, "name": name, "scope": "#content"},
         **action,
         **({"until": text(words)} if words else {}),
     }

@@ -140,6 +140,7 @@ def test_a_signal_ends_it_quietly_and_leaves_the_daemon(sandbox, number):
 
 def test_a_crash_goes_to_the_log_without_values(sandbox, rig):
     client = sandbox.mcp()
+    client.tool("reticle_sessions")
     client.process.send_signal(signal.SIGUSR2)
     [trace] = until(lambda: [entry["trace"] for entry in sandbox.log() if "trace" in entry], "the trace")
     assert "planted_fault" in trace

@@ -1,7 +1,7 @@
 """Replays flows in a workspace, each in a lease of its own, so that none sees the cookies or storage of another."""
 
 import contextlib
-from typing import Iterator, Optional
+from typing import Callable, Iterator, Optional
 from urllib.parse import urljoin
 
 import gevent
@@ -56,6 +56,7 @@ def replay(
     stage: Stage,
     setups: Optional[Setups] = None,
     trial: Optional[Trial] = None,
+    on_leased: Callable[[], None] = lambda: None,
 ) -> FlowOutcome:
     def play(played: Flow, setup_state: SetupState, trial: Optional[Trial] = None) -> FlowOutcome:
         check_playable(played, stage)
@@ -64,6 +65,7 @@ def replay(
                 pages = {
                     user: leases.enter_context(fresh_page(workspace, settings, stage.deadline)) for user in played.users
                 }
+            on_leased()
             is_proof = not (trial or stage.is_base)
             kept = stage._replace(run_and_keep=workspace.project.keeper(settings).run_and_keep) if is_proof else stage
             outcome = Replay(played, kept, pages, workspace.pages, setup_state, trial).run()

@@ -1,5 +1,6 @@
 """Replays a suite of flows in parallel lanes, with their set-up flows and trials, and compares two suites."""
 
+import functools
 import time
 from collections import deque
 from typing import Callable, Deque, Dict, List, Optional, Sequence, Tuple
@@ -8,7 +9,7 @@ import gevent
 from gevent.pool import Group
 
 from reticle.base.errors import ReticleError
-from reticle.browser.driven.browser import host_for
+from reticle.browser.driven.browser import Browser, host_for
 from reticle.flows.format.document import Flow
 from reticle.flows.library import Entry, Library
 from reticle.flows.replay import comparison
@@ -144,7 +145,7 @@ class SuiteRun:
     def _lane(self, workspace: Workspace) -> None:
         while self._waiting and not self._stage.deadline.passed:
             try:
-                workspace.browser(self._settings, self._stage.deadline)
+                browser = workspace.browser(self._settings, self._stage.deadline)
             except ReticleError as error:
                 self._no_browser = error if workspace is self._workspace else self._no_browser
                 return
@@ -155,7 +156,12 @@ class SuiteRun:
                 except ReticleError as error:
                     self._failed_reset = error
                     return
-                self._finish(entry, replay(workspace, self._settings, flow, self._stage, setups, trial))
+                prepare = functools.partial(self._prepare_next, browser)
+                self._finish(entry, replay(workspace, self._settings, flow, self._stage, setups, trial, prepare))
+
+    def _prepare_next(self, browser: Browser) -> None:
+        if self._waiting:
+            browser.prepare_isolated_tab()
 
     def _after_reset(self) -> Setups:
         """Put the app's data back, if the stage has a way to, and return the set-ups for the next flow."""

@@ -6,6 +6,7 @@ from typing import Callable, Dict, Optional
 import gevent
 from gevent.pool import Group
 
+from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.driven import downloads, storage_state
 from reticle.browser.driven.connection import PROBE_CHANNEL, Connection
@@ -53,6 +54,7 @@ class Browser:
         self._greenlets = Group()
         self._is_restored = False
         self._first_tab: Optional[str] = None
+        self._spare: Optional[gevent.Greenlet] = None  # It opens the next isolated tab.
         try:
             self._state = storage_state.read(self.settings.storage_state) if self.settings.storage_state else None
             self._connect(scripts)
@@ -65,8 +67,29 @@ class Browser:
     def closed(self) -> Optional[str]:
         return self._rpc.closed
 
+    def prepare_isolated_tab(self) -> None:
+        """Begin to open the next isolated tab, as its process takes long to start.
+
+        That is left for later if it could disturb another page: by taking the focus, or by holding requests back.
+        """
+        if self._spare is None and self._connection.cdp and not self._state:
+            self._spare = self._greenlets.spawn(self._open_spare)
+
     def open_tab(self, isolated: bool = False) -> DrivenTab:
-        """An isolated tab has cookies and storage of its own."""
+        """Return a blank tab. An isolated one has cookies and storage of its own."""
+        if isolated and self._spare is not None:
+            spare, self._spare = self._spare, None
+            tab = spare.get()
+            if isinstance(tab, DrivenTab) and not tab.closed:
+                return tab
+        return self._open_tab(isolated)
+
+    def _open_spare(self) -> Optional[DrivenTab]:
+        with contextlib.suppress(ReticleError):
+            return self._open_tab(isolated=True)
+        return None
+
+    def _open_tab(self, isolated: bool) -> DrivenTab:
         user_context = self._rpc.call("browser.createUserContext", {})["userContext"] if isolated else "default"
         if isolated:
             downloads.allow(self._connection, user_context)

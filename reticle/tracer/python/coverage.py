@@ -9,6 +9,7 @@ import os
 import sys
 import time
 import zlib
+from os import open as open_untraced  # The tracer starts later, and would take our file for something the app stored.
 
 from . import ownership
 
@@ -129,7 +130,7 @@ def _is_importing() -> bool:
 def _append(path: str, record: str, most_bytes: int = sys.maxsize) -> None:
     """Append a record. The file is opened each time, as a server may close all its descriptors."""
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        descriptor = open_untraced(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         try:
             if os.lseek(descriptor, 0, os.SEEK_END) > most_bytes:
                 os.ftruncate(descriptor, 0)

@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from tests.support.ports import free_port
-from tests.support.traced import line_at, needs
+from tests.support.sandbox import Sandbox
+from tests.support.traced import WSGI, Server, line_at, needs
 from tests.support.tracing import of_kind
 
 
@@ -118,6 +119,15 @@ def test_a_request_to_another_service_is_recorded_once(asgi, wsgi, client):
 def test_a_file_that_the_project_writes_is_stored(wsgi, action, stored):
     trace = wsgi.run(f"import logging, os, pathlib, tempfile\ndef handle():\n    {action}")
     assert [record["what"] for record in trace.all("stored")] == [str(wsgi.sandbox.project / name) for name in stored]
+
+
+@pytest.mark.process
+def test_the_lines_that_coverage_writes_are_not_stored():
+    sandbox = Sandbox()
+    sandbox.env["RETICLE_COVERAGE"] = "true"
+    with sandbox, Server(WSGI, sandbox=sandbox) as server:
+        assert server.run("def handle():\n    return 1").kinds == []
+        assert any("case0.py" in lines.read_text() for lines in sandbox.state.glob("servers/*/lines"))
 
 
 def test_an_unknown_service_is_a_gap_for_each_unit_that_writes_to_it(wsgi, mailbox):

@@ -1,4 +1,4 @@
-"""Folders, children and ports, where Linux, macOS and Windows differ. docs/platforms.md says what was tried where.
+"""Folders, children and ports, where Linux, macOS and Windows differ. docs/platforms.md says what is tested.
 
 psutil and subprocess are imported where they are used, to keep them off the start-up path.
 """

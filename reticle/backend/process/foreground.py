@@ -2,6 +2,7 @@
 
 The command keeps our stdin, our terminal and our process group, so keys, Ctrl-C and job control reach it untouched.
 Only its output passes through us: through a terminal of our own where it would have gone to one, else through a pipe.
+The command does not take our place with `exec`, as its last lines could then come after the shell's prompt.
 """
 
 import os

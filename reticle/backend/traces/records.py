@@ -1,4 +1,4 @@
-"""What a tracer sends, as docs/tracer.md has it. Each `kind` is a record's `t`."""
+"""What a tracer sends to every daemon: lines of JSON, each under 256 KB. Each `kind` here is a record's `t`."""
 
 from typing import Any, ClassVar, Dict, List, Optional, Sequence, Type
 
@@ -11,8 +11,8 @@ class Report(Record):
     kind: ClassVar[str]
 
     id: Optional[str] = None  # Its unit's id. None for work outside any.
-    at: float = 0
-    frames: Sequence[Any] = ()
+    at: float = 0  # Seconds since the epoch.
+    frames: Sequence[Any] = ()  # Up to 8 of the project's own, innermost first, each [file, line, column].
     error: str = ""
 
     @property
@@ -25,6 +25,8 @@ class Report(Record):
 
 
 class State(Report):
+    """What holds for the whole process. It comes first, and again when it changes."""
+
     kind = "state"
 
     databases: Sequence[str] = ()
@@ -32,6 +34,8 @@ class State(Report):
 
 
 class Begin(Report):
+    """A request has come, or a socket's message whose CRC-32 is `digest`."""
+
     kind = "begin"
 
     method: str = ""
@@ -42,6 +46,8 @@ class Begin(Report):
 
 
 class Sql(Report):
+    """A statement ran. MongoDB gives `op` and `table` in place of `sql`."""
+
     kind = "sql"
 
     connection: Any = None
@@ -50,19 +56,23 @@ class Sql(Report):
     table: str = ""
     values: Sequence[Any] = ()
     rows: Optional[int] = None
-    times: int = 1
+    times: int = 1  # How many statements with this text are summed here.
     values_cut: bool = key(default=False, name="valuesCut")
-    open: bool = False
-    aborts: bool = False
+    open: bool = False  # Whether a transaction is open after it.
+    aborts: bool = False  # Whether its failure dooms that transaction.
 
 
 class Commit(Report):
+    """The driver committed a transaction, or failed to with `error`."""
+
     kind = "commit"
 
     connection: Any = None
 
 
 class Rollback(Report):
+    """The driver rolled a transaction back, perhaps because its connection `closed`."""
+
     kind = "rollback"
 
     connection: Any = None
@@ -70,6 +80,8 @@ class Rollback(Report):
 
 
 class Thrown(Report):
+    """An exception. One object has one `key`, however often it is reported."""
+
     kind = "raised"
 
     key: Any = None
@@ -79,6 +91,8 @@ class Thrown(Report):
 
 
 class Sent(Report):
+    """A mail was handed over, or refused with `error`."""
+
     kind = "mail"
 
     to: Sequence[str] = ()
@@ -87,6 +101,8 @@ class Sent(Report):
 
 
 class Http(Report):
+    """A request to another service. `children` are its units there."""
+
     kind = "http"
 
     method: str = "GET"
@@ -97,30 +113,40 @@ class Http(Report):
 
 
 class Stored(Report):
+    """A file was written."""
+
     kind = "stored"
 
     what: str = ""
 
 
 class Rendered(Report):
+    """A template was rendered."""
+
     kind = "template"
 
     file: str = ""
 
 
 class Gap(Report):
+    """Something may have been stored unseen."""
+
     kind = "gap"
 
     why: str = ""
 
 
 class Answered(Report):
+    """The unit has been dealt with, and its work goes on."""
+
     kind = "answered"
 
     waiting: str = ""
 
 
 class End(Report):
+    """All the unit's work is over. Any later record is late."""
+
     kind = "end"
 
 

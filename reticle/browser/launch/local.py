@@ -2,6 +2,9 @@
 
 A driver obeys anyone who can reach its port. So where it can be done, Chromium is started with a pipe in place of a
 debugging port, and the driver is ended as soon as it has made the session.
+
+The driver's own flags cannot close its port: `--url-base` shows in the process list, `--allowed-origins` checks a
+header that the caller writes, and `--allowed-ips` binds every interface.
 """
 
 import contextlib

@@ -1,5 +1,6 @@
 """The manual stays short, its links and paths lead somewhere, and its tutorial works as it is written."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from reticle.verdict.claims.parsing import parse_claim
 from tests.support.ports import free_port
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +60,16 @@ def test_the_source_files_that_it_names_exist(page):
 def test_the_index_lists_every_page():
     index = ROOT / "docs" / "README.md"
     assert {file for file, _ in links_of(index)} == set(MANUAL[1:]) - {index}
+
+
+def test_the_guides_predicates_are_valid():
+    text = "".join(
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("claims.md", "server.md", "person.md")
+    )
+    examples = [example for example in re.findall(r'\{"kind": [^`\n]*\}', text) if "..." not in example]
+    assert len(examples) > 15
+    for example in examples:
+        parse_claim(json.loads(example))
 
 
 def tutorial_steps():

@@ -1,4 +1,7 @@
-"""One event for each download, though a browser may speak of it three times; and the search of its text."""
+"""One event for each download, though a browser may speak of it three times; and the search of its text.
+
+That text is not kept. The event holds which texts were found, and the file is read again for a claim about another.
+"""
 
 import re
 from typing import Iterable, Optional

@@ -111,31 +111,31 @@ class Listener(ABC):
 
     @abstractmethod
     def on_batch(self, frame: str, batch: str) -> None:
-        """The probe sent events."""
+        """Take a batch of events from the probe."""
 
     @abstractmethod
     def on_wire(self, event: WireEvent) -> None:
-        """A request moved on."""
+        """Take news of a request."""
 
     @abstractmethod
     def on_status(self, request: str, status: int) -> None:
-        """The network answered a request, whose page may be gone."""
+        """Take the status that the network gave a request, whose page may be gone."""
 
     @abstractmethod
     def on_load(self, phase: str, frame: str, navigation: str) -> None:
-        """A frame's loading "started", "arrived", was "dropped" or was "refused" leave; or the frame was "removed"."""
+        """Take news of a frame's loading: "started", "arrived", "dropped", "refused" by a prompt, or "removed"."""
 
     @abstractmethod
     def on_event(self, event: Event) -> None:
-        """A dialog or a tab opened, or a worker logged."""
+        """Take a dialog, a new tab, or a line that a worker logged."""
 
     @abstractmethod
     def on_download(self, news: DownloadNews) -> None:
-        """A download moved on."""
+        """Take news of a download."""
 
     @abstractmethod
     def on_secret(self, value: str) -> None:
-        """A cookie's value went by."""
+        """Take the value of a cookie that a request carried."""
 
 
 class SessionStorage(Record):
@@ -162,7 +162,7 @@ class Channel(ABC):
         self.unrestored: Sequence[str] = ()  # What its storage state held in vain.
 
     def take_unrestored(self) -> Sequence[str]:
-        """It is told once."""
+        """Return what its storage state held in vain, once."""
         unrestored, self.unrestored = self.unrestored, ()
         return unrestored
 
@@ -187,7 +187,7 @@ class Channel(ABC):
 
     @abstractmethod
     def reload(self, hard: bool, seconds: float) -> None:
-        """Like `navigate`."""
+        """Load the document again, and return as `navigate` does."""
 
     @abstractmethod
     def traverse(self, steps: int, seconds: float) -> None:
@@ -198,7 +198,7 @@ class Channel(ABC):
         """Give the page up."""
 
     def bring_to_front(self) -> None:  # noqa: B027
-        """A tab behind another draws no frames."""
+        """Put the tab in front, as one behind another draws no frames."""
 
     def run_in(self, _frame: str, _script: str, _seconds: float) -> bool:
         """Run a script of ours in a frame, whatever its security policy. Say whether that can be done."""
@@ -213,7 +213,7 @@ class Channel(ABC):
         raise self._cannot("Replacing a page that hangs")
 
     def cookies(self) -> Optional[List[Cookie]]:
-        """Every cookie; None if only the page's script can be asked."""
+        """Return every cookie, or None if only the page's script can be asked."""
         return None
 
     def response_body(self, _request: str) -> Optional[str]:
@@ -242,14 +242,14 @@ class Channel(ABC):
 
     @property
     def may_hide_a_challenge(self) -> bool:
-        """Whether a login dialog may open with no word of it."""
+        """Return whether a login dialog may open with no word of it."""
         return False
 
     def send_test_key(self) -> None:  # noqa: B027
         """Send the key that only the probe hears."""
 
     def challenged(self, _url: str) -> None:  # noqa: B027
-        """This request waits at a login dialog. Close that before the next action, and let no other open."""
+        """Note that a request waits at a login dialog. That is closed before the next action, and no other opens."""
 
     def preload(self, _setter: str, _value: Optional[float]) -> None:  # noqa: B027
         """Have later documents start by calling one of the probe's setters with a value; or with None, no longer."""

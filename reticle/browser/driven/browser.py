@@ -137,7 +137,7 @@ class Browser:
             self._rpc.call("network.addDataCollector", {"dataTypes": ["response"], "maxEncodedDataSize": 1 << 20})
 
     def _keep_alive(self) -> None:
-        """A Grid ends a session that is silent, and leaves its socket open."""
+        """Ask the browser something now and then. A Grid ends a session that is silent, and leaves its socket open."""
         while not self.closed:
             gevent.sleep(_HEARTBEAT_SECONDS)
             self._connection.check(_SILENCE_SECONDS)

@@ -33,7 +33,7 @@ class Connection(NamedTuple):
         return self.host.settings.browser == "firefox"
 
     def through_cdp(self, context: str, method: str, params: Json) -> None:
-        """Chromium's BiDi carries CDP too, so this needs no socket of its own."""
+        """Send a CDP command by way of Chromium's BiDi, which needs no socket of its own."""
         session = self.rpc.call("goog:cdp.getSession", {"context": context})["session"]
         self.rpc.call("goog:cdp.sendCommand", {"session": session, "method": method, "params": params})
 
@@ -62,7 +62,7 @@ class Connection(NamedTuple):
 
     @contextlib.contextmanager
     def checking_on_silence(self) -> Iterator[None]:
-        """A silence may be the Grid's and not the page's. If it is, say so."""
+        """Raise Closed in place of NoAnswer if it is the Grid that is silent, and not the page."""
         try:
             yield
         except NoAnswer:

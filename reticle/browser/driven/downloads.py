@@ -30,7 +30,7 @@ def allow(connection: Connection, user_context: str) -> None:
 
 
 def read(connection: Connection, user_context: str, path: str) -> Optional[Body]:
-    """`path` is the browser's word for where it put the file, and never the name that the page gave."""
+    """Return a file's text. `path` is where the browser says it put the file, and never a name that the page gave."""
     rpc, blank = connection.rpc, connection.new_context(user_context, in_background=True)
     script = {"target": {"context": blank}, "awaitPromise": True}
     try:

@@ -80,7 +80,7 @@ class Emulator:
         self._origins: Set[str] = set()  # BiDi sets a permission for one origin at a time.
 
     def apply(self, wanted: Emulation) -> None:
-        """All of it, or none."""
+        """Put all of an emulation into effect, or none of it."""
         before = self._applied
         if wanted.offline:
             self._connection.translated_network.require("offline")
@@ -92,7 +92,7 @@ class Emulator:
         self._applied = wanted
 
     def visit(self, url: str) -> None:
-        """The tab is about to show this URL."""
+        """Grant the tab's permissions to the origin of a URL that it is about to show."""
         origin = origin_of(url)
         if origin and origin not in self._origins:
             self._origins.add(origin)
@@ -100,7 +100,7 @@ class Emulator:
                 self._permit(self._applied.permissions or {}, {origin})
 
     def withdraw_permissions(self) -> None:
-        """They belong to the tab's cookie jar, which may outlive it."""
+        """Take back the permissions, which belong to the tab's cookie jar and may outlive the tab."""
         withdrawn = dict.fromkeys(self._applied.permissions or {}, "prompt")
         _if_possible(lambda: self._permit(withdrawn, self._origins))
 

@@ -47,7 +47,7 @@ class Realms:
         return dict(outcome.get("result", {}))
 
     def evaluate(self, frame: str, expression: str, seconds: float) -> Json:
-        """The probe turns the value into bounded JSON, so the browser is asked only for a handle to it."""
+        """Return an expression's value. The browser gives only a handle, which the probe turns into bounded JSON."""
         by_handle = {"resultOwnership": "root", "serializationOptions": {"maxObjectDepth": 0}}
         call = {"expression": expression, "target": self._target(frame), "awaitPromise": True, **by_handle}
         outcome = self._command("script.evaluate", call, seconds)
@@ -69,8 +69,9 @@ class Realms:
         return self._command("script.callFunction", {**call, "target": self._target(frame)}, seconds)
 
     def _target(self, frame: str) -> Json:
-        """A same-origin popup or frame keeps the realm of its first, blank document.
+        """Return BiDi's target for a frame: its realm, if that is known.
 
-        Asked by frame, Chromium would wait for ever for a new one.
+        A same-origin popup or frame keeps the realm of its first, blank document. Asked by frame, Chromium would
+        wait for ever for a new one.
         """
         return {"realm": self.by_frame[frame]} if frame in self.by_frame else {"context": frame}

@@ -93,7 +93,9 @@ def restore(state: StorageState, tab: DrivenTab) -> List[str]:
         "cookies that have expired": [cookie.name for cookie in expired],
         "local storage that does not fit the browser's quota": items,
         "IndexedDB databases that could not be written": databases,
-        "an origin's private files, which are not supported": [each.origin for each in state.origins if each.files],
+        "an origin's private files, which are not supported": [
+            origin.origin for origin in state.origins if origin.files
+        ],
         "passkeys (credentials), which are not supported": [passkey.get("rpId") for passkey in state.passkeys],
     }
     return [f"not restored from {state.path}: {what}, {brief(names, 300)}" for what, names in lost.items() if names]

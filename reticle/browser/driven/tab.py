@@ -50,7 +50,7 @@ class DrivenTab(Channel):
     def __init__(
         self, connection: Connection, tabs: Dict[str, "DrivenTab"], context: str, user_context: str, owns_context: bool
     ) -> None:
-        """`tabs` has the browser's tabs by the id of each of their frames. This one joins them."""
+        """Join `tabs`, which has the browser's tabs by the id of each of their frames."""
         super().__init__()
         self.top = context
         self.starts_html_drags = self.mocks_pass_workers = not connection.is_firefox

@@ -15,7 +15,7 @@ _NO_CONTENT = (204, 205)
 
 class Traffic:
     def __init__(self, connection: Connection, tab: Channel, mocking: Mocking, on_visit: Callable[[str], None]) -> None:
-        """`on_visit` is told of each URL that the tab is about to show."""
+        """Follow a tab's requests. `on_visit` is told of each URL that it is about to show."""
         self._connection = connection
         self._tab = tab
         self._mocking = mocking

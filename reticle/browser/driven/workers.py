@@ -44,12 +44,12 @@ class Workers:
             text=text[:_MAX_TEXT],
             cut=len(text) > _MAX_TEXT,
             uncaught=uncaught,
-            stack=[f"{each['url']}:{each['lineNumber'] + 1}:{each['columnNumber'] + 1}" for each in frames],
+            stack=[f"{frame['url']}:{frame['lineNumber'] + 1}:{frame['columnNumber'] + 1}" for frame in frames],
         )
         tab.listener.on_event(line)
 
     def on_request(self, method: str, params: Json) -> None:
-        """Chromium names no page for a worker's request, so each page that shares its cookies is told."""
+        """Tell each page that shares a worker's cookies of its request, as Chromium names no page for it."""
         jar = None if params["context"] else params.get("userContext", "default")
         tabs = sorted({tab for tab in self._tabs.values() if tab.user_context == jar}, key=lambda tab: not tab.mocks)
         if params.get("isBlocked") and not tabs:

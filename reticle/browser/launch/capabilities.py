@@ -74,7 +74,7 @@ _FIREFOX_PREFERENCES = {
 
 
 def capabilities(settings: Settings, binary: Optional[str] = None, scratch: Optional[str] = None) -> Json:
-    """`binary` and `scratch`, a folder for the profile and downloads, are for a browser on this machine."""
+    """Return what to ask for. A local browser has a `binary`, and `scratch` for its profile and downloads."""
     name, key, options = (
         ("firefox", "moz:firefoxOptions", _firefox(settings, scratch))
         if settings.browser == "firefox"

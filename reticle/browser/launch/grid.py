@@ -75,9 +75,7 @@ class GridHost(Host):
         return None if slots is None else idle.count(browser)
 
     def _url_for_selenium(self) -> str:
-        """selenium sends credentials as they are written, so they are written without their escapes where a
-        URL can bear that.
-        """
+        """Return the Grid's URL with its credentials unescaped where a URL can bear that: selenium sends them as is."""
         plain = ":".join(self._credentials or ())
         if not plain or set(plain) & set("/?#[]"):
             return self._url
@@ -88,7 +86,7 @@ class GridHost(Host):
         return parts._replace(scheme="wss" if self._parts.scheme == "https" else "ws", netloc=self._address).geturl()
 
     def _slots(self) -> Optional[List[Json]]:
-        """The Grid's slots, or None if it keeps them to itself, as cloud vendors do."""
+        """Return the Grid's slots, or None if it keeps them to itself, as cloud vendors do."""
         webdriver.keep_loopback_direct()
         try:
             response = requests.get(

@@ -25,12 +25,12 @@ _BROWSER_SETTINGS = (
 
 
 def identity_of(settings: Settings) -> str:
-    """The same for all connections that may share a browser."""
+    """Return a key that is the same for all connections that may share a browser."""
     return json.dumps([getattr(settings, name) for name in _BROWSER_SETTINGS], sort_keys=True)
 
 
 def differences(one: Settings, other: Settings) -> List[str]:
-    """The names of the settings that keep two connections from sharing a browser."""
+    """Return the names of the settings that keep two connections from sharing a browser."""
     return [name for name in _BROWSER_SETTINGS if getattr(one, name) != getattr(other, name)]
 
 
@@ -49,7 +49,7 @@ class Host(ABC):
         """Make a session and connect to it, or raise a ReticleError that says what to fix."""
 
     def free_slots(self) -> Optional[int]:
-        """How many more sessions of this browser it would give now, if it has a limit and says so."""
+        """Return how many more sessions of this browser it would give now, if it has a limit and says so."""
         return None
 
     def stop(self) -> None:

@@ -120,7 +120,7 @@ class LocalHost(Host):
         return pipe
 
     def _let_browser_quit(self) -> None:
-        """Only a browser that quits by itself writes its cookies out. One whose pipe has closed is doing so."""
+        """Wait for the browser to quit by itself, as only then does it write its cookies out."""
         with gevent.Timeout(_QUIT_SECONDS, False), contextlib.suppress(webdriver.SessionRefused):
             if self._driver and self._session:
                 webdriver.end_session(self._driver.url, self._session)
@@ -166,7 +166,7 @@ def _sockets(granted: Json) -> Sockets:
 
 
 def _cdp_url(debugger: str, granted: Json) -> Optional[str]:
-    """Chromium writes the path of its own socket into its profile."""
+    """Return the URL of Chromium's own socket, whose path it writes into its profile."""
     with contextlib.suppress(OSError, KeyError, IndexError):
         profile = (granted.get("chrome") or granted["msedge"])["userDataDir"]
         return _by_number(f"ws://{debugger}") + Path(profile, "DevToolsActivePort").read_text().split()[1]

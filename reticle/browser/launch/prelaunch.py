@@ -59,7 +59,7 @@ _unclaimed: List[PrelaunchedHost] = []
 
 
 def begin(settings: Settings) -> None:
-    """A Grid's slot or a profile may still be held by a dead daemon's browser, so those wait for the reaping."""
+    """Start --drive's browser, unless it needs a Grid's slot or a profile, which a dead daemon's may still hold."""
     if settings.drive and not settings.grid and not settings.profile:
         _unclaimed.append(PrelaunchedHost(settings))
         gevent.spawn_later(_UNCLAIMED_SECONDS, abandon)

@@ -72,7 +72,7 @@ def _find(named: Optional[str], usual: Sequence[str], path: Optional[str], varia
 
 
 def _ask_selenium_manager(settings: Settings, browser: Optional[str]) -> Tuple[Optional[str], str]:
-    """Selenium 4 can download what is missing."""
+    """Return the browser and the driver that Selenium 4 finds or downloads."""
     os.environ.update(
         {name: value for name, value in settings.environment.items() if name.startswith("SE_")}, SE_AVOID_STATS="true"
     )

@@ -15,25 +15,25 @@ class Snap(NamedTuple):
 
     @property
     def driver(self) -> Optional[str]:
-        """The driver that comes in the snap, and runs inside its confinement."""
+        """Return the driver that comes in the snap, and runs inside its confinement."""
         path = ROOT / "bin" / ("geckodriver" if self.name == "firefox" else f"{self.name}.chromedriver")
         return str(path) if path.exists() else None
 
     def binary_for(self, driver: str) -> Optional[str]:
-        """The snap's own driver finds the browser, and cannot run the launcher. geckodriver refuses a launcher."""
+        """Return the browser to name to a driver. The snap's own needs none, and geckodriver refuses a launcher."""
         if of(driver):
             return None
         return str(ROOT / ("firefox/current/usr/lib/firefox/firefox" if self.name == "firefox" else f"bin/{self.name}"))
 
     def shared_folder(self) -> str:
-        """One that both the snap and we can write to."""
+        """Return a folder that both the snap and we can write to."""
         folder = os.path.expanduser(f"~/snap/{self.name}/common")
         os.makedirs(folder, exist_ok=True)
         return folder
 
 
 def of(program: Optional[str]) -> Optional[Snap]:
-    """The snap that a program starts: it is a link to `snap`, or a script that runs one."""
+    """Return the snap that a program starts: it is a link to `snap`, or a script that runs one."""
     if program is None:
         return None
     launcher = None

@@ -9,7 +9,7 @@ OLDEST = {"chrome": 140, "edge": 140, "firefox": 144}
 
 
 def check(browser: str, granted: Json) -> None:
-    """`granted` is a new session's capabilities."""
+    """Refuse a browser that is too old, going by the capabilities that a new session was `granted`."""
     found = re.match(r"[0-9]+", str(granted.get("browserVersion")))
     if found and int(found.group()) < OLDEST[browser]:
         name = browser.capitalize()

@@ -29,14 +29,14 @@ def end_session(url: str, session: str) -> None:
 
 
 def keep_loopback_direct() -> None:
-    """selenium, requests and websocket-client would each send loopback traffic to a company's HTTP proxy."""
+    """Keep selenium, requests and websocket-client from sending loopback traffic to a company's HTTP proxy."""
     listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if _LOOPBACK_NAMES not in listed:
         os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},{_LOOPBACK_NAMES}".lstrip(",")
 
 
 def load() -> Any:
-    """The connection alone, not webdriver.Remote: that loads twice as much, and in 3.141 drops `webSocketUrl`."""
+    """Return selenium's connection class. webdriver.Remote loads twice as much, and in 3.141 drops `webSocketUrl`."""
     from selenium.webdriver.remote.remote_connection import RemoteConnection
 
     return RemoteConnection

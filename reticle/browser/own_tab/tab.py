@@ -54,7 +54,7 @@ class OwnTab(Channel):
             gevent.spawn_later(_AWAY_SECONDS, lambda: None if returned.is_set() else self._give_up(_AWAY))
 
     def receive(self, line: TabSocket, text: str) -> None:
-        """A reply starts with its call's number and a space. Anything else is a batch of events."""
+        """Take a reply, which starts with its call's number and a space, or else a batch of events."""
         number, _, reply = text.partition(" ")
         if not number.isdecimal():
             if self.listener:
@@ -81,7 +81,7 @@ class OwnTab(Channel):
         self._leave({"traverse": steps}, seconds)
 
     def close(self) -> None:
-        """The tab is the user's, so it stays open. It stops dialling until it is reloaded."""
+        """Have the tab stop dialling until it is reloaded. It is the user's, so it stays open."""
         line = self._line
         if line:
             line.send(json.dumps({"goodbye": True}))

@@ -71,7 +71,7 @@ class Cdp:
         self._sessions[top] = session
 
     def emulate_focus(self, top: str, is_on: bool) -> None:
-        """With it, a page acts as if it were in front, whichever tab is."""
+        """Have a page act as if it were in front, whichever tab is; or no longer."""
         with contextlib.suppress(ReticleError, KeyError):
             self._rpc.calls([("Emulation.setFocusEmulationEnabled", {"enabled": is_on})], 5, self._sessions[top])
 
@@ -120,7 +120,7 @@ class Cdp:
         return all(action.type in _MOUSE_EVENTS for action in actions)
 
     def perform(self, top: str, actions: Sequence[InputAction], seconds: float) -> None:
-        """Sent without waiting in between: a move alone is held back until the next frame."""
+        """Send mouse events without waiting in between, as a move alone is held back until the next frame."""
         commands: List[Tuple[str, Json]] = []
         presses = 0
         for action in actions:

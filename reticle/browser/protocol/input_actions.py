@@ -104,7 +104,7 @@ def releasing(point: Point) -> List[InputAction]:
 
 
 def for_bidi(actions: Sequence[InputAction]) -> List[Json]:
-    """BiDi runs its sources tick by tick, so each waits while another acts."""
+    """Return the actions as BiDi's sources. It runs those tick by tick, so each waits while another acts."""
     ticks = [tick for action in actions for tick in _ticks(action)]
     return [
         {**_SOURCES[name], "id": name, "actions": [does if by == name else {"type": "pause"} for by, does in ticks]}
@@ -113,7 +113,7 @@ def for_bidi(actions: Sequence[InputAction]) -> List[Json]:
 
 
 def _ticks(action: InputAction) -> List[Tuple[str, Json]]:
-    """Each is a source, and what it does."""
+    """Return an action's ticks, each as a source and what that does."""
     at = {"x": action.point[0], "y": action.point[1]}
     if action.type.startswith("key"):
         return [("keyboard", {"type": action.type, "value": _KEYS.get(action.key, action.key)})]
@@ -121,7 +121,7 @@ def _ticks(action: InputAction) -> List[Tuple[str, Json]]:
         return [("wheel", {"type": "scroll", **at, "deltaX": action.delta[0], "deltaY": action.delta[1]})]
     if action.type == "tap":
         touches: List[Json] = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
-        return [("finger", each) for each in ({"type": "pointerMove", **at}, *touches)]
+        return [("finger", touch) for touch in ({"type": "pointerMove", **at}, *touches)]
     if action.type == "move":
         return [("mouse", {"type": "pointerMove", **at})]
     if action.type == "pause":

@@ -43,12 +43,12 @@ class Intercepts:
 
     @property
     def fetch_settings(self) -> Json:
-        """What Chromium's BiDi gives to Fetch.enable while there is an intercept."""
+        """Return what Chromium's BiDi gives to Fetch.enable while there is an intercept."""
         everything = {"urlPattern": "*", "requestStage": "Request"}
         return {"patterns": [everything], "handleAuthRequests": self.holds_challenges}
 
     def hold_challenges(self) -> None:
-        """From now on, a demand for authentication waits for our answer. That slows each of Chromium's requests."""
+        """Have each later demand for authentication wait for our answer. That slows each of Chromium's requests."""
         with self._adding, contextlib.suppress(ReticleError):
             if not self.holds_challenges:
                 self.holds_challenges = True
@@ -61,7 +61,7 @@ class Intercepts:
             self._keeps_bodies = True
 
     def body_of(self, request: Json) -> str:
-        """What a held request sends, if bodies are kept."""
+        """Return what a held request sends, if bodies are kept."""
         if "goog:postData" in request:
             return str(request["goog:postData"])
         with contextlib.suppress(ReticleError):
@@ -97,6 +97,6 @@ def _in_cdp(method: str, answer: Json) -> Tuple[str, Json]:
     return "Fetch.fulfillRequest", {
         "responseCode": answer["statusCode"],
         "responsePhrase": answer["reasonPhrase"],
-        "responseHeaders": [{"name": each["name"], "value": each["value"]["value"]} for each in answer["headers"]],
+        "responseHeaders": [{"name": field["name"], "value": field["value"]["value"]} for field in answer["headers"]],
         "body": answer["body"]["value"],
     }

@@ -132,5 +132,5 @@ def _take_raw_headers(request: _Request, event: WireEvent) -> Optional[Json]:
 
 
 def _with_headers(event: WireEvent, headers: Json) -> WireEvent:
-    """CDP puts the values of a repeated header on lines of their own."""
+    """Return the event with CDP's headers, in which the values of a repeated one are on lines of their own."""
     return with_response(event, {name.lower(): value.replace("\n", ",") for name, value in headers.items()})

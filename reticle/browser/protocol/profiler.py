@@ -40,7 +40,7 @@ else:
 
 class Profiler:
     def __init__(self, rpc: Rpc, scripts: Scripts) -> None:
-        """`scripts` is filled by their hashes, and outlives the browser."""
+        """Count into `scripts`, which has them by their hashes and outlives the browser."""
         self._rpc = rpc
         rpc.on_event(self._on_event)
         self._scripts = scripts
@@ -109,7 +109,7 @@ class Profiler:
         self._scripts.move_to_end(name)
 
     def _fetch(self, session: str, script: Script, parsed: Json) -> None:
-        """This cannot wait, as the next edit replaces the map."""
+        """Fetch a script's text and its source map at once, as the next edit replaces the map."""
         link = parsed.get("sourceMapURL")
         with contextlib.suppress(ReticleError, KeyError, ValueError):
             script.lost_its_map = bool(link)
@@ -118,24 +118,25 @@ class Profiler:
             ]
             script.source_map = self._load(session, urljoin(script.url, link)) if link else None
             script.lost_its_map = False
-        while sum(each.size for each in self._scripts.values()) > MAX_KEPT_BYTES:
+        while sum(kept.size for kept in self._scripts.values()) > MAX_KEPT_BYTES:
             self._starts.pop(self._scripts.popitem(last=False)[0], None)
 
     def _load(self, session: str, url: str) -> bytes:
-        """The browser fetches it, as it has the cookies and can reach the server. The page sees no request."""
+        """Return a URL's content. The browser fetches it, as it has the cookies, and the page sees no request."""
         if url.startswith("data:"):
             kind, _, data = url.partition(",")
             return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
         options = {"disableCache": True, "includeCredentials": True}
         asked = {"frameId": self._tops[session], "url": url, "options": options}
-        top_session = next(each for each, top in self._tops.items() if top == asked["frameId"])
+        top_session = next(attached for attached, top in self._tops.items() if top == asked["frameId"])
         handle = {"handle": self._ask(top_session, "Network.loadNetworkResource", asked)["resource"]["stream"]}
         pieces: List[Json] = []
         while not (pieces and pieces[-1]["eof"]):
             pieces.append(self._ask(top_session, "IO.read", handle))
         self._ask(top_session, "IO.close", handle)
         return b"".join(
-            base64.b64decode(each["data"]) if each.get("base64Encoded") else each["data"].encode() for each in pieces
+            base64.b64decode(piece["data"]) if piece.get("base64Encoded") else piece["data"].encode()
+            for piece in pieces
         )
 
     def _collect_and_resume(self, session: str) -> None:
@@ -163,7 +164,11 @@ class Profiler:
         with contextlib.suppress(ReticleError):
             counted = self._ask(session, "Profiler.takePreciseCoverage", {})["result"]
             names, stacks = self._hashes.get(session, {}), self._stacks.pop(session, [])
-            counts = {it["scriptId"]: it["functions"] for it in counted if names.get(it["scriptId"]) in self._scripts}
+            counts = {
+                entry["scriptId"]: entry["functions"]
+                for entry in counted
+                if names.get(entry["scriptId"]) in self._scripts
+            }
             scripts = {script_id: self._scripts[names[script_id]] for script_id in counts}
             if len(stacks) >= _MAX_THROWS:
                 self._chores.spawn(self._pause_on_all_again, session)

@@ -47,6 +47,6 @@ class TranslatedNetwork:
             self._send(method, session)
 
     def _send(self, method: str, session: str) -> None:
-        """A tab that hangs or is loading answers late, and obeys then."""
+        """Send a command, and wait only briefly. A tab that hangs or is loading obeys it later."""
         with contextlib.suppress(ReticleError):
             self._bidi.call("goog:cdp.sendCommand", {"session": session, "method": method, "params": {}}, 2)

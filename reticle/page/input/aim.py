@@ -62,7 +62,7 @@ class Control(Record):
 
     @property
     def secret_name(self) -> Optional[str]:
-        """What it is called, if it is for a secret. It may be so by its name alone, less a remark in brackets."""
+        """Return what it is called, if it is for a secret. Its name alone may say so, less a remark in brackets."""
         names = [name.partition("(")[0].strip(" :*") for name in (*self.ids[:2], self.name, *self.ids[2:]) if name]
         return next(iter(names), "password") if self.is_secret else next(filter(is_secret_key, names), None)
 

@@ -41,7 +41,7 @@ def plan(action: actions.Action, sender: Sender) -> Gesture:
 
 
 def review(action: actions.Action, sender: Sender) -> None:
-    """Once own work has ended, note a box that did not stay as it was put."""
+    """Note a box that did not stay as it was put, once own work has ended."""
     if isinstance(action, actions.Check):
         with contextlib.suppress(ReticleError):
             if sender.page.ask_about(sender.aim.element, "isChecked", sender.deadline.within(1)) != action.wanted:

@@ -58,7 +58,7 @@ class Readiness:
                 return aimed
 
     def wait(self) -> None:
-        """For an action with no target."""
+        """Wait for the page before an action that has no target."""
         self._outlast()
 
     def _outlast(self) -> bool:
@@ -71,15 +71,18 @@ class Readiness:
     def _rest(self, frame: str, obstacles: Sequence[Obstacle]) -> bool:
         """Pause if there is reason to, and say whether there was."""
         page = self._page
-        reasons = [*self._scripts_on_the_wire(frame), *filter(None, (self._weigh(each, frame) for each in obstacles))]
-        worth = [each.key for each in reasons if each.is_worth_waiting and each.key not in page.awaited_in_vain]
+        reasons = [
+            *self._scripts_on_the_wire(frame),
+            *filter(None, (self._weigh(obstacle, frame) for obstacle in obstacles)),
+        ]
+        worth = [reason.key for reason in reasons if reason.is_worth_waiting and reason.key not in page.awaited_in_vain]
         self._awaited += worth
         is_confirming, self._has_waited = self._has_waited and not worth, bool(worth)
         if (worth or is_confirming) and not self._limit.passed:
             gevent.sleep(_POLL_SECONDS if worth else _CONFIRM_SECONDS)
             return True
-        in_vain = [each for each in reasons if each.key in self._awaited]
-        page.awaited_in_vain.update(each.key for each in in_vain)
+        in_vain = [reason for reason in reasons if reason.key in self._awaited]
+        page.awaited_in_vain.update(reason.key for reason in in_vain)
         self.notes = self.notes or _notes(in_vain)
         self.doubts = _notes(reasons)
         return False
@@ -87,9 +90,9 @@ class Readiness:
     def _scripts_on_the_wire(self, frame: str) -> List[_Reason]:
         now = self._page.now()
         return [
-            self._script(each.url, (now - each.cursor) / Cursors.PER_MS)
-            for each in self._page.requests.since(now - 2 * self._own_ms * Cursors.PER_MS)
-            if each.via == "script" and each.ended is None and each.frame == frame
+            self._script(request.url, (now - request.cursor) / Cursors.PER_MS)
+            for request in self._page.requests.since(now - 2 * self._own_ms * Cursors.PER_MS)
+            if request.via == "script" and request.ended is None and request.frame == frame
         ]
 
     def _script(self, url: str, ms: float) -> _Reason:
@@ -124,4 +127,4 @@ def _host_and_path(url: str) -> Tuple[str, str]:
 
 
 def _notes(reasons: Sequence[_Reason]) -> List[str]:
-    return [f"the action went ahead while {each.note}" for each in reasons if each.note][:1]
+    return [f"the action went ahead while {reason.note}" for reason in reasons if reason.note][:1]

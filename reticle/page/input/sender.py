@@ -14,7 +14,7 @@ _SECONDS_EACH = 0.03
 
 class Sender:
     def __init__(self, page: Page, aimed: Optional[Aim], timeout_ms: int, deadline: Deadline) -> None:
-        """A key may be pressed with nothing aimed at."""
+        """Begin an action's input. A key may be pressed with nothing aimed at."""
         self.page = page
         self.aimed = aimed
         self.deadline = deadline
@@ -31,7 +31,7 @@ class Sender:
     def send(self, actions: Sequence[InputAction]) -> None:
         if actions:
             seconds = _INPUT_SECONDS + self._timeout_ms / 1000
-            seconds += sum(_SECONDS_EACH + each.number / 1000 for each in actions)
+            seconds += sum(_SECONDS_EACH + action.number / 1000 for action in actions)
             offset = self.aimed.offset if self.aimed else None
             self.page.channel.perform(actions, self.deadline.within(seconds, spare=2).left, offset)
 

@@ -17,7 +17,7 @@ from reticle.verdict.predicates.state import StoreReading
 
 def read(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue:
     """Responses and messages count from the page's last load."""
-    since = max((each.cursor for each in page.documents(0)), default=0)
+    since = max((document.cursor for document in page.documents(0)), default=0)
     if source.messages is not None:
         return _messages(source.messages, page, since)
     resolved = _response(source, page, since) if source.url_contains else _store(source, page, deadline)
@@ -29,8 +29,8 @@ def read(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue:
 def _store(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue:
     asked = {"kind": "state", "store": source.store, "steps": path_steps(source.path)}
     answers = page.frames.survey("read", page.for_probe(asked), deadline.within(ANSWER_SECONDS)).visible
-    frames = [StoreReading.load(each.result) for each in answers]
-    found = next((each for each in frames if each.store), frames[0])
+    frames = [StoreReading.load(answer.result) for answer in answers]
+    found = next((frame for frame in frames if frame.store), frames[0])
     name = ".".join([found.store or source.store or "the store", *path_steps(source.path)])
     if found.store is None:
         return ResolvedValue(name, doubt=f"no single store has {name}; found: {', '.join(found.stores) or 'none'}")
@@ -42,11 +42,11 @@ def _store(source: ValueSource, page: Page, deadline: Deadline) -> ResolvedValue
 
 
 def _response(source: ValueSource, page: Page, since: int) -> ResolvedValue:
-    calls = [each for each in page.requests.since(since) if each.ended and not each.is_resource and not each.aborted]
-    fitting = [each for each in calls if url_has(each.url, source.url_contains or "")]
+    calls = [call for call in page.requests.since(since) if call.ended and not call.is_resource and not call.aborted]
+    fitting = [call for call in calls if url_has(call.url, source.url_contains or "")]
     if not fitting:
         return ResolvedValue("", doubt=f"no response has come from {brief(source.url_contains)} since the page loaded")
-    last: Request = max(fitting, key=lambda each: each.ended or 0)
+    last: Request = max(fitting, key=lambda call: call.ended or 0)
     name = f"{source.path or 'the body'} of {last.method} {page.site.short(last.url.partition('?')[0])}"
     is_json, whole = decoded(last.received.text) if last.received and not last.received.cut else (False, None)
     found, value = descend(whole, source.path)
@@ -62,7 +62,11 @@ def _messages(url: str, page: Page, since: int) -> ResolvedValue:
     if any(gap.kind in ("", Message.kind) for gap in page.journal.gaps(since)):
         return ResolvedValue(name, doubt="some message events were dropped")
     return ResolvedValue(
-        name, sum(each.direction == "in" and url_has(each.url, url) for each in page.journal.events_of(Message, since))
+        name,
+        sum(
+            message.direction == "in" and url_has(message.url, url)
+            for message in page.journal.events_of(Message, since)
+        ),
     )
 
 

@@ -43,7 +43,7 @@ def fetch_downloads(page: Page, leaves: Sequence[Predicate], events: Sequence[Ev
 
 
 def off_the_wire(page: Page, events: Sequence[Event], requests: Sequence[TrackedRequest]) -> List[Gap]:
-    """What only a driven browser could have seen."""
+    """Return a gap for each thing that only a driven browser could have seen."""
     if page.channel.sees_wire:
         return []
     gaps = [_gap(event, "a worker's requests") for event in events if isinstance(event, WorkerWoken)]

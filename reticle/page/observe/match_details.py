@@ -25,7 +25,7 @@ class _FrameMatches(Record):
 
 def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
     own = evidence.own(evidence.requests)
-    if any(it.went_wrong and (it.is_write or it.via == "document") for it in own):
+    if any(request.went_wrong and (request.is_write or request.via == "document") for request in own):
         return True
     if any(write.answer.is_error or writes.is_refused(write) for write in [*own, *evidence.own(evidence.of(Message))]):
         return True
@@ -34,26 +34,26 @@ def are_needed(claim: Optional[Claim], evidence: Evidence) -> bool:
         return True
     if claim is None:
         return any(line.uncaught for line in evidence.own(evidence.of(ConsoleLine)))
-    has_sent = any(each.direction == "out" for each in evidence.own(evidence.of(Message)))
-    return (has_sent or any(each.is_write or each.streamed for each in own)) and claim.weigh(evidence).fleeting
+    has_sent = any(message.direction == "out" for message in evidence.own(evidence.of(Message)))
+    return (has_sent or any(request.is_write or request.streamed for request in own)) and claim.weigh(evidence).fleeting
 
 
 def added(page: Page, evidence: Evidence, answers: Sequence[Answer], sightings: Sequence[Sighting]) -> Evidence:
-    """`sightings` speak for a document that has gone."""
+    """Return the evidence with the frames' details of each match. `sightings` speak for a document that has gone."""
     frames = [(answer.doc, _FrameMatches.load(answer.result)) for answer in answers]
     details: Dict[int, MatchDetails] = {}
     for number in range(len(frames[0][1].parts) if frames else 0):
         parts = [(doc, matches.parts[number]) for doc, matches in frames]
-        seen = [each for each in sightings if each.index == number]
-        appearances: List[Appearance] = [each for _, part in parts for each in part.appearances]
-        requests = [page.requests.by_probe_id(doc, each) for doc, part in parts for each in part.precedes]
+        seen = [sighting for sighting in sightings if sighting.index == number]
+        appearances: List[Appearance] = [appearance for _, part in parts for appearance in part.appearances]
+        requests = [page.requests.by_probe_id(doc, probe_id) for doc, part in parts for probe_id in part.precedes]
         details[number] = MatchDetails(
-            appearances or [each.appearance for each in seen if each.appearance],
-            frozenset(each.cursor for each in requests if each),
+            appearances or [sighting.appearance for sighting in seen if sighting.appearance],
+            frozenset(request.cursor for request in requests if request),
             seen_at=seen[0].cursor if seen else None,
             is_old=any(part.is_old for _, part in parts),
-            has_moved=any(each.url not in {answer.url for answer in answers} | {page.url} for each in seen),
+            has_moved=any(sighting.url not in {answer.url for answer in answers} | {page.url} for sighting in seen),
         )
     return evidence._replace(
-        match_details=details, newly_shown=[each for _, matches in frames for each in matches.news]
+        match_details=details, newly_shown=[appearance for _, matches in frames for appearance in matches.news]
     )

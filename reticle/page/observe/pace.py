@@ -14,7 +14,7 @@ WAIT = "wait"
 
 
 def first_pace(claim: Optional[Claim]) -> str:
-    """With no claim, anything that shows for a moment may be asked about later, so it must get its moment."""
+    """Return the pace to begin with. With no claim, whatever shows for a moment may be asked about later."""
     return WAIT if claim is None or any(leaf.is_about_time for leaf in claim.leaves()) else ASK
 
 

@@ -4,8 +4,10 @@ from typing import List, Optional, Sequence
 
 from reticle.base.origin import origin_of
 from reticle.base.record import Record, key
+from reticle.model.event import Message
 from reticle.model.evidence import Work
 from reticle.model.screen.appearance import MarkedField
+from reticle.model.trace import Trace
 from reticle.page.evidence.journal import Cursors
 from reticle.page.page import Page
 from reticle.redact import excerpt
@@ -61,13 +63,6 @@ class PendingWork:
                 pending.append(Work("linger", "word of a status"))
         return pending + page.loads.pending(window.action)
 
-    def in_server(self) -> List[Work]:
-        """A server may log a moment after it has answered."""
-        page = self._page
-        ended = [each.ended for each in page.requests.since(page.window.action) if each.action == page.window.action]
-        is_recent = page.now() - max(filter(None, ended), default=0) < _LOGGING_MS * Cursors.PER_MS
-        return [Work("linger", "the server's logging")] if is_recent else []
-
     def is_at_rest(self, frames: Sequence[Observation], seconds: float) -> bool:
         """Return whether nothing at all, of this action or not, can change the page for so long."""
         page = self._page
@@ -96,3 +91,22 @@ class PendingWork:
         if has_time and len(frames) > 1 and 0 < self._unsteady < _STEADYING_ROUNDS:
             pending.append(Work("linger", "a message between frames"))
         return pending
+
+
+def server_logging(page: Page) -> List[Work]:
+    """Return a linger if the action's last request has only just ended, as a server may log after it has answered."""
+    action = page.window.action
+    ends = [request.ended or 0 for request in page.requests.since(action) if request.action == action]
+    is_recent = page.now() - max(ends, default=0) < _LOGGING_MS * Cursors.PER_MS
+    return [Work("linger", "the server's logging")] if is_recent else []
+
+
+def messages_done(trace: Trace, action: int) -> List[Optional[int]]:
+    """Return the digests of an action's messages on sockets, once a traced server has dealt with them all."""
+    digests = []
+    for served in trace.served:
+        if isinstance(served.carrier, Message) and served.carrier.action == action:
+            if served.gap or served.is_running:
+                return []
+            digests.append(served.carrier.digest)
+    return digests

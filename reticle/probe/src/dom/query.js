@@ -5,6 +5,7 @@ import { describe, isExposed, labelsOf, nameOf, roleOf, testIdOf } from "./aria.
 import { best, candidates, nearTo, scopeRoots } from "./find.js";
 import { placeOf, scopesAround } from "./items.js";
 import { list, noteListed, refuseIfChanged } from "./listed.js";
+import { perLook } from "./pass.js";
 import { describeLock, lockAround } from "./scrolling.js";
 import { textOf } from "./text.js";
 import { closest, elementOf, parentOf } from "./tree.js";
@@ -85,12 +86,15 @@ function lastingSelector(element) {
 export function anchor({ handle }) {
   const element = elementOf(handle);
   const box = closest(parentOf(element), lastingSelector);
-  const found = (target) => best((candidates(target) ?? []).filter((match) => isSeen(match.element) === isSeen(element))).elements;
-  const ways = namings(element).filter((target) => found(target).includes(element));
-  const scoped = box ? ways.map((target) => ({ ...target, scope: lastingSelector(box) })) : [];
+  const found = perLook((target) => best((candidates(target) ?? []).filter((match) => isSeen(match.element) === isSeen(element))).elements);
   const meaningful = (target) => Object.keys(target).some((key) => key !== "role" && key !== "css" && key !== "scope");
-  const ordered = [...ways.filter(meaningful), ...scoped.filter(meaningful), ...ways, ...scoped];
   const isAlone = (way) => found(way).length === 1 && found(way)[0] === element;
+  const named = namings(element);
+  const plainest = named.filter(meaningful).find(isAlone);
+  if (plainest) return { target: plainest, element: describe(element) };
+  const ways = named.filter((target) => found(target).includes(element));
+  const scoped = box ? ways.map((target) => ({ ...target, scope: lastingSelector(box) })) : [];
+  const ordered = [...scoped.filter(meaningful), ...ways, ...scoped];
   const inItsRow = () => scopesAround(element).map((scope) => ({ ...ways[0], scope })).find(isAlone);
   const target = ordered.find(isAlone) ?? inItsRow() ?? { ...ways[0], nth: found(ways[0]).indexOf(element) };
   return { target, element: describe(element) };

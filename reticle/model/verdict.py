@@ -17,6 +17,7 @@ class Finding(NamedTuple):
     by_absence: bool = False  # It rests on something not having been seen.
     fresh: Optional[bool] = None  # True if the action made it so, False if it held before, None if neither applies.
     fleeting: bool = False  # It showed and went away.
+    is_routine: bool = False  # Such as that nothing was logged. A yes that has more to tell leaves it out.
     stack: Sequence[str] = ()
     notes: Tuple[str, ...] = ()
     details: Mapping[str, Any] = {}

@@ -25,7 +25,7 @@ REDIRECTED = sent(url="http://localhost/b", redirectResponse={"status": 303, "he
 def reported(events, wire=None):
     wire, heard = wire or Wire(), []
     for method, params in events:
-        wire.take(method, params, heard.append)
+        wire.take(method, params, "session", heard.append)
     return heard
 
 

@@ -266,7 +266,7 @@ class DrivenTab(Channel):
     def response_body(self, request: str) -> Optional[str]:
         try:
             if self.cdp and self.cdp.wire.reports(request):
-                return self.cdp.response_body(self.top, request)
+                return self.cdp.response_body(request)
             data = self.command("network.getData", {"request": request, "dataType": "response"}, 2)["bytes"]
         except ReticleError:
             return None

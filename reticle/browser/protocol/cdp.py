@@ -8,6 +8,8 @@ import contextlib
 import time
 from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
+import gevent
+
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
@@ -33,6 +35,11 @@ _NETWORK = {
 }
 
 
+# A worker's requests are told of partly in its own target and partly in its page's, so both must be read together.
+_WORKERS = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True, "filter": [{"type": "worker"}]}
+_FOLLOW_REQUESTS: Sequence[Tuple[str, Json]] = (("Network.enable", _NETWORK), ("Target.setAutoAttach", _WORKERS))
+
+
 class Watcher(NamedTuple):
     """Who is told of a tab's events."""
 
@@ -47,7 +54,7 @@ class Cdp:
         self._rpc = rpc
         rpc.on_event(self._on_event)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
-        self._watchers: Dict[str, Watcher] = {}  # By session.
+        self._watchers: Dict[str, Watcher] = {}  # By the session of each tab, and of each of its workers.
         self.wire = Wire()
         self._translators: List[str] = []
         self._collect_in: Dict[str, int] = {}  # How many more actions, by top-level frame.
@@ -64,10 +71,9 @@ class Cdp:
         top = watcher.top
         session = self._rpc.call("Target.attachToTarget", {"targetId": top, "flatten": True}, 5)["sessionId"]
         self._watchers[session] = watcher
-        network = "Network.enable", _NETWORK
         focus = "Emulation.setFocusEmulationEnabled", {"enabled": True}
         nowhere: Tuple[str, Json] = ("Emulation.setGeolocationOverride", {})  # Or an outside service would be asked.
-        self._rpc.calls([network, focus, nowhere], 5, session)
+        self._rpc.calls([*_FOLLOW_REQUESTS, focus, nowhere], 5, session)
         self._sessions[top] = session
 
     def emulate_focus(self, top: str, is_on: bool) -> None:
@@ -101,7 +107,8 @@ class Cdp:
 
     def detach(self, top: str) -> None:
         self._collect_in.pop(top, None)
-        self._watchers.pop(self._sessions.pop(top, ""), None)
+        self._sessions.pop(top, None)
+        self._watchers = {session: watcher for session, watcher in self._watchers.items() if watcher.top != top}
 
     def reaches(self, frame: str) -> bool:
         return frame in self._sessions and not self._rpc.closed
@@ -145,25 +152,37 @@ class Cdp:
     def pass_cache_by(self, top: str) -> None:
         self._rpc.calls([("Network.setCacheDisabled", {"cacheDisabled": True})], 5, self._sessions[top])
 
-    def response_body(self, top: str, request: str) -> str:
-        (reply,) = self._rpc.calls([("Network.getResponseBody", {"requestId": request})], 2, self._sessions[top])
+    def response_body(self, request: str) -> str:
+        session = self.wire.session_of(request)
+        (reply,) = self._rpc.calls([("Network.getResponseBody", {"requestId": request})], 2, session)
         if reply["base64Encoded"]:
             return base64.b64decode(reply["body"]).decode("utf-8", "replace")
         return str(reply["body"])
 
     def _on_event(self, method: str, message: Json) -> None:
-        watcher = self._watchers.get(message.get("sessionId", ""))
+        session = message.get("sessionId", "")
+        watcher = self._watchers.get(session)
         if not watcher:
             return
         params, listener = message["params"], watcher.listener()
-        if method == "Network.requestWillBeSentExtraInfo":
+        if method == "Target.attachedToTarget":
+            self._watchers[params["sessionId"]] = watcher
+            gevent.spawn(self._start_worker, params["sessionId"])
+        elif method == "Target.detachedFromTarget":
+            self._watchers.pop(params["sessionId"], None)
+        elif method == "Network.requestWillBeSentExtraInfo":
             sent = [entry for entry in params["associatedCookies"] if not entry.get("blockedReasons")]
             watcher.on_cookies([entry["cookie"]["value"] for entry in sent])
         elif listener and method == "Runtime.bindingCalled":
             listener.on_batch(watcher.top, params["payload"])
         elif listener and method == "Network.responseReceivedExtraInfo":
             listener.on_status(params["requestId"], params["statusCode"])
-        self.wire.take(method, params, watcher.on_request)
+        self.wire.take(method, params, session, watcher.on_request)
+
+    def _start_worker(self, session: str) -> None:
+        """Follow a worker's requests, and let it run. It may answer none of these commands before the last."""
+        with contextlib.suppress(ReticleError):
+            self._rpc.calls([*_FOLLOW_REQUESTS, ("Runtime.runIfWaitingForDebugger", {})], 5, session)
 
 
 def cookie_of(cookie: Json) -> Cookie:

@@ -30,6 +30,7 @@ class _Request:
 
     def __init__(self) -> None:
         self.report: Optional[Report] = None  # Set once it has started.
+        self.session = ""  # That of the tab or the worker that made it.
         self.hops: List[WireEvent] = []  # The last that was reported of each.
         self.headers: Dict[int, Json] = {}  # By hop, while its raw headers are yet to come.
         self.raw_responses: List[Json] = []  # Those that fit no hop yet. Only they have Set-Cookie.
@@ -43,9 +44,13 @@ class Wire:
         """Return whether a request is told of from here, so that BiDi's word of it is not needed."""
         return request_id in self._requests and bool(self._requests[request_id].hops)
 
-    def take(self, method: str, params: Json, report: Report) -> None:
-        """Take an event of the tab that `report` belongs to."""
+    def session_of(self, request_id: str) -> str:
+        return self._requests[request_id].session
+
+    def take(self, method: str, params: Json, session: str, report: Report) -> None:
+        """Take an event of the tab that `report` belongs to, or of one of its workers."""
         if method == "Network.requestWillBeSent":
+            self._request(params["requestId"]).session = session
             self._start(self._request(params["requestId"]), params, report)
         elif method == "Network.responseReceivedExtraInfo":
             request = self._request(params["requestId"])

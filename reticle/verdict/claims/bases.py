@@ -110,7 +110,8 @@ class LogPredicate(EventPredicate):
 
     def none_found(self, fits: Sequence[Optional[bool]], evidence: Evidence) -> Finding:
         what = f"{self.kind} {self.level or 'line'}" + (f" with {brief(self.contains)}" if self.contains else "")
-        return tally(what, None, 0, self.doubt(self.kind, fits, evidence, self.level))
+        found = tally(what, None, 0, self.doubt(self.kind, fits, evidence, self.level))
+        return found._replace(is_routine=self.absent and not self.contains)
 
 
 class PagePredicate(Predicate, Generic[_R]):

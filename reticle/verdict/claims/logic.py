@@ -39,9 +39,8 @@ def _deciding(findings: Sequence[Finding], truth: str) -> Optional[Finding]:
 
 def _together(findings: Sequence[Finding], truth: str) -> Finding:
     said = [finding.fresh for finding in findings if finding.fresh is not None]
-    # Beside what happened, a yes need not list what did not.
-    happened = [finding for finding in findings if finding.fact and not (finding.by_absence and finding.fresh is None)]
-    told = happened if happened and truth == YES else findings
+    notable = [finding for finding in findings if finding.fact and not finding.is_routine]
+    told = notable if notable and truth == YES else findings
     return Finding(
         truth,
         "; ".join(finding.fact for finding in told if finding.fact),

@@ -84,6 +84,11 @@ CASES = {
         needs="wire",
         files={"/w.js": 'onmessage = () => setTimeout(() => fetch("/api/save?status=500", {method: "POST"}), 400)'},
     ),
+    "a_write_that_a_new_workers_own_worker_makes_at_once": late_failure(
+        'window.worker = new Worker("/w.js")',
+        needs="wire",
+        files={"/w.js": 'new Worker("/inner.js")', "/inner.js": 'fetch("/api/save?status=500", {method: "POST"})'},
+    ),
     "a_write_in_another_sites_frame_is_waited_for": Case(
         button('say("Sent"); frames[0].postMessage(1, "*")', '<iframe src="OTHER/pay"></iframe>'),
         all_of(text("Sent"), net("/api/pay", count=1)),

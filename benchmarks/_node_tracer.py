@@ -3,19 +3,18 @@
 import contextlib
 import http.client
 import os
-import statistics
 import subprocess
 
 import psutil
 
 from benchmarks._measure import report, timed
-from benchmarks._tracing import Drain, compare, cpu_ms
+from benchmarks._tracing import Drain, compare, is_asked_for, report_requests, report_start
 from reticle.backend.process.environment import node_options
 from tests.support.databases import run_postgres
 from tests.support.sandbox import Sandbox
 from tests.tracer.node_server import SERVERS, path_with_node, serving
 
-STARTS, WARM_UP, ROUNDS, REQUESTS = 31, 1000, 11, 100
+WARM_UP = 1000
 PEAK_KILOBYTES = "console.log(process.resourceUsage().maxRSS)"
 
 APP = """
@@ -89,16 +88,7 @@ def post(server, path="/"):
 def measure_requests(name, servers):
     for server in servers * WARM_UP:
         post(server)
-    processes = [[psutil.Process(server.process.pid)] for server in servers]
-    rounds = []
-    for _ in range(ROUNDS):
-        started = list(map(cpu_ms, processes))
-        times = [[timed(post, server)[0] for server in servers] for _ in range(REQUESTS)]
-        cpu = [(cpu_ms(process) - start) / REQUESTS for process, start in zip(processes, started)]
-        rounds.append([*map(statistics.median, zip(*times)), *cpu])
-    figures = [statistics.median(column) for column in zip(*rounds)]
-    report(f"{name}: the response", compare(*figures[:2]))
-    report(f"{name}: the server's CPU time", compare(*figures[2:]))
+    report_requests(name, post, servers, [[psutil.Process(server.process.pid)] for server in servers])
 
 
 def measure_start(source):
@@ -106,25 +96,10 @@ def measure_start(source):
         plain = {**box.env, "PATH": path_with_node(22)}
         traced = {**plain, "RETICLE_TRACE_DIR": str(box.tmp), "NODE_OPTIONS": node_options("")}
         command = ["node", "-e", f"{source}; {PEAK_KILOBYTES}"]
-        runs = [
-            [timed(subprocess.check_output, command, env=env, cwd=str(SERVERS)) for env in (plain, traced)]
-            for _ in range(STARTS)
-        ]
-    milliseconds = statistics.median(after[0] - before[0] for before, after in runs)
-    megabytes = statistics.median(int(after[1]) - int(before[1]) for before, after in runs) / 1024
-    report(f"Start-up of `{source}`", f"{milliseconds:+.1f} ms, {megabytes:+.2f} MB")
+        report_start(source, command, (plain, traced), cwd=str(SERVERS))
 
 
-def measure(arguments):
-    version = subprocess.check_output(["node", "--version"], env={"PATH": path_with_node(22)}).decode().strip()
-    report("Node", f"{version}, load {os.getloadavg()[0]:.1f}")
-    for source in ("0", "require('express'); require('pg')"):
-        measure_start(source)
-    with run_postgres() as postgres:
-        for name, queries in APPS.items():
-            if all(word in name for word in arguments):
-                with both(queries, postgres.url) as servers:
-                    measure_requests(name, servers)
+def measure_large():
     with both(SQLITE) as servers:
         for name, path in (("100,000 statements", "/many"), ("a value of 100 MB", "/large")):
             times = []
@@ -132,3 +107,18 @@ def measure(arguments):
                 server.connection.close()  # The server may have closed it while the other was at work.
                 times.append(min(timed(post, server, path)[0] for _ in range(3)))
             report(f"A request with {name}", compare(*times))
+
+
+def measure(words):
+    version = subprocess.check_output(["node", "--version"], env={"PATH": path_with_node(22)}).decode().strip()
+    report("Node", f"{version}, load {os.getloadavg()[0]:.1f}")
+    if is_asked_for("start", words):
+        for source in ("0", "require('express'); require('pg')"):
+            measure_start(source)
+    with run_postgres() as postgres:
+        for name, queries in APPS.items():
+            if is_asked_for(name, words):
+                with both(queries, postgres.url) as servers:
+                    measure_requests(name, servers)
+    if is_asked_for("large", words):
+        measure_large()

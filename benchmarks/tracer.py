@@ -1,26 +1,23 @@
 """What the tracers cost: at start-up, on a request with 10 queries, and on very large work.
 
 It needs the extra `traced`, and PostgreSQL for the rows that name it.
-`python` or `node` as the first word runs one of them.
+`python` or `node` as the first word runs one of them. More words pick rows: `start`, `large`, or part of an app's name.
 """
 
 import contextlib
 import os
-import statistics
-import subprocess
 import sys
 
 import psutil
 
 from benchmarks import _node_tracer
 from benchmarks._measure import report, timed
-from benchmarks._tracing import Drain, compare, cpu_ms
+from benchmarks._tracing import Drain, compare, is_asked_for, report_requests, report_start
 from reticle.backend.process import environment
 from tests.support.databases import run_postgres
 from tests.support.sandbox import Sandbox
 from tests.support.traced import WSGI, Server
 
-STARTS, ROUNDS, REQUESTS = 31, 21, 100
 IMPORTS = "import asyncio, sqlite3, flask"
 PEAK_KILOBYTES = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
@@ -100,15 +97,7 @@ def measure_requests(name, source):
     with both("-m gunicorn -b 127.0.0.1:PORT app:app", {"app.py": source}) as servers:
         assert [server.request("/").id is None for server in servers] == [True, False]
         workers = [psutil.Process(server.process.pid).children(recursive=True) for server in servers]
-        rounds = []
-        for _ in range(ROUNDS):
-            started = [cpu_ms(processes) for processes in workers]
-            times = [[timed(server.request, "/")[0] for server in servers] for _ in range(REQUESTS)]
-            cpu = [(cpu_ms(processes) - start) / REQUESTS for processes, start in zip(workers, started)]
-            rounds.append([*map(statistics.median, zip(*times)), *cpu])
-        figures = [statistics.median(column) for column in zip(*rounds)]
-        report(f"{name}: the response", compare(*figures[:2]))
-        report(f"{name}: the server's CPU time", compare(*figures[2:]))
+        report_requests(name, lambda server: server.request("/"), servers, workers)
 
 
 def measure_start(source):
@@ -116,11 +105,7 @@ def measure_start(source):
         plain = {name: value for name, value in sandbox.env.items() if name != "PYTHONDONTWRITEBYTECODE"}
         traced = {**plain, "RETICLE_TRACE_DIR": str(sandbox.tmp), "RETICLE_TRACE_PROJECT": str(sandbox.project)}
         traced["PYTHONPATH"] = environment.PYTHON_STARTUP
-        command = [sys.executable, "-c", f"{source}; {PEAK_KILOBYTES}"]
-        runs = [[timed(subprocess.check_output, command, env=env) for env in (plain, traced)] for _ in range(STARTS)]
-    milliseconds = statistics.median(after[0] - before[0] for before, after in runs)
-    megabytes = statistics.median(int(after[1]) - int(before[1]) for before, after in runs) / 1024
-    report(f"Start-up of `{source}`", f"{milliseconds:+.1f} ms, {megabytes:+.2f} MB")
+        report_start(source, [sys.executable, "-c", f"{source}; {PEAK_KILOBYTES}"], (plain, traced))
 
 
 def measure_large():
@@ -131,15 +116,17 @@ def measure_large():
             report(f"A request with {name}", compare(*times))
 
 
-def measure_python(arguments):
+def measure_python(words):
     report("Python", sys.version.split()[0] + f", load {os.getloadavg()[0]:.1f}")
-    for source in ("pass", IMPORTS):
-        measure_start(source)
+    if is_asked_for("start", words):
+        for source in ("pass", IMPORTS):
+            measure_start(source)
     with run_postgres() as postgres:
         for name, source in apps(postgres).items():
-            if all(word in name for word in arguments):
+            if is_asked_for(name, words):
                 measure_requests(name, source)
-    measure_large()
+    if is_asked_for("large", words):
+        measure_large()
 
 
 def main(arguments):

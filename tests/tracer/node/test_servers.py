@@ -142,6 +142,13 @@ def test_crash_is_reported_and_ends_the_process_as_it_would_have(node, path, cod
         assert (record["id"], record["how"], top(record)) == (unit, "uncaught", traced.place("web.cjs", code))
 
 
+@pytest.mark.parametrize("method", ["end", "flushHeaders"])
+def test_unit_that_a_response_names_is_told_of_before_the_app_goes_on(method):
+    with serving("node web.cjs") as server, server.send(f"/killed/{method}", stream=True) as response:
+        (unit,) = unit_ids(response.headers["Server-Timing"])
+        assert server.listener.first("sql", id=unit)["values"] == [["Last"]]
+
+
 class Mailbox(socketserver.StreamRequestHandler):
     """Takes mail for anyone but nobody@."""
 

@@ -8,13 +8,15 @@ const { setTimeout } = require("node:timers");
 
 const FOLDER = process.env.RETICLE_TRACE_DIR;
 const MAX_BACKLOG_BYTES = 8 * 2 ** 20;
-const MAX_BATCH_CHARACTERS = 2 ** 16;
+const MAX_BATCH_RECORDS = 100;
 const MAX_GAPS = 20;
 const FLUSH_MS = 20;
 const EXIT_WAIT_MS = 200;
 // A socket's file is there a moment before it listens, and a folder's time is coarse.
 const FOLDER_SETTLES_MS = 2000;
 const DROPPED = "records were dropped, as the daemon did not read them in time";
+
+/** @typedef {{t: string, id?: string | null, [key: string]: unknown}} Report */
 
 const connect = net.Socket.prototype.connect;
 const { now } = Date;
@@ -30,15 +32,18 @@ const state = {
 
 /** @type {Map<string, Listener>} */
 const listeners = new Map();
-/** @type {Set<string>} The units that have records in the batch. */
-const batchUnits = new Set();
-let batch = "";
+/** @type {Report[]} They are encoded as they are sent, which is mostly after the response. */
+const batch = [];
 let scannedVersion = 0;
 let isFlushDue = false;
 
-/** @param {object} record */
+/** @param {Report} record */
 function lineOf(record) {
-  return `${stringify(record)}\n`;
+  try {
+    return `${stringify(record)}\n`;
+  } catch {
+    return `${stringify({ t: "gap", id: record.id, why: "a record could not be encoded" })}\n`;
+  }
 }
 
 /** Writes go straight to the descriptor: a stream would wait for the event loop, and a crash would lose them. */
@@ -64,11 +69,11 @@ class Listener {
     this.socket.destroy();
   }
 
-  /** @param {Buffer} bytes @param {Iterable<string>} units */
-  enqueue(bytes, units) {
+  /** @param {Buffer} bytes @param {Report[]} records Those that the bytes stand for. */
+  enqueue(bytes, records) {
     if (this.hasDropped || this.backlogBytes > MAX_BACKLOG_BYTES) {
       this.hasDropped = true;
-      for (const id of units) if (this.unitsWithLosses.size < 10_000) this.unitsWithLosses.add(id);
+      for (const { id } of records) if (id && this.unitsWithLosses.size < 10_000) this.unitsWithLosses.add(id);
     } else {
       this.backlog.push(bytes);
       this.backlogBytes += bytes.length;
@@ -122,12 +127,10 @@ function addListener(listener) {
   listener.drain();
 }
 
-/** @param {{t: string, id?: string | null, [key: string]: unknown}} record */
+/** @param {Report} record It must hold nothing that the app can change. */
 function send(record) {
   if (!listeners.size) return;
-  batch += lineOf(record);
-  if (record.id) batchUnits.add(record.id);
-  if (batch.length > MAX_BATCH_CHARACTERS) flush();
+  if (batch.push(record) >= MAX_BATCH_RECORDS) flush();
   else flushSoon();
 }
 
@@ -143,13 +146,12 @@ function flushWhenDue() {
 }
 
 function flush() {
-  const bytes = batch ? Buffer.from(batch) : null;
+  const records = batch.splice(0);
+  const bytes = records.length ? Buffer.from(records.map(lineOf).join("")) : null;
   for (const listener of listeners.values()) {
-    if (bytes) listener.enqueue(bytes, batchUnits);
+    if (bytes) listener.enqueue(bytes, records);
     listener.drain();
   }
-  batch = "";
-  batchUnits.clear();
   if (hasBacklog()) flushSoon();
 }
 

@@ -4,7 +4,7 @@
 const { createHook, executionAsyncResource } = require("node:async_hooks");
 
 const { caller } = require("../stack/frames.cjs");
-const { noteOrigin } = require("../stack/origins.cjs");
+const { passOriginTo, watchPromises } = require("../stack/origins.cjs");
 const { recognise } = require("./classes.cjs");
 const { currentUnit, safely } = require("./context.cjs");
 
@@ -129,12 +129,16 @@ function follow(work, asyncId, type, resource) {
 
 /** @param {number} asyncId @param {string} type @param {number} _trigger @param {any} resource */
 function onInit(asyncId, type, _trigger, resource) {
-  const isPromise = type === "PROMISE";
-  if (isPromise && Object.getPrototypeOf(resource) !== Promise.prototype) recognise(resource, onInit);
+  if (type === "PROMISE") {
+    if (Object.getPrototypeOf(resource) !== Promise.prototype) recognise(resource, onInit);
+    return;
+  }
   const unit = currentUnit();
   if (!unit || unit.hasEnded) return;
-  noteOrigin(unit, resource, isPromise, onInit);
-  if (!isPromise && type !== "TickObject") safely(() => follow(unit.work, asyncId, type, resource));
+  safely(() => {
+    passOriginTo(resource);
+    if (type !== "TickObject") follow(unit.work, asyncId, type, resource);
+  });
 }
 
 /** @param {number} asyncId */
@@ -147,6 +151,7 @@ function watchAsyncResources() {
   if (isWatching) return;
   isWatching = true;
   createHook({ init: onInit, after: onAfter }).enable();
+  watchPromises();
 }
 
 module.exports = { Work, watchAsyncResources };

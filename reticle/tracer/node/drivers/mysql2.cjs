@@ -25,10 +25,10 @@ function install() {
   });
 }
 
-/** @param {any[]} args Those of `query` or `execute`. @param {Function} hook */
-function begin([query, values], hook) {
+/** @param {any[]} args Those of `query` or `execute`. */
+function begin([query, values]) {
   const given = values === undefined || typeof values === "function" ? query?.values : values;
-  return beginStatement(query?.sql ?? query, typeof given === "object" || given === undefined ? given : [given], hook);
+  return beginStatement(query?.sql ?? query, typeof given === "object" || given === undefined ? given : [given]);
 }
 
 /** @param {any} prototype */
@@ -45,9 +45,10 @@ function patchConnection(prototype) {
     claimSocket(client.stream);
     connectionOf(client, "mysql2");
     if ("parameters" in command || "sql" in command) {
-      const statement = awaitingCommand ?? beginStatement(command.statement?.query, command.parameters, wrapper);
+      const statement = awaitingCommand ?? beginStatement(command.statement?.query, command.parameters);
       awaitingCommand = undefined;
       watch(client, command, statement);
+      statement?.locate(wrapper); // It has no frames yet if it was prepared, or if its values gave it a new text.
     } else if (command.onResult) {
       command.onResult = observedCallback(command.onResult, (error) => prepareErrors.set(client, error));
     }
@@ -56,7 +57,7 @@ function patchConnection(prototype) {
 
 /** @type {import("../core/patch.cjs").Around} */
 function runStatement(original, client, args, wrapper) {
-  const statement = takeFromPool() ?? safely(() => begin(args, wrapper));
+  const statement = takeFromPool() ?? safely(() => begin(args))?.locate(wrapper);
   /** @type {unknown} */
   let error = "the connection is closed";
   awaitingCommand = statement;

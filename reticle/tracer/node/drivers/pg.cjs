@@ -21,10 +21,10 @@ function install() {
   onClass(["_pulseQueue", "newClient", "connect", "query"], (pool) => patchPool(pool, "connect", ["query"], begin));
 }
 
-/** @param {any[]} args Those of `query`. @param {Function} hook */
-function begin([config, values], hook) {
+/** @param {any[]} args Those of `query`. */
+function begin([config, values]) {
   const query = config?.cursor ?? config; // pg-query-stream wraps a cursor.
-  return beginStatement(query?.text ?? query, Array.isArray(values) ? values : query?.values, hook);
+  return beginStatement(query?.text ?? query, Array.isArray(values) ? values : query?.values);
 }
 
 /** @param {any} prototype */
@@ -36,7 +36,7 @@ function patchClient(prototype) {
   });
   before(prototype, "end", (client, _args, wrapper) => connectionOf(client, "pg").closeFrom(wrapper));
   wrap(prototype, "query", (original, client, args, wrapper) => {
-    const statement = takeFromPool() ?? safely(() => begin(args, wrapper));
+    const statement = takeFromPool() ?? safely(() => begin(args))?.locate(wrapper);
     /** @type {(error: any, result?: any) => void} */
     const observe = (error, result) => statement && finish(statement, client, error, result);
     const [config] = args;
@@ -90,7 +90,7 @@ function finish(statement, client, error, result) {
     const staysOpen = statement.leavesOpen(isOpen, true);
     return statement.finish(connection, staysOpen, { error, aborts: isOpen && Boolean(error.severity) });
   }
-  const writes = [result].flat().filter((part) => WRITES.includes(part?.command));
+  const writes = (Array.isArray(result) ? result : [result]).filter((part) => WRITES.includes(part?.command));
   const rows = writes.length ? writes.reduce((sum, part) => sum + part.rowCount, 0) : undefined;
   statement.finish(connection, isOpen, { rows });
 }

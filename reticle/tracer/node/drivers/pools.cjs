@@ -31,12 +31,12 @@ function callWith(statement, original, self, args) {
  * @param {any} prototype A pool's.
  * @param {string} acquire The method that waits for a connection.
  * @param {string[]} queries The methods that acquire one and run a statement on it.
- * @param {(args: any[], hook: Function) => Statement | undefined} begin
+ * @param {(args: any[]) => Statement | undefined} begin
  */
 function patchPool(prototype, acquire, queries, begin) {
   for (const query of queries) {
     wrap(prototype, query, (original, self, args, wrapper) => {
-      const statement = safely(() => begin(args, wrapper));
+      const statement = safely(() => begin(args))?.locate(wrapper);
       return callWith(statement, original, self, args);
     });
   }

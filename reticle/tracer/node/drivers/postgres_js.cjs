@@ -35,8 +35,7 @@ function patchQuery(prototype) {
  * @param {any} whole The batch that it is part of, or itself.
  */
 function watch(query, whole) {
-  const call = calls.get(query) ?? {};
-  const statement = new Statement(currentUnit(), () => call).locate();
+  const statement = new Statement(currentUnit()).locateIn(calls.get(query) ?? {});
   /** @param {any} result */
   const resultOf = (result) => (whole === query ? result : result[whole.parts.indexOf(query)]);
   before(whole, "resolve", (_query, [result]) => finish(statement, query, null, resultOf(result)));

@@ -31,7 +31,8 @@ let isAsking = false; // Whether the statement that is running is the tracer's o
 function parametersOf(args) {
   const [first] = args;
   const isNamed = typeof first === "object" && first !== null && !Array.isArray(first) && !ArrayBuffer.isView(first);
-  return isNamed && args.length === 1 ? first : args.flat();
+  if (isNamed && args.length === 1) return first;
+  return args.some(Array.isArray) ? args.flat() : args;
 }
 
 /**
@@ -92,7 +93,7 @@ function patchDatabase(prototype, driver) {
         const source = prepared.get(self);
         if (!source || source.isRunning) return Reflect.apply(original, self, args);
         const { database, sql, bound } = source;
-        const statement = safely(() => beginStatement(sql, parametersOf(bound ?? args), wrapper));
+        const statement = safely(() => beginStatement(sql, parametersOf(bound ?? args)))?.locate(wrapper);
         /** @param {any} result */
         const count = (result) => {
           if (method === "iterate") return null; // It has not run yet.
@@ -113,7 +114,7 @@ function patchDatabase(prototype, driver) {
     try {
       result = Reflect.apply(original, database, args);
     } catch (error) {
-      const statement = safely(() => beginStatement(args[0], undefined, wrapper));
+      const statement = safely(() => beginStatement(args[0], undefined))?.locate(wrapper);
       if (statement) safely(() => finish(statement, database, error));
       throw error;
     }
@@ -127,7 +128,7 @@ function patchDatabase(prototype, driver) {
   });
   wrap(prototype, "exec", (original, database, args, wrapper) => {
     safely(() => connectionOf(database, driver.name));
-    const statement = safely(() => beginStatement(args[0], undefined, wrapper));
+    const statement = safely(() => beginStatement(args[0], undefined))?.locate(wrapper);
     const count = () => (SEVERAL_STATEMENTS.test(args[0]) ? null : countChanges(database));
     return run(statement, database, () => Reflect.apply(original, database, args), count);
   });

@@ -1,7 +1,7 @@
 // What all drivers share: a connection's state, and the records of its statements.
 "use strict";
 
-const { currentUnit } = require("../core/context.cjs");
+const { currentUnit, safely } = require("../core/context.cjs");
 const transport = require("../core/transport.cjs");
 const { isRecording } = require("../core/units.cjs");
 const { cut, errorText, rowOf } = require("../core/values.cjs");
@@ -77,16 +77,13 @@ class Connection {
 }
 
 class Statement {
-  /**
-   * @param {Unit | undefined} unit
-   * @param {() => Capture} captureCall
-   */
-  constructor(unit, captureCall) {
+  /** @param {Unit | undefined} unit */
+  constructor(unit) {
     this.unit = unit;
     this.at = transport.timestamp();
     this.isSummed = unit !== undefined && ++unit.statementCount > MAX_LISTED;
-    /** @type {(() => Capture) | undefined} */
-    this.captureCall = captureCall;
+    this.needsFrames = true; // One that is only added to a sum does not.
+    this.isLocated = false;
     /** @type {Frame[]} */
     this.frames = [];
     this.sql = "";
@@ -112,13 +109,24 @@ class Statement {
     // The order of BEGIN, COMMIT and their kin decides what is stored, so they cannot be summed.
     if (this.isSummed && this.unit && this.controlsTransaction) this.isSummed = ++this.unit.controlCount > MAX_LISTED;
     if (!this.isSummed) this.row = rowOf(parameters);
-    return !this.isSummed || this.isFirstOfItsText() ? this.locate() : this;
+    this.needsFrames = !this.isSummed || this.isFirstOfItsText();
+    return this;
   }
 
-  /** Find the project's frames that led to the statement. */
-  locate() {
-    if (this.captureCall) this.frames = (this.unit ? framesOfStatement : framesOf)(this.captureCall());
-    this.captureCall = undefined;
+  /**
+   * Find the project's frames that led to the statement. It never throws.
+   * Call it straight from the wrapper: to pass the tracer's own frames can take longer than all the rest.
+   * @param {Function} hook The wrapper of the driver's method.
+   */
+  locate(hook) {
+    if (this.needsFrames && !this.isLocated) this.locateIn(capture(hook));
+    return this;
+  }
+
+  /** @param {Capture} captured The stack of the call that gave the statement. */
+  locateIn(captured) {
+    this.isLocated = true;
+    this.frames = safely(() => (this.unit ? framesOfStatement : framesOf)(captured)) ?? [];
     return this;
   }
 
@@ -219,17 +227,16 @@ function connectionOf(handle, driver) {
 }
 
 /**
- * Return a statement that is about to run, or nothing if it is not to be recorded.
+ * Return a statement that is about to run, or nothing if it is not to be recorded. The caller is to `locate` it.
  * @param {unknown} sql
  * @param {unknown} parameters
- * @param {Function} hook The wrapper of the driver's method.
  */
-function beginStatement(sql, parameters, hook) {
+function beginStatement(sql, parameters) {
   const unit = currentUnit();
   if (!unit && (typeof sql !== "string" || onlyReads(cut(sql, MAX_SQL).replace(COMMENTS, "")) || !isRecording())) {
     return undefined;
   }
-  return new Statement(unit, () => capture(hook)).describe(sql, parameters);
+  return new Statement(unit).describe(sql, parameters);
 }
 
 module.exports = { Connection, Statement, beginStatement, connectionOf };

@@ -73,20 +73,28 @@ function patchMessages() {
     if (unit) safely(() => onHeaders(unit, self.statusCode, EVENT_STREAM.test(self._header)));
     return result;
   });
-  before(ServerResponse.prototype, "write", (self) => endWhenStreamIdles(units.get(self)));
-  before(ServerResponse.prototype, "flushHeaders", (self) => endWhenStreamIdles(units.get(self)));
+  for (const method of ["write", "flushHeaders"]) {
+    before(ServerResponse.prototype, method, (self) => onStreaming(units.get(self)));
+  }
+  // The daemon must soon hear of the unit that a response names, whatever the app does next. The response goes first.
+  wrap(ServerResponse.prototype, "end", (original, self, args) => {
+    const result = Reflect.apply(original, self, args);
+    safely(transport.flush);
+    return result;
+  });
 }
 
 /** @param {any} request @param {any} response @param {Unit} unit */
 function patchHttp2(request, response, unit) {
   emitInUnit(request, false);
   emitInUnit(response, true);
-  before(response, "write", () => endWhenStreamIdles(unit));
+  before(response, "write", () => onStreaming(unit));
   before(response.stream, "respond", (_stream, args) => {
     const headers = { ...args[0] };
     headers["server-timing"] = [headers["server-timing"] ?? [], timingOf(unit)].flat();
     args[0] = headers;
     onHeaders(unit, response.statusCode, EVENT_STREAM.test(`content-type: ${headers["content-type"]}`));
+    transport.flush();
   });
 }
 
@@ -98,7 +106,6 @@ function timingOf(unit) {
 /** @param {Unit} unit @param {number} status @param {boolean} isEventStream */
 function onHeaders(unit, status, isEventStream) {
   unit.status = status;
-  transport.flush();
   // A stream that answers a write, as a chat's does, may store something at its end. A feed's timers only pace it.
   if (!isEventStream || unit.mayWrite) return;
   unit.work.countsTimers = false;
@@ -109,12 +116,13 @@ function onHeaders(unit, status, isEventStream) {
 const streaming = new WeakSet();
 
 /**
- * Count a response that has begun to stream as answered once its unit has nothing to do, as it may never end.
+ * Tell of a response that has begun to stream. It may never end, so it is answered once its unit has nothing to do.
  * @param {Unit | undefined} unit
  */
-function endWhenStreamIdles(unit) {
+function onStreaming(unit) {
   if (!unit || streaming.has(unit)) return;
   streaming.add(unit);
+  transport.flush();
   const look = () => {
     if (!unit.answeredAt && unit.work.pending(0)) unit.later(look, STREAM_IDLE_MS);
     else unit.answer();

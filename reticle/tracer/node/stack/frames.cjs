@@ -20,11 +20,11 @@ const { captureStackTrace, prepareStackTrace: nodesFormatter } = Error;
 const keepSites = (_error, sites) => sites;
 /** @type {Map<string, boolean>} */
 const candidates = new Map();
-/** @type {Map<string, Frame | undefined>} */
-const places = new Map();
+/** @type {Map<string, {hash: string, places: Map<number, Frame | undefined>}>} By a script's name, and by position. */
+const scripts = new Map();
 
 /**
- * Capture the stack. Most of the cost comes only when it is read.
+ * Capture the stack, or nothing if it is full or Error is frozen. Each frame costs the same, also one that is left out.
  * @param {Function} above This function's frame, and those that it called, are left out.
  * @param {number} [depth]
  * @returns {Capture}
@@ -32,9 +32,13 @@ const places = new Map();
 function capture(above, depth = STACK_DEPTH) {
   const holder = {};
   const limit = NativeError.stackTraceLimit;
-  NativeError.stackTraceLimit = depth;
-  captureStackTrace(holder, above);
-  NativeError.stackTraceLimit = limit;
+  try {
+    NativeError.stackTraceLimit = depth;
+    captureStackTrace(holder, above);
+  } catch {
+    // The holder stays empty.
+  }
+  if (NativeError.stackTraceLimit !== limit) NativeError.stackTraceLimit = limit;
   return holder;
 }
 
@@ -46,7 +50,8 @@ function sitesOf(captured) {
   const formatter = Error.prepareStackTrace;
   Error.prepareStackTrace = keepSites;
   try {
-    return Array.isArray(captured.stack) ? captured.stack : [];
+    const sites = captured.stack;
+    return Array.isArray(sites) ? sites : [];
   } finally {
     Error.prepareStackTrace = formatter;
   }
@@ -63,16 +68,30 @@ function isCandidate(name) {
   return answer;
 }
 
+/**
+ * Return the places that have been found in this version of a script.
+ * @param {string} name
+ * @param {string} hash
+ */
+function placesIn(name, hash) {
+  let script = scripts.get(name);
+  if (script?.hash !== hash) {
+    if (scripts.size > MAX_CACHED) scripts.clear();
+    scripts.set(name, (script = { hash, places: new Map() }));
+  }
+  return script.places;
+}
+
 /** @param {any} site */
 function frameAt(site) {
   const name = site.getScriptNameOrSourceURL();
   if (!name || !isCandidate(name)) return undefined;
   const hash = site.getScriptHash?.(); // Node 18 has none.
-  const key = hash && `${name} ${hash} ${site.getPosition()}`;
-  if (places.has(key)) return places.get(key);
+  const places = hash ? placesIn(name, hash) : undefined;
+  const position = site.getPosition();
+  if (places?.has(position)) return places.get(position);
   const place = authorsPlace(name, site.getLineNumber(), site.getColumnNumber(), { hash, isEvaluated: site.isEval() });
-  if (places.size > MAX_CACHED) places.clear();
-  if (key) places.set(key, place);
+  places?.set(position, place);
   return place;
 }
 

@@ -5,37 +5,83 @@
 
 const { executionAsyncResource } = require("node:async_hooks");
 
+const { currentUnit } = require("../core/context.cjs");
 const { capture, framesOf } = require("./frames.cjs");
 
 const MAX_ORIGINS_IN_UNIT = 20_000;
 const MAX_STEPS_BACK = 100;
-const DEPTH = 5; // Node's hooks take up to four frames.
+const DEPTH = 3; // Node's caller of promise hooks, perhaps `then`, and the code that made the promise.
 
 /** @typedef {import("./frames.cjs").Capture} Capture */
 /** @typedef {import("./frames.cjs").Frame} Frame */
 /** @typedef {{captured: Capture, parent?: Origin}} Origin */
 
-/** @type {WeakMap<object, Origin>} */
-const origins = new WeakMap();
+/** Its constructor returns the object that it is given, so a subclass's private fields are put on that. */
+class Given {
+  /** @param {object} object */
+  constructor(object) {
+    return object;
+  }
+}
+
+/** Keeps an async resource's origin where the app cannot see it. A WeakMap would add a third to an origin's cost. */
+class Origins extends Given {
+  /** @type {Origin | undefined} */
+  #origin;
+
+  /** @param {object} resource */
+  static get(resource) {
+    return #origin in resource ? resource.#origin : undefined;
+  }
+
+  /** @param {object} resource @param {Origin} origin */
+  static set(resource, origin) {
+    (#origin in resource ? resource : new Origins(resource)).#origin = origin;
+  }
+}
+
 /** @type {"unknown" | "needless" | "needed"} */
 let need = "unknown";
+/** @type {Function | undefined} */
+let stopWatching;
 
-/**
- * @param {InstanceType<typeof import("../core/units.cjs").Unit>} unit
- * @param {object} resource A new async resource.
- * @param {boolean} isPromise
- * @param {Function} hook
- */
-function noteOrigin(unit, resource, isPromise, hook) {
-  if (need === "needless" || (need === "unknown" && !unit.mayWrite) || unit.originCount > MAX_ORIGINS_IN_UNIT) return;
-  unit.originCount++;
+/** Watch promises through V8's own hook, which has fewer frames for each capture to pass than an async hook has. */
+function watchPromises() {
+  if (need !== "needless") stopWatching ??= require("node:v8").promiseHooks.onInit(onPromise);
+}
+
+/** Return whether a new async resource is to have an origin, and count it if so. No reply tells of an asset's work. */
+function takesOrigin() {
+  const unit = need === "needless" ? undefined : currentUnit();
+  if (!unit || unit.hasEnded || unit.isForAsset || (need === "unknown" && !unit.mayWrite)) return false;
+  return unit.originCount++ < MAX_ORIGINS_IN_UNIT;
+}
+
+/** @param {Promise<unknown>} promise */
+function onPromise(promise) {
   try {
-    const parent = origins.get(executionAsyncResource());
-    const origin = isPromise ? { captured: capture(hook, DEPTH), parent } : parent;
-    if (origin) origins.set(resource, origin);
+    if (!takesOrigin()) return;
+    Origins.set(promise, { captured: capture(onPromise, DEPTH), parent: Origins.get(executionAsyncResource()) });
   } catch {
-    // The stack is full, or Error is frozen. An exception in an async hook would end the process.
+    // The stack is full. An exception in a promise hook would end the process.
   }
+}
+
+/** @param {object} resource A new timer, request or tick. It gets the origin of the callback that made it. */
+function passOriginTo(resource) {
+  const origin = takesOrigin() && Origins.get(executionAsyncResource());
+  if (origin) Origins.set(resource, origin);
+}
+
+/** Return the project's frames at the nearest of the promises that led to the running callback. */
+function framesOfOrigin() {
+  let origin = Origins.get(executionAsyncResource());
+  for (let step = 0; origin && step < MAX_STEPS_BACK; step++) {
+    const frames = framesOf(origin.captured);
+    if (frames.length) return frames;
+    origin = origin.parent;
+  }
+  return [];
 }
 
 /**
@@ -44,13 +90,8 @@ function noteOrigin(unit, resource, isPromise, hook) {
  * @returns {Frame[]}
  */
 function framesBehind(captured) {
-  let frames = framesOf(captured);
-  let origin = frames.length ? undefined : origins.get(executionAsyncResource());
-  for (let step = 0; origin && !frames.length && step < MAX_STEPS_BACK; step++) {
-    frames = framesOf(origin.captured);
-    origin = origin.parent;
-  }
-  return frames;
+  const frames = framesOf(captured);
+  return frames.length ? frames : framesOfOrigin();
 }
 
 /**
@@ -59,14 +100,22 @@ function framesBehind(captured) {
  */
 function framesOfStatement(captured) {
   const frames = framesOf(captured);
-  if (!frames.length) needOrigins();
-  else if (need === "unknown") need = "needless";
-  return frames.length ? frames : framesBehind(captured);
+  if (!frames.length) {
+    needOrigins();
+    return framesOfOrigin();
+  }
+  if (need === "unknown") {
+    need = "needless";
+    stopWatching?.();
+    stopWatching = undefined;
+  }
+  return frames;
 }
 
 /** Note origins from now on, as a call has come whose line was not found. */
 function needOrigins() {
   need = "needed";
+  watchPromises();
 }
 
-module.exports = { framesBehind, framesOfStatement, needOrigins, noteOrigin };
+module.exports = { framesBehind, framesOfStatement, needOrigins, passOriginTo, watchPromises };

@@ -102,6 +102,11 @@ route("/log", ({ logger }) => void LOGGERS[logger](new RangeError("Too far"))); 
 route("/library", ({ method }) => void require(`${os.tmpdir()}/node_modules/library.js`)[method](new Error("Own")));
 route("/log-later", () => void sleep(20).then(() => null.title).catch(console.error)); // fails later
 route("/crash", () => void setTimeout(() => null.title, 20)); // crashes
+app.post("/killed/:method", (request, response) => {
+  save("Last");
+  response[request.params.method]();
+  process.kill(process.pid, "SIGKILL");
+});
 route("/unhandled", () => void sleep(20).then(() => null.title)); // is unhandled
 
 route("/mail", ({ port, to }) => {

@@ -6,7 +6,6 @@ It uses the C modules under `socket` and `threading`, which gevent does not patc
 import _json
 import _socket
 import _thread
-import json
 import os
 import sys
 import time
@@ -14,7 +13,6 @@ from typing import Any, Dict, List, Optional
 
 Record = Dict[str, Any]
 
-ENCODED = "line"  # A record with this key has been encoded already, and the value is its line.
 _LONGEST_LINE = 256 * 1024
 _BATCH_RECORDS = 200
 _MOST_BACKLOG_BYTES = 4 * 2**20
@@ -26,7 +24,6 @@ _NO_SIGPIPE = getattr(_socket, "MSG_NOSIGNAL", 0)
 now = time.time
 # `json.dumps` would build its encoder anew for each record, which takes as long as the encoding.
 _encoder = _json.make_encoder(None, repr, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
-encode_text = _json.encode_basestring_ascii
 _HAS_FORK_HOOK = hasattr(os, "register_at_fork")
 
 
@@ -227,8 +224,8 @@ def _send(name: str, lines: bytes, records: List[Record]) -> None:
 
 
 def _lines(records: List[Record]) -> bytes:
-    lines = [record.get(ENCODED) or encode(record) for record in records]
+    lines = [encode(record) for record in records]
     for index, line in enumerate(lines):
         if len(line) >= _LONGEST_LINE:  # Escapes can make a text twelve times as long.
-            lines[index] = encode({**json.loads(line), "values": [], "valuesCut": True})
+            lines[index] = encode({**records[index], "values": [], "valuesCut": True})
     return "\n".join([*lines, ""]).encode("ascii")

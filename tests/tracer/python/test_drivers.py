@@ -49,6 +49,19 @@ def summary(trace):
     ]
 
 
+@pytest.mark.parametrize("driver", ["sqlite3", "psycopg"])
+def test_a_read_keeps_its_line_and_the_values_that_it_ran_with(use, driver):
+    trace = use(driver, """
+        def handle():
+            values = ["Tea"]
+            connect().execute("select * from NOTE where text = ?", values)
+            values[0] = "Milk"
+        """)  # fmt: skip
+    record = trace.one("sql")
+    assert record["values"] == [["Tea"]]
+    assert line_at(record["frames"][0]).startswith("connect().execute(")
+
+
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_statements_have_their_values_rows_line_and_commit(use, wsgi, driver):
     trace = use(driver, """

@@ -3,31 +3,16 @@
 import contextlib
 import functools
 import sys
-from typing import Any, Callable, Dict, Tuple
+from typing import Any, Callable, Tuple
 
 from .. import context, frames, link, values
 from ..hooks import Observer, guarded, hide_own_frame, observed, report_failure
 from . import statements
 
-_MOST_REMEMBERED = 1000
+_READS = ("select", "pragma")
 
 # Given a cursor, returns its connection and whether that has a transaction.
 StateReader = Callable[[Any], Tuple[statements.Connection, bool]]
-
-
-class _EncodedReads(Dict[str, str]):
-    """Maps a statement to its JSON if it is a read, else to an empty string."""
-
-    def __missing__(self, sql: str) -> str:
-        if len(sql) > statements.LONGEST_SQL:
-            return ""
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        encoded = self[sql] = link.encode(sql) if statements.first_word(sql) in ("select", "pragma") else ""
-        return encoded
-
-
-_reads = _EncodedReads()
 
 
 def observe_execute(cursor_class: Any, observer: Observer, read_state: StateReader) -> None:
@@ -43,19 +28,20 @@ def observe_execute(cursor_class: Any, observer: Observer, read_state: StateRead
 
     @functools.wraps(original)
     def execute(*args: Any, **kwargs: Any) -> Any:
-        encoded = _reads[args[1]] if len(args) > 1 and type(args[1]) is str else ""
+        sql = args[1] if len(args) > 1 else None
+        is_read = type(sql) is str and len(sql) <= statements.LONGEST_SQL and statements.first_word(sql) in _READS
         try:
-            result = original(*args, **kwargs) if encoded else watched(*args, **kwargs)
+            result = original(*args, **kwargs) if is_read else watched(*args, **kwargs)
         except BaseException as error:
             hide_own_frame(error)
-            if encoded:
+            if is_read:
                 guarded(replay)((None, error), *args)
             raise
-        if encoded:
+        if is_read:
             try:
                 if "params" in kwargs or "vars" in kwargs:
                     args = (*args, kwargs.get("params", kwargs.get("vars")))
-                if not _report(read_state(args[0]), encoded, args[2] if len(args) > 2 else None):
+                if not _report(read_state(args[0]), args[1], args[2] if len(args) > 2 else None):
                     replay((result, None), *args)
             except Exception as failure:
                 report_failure(failure)
@@ -64,7 +50,7 @@ def observe_execute(cursor_class: Any, observer: Observer, read_state: StateRead
     cursor_class.execute = execute
 
 
-def _report(state: Tuple[statements.Connection, bool], encoded: str, row: Any) -> bool:
+def _report(state: Tuple[statements.Connection, bool], sql: str, row: Any) -> bool:
     """Add a read's record, and return whether that was all that it needs."""
     connection, is_open = state
     scope = context.scope.get()
@@ -83,11 +69,9 @@ def _report(state: Tuple[statements.Connection, bool], encoded: str, row: Any) -
         return False
     connection.is_open = is_open
     unit.statements += 1
-    listed = f',"values":[{link.encode(row)}]' if row else ""
-    line = (
-        f'{{"t":"sql","id":"{unit.id}","at":{int(link.now() * 1e6)}e-6,"connection":{connection.id},"sql":{encoded},'
-        f'"open":{"true" if is_open else "false"}{listed},'
-        f'"frames":[[{link.encode_text(path)},{frame.f_lineno or 1},1]]}}'
-    )
-    unit.add({"t": "sql", link.ENCODED: line})
+    record = {"t": "sql", "at": link.now(), "connection": connection.id, "sql": sql, "open": is_open}
+    record["frames"] = [(path, frame.f_lineno or 1, 1)]
+    if row:
+        record["values"] = [tuple(row)]  # A copy, as it is encoded only when it is sent.
+    unit.add(record)
     return True

@@ -1,6 +1,7 @@
 """Which changed lines have run: in a real browser, and in real Python servers."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ import pytest
 from reticle.backend.coverage.tally import tally
 from reticle.model.coverage import RUN, Script
 from reticle.settings import Settings
+from tests.apps import serving
 from tests.backend.test_tracebacks import ESBUILD, needs_esbuild
 from tests.flows.pantry import click, write_flow
 from tests.support.driving import GO, Driver, text
@@ -249,3 +251,27 @@ def test_a_one_word_statement_has_run_only_if_its_own_block_has():
             driver.do(GO)
             found = driver.coverage()
             assert (found["missed"], found["unmeasured"]) == ([f"walk.js:{line}" for line in missed], [])
+
+
+@pytest.mark.browser
+@pytest.mark.one_python
+@pytest.mark.skipif(not shutil.which("npm"), reason="npm is not on PATH")
+def test_a_handler_in_a_vue_template_has_run_once_it_is_called_and_not_once_it_is_drawn():
+    with Driver("--coverage") as driver:
+        project = driver.sandbox.project
+        serving.copy_into(project)
+        (project / ".gitignore").write_text(".vite\n")
+        counter = project / "src" / "vue" / "Counter.vue"
+        source = counter.read_text()
+        counter.write_text(source.replace(' @click="count++"', ""))
+        git(driver.sandbox, "init", "-q")
+        git(driver.sandbox, "add", ".")
+        git(driver.sandbox, "commit", "-qm", "base")
+        counter.write_text(source)
+        handler = ["src/vue/Counter.vue:10"]
+        with serving.vite(driver.sandbox) as url:
+            driver.navigate(url=f"{url}/vue.html")
+            assert driver.wait_for(predicate=text("Apples: 0"), timeout_ms=40_000)["pass"]
+            assert driver.coverage() == {"ran": [], "missed": handler, "unmeasured": []}
+            assert driver.prove(text("Apples: 1"), {"role": "button", "name": "Count"})["pass"]
+            assert driver.coverage() == {"ran": handler, "missed": [], "unmeasured": []}

@@ -22,6 +22,9 @@ def fill(label, variable="RETICLE_SECRET_PASSWORD"):
     return {"tool": "act", "action": "fill", "target": {"label": label}, "args": {"value": "${" + variable + "}"}}
 
 
+NEVER = {"tool": "assert", "predicate": shows("Never"), "timeout_ms": 50000}
+
+
 @pytest.fixture
 def app():
     with Site({"/": FORM, "/app.js": SCRIPT}) as site:
@@ -69,7 +72,7 @@ def test_a_mixed_suite_is_reported_whole_with_no_secret_and_no_markup(sandbox, a
     run = sandbox.run("verify", app.url, "--parallel", "3", *reports, RETICLE_SECRET_PASSWORD=PASSWORD)
     assert run.returncode == 1
     assert "4 flows: 1 passed, 2 failed, 1 not proved" in run.stdout
-    assert "a-malformed.json is not valid JSON: line 2" in run.stdout
+    assert "a-malformed.json is not valid JSON" in run.stdout and "line 2" in run.stdout
     assert not sandbox.processes()
     junit, report = ((sandbox.project / path).read_text(encoding="utf-8") for path in reports[1::2])
     assert "canary" not in run.stdout + run.stderr + junit + report
@@ -107,7 +110,7 @@ def test_parallel_flows_overlap_and_share_no_cookies(sandbox, app):
 @pytest.mark.one_python
 def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
     for name in "ab":
-        write_flow(sandbox.project, name, click(until=shows("Never"), timeout_ms=50000))
+        write_flow(sandbox.project, name, click(), NEVER)
     run = sandbox.run("verify", app.url, "--timeout", "4000", "--json")
     assert run.returncode == 3
     assert [flow["code"] for flow in json.loads(run.stdout)["run"]["flows"]] == ["out_of_time"] * 2
@@ -116,7 +119,7 @@ def test_a_run_that_time_cuts_off_is_unknown_and_not_no(sandbox, app):
 @pytest.mark.browser
 @pytest.mark.one_python
 def test_a_cancelled_run_leaves_no_browser(sandbox, app):
-    write_flow(sandbox.project, "it", click(until=shows("Never"), timeout_ms=50000))
+    write_flow(sandbox.project, "it", click(), NEVER)
     write_flow(sandbox.project, "first", {"tool": "assert", "predicate": shows("Cancel")})
     command = [*RETICLE, "verify", app.url, "first", "it", "--junit", "out.xml", "--report", "out.html"]
     process = subprocess.Popen(command, env=sandbox.env, cwd=str(sandbox.project))

@@ -207,7 +207,8 @@ def test_credentials_go_to_the_first_party_only_and_flows_replay_all_this(browse
         driver.emulate(colorScheme="dark")
         driver.clock(now="2031-02-03")
         driver.do({"label": "Code"}, "paste", text="123")
-        assert driver.prove(text("true2031"), GO, x=2, y=3)["verified"] == "yes"
+        verdict = driver.prove(text("true2031"), GO, x=2, y=3)
+        assert verdict["verified"] == "yes", verdict
         driver.flow_save(flowName="night")
         assert driver.flow_replay(flowName="night")["verified"] == "yes"
 

@@ -53,7 +53,8 @@ class ProcessGuard:
             report.outcome = "failed"
             report.longrepr = "This test starts a process. Mark it with @pytest.mark.process."
             self._has_refused = False
-        if call.when == "teardown":
+        # The teardown is left alone: it may end a module's fixture that an earlier test asked for.
+        if call.when != "setup":
             self._patch.undo()
 
     def _guarded(self, start):

@@ -180,6 +180,8 @@ class DrivenTab(Channel):
             raise Closed(self.closed)
         traffic = self._traffic
         traffic.load_error = ""
+        if traffic.logins.credentials:  # `use_login` has only begun this, and a dialog would swallow all input.
+            self._connection.intercepts.hold_challenges()
         loading.load(self._connection, method, {**params, "context": self.top}, seconds, lambda: traffic.load_error)
 
     def traverse(self, steps: int, seconds: float) -> None:

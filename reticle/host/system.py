@@ -125,7 +125,7 @@ def _connect(port: int, seconds: float) -> socket.socket:
     try:
         connection.settimeout(seconds)
         connection.connect((LOOPBACK, port))
-        if connection.getsockname() == connection.getpeername():  # TCP can join a socket to itself on a free port.
+        if connection.getsockname() == (LOOPBACK, port):  # TCP can join a socket to itself on a free port.
             raise ConnectionRefusedError()
     except BaseException:
         connection.close()

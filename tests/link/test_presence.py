@@ -1,7 +1,9 @@
 import errno
 import json
 import os
+import select
 import socket
+import struct
 import subprocess
 
 import pytest
@@ -10,6 +12,7 @@ from reticle import __version__
 from reticle.base.errors import ReticleError
 from reticle.daemon.identity import token
 from reticle.host import home, processes
+from reticle.link import dial
 from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE, is_alive
 from tests.support.squatter import Squatter, http_answer
@@ -140,6 +143,23 @@ def test_a_shell_that_may_not_use_loopback_is_told_so(sandbox, code):
     command = [RETICLE[0], "-c", program, "call", "sessions"]
     said = subprocess.run(command, env=sandbox.env, stderr=subprocess.PIPE, check=False).stderr.decode()
     assert "may not use loopback" in said and "End that program" not in said
+
+
+def test_a_daemon_that_dies_as_it_is_dialled_is_not_taken_for_a_sandbox(state_dir, monkeypatch):
+    connect = socket.socket.connect
+
+    def connect_and_be_reset(client, address):
+        connect(client, address)
+        with listener.accept()[0] as accepted:
+            accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        select.select([client], [], [], 30)
+
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.listen()
+        monkeypatch.setattr(socket.socket, "connect", connect_and_be_reset)
+        with pytest.raises(dial.HungUp):
+            dial.dial(listener.getsockname()[1], 30)
 
 
 def test_a_full_state_folder_is_not_called_a_bad_token(state_dir, monkeypatch):

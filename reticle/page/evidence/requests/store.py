@@ -39,7 +39,7 @@ class Requests:
         self._redirects = RedirectStatuses()
         self._form: Optional[Tuple[int, Body, Sequence[str]]] = None
         self._posted: Optional[TrackedRequest] = None
-        self._habits: Tuple[int, Set[Tuple[str, str]]] = 0, set()  # A cursor, and the routes that repeated before it.
+        self._habits: Tuple[int, Set[Tuple[str, str]]] = (0, set())  # A cursor, and the routes that repeated before it.
 
     def since(self, cursor: int, dev_too: bool = False) -> List[TrackedRequest]:
         found = []

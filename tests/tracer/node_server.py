@@ -95,8 +95,9 @@ class Server:
     def place(self, file, code):
         """Return the file and line at which some code is, as a frame begins."""
         path = self.project / file
-        (line,) = [number for number, text in enumerate(path.read_text().splitlines(), 1) if code in text]
-        return [str(path), line]
+        lines = [number for number, text in enumerate(path.read_text().splitlines(), 1) if code in text]
+        assert len(lines) == 1, f"{code!r} must be on exactly one line of {file}, and is on the lines {lines}"
+        return [str(path), lines[0]]
 
     def state(self):
         return of_kind(list(self.listener.records), "state")[-1]

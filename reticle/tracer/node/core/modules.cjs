@@ -12,6 +12,8 @@ const { wrap } = require("./patch.cjs");
 const watches = [];
 
 /**
+ * Have `onLoad` see each such module once it has run. It must patch the exports in place, because an `import` gets the
+ * value that `module.exports` had before `onLoad`.
  * @param {RegExp} pattern For the path of the module's file.
  * @param {OnLoad} onLoad
  */

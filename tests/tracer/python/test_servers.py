@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import http.client
 import os
 import signal
 import time
@@ -174,7 +175,7 @@ def test_a_reloaded_server_is_traced():
     """
 
     def new_version():
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError, http.client.HTTPException):  # The old one ends in mid-answer.
             trace = server.request("/")
             return trace if trace.result == 2 else None
 

@@ -51,4 +51,4 @@ class BareBrowser:
 
 def _page_at(port):
     with urllib.request.urlopen(f"http://127.0.0.1:{port}/json") as answer:
-        return next((each["webSocketDebuggerUrl"] for each in json.load(answer) if each["type"] == "page"), None)
+        return next((target["webSocketDebuggerUrl"] for target in json.load(answer) if target["type"] == "page"), None)

@@ -193,7 +193,9 @@ def print_table(rounds):
     """Each round has, for each of KINDS, its figures by name."""
     print(f"| Work | {' | '.join(kind.name for kind in KINDS)} | Share of the best peer |\n|---|{'--:|' * 5}")
     for name in rounds[0][0]:
-        figures = [statistics.median(each[index].get(name, math.inf) for each in rounds) for index in range(len(KINDS))]
+        figures = [
+            statistics.median(results[index].get(name, math.inf) for results in rounds) for index in range(len(KINDS))
+        ]
         cells = " | ".join("none" if figure == math.inf else f"{figure:,.0f}" for figure in figures)
         print(f"| {name} | {cells} | {figures[0] / min(figures[1:]):.2f} |", flush=True)
 

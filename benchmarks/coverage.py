@@ -87,7 +87,7 @@ def main(_arguments):
     with Driver() as plain, Driver("--coverage") as measured:
         for driver in (plain, measured):
             driver.open(ORDER)
-        clicks = [lambda number, it=it: prove_click(it.client, number) for it in (plain, measured)]
+        clicks = [lambda number, driver=driver: prove_click(driver.client, number) for driver in (plain, measured)]
         report("A proved click: without, with", medians(clicks, CLICKS))
         project = measured.sandbox.project
         start_repository(measured.sandbox)

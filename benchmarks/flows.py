@@ -102,7 +102,7 @@ def steady(box, site):
 
 def side_by_side(name, rounds, ours, theirs):
     times = [(seconds_for(ours), seconds_for(theirs)) for _ in range(rounds + 1)][1:]
-    figures = [f"{1000 * statistics.median(each):.0f} ms (best {1000 * min(each):.0f})" for each in zip(*times)]
+    figures = [f"{1000 * statistics.median(column):.0f} ms (best {1000 * min(column):.0f})" for column in zip(*times)]
     report(f"5 steps, {name}, median of {rounds}", "reticle {}, Playwright {}".format(*figures))
 
 

@@ -38,7 +38,9 @@ def one_round(kind, site):
         looks = [timed(server.look) for _ in range(SNAPSHOTS)]
         assert "Open 99" in looks[0][1]
         ours = [
-            each for each in sandbox.processes() if each.name() not in ("chromium", "chrome", "chrome_crashpad_handler")
+            process
+            for process in sandbox.processes()
+            if process.name() not in ("chromium", "chrome", "chrome_crashpad_handler")
         ]
         figures = {
             "Launch to tool list, ms": to_list,

@@ -31,14 +31,14 @@ def large_page(driver, rows):
 
 def renderers(process):
     """The page's renderer and the browser's own, such as the tab that translates BiDi."""
-    return [each for each in process.children(recursive=True) if "--type=renderer" in " ".join(each.cmdline())]
+    return [child for child in process.children(recursive=True) if "--type=renderer" in " ".join(child.cmdline())]
 
 
 class Weights:
     """Renderers' memory over the second half of the actions. It rises and falls with each collection of garbage."""
 
     def __init__(self, process):
-        self._samples = {each: [] for each in renderers(process)}
+        self._samples = {renderer: [] for renderer in renderers(process)}
 
     def note(self, number):
         if ACTIONS // 2 < number <= ACTIONS and number % 10 == 0:
@@ -47,7 +47,9 @@ class Weights:
 
     def report(self, name):
         # The page's is the one that was started last.
-        *others, page = (self._samples[each] for each in sorted(self._samples, key=lambda each: each.pid))
+        *others, page = (
+            self._samples[renderer] for renderer in sorted(self._samples, key=lambda renderer: renderer.pid)
+        )
         report(f"{name}: the page's renderer, mean and peak", f"{statistics.mean(page):.0f} MB, {max(page):.0f} MB")
         report(f"{name}: the other renderers, mean", f"{sum(map(statistics.mean, others)):.0f} MB")
 

@@ -42,14 +42,16 @@ def save(driver, verified):
 def compare(name, drivers, note, verified, times):
     for driver in drivers:
         driver.do({"label": "Note"}, "fill", value=note)
-    rounds = [[timed(save, each, verified)[0] for each in drivers] for _ in range(times)]
-    report(f"{name}: without, with", ", ".join(f"{statistics.median(each):.1f} ms" for each in zip(*rounds)))
+    rounds = [[timed(save, driver, verified)[0] for driver in drivers] for _ in range(times)]
+    report(f"{name}: without, with", ", ".join(f"{statistics.median(column):.1f} ms" for column in zip(*rounds)))
 
 
 def main(_arguments):
     run = [*RETICLE, "run", "--"]
     with Driver() as deaf, Driver() as hearing:
-        starts = [median_ms(lambda _, it=it: start(hearing, *it, "true").wait(), 15) for it in ([], run)]
+        starts = [
+            median_ms(lambda _, prefix=prefix: start(hearing, *prefix, "true").wait(), 15) for prefix in ([], run)
+        ]
         report("What run adds to a command's start and end", f"{starts[1] - starts[0]:.0f} ms")
         serve(deaf)
         wrapper = serve(hearing, *run)

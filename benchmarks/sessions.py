@@ -18,7 +18,8 @@ def grid_beside_local():
         for driver in (local, remote):
             driver.open(ORDER)
         pairs = [
-            [timed(prove_click, each.client, number)[0] for each in (local, remote)] for number in range(1, CLICKS + 1)
+            [timed(prove_click, driver.client, number)[0] for driver in (local, remote)]
+            for number in range(1, CLICKS + 1)
         ]
     here, there = (statistics.median(times) for times in zip(*pairs))
     report("A proved click: local, through the Grid", f"{here:.1f} ms, {there:.1f} ms ({there / here:.2f} times)")

@@ -28,7 +28,7 @@ def with_every_keyword(function):
 
     *leading, rest = inspect.signature(function).parameters.values()
     declared = getattr(keywords, rest.annotation[len("Unpack[kw.") : -1]).__annotations__
-    return function(**dict.fromkeys([*(each.name for each in leading), *declared], "x"))
+    return function(**dict.fromkeys([*(parameter.name for parameter in leading), *declared], "x"))
 
 
 @needs_types

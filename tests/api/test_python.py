@@ -74,7 +74,9 @@ print(loop.run_until_complete(both()), {{"gevent", "selenium", "requests"}} & se
 
 def test_the_page_of_a_killed_caller_ends(app):
     box, site = app
-    program = f"import time, reticle.api as it; page = it.connect('{site.url}'); open('connected', 'w'); time.sleep(99)"
+    program = (
+        f"import time, reticle.api; page = reticle.api.connect('{site.url}'); open('connected', 'w'); time.sleep(99)"
+    )
     with running(box, program):
         until((box.project / "connected").exists, "the page")
         assert box.status()["sessionCount"] == 1
@@ -209,7 +211,7 @@ def test_a_second_user_has_a_page_of_its_own_and_sends_a_request(app):
 
 def test_the_plugin_loads_nothing_until_it_is_used(sandbox):
     (sandbox.project / "test_it.py").write_text(
-        "import sys\ndef test_it():\n    print(sorted(each for each in sys.modules if each.startswith('reticle')))"
+        "import sys\ndef test_it():\n    print(sorted(name for name in sys.modules if name.startswith('reticle')))"
     )
     assert "['reticle', 'reticle.pytest_plugin', 'reticle.pytest_plugin.names']" in python(
         sandbox, "-m", "pytest", "-s"
@@ -223,7 +225,7 @@ def test_the_skill_is_enough_word_for_word(app):
     commands = re.findall(
         r"^ *reticle (call .*)", (box.project / ".agents/skills/reticle/SKILL.md").read_text(), re.MULTILINE
     )
-    script = "\n".join(f'"$0" -m reticle {each}' for each in [*commands, 'call session \'{"action": "end"}\''])
+    script = "\n".join(f'"$0" -m reticle {command}' for command in [*commands, 'call session \'{"action": "end"}\''])
     said = subprocess.check_output(
         ["sh", "-ec", script.replace("http://localhost:3000", site.url), sys.executable],
         env=box.env,
@@ -234,7 +236,7 @@ def test_the_skill_is_enough_word_for_word(app):
 
 def test_a_daemon_that_dies_in_a_call_does_not_hang_the_caller(app, capfd):
     box, site = app
-    program = f"import reticle.api as it; it.connect('{site.url}').call('evaluate', expression='fetch(`/api/held?delay=9000`)')"
+    program = f"import reticle.api; reticle.api.connect('{site.url}').call('evaluate', expression='fetch(`/api/held?delay=9000`)')"
     with running(box, program) as caller:
         until(lambda: site.hits_on("/api/held"), "the call")
         box.kill_daemon()

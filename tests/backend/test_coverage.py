@@ -86,7 +86,7 @@ def test_no_repository_no_commit_and_an_unknown_revision_are_named(sandbox):
     git(sandbox, "init", "-q")
     assert coverage(sandbox)["error"] == "no_commit"
     start_repository(sandbox)
-    assert {coverage(sandbox, base=each)["error"] for each in ("nope", "--output=written")} == {"bad_revision"}
+    assert {coverage(sandbox, base=revision)["error"] for revision in ("nope", "--output=written")} == {"bad_revision"}
     assert not (sandbox.project / "written").exists()
 
 
@@ -100,7 +100,7 @@ def test_a_python_servers_lines_count_across_threads_and_forks_until_they_are_ed
     assert (done.stdout, done.stderr) == ("kept\n", "")
     ran = ["2", "5-8", "11-12", "15-16", "24-30"]
     assert coverage(sandbox) == {
-        "ran": [f"my server.py:{each}" for each in ran],
+        "ran": [f"my server.py:{line}" for line in ran],
         "missed": ["my server.py:18-19"],
         "unmeasured": [],
     }

@@ -22,7 +22,7 @@ from tests.support.waiting import until
 
 INTERACTIVE = """
 import os, signal, sys, time
-print("\\x1b[31mred\\x1b[0m", [os.isatty(each) for each in (0, 1, 2)], tuple(os.get_terminal_size(1)))
+print("\\x1b[31mred\\x1b[0m", [os.isatty(fd) for fd in (0, 1, 2)], tuple(os.get_terminal_size(1)))
 print("got", input("prompt> "))
 signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"size %d\\n" % os.get_terminal_size(1).columns))
 heard = []
@@ -55,8 +55,8 @@ def test_pipes_flags_and_the_exit_code_are_the_commands_and_its_output_is_kept_m
     assert errors["lines"] == [{"level": "error", "text": "ERROR token=[REDACTED] [REDACTED]"}]
     assert "has exited" in errors["note"]
     kept = list((sandbox.state / "servers").rglob("*"))
-    assert not any(each.stat().st_mode & 0o077 for each in kept)
-    assert not any(b"canary" in each.read_bytes() for each in kept if each.is_file())
+    assert not any(path.stat().st_mode & 0o077 for path in kept)
+    assert not any(b"canary" in path.read_bytes() for path in kept if path.is_file())
     (sandbox.root / "other").mkdir()
     assert (
         json.loads(sandbox.run("call", "reticle_server", "--project", str(sandbox.root / "other")).stdout)["lines"]
@@ -107,7 +107,7 @@ def test_binary_output_a_huge_line_and_a_flood_pass_whole_and_are_kept_within_bo
     code = "import sys; out = sys.stdout.buffer; out.write(bytes(range(256)) * 99 + b'x' * 30_000_000); out.write(b'a line\\n' * 2_000_000)"
     with start(sandbox, code, stdout=subprocess.PIPE) as process:
         assert len(process.stdout.read()) == 256 * 99 + 44_000_000
-    assert sum(each.stat().st_size for each in (sandbox.state / "servers").rglob("*")) < 5 * 2**20
+    assert sum(path.stat().st_size for path in (sandbox.state / "servers").rglob("*")) < 5 * 2**20
     assert "dropped" in listed(sandbox)
 
 

@@ -50,7 +50,7 @@ def test_a_failed_request_gives_the_servers_exception_and_line(agent):
         {"caller": "index.html:1"},
     )
     assert "KeyError: 'email'" in verdict["because"]
-    assert [each["type"] for each in agent.observe()["events"] if "KeyError" in each.get("text", "")] == ["server"]
+    assert [event["type"] for event in agent.observe()["events"] if "KeyError" in event.get("text", "")] == ["server"]
     assert agent.prove(text("Totals"), REPORT, timeout_ms=2000)["source"] == "templates/report.html:2"
 
 

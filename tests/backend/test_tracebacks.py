@@ -44,7 +44,7 @@ EXCEPTIONS = {
     "sveltekit/share": UNDEFINED,
 }
 CAPTURED = sorted(SERVERS.glob("*/captured/*"))
-LOGS, PAGES = ([each for each in CAPTURED if (each.suffix == ".log") == is_log] for is_log in (True, False))
+LOGS, PAGES = ([file for file in CAPTURED if (file.suffix == ".log") == is_log] for is_log in (True, False))
 PREFIXES = [
     "",
     "web-1  | ",
@@ -65,7 +65,7 @@ def read(path):
 
 def entries_of(*pieces):
     grouper = Grouper("")
-    return [each.read(str) for each in [entry for piece in pieces for entry in grouper.feed(piece, 1.8e9)]]
+    return [grouped.read(str) for grouped in [entry for piece in pieces for entry in grouper.feed(piece, 1.8e9)]]
 
 
 def log_of(name):
@@ -88,7 +88,7 @@ def test_a_servers_output_gives_its_exception_and_its_line_in_any_dress(captured
     plain = read(captured)
     texts = ["".join(f"{prefix}{line}\r\n" for line in plain.splitlines()) for prefix in PREFIXES]
     for text in [*texts, plain.replace("/srv/shop", str(captured.parents[1]))]:
-        (entry,) = [each for each in entries_of(text) if each.traceback]
+        (entry,) = [found for found in entries_of(text) if found.traceback]
         assert entry.level == "error"
         assert_is_found(entry.traceback, captured)
 
@@ -114,20 +114,20 @@ def test_an_ejs_templates_line_is_its_innermost_frame():
         'x is not defined\n    at eval ("/srv/row.ejs":12:26)\n    at render (/srv/app.js:16:34)\n'
     )
     assert entry.traceback.exception == "ReferenceError: x is not defined"
-    assert [each[:2] for each in entry.traceback.frames[:2]] == [("/srv/row.ejs", 2), ("/srv/page.ejs", 1)]
+    assert [frame[:2] for frame in entry.traceback.frames[:2]] == [("/srv/row.ejs", 2), ("/srv/page.ejs", 1)]
 
 
 def test_what_node_prints_right_after_a_traceback_is_no_part_of_it():
     entries = entries_of(
         "Oops: one\n    at a (/srv/a.js:1:1) {\n  code: 7\n}\nnot saved: Error: two\n    at b (/srv/b.js:2:1)\nMail sent\n"
     )
-    assert [each.traceback and each.traceback.exception for each in entries] == ["Oops: one", "Error: two", None]
+    assert [entry.traceback and entry.traceback.exception for entry in entries] == ["Oops: one", "Error: two", None]
 
 
 def test_two_services_that_print_at_once_are_kept_apart():
     logs = [[f"{name} | {line}\n" for line in log_of(f"{name}/share").splitlines()] for name in ("flask", "express")]
     mixed = [line for at in range(99) for log in logs for line in log[at : at + 1]]
-    found = sorted(each.traceback.exception[:9] for each in entries_of("".join(mixed)) if each.traceback)
+    found = sorted(entry.traceback.exception[:9] for entry in entries_of("".join(mixed)) if entry.traceback)
     assert found == ["KeyError:", "TypeError"]
 
 
@@ -147,7 +147,7 @@ def test_two_services_that_print_at_once_are_kept_apart():
     ],
 )
 def test_a_line_has_the_level_that_it_names(line, level):
-    assert [each.level for each in entries_of(f"{line}\n")] == [level]
+    assert [entry.level for entry in entries_of(f"{line}\n")] == [level]
 
 
 @given(st.sampled_from(LOGS), st.binary(max_size=40), st.lists(st.integers(0, 6000), max_size=6), st.integers(0, 6000))
@@ -158,7 +158,7 @@ def test_any_bytes_cut_anywhere_give_the_same_entries(captured, noise, cuts, at)
     def entries(pieces):
         splitter = LineSplitter()
         texts = [splitter.feed(piece).decode("utf-8", "replace") for piece in [*filter(None, pieces), b""]]
-        return [(each.level, each.text, each.traceback) for each in entries_of(*texts)]
+        return [(entry.level, entry.text, entry.traceback) for entry in entries_of(*texts)]
 
     edges = [0, *sorted(cuts), len(data) + 6000]
     assert entries([data[start:end] for start, end in zip(edges, edges[1:])]) == entries([data])
@@ -211,7 +211,7 @@ def test_a_frame_in_a_bundle_is_taken_back_to_its_source(tmp_path, flag):
     subprocess.run(build, cwd=str(tmp_path), check=True)
     printed = subprocess.run(["node", "dist/main.js"], cwd=str(tmp_path), stderr=subprocess.PIPE, check=False).stderr
     (entry,) = [
-        each for each in entries_of(printed.decode()) if each.traceback and UNDEFINED in each.traceback.exception
+        found for found in entries_of(printed.decode()) if found.traceback and UNDEFINED in found.traceback.exception
     ]
     assert places.own_place(entry.traceback.frames, str(tmp_path), "") == ("share.ts", 4)
     if "inline" not in flag:  # Turbopack writes its maps in sections.

@@ -85,7 +85,7 @@ def test_what_is_called_committed_is_what_sqlite_kept(steps):
         except sqlite3.Error as refusal:
             error = str(refusal)
         records.append({"t": "sql", "sql": text, "values": [values], "error": error, "open": database.in_transaction})
-    committed = [next(iter(it.values[0].values())) for it in feed(*records).work if it.fate == COMMITTED]
+    committed = [next(iter(work.values[0].values())) for work in feed(*records).work if work.fate == COMMITTED]
     assert committed == [number for (number,) in database.execute("SELECT n FROM t")]
 
 

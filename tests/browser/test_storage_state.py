@@ -53,4 +53,4 @@ def test_its_databases_and_cookies_are_restored_and_the_cookies_saved_as_they_we
         driver.evaluate(expression="document.cookie = 'plain=1'")  # With no SameSite, as most apps set theirs.
         driver.storage(save="again.json")
         saved = json.loads((driver.sandbox.project / "again.json").read_text())["cookies"]
-    assert [each for each in state["cookies"] if each not in saved] == [], saved
+    assert [cookie for cookie in state["cookies"] if cookie not in saved] == [], saved

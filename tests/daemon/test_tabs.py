@@ -44,7 +44,7 @@ def tab(browser):
 def test_a_tab_outlives_page_loads_and_its_daemon(tab):
     before = tab.sessions()["sessions"][0]["sessionId"]
     tab.open(button('say("Keys: " + sessionStorage.length)'))
-    assert [each["sessionId"] for each in tab.sessions()["sessions"]] == [before]
+    assert [session["sessionId"] for session in tab.sessions()["sessions"]] == [before]
     tab.sandbox.kill_daemon()
     until(lambda: tab.sessions()["sessions"], "the tab to dial again")
     verdict = tab.prove(text("Keys: 0"))

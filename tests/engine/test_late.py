@@ -35,7 +35,7 @@ def test_an_older_intervals_autosave_that_fails_is_late(driver):
     driver.open(button(html="<input id=field>", script=script))
     driver.do({"css": "#field"}, "fill", value="Dear Ada")
     late = driver.evaluate(expression="isDue = true").get("late") or until(lambda: driver.snapshot().get("late"), "it")
-    assert [(each["after"][:4], each["because"]) for each in late] == [("fill", "POST /api/doc?status=500 got 500")]
+    assert [(fault["after"][:4], fault["because"]) for fault in late] == [("fill", "POST /api/doc?status=500 got 500")]
 
 
 @pytest.mark.one_python
@@ -46,7 +46,7 @@ def test_late_faults_that_do_not_fit_in_one_reply_come_with_the_next(driver):
     driver.prove(text("Saved"))
     told = driver.clock(advanceMs=60_000).get("late", []) + driver.clock(reset=True).get("late", [])
     until(lambda: told.extend(driver.snapshot().get("late", ())) or len(told) >= 7, "every fault")
-    assert len({each["because"] for each in told}) == len(told) == 7
+    assert len({fault["because"] for fault in told}) == len(told) == 7
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_redirect_is_listed_hop_by_hop(driver):
     driver.do(GO)
 
     def hops():
-        return [(each["method"], each.get("status")) for each in driver.network(urlContains="/api/")["calls"][-2:]]
+        return [(call["method"], call.get("status")) for call in driver.network(urlContains="/api/")["calls"][-2:]]
 
     until(lambda: hops() == [("POST", 303), ("GET", 200)], "the status of both hops")
 
@@ -181,5 +181,5 @@ def test_waits_that_run_at_once_each_get_their_own_verdict(driver):
     waits = [driver.client.start_call("reticle_wait_for", predicate=claim, timeout_ms=ms) for claim, ms in claims]
     driver.client.response_to(waits[-1])
     driver.evaluate(expression="go.click()")
-    verdicts = [json.loads(text_of(driver.client.response_to(each)))["verified"] for each in waits]
+    verdicts = [json.loads(text_of(driver.client.response_to(call_id)))["verified"] for call_id in waits]
     assert verdicts == ["yes", "yes", "yes", "no"]

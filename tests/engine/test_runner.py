@@ -40,9 +40,9 @@ def test_a_sequence_and_a_replay_agree(driver, onclick, steps, verified, step):
     path = driver.open(button(onclick, """<button onclick="say('Page two')">Next</button>"""))["url"]
     live = driver.act_sequence(steps=steps)
     del driver.site.hits[:]
-    write_flow(driver.sandbox.project, "it", *({"tool": "act", **each} for each in steps), startPath=path)
+    write_flow(driver.sandbox.project, "it", *({"tool": "act", **given} for given in steps), startPath=path)
     replayed = driver.flow_replay(flowName="it")
-    assert [(each["verified"], each.get("step")) for each in (live, replayed)] == [(verified, step)] * 2
+    assert [(verdict["verified"], verdict.get("step")) for verdict in (live, replayed)] == [(verified, step)] * 2
     assert live.get("source") == replayed.get("source")
     if step:
         assert replayed["because"].endswith(live["because"].split(": ", 1)[1])

@@ -55,7 +55,7 @@ def test_a_write_that_fails_part_way_loses_nothing(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
     assert str(path) in error.message
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_full_disk_is_named_with_the_file():

@@ -43,7 +43,7 @@ def test_a_file_reads_back_as_it_was_written(value):
     assert json.loads(document.dump(content)) == json.loads(json.dumps(content))
 
 
-@given(st.sampled_from([(each, place) for each in DOCUMENTS for place in places_in(each)]), VALUES)
+@given(st.sampled_from([(document, place) for document in DOCUMENTS for place in places_in(document)]), VALUES)
 def test_any_value_in_any_place_is_read_or_refused_with_the_file(where, value):
     content = holder = copy.deepcopy(where[0])
     for key in where[1][:-1]:

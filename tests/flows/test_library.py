@@ -15,8 +15,8 @@ def library(tmp_path):
 
 
 def test_each_file_is_a_flow_or_is_named_as_none(library):
-    assert [each.name for each in library.entries()] == ["pay", "shop/checkout/pay", "shop/checkout/v1.2", "sign-in"]
-    assert [each.split(":")[0] for each in library.passed_over()] == [
+    assert [entry.name for entry in library.entries()] == ["pay", "shop/checkout/pay", "shop/checkout/v1.2", "sign-in"]
+    assert [reason.split(":")[0] for reason in library.passed_over()] == [
         f".reticle/flows/{name}" for name in (".draft.json", ".old", "shop/pay.json5")
     ]
 

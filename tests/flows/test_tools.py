@@ -334,7 +334,7 @@ def test_both_version_1_samples_replay_and_can_fail(editor):
     editor.pages["/login"] = pantry.SIGN_IN.replace("session:opened", "session:lost")
     editor.pages["/"] = pantry.ADD_ITEM.replace("/* later */", "setTimeout(() => state.items[0].quantity = 0, 200)")
     failures = editor("verify", url=editor.site.url, parallel=2)["failures"]
-    assert [(each["flow"], each["verified"], each["step"]) for each in failures] == [
+    assert [(failure["flow"], failure["verified"], failure["step"]) for failure in failures] == [
         ("add-item", "no", 4),
         ("sign-in", "no", 4),
     ]
@@ -378,7 +378,7 @@ def test_a_crawl_reports_broken_pages_and_sets_nothing_off(editor):
     editor.pages["/a"] = "<a href=/>Home</a><script>fetch('/api/list?status=503')</script>"
     result = editor("verify", action="crawl", url=editor.site.url)
     assert (result["verified"], result["skipped"]) == ("no", ["/logout", "/item"])
-    assert [(each["url"], each["linkedFrom"]) for each in result["problems"]] == [("/a", "/"), ("/gone", "/")]
+    assert [(problem["url"], problem["linkedFrom"]) for problem in result["problems"]] == [("/a", "/"), ("/gone", "/")]
     assert {hit.path for hit in editor.site.hits} - {"/favicon.ico"} == {"/", "/a", "/gone", "/api/list"}
     bounded = editor("verify", action="crawl", url=editor.site.url, maxPages=1)
     assert (bounded["verified"], bounded["notVisited"]) == ("unknown", ["/a", "/gone"])

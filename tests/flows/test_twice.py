@@ -72,7 +72,7 @@ def test_a_set_up_flow_that_is_missing_fails_or_needs_itself_is_named(driver):
         driver.sandbox.project, "broken", click({"label": "What"}, text("Hello"), timeout_ms=100), startPath=path
     )
     suite = driver.verify(names=["a", "b", "d"])
-    said = {each["flow"]: each["because"] for each in suite["failures"]}
+    said = {failure["flow"]: failure["because"] for failure in suite["failures"]}
     assert (suite["verified"], suite["passed"], sorted(said)) == ("no", 0, ["a", "b", "broken", "d"])
     assert (
         'set-up flow "gone"' in said["a"],
@@ -93,7 +93,7 @@ def test_a_trial_knows_its_write_with_another_slug_and_spares_those_beside_it():
     def fitting(path, *paths):
         write, beside = request(path, 200), [request("/api/notes/reorder", 200)]
         pattern = trial_writes.pattern_for(write, [write, *beside])
-        return [each for each in paths if re.search(pattern, request(each, 200).url)]
+        return [path for path in paths if re.search(pattern, request(path, 200).url)]
 
     paths = ["/api/notes/eggs?a", "/api/notes/reorder", "/api/notes/eggs/pin", "/api/log", "/api/save"]
     assert fitting("/api/notes/milk", *paths) == ["/api/notes/eggs?a"]
@@ -122,7 +122,7 @@ def test_a_new_slug_does_not_let_the_write_under_trial_through(sandbox, site):
     site.pages["/"] = button(f'await post("/api/notes/" + {slug}).catch(() => {{}}); say("Saved")')
     write_flow(sandbox.project, "it", click(GO, text("Saved")))
     flows = json.loads(sandbox.run("verify", site.url, "--faults", "--json").stdout)["run"]["flows"]
-    assert [each["status"] for each in flows] == ["pass", "fail", "fail"]
+    assert [outcome["status"] for outcome in flows] == ["pass", "fail", "fail"]
     assert sum(hit.method == "POST" for hit in site.hits) == 1
 
 
@@ -140,7 +140,7 @@ def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site, 
         site.pages[f"/{name}"] = button(onclick)
         write_flow(sandbox.project, name, click(GO, text("Saved")), startPath=f"/{name}")
     done = sandbox.run("verify", site.url, "--faults", "--parallel", "3", "--json", "--report", "out.html")
-    outcomes = {each["name"]: each for each in json.loads(done.stdout)["run"]["flows"]}
+    outcomes = {outcome["name"]: outcome for outcome in json.loads(done.stdout)["run"]["flows"]}
     for name, (_, *findings) in apps.items():
         for how, finding in zip(("gets 500", "is dropped"), findings):
             trial = outcomes[f"{name} (step 1, POST /api/notes/* {how})"]
@@ -150,4 +150,4 @@ def test_trials_find_the_apps_that_carry_on_stay_silent_or_throw(sandbox, site, 
             assert (finding or "showed") in trial["because"]
     assert (done.returncode, len(site.hits_on("/api/notes/12"))) == (1, len(apps))
     report = (sandbox.project / "out.html").read_text(encoding="utf-8")
-    assert all(each in report for each in (evidence, "data:image/jpeg"))
+    assert all(part in report for part in (evidence, "data:image/jpeg"))

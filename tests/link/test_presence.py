@@ -136,9 +136,9 @@ def test_the_first_reply_after_an_upgrade_says_that_pages_were_opened_again(sand
 def test_a_shell_that_may_not_use_loopback_is_told_so(sandbox, code):
     sandbox.run("serve")
     program = (
-        "import os, socket, reticle.__main__ as it\n"
+        "import os, socket, reticle.__main__ as cli\n"
         f"def refuse(*_): raise OSError({code}, os.strerror({code}))\n"
-        "socket.socket.connect = refuse; it.main()"
+        "socket.socket.connect = refuse; cli.main()"
     )
     command = [RETICLE[0], "-c", program, "call", "sessions"]
     said = subprocess.run(command, env=sandbox.env, stderr=subprocess.PIPE, check=False).stderr.decode()
@@ -173,7 +173,7 @@ def test_a_full_state_folder_is_not_called_a_bad_token(state_dir, monkeypatch):
 
 
 def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):
-    program = "import atexit, sys, reticle.__main__ as it; atexit.register(lambda: print(*sys.modules)); it.main()"
+    program = "import atexit, sys, reticle.__main__ as cli; atexit.register(lambda: print(*sys.modules)); cli.main()"
     said = subprocess.check_output([RETICLE[0], "-c", program, "call", "sessions"], env=sandbox.env).decode().split()
     assert said[0] == '{"sessions":[]}' and not {"gevent", "requests", "selenium", "loguru", "psutil"} & set(said)
 

@@ -58,7 +58,7 @@ def test_an_overlay_gives_its_message_and_line(tmp_path, place, text, expected):
     for file in ("src/App.jsx", "src/routes/+page.svelte", "src/routes/(shop)/+page.svelte"):
         (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / file).touch()
-    place, text = (each.replace("ROOT", str(tmp_path)) for each in (place, text))
+    place, text = (written.replace("ROOT", str(tmp_path)) for written in (place, text))
     assert parse(Overlay(place=place, text=text), str(tmp_path))[:2] == expected
 
 

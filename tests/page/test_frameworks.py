@@ -118,7 +118,7 @@ def test_a_no_with_no_line_of_its_own_says_where_the_target_is(driver, visit):
 @each_framework
 def test_a_component_is_a_target_and_gives_its_props_and_state(driver, visit, app):
     visit(app)
-    assert [each["role"] for each in driver.query(component="Counter")["elements"]] == ["section"]
+    assert [found["role"] for found in driver.query(component="Counter")["elements"]] == ["section"]
     for count in (1, 2, 3):
         assert_is("yes", driver.prove(text(f"Apples: {count}"), {"component": "Counter", "role": "button"}))
         found = driver.state(ref=driver.ref(component="Counter"))

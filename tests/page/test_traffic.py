@@ -21,8 +21,8 @@ def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, la
     traffic = Requests(Journal(), Redactor())
     events = [event("headers", status=404), last]
     events.insert(place, event("start"))
-    for each in [event("end", "never-started", status=200), *events]:
-        traffic.from_wire(each, None)
+    for heard in [event("end", "never-started", status=200), *events]:
+        traffic.from_wire(heard, None)
     (record,) = traffic.since(0)
     assert (record.status, record.error, record.ended is not None) == (404, None, True)
 
@@ -31,12 +31,12 @@ def test_a_request_has_its_status_and_its_end_wherever_its_start_comes(place, la
 @pytest.mark.parametrize("phases", [["start", "end"], ["headers", "end"], ["end", "start"]])
 def test_a_redirect_keeps_its_status_wherever_word_of_it_comes_and_if_no_next_start_does(place, phases):
     traffic = Requests(Journal(), Redactor())
-    events = [event("start"), *(event(each, hop=1, status=None if each == "start" else 200) for each in phases)]
+    events = [event("start"), *(event(phase, hop=1, status=None if phase == "start" else 200) for phase in phases)]
     events.insert(place, event("end", status=303))
-    for each in events:
-        traffic.from_wire(each._replace(via="call"), None)
+    for heard in events:
+        traffic.from_wire(heard._replace(via="call"), None)
     (record,) = traffic.since(0)
-    assert ([each.status for each in record.redirects], record.status) == ([303], 200)
+    assert ([hop.status for hop in record.redirects], record.status) == ([303], 200)
 
 
 @pytest.mark.parametrize("place", range(4))
@@ -44,10 +44,10 @@ def test_a_redirect_that_is_given_the_next_hops_status_gets_its_own_from_the_net
     traffic = Requests(Journal(), Redactor())
     events = [event("start"), event("end", status=200), event("end", hop=1, status=200)]
     events.insert(place, None)
-    for each in events:
-        traffic.from_wire(each._replace(via="call"), None) if each else traffic.from_network("r1", 307)
+    for heard in events:
+        traffic.from_wire(heard._replace(via="call"), None) if heard else traffic.from_network("r1", 307)
     (record,) = traffic.since(0)
-    assert [each.status for each in record.hops] == [307, 200]
+    assert [hop.status for hop in record.hops] == [307, 200]
 
 
 @pytest.mark.parametrize("order", [1, -1])

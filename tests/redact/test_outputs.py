@@ -51,7 +51,7 @@ def test_a_typed_password_reaches_no_output(browser):
         for seed in range(5):
             secret, since = password(seed), driver.do({"label": "Password"}, "fill", value=password(seed))["since"]
             told = [driver.prove(net("/api/b", requestContains=secret)), driver.assert_(predicate=net("/none"))]
-            assert [each["verified"] for each in told] == ["yes", "no"], told
+            assert [verdict["verified"] for verdict in told] == ["yes", "no"], told
             told += [driver.observe(since=since, bodies=True), driver.network(since=since, bodies=True)]
             told += [driver.console(since=since), driver.storage(), driver.sessions(), driver.snapshot()]
             told += [driver.evaluate(expression="[pw.value, location.href]")]

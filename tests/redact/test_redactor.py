@@ -160,7 +160,7 @@ def test_decoded_json_is_secret_at_any_depth():
     ],
 )
 def test_plain_words_are_masked_where_they_are_the_secret_and_ordinary_data_beside_them_is_not(shape):
-    text, masked = (json.dumps(shape).replace('"X"', f'"{each}"') for each in ("open sesame", MASK))
+    text, masked = (json.dumps(shape).replace('"X"', f'"{value}"') for value in ("open sesame", MASK))
     assert Redactor().text(text) == masked
     assert Redactor().value(json.loads(text)) == json.loads(masked)
 
@@ -213,5 +213,5 @@ def test_no_flood_of_tokens_pushes_out_a_password_or_a_cookie(monkeypatch):
     redactor.learn("hunter2222")
     redactor.learn_credential("c00kie-value")
     redactor.text(" ".join(f"/i?signature=a{number:09}" for number in range(400)))
-    for each in (redactor, outer):
-        assert each.known_only("hunter2222 c00kie-value a000000399 a000000001") == f"{MASK} {MASK} {MASK} a000000001"
+    for masker in (redactor, outer):
+        assert masker.known_only("hunter2222 c00kie-value a000000399 a000000001") == f"{MASK} {MASK} {MASK} a000000001"

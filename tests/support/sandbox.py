@@ -122,7 +122,7 @@ class Sandbox:
         return fitting
 
     def close(self):
-        self.open[:] = [each for each in self.open if each is not self]
+        self.open[:] = [other for other in self.open if other is not self]
         for client in self._clients:
             client.close()
         until(lambda: not self._kill_all(), "the sandbox to empty")

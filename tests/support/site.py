@@ -71,7 +71,10 @@ class Site:
         """Return the status, headers and body for a request."""
         status, kind, body = self._content(hit)
         headers = {"Content-Type": kind, "Cache-Control": "no-store", **self.headers.get(hit.path, {})}
-        if "first" in hit.query and sum((each.path, each.query) == (hit.path, hit.query) for each in self.hits) == 1:
+        if (
+            "first" in hit.query
+            and sum((earlier.path, earlier.query) == (hit.path, hit.query) for earlier in self.hits) == 1
+        ):
             status = int(hit.query["first"])
         login = self.logins.get(hit.path) or hit.query.get("auth")
         if login and hit.headers.get("Authorization") != f"Basic {b64encode(login.encode()).decode()}":

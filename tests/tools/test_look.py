@@ -72,7 +72,7 @@ def test_a_huge_page_is_cut_and_can_be_read_on(driver):
 
 def test_an_exact_name_beats_a_partial_one_and_a_miss_says_what_is_near(driver):
     driver.open("<button>Save draft</button><button title=t>Save</button><button hidden>Publish</button>")
-    assert [each["name"] for each in driver.query(role="button", name="Save")["elements"]] == ["Save"]
+    assert [found["name"] for found in driver.query(role="button", name="Save")["elements"]] == ["Save"]
     assert driver.query(by="role", value="button", nth=-1, attrs=["title"])["elements"][0]["attrs"] == {"title": "t"}
     assert driver.query(role="button", count_only=True) == {"count": 2}
     assert "Save draft" in driver.query(role="button", name="Save draught")["hint"]

@@ -21,7 +21,7 @@ each_placeholder = pytest.mark.parametrize("blank", [None, "", {}, []])
 
 
 def filled(given, records, blank):
-    return {**{name: blank for each in records for name in each.json_keys()}, **given}
+    return {**{name: blank for record in records for name in record.json_keys()}, **given}
 
 
 @each_placeholder

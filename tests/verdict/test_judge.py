@@ -199,7 +199,7 @@ def test_the_logic_is_kleenes(findings):
     ranks = [ORDER.index(finding.truth) for finding in findings]
     assert all_of(findings).truth == ORDER[min(ranks)]
     assert any_of(findings).truth == ORDER[max(ranks)]
-    assert negated(all_of(findings)).truth == any_of([negated(each) for each in findings]).truth
+    assert negated(all_of(findings)).truth == any_of([negated(finding) for finding in findings]).truth
 
 
 leaves = st.sampled_from(
@@ -239,15 +239,15 @@ def test_losing_evidence_never_makes_a_yes_or_turns_one_into_a_no(claim, statuse
 
     losses = [{"unreadable_frames": ["a frame"], "readings": dict.fromkeys(readings, MISSING)}, {"readings": {}}]
     losses += [
-        {"requests": [each for each in requests if each is not lost], "gaps": [Gap("request", "", 30, ACTION)]}
+        {"requests": [kept for kept in requests if kept is not lost], "gaps": [Gap("request", "", 30, ACTION)]}
         for lost in requests
     ]
     for lost in events:
         level = "uncaught" if lost.uncaught else "error"
         losses.append(
-            {"events": [each for each in events if each is not lost], "gaps": [Gap("console", level, 30, ACTION)]}
+            {"events": [kept for kept in events if kept is not lost], "gaps": [Gap("console", level, 30, ACTION)]}
         )
-    losses.append({"requests": [request(status=each.status, at=each.cursor, received=None) for each in requests]})
+    losses.append({"requests": [request(status=sent.status, at=sent.cursor, received=None) for sent in requests]})
     for loss in losses:
         assert verdict(claim, **{**whole, **loss}).verified in (truth, UNKNOWN), loss
 

@@ -8,7 +8,7 @@ from tests.support.driving import button, text
 
 def answer(*words, gap=40, then="out.append(event.data)"):
     """A click opens a stream of these messages, and closes it at the one that says "end"."""
-    url = f"/api/chat?gap={gap}&chunks=" + quote("|".join(f"data: {each}\n\n" for each in words))
+    url = f"/api/chat?gap={gap}&chunks=" + quote("|".join(f"data: {word}\n\n" for word in words))
     on_message = f'event.data === "end" ? source.close() : {then}'
     return button(f'const source = new EventSource("{url}"); source.onmessage = (event) => {on_message}')
 

@@ -201,14 +201,16 @@ CASES = {
     ),
     "what_is_unlike_a_virtual_lists_rows_is_absent": Case(
         button('say("Saved")', GRID),
-        all_of(text("Saved"), *(element(each, absent=True) for each in [{"testid": "hint"}, {"role": "checkbox"}])),
+        all_of(text("Saved"), *(element(query, absent=True) for query in [{"testid": "hint"}, {"role": "checkbox"}])),
         "yes",
     ),
     "what_is_like_a_virtual_lists_rows_is_unknown": doubted(
         GRID,
         {
             "kind": "anyOf",
-            "of": [element(each, absent=True) for each in [{"testid": "row-400"}, {"role": "button", "name": "Undo"}]],
+            "of": [
+                element(query, absent=True) for query in [{"testid": "row-400"}, {"role": "button", "name": "Undo"}]
+            ],
         },
         "not rendered",
     ),

@@ -64,7 +64,7 @@ class Agent:
         self._pages.insert(0, page)
 
     def forget(self, page: Page) -> None:
-        self._pages = [other for other in self._pages if other is not page]
+        self._pages = [other for other in self.pages() if other is not page]
 
     def forget_pages(self) -> None:
         self._pages = []

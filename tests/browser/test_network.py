@@ -60,3 +60,12 @@ def test_an_open_request_is_remembered_while_thousands_come_and_go():
         reported([sent(request=str(number)), ("Network.loadingFinished", {"requestId": str(number)})], wire)
     wire.take_from_elsewhere(*FINISHED)
     assert (heard[-1].phase, wire.reports("0")) == ("end", False)
+
+
+def test_a_closed_tab_is_let_go_of_and_the_others_still_hear():
+    wire = Wire()
+    closed, still_open = reported([sent()], wire), reported([sent(request="r2")], wire)
+    wire.stop_reporting(closed.append)
+    for request in ("r1", "r2"):
+        wire.take_from_elsewhere("Network.loadingFinished", {"requestId": request})
+    assert [[event.phase for event in heard] for heard in (closed, still_open)] == [["start"], ["start", "end"]]

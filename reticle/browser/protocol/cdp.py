@@ -107,7 +107,9 @@ class Cdp:
 
     def detach(self, top: str) -> None:
         self._collect_in.pop(top, None)
-        self._sessions.pop(top, None)
+        closed = self._watchers.get(self._sessions.pop(top, ""))
+        if closed:
+            self.wire.stop_reporting(closed.on_request)
         self._watchers = {session: watcher for session, watcher in self._watchers.items() if watcher.top != top}
 
     def reaches(self, frame: str) -> bool:

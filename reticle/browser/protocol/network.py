@@ -72,6 +72,12 @@ class Wire:
         else:
             _report(request, last._replace(phase="error", status=None, error=params["errorText"]))
 
+    def stop_reporting(self, report: Report) -> None:
+        """Let go of a tab that has closed. Its requests would keep it, and all its evidence, in memory."""
+        for request in self._requests.values():
+            if request.report == report:
+                request.report = None
+
     def _request(self, request_id: str) -> _Request:
         if request_id not in self._requests:
             self._requests[request_id] = _Request()

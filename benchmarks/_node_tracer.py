@@ -11,6 +11,7 @@ from benchmarks._measure import report, timed
 from benchmarks._tracing import Drain, compare, is_asked_for, report_requests, report_start
 from reticle.backend.process.environment import node_options
 from tests.support.databases import run_postgres
+from tests.support.npm import install_packages
 from tests.support.sandbox import Sandbox
 from tests.tracer.node_server import SERVERS, path_with_node, serving
 
@@ -110,6 +111,7 @@ def measure_large():
 
 
 def measure(words):
+    install_packages(SERVERS)
     version = subprocess.check_output(["node", "--version"], env={"PATH": path_with_node(22)}).decode().strip()
     report("Node", f"{version}, load {os.getloadavg()[0]:.1f}")
     if is_asked_for("start", words):

@@ -3,7 +3,6 @@
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 
@@ -13,7 +12,16 @@ from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE
 from tests.support.waiting import until
 
-SERVER = Path(__file__).parents[1] / "demo" / "app" / "server.py"
+PAGE = """<label>Note <input id=note></label>
+<button onclick="fetch('/api/notes', {method: 'POST', body: note.value})">Save</button>"""
+SERVER = f"""import sys
+from flask import Flask, request
+
+app = Flask(__name__)
+app.get("/", endpoint="page")(lambda: {PAGE!r})
+app.post("/api/notes")(lambda: ({{b"Milk": "Saved"}}[request.data], 201))
+app.run(port=int(sys.argv[1]))
+"""
 SAVE = {"role": "button", "name": "Save"}
 CLICKS, FLOOD_LINES = 150, 1_000_000
 FLOOD = f"for n in range({FLOOD_LINES}): print('INFO request', n, 'took 3 ms')"
@@ -26,10 +34,11 @@ def start(driver, *command):
 
 def serve(driver, *wrapper):
     port = free_port()
-    process = start(driver, *wrapper, sys.executable, str(SERVER), str(port))
+    (driver.sandbox.project / "server.py").write_text(SERVER)
+    process = start(driver, *wrapper, sys.executable, "server.py", str(port))
     until(
         lambda: not driver.client.call("reticle_navigate", url=f"http://127.0.0.1:{port}")["result"].get("isError"),
-        "it",
+        "the server",
     )
     return process
 
@@ -56,9 +65,9 @@ def main(_arguments):
         serve(deaf)
         wrapper = serve(hearing, *run)
         compare("A healthy proved click", (deaf, hearing), "Milk", "yes", CLICKS)
-        compare("A failed one", (deaf, hearing), "#new", "no", 20)
+        compare("A failed one", (deaf, hearing), "Unknown", "no", 20)
         parent = psutil.Process(wrapper.pid)
-        own = [parent, *(child for child in parent.children() if str(SERVER) not in child.cmdline()[:2])]
+        own = [parent, *(child for child in parent.children() if "server.py" not in child.cmdline()[:2])]
         report(f"The memory of run's {len(own)} processes", f"{sum(map(megabytes, own)):.1f} MB")
         took, _ = timed(start(hearing, *run, sys.executable, "-c", FLOOD).wait)
         report("A flood passes through run at", f"{FLOOD_LINES / took * 1000:,.0f} lines a second")

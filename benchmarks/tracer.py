@@ -111,7 +111,7 @@ def measure_start(source):
 def measure_large():
     with both(WSGI) as servers:
         for name, work in LARGE.items():
-            source = f"import sqlite3\ndef handle():\n db = sqlite3.connect(':memory:')\n db.execute('create table note(a)')\n {work}"  # noqa: E501
+            source = f"import sqlite3\ndef handle():\n db = sqlite3.connect(':memory:')\n db.execute('create table note(a)')\n {work}\n db.close()"  # noqa: E501
             times = [min(timed(server.run, source)[0] for _ in range(3)) for server in servers]
             report(f"A request with {name}", compare(*times))
 

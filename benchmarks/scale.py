@@ -29,21 +29,21 @@ def large_page(driver, rows):
     )
 
 
-def renderers(process):
-    """The page's renderer and the browser's own, such as the tab that translates BiDi."""
-    return [child for child in process.children(recursive=True) if "--type=renderer" in " ".join(child.cmdline())]
+def renderers(processes):
+    """Return the page's renderer and the browser's own, such as the tab that translates BiDi."""
+    return [process for process in processes if "--type=renderer" in " ".join(process.cmdline())]
 
 
 class Weights:
     """Renderers' memory over the second half of the actions. It rises and falls with each collection of garbage."""
 
-    def __init__(self, process):
-        self._samples = {renderer: [] for renderer in renderers(process)}
+    def __init__(self, processes):
+        self._samples = {renderer: [] for renderer in renderers(processes)}
 
     def note(self, number):
         if ACTIONS // 2 < number <= ACTIONS and number % 10 == 0:
-            for each, samples in self._samples.items():
-                samples.append(megabytes(each))
+            for renderer, samples in self._samples.items():
+                samples.append(megabytes(renderer))
 
     def report(self, name):
         # The page's is the one that was started last.
@@ -56,7 +56,7 @@ class Weights:
 
 def many_actions(driver):
     driver.open(ORDER)
-    times, weights = [], Weights(driver.sandbox.daemon())
+    times, weights = [], Weights(driver.sandbox.processes())
     for number in range(1, 3 * ACTIONS // 2 + 1):
         times.append(timed(prove_click, driver.client, number)[0])
         weights.note(number)
@@ -69,7 +69,7 @@ def many_actions(driver):
 def many_bare_clicks():
     with contextlib.closing(Site({"/": ORDER})) as site, BareBrowser(site.url) as browser:
         box = until(lambda: browser.value("window.save?.getBoundingClientRect().toJSON()"), "the button")
-        weights = Weights(browser.process)
+        weights = Weights(browser.process.children(recursive=True))
         for number in range(1, ACTIONS + 1):
             browser.click(box)
             while browser.value("note.textContent") != f"Saved {number}.":

@@ -30,7 +30,7 @@ def flask_in(project, more=""):
 
 
 def servers(sandbox, name=None):
-    return sandbox.processes(lambda each: "RETICLE_APP_RUN" in each.environ() and name in (None, each.name()))
+    return sandbox.processes(lambda process: "RETICLE_APP_RUN" in process.environ() and name in (None, process.name()))
 
 
 @pytest.fixture(scope="module")

@@ -103,7 +103,9 @@ def test_editors_that_race_share_one_daemon(sandbox, rig):
     clients = [sandbox.launch() for _ in range(4)]
     for client in clients:
         client.tool("rig_write")
-    until(lambda: len(sandbox.processes(lambda each: "reticle.daemon" in each.cmdline())) == 1, "the losers to exit")
+    until(
+        lambda: len(sandbox.processes(lambda process: "reticle.daemon" in process.cmdline())) == 1, "the losers to exit"
+    )
     assert len(rig.joins()) == 4
 
 

@@ -219,8 +219,8 @@ leaves = st.sampled_from(
 claims = st.recursive(
     leaves,
     lambda parts: st.one_of(
-        st.lists(parts, min_size=1, max_size=3).map(lambda each: both(*each)),
-        st.lists(parts, min_size=1, max_size=3).map(lambda each: {"kind": "anyOf", "of": each}),
+        st.lists(parts, min_size=1, max_size=3).map(lambda some: both(*some)),
+        st.lists(parts, min_size=1, max_size=3).map(lambda some: {"kind": "anyOf", "of": some}),
         parts.map(lambda part: {"kind": "not", "of": part}),
     ),
     max_leaves=4,

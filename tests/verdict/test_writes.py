@@ -20,7 +20,10 @@ def test_bodies_that_were_not_read_are_not_thereby_equal():
     writes = [request(status=500, is_opaque=True), request(at=20, is_opaque=True)]
     assert verdict(requests=writes).verified == UNKNOWN
     for digests, verified in ((["a", "a"], YES), (["a", "b"], NO)):
-        assert verdict(requests=[each.replace(digest=it) for each, it in zip(writes, digests)]).verified == verified
+        assert (
+            verdict(requests=[write.replace(digest=digest) for write, digest in zip(writes, digests)]).verified
+            == verified
+        )
 
 
 def test_a_retry_that_is_refused_in_its_body_did_not_work():

@@ -28,7 +28,7 @@ def card(words, cover):
 def each_shows(*pieces):
     """A click adds the pieces. Each is given its own words in place of WORDS, and all of those are claimed."""
     words = [f"Item {chr(ord('A') + number)}" for number in range(len(pieces))]
-    html = "".join(piece.replace("WORDS", each) for piece, each in zip(pieces, words))
+    html = "".join(piece.replace("WORDS", word) for piece, word in zip(pieces, words))
     page = button("all.hidden = false", f"<div id=all hidden>{html}</div>")
     return Case(page, all_of(*map(text, words)), "yes")
 

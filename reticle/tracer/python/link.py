@@ -121,7 +121,10 @@ def folder() -> str:
 def leave_parent(may_close: bool) -> None:
     """Drop what a fork has copied. Later than the fork itself, the descriptors may have been reused by the app."""
     global _link
-    inherited, _link = _link, _Link()
+    fresh = _Link()
+    if _link.pid == fresh.pid:  # With no fork hook, several threads may notice the fork. Another has dealt with it.
+        return
+    inherited, _link = _link, fresh
     for listener in inherited.listeners.values():
         if may_close:
             listener.socket.close()

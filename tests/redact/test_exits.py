@@ -18,12 +18,12 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.one_python
 
-# Each is made of the witness, so that a part of one is seen too.
-WITNESS = "zqx"
-PASSWORD = "zqx zqx&zqx-zqx"
+# Each is made of the witness, so that a part of one is seen too. A document's random id has no capital.
+WITNESS = "zQx"
+PASSWORD = "zQx zQx&zQx-zQx"
 SPILL = """
-const keyed = "pin=zqx4";  // It is too short to be remembered, so only its key gives it away.
-const [met, random, cookie] = ["zqx7zqx7zqx7", "zqxK2zqxR9zqxV4zqxW8zqxJ6", "zqx5zqx5zqx5"];
+const keyed = "pin=zQx4";  // It is too short to be remembered, so only its key gives it away.
+const [met, random, cookie] = ["zQx7zQx7zQx7", "zQxK2zQxR9zQxV4zQxW8zQxJ6", "zQx5zQx5zQx5"];
 document.cookie = "visit=" + cookie;
 await post("/api/login", JSON.stringify({token: met}));
 // Wherever a text is cut, one of these has a secret there.
@@ -33,14 +33,14 @@ const [texts, messages] = [textsOf(3000), textsOf(400)];
 const short = [keyed, met, random, cookie, pw.value].join(" ");
 for (const words of [short, ...texts]) {
   console.error(words);
-  window.reticle.signal("spilt", {words, pin: "zqx4"});
+  window.reticle.signal("spilt", {words, pin: "zQx4"});
   localStorage.setItem("kept" + localStorage.length, words);
 }
 alert(short);
-history.replaceState(null, "", "?pin=zqx4&q=" + encodeURIComponent(pw.value));
+history.replaceState(null, "", "?pin=zQx4&q=" + encodeURIComponent(pw.value));
 await Promise.all(texts.map((words, index) => {
   const answer = encodeURIComponent(JSON.stringify({error: messages[index]}));
-  return post("/api/save?pin=zqx4&status=422&body=" + answer, words + words);
+  return post("/api/save?pin=zQx4&status=422&body=" + answer, words + words);
 }));
 say("Sent");
 setTimeout(() => { throw new Error("late " + short + " " + texts[2]) }, 1200);
@@ -114,10 +114,10 @@ def test_listings_and_errors(spilt):
 @pytest.mark.parametrize(
     ("claim", "verified"),
     [
-        (net("pin=zqx4", requestContains="zqx7zqx7zqx7", status=422), "yes"),
+        (net("pin=zQx4", requestContains="zQx7zQx7zQx7", status=422), "yes"),
         (net("/api/save", status=201), "no"),
-        ({"kind": "console", "contains": "pad: pin=zqx4"}, "yes"),
-        ({"kind": "route", "contains": "pin=zqx4"}, "yes"),
+        ({"kind": "console", "contains": "pad: pin=zQx4"}, "yes"),
+        ({"kind": "route", "contains": "pin=zQx4"}, "yes"),
         ({"kind": "signal", "name": "other"}, "no"),
         ({"kind": "storage", "key": "kept1", "equals": {"$contains": PASSWORD}}, "yes"),
         ({"kind": "storage", "key": "kept3", "equals": ""}, "no"),
@@ -145,7 +145,7 @@ def test_an_exception_of_the_python_api(spilt):
 
 
 def test_a_servers_kept_output_and_the_log(spilt):
-    box, line = spilt.sandbox, f"ERROR pin=zqx4 {PASSWORD} " * 50
+    box, line = spilt.sandbox, f"ERROR pin=zQx4 {PASSWORD} " * 50
     (box.project / "server.py").write_text(f"print({line!r})", encoding="utf-8")
     box.run("run", "--", sys.executable, "server.py", RETICLE_SECRET_PASSWORD=PASSWORD)
     assert_clean(spilt.server(), "ERROR pin=")

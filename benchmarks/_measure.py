@@ -17,6 +17,7 @@ save.onclick = async () => {
   await response.json();
   note.textContent = `Saved ${saves}.`;
 };</script>"""
+SAVE = {"role": "button", "name": "Save"}
 
 
 def table(rows):
@@ -39,9 +40,7 @@ def modules(count):
 def prove_click(client, number, **more):
     """Click Save on ORDER for the `number`th time, and return the reply's text."""
     claim = all_of(net("/api/save", status=200, count=1), text(f"Saved {number}."), CLEAN)
-    verdict = client.tool(
-        "reticle_act_and_wait", more, target={"role": "button", "name": "Save"}, action="click", until=claim
-    )
+    verdict = client.tool("reticle_act_and_wait", more, target=SAVE, action="click", until=claim)
     assert verdict["verified"] == "yes", verdict
     return json.dumps(verdict, separators=(",", ":"))
 

@@ -6,7 +6,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from benchmarks._measure import FIELDS, npm_install, prove_click
+from benchmarks._measure import FIELDS, SAVE, npm_install, prove_click
 from tests.support.client import failed, text_of
 from tests.support.driving import QUIET_CHROMIUM, text
 from tests.support.sandbox import RETICLE
@@ -14,7 +14,6 @@ from tests.support.waiting import until
 
 PACKAGES = ("@playwright/mcp@0.0.86", "chrome-devtools-mcp@1.13.0", "agent-browser@0.41.2")
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "peers"
-SAVE = {"role": "button", "name": "Save"}
 
 
 class Server:

@@ -1,9 +1,8 @@
 """What the slower claims take: one that is wrong, beside one that is right, and `persists`, beside a page load."""
 
-from benchmarks._measure import ORDER, median_ms, modules, report
+from benchmarks._measure import ORDER, SAVE, median_ms, modules, report
 from tests.support.driving import Driver, text
 
-SAVE = {"role": "button", "name": "Save"}
 TIMES = 11
 
 

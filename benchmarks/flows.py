@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks._measure import timed
 from tests.flows.pantry import click, shows, write_flow
 from tests.support.grid import Grid
 from tests.support.sandbox import RETICLE, Sandbox
@@ -76,9 +77,7 @@ def report(name, figure):
 
 
 def seconds_for(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+    return timed(work)[0] / 1000
 
 
 def verify(box, site, *flags):

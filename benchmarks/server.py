@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-from benchmarks._measure import median_ms, megabytes, report, timed
+from benchmarks._measure import SAVE, median_ms, megabytes, report, timed
 from tests.support.driving import Driver, net
 from tests.support.ports import free_port
 from tests.support.sandbox import RETICLE
@@ -22,7 +22,6 @@ app.get("/", endpoint="page")(lambda: {PAGE!r})
 app.post("/api/notes")(lambda: ({{b"Milk": "Saved"}}[request.data], 201))
 app.run(port=int(sys.argv[1]))
 """
-SAVE = {"role": "button", "name": "Save"}
 CLICKS, FLOOD_LINES = 150, 1_000_000
 FLOOD = f"for n in range({FLOOD_LINES}): print('INFO request', n, 'took 3 ms')"
 

@@ -4,12 +4,11 @@ import shlex
 import statistics
 import sys
 
-from benchmarks._measure import ORDER, megabytes, report, timed
+from benchmarks._measure import ORDER, SAVE, megabytes, report, timed
 from tests.support.driving import Driver, all_of, text
 from tests.support.ports import free_port
 
 CLICKS, WINDOW, REPORTS = 30_000, 500, 6
-SAVE = {"role": "button", "name": "Save"}
 APP = f"""import sqlite3
 from flask import Flask
 

@@ -4,6 +4,7 @@ from typing import Any, Mapping, NamedTuple, Optional, Sequence
 
 from reticle.base.record import internal
 from reticle.model.event import Outgoing
+from reticle.model.network.request import READ_METHODS
 from reticle.model.server import Frame
 
 SELECT = "select"
@@ -89,7 +90,7 @@ class ServiceCall(ServerWork):
 
     @property
     def is_write(self) -> bool:
-        return self.method not in ("GET", "HEAD", "OPTIONS")
+        return self.method not in READ_METHODS
 
     @property
     def went_wrong(self) -> bool:

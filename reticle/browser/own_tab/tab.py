@@ -34,10 +34,6 @@ class OwnTab(Channel):
         self._connected = Event()
         self._ids = itertools.count(1)
 
-    @property
-    def is_away(self) -> bool:
-        return self._line is None
-
     def connect(self, line: TabSocket) -> None:
         if self._line:
             self.disconnect(self._line)

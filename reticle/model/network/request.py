@@ -5,7 +5,7 @@ from typing import FrozenSet, List, NamedTuple, Optional, Sequence
 from reticle.model.event import Outgoing
 from reticle.model.network.body import Body
 
-_READS = ("GET", "HEAD", "OPTIONS")
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class Redirect(NamedTuple):
@@ -60,7 +60,7 @@ class Request(Outgoing):
 
     @property
     def is_write(self) -> bool:
-        return self.method not in _READS
+        return self.method not in READ_METHODS
 
     @property
     def is_resource(self) -> bool:

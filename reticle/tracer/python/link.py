@@ -97,6 +97,7 @@ class _Link:
         self.listeners: Dict[str, _Listener] = {}
         self.waiting: List[Record] = []
         self.is_flushing = False
+        self.successors: Dict[int, _Link] = {}  # In a forked child, the link that has taken its place.
         self.folder_changed_at: Optional[float] = None
 
 
@@ -121,10 +122,11 @@ def folder() -> str:
 def leave_parent(may_close: bool) -> None:
     """Drop what a fork has copied. Later than the fork itself, the descriptors may have been reused by the app."""
     global _link
-    fresh = _Link()
-    if _link.pid == fresh.pid:  # With no fork hook, several threads may notice the fork. Another has dealt with it.
+    inherited = _link
+    if inherited.pid == os.getpid():
         return
-    inherited, _link = _link, fresh
+    # With no fork hook, several threads may notice the fork. `setdefault` is one step, so they all get the same link.
+    _link = inherited.successors.setdefault(os.getpid(), _Link())
     for listener in inherited.listeners.values():
         if may_close:
             listener.socket.close()

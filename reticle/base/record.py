@@ -8,7 +8,6 @@
 This is not a dataclass because Python 3.6 has none, and a dataclass cannot parse.
 """
 
-import copy
 from typing import (
     TYPE_CHECKING,
     Any,
@@ -127,8 +126,8 @@ class Record:
         """Refuse keys that do not go together, and fill in what follows from them."""
 
     def replace(self, **changes: Any) -> "Self":
-        changed = copy.copy(self)
-        vars(changed).update(changes)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
         return changed
 
     def to_json(self) -> Json:

@@ -13,6 +13,7 @@ from typing import Any, Dict, List
 import docopt
 
 from reticle.base.errors import ReticleError
+from reticle.base.loading import without_collections
 from reticle.base.terminal import printable_lines
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
@@ -28,7 +29,8 @@ def parse(argv: List[str]) -> Invocation:
     command = next((word for word in argv if word in usage.PATTERNS and word != "run"), argv[0].partition("=")[0])
     if command in usage.PATTERNS:
         with contextlib.suppress(docopt.DocoptExit, docopt.DocoptLanguageError):
-            return Invocation(command, dict(docopt.docopt(usage.of(command), argv, False)))
+            not_given = {flag: None if has_value else False for flag, has_value in usage.takes_value(command).items()}
+            return Invocation(command, {**not_given, **docopt.docopt(usage.of(command, argv), argv, False)})
     port = re.search(r"--port[= ](\S+)", " ".join(argv))  # It names the log that the mistake goes to.
     mistake = ReticleError("bad_usage", usage.explain(argv, command))
     return Invocation(command, {"--port": port.group(1) if port else None}, mistake)
@@ -61,7 +63,9 @@ def run(invocation: Invocation) -> int:
         # The proxy must go on serving, and the gate must let the agent go, so those two report it themselves.
         if invocation.mistake is not None and invocation.command not in ("mcp", "gate"):
             raise invocation.mistake
-        return int(importlib.import_module(f"reticle.cli.commands.{invocation.command}").run(invocation))
+        with without_collections():
+            command = importlib.import_module(f"reticle.cli.commands.{invocation.command}")
+        return int(command.run(invocation))
     except ReticleError as error:
         print(f"reticle: {printable_lines(error.message)}", file=sys.stderr)
     except OSError as error:

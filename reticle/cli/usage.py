@@ -1,7 +1,7 @@
 """The command line, as docopt reads it and `reticle help` prints it."""
 
 import re
-from typing import Dict, List, Set
+from typing import Dict, List, Optional, Set
 
 TEXT = """\
 reticle: lets a coding agent prove that its change to a web app works.
@@ -94,9 +94,12 @@ EXIT_INTERRUPTED = 130
 _OF_VERIFY = {"--faults", "--reset", "--against"}  # Its line above has no room for them.
 
 
-def of(command: str) -> str:
-    """Return one command's usage. docopt takes five times as long to read them all."""
+def of(command: str, argv: Optional[List[str]] = None) -> str:
+    """Return one command's usage, less the shared options that `argv` cannot mean. docopt is slow to read them."""
     flags = _flags_of(command)
+    if argv is not None:
+        given = tuple(word.partition("=")[0] for word in argv if word.startswith("--"))  # Each may be cut short.
+        flags = {flag for flag in flags if flag.startswith(given) or flag in PATTERNS[command]}
     options = [line for line in TEXT.splitlines() if line.startswith("  --") and line.split()[0] in flags]
     options = [line for line in options if "--coverage" not in line or ("BASE" in line) == (command == "verify")]
     return "\n".join([f"Usage: reticle {command}{PATTERNS[command]}", "", "Options:", *options, ""])

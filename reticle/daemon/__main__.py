@@ -10,6 +10,7 @@ import socket
 import sys
 
 from reticle import settings
+from reticle.base.loading import without_collections
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 from reticle.host import green, system
@@ -21,12 +22,13 @@ def main() -> None:
         descriptor = system.listen(handed_over.port).detach()
     except OSError as error:
         sys.exit(wire.EXIT_PORT_TAKEN if error.errno == errno.EADDRINUSE else f"Cannot listen: {error.strerror}.")
-    identity = pidfile.claim(handed_over.port)
-    green.patch()
+    with without_collections():
+        identity = pidfile.claim(handed_over.port)
+        green.patch()
 
-    from reticle.browser.launch import prelaunch
+        from reticle.browser.launch import prelaunch
 
-    prelaunch.begin(handed_over)
+        prelaunch.begin(handed_over)
 
     from reticle.daemon.server import serve
 

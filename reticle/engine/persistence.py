@@ -1,7 +1,6 @@
 """Gathers what `persists` is judged on: the same claim, on a fresh load beside the page."""
 
 import contextlib
-import html
 import re
 from typing import Iterator, List, Set
 
@@ -9,6 +8,7 @@ import gevent
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
+from reticle.base.markup import unescaped
 from reticle.engine.command import Context
 from reticle.model.event import CURSORS_PER_MS, Message
 from reticle.model.steps.claim import Claim
@@ -170,4 +170,4 @@ def _was_served(words: str, fresh: Page) -> bool:
             body = request.received.text if request.received else unread or ""
             bodies.append(_CODE.sub("", body) if request.via == "document" else body)
     forms = {words, words.rpartition(": ")[2]}
-    return any(request_has(body, form) or form in html.unescape(body) for body in bodies for form in forms)
+    return any(request_has(body, form) or form in unescaped(body) for body in bodies for form in forms)

@@ -4,7 +4,6 @@ gevent is imported inside the functions, so an entry point can do urgent work be
 """
 
 import contextlib
-import signal
 import sys
 import types
 from typing import Any, Callable, Iterator
@@ -21,15 +20,14 @@ def patch() -> None:
 
 
 def patch_for_proxy() -> None:
-    """Monkey-patch as quickly as can be, since the editor waits.
-
-    The proxy speaks no TLS, and has no use for the platform's name that gevent caches.
-    """
+    """Monkey-patch only what the proxy waits on, since the editor waits for this. The rest is 20 ms and 2 MB."""
     from gevent import monkey
 
-    with standing_in_for("platform"):
+    with standing_in_for("platform"):  # gevent only caches the platform's name.
         _skip_plugin_scan()
-    monkey.patch_all(ssl=False)
+    monkey.patch_socket()
+    monkey.patch_select()
+    monkey.patch_time()
 
 
 def _skip_plugin_scan() -> None:
@@ -66,6 +64,8 @@ def log_crashes() -> None:
 
 def on_termination(action: Callable[[], None]) -> None:
     """Run `action` in a greenlet on SIGINT and SIGTERM."""
+    import signal
+
     import gevent
 
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -1,48 +1,35 @@
-"""One MCP session with a daemon: messages go up as the lines of one long POST, and come back on an event stream.
-
-A POST for each message would more than double the time that a call spends on the link.
-"""
+"""The proxy's MCP session with a daemon, on which many requests may be open at once."""
 
 import contextlib
+import io
 import json
-import socket
-from typing import Any, Iterator, Optional
+from typing import Any, Iterator
 
 import gevent
-import requests
 import sseclient
-import urllib3
-from gevent.pool import Group
 from gevent.queue import Queue
 
 from reticle.base.errors import ReticleError
-from reticle.daemon import wire
-from reticle.daemon.identity import token
-from reticle.host import system
 from reticle.link import presence
-from reticle.link.dial import Broken, NotReached, dial
+from reticle.link.dial import Broken
 from reticle.link.joining import Joining
+from reticle.link.streams import Streams
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
-
-_PATIENCE_SECONDS = presence.STRANGER_SECONDS
-_FAULTS = (OSError, urllib3.exceptions.HTTPError)
 
 
 class Connection:
     def __init__(self, joining: Joining) -> None:
         self.port = joining.settings.port
-        self._adapter = _ProvingAdapter()
-        self._stream: Optional[requests.Response] = None
         self._outbox = Queue()
-        self._uploads = Group()
-        try:
-            with gevent.Timeout(_PATIENCE_SECONDS, Broken()):
-                self._uploads.spawn(self._upload, self._open_stream())
+        with gevent.Timeout(presence.STRANGER_SECONDS, Broken()):
+            self._streams = Streams(self.port, _parse_events, patience=lambda _is_overdue: None)
+            self._uploader = gevent.spawn(self._upload)
+            try:
                 self.instance = joining.ask(self.ask)
-        except BaseException:
-            self.close()
-            raise
+            except BaseException:
+                self.close()
+                raise
 
     def send(self, message: Message) -> None:
         """Queue a message. The daemon takes them in order; if it has gone, `messages` ends."""
@@ -50,9 +37,9 @@ class Connection:
 
     def messages(self) -> Iterator[Message]:
         """Yield what the daemon sends, until the stream ends for any reason."""
-        with contextlib.suppress(*_FAULTS, ValueError):
-            for event in self._events:
-                yield json.loads(event.data)
+        with contextlib.suppress(OSError, ValueError):
+            for data in self._streams.events:
+                yield json.loads(data)
 
     def ask(self, method: str, params: Message) -> Any:
         """Make one request and return its result. Nothing else may be reading the stream."""
@@ -66,62 +53,18 @@ class Connection:
 
     def watch(self) -> None:
         """Return once the daemon is gone."""
-        while not self._uploads.join(presence.WATCH_SECONDS) and presence.still_answers(self.port):
+        while not gevent.wait([self._uploader], presence.WATCH_SECONDS) and presence.still_answers(self.port):
             pass
 
     def close(self) -> None:
-        self._uploads.kill()
-        if self._stream is not None:
-            self._stream.close()
-        self._adapter.close()
+        self._uploader.kill()
+        self._streams.close()
 
-    def _open_stream(self) -> str:
-        """Return the path to post to."""
-        self._stream = self._request("GET", wire.STREAM_PATH)
-        self._events = sseclient.SSEClient(self._stream.iter_content(None)).events()
-        try:
-            return str(next(self._events).data)
-        except (*_FAULTS, StopIteration):
-            raise Broken() from None
-
-    def _upload(self, endpoint: str) -> None:
-        with contextlib.suppress(Broken):
-            self._request("POST", endpoint, self._queued_lines()).close()
-
-    def _queued_lines(self) -> Iterator[bytes]:
-        while True:
-            lines = [self._outbox.get()]
-            yield b"".join(lines + [self._outbox.get() for _ in range(self._outbox.qsize())])
-
-    def _request(self, method: str, path: str, body: Optional[Iterator[bytes]] = None) -> requests.Response:
-        """Send a request straight through the adapter.
-
-        A Session would add redirects, and proxies from the environment.
-        """
-        headers = {"Authorization": f"Bearer {token.read()}", "Content-Type": wire.LINES_TYPE}
-        request = requests.Request(method, f"http://{system.LOOPBACK}:{self.port}{path}", headers, data=body)
-        try:
-            response = self._adapter.send(request.prepare(), stream=True)
-        except (NotReached, *_FAULTS):
-            raise Broken() from None
-        if not response.ok:
-            response.close()
-            raise Broken()
-        return response
+    def _upload(self) -> None:
+        with contextlib.suppress(OSError):
+            for line in self._outbox:
+                self._streams.send(b"".join([line, *(self._outbox.get() for _ in range(self._outbox.qsize()))]))
 
 
-class _ProvedConnection(urllib3.connection.HTTPConnection):
-    def _new_conn(self) -> socket.socket:
-        return dial(self.port, _PATIENCE_SECONDS).connection
-
-
-class _ProvedPool(urllib3.HTTPConnectionPool):
-    ConnectionCls = _ProvedConnection
-
-
-class _ProvingAdapter(requests.adapters.HTTPAdapter):
-    """Whenever urllib3 opens a socket, the listener proves itself on it before a header is sent."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.poolmanager.pool_classes_by_scheme = {"http": _ProvedPool}
+def _parse_events(body: io.BufferedIOBase) -> Iterator[str]:
+    return (event.data for event in sseclient.SSEClient(body).events())

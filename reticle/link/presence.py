@@ -1,7 +1,6 @@
 """Finds out what holds the port: our daemon, a frozen one, a stranger or nothing."""
 
 import contextlib
-import http.client
 import time
 from typing import Any, Dict, Optional
 
@@ -11,18 +10,8 @@ from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 from reticle.host import log, processes, system
-from reticle.link.dial import (
-    Blocked,
-    HungUp,
-    NotReached,
-    Refused,
-    Silent,
-    Unproved,
-    dial,
-    read_response,
-    send_head,
-    until,
-)
+from reticle.link import http
+from reticle.link.dial import Blocked, HungUp, NotReached, Refused, Silent, Unproved, dial, until
 from reticle.link.joining import is_older
 
 Status = Dict[str, Any]
@@ -34,6 +23,7 @@ WATCH_SECONDS = 3.0
 STOP_SECONDS = 20
 _HANGING_UP_SECONDS = 2.0
 _POLL_SECONDS = 0.01
+_ACCEPTED = 202
 
 
 class Frozen(ReticleError):
@@ -100,13 +90,12 @@ def describe_version(status: Status) -> str:
 
 def ask_to_stop(port: int, drain: bool = False) -> bool:
     """Return whether the daemon agreed. With `drain`, it first finishes the calls under way."""
-    with contextlib.suppress(NotReached, OSError, http.client.HTTPException):
+    with contextlib.suppress(NotReached, OSError, http.NotHttp):
         proved = dial(port, STRANGER_SECONDS)
         with proved.connection:
             path = wire.SHUTDOWN_PATH + (f"?{wire.DRAIN}=1" if drain else "")
-            send_head(proved.connection, "POST", path, {"Authorization": f"Bearer {proved.token}"})
-            with read_response(proved.connection, until(Deadline(STRANGER_SECONDS))) as response:
-                return response.status == http.client.ACCEPTED
+            patience = until(Deadline(STRANGER_SECONDS))
+            return http.request(proved.connection, "POST", path, proved.authorization, patience).status == _ACCEPTED
     return False
 
 

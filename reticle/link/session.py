@@ -1,13 +1,12 @@
 """A blocking client of the daemon, for the commands and the Python API. It needs only the standard library.
 
-It speaks as the proxy's `Connection` does, but with one request open at a time, so it needs no greenlet or thread.
+It has one request open at a time, so it needs no greenlet or thread.
 """
 
 import contextlib
-import http.client
+import io
 import json
-import socket
-from typing import Any, Dict, List
+from typing import Any, Dict, Iterator
 
 from reticle import tools
 from reticle.base.deadline import Deadline
@@ -15,26 +14,26 @@ from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 from reticle.link import presence
-from reticle.link.dial import Broken, NotReached, dial, read_response, send_head
+from reticle.link.dial import Broken
 from reticle.link.joining import Joining
 from reticle.link.starter import ATTEMPTS, Starter
+from reticle.link.streams import Streams
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
 from reticle.model.client import ClientKind
 from reticle.settings import Settings
 
 _CALL_SECONDS = wire.MAX_CALL_SECONDS + 8
-_FAULTS = (NotReached, OSError, http.client.HTTPException)
 
 
 class Session:
     def __init__(self, joining: Joining) -> None:
         self._port = joining.settings.port
-        self._open: List[Any] = []
         self._serial = 0
         self._deadline = Deadline(presence.STRANGER_SECONDS)
+        self._streams = Streams(self._port, _parse_events, self._patience)
         try:
-            self._open_streams()
+            self._streams.upward.settimeout(presence.STRANGER_SECONDS + presence.FROZEN_SECONDS)
             self.instance = joining.ask(self._ask)
         except BaseException:
             self.close()
@@ -47,28 +46,10 @@ class Session:
 
     @property
     def is_open(self) -> bool:
-        return bool(self._open)
+        return self._streams.is_open
 
     def close(self) -> None:
-        while self._open:
-            self._open.pop().close()
-
-    def _open_streams(self) -> None:
-        try:
-            downward = self._request("GET", wire.STREAM_PATH, {})
-            self._events = read_response(downward, self._patience)
-            self._open.append(self._events)
-            lines = {"Content-Type": wire.LINES_TYPE, "Transfer-Encoding": "chunked"}
-            self._upward = self._request("POST", self._next_event().decode(), lines)
-            self._upward.settimeout(presence.STRANGER_SECONDS + presence.FROZEN_SECONDS)
-        except _FAULTS:
-            raise Broken() from None
-
-    def _request(self, method: str, path: str, headers: Dict[str, str]) -> socket.socket:
-        proved = dial(self._port, presence.STRANGER_SECONDS)
-        self._open.append(proved.connection)
-        send_head(proved.connection, method, path, {"Authorization": f"Bearer {proved.token}", **headers})
-        return proved.connection
+        self._streams.close()
 
     def _ask(self, method: str, params: Message) -> Any:
         self._serial += 1
@@ -77,7 +58,7 @@ class Session:
             response = self._exchange(line)
         except BaseException as error:  # After Ctrl-C too, the stream is in no known state. Closing cancels the call.
             self.close()
-            if isinstance(error, _FAULTS):
+            if isinstance(error, OSError):
                 raise Broken() from None
             raise
         if "error" in response:
@@ -86,16 +67,11 @@ class Session:
 
     def _exchange(self, line: bytes) -> Message:
         self._deadline = Deadline(_CALL_SECONDS)
-        self._upward.sendall(b"%x\r\n%s\r\n" % (len(line), line))
-        while True:
-            message: Message = json.loads(self._next_event())
+        self._streams.send(line)
+        for data in self._streams.events:
+            message: Message = json.loads(data)
             if message.get("id") == self._serial:
                 return message
-
-    def _next_event(self) -> bytes:
-        for line in self._events:
-            if line.startswith(b"data: ") and line.endswith(b"\n"):
-                return line[len(b"data: ") : -1]
         raise Broken()
 
     def _patience(self, is_overdue: bool) -> float:
@@ -132,6 +108,13 @@ def outcome_unknown(tool: str) -> ReticleError:
         f"the daemon went away while {tool} was under way, so its outcome is unknown: it may or may not have "
         "happened. It was not sent again. Look at the app before you repeat it.",
     )
+
+
+def _parse_events(body: io.BufferedIOBase) -> Iterator[str]:
+    """Yield each event's data, which the daemon writes on one line. sseclient would add a sixth to a shell's call."""
+    for line in body:
+        if line.startswith(b"data: ") and line.endswith(b"\n"):
+            yield line[len(b"data: ") : -1].decode()
 
 
 def _encode(request: Message) -> bytes:

@@ -62,6 +62,11 @@ class Starter:
             f"is {__version__}. Reconnect your editors, so that all of them use one installation.",
         )
 
+    def reap(self) -> None:
+        """Collect the last daemon that was started, if it has ended."""
+        if self._child:
+            self._child.exit_code()
+
     def join(self, joining: Joining, connect: Callable[[Joining], _T]) -> _T:
         """Return a connection to a working daemon, which is started if need be."""
         settings = joining.settings

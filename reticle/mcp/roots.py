@@ -3,13 +3,13 @@
 import os
 import re
 from typing import Iterator
-from urllib.parse import urlsplit
 
 from reticle.mcp.jsonrpc import Message
 
 
 def local_paths(response: Message) -> Iterator[str]:
     """Yield the local paths in a response to `roots/list`."""
+    from urllib.parse import urlsplit
     from urllib.request import url2pathname
 
     result = response.get("result")

@@ -16,7 +16,6 @@ from reticle.host import log
 from reticle.link.connection import Connection
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
-from reticle.link.spawn import Child
 from reticle.link.starter import Starter
 from reticle.model.client import ClientKind
 from reticle.proxy.editor import Editor
@@ -29,10 +28,10 @@ _MAX_SHORT_LIVES = 5
 
 
 class RespawnLoop:
-    def __init__(self, editor: Editor, load: Callable[[Optional[str]], Settings], head_start: Optional[Child]) -> None:
+    def __init__(self, editor: Editor, load: Callable[[Optional[str]], Settings], starter: Starter) -> None:
         self._editor = editor
         self._load = load
-        self._starter = Starter(head_start)
+        self._starter = starter
         self._settings: Optional[Settings] = None
         self._project_changed = Event()
         self._last_called: Optional[str] = None

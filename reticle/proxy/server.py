@@ -14,6 +14,7 @@ from gevent.pool import Group
 from reticle.base.errors import ReticleError
 from reticle.host import green, log
 from reticle.link.spawn import Child
+from reticle.link.starter import Starter
 from reticle.mcp import jsonrpc
 from reticle.mcp.conversation import PROGRESS_SECONDS, Exchange, Send
 from reticle.proxy import stdio
@@ -21,12 +22,11 @@ from reticle.proxy.editor import Editor
 from reticle.proxy.greeting import Greeting
 from reticle.proxy.ledger import DEADLINE_SECONDS, Entry
 from reticle.proxy.lines import LineSplitter
+from reticle.proxy.respawn import RespawnLoop
 from reticle.settings import Settings
 
 _TICK_SECONDS = 0.5
 _RESTART_SECONDS = 0.2
-# Loading requests blocks the process, so it waits for a reply that is on its way out, but not for long.
-_REPLY_FIRST_SECONDS = 0.15
 # The editor's first message says whether it will name the project folder.
 _FIRST_MESSAGE_SECONDS = 1.0
 
@@ -44,7 +44,7 @@ class Proxy:
         `load` gives the settings for the editor's root, or raises the error that each tool call then reports.
         """
         self._load = load
-        self._head_start = head_start
+        self._starter = Starter(head_start)
         self._output = stdio.Output()
         self._editor = Editor(self._output.send, ask_for_roots, flat_schemas)
         self._splitter = LineSplitter(jsonrpc.MAX_MESSAGE_BYTES)
@@ -102,18 +102,13 @@ class Proxy:
 
     def _keep_a_daemon(self) -> None:
         self._has_input.wait(_FIRST_MESSAGE_SECONDS)
-        self._output.wait_until_written(_REPLY_FIRST_SECONDS)
-        # The link reads only bytes, from loopback. So requests has no encoding to guess, and no host name to encode.
-        with green.standing_in_for("charset_normalizer", __version__="2.0.12"), green.standing_in_for("idna"):
-            from reticle.proxy.respawn import RespawnLoop
-        RespawnLoop(self._editor, self._load, self._head_start).run()
+        RespawnLoop(self._editor, self._load, self._starter).run()
 
     def _expire_and_report(self) -> None:
         next_progress = time.monotonic() + PROGRESS_SECONDS
         while not self._output.is_closed():
             gevent.sleep(_TICK_SECONDS)
-            if self._head_start is not None:
-                self._head_start.exit_code()  # Reaps it. gevent does that for the children started after the patch.
+            self._starter.reap()
             now = time.monotonic()
             for entry in self._editor.ledger.expire(now):
                 self._editor.fail(entry.call, _timed_out(entry))

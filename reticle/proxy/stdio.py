@@ -1,12 +1,18 @@
-"""The proxy's own stdin and stdout. Both block in pool threads, as a non-blocking mode would reach other processes."""
+"""The proxy's own stdin and stdout. They stay blocking, as a non-blocking mode would reach other processes.
+
+An editor's pipe or socket is waited for until it is ready. Anything else, and all on Windows, blocks in a pool thread.
+"""
 
 import os
 import select
-from typing import Any, List, Optional
+import stat
+import sys
+from typing import Any, List
 
 from gevent import monkey
 from gevent.event import Event
 from gevent.os import tp_read, tp_write
+from gevent.socket import wait_read, wait_write
 
 from reticle.host import system
 from reticle.mcp import jsonrpc
@@ -18,12 +24,31 @@ _MAX_BACKLOG_BYTES = 32 * 2**20
 def read_chunk() -> bytes:
     """Return the next bytes from stdin, or none at its end."""
     try:
-        return bytes(tp_read(0, _CHUNK_BYTES))
+        return _read(0)
     except BlockingIOError:  # The editor handed us a non-blocking descriptor.
         select.select([0], [], [])
         return read_chunk()
     except OSError:
         return b""
+
+
+def _read(descriptor: int) -> bytes:
+    if not _can_wait_for(descriptor):
+        return bytes(tp_read(descriptor, _CHUNK_BYTES))
+    wait_read(descriptor)
+    return os.read(descriptor, _CHUNK_BYTES)
+
+
+def _write_some(descriptor: int, data: memoryview) -> int:
+    """Return how many bytes were written. A pipe that is ready takes PIPE_BUF of them without blocking."""
+    if not _can_wait_for(descriptor):
+        return int(tp_write(descriptor, data))
+    wait_write(descriptor)
+    return os.write(descriptor, data[: select.PIPE_BUF])
+
+
+def _can_wait_for(descriptor: int) -> bool:
+    return sys.platform != "win32" and stat.S_IFMT(os.fstat(descriptor).st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
 
 
 class Output:
@@ -60,8 +85,8 @@ class Output:
             if not self._lines:
                 self._drained.set()
 
-    def wait_until_written(self, seconds: Optional[float] = None) -> None:
-        self._drained.wait(seconds)
+    def wait_until_written(self) -> None:
+        self._drained.wait()
 
     def wait_for_room(self) -> None:
         """Hold back the reader of stdin while the editor is far behind with our replies."""
@@ -79,6 +104,6 @@ class Output:
     def _write(self, data: memoryview) -> None:
         while data:
             try:
-                data = data[tp_write(self._descriptor, data) :]
+                data = data[_write_some(self._descriptor, data) :]
             except BlockingIOError:
                 select.select([], [self._descriptor], [])

@@ -9,6 +9,8 @@ import itertools
 import re
 from typing import List, Optional, Tuple
 
+from reticle.base.markup import unescaped
+
 MAX_LAYERS = 5  # Four of the app's, and the quotes that a sentence of ours puts around them.
 
 _HEX = "[0-9A-Fa-f]"
@@ -61,9 +63,7 @@ def _starts(parts: List[str]) -> List[int]:
 @functools.lru_cache(maxsize=4096)
 def _meaning(escape: str) -> str:
     if escape[0] == "&":
-        import html
-
-        return html.unescape(escape) or escape
+        return unescaped(escape) or escape
     if escape[0] == "\\" and len(escape) == 2:
         return _CONTROLS.get(escape[1], escape[1])
     if escape[1] not in "uUx":

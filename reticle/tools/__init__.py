@@ -1,7 +1,7 @@
 """The tools, one module to a topic. This module is all that the proxy imports of them.
 
 The proxy lists tools on its start-up path, so it reads only `catalog.json`, which scripts/build-docs writes from
-their declarations. The tools themselves load with the daemon's first call.
+their declarations. Each topic loads in the daemon with the first call of one of its tools.
 """
 
 from typing import TYPE_CHECKING, Optional

@@ -1,4 +1,4 @@
-"""Loads every tool, and runs one within its time."""
+"""Runs a tool within its time."""
 
 import json
 from typing import Any
@@ -12,24 +12,7 @@ from reticle.engine import late
 from reticle.files import saving
 from reticle.host import log
 from reticle.tools import gate
-from reticle.tools.registry import TOOLS, Call, lookup
-from reticle.tools.topics import (  # noqa: F401
-    act,
-    audit,
-    claim,
-    control,
-    coverage,
-    events,
-    evidence,
-    flows,
-    look,
-    meta,
-    pictures,
-    proof,
-    server,
-    sessions,
-    trace,
-)
+from reticle.tools.registry import Call, all_tools, lookup
 from reticle.workspace import Caller
 
 
@@ -69,7 +52,9 @@ def _extra_keys(call: Call, has_failed: bool = False) -> Json:
 
 
 def built_catalog() -> bytes:
-    """Return what `catalog.json` must hold: a line for each listed tool, and which calls of any tool are read-only."""
-    listed = ",\n".join(json.dumps(tool.definition(is_brief=True)) for tool in TOOLS.values() if tool.listed)
-    read_only = json.dumps({name: tool.read_only for name, tool in TOOLS.items()}, indent=0)
-    return f'{{"listed": [\n{listed}\n],\n"readOnly": {read_only}}}\n'.encode()
+    """Return what `catalog.json` must hold: a line for each listed tool, and each tool's topic and read-only calls."""
+    tools = all_tools()
+    listed = ",\n".join(json.dumps(tool.definition(is_brief=True)) for tool in tools if tool.listed)
+    topics = json.dumps({tool.name: tool.topic for tool in tools}, indent=0)
+    read_only = json.dumps({tool.name: tool.read_only for tool in tools}, indent=0)
+    return f'{{"listed": [\n{listed}\n],\n"topics": {topics},\n"readOnly": {read_only}}}\n'.encode()

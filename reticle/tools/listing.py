@@ -3,7 +3,7 @@
 import functools
 import json
 from pathlib import Path
-from typing import Any, List
+from typing import Any, List, Mapping
 
 from reticle.base.schema import Json
 
@@ -27,8 +27,14 @@ def flattened(schema: Any) -> Any:
     return {name: flattened(inner) for name, inner in schema.items()}
 
 
+def topics_by_tool() -> Mapping[str, str]:
+    """Return the module of `topics/` that declares each tool."""
+    topics: Mapping[str, str] = _built()["topics"]
+    return topics
+
+
 def exists(name: str) -> bool:
-    return name in _built()["readOnly"]
+    return name in topics_by_tool()
 
 
 def full_name(name: str) -> str:

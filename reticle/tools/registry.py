@@ -1,5 +1,7 @@
 """A tool is declared once. Its listing, the checking of its arguments and its reference page come from that."""
 
+import importlib
+import pkgutil
 from typing import (
     Any,
     Callable,
@@ -23,7 +25,8 @@ from reticle.compat.arguments import IGNORED_IN_A_CALL
 from reticle.engine.command import Command, Context
 from reticle.model.result import Result
 from reticle.page.page import Page
-from reticle.tools.listing import PREFIX, full_name
+from reticle.tools import topics
+from reticle.tools.listing import PREFIX, full_name, topics_by_tool
 from reticle.tools.replies import Reply
 from reticle.workspace import Caller
 
@@ -75,6 +78,10 @@ class Tool(NamedTuple):
     listed: bool
     read_only: ReadOnly
 
+    @property
+    def topic(self) -> str:
+        return self.handler.__module__.rpartition(".")[2]
+
     def invoke(self, call: Call, arguments: Any) -> Reply:
         if isinstance(arguments, dict):
             arguments = {name: value for name, value in arguments.items() if name not in IGNORED_IN_A_CALL}
@@ -98,7 +105,7 @@ class Tool(NamedTuple):
         }
 
 
-TOOLS: Dict[str, Tool] = {}
+_declared: Dict[str, Tool] = {}
 
 
 def tool(
@@ -121,19 +128,31 @@ def tool(
         keys.update({name: keys[name]._replace(listed=False) for name in rare})
         keys.update({"sessionId": Key("string")} if on_page else {})
         summary, description = doc.splitlines()[0].rstrip("."), " ".join(f"{doc} {more}".split())
-        TOOLS[name] = Tool(name, summary, description, keys, args, handler, listed, read_only)
+        _declared[name] = Tool(name, summary, description, keys, args, handler, listed, read_only)
         return handler
 
     return declare
 
 
 def lookup(name: str) -> Tool:
-    found = TOOLS.get(full_name(name))
-    if found is None:
-        raise ReticleError(
-            "unknown_tool", f"there is no tool {brief(name)}.{suggest(name, TOOLS)} reticle_tools lists them all."
-        )
-    return found
+    """Return a tool, and load only its topic. Most agents never call for flows, pictures or audits."""
+    topic = topics_by_tool().get(full_name(name))
+    if topic is None:
+        advice = f"{suggest(name, topics_by_tool())} reticle_tools lists them all."
+        raise ReticleError("unknown_tool", f"there is no tool {brief(name)}.{advice}")
+    _load(topic)
+    return _declared[full_name(name)]
+
+
+def all_tools() -> List[Tool]:
+    """Return every tool, by topic and then in the order of declaration."""
+    for module in pkgutil.iter_modules(topics.__path__):
+        _load(module.name)
+    return sorted(_declared.values(), key=lambda declared: declared.topic)
+
+
+def _load(topic: str) -> None:
+    importlib.import_module(f"{topics.__name__}.{topic}")
 
 
 def _schema(key: Key) -> Json:

@@ -10,7 +10,7 @@ from reticle.api.actions import Actions
 from reticle.api.arguments import TARGET_KEYS
 from reticle.model.steps.action import ACTIONS
 from reticle.model.steps.target import Target
-from reticle.tools.dispatch import TOOLS
+from reticle.tools.registry import lookup
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates import KINDS
 
@@ -37,7 +37,7 @@ def test_each_action_is_a_method_with_its_keys(kind):
     page = Listener()
     with_every_keyword(getattr(page, kind.replace("IntoView", "_into_view")))
     assert page.heard["action"] == kind
-    assert set(page.heard) == set(TOOLS["reticle_act_and_wait"].keys) - {"ref", "sessionId"}
+    assert set(page.heard) == set(lookup("reticle_act_and_wait").keys) - {"ref", "sessionId"}
     assert set(page.heard["args"]) == set(ACTIONS[kind].json_keys())
     assert set(page.heard["target"]) == set(TARGET_KEYS) == set(Target.json_keys())
 

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 
+import docopt
 import pytest
 
 import reticle
@@ -104,6 +105,17 @@ def test_flags_become_settings(tmp_path):
     settings = cli.parse([*line.split(), str(tmp_path)]).settings()
     assert (settings.headless, settings.insecure, settings.http, settings.http_port) == (False, True, True, 9)
     assert (settings.drive, settings.browser) == ("http://localhost:3000", "firefox")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["call snapshot", "call --po=1 look {}", "mcp --headed --http", "verify u --coverage main", "verify u", "init"],
+)
+def test_a_line_parses_as_it_would_with_all_of_its_commands_options(line):
+    words = line.split()
+    whole = docopt.docopt(cli.usage.of(words[0]), words, False)
+    whole.pop("--version", None)
+    assert cli.parse(words).arguments == whole
 
 
 def test_repeated_arguments_are_lists():

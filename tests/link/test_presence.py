@@ -67,7 +67,7 @@ def test_a_proof_fetched_from_a_daemon_on_another_port_is_refused(sandbox):
     class Relay(Squatter):
         def answer_to(self, request):
             with socket.create_connection(("127.0.0.1", sandbox.port)) as daemon:
-                daemon.sendall(request.replace(b"\r\n\r\n", b"\r\nConnection: close\r\n\r\n"))
+                daemon.sendall(request.replace(b"keep-alive", b"close"))
                 return daemon.makefile("rb").read()
 
     sandbox.run("serve")

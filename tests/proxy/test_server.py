@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -127,6 +128,30 @@ def test_non_blocking_pipes_carry_a_conversation(sandbox):
     with open(from_proxy, "rb") as responses:
         assert [json.loads(line)["id"] for line in responses] == list(range(300))
     assert proxy.wait(30) == 0
+
+
+@pytest.mark.parametrize("kind", ["pipe", "socket"])
+def test_it_goes_on_reading_while_the_editor_reads_no_replies(sandbox, kind):
+    """Both ways are fuller than they can hold, so a write that blocked the proxy would block the editor for ever."""
+    from_proxy, stdout = os.pipe() if kind == "pipe" else [end.detach() for end in socket.socketpair()]
+    ids = [f"{number:0>500}" for number in range(300)]
+    with subprocess.Popen(
+        [*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), stdin=subprocess.PIPE, stdout=stdout
+    ) as proxy:
+        os.close(stdout)
+        sandbox.daemon()
+        proxy.stdin.write("".join(f'{{"jsonrpc":"2.0","id":"{id}","method":"tools/list"}}\n' for id in ids).encode())
+        proxy.stdin.close()
+        with open(from_proxy, "rb") as responses:
+            assert [json.loads(line)["id"] for line in responses] == ids
+
+
+def test_files_carry_a_conversation(sandbox, tmp_path):
+    asked, answered = tmp_path / "asked", tmp_path / "answered"
+    asked.write_bytes(b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n')
+    with asked.open("rb") as stdin, answered.open("wb") as stdout:
+        subprocess.check_call([*RETICLE, "mcp"], env=sandbox.env, cwd=str(sandbox.project), stdin=stdin, stdout=stdout)
+    assert json.loads(answered.read_text())["id"] == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -7,6 +7,7 @@ import pytest
 
 from reticle import tools
 from reticle.tools.dispatch import built_catalog
+from reticle.tools.listing import topics_by_tool
 
 
 def test_the_catalog_is_what_the_declarations_give():
@@ -19,6 +20,14 @@ def test_listing_the_tools_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", script]).decode().split()
     assert "reticle.tools" in loaded
     assert not {"gevent", "selenium", "PIL", "reticle.page", "reticle.verdict"} & set(loaded)
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("topic", sorted(set(topics_by_tool().values())))
+def test_a_topic_loads_by_itself(topic):
+    name = next(name for name, its_topic in topics_by_tool().items() if its_topic == topic)
+    script = f"from reticle.tools.registry import lookup; print(lookup({name!r}).topic)"
+    assert subprocess.check_output([sys.executable, "-c", script]).decode().strip() == topic
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from reticle.engine.commands.mock import NetworkMock
 from reticle.engine.commands.request import SendRequest
 from reticle.model.steps.action import ACTIONS, parse_action
 from reticle.model.steps.target import Target
-from reticle.tools.dispatch import TOOLS
+from reticle.tools.registry import all_tools
 from reticle.verdict.claims.parsing import parse_claim
 from reticle.verdict.predicates import KINDS
 from tests.support.driving import GO, button, text
@@ -26,7 +26,7 @@ def filled(given, records, blank):
 
 @each_placeholder
 def test_no_tool_hears_of_one(blank):
-    for tool in TOOLS.values():
+    for tool in all_tools():
         optional = {name: key for name, key in tool.keys.items() if not key.required and not key.empty_counts}
         assert check(dict.fromkeys(optional, blank), optional, tool.name) == {}
 

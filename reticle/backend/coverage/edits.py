@@ -1,7 +1,6 @@
 """Which lines of a file are still there after it was edited. It takes time in step with the file's length."""
 
 import bisect
-import difflib
 from collections import Counter
 from typing import Dict, Iterator, List, Sequence, Tuple
 
@@ -18,6 +17,8 @@ def kept_lines(then: Sequence[int], now: Sequence[int]) -> Dict[int, int]:
 
 
 def _matches(then: List[int], now: List[int], use_anchors: bool) -> _Pairs:
+    import difflib
+
     head = _common_length(then, now)
     tail = _common_length(then[head:][::-1], now[head:][::-1])
     yield from ((index, index) for index in range(head))

@@ -1,10 +1,10 @@
 """Finds the traceback in what a server in debug mode answers: an HTML page, JSON, or plain text."""
 
-import html
 import re
 from typing import Any, List, Optional
 
 from reticle.backend.tracebacks import formats
+from reticle.base.markup import unescaped
 from reticle.model.server import Frame, Traceback
 from reticle.traffic.text import decoded
 
@@ -45,13 +45,13 @@ def _of_text(text: str) -> Optional[Traceback]:
 def _of_html(page: str) -> Optional[Traceback]:
     copy = _DJANGO_TEXT.search(page) or _WERKZEUG_TEXT.search(page)
     if copy:
-        return _of_text(html.unescape(copy.group(1)))
-    frames = [Frame(html.unescape(file), int(line)) for file, line in _STARLETTE_FRAME.findall(page)]
+        return _of_text(unescaped(copy.group(1)))
+    frames = [Frame(unescaped(file), int(line)) for file, line in _STARLETTE_FRAME.findall(page)]
     if frames:
         return Traceback(_text_in("h2", page), frames)
-    ruby = [html.unescape(frame).strip() for frame in _RAILS_FRAME.findall(page)]
+    ruby = [unescaped(frame).strip() for frame in _RAILS_FRAME.findall(page)]
     if ruby:
-        message = html.unescape("".join(_RAILS_MESSAGE.findall(page)[:1])).strip()
+        message = unescaped("".join(_RAILS_MESSAGE.findall(page)[:1])).strip()
         return formats.parse("\n".join([f"{' '.join(_text_in('h1', page).split()[:1])} ({message})", *ruby]))
     embedded = _EMBEDDED_STACK.search(page)
     return formats.parse(str(decoded(embedded.group(1))[1]) if embedded else _text_in("pre", page))
@@ -60,7 +60,7 @@ def _of_html(page: str) -> Optional[Traceback]:
 def _text_in(tag: str, page: str) -> str:
     inner = re.split(rf"<{tag}\b[^>]*>|</{tag}>", page, maxsplit=2)[1:2]
     text = re.sub(r"<[^<>]*>", "", "".join(inner).replace("<br>", "\n"))
-    return html.unescape(text).replace("\xa0", " ").strip()
+    return unescaped(text).replace("\xa0", " ").strip()
 
 
 def _of_json(answer: Any, depth: int = 3) -> Optional[Traceback]:

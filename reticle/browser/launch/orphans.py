@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 import shutil
-import uuid
 from pathlib import Path
 from typing import Any, List
 
@@ -27,7 +26,7 @@ class Orphans:
     @classmethod
     def begin(cls, project: str) -> "Orphans":
         return cls(
-            _folder() / f"{uuid.uuid4().hex}.json",
+            _folder() / f"{os.urandom(16).hex()}.json",
             {"owner": processes.identify(os.getpid()), "project": project, "processes": []},
         )
 

@@ -9,7 +9,6 @@ import re
 from pathlib import Path
 
 from reticle.base.errors import ReticleError
-from reticle.files import saving
 from reticle.host import home
 
 
@@ -19,6 +18,8 @@ def read() -> str:
     try:
         return _read(path)
     except OSError as error:
+        from reticle.files import saving
+
         if saving.is_disk_full(error):
             raise saving.failure(error, path) from None
         raise ReticleError("no_token", f"{path} cannot be used: {error.strerror}. Remove it, and try again.") from None

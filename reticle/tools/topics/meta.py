@@ -5,7 +5,7 @@ from typing import Optional, Sequence
 from reticle.base.record import Record
 from reticle.base.schema import Json, refuse
 from reticle.tools.gate import Verbatim
-from reticle.tools.registry import TOOLS, Call, lookup, tool
+from reticle.tools.registry import Call, all_tools, lookup, tool
 from reticle.tools.replies import Reply
 
 
@@ -21,7 +21,7 @@ def tools(call: Call, args: ToolsArgs) -> Reply:
     """
     if args.names:
         return Verbatim(tools=[lookup(name).definition() for name in args.names])
-    return Verbatim(tools=[{"name": declared.name, "description": declared.summary} for declared in TOOLS.values()])
+    return Verbatim(tools=[{"name": declared.name, "description": declared.summary} for declared in all_tools()])
 
 
 class RunArgs(Record):

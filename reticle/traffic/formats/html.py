@@ -1,9 +1,9 @@
 """A page or a part of one, as htmx and Turbo get. A form that comes back with invalid fields is a refusal."""
 
-import html
 import re
 from typing import Dict, List, Optional
 
+from reticle.base.markup import unescaped
 from reticle.model.network.traffic import Answer
 from reticle.traffic.formats.received import Received
 
@@ -24,7 +24,7 @@ def read(received: Received) -> Optional[Answer]:
     return Answer(
         is_error=is_refused,
         has_invalid_fields=is_refused,
-        page_text=" ".join(html.unescape(_TAG.sub(" ", markup)).split()),
+        page_text=" ".join(unescaped(_TAG.sub(" ", markup)).split()),
         asks_for_password=any(field.get("type") == "password" for field in fields),
     )
 

@@ -210,7 +210,7 @@ class Page:
         """Return the requests for its top document, each hop of a redirect apart."""
         return [
             request
-            for request in self.requests.since(since)
+            for request in self.requests.exchanges_since(since)
             if request.via == "document" and request.frame == self.channel.top
         ]
 

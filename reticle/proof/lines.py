@@ -38,8 +38,7 @@ class Lines:
         return Measuring(python=self._reader.measures_python, scripts=self._has_scripts, imported_lazily=lazily)
 
     def is_measuring(self, page: Page) -> bool:
-        runs = self._output.runs(page.window.action)
-        return page.settings.coverage or any(run.is_measured for run in runs)
+        return page.settings.coverage or bool(self._output.runs(page.window.action, only_measured=True))
 
     def count(self, page: Page, at: float) -> Optional[gevent.Greenlet]:
         """Begin to take a page's counts, before it can be given anything more to do."""
@@ -74,7 +73,7 @@ class Lines:
         templates: Sequence[str],
     ) -> Verdict:
         """Return a no with the changed lines that ran in its action, and the changed templates of its page."""
-        if not (settings.coverage or any(run.is_measured for run in self._output.runs(0))):
+        if not (settings.coverage or self._output.runs(0, only_measured=True)):
             return verdict
         with self._turn:
             self._read(counting)
@@ -96,7 +95,7 @@ class Lines:
     def _read(self, counting: Optional[gevent.Greenlet]) -> None:
         if counting:
             counting.join()
-        runs = [run for run in self._output.runs(0) if run.is_measured]
+        runs = self._output.runs(0, only_measured=True)
         read = gevent.get_hub().threadpool.apply(self._reader.read, (runs, list(self._scripts.values())))
         self._has_scripts = self._has_scripts or any(not tick.source.file.endswith(".py") for tick in read)
         self._ticks = [*self._ticks, *read][-_MAX_TICKS:]

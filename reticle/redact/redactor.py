@@ -25,6 +25,10 @@ class Redactor:
         self._credentials, self._tokens = Tokens(), Tokens()
         self._known: KnownValues = (self._passwords, self._credentials, self._tokens)
 
+    @property
+    def knows_any(self) -> bool:
+        return any(self._known)
+
     def learn(self, secret: str) -> None:
         """Remember a secret that was typed or set. It is never forgotten."""
         if len(secret) < _SHORTEST_SECRET or secret in MASK:
@@ -51,7 +55,7 @@ class Redactor:
 
     def find_known(self, text: str) -> List[Found]:
         """Return the places of the values that it remembers, in order."""
-        if len(text) < _SHORTEST_SECRET or not any(self._known):
+        if len(text) < _SHORTEST_SECRET or not self.knows_any:
             return []
         return merged(by_value(layers_of(text), self._known))
 

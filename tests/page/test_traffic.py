@@ -64,3 +64,15 @@ def test_an_opener_hears_of_its_popups_load_until_both_start_and_answer_have_com
     for told_event in [*redirect, *last, told("responseCompleted", 1, status=500)]:
         traffic.take_from_bidi(*told_event)
     assert opener.listener.on_wire.call_count == 4
+
+
+def test_exchanges_are_the_requests_less_the_files_even_after_old_ones_are_dropped():
+    traffic = Requests(Journal(), Redactor())
+    kinds = [("GET", "script"), ("GET", "document"), ("GET", "asset"), ("POST", "asset"), ("GET", "call")]
+    for number in range(2503):
+        method, via = kinds[number % len(kinds)]
+        traffic.from_wire(event("start", f"r{number}")._replace(method=method, via=via), None)
+    kept = traffic.since(0)
+    wanted = [record.url for record in kept if record.is_write or record.via in ("document", "worker")]
+    assert len(wanted) < len(kept) < 2503
+    assert [record.url for record in traffic.exchanges_since(0)] == wanted

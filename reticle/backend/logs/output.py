@@ -90,10 +90,10 @@ class Output:
         ]
         return names + [path for path, log in self._logs.items() if log.is_open]
 
-    def runs(self, since: int) -> List[Run]:
+    def runs(self, since: int, only_measured: bool = False) -> List[Run]:
         """Return the runs that go on, and those that ended after a cursor."""
         self._read()
-        runs = [reader.run for reader in self._readers.values()]
+        runs = [reader.run for reader in self._readers.values() if not only_measured or reader.run.is_measured]
         return [
             run
             for run in runs

@@ -33,6 +33,9 @@ _ADVICE = (
     "RETICLE_BROWSER_PATH and RETICLE_DRIVER_PATH choose others."
 )
 _QUIT_SECONDS = 5
+# These spare each request messages between processes, and a cache file of its own. The first is for Linux alone, where
+# the network's process has no sandbox to lose. The second is the cache that Chromium has on Windows.
+_CHEAPER_REQUESTS = "--enable-features=NetworkServiceInProcess2,DiskCacheBackendExperiment:backend/blockfile"
 
 
 class LocalHost(Host):
@@ -54,7 +57,7 @@ class LocalHost(Host):
         is_plain_linux = sys.platform == "linux" and not snap_folder
         uses_pipe = is_plain_linux and settings.browser == "chrome" and not _asks_for_a_port(wanted)
         if uses_pipe:
-            wanted["goog:chromeOptions"]["args"].append("--remote-debugging-pipe")
+            wanted["goog:chromeOptions"]["args"] += ["--remote-debugging-pipe", _CHEAPER_REQUESTS]
         webdriver.load()  # Before the driver starts, so that its port is open for less time.
         try:
             if settings.profile:

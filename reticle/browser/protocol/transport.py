@@ -4,7 +4,12 @@ import os
 from abc import ABC, abstractmethod
 from typing import Any, Iterator, List
 
+import gevent
+
 _READ_BYTES = 2**16
+# Waking for each of a flood's events costs as much as reading them, and takes that time from the page that is loading.
+_FLOOD_READS = 50
+_FLOOD_PAUSE_SECONDS = 0.005
 _COMMANDS_DESCRIPTOR, _REPLIES_DESCRIPTOR = 3, 4  # Fixed by --remote-debugging-pipe.
 
 
@@ -33,8 +38,10 @@ class Pipe(Transport):
     def __init__(self, browser_pid: int) -> None:
         self._replies = _open_end(browser_pid, _REPLIES_DESCRIPTOR, "rb", os.O_RDONLY)
         self._commands = _open_end(browser_pid, _COMMANDS_DESCRIPTOR, "wb", os.O_WRONLY)
+        self._reads_since_sending = 0
 
     def send(self, message: bytes) -> None:
+        self._reads_since_sending = 0
         unsent = memoryview(message + b"\0")
         while unsent:
             if self._commands.closed:
@@ -58,6 +65,9 @@ class Pipe(Transport):
             if not chunk:
                 return
             yield chunk
+            self._reads_since_sending += 1
+            if self._reads_since_sending > _FLOOD_READS and len(chunk) < _READ_BYTES // 2:
+                gevent.sleep(_FLOOD_PAUSE_SECONDS)
 
 
 def split_messages(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -85,7 +85,7 @@ class LateFaults:
         if since is None:
             return []
         events: List[Event] = [*self._journal.uncaught(since), *self._requests.replies.refused_messages]
-        made = [request for request in self._requests.since(since) if request.is_write]
+        made = [request for request in self._requests.exchanges_since(since) if request.is_write]
         on_server = [
             action for action, answered in self._actions.items() if self._traces.has_changed_since(answered.at, action)
         ]

@@ -43,9 +43,13 @@ def capture(page: Page, ref: Optional[str], full_page: bool, deadline: Deadline)
 
 def may_show_a_secret(page: Page, deadline: Deadline) -> bool:
     """Return whether a known secret is among the page's text, or in a field that does not hide it."""
+    if page.ask("showsASecretField", deadline):
+        return True
+    if not page.redactor.knows_any:  # Reading a large page keeps it busy for half a second.
+        return False
     lines = read_lines(page, None, "full", _SEARCHED_LINES, deadline, is_baseline=True).lines
     shown = "\n".join(line for _, line in lines)
-    return page.redactor.known_only(shown) != shown or bool(page.ask("showsASecretField", deadline))
+    return page.redactor.known_only(shown) != shown
 
 
 def picture_for_a_report(page: Page, deadline: Deadline) -> Optional[bytes]:

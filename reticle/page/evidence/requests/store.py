@@ -33,6 +33,7 @@ class Requests:
         self.bodies = Bodies(redactor, self.replies)
         self.autosaves = Autosaves()
         self._records: Deque[TrackedRequest] = deque()
+        self._exchanges: Deque[TrackedRequest] = deque()  # The same, less the files that a page loads, which are most.
         self._by_probe: Dict[Tuple[str, int], TrackedRequest] = {}
         self._by_wire: Dict[Tuple[str, int], TrackedRequest] = {}
         self._early: Deque[WireEvent] = deque(maxlen=_MAX_EARLY)  # Chromium may tell of an answer before its request.
@@ -42,13 +43,11 @@ class Requests:
         self._habits: Tuple[int, Set[Tuple[str, str]]] = (0, set())  # A cursor, and the routes that repeated before it.
 
     def since(self, cursor: int, dev_too: bool = False) -> List[TrackedRequest]:
-        found = []
-        for record in reversed(self._records):
-            if record.cursor <= cursor:
-                break
-            if not record.hidden and (dev_too or not record.is_dev):
-                found.append(record)
-        return found[::-1]
+        return _since(self._records, cursor, dev_too)
+
+    def exchanges_since(self, cursor: int) -> List[TrackedRequest]:
+        """Return the documents, the calls and all writes, without going through a page's many scripts and pictures."""
+        return _since(self._exchanges, cursor, dev_too=False)
 
     def by_probe_id(self, doc: str, number: int) -> Optional[TrackedRequest]:
         return self._by_probe.get((doc, number))
@@ -224,14 +223,28 @@ class Requests:
         record.is_dev = is_dev_call(url, via)
         record.cursor, record.action = self._now(), action
         self._records.append(record)
+        if record.is_write or via not in ("script", "asset"):
+            self._exchanges.append(record)
         if len(self._records) > _MAX_REQUESTS:
             self._forget(self._records.popleft())
         return record
 
     def _forget(self, record: TrackedRequest) -> None:
         self._journal.note_gap("request", "", record.action, record.cursor)
+        if self._exchanges and self._exchanges[0] is record:
+            self._exchanges.popleft()
         if record.probe_id:
             self._by_probe.pop(record.probe_id, None)
         if record.wire:
             for hop in range(record.wire.hop + 1):
                 self._by_wire.pop((record.wire.id, hop), None)
+
+
+def _since(records: Deque[TrackedRequest], cursor: int, dev_too: bool) -> List[TrackedRequest]:
+    found = []
+    for record in reversed(records):
+        if record.cursor <= cursor:
+            break
+        if not record.hidden and (dev_too or not record.is_dev):
+            found.append(record)
+    return found[::-1]

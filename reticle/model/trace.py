@@ -103,6 +103,7 @@ class Served(NamedTuple):
     carrier: Outgoing
     gap: str = ""  # Why something may have been stored unseen.
     is_running: bool = False
+    ended: int = 0  # The cursor at which the last of that work ended.
     has_database: bool = False
     stored: Sequence[str] = ()  # What it stored outside a database, such as a file.
 

@@ -15,6 +15,10 @@ PAGES = {
     "a_nameless_control_shows_its_id": ("<input type=checkbox id=run-once>", ["checkbox [] (#run-once)"]),
     "a_buttons_wrapper_adds_nothing": ("<div style=cursor:pointer> <button>Run</button> </div>", ['button "Run" []']),
     "what_can_be_dragged_has_a_ref": ("<div style=cursor:move>inject</div>", ['clickable "inject" []']),
+    "a_row_is_called_one_only_where_no_bars_say_so": (
+        "<table><tr><th>Sum<tr><td><td>4<tr><td>Tea<td>2<tr aria-selected=true><td>Milk<td>2</table>",
+        ["table []", " row: Sum", " row:  | 4", " Tea | 2", " row selected: Milk | 2"],
+    ),
     "a_plain_item_takes_a_line": ("<ul><li><div>a.txt</div><div>now</div></ul>", ["list: listitem: a.txt | now"]),
 }
 

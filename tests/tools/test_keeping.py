@@ -29,6 +29,14 @@ def test_a_baseline_is_read_as_it_was_saved_or_refused_by_name(driver):
     assert "default.txt is not UTF-8" in driver.refusal("baseline", action="diff")
 
 
+def test_a_stored_baseline_of_a_table_still_matches(driver):
+    driver.open("<table><tr><td>Tea<td>2</table>")
+    path = driver.sandbox.project / ".reticle" / "baselines" / "stored.txt"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("table\n row: Tea | 2\n")
+    assert driver.baseline(action="diff", name="stored")["same"]
+
+
 @pytest.mark.one_python
 def test_a_link_does_not_lead_a_save_onto_another_file(driver):
     driver.open("<h1>Open</h1>")

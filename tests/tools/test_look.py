@@ -19,8 +19,8 @@ form [e]
  checkbox "Gift" [e] checked
  button "Send" [e] disabled
 table [e]
- row: Item | Act
- row: Tea | button "Drop" [e]
+ Item | Act
+ Tea | button "Drop" [e]
 clickable "Card" [e]
 button "Inner" [e]
 iframe "Pay"

@@ -152,6 +152,7 @@ class PageTraces:
             carrier,
             excerpt(gaps[0]) if gaps else "",
             is_running=is_awaited or any(unit.ended is None for unit in units),
+            ended=max((unit.ended or 0 for unit in units), default=0),
             has_database=any(unit.process.databases for unit in units),
             stored=[what for unit in units for what in unit.stored],
         )

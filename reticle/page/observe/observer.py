@@ -9,7 +9,7 @@ import gevent
 from reticle.base.deadline import Deadline
 from reticle.base.schema import Json
 from reticle.browser.channel import Closed, NoAnswer
-from reticle.model.event import Message
+from reticle.model.event import CURSORS_PER_MS, Message
 from reticle.model.evidence import Evidence, Input, Work
 from reticle.model.steps.claim import Claim
 from reticle.model.steps.step import MAX_TIMEOUT_MS
@@ -18,7 +18,7 @@ from reticle.page.evidence import challenges
 from reticle.page.frames import Survey
 from reticle.page.observe import match_details, pace
 from reticle.page.observe.collect import collect, note_invalid_fields
-from reticle.page.observe.pending import Observation, PendingWork, messages_done
+from reticle.page.observe.pending import DoneMessage, Observation, PendingWork, messages_done
 from reticle.page.observe.watch import Watch
 from reticle.page.page import ANSWER_SECONDS, Page, Recorded
 from reticle.page.refs import ElementHandle
@@ -55,7 +55,7 @@ class Observer:
         self._started = page.window
         self._pending = PendingWork(page)
         self._needs_no_pause = False
-        self._messages_done: List[Optional[int]] = []  # Those that a traced server has dealt with.
+        self._messages_done: List[DoneMessage] = []
         self._is_servers_turn = False
         self._is_at_rest = False  # Whether nothing can change the page before the timeout, if that was asked.
         self._later_ms: Optional[float] = None  # Until the next own timer that is not waited for.
@@ -199,7 +199,8 @@ class Observer:
             "pace": self._pace if page.window.is_action else pace.WAIT,
             "detail": "explain" if explain else "judge",
             "acting": self._acted,
-            "messagesDone": self._messages_done,
+            "messagesDone": [done.digest for done in self._messages_done],
+            "doneMsAgo": min(((page.now() - done.ended) / CURSORS_PER_MS for done in self._messages_done), default=0),
             "isTraced": page.traces.is_on,
             "wantsRest": asks_for_rest,
         }
@@ -231,10 +232,10 @@ class Observer:
             self.evidence = match_details.added(page, self.evidence, asked.visible, sightings)
         self._pace = pace.next_pace(self._pace, self._claim, self.evidence, frames)
         self._is_at_rest = self._pending.is_at_rest(frames, timeout.left)
-        self._messages_done = messages_done(self.evidence.trace, page.window.action)
+        done_before, self._messages_done = self._messages_done, messages_done(self.evidence.trace, page.window.action)
         self._is_servers_turn = any(frame.is_servers_turn for frame in frames)
         has_waited = bool(in_frames and args["settleMs"]) and not self._is_servers_turn
-        has_news = bool(was_on_wire and not on_wire) or self._messages_done != args["messagesDone"]
+        has_news = bool(was_on_wire and not on_wire) or self._messages_done != done_before
         self._needs_no_pause = has_waited or has_news
 
     def _observe(self, args: Json, timeout: Deadline, deadline: Deadline) -> Survey:

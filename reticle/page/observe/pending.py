@@ -1,6 +1,6 @@
 """Works out, round by round, what is left of the newest action's own work: on the wire, and in the frames."""
 
-from typing import List, Optional, Sequence
+from typing import List, NamedTuple, Optional, Sequence
 
 from reticle.base.origin import origin_of
 from reticle.base.record import Record, key
@@ -36,6 +36,13 @@ class Observation(Record):
     invalid: Sequence[MarkedField] = ()
     throttled: bool = False
     misclick: Optional[str] = key(default=None, name="stray")  # What the press would have hit by mistake.
+
+
+class DoneMessage(NamedTuple):
+    """A message on a socket that a traced server has dealt with, and the cursor at which it had."""
+
+    digest: Optional[int]
+    ended: int
 
 
 class PendingWork:
@@ -101,12 +108,12 @@ def server_logging(page: Page) -> List[Work]:
     return [Work("linger", "the server's logging")] if is_recent else []
 
 
-def messages_done(trace: Trace, action: int) -> List[Optional[int]]:
-    """Return the digests of an action's messages on sockets, once a traced server has dealt with them all."""
-    digests = []
+def messages_done(trace: Trace, action: int) -> List[DoneMessage]:
+    """Return an action's messages on sockets, once a traced server has dealt with them all."""
+    done = []
     for served in trace.served:
         if isinstance(served.carrier, Message) and served.carrier.action == action:
             if served.gap or served.is_running:
                 return []
-            digests.append(served.carrier.digest)
-    return digests
+            done.append(DoneMessage(served.carrier.digest, served.ended))
+    return done

@@ -22,7 +22,7 @@ import { hasLostItsScope, read } from "./claims/read.js";
 import { lookAtOnce, startDiary, watchFor } from "./claims/sightings.js";
 import { activityCount, beginEpoch } from "./core/cause.js";
 import { tellOfMissingWatchers } from "./core/faults.js";
-import { frame, guarded, pristine, turn } from "./core/natives.js";
+import { frame, guarded, turn } from "./core/natives.js";
 import { documentId } from "./core/outbox.js";
 import { canHurry, forgetPending, pendingWork, settle } from "./core/pending.js";
 import { plain } from "./core/values.js";
@@ -88,16 +88,22 @@ function begin({ epoch, claim, guard, aimed, diary, shown }) {
 
 /**
  * Waits a while for own work to end, then reads how things stand.
- * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, messagesDone: number[], isTraced: boolean, wantsRest: boolean, scriptless: boolean, shown: boolean}} request
+ * @param {{claim: Claim, settleMs: number, pace: "ask" | "hurry" | "wait", detail: import("./claims/read.js").Detail, acting: boolean, messagesDone: number[], doneMsAgo: number, isTraced: boolean, wantsRest: boolean, scriptless: boolean, shown: boolean}} request
  */
-async function observe({ claim, settleMs, pace, detail, acting, messagesDone, isTraced, wantsRest, scriptless, shown }) {
-  pristine(() => noteMessagesDone(messagesDone));
-  const stray = look(() => (keepWatch(claim, shown), acting ? strayPress() : undefined));
-  // It is the daemon that hears when a traced server is done with a message, so it does that waiting.
-  const isServersTurn = isTraced && pristine(awaitsServer);
+async function observe({ claim, settleMs, pace, detail, acting, messagesDone, doneMsAgo, isTraced, wantsRest, scriptless, shown }) {
+  const { stray, isServersTurn, isAboutPerf } = look(() => {
+    noteMessagesDone(messagesDone, doneMsAgo);
+    keepWatch(claim, shown);
+    return {
+      stray: acting ? strayPress() : undefined,
+      // It is the daemon that hears when a traced server is done with a message, so it does that waiting.
+      isServersTurn: isTraced && awaitsServer(),
+      isAboutPerf: claim.questions.some((question) => question.kind === "perf"),
+    };
+  });
   const idle = scriptless || (await settle(isServersTurn ? 0 : settleMs, pace));
   // A layout shift is known only once it has been drawn.
-  if (!scriptless && look(() => claim.questions.some((question) => question.kind === "perf"))) await frame(), await frame(), await turn();
+  if (!scriptless && isAboutPerf) await frame(), await frame(), await turn();
   return look(() => {
     // What this reading finds may be gone once an animation has been run to its end, so it must count as seen.
     if (canHurry()) lookAtOnce();

@@ -80,16 +80,15 @@ const WATCHERS = [
  */
 export async function answer(text) {
   const { op, args, had, scopes, inside, scriptless, shown, cover } = parse(text);
-  let outcome;
+  const replyWith = (outcome) => stringify({ doc: documentId, url: location.href, ...outcome, overlay: guarded(buildOverlay)(), events: eventsForReply(had[documentId] ?? 0) });
   try {
     enclosing.scopes = inside;
     outside.cover = cover;
     const result = await OPERATIONS[op]({ ...args, scriptless, shown });
-    outcome = { result, frames: scopes ? look(() => listFrames(scopes)) : undefined };
+    return look(() => replyWith({ result, frames: scopes ? listFrames(scopes) : undefined }));
   } catch (error) {
-    outcome = { error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } };
+    return look(() => replyWith({ error: { code: error instanceof Refusal ? error.code : "page_error", message: String(error?.message ?? error) } }));
   }
-  return look(() => stringify({ doc: documentId, url: location.href, ...outcome, overlay: guarded(buildOverlay)(), events: eventsForReply(had[documentId] ?? 0) }));
 }
 
 /**

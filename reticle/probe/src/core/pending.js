@@ -123,6 +123,20 @@ const somethingEnds = (until) =>
   });
 
 let idleAt = -1;
+/** @type {{after: number, drawn: Promise<void>} | null} A frame that was asked for before `settle` came to need one. */
+let earlyFrame = null;
+
+/** Asks now for the frame that must follow the work that has just run, as the daemon will be a while in asking. */
+export function askForFrameEarly() {
+  earlyFrame = { after: activityCount(), drawn: frame() };
+}
+
+/** @returns {Promise<void>} Settles once a frame has followed all own work so far. */
+function frameAfterOwnWork() {
+  const early = earlyFrame;
+  earlyFrame = null;
+  return early?.after === activityCount() ? early.drawn : frame();
+}
 
 /**
  * @param {number} ms
@@ -144,13 +158,14 @@ export async function settle(ms, pace) {
     if (seen === idleAt && !isShort) return true;
     if (now() >= end && turnsTaken > 1) return false;
     // Between two shortcuts no frame is drawn. What waits for one gets it after the last.
-    if (pristine(() => lastLooks.filter((look) => look()).length) && !(pace === "hurry" && canHurry())) await frame();
+    if (pristine(() => lastLooks.filter((look) => look()).length) && !(pace === "hurry" && canHurry())) await frameAfterOwnWork();
     // A framework's scheduler may be one or two messages away from running an effect.
     await turn();
     await turn();
     if (isAllAnswered() && seen === activityCount()) idleAt = seen;
     if (pace === "wait" || seen !== activityCount() || !canHurry()) continue;
     if (pace === "ask") return false;
+    earlyFrame = null;
     takeFirst([...open].filter((work) => work.shortcut));
   }
 }

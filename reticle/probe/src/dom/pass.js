@@ -22,6 +22,7 @@ export function look(work) {
       cleanups.forEach((cleanup) => cleanup());
       looking = false;
       cleanups = [];
+      forgetAll();
     }
   });
 }
@@ -31,22 +32,40 @@ export function afterLook(cleanup) {
   cleanups.push(cleanup);
 }
 
+// What is known of one key is kept together. Rules ask many things of an element in a row, and that takes one look-up.
+/** @type {Map<unknown, unknown[]>} */
+const known = new Map();
+const NO_KEY = {};
+let lastKey = NO_KEY;
+let knownOfLast = [];
+let slots = 0;
+
+function forgetAll() {
+  known.clear();
+  lastKey = NO_KEY;
+  knownOfLast = [];
+}
+
+/** @param {unknown} key */
+function turnTo(key) {
+  lastKey = key;
+  knownOfLast = known.get(key);
+  if (!knownOfLast) known.set(key, (knownOfLast = new Array(slots)));
+}
+
 /**
  * @template K, V
  * @param {(key: K) => V} compute
  * @returns {(key: K) => V} The same function, remembered for the length of a look.
  */
 export function perLook(compute) {
-  let cache = null;
+  const slot = slots++;
   return (key) => {
     if (!looking) return look(() => compute(key));
-    if (!cache) {
-      cache = new Map();
-      afterLook(() => (cache = null));
-    }
-    let value = cache.get(key);
-    if (value === undefined) cache.set(key, (value = compute(key)));
-    return value;
+    if (key !== lastKey) turnTo(key);
+    const values = knownOfLast;
+    const value = values[slot];
+    return value === undefined ? (values[slot] = compute(key)) : value;
   };
 }
 

@@ -170,7 +170,7 @@ class Walk {
     let lines = flat ? [cells.map((cell) => cell.lines.join(" ")).join(" | ")] : toLines(inner, SENTENCES.has(role));
     if (!this.showsText && !speaks && !REGIONS.has(role)) lines = toLines(inner, false);
     const bare = (role === "paragraph" && !clickable) || (!this.showsText && !speaks && (this.mode === "status" || !REGIONS.has(role)));
-    pieces.push({ lines: bare ? lines : headed(element, role, lines, clickable) });
+    pieces.push({ lines: bare ? lines : headed(element, role, lines, clickable, isForAgent && flat && cells.length > 1) });
     this.left -= 0.5;
   }
 }
@@ -180,8 +180,9 @@ class Walk {
  * @param {string} role
  * @param {string[]} lines
  * @param {boolean} clickable
+ * @param {boolean} isPlainlyARow Whether the bars between its cells say so already.
  */
-function headed(element, role, lines, clickable) {
+function headed(element, role, lines, clickable, isPlainlyARow) {
   const labelled = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || /^(fieldset|table|select)$/.test(element.localName);
   const name = labelled ? nameOf(element) : "";
   const workable = REGIONS.has(role) || CONTROLS.has(role) || clickable;
@@ -189,6 +190,7 @@ function headed(element, role, lines, clickable) {
   const plainText = lines.length === 1 && !/[\x01\x02]/.test(lines[0]);
   const title = name || (plainText && (role === "heading" || role === "clickable") ? lines.pop() : "");
   const head = [role, title && quoted(title), workable && refOf(element, clickable), clickable && titleOf(element), ...(element.hasAttributes() ? notableStates(element) : [])].filter(Boolean).join(" ");
+  if (isPlainlyARow && head === role && !lines[0].startsWith(" ")) return lines;
   if (role === "listitem" && lines.length && lines.every((line) => /^[^ \x01\x02][^\x01\x02]{0,59}$/.test(line))) return [`${head}: ${lines.join(" | ")}`];
   if (lines.length === 1 && (!workable || ITEMS.has(role)) && !lines[0].includes("\x02")) return [`${head}: ${lines[0]}`];
   return [head, ...lines.map((line) => ` ${line}`)];

@@ -1,8 +1,8 @@
 // Follows WebSockets. One that an action opens is own until it is open; one that it writes to, until it is quiet.
 
 import { causeNow, isAwaited, ran, stamp } from "../core/cause.js";
-import { apply, listen, now, wrap, wrapClass } from "../core/natives.js";
-import { hold, mayWakeAnyTime } from "../core/pending.js";
+import { apply, listen, now, then, turn, wrap, wrapClass } from "../core/natives.js";
+import { askForFrameEarly, hold, mayWakeAnyTime } from "../core/pending.js";
 import { isDevSocket } from "../dev/socket.js";
 import { isTooling } from "../dev/traffic.js";
 import { checksumOf } from "./checksum.js";
@@ -54,10 +54,11 @@ function socketOpened(socket, [, protocols]) {
   listen(socket, ["message"], (event) => {
     if (isDevSocket(socket)) return;
     const answering = state.quiet?.until > now();
-    if (answering) (state.quiet.until = now() + (state.isDone ? LAST_WORDS_MS : QUIET_MS)), (state.hasAnswer = true);
+    if (answering) (state.quiet.until = now() + (state.isDone ? LAST_WORDS_MS : QUIET_MS)), (state.answeredAt = now());
     else if (!state.cause.loose) state.cause = { ...state.cause, loose: true };
     stamp(event, state.cause);
     ran(state.cause);
+    if (answering) then(turn(), askForFrameEarly);
     emitMessage(socket.url, "in", event.data, state.cause.epoch);
   });
 }
@@ -74,9 +75,9 @@ function writing(native, socket, args) {
   if (isAwaited(cause)) {
     state.release?.();
     state.cause = cause;
-    state.quiet = { kind: "linger", what: `an answer on ${socket.url}`, until: now() + QUIET_MS, get isAnswered() { return state.isDone && state.hasAnswer; } };
+    state.quiet = { kind: "linger", what: `an answer on ${socket.url}`, until: now() + QUIET_MS, get isAnswered() { return state.isDone && state.answeredAt > 0; } };
     state.release = hold(cause, state.quiet);
-    state.isDone = state.hasAnswer = false;
+    [state.isDone, state.answeredAt] = [false, 0];
     // A library's own short messages, such as a pong, reach no handler.
     if (typeof data !== "string" || data.length > 2) state.digest = digest;
     awaited.add(state);
@@ -84,13 +85,17 @@ function writing(native, socket, args) {
   return result;
 }
 
-/** @param {number[]} digests Of the messages that a traced server has dealt with. Its silence then need not be waited out. */
-export function noteMessagesDone(digests) {
+/**
+ * @param {number[]} digests Of the messages that a traced server has dealt with. Its silence then need not be waited out.
+ * @param {number} msAgo When it had. That time counts as quiet only on a socket that has shown that its answers get through.
+ */
+export function noteMessagesDone(digests, msAgo) {
   for (const state of awaited) {
     if (state.quiet.until <= now()) awaited.delete(state);
     else if (!state.isDone && digests.includes(state.digest)) {
       state.isDone = true;
-      state.quiet.until = Math.min(state.quiet.until, now() + LAST_WORDS_MS);
+      const quietSince = state.answeredAt ? Math.max(state.answeredAt, now() - Math.max(msAgo, 0)) : now();
+      state.quiet.until = Math.min(state.quiet.until, quietSince + LAST_WORDS_MS);
     }
   }
 }

@@ -16,7 +16,8 @@ from tests.support.sandbox import Sandbox
 from tests.tracer.node_server import SERVERS, path_with_node, serving
 
 WARM_UP = 1000
-PEAK_KILOBYTES = "console.log(process.resourceUsage().maxRSS)"
+# Node's own maxRSS begins at the size of the process that started it.
+PEAK_KILOBYTES = "console.log(parseInt(fs.readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1]))"
 
 APP = """
 const app = require("express")();

@@ -44,12 +44,12 @@ make_env() {
     fi
 }
 
-# Installs this checkout into .venv, as a user would have it.
+# install_reticle [EXTRAS]: installs this checkout into .venv, as a user would have it.
 install_reticle() {
     make_env "$ROOT/.venv" "$(python_between 6 99)"
     say "Installing reticle into $ROOT/.venv"
     rm -rf "$ROOT/build"  # setuptools would ship modules that have since been deleted.
-    "$ROOT/.venv/bin/python" -m pip install --quiet "$ROOT"
+    "$ROOT/.venv/bin/python" -m pip install --quiet "$ROOT${1:+[$1]}"
 }
 
 # Installs Debian packages, saying so first. Fails where it cannot.

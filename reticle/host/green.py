@@ -23,7 +23,7 @@ def patch_for_proxy() -> None:
     """Monkey-patch only what the proxy waits on, since the editor waits for this. The rest is 20 ms and 2 MB."""
     from gevent import monkey
 
-    with standing_in_for("platform"):  # gevent only caches the platform's name.
+    with _standing_in_for("platform"):  # gevent only caches the platform's name.
         _skip_plugin_scan()
     monkey.patch_socket()
     monkey.patch_select()
@@ -32,13 +32,13 @@ def patch_for_proxy() -> None:
 
 def _skip_plugin_scan() -> None:
     """Keep gevent from searching all packages for patch plugins, which doubles the time to start. We use none."""
-    with standing_in_for("pkg_resources", iter_entry_points=None):  # gevent before 23 imports it for that search.
+    with _standing_in_for("pkg_resources", iter_entry_points=None):  # gevent before 23 imports it for that search.
         from gevent import events
     events.notify_and_call_entry_points = events.notify
 
 
 @contextlib.contextmanager
-def standing_in_for(name: str, **attributes: Any) -> Iterator[None]:
+def _standing_in_for(name: str, **attributes: Any) -> Iterator[None]:
     """Let a library load without a heavy module that it imports, and that this process will never have it use."""
     stand_in = types.ModuleType(name)
     vars(stand_in).update(attributes)

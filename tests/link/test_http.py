@@ -13,9 +13,10 @@ ANSWER = b"HTTP/1.1 202 Accepted\r\nDate: today\r\ncontent-LENGTH:  %d\r\n\r\n%s
 
 def answered_with(data, limit=1000):
     """Return the status and the body that are read from a listener which says this and hangs up."""
-    with system.listen(0) as listener, system.connect(listener.getsockname()[1], 5) as ours, listener.accept()[
-        0
-    ] as theirs:
+    with system.listen(0) as listener:
+        ours = system.connect(listener.getsockname()[1], 5)
+        theirs, _address = listener.accept()
+    with ours, theirs:
         theirs.sendall(data)
         theirs.shutdown(socket.SHUT_WR)
         response = http.request(ours, "GET", "/status", {}, lambda _is_overdue: 5)

@@ -142,32 +142,39 @@ def test_a_cloned_settings_file_runs_nothing_and_reads_nothing_outside(sandbox):
     assert (list(log.read()), (sandbox.project / "ran").exists()) == ([], False)
 
 
-COUNTING = """
-import os, signal, sys, time
-heard = []
-signal.signal(signal.SIGTERM, lambda *_: heard.append(os.write(1, b"ending\\n")))
-signal.signal(signal.SIGUSR1, lambda *_: sys.exit(40 + len(heard)))
-signal.signal(signal.SIGUSR2, lambda *_: os.write(1, b"here\\n"))
+# A handler would miss a signal that comes just as Python goes to sleep, so this one takes them from the queue.
+ECHOING = """
+import os, signal
+numbers = [signal.SIGINT, signal.SIGUSR1, signal.SIGTERM]
+signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
 print(os.getpid())
-time.sleep(99)
+signal.alarm(99)
+for number in iter(lambda: signal.sigwait(numbers), signal.SIGTERM):
+    print(number.name)
 """
 
 
 @pytest.mark.parametrize("sends", [[os.killpg], [os.kill], [os.killpg, os.kill, os.killpg]], ids=["all", "one", "both"])
 def test_a_signal_arrives_once_whoever_it_was_sent_to(sandbox, sends):
-    with start(sandbox, COUNTING, stdout=subprocess.PIPE, start_new_session=True) as process:
+    with start(sandbox, ECHOING, stdout=subprocess.PIPE, start_new_session=True) as process:
+
+        def expect_no_more():
+            """Of signals that wait together the lowest goes first, so this one's echo comes after any SIGINT's."""
+            process.send_signal(signal.SIGUSR1)
+            assert process.stdout.readline() == b"SIGUSR1\n"
+
         process.stdout.readline()
+        expect_no_more()
         for send in sends:
-            send(process.pid, signal.SIGTERM)
-            assert process.stdout.readline() == b"ending\n"
-            process.send_signal(signal.SIGUSR2)  # Signals are passed on in turn, so its answer comes after any second.
-            assert process.stdout.readline() == b"here\n"
-        process.send_signal(signal.SIGUSR1)
-        assert process.wait(30) == 40 + len(sends)
+            send(process.pid, signal.SIGINT)
+            assert process.stdout.readline() == b"SIGINT\n"
+            expect_no_more()
+        process.terminate()
+        assert (process.stdout.read(), process.wait(30)) == (b"", 0)
 
 
 def test_a_kill_ends_the_command_too(sandbox):
-    with start(sandbox, COUNTING, stdout=subprocess.PIPE) as process:
+    with start(sandbox, ECHOING, stdout=subprocess.PIPE) as process:
         command = processes.identify(int(process.stdout.readline()))
         process.kill()
         until(lambda: not processes.is_running(command), "the command's end")

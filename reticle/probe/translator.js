@@ -1,2 +1,2 @@
 /* Built by scripts/build-probe. */
-(()=>{var e=/\\\\|\\ud[89a-f]../g,o=n=>n.length>2?"\uFFFD":n,d=window,s=d.sendBidiResponse;s&&(d.sendBidiResponse=n=>s(n.replace(e,o)));})();
+(()=>{document.documentElement?.remove();var o=/\\\\|\\ud[89a-f]../g,s=n=>n.length>2?"\uFFFD":n,d=window,e=d.sendBidiResponse;e&&(d.sendBidiResponse=n=>e(n.replace(o,s)));})();

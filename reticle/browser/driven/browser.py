@@ -113,7 +113,7 @@ class Browser:
     def _connect(self, scripts: Scripts) -> None:
         self._protocols = protocols = self._host.start()
         self._rpc = protocols.bidi
-        cdp = Cdp(protocols.cdp) if protocols.cdp else None
+        cdp = Cdp(protocols.cdp, protocols.translator) if protocols.cdp else None
         network = TranslatedNetwork(self._rpc)
         intercepts = Intercepts(self._rpc, network, is_chromium=self.settings.browser != "firefox")
         self.profiler = Profiler(protocols.coverage, scripts) if protocols.coverage else None
@@ -123,8 +123,6 @@ class Browser:
         if self._connection.is_firefox:
             intercepts.hold_challenges()
         self._workers = Workers(self._connection, self._tabs)
-        if cdp:
-            self._greenlets.spawn(cdp.mend_translator)
         tree = self._rpc.calls(
             [
                 ("session.subscribe", {"events": _EVENTS + _CDP_EVENTS if cdp else _EVENTS}),

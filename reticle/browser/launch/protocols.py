@@ -5,7 +5,7 @@ from typing import NamedTuple, Optional, Sequence
 
 from reticle.base.errors import ReticleError
 from reticle.browser.protocol.rpc import Refused, Rpc
-from reticle.browser.protocol.translator import Translator, attach_to_translator
+from reticle.browser.protocol.translator import Translator, adjust_translator, attach_to_translator
 from reticle.browser.protocol.transport import Pipe
 
 
@@ -13,9 +13,10 @@ class Protocols(NamedTuple):
     bidi: Rpc
     cdp: Optional[Rpc]  # Chromium's own protocol. Everything works without it, only more slowly.
     coverage: Optional[Rpc]  # CDP again. Where it can, it has a socket of its own, as scripts and maps are large.
+    translator: Optional[str]  # The session of `cdp` with the translating tab.
 
     def close(self) -> None:
-        for rpc in filter(None, self):
+        for rpc in filter(None, (self.bidi, self.cdp, self.coverage)):
             rpc.close("the browser was closed")
 
 
@@ -34,7 +35,8 @@ def dial(offers: Sequence[Sockets], peer: str, with_coverage: bool) -> Protocols
             cause = error.strerror or str(error)
         else:
             cdp = _dial_cdp(sockets, peer)
-            return Protocols(bidi, cdp, _dial_cdp(sockets, peer) if cdp and with_coverage else None)
+            coverage = _dial_cdp(sockets, peer) if cdp and with_coverage else None
+            return Protocols(bidi, cdp, coverage, _reach_translator(cdp) if cdp else None)
     raise ReticleError("no_bidi", f"{peer} did not open its BiDi socket ({cause}). Let WebSockets through to it.")
 
 
@@ -46,11 +48,22 @@ def over_pipe(pipe: Pipe, peer: str, with_coverage: bool) -> Protocols:
         if session is None:
             raise ReticleError("no_bidi", f"{peer} has no tab that translates BiDi. Update it and its driver.")
         bidi = Rpc(Translator(cdp, session), peer)
+        adjust_translator(cdp, session)
         _detach_driver(cdp)
     except BaseException:
         cdp.close("the browser was closed")
         raise
-    return Protocols(bidi, cdp, cdp if with_coverage else None)
+    return Protocols(bidi, cdp, cdp if with_coverage else None, session)
+
+
+def _reach_translator(cdp: Rpc) -> Optional[str]:
+    """Return a session with the translating tab of a driver that still runs. The browser works without one."""
+    with contextlib.suppress(ReticleError):
+        session = attach_to_translator(cdp)
+        if session:
+            adjust_translator(cdp, session)
+        return session
+    return None
 
 
 def _dial_cdp(sockets: Sockets, peer: str) -> Optional[Rpc]:

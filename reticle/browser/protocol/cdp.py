@@ -13,11 +13,9 @@ import gevent
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
 from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
-from reticle.browser.probe import translator_script
 from reticle.browser.protocol.input_actions import BUTTONS
 from reticle.browser.protocol.network import Wire
 from reticle.browser.protocol.rpc import Refused, Rpc
-from reticle.browser.protocol.translator import attach_to_translator
 from reticle.model.network.cookie import Cookie
 
 _BINDING = "__reticleOut"
@@ -50,22 +48,15 @@ class Watcher(NamedTuple):
 
 
 class Cdp:
-    def __init__(self, rpc: Rpc) -> None:
+    def __init__(self, rpc: Rpc, translator: Optional[str]) -> None:
+        """`translator` is the session with the translating tab, if there is one."""
         self._rpc = rpc
         rpc.on_event(self._on_event)
         self._sessions: Dict[str, str] = {}  # By top-level frame, whose BiDi id is its CDP target's.
         self._watchers: Dict[str, Watcher] = {}  # By the session of each tab, and of each of its workers.
         self.wire = Wire()
-        self._translators: List[str] = []
+        self._translator = translator
         self._collect_in: Dict[str, int] = {}  # How many more actions, by top-level frame.
-
-    def mend_translator(self) -> None:
-        """Have the translating tab replace half an emoji: the driver drops a message with one, or falls silent."""
-        with contextlib.suppress(ReticleError):
-            session = attach_to_translator(self._rpc)
-            if session:
-                self._rpc.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
-                self._translators.append(session)
 
     def attach(self, watcher: Watcher) -> None:
         top = watcher.top
@@ -100,7 +91,7 @@ class Cdp:
         self._collect_in[top] = self._collect_in.get(top, _ACTIONS_A_COLLECTION) - 1
         if self._collect_in[top] <= 0:
             began = time.monotonic()
-            for session in (self._sessions[top], *self._translators):
+            for session in filter(None, (self._sessions[top], self._translator)):
                 with contextlib.suppress(ReticleError):
                     self._rpc.calls([("HeapProfiler.collectGarbage", {})], 2, session)
             self._collect_in[top] = max(_ACTIONS_A_COLLECTION, int(1000 * (time.monotonic() - began)))

@@ -9,6 +9,7 @@ from typing import Iterator, Optional
 from gevent.queue import Queue
 
 from reticle.base.schema import Json
+from reticle.browser.probe import translator_script
 from reticle.browser.protocol.rpc import Rpc
 from reticle.browser.protocol.transport import Transport
 
@@ -28,6 +29,11 @@ def attach_to_translator(cdp: Rpc) -> Optional[str]:
             return str(session)
         cdp.call("Target.detachFromTarget", {"sessionId": session})
     return None
+
+
+def adjust_translator(cdp: Rpc, session: str) -> None:
+    """Have it stop its own logging, and replace half an emoji. Do this after `Translator`, whose way out it wraps."""
+    cdp.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
 
 
 class Translator(Transport):

@@ -19,8 +19,8 @@ from reticle.mcp.conversation import PROGRESS_SECONDS
 from reticle.settings import Settings
 
 _CLOSE_SECONDS = 15
-# The first line loads loguru, which the first client should not wait for. A browser takes longer to start.
-_ANNOUNCE_AFTER_SECONDS = 0.2
+# The first line loads loguru, which neither the first client nor its first page should wait for.
+_ANNOUNCE_AFTER_SECONDS = 2
 
 
 def serve(

@@ -55,7 +55,7 @@ export async function mapOf(url, { text, header }) {
   if (!link) return null;
   const address = link.startsWith("data:") ? link : new URL(link, url).href;
   const map = parse(await mapText(address));
-  return pristine(() => new (require("@jridgewell/trace-mapping").AnyMap)(map, address === link && link.startsWith("data:") ? url.split("?")[0] : address));
+  return pristine(() => new (require("./traceMapping.js").AnyMap)(map, address === link && link.startsWith("data:") ? url.split("?")[0] : address));
 }
 
 /**
@@ -76,7 +76,7 @@ export async function locateSource({ stack }) {
 
 export function original(map, url, line, column) {
   if (!map) return column > MINIFIED_COLUMN ? null : { file: url, line };
-  const { originalPositionFor, isIgnored, LEAST_UPPER_BOUND } = require("@jridgewell/trace-mapping");
+  const { originalPositionFor, isIgnored, LEAST_UPPER_BOUND } = require("./traceMapping.js");
   const needle = { line, column: Math.max(column - 1, 0) };
   let place = originalPositionFor(map, needle);
   if (!place.source) place = originalPositionFor(map, { ...needle, bias: LEAST_UPPER_BOUND });

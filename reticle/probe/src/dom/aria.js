@@ -16,7 +16,7 @@ const ICON_GLYPHS = /\p{Private_Use}/gu;
 
 // `require` leaves the library unevaluated until a frame is first asked about its elements.
 const library = perLook(() => {
-  const ivya = require("ivya/utils");
+  const ivya = require("./ivya.js");
   ivya.beginAriaCaches();
   afterLook(ivya.endAriaCaches);
   return ivya;

@@ -9,7 +9,8 @@ from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record
 from reticle.base.schema import Json
-from reticle.browser.channel import Channel, FrameGone, NoAnswer
+from reticle.browser.channel import Channel
+from reticle.browser.errors import FrameGone, NoAnswer
 from reticle.page.evidence.listener import PageListener
 from reticle.page.evidence.requests.tracked import TrackedRequest
 from reticle.redact import excerpt

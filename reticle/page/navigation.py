@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.schema import brief
-from reticle.browser.channel import NoAnswer
+from reticle.browser.errors import NoAnswer
 from reticle.page.page import Page
 from reticle.redact import redact_url
 

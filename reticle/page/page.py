@@ -13,7 +13,8 @@ from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record, key
 from reticle.base.schema import Json
-from reticle.browser.channel import Channel, FrameGone, SessionStorage
+from reticle.browser.channel import Channel, SessionStorage
+from reticle.browser.errors import FrameGone
 from reticle.model.evidence import Evidence, Input
 from reticle.model.network.cookie import Cookie
 from reticle.model.network.site import Site

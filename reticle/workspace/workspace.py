@@ -11,8 +11,9 @@ from gevent.lock import Semaphore
 
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
-from reticle.browser.channel import Channel, Closed
+from reticle.browser.channel import Channel
 from reticle.browser.driven.browser import Browser, host_for
+from reticle.browser.errors import Closed
 from reticle.browser.launch.host import Host
 from reticle.engine.command import Context
 from reticle.engine.commands.navigate import Navigate

@@ -7,7 +7,7 @@ from gevent.pool import Group
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.errors import Closed, NoAnswer
 from reticle.browser.launch.host import Host
 from reticle.browser.protocol.cdp import Cdp
 from reticle.browser.protocol.intercepts import Intercepts

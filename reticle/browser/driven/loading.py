@@ -6,8 +6,8 @@ from typing import Callable
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import NoAnswer
 from reticle.browser.driven.connection import Connection
+from reticle.browser.errors import NoAnswer
 from reticle.browser.protocol.rpc import Refused
 from reticle.redact import redact_url
 

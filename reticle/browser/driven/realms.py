@@ -6,8 +6,8 @@ from typing import Callable, Dict, Optional
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import FrameGone
 from reticle.browser.driven.connection import PROBE_CHANNEL, Connection
+from reticle.browser.errors import FrameGone
 from reticle.browser.probe import probe_function
 from reticle.browser.protocol.rpc import Refused
 

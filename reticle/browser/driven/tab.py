@@ -7,24 +7,14 @@ from typing import Dict, List, Optional, Sequence, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import (
-    Box,
-    Channel,
-    Closed,
-    FrameGone,
-    FrameOffset,
-    InputAction,
-    NoAnswer,
-    Point,
-    SessionStorage,
-    Value,
-)
+from reticle.browser.channel import Box, Channel, FrameOffset, InputAction, Point, SessionStorage, Value
 from reticle.browser.driven import dialogs, downloads, loading
 from reticle.browser.driven.connection import Connection
 from reticle.browser.driven.emulator import Emulator
 from reticle.browser.driven.mocks import Mocking
 from reticle.browser.driven.realms import Realms
 from reticle.browser.driven.traffic import Traffic
+from reticle.browser.errors import Closed, FrameGone, NoAnswer
 from reticle.browser.protocol import bidi, input_actions
 from reticle.browser.protocol.cdp import Cdp, Watcher, cookie_of
 from reticle.browser.protocol.rpc import DEFAULT_SECONDS, Refused

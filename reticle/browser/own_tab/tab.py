@@ -9,7 +9,8 @@ from gevent.event import AsyncResult, Event
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import Channel, Closed, FrameGone, FrameOffset, InputAction, NoAnswer
+from reticle.browser.channel import Channel, FrameOffset, InputAction
+from reticle.browser.errors import Closed, FrameGone, NoAnswer
 
 _AWAY_SECONDS = 15  # A tab that stays away longer has been closed, or has gone to a page without the tag.
 _AWAY = "the tab was closed, or went to a page without reticle's script tag"

@@ -12,7 +12,8 @@ import gevent
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import FrameGone, InputAction, Listener, WireEvent
+from reticle.browser.channel import InputAction, Listener, WireEvent
+from reticle.browser.errors import FrameGone
 from reticle.browser.protocol.input_actions import BUTTONS
 from reticle.browser.protocol.network import Wire
 from reticle.browser.protocol.rpc import Refused, Rpc

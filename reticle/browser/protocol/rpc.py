@@ -10,7 +10,7 @@ from gevent.lock import Semaphore
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import Json
-from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.errors import Closed, NoAnswer
 from reticle.browser.protocol.transport import Transport
 from reticle.host import log
 

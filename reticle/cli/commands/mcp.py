@@ -8,13 +8,15 @@ from reticle.base.errors import ReticleError
 from reticle.cli.invocation import Invocation
 from reticle.host import green, log
 from reticle.link import spawn
-from reticle.proxy.greeting import Greeting
 
 
 def run(invocation: Invocation) -> int:
     head_start = None
     with contextlib.suppress(Exception):  # A failure here is met again, and reported, on connecting.
         head_start = spawn.start_if_port_is_empty(invocation.settings())
+
+    from reticle.proxy.greeting import Greeting  # This and the proxy load while the daemon does.
+
     try:
         port = invocation.port()
     except ReticleError:

@@ -10,7 +10,8 @@ from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.base.record import Record, internal, key
 from reticle.base.schema import Json, brief, refuse
-from reticle.browser.channel import DialogAnswer, NoAnswer
+from reticle.browser.channel import DialogAnswer
+from reticle.browser.errors import NoAnswer
 from reticle.compat import arguments
 from reticle.engine import deferred, judging, server_causes
 from reticle.engine.command import Command, Context

@@ -13,7 +13,8 @@ from reticle.base.errors import ReticleError
 from reticle.base.origin import origin_of
 from reticle.base.record import key
 from reticle.base.schema import Key, brief, convert, refuse
-from reticle.browser.channel import FrameGone, InputAction
+from reticle.browser.channel import InputAction
+from reticle.browser.errors import FrameGone
 from reticle.browser.protocol.input_actions import clicking, holding, key_named
 from reticle.model.steps import action as actions
 from reticle.model.steps.target import Target

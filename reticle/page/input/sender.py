@@ -4,7 +4,8 @@ import contextlib
 from typing import Any, List, Optional, Sequence
 
 from reticle.base.deadline import Deadline
-from reticle.browser.channel import FrameGone, InputAction
+from reticle.browser.channel import InputAction
+from reticle.browser.errors import FrameGone
 from reticle.page.input.aim import Aim
 from reticle.page.page import Page
 

@@ -8,7 +8,7 @@ import gevent
 
 from reticle.base.deadline import Deadline
 from reticle.base.schema import Json
-from reticle.browser.channel import Closed, NoAnswer
+from reticle.browser.errors import Closed, NoAnswer
 from reticle.model.event import CURSORS_PER_MS, Message
 from reticle.model.evidence import Evidence, Input, Work
 from reticle.model.steps.claim import Claim

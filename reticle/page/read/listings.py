@@ -8,7 +8,7 @@ from typing import Dict, List, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 from reticle.base.deadline import Deadline
 from reticle.base.record import Record, key
-from reticle.browser.channel import NoAnswer
+from reticle.browser.errors import NoAnswer
 from reticle.compat import arguments
 from reticle.model.event import (
     Challenge,

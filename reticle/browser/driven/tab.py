@@ -104,8 +104,14 @@ class DrivenTab(Channel):
                 cdp.carry_events(self.top)
                 if is_blank:
                     self._connection.translated_network.add_tab(self.top)
+            self._connection.greenlets.spawn(self._stop_stack_capture)
         if self._connection.profiler:
             self._connection.profiler.attach(self.top)
+
+    def _stop_stack_capture(self) -> None:
+        """Keep Chromium from taking a deep stack for the translator at each Error, as React makes one an element."""
+        with contextlib.suppress(ReticleError):
+            self._connection.through_cdp(self.top, "Runtime.setMaxCallStackSizeToCapture", {"size": 0})
 
     def command(self, method: str, params: Json, seconds: float = DEFAULT_SECONDS) -> Json:
         if self.closed:

@@ -6,7 +6,7 @@ import { STATES, checkedState, isDisabled, isEditorRoot, nameOf, roleOf, sketch,
 import { partsOf } from "../dom/fields.js";
 import { refuseIfChanged } from "../dom/listed.js";
 import { outlineOf, rectsOf, spotsInArea } from "../dom/outline.js";
-import { look, styleOf } from "../dom/pass.js";
+import { look, perLook, styleOf } from "../dom/pass.js";
 import { describeLock, lockAround, scrollTo, wheelTo } from "../dom/scrolling.js";
 import { CONTROL } from "../dom/selectors.js";
 import { isInert } from "../dom/topmost.js";
@@ -26,6 +26,9 @@ export function elementAt({ x, y }) {
   for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
   return hit;
 }
+
+/** @type {(spot: Point) => Element | null} */
+const hitAt = perLook(elementAt);
 
 /**
  * @param {Element} element
@@ -125,11 +128,11 @@ function assess(element, needs) {
   if (needs.includes("still") && shortAnimations().some(({ effect }) => !effect.pseudoElement && contains(effect.target, element))) return blocked("moving", "is still moving");
   if (!needs.includes("hit")) return facts;
   const spots = [...spotsOn(element), ...(isVisible(element) || element.localName === "area" ? [] : spotsOn(standIn(element) ?? element))];
-  const hitting = spots.filter((spot) => reaches(element, elementAt(spot)));
+  const hits = (spot) => reaches(element, hitAt(spot));
   // The middle of a card or a row may hold a button of its own.
-  const point = hitting.find((spot) => !innerControlAt(element, spot)) ?? hitting[0];
+  const point = spots.find((spot) => hits(spot) && !innerControlAt(element, spot)) ?? spots.find(hits);
   if (point) return { ...facts, point };
-  const cover = spots.length ? elementAt(spots[0]) : null;
+  const cover = spots.length ? hitAt(spots[0]) : null;
   if (cover && needs.includes("editable") && isPartOfField(element, cover)) return { ...facts, point: spots[0] };
   const lock = lockAround(element);
   if (lock) return blocked("off_screen", `is kept out of reach by ${describeLock(lock)}`);
@@ -143,7 +146,7 @@ function assess(element, needs) {
  * @param {Point} spot
  */
 function innerControlAt(element, spot) {
-  const inner = elementAt(spot).closest(CONTROL);
+  const inner = hitAt(spot).closest(CONTROL);
   return inner && inner !== element && contains(element, inner) && inner.offsetWidth < element.offsetWidth / 2;
 }
 

@@ -6,7 +6,7 @@ import { shielded, stringify } from "../core/natives.js";
 import { tidy } from "../core/values.js";
 import { best, candidates, scopeRoots } from "../dom/find.js";
 import { look } from "../dom/pass.js";
-import { holdersOf } from "../dom/search.js";
+import { holderOf, holdersOf } from "../dom/search.js";
 import { textOf } from "../dom/text.js";
 import { descendants, matches } from "../dom/tree.js";
 import { isSeen } from "../dom/visible.js";
@@ -66,10 +66,11 @@ export function beginMatchDetails(claim, readings) {
  */
 export function noteSighting(claim, index) {
   const question = claim.questions[index];
-  const element = elementsOf(question).at(-1);
+  const { kind, scope, contains } = question;
+  const element = kind === "text" ? holderOf(scopeRoots(scope), tidy(contains)) : elementsOf(question).at(-1);
   if (!element) return { url: location.href };
   const appearance = appearanceOf(element);
-  sighted.set(`${claim.id} ${index}`, { ...leaveTrace(element, question.contains), appearance });
+  sighted.set(`${claim.id} ${index}`, { ...leaveTrace(element, contains), appearance });
   return { url: location.href, appearance };
 }
 

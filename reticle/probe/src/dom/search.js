@@ -259,6 +259,16 @@ export function holdersOf(roots, needle) {
 }
 
 /**
+ * @param {Element[]} roots
+ * @param {string} needle Tidy.
+ * @returns {Element | undefined} The one element that has the words as its own text, or else the last of `holdersOf`.
+ */
+export function holderOf(roots, needle) {
+  const [plain, another] = plainMatchesIn(roots, needle);
+  return plain && !another ? plain[0].element : holdersOf(roots, needle).at(-1);
+}
+
+/**
  * @param {Element} root
  * @returns {Generator<Piece[]>} Each piece of text that is drawn in it, as a match of its own.
  */

@@ -47,8 +47,7 @@ export function obstacles(element) {
  */
 export const withObstacles = (operation) => async (request) => {
   const element = elementOf(request.handle);
-  const before = look(() => element.getBoundingClientRect());
-  const follow = look(disturb);
+  const { before, follow } = look(() => ({ before: element.getBoundingClientRect(), follow: disturb() }));
   const result = await operation(request);
   return look(() => {
     const after = element.getBoundingClientRect();

@@ -10,8 +10,6 @@ import re
 import sys
 from typing import Any, Dict, List
 
-import docopt
-
 from reticle.base.errors import ReticleError
 from reticle.base.loading import without_collections
 from reticle.base.terminal import printable_lines
@@ -26,6 +24,15 @@ def parse(argv: List[str]) -> Invocation:
         return Invocation("help", {})
     if "--version" in argv:
         return Invocation("version", {})
+    if argv[0] == "call" and len(argv) in (2, 3) and not any(word.startswith("-") for word in argv):
+        # An agent makes hundreds of these, and they have no options to parse.
+        return Invocation("call", {"TOOL": argv[1], "JSON": argv[2] if argv[2:] else None})
+    return _parse_with_options(argv)
+
+
+def _parse_with_options(argv: List[str]) -> Invocation:
+    import docopt
+
     command = next((word for word in argv if word in usage.PATTERNS and word != "run"), argv[0].partition("=")[0])
     if command in usage.PATTERNS:
         with contextlib.suppress(docopt.DocoptExit, docopt.DocoptLanguageError):

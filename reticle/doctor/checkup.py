@@ -141,7 +141,7 @@ def _state_folder() -> str:
     folder = home.state_dir()
     token.read()
     chosen = home.preferred_state_dir()
-    return str(folder) + ("" if folder == chosen else f", as {chosen} is not yours alone to write")
+    return folder + ("" if folder == chosen else f", as {chosen} is not yours alone to write")
 
 
 def _version(driver: str) -> str:

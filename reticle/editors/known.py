@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
-from typing import Any, Dict, List, NamedTuple, Sequence
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 from reticle.base.errors import ReticleError
 from reticle.base.schema import suggest
-from reticle.host import system
 
 _USER_FOLDERS = ("~/", "APPS/", "MSIX/")
 _STDIO = {"type": "stdio"}
@@ -162,6 +162,22 @@ def choose(names: Sequence[str], project: str) -> List[Editor]:
 def _locate(place: str, project: str) -> Path:
     start, _, rest = place.partition("/")
     if start in ("APPS", "MSIX"):
-        packaged = system.folder_for_packaged_app("Claude") if start == "MSIX" else None
-        return (packaged or system.folder_for_apps()) / rest
+        packaged = _folder_for_packaged_app("Claude") if start == "MSIX" else None
+        return (packaged or _folder_for_apps()) / rest
     return Path(os.path.expanduser("~"), rest) if start == "~" else Path(project, place)
+
+
+def _folder_for_apps() -> Path:
+    """Return the folder where desktop apps keep the user's settings."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming"))
+    if sys.platform == "darwin":
+        return Path(os.path.expanduser("~/Library/Application Support"))
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
+
+
+def _folder_for_packaged_app(name: str) -> Optional[Path]:
+    """Return the folder that an installed MSIX package on Windows sees as the one for apps."""
+    local = os.environ.get("LOCALAPPDATA")
+    packages = sorted(Path(local, "Packages").glob(f"{name}_*/LocalCache")) if local else []
+    return packages[0] / "Roaming" if packages else None

@@ -82,7 +82,7 @@ def _variables() -> Dict[str, str]:
     names = (f"RETICLE_{name.upper()}" for name in Settings._fields if name != "project")
     found = {name: os.environ[name] for name in names if os.environ.get(name) and not is_private_variable(name)}
     if os.environ.get(home.VARIABLE):
-        found[home.VARIABLE] = str(home.preferred_state_dir())
+        found[home.VARIABLE] = home.preferred_state_dir()
     return found
 
 

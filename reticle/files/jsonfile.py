@@ -2,8 +2,8 @@
 
 import contextlib
 import json
-from pathlib import Path
-from typing import Any, Dict, List, Tuple, Union
+import os
+from typing import Any, Dict, List, Tuple
 
 from reticle.base.errors import ReticleError
 from reticle.files.textfile import TextFile, read_bytes
@@ -11,7 +11,7 @@ from reticle.files.textfile import TextFile, read_bytes
 MAX_MEGABYTES = 16
 
 
-def read_json(path: Union[str, Path], unique_keys: bool = False) -> Any:
+def read_json(path: "str | os.PathLike[str]", unique_keys: bool = False) -> Any:
     """Return a file's value, or raise a ReticleError that gives the path, the place and the cause."""
     return parse_json(read_bytes(path, MAX_MEGABYTES), str(path), unique_keys)
 
@@ -54,5 +54,5 @@ def _unique(pairs: List[Tuple[str, Any]]) -> Dict[str, Any]:
     return found
 
 
-def _bad(source: Union[str, Path], problem: str) -> ReticleError:
+def _bad(source: str, problem: str) -> ReticleError:
     return ReticleError("bad_file", f"{source} {problem}")

@@ -3,15 +3,14 @@
 import codecs
 import json
 import os
-from pathlib import Path
-from typing import NamedTuple, Union
+from typing import NamedTuple
 
 from reticle.base.errors import ReticleError
 
 _BOM = "\ufeff"
 
 
-def read_bytes(path: Union[str, Path], max_megabytes: int) -> bytes:
+def read_bytes(path: "str | os.PathLike[str]", max_megabytes: int) -> bytes:
     """Return a file's content, or raise a ReticleError that gives the path and the cause."""
     if os.path.lexists(path) and not os.path.isfile(path):  # Opening a pipe would block.
         raise ReticleError("bad_file", f"{path} is not a file, nor a link to one. Move it away, or give another path.")

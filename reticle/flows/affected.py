@@ -82,7 +82,7 @@ def _touched_by(library: Library, entry: Entry) -> Optional[Set[str]]:
 
 
 def _record_of(project: str, file: str) -> Path:
-    return home.state_dir() / "footprints" / hashlib.sha256(os.fsencode(f"{project}/{file}")).hexdigest()[:24]
+    return Path(home.state_dir(), "footprints") / hashlib.sha256(os.fsencode(f"{project}/{file}")).hexdigest()[:24]
 
 
 def _from_project(project: str, path: str) -> str:

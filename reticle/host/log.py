@@ -8,7 +8,6 @@ import functools
 import json
 import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Optional
 
 from reticle.host.home import state_dir
@@ -30,8 +29,8 @@ def write_to(role: str, port: int) -> None:
     _name = _file_name(role, port)
 
 
-def path_of(role: str, port: int) -> Path:
-    return state_dir() / _file_name(role, port)
+def path_of(role: str, port: int) -> str:
+    return os.path.join(state_dir(), _file_name(role, port))
 
 
 def conceal(*secrets: Optional[str]) -> None:
@@ -76,7 +75,7 @@ def _sink(trace: "loguru.Message") -> None:
         line[key] = _masked(value)[:_MAX_FIELD_CHARACTERS] if isinstance(value, str) else value
     if trace:
         line["trace"] = _masked(trace)[-_MAX_FIELD_CHARACTERS:]
-    _append(state_dir() / str(_name), json.dumps(line, default=str).encode() + b"\n")
+    _append(os.path.join(state_dir(), str(_name)), json.dumps(line, default=str).encode() + b"\n")
 
 
 @functools.lru_cache(maxsize=None)
@@ -91,22 +90,22 @@ def _masked(text: str) -> str:
     return redactor().text(text)
 
 
-def _append(path: Path, line: bytes) -> None:
+def _append(path: str, line: bytes) -> None:
     """Append a line, and rotate a full log.
 
     One write to a file opened for appending lands whole, so only rotation needs a lock.
     """
-    with open(str(path), "ab", buffering=0) as file:
+    with open(path, "ab", buffering=0) as file:
         file.write(line)
         full = file.tell() > MAX_BYTES
     if full:
         _rotate(path)
 
 
-def _rotate(path: Path) -> None:
+def _rotate(path: str) -> None:
     from filelock import FileLock
 
     # A lock that is held raises an OSError: its holder is rotating.
     with contextlib.suppress(OSError), FileLock(f"{path}.lock", timeout=0):
-        if path.stat().st_size > MAX_BYTES:
-            os.replace(str(path), f"{path}.1")
+        if os.path.getsize(path) > MAX_BYTES:
+            os.replace(path, f"{path}.1")

@@ -6,7 +6,6 @@ psutil is imported where it is used, to keep it off the start-up path.
 import contextlib
 import os
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict, List, Optional
 
 if TYPE_CHECKING:
@@ -35,8 +34,8 @@ def _start_since_boot(pid: int) -> Dict[str, str]:
     A start by the calendar moves whenever the clock is stepped, as it is after sleep.
     """
     try:
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        ticks = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19]
+        with open("/proc/sys/kernel/random/boot_id") as boot_id, open(f"/proc/{pid}/stat", "rb") as stat:
+            boot, ticks = boot_id.read().strip(), stat.read().rpartition(b")")[2].split()[19]
     except (OSError, IndexError):
         return {}
     return {"sinceBoot": f"{boot}+{int(ticks)}"}

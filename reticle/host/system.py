@@ -9,7 +9,6 @@ import os
 import socket
 import stat
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict, List, Optional
 
 if TYPE_CHECKING:
@@ -28,35 +27,19 @@ def user() -> str:
     return str(os.geteuid())
 
 
-def make_private_folder(folder: Path, may_tighten: bool) -> None:
+def make_private_folder(folder: str, may_tighten: bool) -> None:
     """Make sure that a folder exists, is ours and can be written, by us but not by everyone, or raise OSError."""
-    os.makedirs(str(folder), mode=0o700, exist_ok=True)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
     if sys.platform != "win32":
-        found = folder.stat()
+        found = os.stat(folder)
         if found.st_uid != os.geteuid():
             raise PermissionError(errno.EPERM, "it belongs to another user")
         if may_tighten and found.st_mode & 0o077:
-            folder.chmod(found.st_mode & 0o700)
+            os.chmod(folder, found.st_mode & 0o700)
         elif found.st_mode & stat.S_IWOTH:
             raise PermissionError(errno.EPERM, "every user can write to it")
-    if not os.access(str(folder), os.W_OK | os.X_OK):
+    if not os.access(folder, os.W_OK | os.X_OK):
         raise PermissionError(errno.EACCES, "it cannot be written")
-
-
-def folder_for_apps() -> Path:
-    """Return the folder where desktop apps keep the user's settings."""
-    if sys.platform == "win32":
-        return Path(os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming"))
-    if sys.platform == "darwin":
-        return Path(os.path.expanduser("~/Library/Application Support"))
-    return Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))
-
-
-def folder_for_packaged_app(name: str) -> Optional[Path]:
-    """Return the folder that an installed MSIX package on Windows sees as the one for apps."""
-    local = os.environ.get("LOCALAPPDATA")
-    packages = sorted(Path(local, "Packages").glob(f"{name}_*/LocalCache")) if local else []
-    return packages[0] / "Roaming" if packages else None
 
 
 def copy_owner(source: str, target: str) -> None:

@@ -21,13 +21,13 @@ class Child:
         self.port = settings.port
         try:
             folder = home.state_dir()
-            self._stderr = folder / f"daemon-{settings.port}.stderr"
-            with self._stderr.open("wb") as stderr:
+            self._stderr = os.path.join(folder, f"daemon-{settings.port}.stderr")
+            with open(self._stderr, "wb") as stderr:
                 self._process = system.start_daemon(
                     [sys.executable, "-m", "reticle.daemon", str(settings.port)],
                     stderr=stderr,
-                    cwd=str(folder),  # `-m` imports from here first, so it must not be a cloned repository.
-                    env={**_without_secrets(os.environ), home.VARIABLE: str(folder)},
+                    cwd=folder,  # `-m` imports from here first, so it must not be a cloned repository.
+                    env={**_without_secrets(os.environ), home.VARIABLE: folder},
                 )
         except OSError as error:
             raise start_failure(settings.port, str(error)) from None
@@ -41,7 +41,8 @@ class Child:
 
     def end_of_stderr(self) -> str:
         try:
-            return self._stderr.read_bytes()[-_STDERR_BYTES:].decode(errors="replace").strip()
+            with open(self._stderr, "rb") as stderr:
+                return stderr.read()[-_STDERR_BYTES:].decode(errors="replace").strip()
         except OSError:
             return ""
 

@@ -74,7 +74,7 @@ class Measuring(Record):
 
 
 def path_of(project: str) -> Path:
-    return home.state_dir() / "history" / f"{home.project_id(project)}.sqlite"
+    return Path(home.state_dir(), "history", f"{home.project_id(project)}.sqlite")
 
 
 class History:

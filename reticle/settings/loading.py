@@ -1,7 +1,6 @@
 """Resolves settings. Each comes from its flag, else from RETICLE_<NAME>, else from .reticle.json."""
 
 import os
-from pathlib import Path
 from typing import Any, Dict, Mapping, Optional, Tuple
 
 from reticle.base.errors import ReticleError
@@ -51,7 +50,7 @@ def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:
 
 def file_in_use(project: str) -> Tuple[Optional[str], Tuple[str, ...]]:
     """Return the path of a project's settings file, if it has one, and the keys in it that set nothing."""
-    path, content = _nearest_file(Path(project))
+    path, content = _nearest_file(project)
     read = {rule.file_key for rule in RULES.values()}
     return None if path == FILE_NAME else path, tuple(key for key in content if key not in read)
 
@@ -65,7 +64,7 @@ class _Sources:
 
     def file(self) -> Tuple[str, Dict[str, Any]]:
         if self._file is None:
-            self._file = _nearest_file(Path(self.project))
+            self._file = _nearest_file(self.project)
         return self._file
 
     def value(self, name: str) -> Any:
@@ -102,12 +101,13 @@ def _project_folder(given: str) -> str:
     raise ReticleError("bad_setting", f"the project folder {given!r} is not a folder. Give one with --project DIR.")
 
 
-def _nearest_file(project: Path) -> Tuple[str, Dict[str, Any]]:
-    for folder in (project, *project.parents):
-        path = str(folder / FILE_NAME)
-        if os.path.exists(path):
-            content = read_json(path)
-            if not isinstance(content, dict):
-                raise ReticleError("bad_file", f'{path} must hold a JSON object, such as {{"port": 4400}}.')
-            return path, content
-    return FILE_NAME, {}
+def _nearest_file(folder: str) -> Tuple[str, Dict[str, Any]]:
+    while not os.path.exists(os.path.join(folder, FILE_NAME)):
+        if folder == os.path.dirname(folder):
+            return FILE_NAME, {}
+        folder = os.path.dirname(folder)
+    path = os.path.join(folder, FILE_NAME)
+    content = read_json(path)
+    if not isinstance(content, dict):
+        raise ReticleError("bad_file", f'{path} must hold a JSON object, such as {{"port": 4400}}.')
+    return path, content

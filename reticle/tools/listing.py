@@ -2,13 +2,13 @@
 
 import functools
 import json
-from pathlib import Path
+import os
 from typing import Any, List, Mapping
 
 from reticle.base.schema import Json
 
 PREFIX = "reticle_"
-CATALOG_PATH = Path(__file__).with_name("catalog.json")
+CATALOG_PATH = os.path.join(os.path.dirname(__file__), "catalog.json")
 
 
 def catalog() -> List[Json]:
@@ -56,4 +56,5 @@ def is_read_only(name: str, arguments: Any) -> bool:
 
 @functools.lru_cache(maxsize=None)
 def _built() -> Any:
-    return json.loads(CATALOG_PATH.read_bytes())
+    with open(CATALOG_PATH, "rb") as file:
+        return json.load(file)

@@ -1,5 +1,6 @@
 """A daemon's workspaces. Connections that agree on the project folder and the browser settings share one."""
 
+from pathlib import Path
 from typing import Dict, Optional
 
 import gevent
@@ -57,7 +58,7 @@ class Workspaces:
 
     def project(self, project_id: str) -> Project:
         if project_id not in self._projects:
-            folder = home.state_dir() / "refs"
+            folder = Path(home.state_dir(), "refs")
             folder.mkdir(mode=0o700, exist_ok=True)
             self._projects[project_id] = Project(RefNumbers(folder / f"{self._port}-{project_id}"), self._tracers.units)
         return self._projects[project_id]

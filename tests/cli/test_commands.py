@@ -109,13 +109,19 @@ def test_flags_become_settings(tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    ["call snapshot", "call --po=1 look {}", "mcp --headed --http", "verify u --coverage main", "verify u", "init"],
+    ["call snapshot -", "call --po=1 look {}", "mcp --headed --http", "verify u --coverage main", "verify u", "init"],
 )
 def test_a_line_parses_as_it_would_with_all_of_its_commands_options(line):
     words = line.split()
     whole = docopt.docopt(cli.usage.of(words[0]), words, False)
     whole.pop("--version", None)
     assert cli.parse(words).arguments == whole
+
+
+@pytest.mark.parametrize("words", [["call", "snapshot"], ["call", "mcp", "{}"], ["call", "", ""]])
+def test_a_call_with_no_options_parses_as_docopt_would(words):
+    whole = docopt.docopt(cli.usage.of("call"), words, False)
+    assert cli.parse(words).arguments == {"TOOL": whole["TOOL"], "JSON": whole["JSON"]}
 
 
 def test_repeated_arguments_are_lists():

@@ -29,7 +29,7 @@ def test_a_chosen_folder_keeps_its_mode_and_is_passed_over_if_everyone_can_write
     state_dir.mkdir()
     for chosen_mode, is_used in ((0o755, True), (0o1777, False)):
         state_dir.chmod(chosen_mode)
-        assert (home.state_dir() == state_dir, mode(state_dir)) == (is_used, chosen_mode)
+        assert (home.state_dir() == str(state_dir), mode(state_dir)) == (is_used, chosen_mode)
 
 
 def test_an_emptied_token_is_replaced(state_dir):
@@ -42,7 +42,7 @@ def test_an_unusable_home_falls_back_to_a_private_temporary_folder_but_not_throu
     state_dir.write_text("a file where the folder should be")
     monkeypatch.setattr(tempfile, "tempdir", str(state_dir.parent))
     fallback = state_dir.parent / f"reticle-{system.user()}"
-    assert (home.state_dir(), mode(fallback)) == (fallback, 0o700)
+    assert (home.state_dir(), mode(fallback)) == (str(fallback), 0o700)
     fallback.rmdir()
     fallback.symlink_to(state_dir.parent)
     with pytest.raises(ReticleError, match="RETICLE_STATE_DIR"):

@@ -173,9 +173,14 @@ def test_a_full_state_folder_is_not_called_a_bad_token(state_dir, monkeypatch):
 
 
 def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):
-    program = "import atexit, sys, reticle.__main__ as cli; atexit.register(lambda: print(*sys.modules)); cli.main()"
-    said = subprocess.check_output([RETICLE[0], "-c", program, "call", "sessions"], env=sandbox.env).decode().split()
-    assert said[0] == '{"sessions":[]}' and not {"gevent", "requests", "selenium", "loguru", "psutil"} & set(said)
+    sandbox.run("serve")
+    program = (
+        "import sys; before = set(sys.modules); from reticle import cli\n"
+        "cli.run(cli.parse(['call', 'sessions'])); print(*set(sys.modules) - before)"
+    )
+    reply, *loaded = subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env).decode().split()
+    assert reply == '{"sessions":[]}' and "reticle.link.session" in loaded
+    assert not {"gevent", "requests", "selenium", "loguru", "psutil", "docopt", "pathlib"} & set(loaded)
 
 
 def test_a_join_that_does_not_say_what_it_is_from_is_told_to_reconnect(sandbox):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from reticle.tools.listing import topics_by_tool
 
 
 def test_the_catalog_is_what_the_declarations_give():
-    assert tools.CATALOG_PATH.read_bytes() == built_catalog(), "Run scripts/build-docs"
+    assert Path(tools.CATALOG_PATH).read_bytes() == built_catalog(), "Run scripts/build-docs"
 
 
 @pytest.mark.process

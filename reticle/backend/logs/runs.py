@@ -59,5 +59,5 @@ _roots: Dict[Optional[str], Path] = {}
 def runs_folder() -> Path:
     chosen = os.environ.get(home.VARIABLE)
     if chosen not in _roots:
-        _roots[chosen] = home.state_dir() / "servers"
+        _roots[chosen] = Path(home.state_dir(), "servers")
     return _roots[chosen]

@@ -44,7 +44,7 @@ class StartedApp:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            cwd=str(home.state_dir()),  # `-m` imports from here first, so it must not be a cloned repository.
+            cwd=home.state_dir(),  # `-m` imports from here first, so it must not be a cloned repository.
             **system.detached(),
         )
         spec = AppSpec(

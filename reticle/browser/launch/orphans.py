@@ -54,7 +54,7 @@ class Orphans:
 
 
 def _folder() -> Path:
-    folder = home.state_dir() / "browsers"
+    folder = Path(home.state_dir(), "browsers")
     folder.mkdir(mode=0o700, exist_ok=True)
     return folder
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-from pathlib import Path
 from typing import Optional
 
 from reticle.host import home, processes
@@ -14,7 +13,8 @@ _PREDECESSOR_SECONDS = 3
 
 def read(port: int) -> Optional[Identity]:
     try:
-        identity = json.loads(_path(port).read_bytes())
+        with open(_path(port), "rb") as file:
+            identity = json.load(file)
     except (OSError, ValueError):
         return None
     return identity if isinstance(identity, dict) else None
@@ -44,8 +44,8 @@ def remove(port: int, identity: Identity) -> None:
     """Remove the record unless a later daemon has replaced it."""
     if read(port) == identity:
         with contextlib.suppress(OSError):
-            _path(port).unlink()
+            os.unlink(_path(port))
 
 
-def _path(port: int) -> Path:
-    return home.state_dir() / f"daemon-{port}.identity"
+def _path(port: int) -> str:
+    return os.path.join(home.state_dir(), f"daemon-{port}.identity")

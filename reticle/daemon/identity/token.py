@@ -6,7 +6,6 @@ The file is read at each use, so that deleting it replaces the token for everyon
 import hmac
 import os
 import re
-from pathlib import Path
 
 from reticle.base.errors import ReticleError
 from reticle.host import home
@@ -14,7 +13,7 @@ from reticle.host import home
 
 def read() -> str:
     """Return the token, making one if there is none."""
-    path = home.state_dir() / "token"
+    path = os.path.join(home.state_dir(), "token")
     try:
         return _read(path)
     except OSError as error:
@@ -38,13 +37,14 @@ def same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode("utf-8", "replace"), expected.encode())
 
 
-def _read(path: Path) -> str:
-    if not path.exists():
+def _read(path: str) -> str:
+    if not os.path.exists(path):
         with home.draft_of(path, _fresh(), 0o600) as draft:
             home.publish_if_new(draft, path)
-    if path.stat().st_mode & 0o077:
-        path.chmod(0o600)
-    found = path.read_bytes().strip()
+    if os.stat(path).st_mode & 0o077:
+        os.chmod(path, 0o600)
+    with open(path, "rb") as file:
+        found = file.read().strip()
     if not re.fullmatch(rb"[!-~]+", found):
         found = _fresh()
         home.write_atomically(path, found, 0o600)

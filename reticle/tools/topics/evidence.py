@@ -1,6 +1,7 @@
 """The tool that saves what a verdict was given on."""
 
 import json
+from pathlib import Path
 
 from reticle.base.errors import ReticleError
 from reticle.host import home
@@ -16,6 +17,6 @@ def evidence(call: Call, args: NoArgs) -> Reply:
     page = call.page()
     if page.last_case is None:
         raise ReticleError("no_verdict", "this page has had no verdict yet. Claim something first.")
-    path = home.state_dir() / f"evidence-{home.project_id(call.caller.settings.project)}.json"
+    path = Path(home.state_dir(), f"evidence-{home.project_id(call.caller.settings.project)}.json")
     home.write_atomically(path, json.dumps(saved.dump(*page.last_case, page.server.redactor.value)).encode(), 0o600)
     return {"path": str(path)}

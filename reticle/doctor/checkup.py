@@ -22,6 +22,7 @@ from reticle.editors import entry, known
 from reticle.editors.config import Config
 from reticle.host import home
 from reticle.link import presence, session, stopping
+from reticle.link.one_call import call_once
 from reticle.link.starter import Starter
 from reticle.settings import Settings
 
@@ -46,7 +47,6 @@ _CLICK = {
 class Checkup:
     def __init__(self, load_settings: Callable[[], Settings]) -> None:
         self._load_settings = load_settings
-        self._starter = Starter()
         self._port_was_empty = False
         self._lease: Optional[str] = None
 
@@ -91,7 +91,7 @@ class Checkup:
         return f"{self._settings.port} is {'free' if self._port_was_empty else 'held by your daemon'}"
 
     def _daemon(self) -> str:
-        status = self._starter.ensure(self._settings)
+        status = Starter().ensure(self._settings)
         if status["version"] != __version__:
             raise ReticleError("other_version", presence.describe_version(status))
         self._call("reticle_tools")
@@ -134,7 +134,7 @@ class Checkup:
         )
 
     def _call(self, tool: str, **arguments: Any) -> Json:
-        return session.reply_of(session.call_once(self._starter, self._settings, tool, arguments))
+        return session.reply_of(call_once(self._settings, tool, arguments))
 
 
 def _state_folder() -> str:

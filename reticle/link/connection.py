@@ -10,7 +10,7 @@ import sseclient
 from gevent.queue import Queue
 
 from reticle.base.errors import ReticleError
-from reticle.link import presence
+from reticle.link import presence, waits
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
 from reticle.link.streams import Streams
@@ -22,8 +22,8 @@ class Connection:
     def __init__(self, joining: Joining) -> None:
         self.port = joining.settings.port
         self._outbox = Queue()
-        with gevent.Timeout(presence.STRANGER_SECONDS, Broken()):
-            self._streams = Streams(self.port, _parse_events, patience=lambda _is_overdue: None)
+        with gevent.Timeout(waits.STRANGER_SECONDS, Broken()):
+            self._streams = Streams(self.port, _parse_events, waits.STRANGER_SECONDS, patience=lambda _is_overdue: None)
             self._uploader = gevent.spawn(self._upload)
             try:
                 self.instance = joining.ask(self.ask)
@@ -53,7 +53,7 @@ class Connection:
 
     def watch(self) -> None:
         """Return once the daemon is gone."""
-        while not gevent.wait([self._uploader], presence.WATCH_SECONDS) and presence.still_answers(self.port):
+        while not gevent.wait([self._uploader], waits.WATCH_SECONDS) and presence.still_answers(self.port):
             pass
 
     def close(self) -> None:

@@ -1,11 +1,10 @@
-"""What a client tells the daemon as it connects. Joining a daemon of an older version fails."""
+"""What a client tells the daemon as it connects."""
 
 import re
 from typing import Any, Callable, List, NamedTuple, Optional
 
 from reticle import __version__
 from reticle.daemon import wire
-from reticle.link.dial import Broken
 from reticle.mcp.jsonrpc import Message
 from reticle.model.client import ClientKind
 from reticle.settings import Settings, to_wire
@@ -26,10 +25,7 @@ class Joining(NamedTuple):
             "lastCalled": self.last_called,
             "replaced": self.replaced,
         }
-        joined = request(wire.JOIN, params)
-        if is_older(joined["version"]):  # The port has changed hands since it was looked at.
-            raise Broken()
-        return str(joined["instance"])
+        return str(request(wire.JOIN, params)["instance"])
 
 
 def is_older(version: str) -> bool:

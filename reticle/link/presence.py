@@ -10,16 +10,12 @@ from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.daemon.identity import pidfile
 from reticle.host import log, processes, system
-from reticle.link import http
+from reticle.link import http, waits
 from reticle.link.dial import Blocked, HungUp, NotReached, Refused, Silent, Unproved, dial, until
 from reticle.link.joining import is_older
 
 Status = Dict[str, Any]
 
-# A silent listener is a stranger after the first wait, unless it is the recorded daemon, which gets the second too.
-STRANGER_SECONDS = 6.0
-FROZEN_SECONDS = 7.0
-WATCH_SECONDS = 3.0
 STOP_SECONDS = 20
 _HANGING_UP_SECONDS = 2.0
 _POLL_SECONDS = 0.01
@@ -41,7 +37,7 @@ def status_of(port: int) -> Optional[Status]:
     suspect = None
     while True:
         try:
-            return _status(port, FROZEN_SECONDS if suspect else STRANGER_SECONDS)
+            return _status(port, waits.FROZEN_SECONDS if suspect else waits.STRANGER_SECONDS)
         except Refused:
             recorded = pidfile.read(port)
             if recorded and processes.is_in_another_network(recorded):
@@ -62,7 +58,7 @@ def status_of(port: int) -> Optional[Status]:
             if ours == suspect:
                 raise Frozen(port, ours) from None
             suspect = ours
-            patience = time.monotonic() + FROZEN_SECONDS + _HANGING_UP_SECONDS
+            patience = time.monotonic() + waits.FROZEN_SECONDS + _HANGING_UP_SECONDS
 
 
 def still_answers(port: int) -> bool:
@@ -91,10 +87,10 @@ def describe_version(status: Status) -> str:
 def ask_to_stop(port: int, drain: bool = False) -> bool:
     """Return whether the daemon agreed. With `drain`, it first finishes the calls under way."""
     with contextlib.suppress(NotReached, OSError, http.NotHttp):
-        proved = dial(port, STRANGER_SECONDS)
+        proved = dial(port, waits.STRANGER_SECONDS)
         with proved.connection:
             path = wire.SHUTDOWN_PATH + (f"?{wire.DRAIN}=1" if drain else "")
-            patience = until(Deadline(STRANGER_SECONDS))
+            patience = until(Deadline(waits.STRANGER_SECONDS))
             return http.request(proved.connection, "POST", path, proved.authorization, patience).status == _ACCEPTED
     return False
 

@@ -3,37 +3,31 @@
 It has one request open at a time, so it needs no greenlet or thread.
 """
 
-import contextlib
 import io
 import json
-from typing import Any, Dict, Iterator
+from typing import Any, Dict, Iterator, Optional
 
-from reticle import tools
 from reticle.base.deadline import Deadline
 from reticle.base.errors import ReticleError
 from reticle.daemon import wire
-from reticle.daemon.identity import pidfile
-from reticle.link import presence
+from reticle.link import waits
 from reticle.link.dial import Broken
 from reticle.link.joining import Joining
-from reticle.link.starter import ATTEMPTS, Starter
 from reticle.link.streams import Streams
 from reticle.mcp import jsonrpc
 from reticle.mcp.jsonrpc import Message
-from reticle.model.client import ClientKind
-from reticle.settings import Settings
 
 _CALL_SECONDS = wire.MAX_CALL_SECONDS + 8
 
 
 class Session:
-    def __init__(self, joining: Joining) -> None:
+    def __init__(self, joining: Joining, dial_seconds: Optional[float] = None) -> None:
         self._port = joining.settings.port
         self._serial = 0
-        self._deadline = Deadline(presence.STRANGER_SECONDS)
-        self._streams = Streams(self._port, _parse_events, self._patience)
+        self._deadline = Deadline(waits.STRANGER_SECONDS)
+        self._streams = Streams(self._port, _parse_events, dial_seconds or waits.STRANGER_SECONDS, self._patience)
         try:
-            self._streams.upward.settimeout(presence.STRANGER_SECONDS + presence.FROZEN_SECONDS)
+            self._streams.upward.settimeout(waits.STRANGER_SECONDS + waits.FROZEN_SECONDS)
             self.instance = joining.ask(self._ask)
         except BaseException:
             self.close()
@@ -75,23 +69,12 @@ class Session:
         raise Broken()
 
     def _patience(self, is_overdue: bool) -> float:
-        if is_overdue and (self._deadline.passed or not presence.still_answers(self._port)):
-            raise Broken()
-        return presence.WATCH_SECONDS
+        if is_overdue:
+            from reticle.link import presence
 
-
-def call_once(starter: Starter, settings: Settings, tool: str, arguments: Dict[str, Any]) -> Message:
-    """Return a tool's MCP result. If the daemon dies under it, only a read-only call is made again."""
-    last_called = None
-    for _ in range(ATTEMPTS):
-        with contextlib.closing(starter.join(Joining(settings, ClientKind.SHELL, last_called), Session)) as session:
-            try:
-                return session.call(tool, arguments)
-            except Broken:
-                last_called = session.instance
-                if not tools.is_read_only(tool, arguments) or not pidfile.died(settings.port):
-                    break
-    raise outcome_unknown(tool)
+            if self._deadline.passed or not presence.still_answers(self._port):
+                raise Broken()
+        return waits.WATCH_SECONDS
 
 
 def reply_of(result: Message) -> Dict[str, Any]:

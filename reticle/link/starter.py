@@ -9,9 +9,7 @@ from reticle.base.errors import ReticleError
 from reticle.daemon import wire
 from reticle.host import log, processes
 from reticle.link import spawn
-from reticle.link.dial import (
-    Broken,
-)
+from reticle.link.dial import Broken
 from reticle.link.joining import Joining
 from reticle.link.presence import (
     STOP_SECONDS,
@@ -27,7 +25,7 @@ from reticle.settings import Settings
 
 _T = TypeVar("_T")
 
-ATTEMPTS = 3
+_ATTEMPTS = 3
 _START_SECONDS = 30.0
 _POLL_SECONDS = 0.01
 _MAX_STARTS = 5
@@ -49,7 +47,7 @@ class Starter:
         if self._child and (self._child.port != settings.port or self._child.exit_code() is not None):
             self._child = None
         # An editor that has the older version may start its daemon again before we have started ours.
-        for _ in range(ATTEMPTS):
+        for _ in range(_ATTEMPTS):
             status = self._status_unless_frozen(settings.port) or self._start(settings)
             if not is_outdated(status):
                 return status
@@ -70,7 +68,7 @@ class Starter:
     def join(self, joining: Joining, connect: Callable[[Joining], _T]) -> _T:
         """Return a connection to a working daemon, which is started if need be."""
         settings = joining.settings
-        for _ in range(ATTEMPTS):
+        for _ in range(_ATTEMPTS):
             self.ensure(settings)
             with contextlib.suppress(Broken):
                 connection = connect(joining._replace(replaced=self._replaced))

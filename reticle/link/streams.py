@@ -8,16 +8,20 @@ import socket
 from typing import Callable, Iterator, List
 
 from reticle.daemon import wire
-from reticle.link import http, presence
+from reticle.link import http
 from reticle.link.dial import Broken, NotReached, Proved, dial
+from reticle.link.joining import is_older
 
 _OK = 200
 
+Parser = Callable[[io.BufferedIOBase], Iterator[str]]  # Yields the data of each event, which `events` then gives.
+
 
 class Streams:
-    def __init__(self, port: int, parse: Callable[[io.BufferedIOBase], Iterator[str]], patience: http.Patience) -> None:
-        """Open both, or raise `Broken`. `parse` yields the data of each event, which `events` then gives."""
+    def __init__(self, port: int, parse: Parser, dial_seconds: float, patience: http.Patience) -> None:
+        """Open both to a daemon that is not of an older version, or raise `Broken`."""
         self._port = port
+        self._dial_seconds = dial_seconds
         self._open: List[socket.socket] = []
         try:
             downward = self._dial()
@@ -47,6 +51,8 @@ class Streams:
             self._open.pop().close()
 
     def _dial(self) -> Proved:
-        proved = dial(self._port, presence.STRANGER_SECONDS)
+        proved = dial(self._port, self._dial_seconds)
         self._open.append(proved.connection)
+        if is_older(proved.status["version"]):
+            raise Broken()
         return proved

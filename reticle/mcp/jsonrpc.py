@@ -1,7 +1,6 @@
 """JSON-RPC 2.0 as MCP narrows it. Whatever `decode` accepts, `encode` turns into one line of ASCII."""
 
 import json
-import math
 from typing import Any, Dict, NamedTuple, Optional, Union
 
 Id = Union[int, str]
@@ -124,7 +123,7 @@ def _is_too_deep(payload: Any) -> bool:
 
 def _finite(text: str) -> float:
     number = float(text)
-    if not math.isfinite(number):
+    if not abs(number) < float("inf"):
         raise ValueError(f"{text[:20]} is not a finite number")
     return number
 

@@ -6,10 +6,10 @@ their declarations. Each topic loads in the daemon with the first call of one of
 
 from typing import TYPE_CHECKING, Optional
 
-from reticle.base.schema import Json
 from reticle.tools.listing import CATALOG_PATH, catalog, exists, flattened, full_name, is_read_only
 
 if TYPE_CHECKING:
+    from reticle.base.schema import Json
     from reticle.workspace import Caller
 
 __all__ = ["CATALOG_PATH", "INSTRUCTIONS", "call", "catalog", "exists", "flattened", "full_name", "is_read_only"]
@@ -28,7 +28,7 @@ INSTRUCTIONS = (
 )
 
 
-def call(caller: "Caller", name: str, arguments: Optional[Json], seconds: float) -> Json:
+def call(caller: "Caller", name: str, arguments: Optional["Json"], seconds: float) -> "Json":
     """Run a tool and return its MCP result. This never raises, and it is cancelled by killing its greenlet."""
     from reticle.tools import dispatch
 

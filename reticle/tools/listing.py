@@ -3,15 +3,13 @@
 import functools
 import json
 import os
-from typing import Any, List, Mapping
-
-from reticle.base.schema import Json
+from typing import Any, Dict, List, Mapping
 
 PREFIX = "reticle_"
 CATALOG_PATH = os.path.join(os.path.dirname(__file__), "catalog.json")
 
 
-def catalog() -> List[Json]:
+def catalog() -> List[Dict[str, Any]]:
     """Return the listed tools, as `tools/list` gives them."""
     return list(_built()["listed"])
 

@@ -5,6 +5,7 @@ import select
 import socket
 import struct
 import subprocess
+import threading
 
 import pytest
 
@@ -45,7 +46,7 @@ def test_a_stranger_is_named_and_told_no_secret(sandbox, rig, answer, named):
 
 
 def test_a_silent_stranger_does_not_get_the_process_of_a_stale_record_killed(sandbox, rig):
-    rig.shorten("link.presence", STRANGER_SECONDS=0.2)
+    rig.shorten("link.waits", STRANGER_SECONDS=0.2)
     with subprocess.Popen([RETICLE[0], "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         identity = processes.identify(bystander.pid)
         sandbox.state.mkdir()
@@ -121,6 +122,22 @@ def test_an_older_daemon_is_named_and_is_replaced_once_its_calls_have_ended(sand
     assert old.tool("reticle_sessions") == {"sessions": []}
 
 
+def test_a_call_from_a_shell_replaces_an_older_daemon_too(sandbox, rig):
+    sandbox.run("serve", RIG_VERSION="0.0.9")
+    assert sandbox.status()["version"] == "0.0.9"
+    assert json.loads(sandbox.run("call", "sessions").stdout) == {"sessions": []}
+    assert sandbox.status()["version"] == __version__
+
+
+def test_a_call_from_a_shell_waits_for_a_daemon_that_is_slow_to_answer(sandbox):
+    sandbox.run("serve")
+    daemon = sandbox.daemon()
+    daemon.suspend()
+    threading.Timer(1, daemon.resume).start()
+    assert json.loads(sandbox.run("call", "sessions").stdout) == {"sessions": []}
+    assert sandbox.daemon() == daemon
+
+
 @pytest.mark.browser
 @pytest.mark.one_python
 def test_the_first_reply_after_an_upgrade_says_that_pages_were_opened_again(sandbox, rig, site):
@@ -180,7 +197,16 @@ def test_a_call_from_a_shell_loads_nothing_heavy(sandbox):
     )
     reply, *loaded = subprocess.check_output([RETICLE[0], "-c", program], env=sandbox.env).decode().split()
     assert reply == '{"sessions":[]}' and "reticle.link.session" in loaded
-    assert not {"gevent", "requests", "selenium", "loguru", "psutil", "docopt", "pathlib"} & set(loaded)
+    assert not {
+        "gevent",
+        "requests",
+        "selenium",
+        "loguru",
+        "psutil",
+        "docopt",
+        "pathlib",
+        "reticle.link.starter",
+    } & set(loaded)
 
 
 def test_a_join_that_does_not_say_what_it_is_from_is_told_to_reconnect(sandbox):

@@ -65,7 +65,7 @@ def test_no_call_of_a_burst_is_lost_or_doubled_by_a_crash(sandbox):
 
 @pytest.mark.waits
 def test_a_frozen_daemon_is_replaced(sandbox, rig):
-    rig.shorten("link.presence", WATCH_SECONDS=0.5, FROZEN_SECONDS=0.5)  # The first wait stays, for a slow start.
+    rig.shorten("link.waits", WATCH_SECONDS=0.5, FROZEN_SECONDS=0.5)  # The first wait stays, for a slow start.
     client = sandbox.mcp()
     client.tool("reticle_sessions")
     frozen = sandbox.daemon()

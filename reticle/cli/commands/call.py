@@ -11,8 +11,7 @@ from reticle.base.terminal import printable_lines
 from reticle.cli import usage
 from reticle.cli.invocation import Invocation
 from reticle.files.jsonfile import parse_json
-from reticle.link import session
-from reticle.link.starter import Starter
+from reticle.link.one_call import call_once
 from reticle.mcp import jsonrpc
 
 _EXIT_CODES = {"yes": usage.EXIT_YES, "no": usage.EXIT_NO, "unknown": usage.EXIT_UNKNOWN}
@@ -22,7 +21,7 @@ _OF_A_COMPARISON = ("same", "matched")  # The keys by which a baseline and a vis
 def run(invocation: Invocation) -> int:
     arguments = _read_arguments(invocation.arguments["JSON"])
     tool = tools.full_name(invocation.arguments["TOOL"])
-    result = session.call_once(Starter(), invocation.settings(), tool, arguments)
+    result = call_once(invocation.settings(), tool, arguments)
     text = result["content"][0]["text"]
     sys.stdout.buffer.write(printable_lines(text).encode() + b"\n")
     if result.get("isError"):

@@ -70,7 +70,7 @@ def time_the_history():
         project = Project(RefNumbers(sandbox.tmp / "refs"), Units())
         project.tab("idle")
         (page,) = project.tab_pages()
-        keeper = project.keeper(Settings(str(sandbox.project)))
+        keeper = project.keeper(Settings(project=str(sandbox.project)))
 
         def keep(_number):
             keeper.run_and_keep(page, click, lambda: result)

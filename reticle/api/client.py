@@ -26,7 +26,7 @@ class Client:
         self._turn = threading.Lock()
         with _joining:
             starter = _starters.setdefault(loaded.port, Starter())
-            self._session = starter.join(Joining(loaded.opening_nothing(), ClientKind.PROGRAM), Session)
+            self._session = starter.join(Joining(settings=loaded.opening_nothing(), client=ClientKind.PROGRAM), Session)
 
     def call(self, tool: str, arguments: Mapping[str, Any], session_id: str = "") -> Json:
         """Return a tool's reply.

@@ -9,7 +9,6 @@ This is not a dataclass because Python 3.6 has none, and a dataclass cannot pars
 """
 
 from typing import (
-    TYPE_CHECKING,
     Any,
     Callable,
     ClassVar,
@@ -27,14 +26,7 @@ from typing import (
 )
 
 from reticle.base.schema import Json, Key, check, is_placeholder
-
-if TYPE_CHECKING:
-    from typing_extensions import Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_):
-        return lambda cls: cls
-
+from reticle.base.struct import Struct, dataclass_transform
 
 UNSET: Any = object()  # The default of a key for which null is a value.
 _REQUIRED: Any = object()
@@ -69,7 +61,7 @@ def internal(*, default: Any) -> Any:
 
 
 @dataclass_transform(kw_only_default=True, field_specifiers=(key, internal))
-class Record:
+class Record(Struct):
     _declared: ClassVar[Dict[str, _Declaration]] = {}
     may_be_placeholder: ClassVar[bool] = False  # Whether one with only placeholders in it is itself a placeholder.
 
@@ -80,16 +72,6 @@ class Record:
         cls._declared = {**dict(inherited), **own}
         for name, declaration in own.items():
             setattr(cls, name, declaration.default)
-
-    def __init__(self, **values: Any) -> None:
-        vars(self).update(values)
-
-    def __eq__(self, other: object) -> bool:
-        names = {*vars(self), *getattr(other, "__dict__", ())}
-        return type(other) is type(self) and all(getattr(self, name) == getattr(other, name) for name in names)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
     @classmethod
     def json_keys(cls, omit: Sequence[str] = ()) -> Dict[str, Key]:
@@ -124,11 +106,6 @@ class Record:
 
     def validate(self, where: str) -> None:
         """Refuse keys that do not go together, and fill in what follows from them."""
-
-    def replace(self, **changes: Any) -> "Self":
-        changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **changes)
-        return changed
 
     def to_json(self) -> Json:
         """Return the record as JSON, without the keys that have their default."""

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from reticle.base.errors import ReticleError
 from reticle.browser.launch.programs import find_on_path
 from reticle.host import home
-from reticle.settings import Settings, is_private_variable
+from reticle.settings import NAMES, Settings, is_private_variable
 
 # By flag. A switch has the value None.
 Options = Dict[str, Optional[str]]
@@ -79,7 +79,7 @@ def _program() -> str:
 
 def _variables() -> Dict[str, str]:
     """Return this shell's variables that set a setting, but for those that may hold a credential."""
-    names = (f"RETICLE_{name.upper()}" for name in Settings._fields if name != "project")
+    names = (f"RETICLE_{name.upper()}" for name in NAMES if name != "project")
     found = {name: os.environ[name] for name in names if os.environ.get(name) and not is_private_variable(name)}
     if os.environ.get(home.VARIABLE):
         found[home.VARIABLE] = home.preferred_state_dir()

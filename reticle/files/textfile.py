@@ -3,9 +3,9 @@
 import codecs
 import json
 import os
-from typing import NamedTuple
 
 from reticle.base.errors import ReticleError
+from reticle.base.struct import Struct
 
 _BOM = "\ufeff"
 
@@ -30,7 +30,7 @@ def decode_leniently(data: bytes) -> str:
     return data.decode(json.detect_encoding(data), "replace")
 
 
-class TextFile(NamedTuple):
+class TextFile(Struct):
     """A file's text, and what it takes to write that back in the same encoding."""
 
     text: str
@@ -50,7 +50,7 @@ class TextFile(NamedTuple):
             message = f"{source} is not UTF-8 or UTF-16 text (line {line}). Save it as UTF-8."
             raise ReticleError("bad_file", message) from None
         bom = _BOM if text.startswith(_BOM) else ""
-        return cls(text[len(bom) :], codec, bom)
+        return cls(text=text[len(bom) :], codec=codec, bom=bom)
 
     def encode(self, text: str) -> bytes:
         # No encoding can hold a lone surrogate, but its escape is valid JSON.

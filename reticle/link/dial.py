@@ -6,9 +6,10 @@ Each connection is proved by itself, because the port can change hands between t
 import json
 import os
 import socket
-from typing import Any, Dict, NamedTuple
+from typing import Any, Dict
 
 from reticle.base.deadline import Deadline
+from reticle.base.struct import Struct
 from reticle.daemon import wire
 from reticle.daemon.identity import token
 from reticle.host import system
@@ -45,7 +46,7 @@ class Unproved(NotReached):
     """The listener answered, but is not ours. The message says what it looks like."""
 
 
-class Proved(NamedTuple):
+class Proved(Struct):
     connection: socket.socket
     token: str
     status: Dict[str, Any]
@@ -66,7 +67,7 @@ def dial(port: int, seconds: float) -> Proved:
         connection.close()
         raise
     connection.settimeout(None)
-    return Proved(connection, secret, status)
+    return Proved(connection=connection, token=secret, status=status)
 
 
 def until(deadline: Deadline) -> http.Patience:

@@ -7,7 +7,9 @@ call does. A request that wants an answer is HTTP/1.0, so that the answer never 
 import io
 import re
 import socket
-from typing import Any, Callable, Dict, NamedTuple, Optional
+from typing import Any, Callable, Dict, Optional
+
+from reticle.base.struct import Struct
 
 _MAX_LINE_BYTES = 2**13
 _MAX_HEADERS = 100
@@ -20,7 +22,7 @@ class NotHttp(ValueError):
     """What the listener sent is no HTTP response."""
 
 
-class Response(NamedTuple):
+class Response(Struct):
     status: int
     length: Optional[int]  # Without one, the body ends with the connection.
     body: io.BufferedIOBase
@@ -45,7 +47,7 @@ def request(connection: socket.socket, method: str, path: str, headers: Dict[str
     for _ in range(_MAX_HEADERS):
         name, _colon, value = _read_line(reader).strip().partition(b":")
         if not name:
-            return Response(int(status[1]), length, reader)
+            return Response(status=int(status[1]), length=length, body=reader)
         if name.lower() == b"content-length" and value.strip().isdigit():
             length = int(value)
     raise NotHttp()

@@ -1,16 +1,17 @@
 """What a client tells the daemon as it connects."""
 
 import re
-from typing import Any, Callable, List, NamedTuple, Optional
+from typing import Any, Callable, List, Optional
 
 from reticle import __version__
+from reticle.base.struct import Struct
 from reticle.daemon import wire
 from reticle.mcp.jsonrpc import Message
 from reticle.model.client import ClientKind
 from reticle.settings import Settings, to_wire
 
 
-class Joining(NamedTuple):
+class Joining(Struct):
     settings: Settings
     client: ClientKind
     last_called: Optional[str] = None  # The instance that was last sent a tool call.

@@ -22,7 +22,8 @@ def call_once(settings: Settings, tool: str, arguments: Dict[str, Any]) -> Messa
     """Return a tool's MCP result. If the daemon dies under it, only a read-only call is made again."""
     last_called = None
     for _ in range(_ATTEMPTS):
-        with contextlib.closing(_join(Joining(settings, ClientKind.SHELL, last_called))) as session:
+        joining = Joining(settings=settings, client=ClientKind.SHELL, last_called=last_called)
+        with contextlib.closing(_join(joining)) as session:
             try:
                 return session.call(tool, arguments)
             except Broken:

@@ -71,7 +71,7 @@ class Starter:
         for _ in range(_ATTEMPTS):
             self.ensure(settings)
             with contextlib.suppress(Broken):
-                connection = connect(joining._replace(replaced=self._replaced))
+                connection = connect(joining.replace(replaced=self._replaced))
                 self._replaced = None
                 return connection
         message = f"the daemon on port {settings.port} keeps dropping the connection. Run `reticle restart`."

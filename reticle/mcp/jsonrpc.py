@@ -1,7 +1,9 @@
 """JSON-RPC 2.0 as MCP narrows it. Whatever `decode` accepts, `encode` turns into one line of ASCII."""
 
 import json
-from typing import Any, Dict, NamedTuple, Optional, Union
+from typing import Any, Dict, Optional, Union
+
+from reticle.base.struct import Struct
 
 Id = Union[int, str]
 Message = Dict[str, Any]
@@ -32,7 +34,7 @@ class RpcError(Exception):
         return {"error": error if self.data is None else {**error, "data": self.data}}
 
 
-class Request(NamedTuple):
+class Request(Struct):
     """A request or, without an id, a notification."""
 
     id: Optional[Id]
@@ -106,7 +108,7 @@ def read_request(payload: Any) -> Request:
         if params is not None and "id" in payload:
             raise RpcError(INVALID_PARAMS, 'A request\'s "params" must be an object.')
         params = {}
-    return Request(payload.get("id"), payload["method"], params)
+    return Request(id=payload.get("id"), method=payload["method"], params=params)
 
 
 def _too_deep() -> RpcError:

@@ -66,7 +66,8 @@ class RespawnLoop:
         self._settings = None
         self._settings = settings = self._load(self._editor.root)
         log.write_to("proxy", settings.port)
-        return self._starter.join(Joining(settings, ClientKind.EDITOR, self._last_called), Connection)
+        joining = Joining(settings=settings, client=ClientKind.EDITOR, last_called=self._last_called)
+        return self._starter.join(joining, Connection)
 
     def _relay(self, connection: Connection) -> bool:
         relay, began = Relay(self._editor, connection, stop=self._project_changed), time.monotonic()

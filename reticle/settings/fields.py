@@ -1,11 +1,13 @@
 """Every setting with its default, and the form in which settings travel to a daemon."""
 
-from typing import Any, Dict, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Dict, Mapping, Optional, Tuple
+
+from reticle.base.struct import Struct
 
 DEFAULT_PORT = 4400
 
 
-class Settings(NamedTuple):
+class Settings(Struct):
     project: str
     port: int = DEFAULT_PORT
     drive: Optional[str] = None
@@ -40,15 +42,18 @@ class Settings(NamedTuple):
 
     def opening_nothing(self) -> "Settings":
         """Return settings that open neither --drive's page nor the verify port, for a client that takes a lease."""
-        return self._replace(drive=None, http=False)
+        return self.replace(drive=None, http=False)
+
+
+NAMES = tuple(Settings.__annotations__)
 
 
 def to_wire(settings: Settings) -> Dict[str, Any]:
-    return dict(settings._asdict())
+    return {name: getattr(settings, name) for name in NAMES}
 
 
 def from_wire(fields: Mapping[str, Any]) -> Settings:
     """Rebuild settings that travelled as JSON. Fields that only another version knows are dropped."""
-    known: Dict[str, Any] = {name: fields[name] for name in Settings._fields if name in fields}
+    known: Dict[str, Any] = {name: fields[name] for name in NAMES if name in fields}
     known.update({name: tuple(value) for name, value in known.items() if isinstance(value, list)})
     return Settings(**known)

@@ -40,7 +40,7 @@ def is_on(switch: str, flags: Flags, environ: Mapping[str, str]) -> bool:
         value = _Sources(flags, environ, None).value(switch)
     except ReticleError:
         value = None
-    return bool(Settings._field_defaults[switch] if value is None else value)
+    return bool(getattr(Settings, switch) if value is None else value)
 
 
 def named_project(flags: Flags, environ: Mapping[str, str]) -> Optional[str]:

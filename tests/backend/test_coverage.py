@@ -127,9 +127,9 @@ def test_an_import_that_vite_rewrote_has_run_unless_the_file_was_edited_since(tm
     script = Script("http://localhost/main.js", served, len(served), time.time() + 60)
     script.marks = bytearray([RUN] * len(served))
     script.source_map = json.dumps({"sources": ["main.js"], "sourcesContent": [served], "mappings": "AAAA;AACA"})
-    assert tally(Settings(str(tmp_path)), {"main.js": None}, [script], {}).ran == ["main.js:1-2"]
+    assert tally(Settings(project=str(tmp_path)), {"main.js": None}, [script], {}).ran == ["main.js:1-2"]
     script.loaded_at = 0
-    assert tally(Settings(str(tmp_path)), {"main.js": None}, [script], {}).missed == ["main.js:1"]
+    assert tally(Settings(project=str(tmp_path)), {"main.js": None}, [script], {}).missed == ["main.js:1"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_line_that_was_rewritten_with_no_map_is_not_missed(tmp_path, file, wri
     served = "\nstart();\nrewritten(1);\nend();\n"
     script = Script(url, served, len(served), time.time() + 60)
     script.is_inline, script.marks = file == "page.html", bytearray([RUN] * len(served))
-    found = tally(Settings(str(tmp_path)), {file: None}, [script], {})
+    found = tally(Settings(project=str(tmp_path)), {file: None}, [script], {})
     assert (found.ran, found.missed, found.unmeasured) == ([f"{file}:2", f"{file}:4"], [], [f"{file}:3"])
 
 
@@ -158,7 +158,7 @@ def test_an_inline_script_has_not_run_in_a_template_that_it_was_copied_to(tmp_pa
     (tmp_path / "copy.html").write_text(f"<script>{served.replace('add', copied)}</script>")
     script = Script(f"http://localhost{url}", served, len(served), 0)
     script.is_inline, script.marks = True, bytearray([RUN] * len(served))
-    found = tally(Settings(str(tmp_path)), {"new.html": None, "copy.html": None}, [script], {})
+    found = tally(Settings(project=str(tmp_path)), {"new.html": None, "copy.html": None}, [script], {})
     assert (found.ran, found.unmeasured[0]) == (ran, "copy.html:2-4")
 
 

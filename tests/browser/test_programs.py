@@ -26,7 +26,9 @@ def script(path, text):
 
 
 def programs(machine, browser, **more):
-    return find_programs(Settings(str(machine), browser=browser, environment={"PATH": str(machine / "bin")}, **more))
+    return find_programs(
+        Settings(project=str(machine), browser=browser, environment={"PATH": str(machine / "bin")}, **more)
+    )
 
 
 @pytest.mark.parametrize(

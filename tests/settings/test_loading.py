@@ -55,7 +55,7 @@ def test_a_cloned_file_cannot_choose_what_runs_or_who_gets_in(load):
     ]
     spellings = [*names, "browserPath", "driverPath", "storageState", "httpToken", "project", "secrets", "environment"]
     loaded = load(dict.fromkeys(spellings, "http://localhost/x"))
-    assert loaded == Settings(loaded.project)
+    assert loaded == Settings(project=loaded.project)
 
 
 def test_values_are_read_as_people_write_them(load):

@@ -22,7 +22,7 @@ def run(invocation: Invocation) -> int:
 
     starter = Starter()
     status = starter.ensure(settings)
-    starter.join(Joining(settings, ClientKind.SHELL), Session).close()
+    starter.join(Joining(settings=settings, client=ClientKind.SHELL), Session).close()
     print(f"reticle is running on port {settings.port} (pid {status['pid']}).")
     return 0
 

@@ -77,7 +77,7 @@ def record_joins():
 
     def join(self, settings, resumed=False, **more):
         with (FOLDER / "joins").open("a") as file:
-            file.write(json.dumps({**settings._asdict(), "resumed": resumed}) + "\n")
+            file.write(json.dumps({**vars(settings), "resumed": resumed}) + "\n")
         return real_join(self, settings, resumed, **more)
 
     Workspaces.join = join

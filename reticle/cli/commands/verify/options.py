@@ -38,7 +38,7 @@ class Options(NamedTuple):
 
 def parse_options(invocation: Invocation) -> Options:
     given = invocation.arguments
-    settings = invocation.settings()._replace(drive=None, profile=None, coverage=given["--coverage"] is not None)
+    settings = invocation.settings().replace(drive=None, profile=None, coverage=given["--coverage"] is not None)
     if given["--profile"]:
         raise ReticleError("bad_usage", "a replay starts in a fresh context, not in --profile. Use --storage-state.")
     parallel = _number(given["--parallel"], "--parallel", MAX_PARALLEL) or 1

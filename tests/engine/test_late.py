@@ -122,12 +122,18 @@ OUTBOX = "setInterval(() => window.isDue && (isDue = false, post(url).then(() =>
 @pytest.mark.one_python
 @pytest.mark.parametrize("was_flushing", [False, True])
 def test_a_background_write_that_fails_is_the_last_actions_unless_it_is_a_habit(driver, was_flushing):
-    driver.open(button('say("Saved")', script=OUTBOX + f"url = '/api/flush'; isDue = {str(was_flushing).lower()}"))
-    until(lambda: len(driver.site.hits_on("/api/flush")) == was_flushing, "the first flush")
+    start = f"url = '/api/flush'; flushes = 0; flushed = () => flushes++; isDue = {json.dumps(was_flushing)}"
+    driver.open(button('say("Saved")', script=OUTBOX + start))
+    until(lambda: driver.evaluate(expression="flushes")["value"] == was_flushing, "the first flush")
     assert driver.prove(text("Saved"))["verified"] == "yes"
-    replies = [driver.evaluate(expression="url += '?status=500'; isDue = true")]
-    until(lambda: replies.append(driver.network()) or "500}" in json.dumps(replies[-1]).replace(", ", "}"), "it")
-    late = [fault["because"] for reply in [*replies, driver.snapshot()] for fault in reply.get("late", ())]
+    replies = [driver.evaluate(expression="url += '?status=500'; isDue = true; flushed = () => say('Answered')")]
+
+    def is_answered():
+        replies.append(driver.snapshot())
+        return "Answered" in replies[-1]["tree"]
+
+    until(is_answered, "the app to get its answer")
+    late = [fault["because"] for reply in replies for fault in reply.get("late", ())]
     assert late == ([] if was_flushing else ["POST /api/flush?status=500 got 500"])
 
 

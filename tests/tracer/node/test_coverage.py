@@ -73,7 +73,7 @@ def recording(folder):
 def states(server, folder, file):
     """Return how each line of a file stands, as if all had changed."""
     run = SimpleNamespace(path=folder)
-    found = tally(Settings(str(server.project)), {file: None}, [], {}, node_server.scripts_in([run]))
+    found = tally(Settings(project=str(server.project)), {file: None}, [], {}, node_server.scripts_in([run]))
     by_line = {}
     for state in ("ran", "missed", "unmeasured"):
         for entry in getattr(found, state):

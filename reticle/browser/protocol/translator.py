@@ -3,12 +3,14 @@
 `onBidiMessage` and `sendBidiResponse` are that program's way in and way out.
 """
 
+import contextlib
 import json
 from typing import Iterator, Optional
 
 from gevent.queue import Queue
 
 from reticle.base.schema import Json
+from reticle.browser.errors import NoAnswer
 from reticle.browser.probe import translator_script
 from reticle.browser.protocol.rpc import Rpc
 from reticle.browser.protocol.transport import Transport
@@ -33,7 +35,8 @@ def attach_to_translator(cdp: Rpc) -> Optional[str]:
 
 def adjust_translator(cdp: Rpc, session: str) -> None:
     """Have it stop its own logging, and replace half an emoji. Do this after `Translator`, whose way out it wraps."""
-    cdp.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
+    with contextlib.suppress(NoAnswer):  # A slow tab still runs the script, and must not fail the launch.
+        cdp.calls([("Runtime.evaluate", {"expression": translator_script()})], 5, session)
 
 
 class Translator(Transport):
